@@ -1,0 +1,156 @@
+//! Finds the public API: each `class!` and `boxed!`, their `pub` methods, and the free `pub` functions.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use heck::ToSnakeCase;
+use quote::ToTokens;
+use syn::{Attribute, Expr, FnArg, ImplItem, Item, Lit, Meta, ReturnType, Signature, Visibility};
+
+use super::Result;
+use super::enums::Enum;
+use super::mapping::{self, Mapping};
+
+pub struct Api {
+    pub classes: Vec<Class>,
+    pub functions: Vec<Function>,
+}
+
+pub struct Class {
+    pub name: String,
+    pub doc: Vec<String>,
+    pub boxed: bool,
+}
+
+pub struct Function {
+    pub class: Option<String>,
+    pub name: String,
+    pub doc: Vec<String>,
+    /// A method's instance comes first, named `self`.
+    pub params: Vec<(String, Mapping)>,
+    pub returns: Mapping,
+    pub throws: bool,
+}
+
+impl Class {
+    pub fn symbol(&self, suffix: &str) -> String {
+        format!("cuda_gst_{}_{suffix}", self.name.to_snake_case())
+    }
+}
+
+impl Function {
+    pub fn symbol(&self) -> String {
+        let class = self.class.as_ref().map(|class| class.to_snake_case() + "_");
+        format!("cuda_gst_{}{}", class.unwrap_or_default(), self.name)
+    }
+
+    /// The property that a plain getter doubles as.
+    pub fn property(&self) -> Option<String> {
+        let plain = !self.throws && self.params.len() == 1 && self.params[0].0 == "self";
+        let name = self.name.strip_prefix("get_").or(self.name.strip_prefix("is_"))?;
+        (plain && self.returns.fits_property).then(|| name.replace('_', "-"))
+    }
+}
+
+impl Api {
+    pub fn properties_of<'a>(&'a self, class: &'a Class) -> impl Iterator<Item = (String, &'a Function)> {
+        let methods = self.functions.iter().filter(|f| !class.boxed && f.class.as_ref() == Some(&class.name));
+        methods.filter_map(|f| Some((f.property()?, f)))
+    }
+}
+
+pub fn read(src: &Path, enums: &[Enum]) -> Result<Api> {
+    let mut items = Vec::new();
+    for path in rust_files(src)? {
+        let file = syn::parse_file(&fs::read_to_string(&path)?);
+        items.extend(file.map_err(|error| format!("{}: {error}", path.display()))?.items);
+    }
+    let mut classes = items.iter().filter_map(class).collect::<Result<Vec<_>>>()?;
+    classes.sort_by(|a, b| a.name.cmp(&b.name));
+
+    let types = mapping::Types { classes: &classes, enums };
+    let mut functions = Vec::new();
+    for item in &items {
+        match item {
+            Item::Fn(f) if is_public(&f.vis) => functions.push(function(None, &f.attrs, &f.sig, &types)?),
+            Item::Impl(block) if classes.iter().any(|class| class.name == text(&block.self_ty)) => {
+                for member in &block.items {
+                    if let ImplItem::Fn(f) = member
+                        && is_public(&f.vis)
+                    {
+                        functions.push(function(Some(text(&block.self_ty)), &f.attrs, &f.sig, &types)?);
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+    functions.sort_by_key(|f| (f.class.clone(), f.name.clone()));
+    Ok(Api { classes, functions })
+}
+
+fn rust_files(folder: &Path) -> Result<Vec<PathBuf>> {
+    let mut files = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let path = entry?.path();
+        if path.is_dir() && !path.ends_with("bin") {
+            files.extend(rust_files(&path)?);
+        } else if path.extension().is_some_and(|extension| extension == "rs") {
+            files.push(path);
+        }
+    }
+    Ok(files)
+}
+
+fn class(item: &Item) -> Option<Result<Class>> {
+    let Item::Macro(call) = item else { return None };
+    let boxed = call.mac.path.is_ident("boxed");
+    (boxed || call.mac.path.is_ident("class")).then(|| {
+        let declared: syn::ItemStruct = call.mac.parse_body()?;
+        Ok(Class { name: declared.ident.to_string(), doc: doc(&declared.attrs), boxed })
+    })
+}
+
+fn function(class: Option<String>, attrs: &[Attribute], sig: &Signature, types: &mapping::Types) -> Result<Function> {
+    let name = sig.ident.to_string();
+    let own = class.clone().unwrap_or_default();
+    let outside = |ty: &str| format!("{own}::{name}: `{ty}` is not in codegen/mapping.rs; add it, or use pub(crate)");
+    let mut params = Vec::new();
+    for input in &sig.inputs {
+        let (param, ty) = match input {
+            FnArg::Receiver(receiver) => ("self".into(), text(&receiver.ty)),
+            FnArg::Typed(typed) => (text(&typed.pat), text(&typed.ty)),
+        };
+        params.push((param, types.parameter(&ty.replace("Self", &own)).ok_or_else(|| outside(&ty))?));
+    }
+    let output = match &sig.output {
+        ReturnType::Default => "()".into(),
+        ReturnType::Type(_, ty) => text(ty).replace("Self", &own),
+    };
+    let success = mapping::inside(&output, "Result");
+    let returns = types.result(success.unwrap_or(&output), success.is_some()).ok_or_else(|| outside(&output))?;
+    let doc = doc(attrs);
+    if doc.is_empty() {
+        return Err(format!("{own}::{name} is public, so it needs a doc comment").into());
+    }
+    Ok(Function { class, name, doc, params, returns, throws: success.is_some() })
+}
+
+fn is_public(visibility: &Visibility) -> bool {
+    matches!(visibility, Visibility::Public(_))
+}
+
+fn text(tokens: &impl ToTokens) -> String {
+    tokens.to_token_stream().to_string().replace(' ', "")
+}
+
+fn doc(attrs: &[Attribute]) -> Vec<String> {
+    let line = |attr: &Attribute| match &attr.meta {
+        Meta::NameValue(pair) if pair.path.is_ident("doc") => match &pair.value {
+            Expr::Lit(syn::ExprLit { lit: Lit::Str(line), .. }) => Some(line.value()),
+            _ => None,
+        },
+        _ => None,
+    };
+    attrs.iter().filter_map(line).collect()
+}

@@ -1,0 +1,76 @@
+//! The enum table, and its Rust form.
+
+use heck::ToSnakeCase;
+
+use super::Result;
+
+pub struct Enum {
+    pub rust: String,
+    pub c: String,
+    pub prefix: String,
+    pub members: Vec<Member>,
+}
+
+pub struct Member {
+    pub name: String,
+    /// The member whose C identifier this one has: itself, unless it is an alias.
+    pub spelled: String,
+    pub value: i32,
+}
+
+impl Enum {
+    pub fn is_cudas(&self) -> bool {
+        self.c.starts_with("CU")
+    }
+
+    pub fn get_type(&self) -> String {
+        let bare = self.c.trim_start_matches("CudaGst").trim_start_matches("CU");
+        format!("cuda_gst_{}_get_type", bare.to_snake_case())
+    }
+}
+
+pub fn parse(table: &str) -> Result<Vec<Enum>> {
+    let mut enums: Vec<Enum> = Vec::new();
+    for block in table.split("\n[").skip(1) {
+        let (head, body) = block.split_once("]\n").ok_or("enums.txt: unclosed [")?;
+        let [rust, c, prefix] = head.split(' ').collect::<Vec<_>>()[..] else {
+            return Err(format!("enums.txt: bad heading {head:?}").into());
+        };
+        let rows: Vec<Vec<&str>> = body.lines().map(|line| line.split_whitespace().collect()).collect();
+        let member = |name: &str, spelled: &str, value| Member { name: name.into(), spelled: spelled.into(), value };
+        let mut members = Vec::new();
+        for row in &rows {
+            match row[..] {
+                [] => {}
+                [name, value] => members.push(member(name, name, value.parse()?)),
+                [name, "=", other] => {
+                    let target = rows.iter().find(|row| row.len() == 2 && row[0] == other);
+                    members.push(member(name, other, target.ok_or("enums.txt: alias of nothing")?[1].parse()?));
+                }
+                ["+", other, strip] => {
+                    let other = enums.iter().find(|e| e.rust == other).ok_or("enums.txt: unknown enum")?;
+                    members.extend(other.members.iter().map(|m| {
+                        let name = m.name.trim_start_matches(strip);
+                        member(name, name, m.value)
+                    }));
+                }
+                _ => return Err(format!("enums.txt: bad line {row:?}").into()),
+            }
+        }
+        enums.push(Enum { rust: rust.into(), c: c.into(), prefix: prefix.into(), members });
+    }
+    Ok(enums)
+}
+
+pub fn rust(enums: &[Enum]) -> String {
+    let mut out = String::new();
+    for Enum { rust, c, prefix, members } in enums {
+        out += &format!("registered_enum! {{ {rust}, c{c:?},\n");
+        for Member { name, spelled, value } in members {
+            let nick = name.to_lowercase().replace('_', "-");
+            out += &format!("    {} = {value}, c\"{prefix}{spelled}\", c{nick:?};\n", name.to_uppercase());
+        }
+        out += "}\n";
+    }
+    out
+}

@@ -1,0 +1,124 @@
+//! The C headers, with the annotations that g-ir-scanner reads.
+
+use heck::ToShoutySnakeCase;
+
+use super::api::{Api, Class, Function};
+use super::enums::Enum;
+
+const NOTICE: &str = "/* Generated from src/ by scripts/regenerate. SPDX-License-Identifier: MIT */\n\n#pragma once\n";
+
+/// CUDA's own types, for programs that build without `cuda.h`.
+pub fn cuda(enums: &[Enum], records: &str) -> String {
+    let definitions: String = enums.iter().filter(|e| e.is_cudas()).map(definition).collect();
+    format!(
+        r"{NOTICE}
+#include <glib.h>
+
+#ifndef __GI_SCANNER__
+#if !defined(CUDA_GST_NO_CUDA_H) && defined(__has_include)
+#if __has_include(<cuda.h>)
+#include <cuda.h>
+#endif
+#endif
+#endif
+
+/* With cuda.h, CUGLDeviceList is left to cudaGL.h, which needs OpenGL's headers. */
+#ifndef __cuda_cuda_h__
+
+{definitions}{records}
+#endif
+"
+    )
+}
+
+pub fn api(api: &Api, enums: &[Enum]) -> String {
+    let mut body: String = enums.iter().filter(|e| !e.is_cudas()).map(definition).collect();
+    body.extend(enums.iter().map(|e| format!("GType {} (void);\n", e.get_type())));
+    body.extend(api.classes.iter().map(|class| declaration(api, class)));
+    body.extend(api.functions.iter().map(prototype));
+    format!(
+        r#"{NOTICE}
+#include <glib-object.h>
+
+#include "cudagst-cuda.h"
+
+G_BEGIN_DECLS
+
+#define CUDA_GST_ERROR (cuda_gst_error_quark ())
+GQuark cuda_gst_error_quark (void);
+
+/**
+ * CudaGstReleaseFunc:
+ * @user_data: (closure): what was passed with the function
+ *
+ * Says that the library no longer needs a wrapped handle. It is called once,
+ * on the thread that let go of the handle last, and also when wrapping fails.
+ */
+typedef void (*CudaGstReleaseFunc) (gpointer user_data);
+
+{body}
+G_END_DECLS
+"#
+    )
+}
+
+fn definition(e: &Enum) -> String {
+    let members = e.members.iter().filter(|m| m.name == m.spelled);
+    let lines: Vec<_> = members.map(|m| format!("  {}{} = {}", e.prefix, m.name, m.value)).collect();
+    format!("typedef enum {{\n{}\n}} {};\n\n", lines.join(",\n"), e.c)
+}
+
+fn comment(head: &[String], doc: &[String], tail: &[String]) -> String {
+    let doc = doc.iter().map(|line| line.strip_prefix(' ').unwrap_or(line).to_owned()).collect();
+    let parts = [head.to_vec(), doc, tail.to_vec()].into_iter().filter(|part| !part.is_empty());
+    let lines = parts.collect::<Vec<_>>().join(&String::new());
+    let body: String = lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+    format!("\n/**\n{body} */\n")
+}
+
+fn declaration(api: &Api, class: &Class) -> String {
+    let (c, upper) = (format!("CudaGst{}", class.name), class.name.to_shouty_snake_case());
+    let (get_type, gtype) = (class.symbol("get_type"), format!("CUDA_GST_TYPE_{upper}"));
+    let mut out = comment(&[format!("{c}:")], &class.doc, &[]);
+    out += &format!("typedef struct _{c} {c};\nGType {get_type} (void);\n#define {gtype} ({get_type} ())\n");
+    if class.boxed {
+        let (copy, free) = (class.symbol("copy"), class.symbol("free"));
+        out += &format!("{c} *{copy} (const {c} *self);\nvoid {free} ({c} *self);\n");
+        out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, {free})\n");
+    } else {
+        out += &format!("#define CUDA_GST_{upper}(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), {gtype}, {c}))\n");
+        out += &format!("#define CUDA_GST_IS_{upper}(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), {gtype}))\n");
+        out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, g_object_unref)\n");
+    }
+    out.extend(api.properties_of(class).map(|(name, getter)| comment(&[format!("{c}:{name}:")], &getter.doc, &[])));
+    out
+}
+
+fn prototype(function: &Function) -> String {
+    // Each C parameter's type, name and annotations.
+    let mut params: Vec<(&str, String, String)> = Vec::new();
+    for (name, mapping) in &function.params {
+        params.push((&mapping.c, name.clone(), mapping.annotations.replace('$', name)));
+        params.extend(mapping.companions.iter().map(|c| (c.c, c.name.replace('$', name), c.annotations.into())));
+    }
+    params.extend(function.returns.companions.iter().map(|c| (c.c, c.name.into(), c.annotations.into())));
+    if function.throws {
+        params.push(("GError **", "error".into(), String::new()));
+    }
+
+    let tag = |label: &str, annotations: &str| match annotations.trim() {
+        "" => format!("{label}:"),
+        annotations => format!("{label}: {annotations}:"),
+    };
+    let symbol = function.symbol();
+    let skip = function.params.iter().any(|(_, mapping)| mapping.c_only);
+    let mut head = vec![format!("{symbol}:{}", if skip { " (skip)" } else { "" })];
+    head.extend(params.iter().map(|(_, name, annotations)| tag(&format!("@{name}"), annotations)));
+    let returns = &function.returns;
+    let tail = Vec::from_iter((!returns.annotations.is_empty()).then(|| tag("Returns", &returns.annotations)));
+
+    let typed = |ty: &str, name: &str| format!("{ty}{}{name}", if ty.ends_with('*') { "" } else { " " });
+    let list: Vec<_> = params.iter().map(|(ty, name, _)| typed(ty, name)).collect();
+    let list = if list.is_empty() { "void".into() } else { list.join(", ") };
+    format!("{}{} ({list});\n", comment(&head, &function.doc, &tail), typed(&returns.c, &symbol))
+}

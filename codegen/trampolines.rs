@@ -1,0 +1,78 @@
+//! The `extern "C"` side of each function, and each class's property table.
+
+use super::api::{Api, Class, Function};
+use super::enums::Enum;
+
+pub fn rust(api: &Api, enums: &[Enum]) -> String {
+    let mut out = String::new();
+    for e in enums {
+        out += &get_type(&e.get_type(), &format!("registry::enum_type::<{}>", e.rust));
+    }
+    for class in &api.classes {
+        out += &get_type(&class.symbol("get_type"), &format!("{}::static_type", class.name));
+        out += &if class.boxed { copy_and_free(class) } else { properties(api, class) };
+    }
+    out.extend(api.functions.iter().map(trampoline));
+    out
+}
+
+fn export(symbol: &str, params: &str, returns: &str, body: &str) -> String {
+    format!("#[unsafe(no_mangle)]\nunsafe extern \"C\" fn {symbol}({params}) -> {returns} {{\n    {body}\n}}\n\n")
+}
+
+fn get_type(symbol: &str, source: &str) -> String {
+    export(symbol, "", "GType", &format!("{source}().into_glib()"))
+}
+
+fn copy_and_free(class: &Class) -> String {
+    let pointer = format!("*mut {}", class.name);
+    let this = format!("this: {pointer}");
+    export(&class.symbol("copy"), &this, &pointer, "unsafe { boxed::copy(this) }")
+        + &export(&class.symbol("free"), &this, "()", "unsafe { boxed::free(this) }")
+}
+
+fn properties(api: &Api, class: &Class) -> String {
+    let (mut specs, mut reads) = (String::new(), String::new());
+    for (name, getter) in api.properties_of(class) {
+        specs += &format!("property::spec({name:?}, Self::{}), ", getter.name);
+        reads += &format!("|this| this.{}().to_value(), ", getter.name);
+    }
+    format!(
+        "impl property::Properties for {} {{\n    const READERS: &[fn(&Self) -> Value] = &[{reads}];\n    \
+         fn specs() -> Vec<ParamSpec> {{ vec![{specs}] }}\n}}\n\n",
+        class.name
+    )
+}
+
+fn trampoline(function: &Function) -> String {
+    let (mut params, mut arguments) = (Vec::new(), Vec::new());
+    let mut prologue = String::new();
+    for (name, mapping) in &function.params {
+        let variable = if name == "self" { "this" } else { name };
+        params.push(format!("{variable}: {}", mapping.ffi));
+        params.extend(mapping.companions.iter().map(|c| format!("{}: {}", c.name.replace('$', name), c.ffi)));
+        arguments.push(mapping.convert.replace("\"$\"", &format!("{name:?}")).replace('$', variable));
+        if mapping.ffi == "ReleaseFunc" {
+            // Taken over first, so that it runs even when another argument is refused.
+            prologue += &format!("let {name} = Owner::new({name}, user_data); ");
+        }
+    }
+    for out in &function.returns.companions {
+        params.push(format!("{}: {}", out.name, out.ffi));
+        prologue += &format!("to_c::set({}, 0); ", out.name);
+    }
+    let (error, unwrap) = if function.throws { ("error", "?") } else { ("std::ptr::null_mut()", "") };
+    if function.throws {
+        params.push("error: *mut *mut GError".into());
+    }
+    let (label, path) = match &function.class {
+        Some(class) => (format!("{class}.{}", function.name), format!("{class}::{}", function.name)),
+        None => (function.name.clone(), format!("crate::{}", function.name)),
+    };
+    let body = format!(
+        "unsafe {{ guard({label:?}, {error}, || {{ {prologue}let result = {path}({}){unwrap}; Ok({}) }}) }}",
+        arguments.join(", "),
+        function.returns.convert.replace('$', "result"),
+    );
+    export(&function.symbol(), &params.join(", "), &function.returns.ffi, &body)
+}

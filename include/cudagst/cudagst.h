@@ -1,0 +1,1690 @@
+/* Generated from src/ by scripts/regenerate. SPDX-License-Identifier: MIT */
+
+#pragma once
+
+#include <glib-object.h>
+
+#include "cudagst-cuda.h"
+
+G_BEGIN_DECLS
+
+#define CUDA_GST_ERROR (cuda_gst_error_quark ())
+GQuark cuda_gst_error_quark (void);
+
+/**
+ * CudaGstReleaseFunc:
+ * @user_data: (closure): what was passed with the function
+ *
+ * Says that the library no longer needs a wrapped handle. It is called once,
+ * on the thread that let go of the handle last, and also when wrapping fails.
+ */
+typedef void (*CudaGstReleaseFunc) (gpointer user_data);
+
+typedef enum {
+  CUDA_GST_ERROR_SUCCESS = 0,
+  CUDA_GST_ERROR_INVALID_VALUE = 1,
+  CUDA_GST_ERROR_OUT_OF_MEMORY = 2,
+  CUDA_GST_ERROR_NOT_INITIALIZED = 3,
+  CUDA_GST_ERROR_DEINITIALIZED = 4,
+  CUDA_GST_ERROR_PROFILER_DISABLED = 5,
+  CUDA_GST_ERROR_PROFILER_NOT_INITIALIZED = 6,
+  CUDA_GST_ERROR_PROFILER_ALREADY_STARTED = 7,
+  CUDA_GST_ERROR_PROFILER_ALREADY_STOPPED = 8,
+  CUDA_GST_ERROR_STUB_LIBRARY = 34,
+  CUDA_GST_ERROR_CALL_REQUIRES_NEWER_DRIVER = 36,
+  CUDA_GST_ERROR_DEVICE_UNAVAILABLE = 46,
+  CUDA_GST_ERROR_NO_DEVICE = 100,
+  CUDA_GST_ERROR_INVALID_DEVICE = 101,
+  CUDA_GST_ERROR_DEVICE_NOT_LICENSED = 102,
+  CUDA_GST_ERROR_INVALID_IMAGE = 200,
+  CUDA_GST_ERROR_INVALID_CONTEXT = 201,
+  CUDA_GST_ERROR_CONTEXT_ALREADY_CURRENT = 202,
+  CUDA_GST_ERROR_MAP_FAILED = 205,
+  CUDA_GST_ERROR_UNMAP_FAILED = 206,
+  CUDA_GST_ERROR_ARRAY_IS_MAPPED = 207,
+  CUDA_GST_ERROR_ALREADY_MAPPED = 208,
+  CUDA_GST_ERROR_NO_BINARY_FOR_GPU = 209,
+  CUDA_GST_ERROR_ALREADY_ACQUIRED = 210,
+  CUDA_GST_ERROR_NOT_MAPPED = 211,
+  CUDA_GST_ERROR_NOT_MAPPED_AS_ARRAY = 212,
+  CUDA_GST_ERROR_NOT_MAPPED_AS_POINTER = 213,
+  CUDA_GST_ERROR_ECC_UNCORRECTABLE = 214,
+  CUDA_GST_ERROR_UNSUPPORTED_LIMIT = 215,
+  CUDA_GST_ERROR_CONTEXT_ALREADY_IN_USE = 216,
+  CUDA_GST_ERROR_PEER_ACCESS_UNSUPPORTED = 217,
+  CUDA_GST_ERROR_INVALID_PTX = 218,
+  CUDA_GST_ERROR_INVALID_GRAPHICS_CONTEXT = 219,
+  CUDA_GST_ERROR_NVLINK_UNCORRECTABLE = 220,
+  CUDA_GST_ERROR_JIT_COMPILER_NOT_FOUND = 221,
+  CUDA_GST_ERROR_UNSUPPORTED_PTX_VERSION = 222,
+  CUDA_GST_ERROR_JIT_COMPILATION_DISABLED = 223,
+  CUDA_GST_ERROR_UNSUPPORTED_EXEC_AFFINITY = 224,
+  CUDA_GST_ERROR_UNSUPPORTED_DEVSIDE_SYNC = 225,
+  CUDA_GST_ERROR_CONTAINED = 226,
+  CUDA_GST_ERROR_INVALID_SOURCE = 300,
+  CUDA_GST_ERROR_FILE_NOT_FOUND = 301,
+  CUDA_GST_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND = 302,
+  CUDA_GST_ERROR_SHARED_OBJECT_INIT_FAILED = 303,
+  CUDA_GST_ERROR_OPERATING_SYSTEM = 304,
+  CUDA_GST_ERROR_INVALID_HANDLE = 400,
+  CUDA_GST_ERROR_ILLEGAL_STATE = 401,
+  CUDA_GST_ERROR_LOSSY_QUERY = 402,
+  CUDA_GST_ERROR_NOT_FOUND = 500,
+  CUDA_GST_ERROR_NOT_READY = 600,
+  CUDA_GST_ERROR_ILLEGAL_ADDRESS = 700,
+  CUDA_GST_ERROR_LAUNCH_OUT_OF_RESOURCES = 701,
+  CUDA_GST_ERROR_LAUNCH_TIMEOUT = 702,
+  CUDA_GST_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING = 703,
+  CUDA_GST_ERROR_PEER_ACCESS_ALREADY_ENABLED = 704,
+  CUDA_GST_ERROR_PEER_ACCESS_NOT_ENABLED = 705,
+  CUDA_GST_ERROR_PRIMARY_CONTEXT_ACTIVE = 708,
+  CUDA_GST_ERROR_CONTEXT_IS_DESTROYED = 709,
+  CUDA_GST_ERROR_ASSERT = 710,
+  CUDA_GST_ERROR_TOO_MANY_PEERS = 711,
+  CUDA_GST_ERROR_HOST_MEMORY_ALREADY_REGISTERED = 712,
+  CUDA_GST_ERROR_HOST_MEMORY_NOT_REGISTERED = 713,
+  CUDA_GST_ERROR_HARDWARE_STACK_ERROR = 714,
+  CUDA_GST_ERROR_ILLEGAL_INSTRUCTION = 715,
+  CUDA_GST_ERROR_MISALIGNED_ADDRESS = 716,
+  CUDA_GST_ERROR_INVALID_ADDRESS_SPACE = 717,
+  CUDA_GST_ERROR_INVALID_PC = 718,
+  CUDA_GST_ERROR_LAUNCH_FAILED = 719,
+  CUDA_GST_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE = 720,
+  CUDA_GST_ERROR_TENSOR_MEMORY_LEAK = 721,
+  CUDA_GST_ERROR_NOT_PERMITTED = 800,
+  CUDA_GST_ERROR_NOT_SUPPORTED = 801,
+  CUDA_GST_ERROR_SYSTEM_NOT_READY = 802,
+  CUDA_GST_ERROR_SYSTEM_DRIVER_MISMATCH = 803,
+  CUDA_GST_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE = 804,
+  CUDA_GST_ERROR_MPS_CONNECTION_FAILED = 805,
+  CUDA_GST_ERROR_MPS_RPC_FAILURE = 806,
+  CUDA_GST_ERROR_MPS_SERVER_NOT_READY = 807,
+  CUDA_GST_ERROR_MPS_MAX_CLIENTS_REACHED = 808,
+  CUDA_GST_ERROR_MPS_MAX_CONNECTIONS_REACHED = 809,
+  CUDA_GST_ERROR_MPS_CLIENT_TERMINATED = 810,
+  CUDA_GST_ERROR_CDP_NOT_SUPPORTED = 811,
+  CUDA_GST_ERROR_CDP_VERSION_MISMATCH = 812,
+  CUDA_GST_ERROR_STREAM_CAPTURE_UNSUPPORTED = 900,
+  CUDA_GST_ERROR_STREAM_CAPTURE_INVALIDATED = 901,
+  CUDA_GST_ERROR_STREAM_CAPTURE_MERGE = 902,
+  CUDA_GST_ERROR_STREAM_CAPTURE_UNMATCHED = 903,
+  CUDA_GST_ERROR_STREAM_CAPTURE_UNJOINED = 904,
+  CUDA_GST_ERROR_STREAM_CAPTURE_ISOLATION = 905,
+  CUDA_GST_ERROR_STREAM_CAPTURE_IMPLICIT = 906,
+  CUDA_GST_ERROR_CAPTURED_EVENT = 907,
+  CUDA_GST_ERROR_STREAM_CAPTURE_WRONG_THREAD = 908,
+  CUDA_GST_ERROR_TIMEOUT = 909,
+  CUDA_GST_ERROR_GRAPH_EXEC_UPDATE_FAILURE = 910,
+  CUDA_GST_ERROR_EXTERNAL_DEVICE = 911,
+  CUDA_GST_ERROR_INVALID_CLUSTER_SIZE = 912,
+  CUDA_GST_ERROR_FUNCTION_NOT_LOADED = 913,
+  CUDA_GST_ERROR_INVALID_RESOURCE_TYPE = 914,
+  CUDA_GST_ERROR_INVALID_RESOURCE_CONFIGURATION = 915,
+  CUDA_GST_ERROR_KEY_ROTATION = 916,
+  CUDA_GST_ERROR_UNKNOWN = 999,
+  CUDA_GST_ERROR_NO_DRIVER = 10000,
+  CUDA_GST_ERROR_NO_LIBRARY = 10001,
+  CUDA_GST_ERROR_COMPILE = 10002,
+  CUDA_GST_ERROR_CLOSED = 10003,
+  CUDA_GST_ERROR_FORKED = 10004,
+  CUDA_GST_ERROR_INTERNAL = 10005
+} CudaGstError;
+
+typedef enum {
+  CUDA_GST_DATA_TYPE_BOOL = 0,
+  CUDA_GST_DATA_TYPE_INT8 = 1,
+  CUDA_GST_DATA_TYPE_INT16 = 2,
+  CUDA_GST_DATA_TYPE_INT32 = 3,
+  CUDA_GST_DATA_TYPE_INT64 = 4,
+  CUDA_GST_DATA_TYPE_UINT8 = 5,
+  CUDA_GST_DATA_TYPE_UINT16 = 6,
+  CUDA_GST_DATA_TYPE_UINT32 = 7,
+  CUDA_GST_DATA_TYPE_UINT64 = 8,
+  CUDA_GST_DATA_TYPE_FLOAT16 = 9,
+  CUDA_GST_DATA_TYPE_BFLOAT16 = 10,
+  CUDA_GST_DATA_TYPE_FLOAT32 = 11,
+  CUDA_GST_DATA_TYPE_FLOAT64 = 12,
+  CUDA_GST_DATA_TYPE_COMPLEX64 = 13,
+  CUDA_GST_DATA_TYPE_COMPLEX128 = 14
+} CudaGstDataType;
+
+GType cuda_gst_address_mode_get_type (void);
+GType cuda_gst_array_format_get_type (void);
+GType cuda_gst_device_attribute_get_type (void);
+GType cuda_gst_event_flags_get_type (void);
+GType cuda_gst_external_memory_handle_type_get_type (void);
+GType cuda_gst_external_semaphore_handle_type_get_type (void);
+GType cuda_gst_filter_mode_get_type (void);
+GType cuda_gst_function_attribute_get_type (void);
+GType cuda_gst_gl_device_list_get_type (void);
+GType cuda_gst_graphics_map_resource_flags_get_type (void);
+GType cuda_gst_graphics_register_flags_get_type (void);
+GType cuda_gst_ipc_mem_flags_get_type (void);
+GType cuda_gst_limit_get_type (void);
+GType cuda_gst_mem_access_flags_get_type (void);
+GType cuda_gst_mem_allocation_granularity_flags_get_type (void);
+GType cuda_gst_mem_allocation_handle_type_get_type (void);
+GType cuda_gst_mem_allocation_type_get_type (void);
+GType cuda_gst_mem_location_type_get_type (void);
+GType cuda_gst_memorytype_get_type (void);
+GType cuda_gst_mem_pool_attribute_get_type (void);
+GType cuda_gst_resourcetype_get_type (void);
+GType cuda_gst_resource_view_format_get_type (void);
+GType cuda_gst_result_get_type (void);
+GType cuda_gst_stream_flags_get_type (void);
+GType cuda_gst_error_get_type (void);
+GType cuda_gst_data_type_get_type (void);
+
+/**
+ * CudaGstBuffer:
+ *
+ * A range of bytes on the GPU. The memory lives until its last view and the last work on it are gone.
+ */
+typedef struct _CudaGstBuffer CudaGstBuffer;
+GType cuda_gst_buffer_get_type (void);
+#define CUDA_GST_TYPE_BUFFER (cuda_gst_buffer_get_type ())
+#define CUDA_GST_BUFFER(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_BUFFER, CudaGstBuffer))
+#define CUDA_GST_IS_BUFFER(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_BUFFER))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
+
+/**
+ * CudaGstBuffer:address:
+ *
+ * The device address of the first byte.
+ */
+
+/**
+ * CudaGstBuffer:size:
+ *
+ * The size in bytes.
+ */
+
+/**
+ * CudaGstBuffer:read-only:
+ *
+ * Whether writing through this view is refused.
+ */
+
+/**
+ * CudaGstContext:
+ *
+ * A CUDA context. No call changes which context is current on the calling thread.
+ */
+typedef struct _CudaGstContext CudaGstContext;
+GType cuda_gst_context_get_type (void);
+#define CUDA_GST_TYPE_CONTEXT (cuda_gst_context_get_type ())
+#define CUDA_GST_CONTEXT(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_CONTEXT, CudaGstContext))
+#define CUDA_GST_IS_CONTEXT(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_CONTEXT))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstContext, g_object_unref)
+
+/**
+ * CudaGstContext:device:
+ *
+ * The device that the context is on.
+ */
+
+/**
+ * CudaGstContext:handle:
+ *
+ * The raw `CUcontext`.
+ */
+
+/**
+ * CudaGstDevice:
+ *
+ * A GPU. There is one object for each.
+ */
+typedef struct _CudaGstDevice CudaGstDevice;
+GType cuda_gst_device_get_type (void);
+#define CUDA_GST_TYPE_DEVICE (cuda_gst_device_get_type ())
+#define CUDA_GST_DEVICE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_DEVICE, CudaGstDevice))
+#define CUDA_GST_IS_DEVICE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_DEVICE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstDevice, g_object_unref)
+
+/**
+ * CudaGstDevice:arch:
+ *
+ * The architecture to compile for, such as "sm_90".
+ */
+
+/**
+ * CudaGstDevice:name:
+ *
+ * The product name, such as "NVIDIA H200".
+ */
+
+/**
+ * CudaGstDevice:ordinal:
+ *
+ * The device's position in `Device.list()`.
+ */
+
+/**
+ * CudaGstDevice:total-memory:
+ *
+ * The device's memory, in bytes.
+ */
+
+/**
+ * CudaGstEvent:
+ *
+ * A point in a stream's work, to wait for or to time.
+ */
+typedef struct _CudaGstEvent CudaGstEvent;
+GType cuda_gst_event_get_type (void);
+#define CUDA_GST_TYPE_EVENT (cuda_gst_event_get_type ())
+#define CUDA_GST_EVENT(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_EVENT, CudaGstEvent))
+#define CUDA_GST_IS_EVENT(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_EVENT))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstEvent, g_object_unref)
+
+/**
+ * CudaGstEvent:flags:
+ *
+ * The `event_flags` that it was made with.
+ */
+
+/**
+ * CudaGstEvent:handle:
+ *
+ * The raw `CUevent`.
+ */
+
+/**
+ * CudaGstKernel:
+ *
+ * A function that can be launched on the GPU. It keeps its module's code loaded.
+ */
+typedef struct _CudaGstKernel CudaGstKernel;
+GType cuda_gst_kernel_get_type (void);
+#define CUDA_GST_TYPE_KERNEL (cuda_gst_kernel_get_type ())
+#define CUDA_GST_KERNEL(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_KERNEL, CudaGstKernel))
+#define CUDA_GST_IS_KERNEL(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_KERNEL))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstKernel, g_object_unref)
+
+/**
+ * CudaGstKernel:handle:
+ *
+ * The raw `CUfunction`.
+ */
+
+/**
+ * CudaGstKernel:max-block-size:
+ *
+ * The most threads that a block of this kernel can have.
+ */
+
+/**
+ * CudaGstKernel:name:
+ *
+ * The name, as `Module.list_kernels()` has it.
+ */
+
+/**
+ * CudaGstLaunch:
+ *
+ * A kernel with its configuration and arguments, ready to be run again and again.
+ *
+ * It keeps its arguments alive. Running it after one of them was closed is an error.
+ */
+typedef struct _CudaGstLaunch CudaGstLaunch;
+GType cuda_gst_launch_get_type (void);
+#define CUDA_GST_TYPE_LAUNCH (cuda_gst_launch_get_type ())
+#define CUDA_GST_LAUNCH(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_LAUNCH, CudaGstLaunch))
+#define CUDA_GST_IS_LAUNCH(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_LAUNCH))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstLaunch, g_object_unref)
+
+/**
+ * CudaGstLaunch:kernel-name:
+ *
+ * The name of the kernel.
+ */
+
+/**
+ * CudaGstLaunchConfig:
+ *
+ * The shape of a launch. It never changes: the `with_` methods return a changed copy.
+ */
+typedef struct _CudaGstLaunchConfig CudaGstLaunchConfig;
+GType cuda_gst_launch_config_get_type (void);
+#define CUDA_GST_TYPE_LAUNCH_CONFIG (cuda_gst_launch_config_get_type ())
+CudaGstLaunchConfig *cuda_gst_launch_config_copy (const CudaGstLaunchConfig *self);
+void cuda_gst_launch_config_free (CudaGstLaunchConfig *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstLaunchConfig, cuda_gst_launch_config_free)
+
+/**
+ * CudaGstModule:
+ *
+ * Code that is loaded into a context. Loading may wait for the work on all of that context's streams.
+ */
+typedef struct _CudaGstModule CudaGstModule;
+GType cuda_gst_module_get_type (void);
+#define CUDA_GST_TYPE_MODULE (cuda_gst_module_get_type ())
+#define CUDA_GST_MODULE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_MODULE, CudaGstModule))
+#define CUDA_GST_IS_MODULE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_MODULE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstModule, g_object_unref)
+
+/**
+ * CudaGstModule:handle:
+ *
+ * The raw `CUmodule`.
+ */
+
+/**
+ * CudaGstProgram:
+ *
+ * Compiled code and its kernels' signatures. Making one needs NVRTC, but no GPU and no driver.
+ */
+typedef struct _CudaGstProgram CudaGstProgram;
+GType cuda_gst_program_get_type (void);
+#define CUDA_GST_TYPE_PROGRAM (cuda_gst_program_get_type ())
+#define CUDA_GST_PROGRAM(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_PROGRAM, CudaGstProgram))
+#define CUDA_GST_IS_PROGRAM(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_PROGRAM))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstProgram, g_object_unref)
+
+/**
+ * CudaGstProgram:log:
+ *
+ * The compiler's warnings.
+ */
+
+/**
+ * CudaGstProgram:cached:
+ *
+ * Whether it came from the cache, with no compiling.
+ */
+
+/**
+ * CudaGstResource:
+ *
+ * Something that holds on to the GPU, and can be closed before it is collected.
+ *
+ * Closing or dropping it never waits for the GPU. What queued work still needs is released after that work.
+ */
+typedef struct _CudaGstResource CudaGstResource;
+GType cuda_gst_resource_get_type (void);
+#define CUDA_GST_TYPE_RESOURCE (cuda_gst_resource_get_type ())
+#define CUDA_GST_RESOURCE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_RESOURCE, CudaGstResource))
+#define CUDA_GST_IS_RESOURCE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_RESOURCE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResource, g_object_unref)
+
+/**
+ * CudaGstResource:context:
+ *
+ * The context that the object belongs to, until it is closed.
+ */
+
+/**
+ * CudaGstResource:closed:
+ *
+ * Whether the object has been closed.
+ */
+
+/**
+ * CudaGstStream:
+ *
+ * A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
+ */
+typedef struct _CudaGstStream CudaGstStream;
+GType cuda_gst_stream_get_type (void);
+#define CUDA_GST_TYPE_STREAM (cuda_gst_stream_get_type ())
+#define CUDA_GST_STREAM(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_STREAM, CudaGstStream))
+#define CUDA_GST_IS_STREAM(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_STREAM))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstStream, g_object_unref)
+
+/**
+ * CudaGstStream:flags:
+ *
+ * The stream's `stream_flags`.
+ */
+
+/**
+ * CudaGstStream:handle:
+ *
+ * The raw `CUstream`.
+ */
+
+/**
+ * CudaGstStream:priority:
+ *
+ * The stream's priority. A lower number is more urgent.
+ */
+
+/**
+ * CudaGstTensor:
+ *
+ * A typed, strided view of a buffer. A kernel takes it only as a pointer to its element type.
+ */
+typedef struct _CudaGstTensor CudaGstTensor;
+GType cuda_gst_tensor_get_type (void);
+#define CUDA_GST_TYPE_TENSOR (cuda_gst_tensor_get_type ())
+#define CUDA_GST_TENSOR(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_TENSOR, CudaGstTensor))
+#define CUDA_GST_IS_TENSOR(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_TENSOR))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
+
+/**
+ * CudaGstTensor:address:
+ *
+ * The device address of the first element.
+ */
+
+/**
+ * CudaGstTensor:buffer:
+ *
+ * The buffer that this is a view of. Closing one of the two leaves the other working.
+ */
+
+/**
+ * CudaGstTensor:dtype:
+ *
+ * The type of the elements.
+ */
+
+/**
+ * CudaGstTensor:offset:
+ *
+ * How far into the buffer the first element is, in bytes.
+ */
+
+/**
+ * CudaGstTensor:size:
+ *
+ * The size of all the elements together, in bytes.
+ */
+
+/**
+ * CudaGstTensor:packed:
+ *
+ * Whether the elements follow one another in row-major order, with no gaps.
+ */
+
+/**
+ * cuda_gst_add_nvrtc_search_path:
+ * @folder: (type filename):
+ *
+ * Has NVRTC looked for below `folder` before the usual places. It may be a toolkit, a prefix, or a folder
+ * that NVIDIA's wheels are installed in. Python's own search path is added automatically.
+ */
+void cuda_gst_add_nvrtc_search_path (const gchar *folder);
+
+/**
+ * cuda_gst_get_cache_path:
+ *
+ * The folder where compiled code is cached. It may be deleted at any time.
+ *
+ * Returns: (transfer full) (type filename):
+ */
+gchar *cuda_gst_get_cache_path (void);
+
+/**
+ * cuda_gst_get_driver_version:
+ * @error:
+ *
+ * The newest CUDA version that the driver supports, as 1000 × major + 10 × minor: 13000 for 13.0.
+ */
+gint cuda_gst_get_driver_version (GError **error);
+
+/**
+ * cuda_gst_get_include_paths:
+ * @error:
+ *
+ * The folders of CUDA's headers, which every compilation searches. There are none if they are not installed.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_get_include_paths (GError **error);
+
+/**
+ * cuda_gst_get_nvrtc_path:
+ * @error:
+ *
+ * The NVRTC library that compiles kernels.
+ *
+ * Returns: (transfer full) (type filename):
+ */
+gchar *cuda_gst_get_nvrtc_path (GError **error);
+
+/**
+ * cuda_gst_get_nvrtc_version:
+ * @error:
+ *
+ * NVRTC's version, as 1000 × major + 10 × minor: 13000 for 13.0.
+ */
+gint cuda_gst_get_nvrtc_version (GError **error);
+
+/**
+ * cuda_gst_get_version:
+ *
+ * This library's version, such as "0.1.0".
+ *
+ * Returns: (transfer full):
+ */
+gchar *cuda_gst_get_version (void);
+
+/**
+ * cuda_gst_is_available:
+ *
+ * Whether there is a driver with a GPU. When there is not, `Device.list()` says why.
+ */
+gboolean cuda_gst_is_available (void);
+
+/**
+ * cuda_gst_buffer_copy_from:
+ * @self:
+ * @stream:
+ * @source:
+ * @error:
+ *
+ * Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
+ */
+gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, CudaGstBuffer *source, GError **error);
+
+/**
+ * cuda_gst_buffer_fill:
+ * @self:
+ * @stream:
+ * @byte:
+ * @error:
+ *
+ * Sets every byte to `byte`, in `stream`'s order.
+ */
+gboolean cuda_gst_buffer_fill (CudaGstBuffer *self, CudaGstStream *stream, guint8 byte, GError **error);
+
+/**
+ * cuda_gst_buffer_get_address:
+ * @self:
+ *
+ * The device address of the first byte.
+ */
+guint64 cuda_gst_buffer_get_address (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_get_size:
+ * @self:
+ *
+ * The size in bytes.
+ */
+guint64 cuda_gst_buffer_get_size (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_is_read_only:
+ * @self:
+ *
+ * Whether writing through this view is refused.
+ */
+gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_new:
+ * @stream:
+ * @size:
+ * @error:
+ *
+ * Allocates `size` bytes, not cleared, in `stream`'s order.
+ *
+ * Another stream must be ordered after this call before it uses them, as it must be after a write.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_read:
+ * @self:
+ * @stream:
+ * @offset:
+ * @size:
+ * @error:
+ *
+ * Waits for `stream`, and returns `size` bytes from `offset`.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_buffer_read (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_read_into: (skip)
+ * @self:
+ * @stream:
+ * @offset:
+ * @destination:
+ * @destination_size:
+ * @error:
+ *
+ * Waits for `stream`, and fills `destination` with the bytes from `offset`.
+ */
+gboolean cuda_gst_buffer_read_into (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, gpointer destination, gsize destination_size, GError **error);
+
+/**
+ * cuda_gst_buffer_slice:
+ * @self:
+ * @offset:
+ * @size:
+ * @error:
+ *
+ * A view of `size` bytes from `offset`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_view_read_only:
+ * @self:
+ * @error:
+ *
+ * A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **error);
+
+/**
+ * cuda_gst_buffer_write:
+ * @self:
+ * @stream:
+ * @offset:
+ * @bytes:
+ * @error:
+ *
+ * Copies `bytes` to `offset`, in `stream`'s order. They have been read when this returns.
+ *
+ * It waits for the stream only when queued uploads fill the 64 MiB of staging space.
+ */
+gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_context_enable_peer_access:
+ * @self:
+ * @peer:
+ * @error:
+ *
+ * Lets work in this context use memory of `peer`, from now on. The other direction needs a call of its own.
+ */
+gboolean cuda_gst_context_enable_peer_access (CudaGstContext *self, CudaGstContext *peer, GError **error);
+
+/**
+ * cuda_gst_context_get_default:
+ * @error:
+ *
+ * The primary context of device 0.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstContext *cuda_gst_context_get_default (GError **error);
+
+/**
+ * cuda_gst_context_get_device:
+ * @self:
+ *
+ * The device that the context is on.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstDevice *cuda_gst_context_get_device (CudaGstContext *self);
+
+/**
+ * cuda_gst_context_get_free_memory:
+ * @self:
+ * @error:
+ *
+ * How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.
+ */
+guint64 cuda_gst_context_get_free_memory (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_context_get_greatest_stream_priority:
+ * @self:
+ * @error:
+ *
+ * The priority of the most urgent streams. It is the lowest number.
+ */
+gint cuda_gst_context_get_greatest_stream_priority (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_context_get_handle:
+ * @self:
+ *
+ * The raw `CUcontext`.
+ */
+guint64 cuda_gst_context_get_handle (CudaGstContext *self);
+
+/**
+ * cuda_gst_context_get_least_stream_priority:
+ * @self:
+ * @error:
+ *
+ * The priority of the least urgent streams, which is the default.
+ */
+gint cuda_gst_context_get_least_stream_priority (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_context_get_limit:
+ * @self:
+ * @limit:
+ * @error:
+ *
+ * The value of one of the context's limits.
+ */
+guint64 cuda_gst_context_get_limit (CudaGstContext *self, CUlimit limit, GError **error);
+
+/**
+ * cuda_gst_context_new_wrapped:
+ * @handle:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Borrows a `CUcontext`, and never destroys it.
+ *
+ * The handle must stay valid until this object and all that is made in it are closed or dropped.
+ * `release` is called then.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstContext *cuda_gst_context_new_wrapped (guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_context_set_limit:
+ * @self:
+ * @limit:
+ * @value:
+ * @error:
+ *
+ * Changes a limit. The driver may round the value, and may wait for the GPU.
+ */
+gboolean cuda_gst_context_set_limit (CudaGstContext *self, CUlimit limit, guint64 value, GError **error);
+
+/**
+ * cuda_gst_context_synchronize:
+ * @self:
+ * @error:
+ *
+ * Waits for all work in the context, other libraries' too.
+ */
+gboolean cuda_gst_context_synchronize (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_context_trim:
+ * @self:
+ * @error:
+ *
+ * Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone.
+ */
+gboolean cuda_gst_context_trim (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_device_can_access_peer:
+ * @self:
+ * @peer:
+ * @error:
+ *
+ * Whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`.
+ */
+gboolean cuda_gst_device_can_access_peer (CudaGstDevice *self, CudaGstDevice *peer, GError **error);
+
+/**
+ * cuda_gst_device_get_arch:
+ * @self:
+ *
+ * The architecture to compile for, such as "sm_90".
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_device_get_arch (CudaGstDevice *self);
+
+/**
+ * cuda_gst_device_get_attribute:
+ * @self:
+ * @attribute:
+ * @error:
+ *
+ * Asks the driver for one of the device's attributes.
+ */
+gint cuda_gst_device_get_attribute (CudaGstDevice *self, CUdevice_attribute attribute, GError **error);
+
+/**
+ * cuda_gst_device_get_context:
+ * @self:
+ * @error:
+ *
+ * The device's primary context, which PyTorch and other users of CUDA's runtime share.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstContext *cuda_gst_device_get_context (CudaGstDevice *self, GError **error);
+
+/**
+ * cuda_gst_device_get_name:
+ * @self:
+ *
+ * The product name, such as "NVIDIA H200".
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_device_get_name (CudaGstDevice *self);
+
+/**
+ * cuda_gst_device_get_ordinal:
+ * @self:
+ *
+ * The device's position in `Device.list()`.
+ */
+gint cuda_gst_device_get_ordinal (CudaGstDevice *self);
+
+/**
+ * cuda_gst_device_get_total_memory:
+ * @self:
+ *
+ * The device's memory, in bytes.
+ */
+guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
+
+/**
+ * cuda_gst_device_list:
+ * @error:
+ *
+ * Every device. Having none is an error, whose message says why.
+ *
+ * Returns: (transfer full) (element-type CudaGstDevice):
+ */
+GList *cuda_gst_device_list (GError **error);
+
+/**
+ * cuda_gst_device_new:
+ * @ordinal:
+ * @error:
+ *
+ * The device with this ordinal, counted from 0 among those that `CUDA_VISIBLE_DEVICES` allows.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
+
+/**
+ * cuda_gst_event_get_elapsed_ms:
+ * @self:
+ * @since:
+ * @error:
+ *
+ * The GPU's time from `since` to this event, in milliseconds. Both must be done.
+ */
+gdouble cuda_gst_event_get_elapsed_ms (CudaGstEvent *self, CudaGstEvent *since, GError **error);
+
+/**
+ * cuda_gst_event_get_flags:
+ * @self:
+ *
+ * The `event_flags` that it was made with.
+ */
+guint cuda_gst_event_get_flags (CudaGstEvent *self);
+
+/**
+ * cuda_gst_event_get_handle:
+ * @self:
+ *
+ * The raw `CUevent`.
+ */
+guint64 cuda_gst_event_get_handle (CudaGstEvent *self);
+
+/**
+ * cuda_gst_event_is_done:
+ * @self:
+ * @error:
+ *
+ * Whether the work that it stands for has finished.
+ */
+gboolean cuda_gst_event_is_done (CudaGstEvent *self, GError **error);
+
+/**
+ * cuda_gst_event_new:
+ * @context:
+ * @flags:
+ * @error:
+ *
+ * An event with any combination of `event_flags`. Until it is recorded, it counts as done.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstEvent *cuda_gst_event_new (CudaGstContext *context, guint flags, GError **error);
+
+/**
+ * cuda_gst_event_record:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Makes the event stand for the work that is queued on `stream` now.
+ */
+gboolean cuda_gst_event_record (CudaGstEvent *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_event_synchronize:
+ * @self:
+ * @error:
+ *
+ * Waits for the work that it stands for.
+ */
+gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
+
+/**
+ * cuda_gst_kernel_bind:
+ * @self:
+ * @config:
+ * @args: (array length=n_args):
+ * @n_args:
+ * @error:
+ *
+ * Checks a launch now, and keeps it to be run later. That saves handing the arguments over each time.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunch *cuda_gst_kernel_bind (CudaGstKernel *self, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_kernel_get_attribute:
+ * @self:
+ * @attribute:
+ * @error:
+ *
+ * Asks the driver for one of the kernel's attributes.
+ */
+gint cuda_gst_kernel_get_attribute (CudaGstKernel *self, CUfunction_attribute attribute, GError **error);
+
+/**
+ * cuda_gst_kernel_get_handle:
+ * @self:
+ *
+ * The raw `CUfunction`.
+ */
+guint64 cuda_gst_kernel_get_handle (CudaGstKernel *self);
+
+/**
+ * cuda_gst_kernel_get_max_active_blocks:
+ * @self:
+ * @block_size:
+ * @shared_memory:
+ * @error:
+ *
+ * How many blocks of this size, with this much dynamic shared memory, fit on one multiprocessor at once.
+ */
+guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_size, guint64 shared_memory, GError **error);
+
+/**
+ * cuda_gst_kernel_get_max_block_size:
+ * @self:
+ *
+ * The most threads that a block of this kernel can have.
+ */
+guint cuda_gst_kernel_get_max_block_size (CudaGstKernel *self);
+
+/**
+ * cuda_gst_kernel_get_name:
+ * @self:
+ *
+ * The name, as `Module.list_kernels()` has it.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_kernel_get_name (CudaGstKernel *self);
+
+/**
+ * cuda_gst_kernel_get_signature:
+ * @self:
+ *
+ * The type of each parameter, such as "const float*". One that is not known reads "<4 bytes>".
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_kernel_get_signature (CudaGstKernel *self);
+
+/**
+ * cuda_gst_kernel_launch:
+ * @self:
+ * @stream:
+ * @config:
+ * @args: (array length=n_args):
+ * @n_args:
+ * @error:
+ *
+ * Queues the kernel on `stream`.
+ *
+ * Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
+ */
+gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_kernel_set_attribute:
+ * @self:
+ * @attribute:
+ * @value:
+ * @error:
+ *
+ * Changes an attribute, for every object that stands for this kernel.
+ */
+gboolean cuda_gst_kernel_set_attribute (CudaGstKernel *self, CUfunction_attribute attribute, gint value, GError **error);
+
+/**
+ * cuda_gst_kernel_set_signature:
+ * @self:
+ * @types: (array zero-terminated=1):
+ * @error:
+ *
+ * Declares the parameter types of precompiled code, one for each parameter, such as "const float*".
+ *
+ * Their number and sizes are checked, and a type that the code does state cannot be contradicted.
+ * A name that is not built in is taken for a struct; declare an enum by its integer type.
+ */
+gboolean cuda_gst_kernel_set_signature (CudaGstKernel *self, const gchar *const *types, GError **error);
+
+/**
+ * cuda_gst_kernel_suggest_block_size:
+ * @self:
+ * @shared_memory:
+ * @error:
+ *
+ * The block size that keeps the most threads at work, with this much dynamic shared memory in each block.
+ */
+guint cuda_gst_kernel_suggest_block_size (CudaGstKernel *self, guint64 shared_memory, GError **error);
+
+/**
+ * cuda_gst_launch_get_config:
+ * @self:
+ *
+ * The configuration that it runs with.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_get_config (CudaGstLaunch *self);
+
+/**
+ * cuda_gst_launch_get_kernel_name:
+ * @self:
+ *
+ * The name of the kernel.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_launch_get_kernel_name (CudaGstLaunch *self);
+
+/**
+ * cuda_gst_launch_run:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Queues the kernel on `stream`.
+ */
+gboolean cuda_gst_launch_run (CudaGstLaunch *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_launch_set_arg:
+ * @self:
+ * @index:
+ * @value:
+ * @error:
+ *
+ * Replaces the argument at `index`, counted from 0, for later runs. If it is refused, the old one stays.
+ */
+gboolean cuda_gst_launch_set_arg (CudaGstLaunch *self, guint index, const GValue *value, GError **error);
+
+/**
+ * cuda_gst_launch_config_for_elements:
+ * @count:
+ * @error:
+ *
+ * At least `count` threads along x, so the kernel must check its index. With 0, nothing is launched.
+ *
+ * A block has 256 threads, or fewer for a kernel that cannot have so many.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_for_elements (guint64 count, GError **error);
+
+/**
+ * cuda_gst_launch_config_get_block:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The number of threads in a block along x, y and z.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint *cuda_gst_launch_config_get_block (const CudaGstLaunchConfig *self, gsize *length);
+
+/**
+ * cuda_gst_launch_config_get_cluster:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The number of blocks in a cluster along x, y and z, or an empty list if none was set.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint *cuda_gst_launch_config_get_cluster (const CudaGstLaunchConfig *self, gsize *length);
+
+/**
+ * cuda_gst_launch_config_get_grid:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The number of blocks along x, y and z.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint *cuda_gst_launch_config_get_grid (const CudaGstLaunchConfig *self, gsize *length);
+
+/**
+ * cuda_gst_launch_config_get_shared_memory:
+ * @self:
+ *
+ * The dynamic shared memory of each block, in bytes.
+ */
+guint64 cuda_gst_launch_config_get_shared_memory (const CudaGstLaunchConfig *self);
+
+/**
+ * cuda_gst_launch_config_is_cooperative:
+ * @self:
+ *
+ * Whether the launch is cooperative.
+ */
+gboolean cuda_gst_launch_config_is_cooperative (const CudaGstLaunchConfig *self);
+
+/**
+ * cuda_gst_launch_config_new:
+ * @grid: (array length=n_grid):
+ * @n_grid:
+ * @block: (array length=n_block):
+ * @n_block:
+ * @error:
+ *
+ * A grid of blocks and a block of threads, each of 1 to 3 dimensions.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_new (const guint *grid, gsize n_grid, const guint *block, gsize n_block, GError **error);
+
+/**
+ * cuda_gst_launch_config_with_cluster:
+ * @self:
+ * @cluster: (array length=n_cluster):
+ * @n_cluster:
+ * @error:
+ *
+ * A copy whose blocks form clusters of this shape, which must divide the grid. It needs sm_90 or later.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_with_cluster (const CudaGstLaunchConfig *self, const guint *cluster, gsize n_cluster, GError **error);
+
+/**
+ * cuda_gst_launch_config_with_cooperative:
+ * @self:
+ * @cooperative:
+ *
+ * A copy whose blocks all run at once, or need not, so that the kernel can synchronize its grid.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_with_cooperative (const CudaGstLaunchConfig *self, gboolean cooperative);
+
+/**
+ * cuda_gst_launch_config_with_shared_memory:
+ * @self:
+ * @size:
+ * @error:
+ *
+ * A copy that gives each block `size` bytes of dynamic shared memory. More than 48 KiB needs no further step.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_with_shared_memory (const CudaGstLaunchConfig *self, guint64 size, GError **error);
+
+/**
+ * cuda_gst_module_get_global:
+ * @self:
+ * @name:
+ * @error:
+ *
+ * The memory of a `__device__` or `__constant__` variable.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_module_get_global (CudaGstModule *self, const gchar *name, GError **error);
+
+/**
+ * cuda_gst_module_get_handle:
+ * @self:
+ *
+ * The raw `CUmodule`.
+ */
+guint64 cuda_gst_module_get_handle (CudaGstModule *self);
+
+/**
+ * cuda_gst_module_get_kernel:
+ * @self:
+ * @name:
+ * @error:
+ *
+ * The kernel with this name, such as "scale", "image::blur" or "sum<float, 256>".
+ *
+ * In a module made from source, a template is compiled and loaded when it is first asked for.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *name, GError **error);
+
+/**
+ * cuda_gst_module_list_kernels:
+ * @self:
+ *
+ * The names of the kernels that it was loaded with, sorted.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_module_list_kernels (CudaGstModule *self);
+
+/**
+ * cuda_gst_module_new:
+ * @context:
+ * @program:
+ * @error:
+ *
+ * Loads a compiled program.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstModule *cuda_gst_module_new (CudaGstContext *context, CudaGstProgram *program, GError **error);
+
+/**
+ * cuda_gst_module_new_from_bytes:
+ * @context:
+ * @bytes:
+ * @error:
+ *
+ * Loads PTX, a cubin or a fatbin. Its `extern "C"` kernels have no types until `Kernel.set_signature()`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstModule *cuda_gst_module_new_from_bytes (CudaGstContext *context, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_module_new_from_file:
+ * @context:
+ * @path: (type filename):
+ * @options: (array zero-terminated=1) (nullable):
+ * @error:
+ *
+ * Loads a file of CUDA C++, PTX, a cubin or a fatbin, told apart by content. `options` are for C++ alone.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstModule *cuda_gst_module_new_from_file (CudaGstContext *context, const gchar *path, const gchar *const *options, GError **error);
+
+/**
+ * cuda_gst_module_new_from_source:
+ * @context:
+ * @source:
+ * @options: (array zero-terminated=1) (nullable):
+ * @error:
+ *
+ * Compiles CUDA C++ for the context's device, as `Program.compile()` does, and loads it.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstModule *cuda_gst_module_new_from_source (CudaGstContext *context, const gchar *source, const gchar *const *options, GError **error);
+
+/**
+ * cuda_gst_program_compile:
+ * @source:
+ * @arch:
+ * @options: (array zero-terminated=1) (nullable):
+ * @error:
+ *
+ * Compiles CUDA C++ of at most 16 MiB, or takes the result from the cache.
+ *
+ * `arch` is such as "sm_90" for a cubin, or "compute_90" for PTX. `options` are NVRTC's.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstProgram *cuda_gst_program_compile (const gchar *source, const gchar *arch, const gchar *const *options, GError **error);
+
+/**
+ * cuda_gst_program_compile_file:
+ * @path: (type filename):
+ * @arch:
+ * @options: (array zero-terminated=1) (nullable):
+ * @error:
+ *
+ * Like `compile()`, for a file. It may include others by their path from its own folder.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstProgram *cuda_gst_program_compile_file (const gchar *path, const gchar *arch, const gchar *const *options, GError **error);
+
+/**
+ * cuda_gst_program_get_image:
+ * @self:
+ *
+ * The cubin or the PTX, which `Module.new_from_bytes()` can load.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+GBytes *cuda_gst_program_get_image (CudaGstProgram *self);
+
+/**
+ * cuda_gst_program_get_log:
+ * @self:
+ *
+ * The compiler's warnings.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_program_get_log (CudaGstProgram *self);
+
+/**
+ * cuda_gst_program_get_signature:
+ * @self:
+ * @name:
+ * @error:
+ *
+ * The type of each of a kernel's parameters, such as "const float*". A template is instantiated if need be.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_program_get_signature (CudaGstProgram *self, const gchar *name, GError **error);
+
+/**
+ * cuda_gst_program_instantiate:
+ * @self:
+ * @names: (array zero-terminated=1):
+ * @error:
+ *
+ * A program that also has these instances of template kernels, such as "scale<float>".
+ *
+ * Returns: (transfer full):
+ */
+CudaGstProgram *cuda_gst_program_instantiate (CudaGstProgram *self, const gchar *const *names, GError **error);
+
+/**
+ * cuda_gst_program_is_cached:
+ * @self:
+ *
+ * Whether it came from the cache, with no compiling.
+ */
+gboolean cuda_gst_program_is_cached (CudaGstProgram *self);
+
+/**
+ * cuda_gst_program_list_kernels:
+ * @self:
+ *
+ * The kernels' names, sorted. A template is listed only by the instances that the program has.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_program_list_kernels (CudaGstProgram *self);
+
+/**
+ * cuda_gst_resource_close:
+ * @self:
+ *
+ * Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
+ *
+ * Objects that were made from it, such as a slice or a kernel, keep their own hold and go on working.
+ */
+void cuda_gst_resource_close (CudaGstResource *self);
+
+/**
+ * cuda_gst_resource_get_context:
+ * @self:
+ *
+ * The context that the object belongs to, until it is closed.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstContext *cuda_gst_resource_get_context (CudaGstResource *self);
+
+/**
+ * cuda_gst_resource_is_closed:
+ * @self:
+ *
+ * Whether the object has been closed.
+ */
+gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
+
+/**
+ * cuda_gst_stream_get_flags:
+ * @self:
+ *
+ * The stream's `stream_flags`.
+ */
+guint cuda_gst_stream_get_flags (CudaGstStream *self);
+
+/**
+ * cuda_gst_stream_get_handle:
+ * @self:
+ *
+ * The raw `CUstream`.
+ */
+guint64 cuda_gst_stream_get_handle (CudaGstStream *self);
+
+/**
+ * cuda_gst_stream_get_priority:
+ * @self:
+ *
+ * The stream's priority. A lower number is more urgent.
+ */
+gint cuda_gst_stream_get_priority (CudaGstStream *self);
+
+/**
+ * cuda_gst_stream_is_done:
+ * @self:
+ * @error:
+ *
+ * Whether all the work that is queued on the stream has finished.
+ */
+gboolean cuda_gst_stream_is_done (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_new:
+ * @context:
+ * @error:
+ *
+ * A stream of the default priority that does not synchronize with the legacy default stream.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstStream *cuda_gst_stream_new (CudaGstContext *context, GError **error);
+
+/**
+ * cuda_gst_stream_new_full:
+ * @context:
+ * @flags:
+ * @priority:
+ * @error:
+ *
+ * A stream with the given `stream_flags` and priority. A lower number is more urgent.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, gint priority, GError **error);
+
+/**
+ * cuda_gst_stream_new_wrapped:
+ * @context:
+ * @handle:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
+ *
+ * The handle must stay valid until this object is closed or dropped. `release` is called then.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_stream_synchronize:
+ * @self:
+ * @error:
+ *
+ * Waits for the work that is queued on the stream.
+ */
+gboolean cuda_gst_stream_synchronize (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_wait_event:
+ * @self:
+ * @event:
+ * @error:
+ *
+ * Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
+ */
+gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
+
+/**
+ * cuda_gst_tensor_get_address:
+ * @self:
+ *
+ * The device address of the first element.
+ */
+guint64 cuda_gst_tensor_get_address (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_buffer:
+ * @self:
+ *
+ * The buffer that this is a view of. Closing one of the two leaves the other working.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstBuffer *cuda_gst_tensor_get_buffer (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_dtype:
+ * @self:
+ *
+ * The type of the elements.
+ */
+CudaGstDataType cuda_gst_tensor_get_dtype (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_offset:
+ * @self:
+ *
+ * How far into the buffer the first element is, in bytes.
+ */
+guint64 cuda_gst_tensor_get_offset (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_shape:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The length of each dimension.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint64 *cuda_gst_tensor_get_shape (CudaGstTensor *self, gsize *length);
+
+/**
+ * cuda_gst_tensor_get_size:
+ * @self:
+ *
+ * The size of all the elements together, in bytes.
+ */
+guint64 cuda_gst_tensor_get_size (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_strides:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The step along each dimension, in bytes.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+gint64 *cuda_gst_tensor_get_strides (CudaGstTensor *self, gsize *length);
+
+/**
+ * cuda_gst_tensor_is_packed:
+ * @self:
+ *
+ * Whether the elements follow one another in row-major order, with no gaps.
+ */
+gboolean cuda_gst_tensor_is_packed (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_new:
+ * @stream:
+ * @dtype:
+ * @shape: (array length=n_shape):
+ * @n_shape:
+ * @error:
+ *
+ * Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_new (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GError **error);
+
+/**
+ * cuda_gst_tensor_new_from_buffer:
+ * @buffer:
+ * @dtype:
+ * @shape: (array length=n_shape):
+ * @n_shape:
+ * @strides: (array length=n_strides) (nullable):
+ * @n_strides:
+ * @offset:
+ * @error:
+ *
+ * A view of `buffer`, whose first element is `offset` bytes in. Without `strides` it is packed.
+ *
+ * Strides are in bytes and may be negative. Every element must lie inside the buffer.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, const gint64 *strides, gsize n_strides, guint64 offset, GError **error);
+
+/**
+ * cuda_gst_tensor_new_from_bytes:
+ * @stream:
+ * @dtype:
+ * @shape: (array length=n_shape):
+ * @n_shape:
+ * @bytes:
+ * @error:
+ *
+ * Allocates a packed tensor and uploads `bytes` to it, which must be exactly its size.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_tensor_read:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Waits for `stream`, and returns the elements, packed.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_tensor_read (CudaGstTensor *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_tensor_read_into: (skip)
+ * @self:
+ * @stream:
+ * @destination:
+ * @destination_size:
+ * @error:
+ *
+ * Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
+ */
+gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
+
+G_END_DECLS

@@ -1,0 +1,96 @@
+//! Prints what CudaGst finds on this machine, and what to do about anything that is missing.
+
+use std::io::Write;
+use std::path::PathBuf;
+use std::process::ExitCode;
+use std::{env, fs};
+
+use cudagst::Device;
+
+const USAGE: &str = "usage: cudagst-info
+
+Prints the driver, NVRTC, the devices, and the CudaGst typelib that would be loaded.
+Exits with 1 if one of them is missing.";
+
+/// Meson sets both: where we install the typelib, and where the system's libgirepository looks.
+const OUR_TYPELIB_FOLDER: Option<&str> = option_env!("CUDAGST_BUILD_TYPELIB_DIR");
+const SYSTEM_TYPELIB_FOLDER: Option<&str> = option_env!("CUDAGST_BUILD_SYSTEM_TYPELIB_DIR");
+
+type Finding = Result<String, Box<dyn std::error::Error>>;
+
+fn version(number: i32) -> String {
+    format!("{}.{}", number / 1000, number % 1000 / 10)
+}
+
+fn driver() -> Finding {
+    Ok(format!("supports CUDA {}", version(cudagst::get_driver_version()?)))
+}
+
+fn devices() -> Finding {
+    let describe = |device: &Device| {
+        let (name, arch) = (device.get_name().unwrap_or_default(), device.get_arch().unwrap_or_default());
+        format!("{}: {name}, {arch}, {} MiB", device.get_ordinal(), device.get_total_memory() >> 20)
+    };
+    Ok(Device::list()?.iter().map(describe).collect::<Vec<_>>().join("\n"))
+}
+
+fn nvrtc() -> Finding {
+    Ok(format!("{} at {}", version(cudagst::get_nvrtc_version()?), cudagst::get_nvrtc_path()?.display()))
+}
+
+fn headers() -> String {
+    match cudagst::get_include_paths().unwrap_or_default().join("\n") {
+        folders if folders.is_empty() => {
+            "none; for cuda_fp16.h and its like, run `pip install nvidia-cuda-runtime nvidia-cuda-cccl`".into()
+        }
+        folders => folders,
+    }
+}
+
+fn typelib() -> Finding {
+    let mut folders: Vec<PathBuf> = env::var_os("GI_TYPELIB_PATH").iter().flat_map(env::split_paths).collect();
+    folders.extend(SYSTEM_TYPELIB_FOLDER.map(PathBuf::from));
+    let advice =
+        format!("put {} first on GI_TYPELIB_PATH", OUR_TYPELIB_FOLDER.unwrap_or("the folder of CudaGst's own"));
+    let mut files = folders.iter().map(|folder| folder.join("CudaGst-1.0.typelib"));
+    let Some((contents, path)) = files.find_map(|path| Some((fs::read(&path).ok()?, path))) else {
+        return Err(format!("no CudaGst-1.0.typelib is on the search path; {advice}").into());
+    };
+    // Only ours names a shared library.
+    if !contents.windows(10).any(|text| text == b"libcudagst") {
+        return Err(
+            format!("{} would be loaded, which is GStreamer's and has no classes; {advice}", path.display()).into()
+        );
+    }
+    Ok(path.display().to_string())
+}
+
+fn main() -> ExitCode {
+    // A reader that has gone, such as `head`, is no reason to panic.
+    let print = |text: String| _ = writeln!(std::io::stdout(), "{text}");
+    match env::args_os().nth(1) {
+        Some(flag) if flag == "-h" || flag == "--help" => {
+            print(USAGE.into());
+            return ExitCode::SUCCESS;
+        }
+        Some(other) => {
+            eprintln!("cudagst-info: unknown argument {other:?}\n{USAGE}");
+            return ExitCode::from(2);
+        }
+        None => {}
+    }
+    let findings = [
+        ("CudaGst", Ok(cudagst::get_version())),
+        ("Driver", driver()),
+        ("Devices", devices()),
+        ("NVRTC", nvrtc()),
+        ("Headers", Ok(headers())),
+        ("Cache", Ok(cudagst::get_cache_path().display().to_string())),
+        ("Typelib", typelib()),
+    ];
+    for (label, finding) in &findings {
+        let text = finding.as_ref().map_or_else(|failure| format!("MISSING: {failure}"), String::clone);
+        print(format!("{:9}{}", format!("{label}:"), text.replace('\n', "\n         ")));
+    }
+    if findings.iter().all(|(_, finding)| finding.is_ok()) { ExitCode::SUCCESS } else { ExitCode::FAILURE }
+}

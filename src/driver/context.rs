@@ -1,0 +1,185 @@
+//! A context, and making it current for the length of a call.
+
+use std::ptr::null_mut;
+use std::sync::Mutex;
+use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+
+use cudarc::driver::sys::{CUcontext, CUstreamCaptureMode};
+
+use super::table::{Cuda, Outcome};
+use super::{Device, fork, library, status};
+use crate::types::{ErrorCode, Limit, Locking, Result, ensure};
+
+/// One for each context that the process has shown us. It is never freed, so that anything can refer to it.
+pub(crate) struct Context {
+    pub(super) cuda: &'static Cuda,
+    handle: usize,
+    /// Unlike the handle, never reused for another context.
+    id: u64,
+    pub(crate) device: Device,
+    /// The code of the device fault that ended it, or 0.
+    fault: AtomicU32,
+}
+
+/// Proof that a context is current. Dropping it leaves the thread as it was found.
+pub(crate) struct Current {
+    pub(super) cuda: &'static Cuda,
+    pub(super) context: &'static Context,
+    previous: CUcontext,
+}
+
+impl Context {
+    /// The primary context. It stays retained, since releasing it would wait for the GPU.
+    pub(crate) fn primary(device: Device) -> Result<&'static Self> {
+        let mut handle = null_mut();
+        // SAFETY: writes one handle.
+        unsafe { library::started()?.cuDevicePrimaryCtxRetain(&mut handle, device.0) }.ok()?;
+        Self::borrowed(handle as u64)
+    }
+
+    /// The C API's caller vouches for the handle: nothing can check it.
+    pub(crate) fn borrowed(handle: u64) -> Result<&'static Self> {
+        static KNOWN: Mutex<Vec<&'static Context>> = Mutex::new(Vec::new());
+        let cuda = library::started()?;
+        ensure!(handle != 0, INVALID_CONTEXT, "the handle is 0, which is no context");
+        let (raw, mut id) = (handle as CUcontext, 0);
+        // SAFETY: the handle is a context's, and the call writes one integer.
+        unsafe { cuda.cuCtxGetId(raw, &mut id) }.ok()?;
+        let mut known = KNOWN.locked();
+        if let Some(context) = known.iter().find(|context| context.id == id) {
+            return Ok(context);
+        }
+        let (previous, mut device) = (switch(cuda, raw)?, 0);
+        // SAFETY: writes one integer, and then restores the thread's own context.
+        let (asked, _) = unsafe { (cuda.cuCtxGetDevice(&mut device), cuda.cuCtxSetCurrent(previous)) };
+        asked.ok()?;
+        let context = Self { cuda, handle: raw as usize, id, device: Device(device), fault: AtomicU32::new(0) };
+        let context = &*Box::leak(Box::new(context));
+        known.push(context);
+        Ok(context)
+    }
+
+    pub(crate) fn handle(&self) -> u64 {
+        self.handle as u64
+    }
+
+    pub(super) fn raw(&self) -> CUcontext {
+        self.handle as CUcontext
+    }
+
+    /// Fails after a fork or a device fault. It calls nothing.
+    #[inline]
+    pub(crate) fn check_usable(&self) -> Result<()> {
+        fork::check_not_forked()?;
+        match self.fault.load(Relaxed) {
+            0 => Ok(()),
+            code => Err(status::context_lost(code)),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn enter(&'static self) -> Result<Current> {
+        self.check_usable()?;
+        Ok(Current { cuda: self.cuda, context: self, previous: switch(self.cuda, self.raw())? })
+    }
+
+    /// For destructors. They have nobody to tell of a failure, and nothing to free in a lost context.
+    pub(super) fn release(&'static self, destroy: impl FnOnce(&Cuda) -> Outcome) {
+        if let Ok(current) = self.enter() {
+            let _ = current.beside_captures(|| current.check(destroy(current.cuda)));
+        }
+    }
+}
+
+/// Makes `context` current and returns what was. Replacing the top of the thread's stack and putting it
+/// back is a third faster than pushing and popping.
+#[inline]
+fn switch(cuda: &Cuda, context: CUcontext) -> Result<CUcontext> {
+    let mut previous = null_mut();
+    // SAFETY: the first writes one handle, and `context` is alive.
+    unsafe {
+        cuda.cuCtxGetCurrent(&mut previous).ok()?;
+        if previous != context {
+            cuda.cuCtxSetCurrent(context).ok()?;
+        }
+    }
+    Ok(previous)
+}
+
+impl Drop for Current {
+    #[inline]
+    fn drop(&mut self) {
+        if self.previous != self.context.raw() {
+            // SAFETY: it was this thread's context, or NULL, a moment ago.
+            let _ = unsafe { self.cuda.cuCtxSetCurrent(self.previous) };
+        }
+    }
+}
+
+impl Current {
+    /// Like `Outcome::ok`, and remembers a device fault.
+    #[inline]
+    pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
+        if outcome.code != 0 && outcome.is_fatal() {
+            self.context.fault.store(outcome.code, Relaxed);
+            return Err(status::context_lost(outcome.code));
+        }
+        outcome.ok()
+    }
+
+    /// For queries, where "not ready" is an answer.
+    pub(super) fn is_ready(&self, outcome: Outcome) -> Result<bool> {
+        if outcome.is(ErrorCode::NOT_READY) { Ok(false) } else { self.check(outcome).map(|()| true) }
+    }
+
+    /// Runs housekeeping that the driver would otherwise hold against any capture in the process.
+    pub(crate) fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+        // SAFETY: reads and writes one mode.
+        let mut exchange = || unsafe { self.cuda.cuThreadExchangeStreamCaptureMode(&mut mode) }.code == 0;
+        let exchanged = exchange();
+        let result = work();
+        if exchanged {
+            exchange();
+        }
+        result
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        // SAFETY: takes nothing.
+        self.check(unsafe { self.cuda.cuCtxSynchronize() })
+    }
+
+    pub(crate) fn free_memory(&self) -> Result<u64> {
+        let (mut free, mut total) = (0, 0);
+        // SAFETY: writes two sizes.
+        self.check(unsafe { self.cuda.cuMemGetInfo_v2(&mut free, &mut total) })?;
+        Ok(free as u64)
+    }
+
+    pub(crate) fn limit(&self, limit: Limit) -> Result<u64> {
+        let mut value = 0;
+        // SAFETY: writes one size.
+        self.check(unsafe { self.cuda.cuCtxGetLimit(&mut value, limit.0) })?;
+        Ok(value as u64)
+    }
+
+    pub(crate) fn set_limit(&self, limit: Limit, value: u64) -> Result<()> {
+        // SAFETY: takes no pointer.
+        self.check(unsafe { self.cuda.cuCtxSetLimit(limit.0, value as usize) })
+    }
+
+    /// The least and the greatest. A greater priority is a lower number.
+    pub(crate) fn stream_priorities(&self) -> Result<(i32, i32)> {
+        let (mut least, mut greatest) = (0, 0);
+        // SAFETY: writes two integers.
+        self.check(unsafe { self.cuda.cuCtxGetStreamPriorityRange(&mut least, &mut greatest) })?;
+        Ok((least, greatest))
+    }
+
+    pub(crate) fn enable_peer_access(&self, peer: &Context) -> Result<()> {
+        // SAFETY: the peer is alive.
+        let outcome = unsafe { self.cuda.cuCtxEnablePeerAccess(peer.raw(), 0) };
+        if outcome.is(ErrorCode::PEER_ACCESS_ALREADY_ENABLED) { Ok(()) } else { self.check(outcome) }
+    }
+}

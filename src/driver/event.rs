@@ -1,0 +1,57 @@
+//! An event.
+
+use cudarc::driver::sys::CUevent;
+
+use super::{Context, Current, Stream};
+use crate::types::Result;
+
+pub(crate) struct Event {
+    context: &'static Context,
+    handle: usize,
+}
+
+impl Event {
+    pub(crate) fn new(current: &Current, flags: u32) -> Result<Self> {
+        let mut handle = std::ptr::null_mut();
+        // SAFETY: writes one handle.
+        current.check(unsafe { current.cuda.cuEventCreate(&mut handle, flags) })?;
+        Ok(Self { context: current.context, handle: handle as usize })
+    }
+
+    pub(crate) fn handle(&self) -> u64 {
+        self.handle as u64
+    }
+
+    pub(super) fn raw(&self) -> CUevent {
+        self.handle as CUevent
+    }
+
+    pub(crate) fn record(&self, current: &Current, stream: &Stream) -> Result<()> {
+        // SAFETY: both are alive.
+        current.check(unsafe { current.cuda.cuEventRecord(self.raw(), stream.raw()) })
+    }
+
+    pub(crate) fn is_done(&self, current: &Current) -> Result<bool> {
+        // SAFETY: the event is alive.
+        current.is_ready(unsafe { current.cuda.cuEventQuery(self.raw()) })
+    }
+
+    pub(crate) fn synchronize(&self, current: &Current) -> Result<()> {
+        // SAFETY: the event is alive.
+        current.check(unsafe { current.cuda.cuEventSynchronize(self.raw()) })
+    }
+
+    pub(crate) fn milliseconds_since(&self, current: &Current, start: &Self) -> Result<f32> {
+        let mut elapsed = 0.0;
+        // SAFETY: both are alive, and the call writes one float.
+        current.check(unsafe { current.cuda.cuEventElapsedTime(&mut elapsed, start.raw(), self.raw()) })?;
+        Ok(elapsed)
+    }
+}
+
+impl Drop for Event {
+    fn drop(&mut self) {
+        // SAFETY: it is ours, and the driver keeps a pending event until it completes.
+        self.context.release(|cuda| unsafe { cuda.cuEventDestroy_v2(self.raw()) });
+    }
+}

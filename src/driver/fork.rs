@@ -1,0 +1,34 @@
+//! Notices `fork`. The child inherits CUDA's handles and our locks, but can use neither.
+
+use std::sync::Once;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::types::{Result, ensure};
+
+static FORKED: AtomicBool = AtomicBool::new(false);
+
+/// Called when CUDA starts: a child that was forked before then may use it.
+pub(super) fn watch() {
+    extern "C" fn in_child() {
+        FORKED.store(true, Relaxed);
+    }
+    static WATCHING: Once = Once::new();
+    // SAFETY: the handler only stores to an atomic, and the library is never unloaded.
+    WATCHING.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+#[inline]
+pub(crate) fn is_forked() -> bool {
+    FORKED.load(Relaxed)
+}
+
+#[inline]
+pub(crate) fn check_not_forked() -> Result<()> {
+    ensure!(
+        !is_forked(),
+        FORKED,
+        "this process was forked after CUDA had started, and CUDA does not survive a fork; \
+         start a fresh process instead (multiprocessing's \"spawn\" method), or fork before using CUDA"
+    );
+    Ok(())
+}

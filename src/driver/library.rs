@@ -1,0 +1,65 @@
+//! Finds and starts the driver, on first use.
+
+use std::sync::OnceLock;
+
+use libloading::Library;
+
+use super::fork;
+use super::table::Cuda;
+use crate::types::{ErrorCode, Result, ensure, error};
+
+const OLDEST_DRIVER: i32 = 12000;
+
+/// The loader's own explanation, which libloading keeps one level down.
+pub(super) fn reason(failure: &libloading::Error) -> String {
+    std::error::Error::source(failure).map_or_else(|| failure.to_string(), ToString::to_string)
+}
+
+/// The driver, loaded but perhaps not started.
+pub(super) fn loaded() -> Result<&'static Cuda> {
+    static LOADED: OnceLock<Result<Cuda>> = OnceLock::new();
+    let load = || {
+        // Never plain libcuda.so, which is also the name of the toolkit's stub.
+        let chosen = std::env::var_os("CUDAGST_DRIVER_LIBRARY").filter(|path| !path.is_empty());
+        let advice = match chosen {
+            Some(_) => "correct or unset CUDAGST_DRIVER_LIBRARY",
+            None => "install it, or in a container pass the GPU in (docker run --gpus all)",
+        };
+        // SAFETY: this is NVIDIA's driver, or what the user put in its place.
+        unsafe { Library::new(chosen.unwrap_or("libcuda.so.1".into())).map(|library| Cuda::new(library)) }
+            .map_err(|failure| error!(NO_DRIVER, "no NVIDIA driver was found ({}); {advice}", reason(&failure)))
+    };
+    LOADED.get_or_init(load).as_ref().map_err(Clone::clone)
+}
+
+/// The newest CUDA that the driver supports, as 1000 × major + 10 × minor. This does not start it.
+pub(crate) fn driver_version() -> Result<i32> {
+    let mut version = 0;
+    // SAFETY: writes one integer.
+    unsafe { loaded()?.cuDriverGetVersion(&mut version) }.ok()?;
+    Ok(version)
+}
+
+pub(super) fn started() -> Result<&'static Cuda> {
+    static STARTED: OnceLock<Result<&Cuda>> = OnceLock::new();
+    fork::check_not_forked()?;
+    STARTED.get_or_init(start).clone()
+}
+
+fn start() -> Result<&'static Cuda> {
+    let (cuda, version) = (loaded()?, driver_version()?);
+    fork::watch();
+    // SAFETY: takes no pointer.
+    unsafe { cuda.cuInit(0) }.ok().map_err(|failure| match failure.code() {
+        ErrorCode::NOT_INITIALIZED => failure.advise("did another library start CUDA before this process was forked?"),
+        _ => failure,
+    })?;
+    ensure!(
+        version >= OLDEST_DRIVER,
+        CALL_REQUIRES_NEWER_DRIVER,
+        "the NVIDIA driver supports only CUDA {}.{}; update it to 525 or later, for CUDA 12",
+        version / 1000,
+        version % 1000 / 10
+    );
+    Ok(cuda)
+}

@@ -1,0 +1,96 @@
+//! A stream, ours or borrowed.
+
+use std::ptr::null_mut;
+
+use cudarc::driver::sys::CUstream;
+
+use super::{Context, Current, Event};
+use crate::types::{ErrorCode, Result, ensure};
+
+const LEGACY: u64 = 1;
+const PER_THREAD: u64 = 2;
+
+pub(crate) struct Stream {
+    context: &'static Context,
+    handle: usize,
+    owned: bool,
+}
+
+impl Stream {
+    pub(crate) fn new(current: &Current, flags: u32, priority: i32) -> Result<Self> {
+        let mut handle = null_mut();
+        // SAFETY: writes one handle.
+        current.check(unsafe { current.cuda.cuStreamCreateWithPriority(&mut handle, flags, priority) })?;
+        Ok(Self { context: current.context, handle: handle as usize, owned: true })
+    }
+
+    /// The C API's caller vouches for the handle.
+    pub(crate) fn borrowed(current: &Current, handle: u64) -> Result<Self> {
+        ensure!(
+            handle != PER_THREAD,
+            NOT_SUPPORTED,
+            "the per-thread default stream is another stream on each thread, so it cannot be wrapped; make a stream"
+        );
+        let stream = Self { context: current.context, handle: handle.max(LEGACY) as usize, owned: false };
+        let mut context = null_mut();
+        // SAFETY: the handle is a stream's, and the call writes one handle.
+        current.check(unsafe { current.cuda.cuStreamGetCtx(stream.raw(), &mut context) })?;
+        ensure!(context == current.context.raw(), INVALID_CONTEXT, "the stream belongs to another context");
+        Ok(stream)
+    }
+
+    pub(crate) fn handle(&self) -> u64 {
+        self.handle as u64
+    }
+
+    #[inline]
+    pub(super) fn raw(&self) -> CUstream {
+        self.handle as CUstream
+    }
+
+    pub(crate) fn flags_and_priority(&self, current: &Current) -> Result<(u32, i32)> {
+        let (mut flags, mut priority) = (0, 0);
+        // SAFETY: the stream is alive, and each call writes one integer.
+        unsafe {
+            current.check(current.cuda.cuStreamGetFlags(self.raw(), &mut flags))?;
+            current.check(current.cuda.cuStreamGetPriority(self.raw(), &mut priority))?;
+        }
+        Ok((flags, priority))
+    }
+
+    /// Whether work on it would go into a graph, or break the capture of one.
+    pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
+        let mut status = 0;
+        // SAFETY: the stream is alive, and the call writes one status.
+        let outcome = unsafe { current.cuda.cuStreamIsCapturing(self.raw(), &mut status) };
+        if outcome.is(ErrorCode::STREAM_CAPTURE_IMPLICIT) {
+            Ok(true)
+        } else {
+            current.check(outcome).map(|()| status != 0)
+        }
+    }
+
+    pub(crate) fn is_done(&self, current: &Current) -> Result<bool> {
+        // SAFETY: the stream is alive.
+        current.is_ready(unsafe { current.cuda.cuStreamQuery(self.raw()) })
+    }
+
+    pub(crate) fn synchronize(&self, current: &Current) -> Result<()> {
+        // SAFETY: the stream is alive.
+        current.check(unsafe { current.cuda.cuStreamSynchronize(self.raw()) })
+    }
+
+    pub(crate) fn wait_event(&self, current: &Current, event: &Event) -> Result<()> {
+        // SAFETY: both are alive.
+        current.check(unsafe { current.cuda.cuStreamWaitEvent(self.raw(), event.raw(), 0) })
+    }
+}
+
+impl Drop for Stream {
+    fn drop(&mut self) {
+        if self.owned {
+            // SAFETY: it is ours, and the driver lets its queued work finish.
+            self.context.release(|cuda| unsafe { cuda.cuStreamDestroy_v2(self.raw()) });
+        }
+    }
+}

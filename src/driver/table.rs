@@ -1,0 +1,154 @@
+//! Every foreign function that we call.
+//!
+//! cudarc's own functions panic on a missing symbol and return a closed enum, which a newer library's
+//! code would break. So we call through this table, and the compiler checks it against cudarc.
+#![allow(non_snake_case, clippy::too_many_arguments)]
+
+use std::ffi::{c_char, c_int, c_uint, c_void};
+
+use cudarc::driver::sys::{self as cuda, *};
+use cudarc::nvrtc::sys::{self as nvrtc, nvrtcProgram, nvrtcResult};
+use libloading::Library;
+
+/// What a call returned, or `MISSING` if the library lacks it.
+#[must_use]
+#[derive(Clone, Copy)]
+pub(super) struct Outcome {
+    pub(super) function: &'static str,
+    pub(super) code: u32,
+}
+
+pub(super) const MISSING: u32 = u32::MAX;
+
+/// `a: i32 as CUlimit` passes an integer where cudarc has a closed enum.
+macro_rules! table {
+    (@declared $ty:ty) => { $ty };
+    (@declared $ty:ty, $declared:ty) => { $declared };
+    ($table:ident, $sys:ident, $result:ty; $($name:ident($($arg:ident: $ty:ty $(as $declared:ty)?),*);)*) => {
+        pub(super) struct $table {
+            _library: Library,
+            $($name: Option<unsafe extern "C" fn($($ty),*) -> u32>,)*
+        }
+
+        impl $table {
+            /// # Safety
+            /// The library's symbols are the functions that their names suggest.
+            pub(super) unsafe fn new(library: Library) -> Self {
+                // SAFETY: the caller's promise, and the table keeps the library loaded.
+                unsafe { Self { $($name: library.get(stringify!($name)).ok().map(|symbol| *symbol),)* _library: library } }
+            }
+
+            $(
+                /// # Safety
+                /// That of the C function.
+                #[inline]
+                pub(super) unsafe fn $name(&self, $($arg: $ty),*) -> Outcome {
+                    const _: unsafe fn($(table!(@declared $ty $(, $declared)?)),*) -> $result = $sys::$name;
+                    $($(const _: () = assert!(size_of::<$ty>() == size_of::<$declared>());)?)*
+                    // SAFETY: the caller's promise.
+                    let code = self.$name.map_or(MISSING, |function| unsafe { function($($arg),*) });
+                    Outcome { function: stringify!($name), code }
+                }
+            )*
+        }
+    };
+}
+
+table! { Cuda, cuda, CUresult;
+    cuInit(flags: c_uint);
+    cuDriverGetVersion(version: *mut c_int);
+    cuGetErrorName(code: u32 as CUresult, name: *mut *const c_char);
+    cuGetErrorString(code: u32 as CUresult, text: *mut *const c_char);
+    cuThreadExchangeStreamCaptureMode(mode: *mut u32 as *mut CUstreamCaptureMode);
+
+    cuDeviceGetCount(count: *mut c_int);
+    cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
+    cuDeviceGetName(name: *mut c_char, capacity: c_int, device: CUdevice);
+    cuDeviceGetAttribute(value: *mut c_int, attribute: i32 as CUdevice_attribute, device: CUdevice);
+    cuDeviceTotalMem_v2(size: *mut usize, device: CUdevice);
+    cuDeviceCanAccessPeer(can: *mut c_int, device: CUdevice, peer: CUdevice);
+    cuDevicePrimaryCtxRetain(context: *mut CUcontext, device: CUdevice);
+
+    cuCtxGetCurrent(context: *mut CUcontext);
+    cuCtxSetCurrent(context: CUcontext);
+    cuCtxGetId(context: CUcontext, id: *mut u64);
+    cuCtxGetDevice(device: *mut CUdevice);
+    cuCtxSynchronize();
+    cuCtxGetLimit(value: *mut usize, limit: i32 as CUlimit);
+    cuCtxSetLimit(limit: i32 as CUlimit, value: usize);
+    cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
+    cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
+
+    cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
+    cuStreamDestroy_v2(stream: CUstream);
+    cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
+    cuStreamGetFlags(stream: CUstream, flags: *mut c_uint);
+    cuStreamGetPriority(stream: CUstream, priority: *mut c_int);
+    cuStreamIsCapturing(stream: CUstream, status: *mut u32 as *mut CUstreamCaptureStatus);
+    cuStreamQuery(stream: CUstream);
+    cuStreamSynchronize(stream: CUstream);
+    cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
+
+    cuEventCreate(event: *mut CUevent, flags: c_uint);
+    cuEventDestroy_v2(event: CUevent);
+    cuEventRecord(event: CUevent, stream: CUstream);
+    cuEventQuery(event: CUevent);
+    cuEventSynchronize(event: CUevent);
+    cuEventElapsedTime(milliseconds: *mut f32, start: CUevent, end: CUevent);
+
+    cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
+    cuMemAlloc_v2(address: *mut CUdeviceptr, size: usize);
+    cuMemFree_v2(address: CUdeviceptr);
+    cuMemHostAlloc(address: *mut *mut c_void, size: usize, flags: c_uint);
+    cuMemFreeHost(address: *mut c_void);
+    cuMemPoolCreate(pool: *mut CUmemoryPool, properties: *const CUmemPoolProps);
+    cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void);
+    cuMemPoolSetAccess(pool: CUmemoryPool, access: *const CUmemAccessDesc, count: usize);
+    cuMemPoolTrimTo(pool: CUmemoryPool, keep: usize);
+    cuMemAllocFromPoolAsync(address: *mut CUdeviceptr, size: usize, pool: CUmemoryPool, stream: CUstream);
+    cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
+    cuMemcpyHtoDAsync_v2(to: CUdeviceptr, from: *const c_void, size: usize, stream: CUstream);
+    cuMemcpyDtoHAsync_v2(to: *mut c_void, from: CUdeviceptr, size: usize, stream: CUstream);
+    cuMemcpyDtoDAsync_v2(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
+    cuMemsetD8Async(to: CUdeviceptr, byte: u8, size: usize, stream: CUstream);
+
+    cuModuleLoadDataEx(
+        module: *mut CUmodule, image: *const c_void, count: c_uint, options: *mut CUjit_option, values: *mut *mut c_void
+    );
+    cuModuleUnload(module: CUmodule);
+    cuModuleGetFunction(function: *mut CUfunction, module: CUmodule, name: *const c_char);
+    cuModuleGetFunctionCount(count: *mut c_uint, module: CUmodule);
+    cuModuleEnumerateFunctions(functions: *mut CUfunction, count: c_uint, module: CUmodule);
+    cuModuleGetGlobal_v2(address: *mut CUdeviceptr, size: *mut usize, module: CUmodule, name: *const c_char);
+
+    cuFuncGetName(name: *mut *const c_char, function: CUfunction);
+    cuFuncGetParamInfo(function: CUfunction, index: usize, offset: *mut usize, size: *mut usize);
+    cuFuncGetAttribute(value: *mut c_int, attribute: i32 as CUfunction_attribute, function: CUfunction);
+    cuFuncSetAttribute(function: CUfunction, attribute: i32 as CUfunction_attribute, value: c_int);
+    cuOccupancyMaxActiveBlocksPerMultiprocessor(blocks: *mut c_int, function: CUfunction, threads: c_int, shared: usize);
+    cuOccupancyMaxPotentialBlockSize(
+        grid: *mut c_int, threads: *mut c_int, function: CUfunction, shared_for: CUoccupancyB2DSize, shared: usize,
+        limit: c_int
+    );
+    cuLaunchKernelEx(config: *const CUlaunchConfig, function: CUfunction, params: *mut *mut c_void, extra: *mut *mut c_void);
+}
+
+table! { NvrtcTable, nvrtc, nvrtcResult;
+    nvrtcVersion(major: *mut c_int, minor: *mut c_int);
+    nvrtcGetNumSupportedArchs(count: *mut c_int);
+    nvrtcGetSupportedArchs(archs: *mut c_int);
+    nvrtcCreateProgram(
+        program: *mut nvrtcProgram, source: *const c_char, name: *const c_char, count: c_int,
+        headers: *const *const c_char, names: *const *const c_char
+    );
+    nvrtcDestroyProgram(program: *mut nvrtcProgram);
+    nvrtcAddNameExpression(program: nvrtcProgram, expression: *const c_char);
+    nvrtcCompileProgram(program: nvrtcProgram, count: c_int, options: *const *const c_char);
+    nvrtcGetLoweredName(program: nvrtcProgram, expression: *const c_char, name: *mut *const c_char);
+    nvrtcGetProgramLogSize(program: nvrtcProgram, size: *mut usize);
+    nvrtcGetProgramLog(program: nvrtcProgram, log: *mut c_char);
+    nvrtcGetCUBINSize(program: nvrtcProgram, size: *mut usize);
+    nvrtcGetCUBIN(program: nvrtcProgram, cubin: *mut c_char);
+    nvrtcGetPTXSize(program: nvrtcProgram, size: *mut usize);
+    nvrtcGetPTX(program: nvrtcProgram, ptx: *mut c_char);
+}

@@ -1,0 +1,56 @@
+//! Values that GLib copies and frees.
+
+use std::ffi::c_void;
+
+use glib::translate::{ToGlibPtr, from_glib};
+
+/// Declares a boxed value of the public API.
+macro_rules! boxed {
+    ($(#[$attribute:meta])* pub struct $name:ident $fields:tt) => {
+        $(#[$attribute])*
+        pub struct $name $fields
+
+        impl glib::prelude::StaticType for $name {
+            fn static_type() -> glib::Type {
+                static TYPE: std::sync::OnceLock<glib::Type> = std::sync::OnceLock::new();
+                *TYPE.get_or_init(|| $crate::ffi::boxed::register::<Self>(concat!("CudaGst", stringify!($name))))
+            }
+        }
+    };
+}
+pub(crate) use boxed;
+
+pub(crate) fn register<T: Clone>(name: &str) -> glib::Type {
+    unsafe extern "C" fn copy_any<T: Clone>(value: *mut c_void) -> *mut c_void {
+        // SAFETY: GLib passes values of the type that this was registered for.
+        unsafe { copy(value.cast::<T>()).cast() }
+    }
+    unsafe extern "C" fn free_any<T>(value: *mut c_void) {
+        // SAFETY: as above, and GLib gives the value up.
+        unsafe { free(value.cast::<T>()) }
+    }
+    // SAFETY: GLib copies the name, and both functions take a `T`.
+    unsafe {
+        from_glib(gobject_sys::g_boxed_type_register_static(
+            name.to_glib_none().0,
+            Some(copy_any::<T>),
+            Some(free_any::<T>),
+        ))
+    }
+}
+
+/// # Safety
+/// `value` is NULL or valid.
+pub(crate) unsafe fn copy<T: Clone>(value: *const T) -> *mut T {
+    // SAFETY: the caller's promise.
+    unsafe { value.as_ref() }.cloned().map_or(std::ptr::null_mut(), super::to_c::boxed)
+}
+
+/// # Safety
+/// `value` is NULL, or came from this library and is not used again.
+pub(crate) unsafe fn free<T>(value: *mut T) {
+    if !value.is_null() {
+        // SAFETY: every boxed value is made by `to_c::boxed`.
+        drop(unsafe { Box::from_raw(value) });
+    }
+}

@@ -1,0 +1,104 @@
+//! Checks and borrows C arguments.
+//!
+//! # Safety
+//! Each pointer is NULL, or valid for its C type until the exported function returns.
+
+use std::ffi::{CStr, OsStr, c_char, c_void};
+use std::mem::MaybeUninit;
+use std::os::unix::ffi::OsStrExt;
+use std::path::Path;
+use std::slice;
+
+use glib::prelude::*;
+use glib_sys::GBytes;
+use gobject_sys::GObject;
+
+use crate::types::{Enumeration, Result, ensure, error};
+
+#[inline]
+pub(crate) unsafe fn borrowed<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
+    // SAFETY: NULL or valid.
+    unsafe { pointer.as_ref() }.ok_or_else(|| error!(INVALID_VALUE, "{name} is NULL"))
+}
+
+#[inline]
+pub(crate) unsafe fn object<'a, T: IsA<glib::Object>>(pointer: &'a *mut GObject, name: &str) -> Result<&'a T> {
+    ensure!(!pointer.is_null(), INVALID_VALUE, "{name} is NULL, not a {}", T::static_type());
+    // SAFETY: a `glib::Object` is a transparent, non-null `GObject *`.
+    let object = unsafe { &*std::ptr::from_ref(pointer).cast::<glib::Object>() };
+    exactly(object)
+        .or_else(|| object.downcast_ref())
+        .ok_or_else(|| error!(INVALID_VALUE, "{name} is a {}, not a {}", object.type_(), T::static_type()))
+}
+
+/// A downcast that skips GLib's walk of the type tree, and so misses subclasses.
+#[inline]
+pub(crate) fn exactly<T: IsA<glib::Object>>(object: &glib::Object) -> Option<&T> {
+    // SAFETY: the instance has just been found to be of this type.
+    (object.type_() == T::static_type()).then(|| unsafe { object.unsafe_cast_ref() })
+}
+
+pub(crate) fn member<T: Enumeration>(value: i32, name: &str) -> Result<T> {
+    T::from_raw(value)
+        .ok_or_else(|| error!(INVALID_VALUE, "{name} is {value}, which is no {}", T::C_NAME.to_string_lossy()))
+}
+
+pub(crate) unsafe fn text<'a>(pointer: *const c_char, name: &str) -> Result<&'a CStr> {
+    // SAFETY: NULL is refused first; a C string ends in NUL.
+    unsafe { borrowed(pointer, name).map(|_| CStr::from_ptr(pointer)) }
+}
+
+pub(crate) unsafe fn utf8<'a>(pointer: *const c_char, name: &str) -> Result<&'a str> {
+    // SAFETY: the caller's promise.
+    unsafe { text(pointer, name) }?.to_str().map_err(|_| error!(INVALID_VALUE, "{name} is not UTF-8"))
+}
+
+pub(crate) unsafe fn path<'a>(pointer: *const c_char, name: &str) -> Result<&'a Path> {
+    // SAFETY: the caller's promise.
+    Ok(Path::new(OsStr::from_bytes(unsafe { text(pointer, name) }?.to_bytes())))
+}
+
+pub(crate) unsafe fn strings<'a>(list: *const *const c_char, name: &str) -> Result<Vec<&'a str>> {
+    // SAFETY: a list that is not NULL holds C strings up to a NULL entry, where we stop.
+    unsafe {
+        borrowed(list, name)?;
+        (0..)
+            .map(|index| *list.add(index))
+            .take_while(|entry| !entry.is_null())
+            .map(|entry| utf8(entry, name))
+            .collect()
+    }
+}
+
+#[inline]
+fn check_array<T>(pointer: *const T, length: usize, name: &str) -> Result<()> {
+    ensure!(!pointer.is_null(), INVALID_VALUE, "{name} is NULL, but its length is {length}");
+    ensure!(length <= isize::MAX as usize / size_of::<T>(), INVALID_VALUE, "{name} cannot have a length of {length}");
+    Ok(())
+}
+
+#[inline]
+pub(crate) unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &str) -> Result<&'a [T]> {
+    if length == 0 {
+        return Ok(&[]);
+    }
+    check_array(pointer, length, name)?;
+    // SAFETY: not NULL, and the caller vouches for the length.
+    Ok(unsafe { slice::from_raw_parts(pointer, length) })
+}
+
+pub(crate) unsafe fn space<'a>(pointer: *mut c_void, size: usize, name: &str) -> Result<&'a mut [MaybeUninit<u8>]> {
+    if size == 0 {
+        return Ok(&mut []);
+    }
+    check_array(pointer.cast::<u8>(), size, name)?;
+    // SAFETY: not NULL, and the caller lends us this many bytes.
+    Ok(unsafe { slice::from_raw_parts_mut(pointer.cast(), size) })
+}
+
+pub(crate) unsafe fn bytes<'a>(bytes: *mut GBytes, name: &str) -> Result<&'a [u8]> {
+    ensure!(!bytes.is_null(), INVALID_VALUE, "{name} is NULL");
+    let mut size = 0;
+    // SAFETY: a GBytes never changes, and outlives the call.
+    unsafe { array(glib_sys::g_bytes_get_data(bytes, &mut size).cast(), size, name) }
+}

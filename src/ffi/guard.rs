@@ -1,0 +1,58 @@
+//! What every exported function runs inside.
+
+use std::ffi::CString;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use glib_sys::{GError, GQuark};
+
+use crate::types::{Error, Result, error};
+
+#[unsafe(no_mangle)]
+extern "C" fn cuda_gst_error_quark() -> GQuark {
+    // SAFETY: the string is static and ends in NUL.
+    unsafe { glib_sys::g_quark_from_static_string(c"cuda-gst-error-quark".as_ptr()) }
+}
+
+/// Runs `body`. An error or a panic becomes a `GError` and a result of 0 or NULL.
+///
+/// # Safety
+/// `error` is NULL or points to a `GError *`.
+#[inline(always)]
+pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, body: impl FnOnce() -> Result<T>) -> T {
+    let failure = match catch_unwind(AssertUnwindSafe(body)) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(failure)) => failure,
+        Err(panic) => {
+            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+            error!(INTERNAL, "{}; this is a bug in CudaGst, please report it", text.unwrap_or("panic"))
+        }
+    };
+    // SAFETY: the caller's promise.
+    unsafe { report(function, error, &failure) };
+    T::default()
+}
+
+#[cold]
+unsafe fn report(function: &str, error: *mut *mut GError, failure: &Error) {
+    let message = CString::new(format!("{function}: {failure}").replace('\0', "\\0")).unwrap_or_default();
+    // SAFETY: `error` is NULL or valid, and GLib copies the message.
+    unsafe { glib_sys::g_set_error_literal(error, cuda_gst_error_quark(), failure.code().0, message.as_ptr()) }
+}
+
+#[cfg(test)]
+mod tests {
+    use glib::translate::from_glib_full;
+
+    use super::*;
+    use crate::types::ErrorCode;
+
+    #[test]
+    fn a_panic_becomes_an_internal_error() {
+        let mut raw = std::ptr::null_mut();
+        // SAFETY: `raw` is a `GError *`, which the guard sets and we then own.
+        let (result, error): (i32, glib::Error) =
+            unsafe { (guard("Thing.run", &mut raw, || panic!("broken")), from_glib_full(raw)) };
+        assert_eq!((result, error.code()), (0, ErrorCode::INTERNAL.0));
+        assert!(error.message().starts_with("Thing.run: broken;"));
+    }
+}

@@ -1,0 +1,22 @@
+//! The C boundary: the guard, the conversions, and the GObject plumbing that classes share.
+
+pub(crate) mod boxed;
+mod class;
+pub(crate) mod from_c;
+mod guard;
+mod host_bytes;
+mod owner;
+pub(crate) mod property;
+pub(crate) mod registry;
+mod slot;
+pub(crate) mod to_c;
+mod value;
+
+pub(crate) use boxed::boxed;
+pub(crate) use class::{Class, class};
+pub(crate) use guard::guard;
+pub(crate) use host_bytes::filled_bytes;
+pub use owner::Owner;
+pub(crate) use owner::ReleaseFunc;
+pub(crate) use slot::{Borrowed, Slot};
+pub(crate) use value::{Given, KeptValue};

@@ -1,0 +1,38 @@
+//! Registers the enums with GObject.
+
+use std::sync::Mutex;
+
+use glib::translate::{IntoGlib, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_none};
+use gobject_sys::{G_PARAM_READABLE, GEnumValue};
+
+use crate::types::{Enumeration, Locking};
+
+pub(crate) fn enum_type<T: Enumeration>() -> glib::Type {
+    static REGISTERING: Mutex<()> = Mutex::new(());
+    let _one_at_a_time = REGISTERING.locked();
+    glib::Type::from_name(&*T::C_NAME.to_string_lossy()).unwrap_or_else(|| {
+        let values = T::MEMBERS.iter().map(|member| GEnumValue {
+            value: member.value,
+            value_name: member.identifier.as_ptr(),
+            value_nick: member.nick.as_ptr(),
+        });
+        let end = GEnumValue { value: 0, value_name: std::ptr::null(), value_nick: std::ptr::null() };
+        let values = Vec::leak(values.chain([end]).collect());
+        // SAFETY: the name and the terminated table live for ever.
+        unsafe { from_glib(gobject_sys::g_enum_register_static(T::C_NAME.as_ptr(), values.as_ptr())) }
+    })
+}
+
+pub(crate) fn enum_value<T: Enumeration>(member: T) -> glib::Value {
+    let mut value = glib::Value::from_type(enum_type::<T>());
+    // SAFETY: the value has an enum type.
+    unsafe { gobject_sys::g_value_set_enum(value.to_glib_none_mut().0, member.raw()) };
+    value
+}
+
+pub(crate) fn enum_spec<T: Enumeration>(name: &str) -> glib::ParamSpec {
+    let (name, none) = (name.to_glib_none(), std::ptr::null());
+    let (ty, default) = (enum_type::<T>().into_glib(), T::MEMBERS[0].value);
+    // SAFETY: GLib copies the name, and the default is a member of the enum.
+    unsafe { from_glib_none(gobject_sys::g_param_spec_enum(name.0, none, none, ty, default, G_PARAM_READABLE)) }
+}

@@ -1,0 +1,229 @@
+//! Compiles a source, or finds it in the cache.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use glib::prelude::*;
+use glib::{Bytes, Variant};
+
+use super::includes::{self, Gathered};
+use super::listing::{self, Listed, Record};
+use super::names::source_name;
+use super::probe::{self, Question};
+use super::{cache, declarations, image};
+use crate::driver::{Compiled, Installation, Nvrtc, Unit};
+use crate::types::{Result, ensure, error};
+
+/// What to compile for.
+#[derive(Clone, Debug)]
+pub(super) enum Target {
+    /// Such as "sm_90a", or "compute_90" for PTX.
+    Named(String),
+    /// A device of this compute capability: a cubin if NVRTC knows it, and else PTX for an older one.
+    Device(u32),
+}
+
+/// Everything that a compilation depends on.
+pub(super) struct Recipe {
+    name: String,
+    files: Gathered,
+    options: Vec<String>,
+    target: Target,
+    nvrtc: Installation,
+}
+
+/// The result of one. The recipe stays, so that templates can be instantiated from the same text later.
+pub(crate) struct Build {
+    pub(super) image: Bytes,
+    pub(super) log: String,
+    pub(super) kernels: Vec<Listed>,
+    pub(super) cached: bool,
+    instances: Vec<String>,
+    recipe: Arc<Recipe>,
+}
+
+/// What the cache holds, as a `GVariant`: the image, the log and the kernels.
+type Payload = (Vec<u8>, String, Vec<Record>);
+
+impl Target {
+    /// The compute capability.
+    fn number(&self) -> Result<u32> {
+        let name = match self {
+            Self::Device(number) => return Ok(*number),
+            Self::Named(name) => name,
+        };
+        let number = name.strip_prefix("sm_").or(name.strip_prefix("compute_"));
+        number.and_then(|number| number.trim_end_matches(['a', 'f']).parse().ok()).ok_or_else(|| {
+            error!(INVALID_VALUE, "{name:?} is no architecture; write \"sm_90\" for a cubin, or \"compute_90\" for PTX")
+        })
+    }
+
+    fn name_for(&self, nvrtc: &Nvrtc) -> Result<String> {
+        let (number, known) = (self.number()?, nvrtc.architectures()?);
+        let name = match self {
+            Self::Named(name) => known.contains(&number).then(|| name.clone()),
+            Self::Device(_) if known.contains(&number) => Some(format!("sm_{number}")),
+            Self::Device(_) => known.iter().rfind(|older| **older < number).map(|older| format!("compute_{older}")),
+        };
+        let known = known.iter().map(|number| format!("sm_{number}")).collect::<Vec<_>>().join(", ");
+        name.ok_or_else(|| {
+            error!(INVALID_VALUE, "NVRTC {} cannot compile for sm_{number}, only for {known}", nvrtc.version / 1000)
+        })
+    }
+}
+
+/// The value of `-I dir`, `-Idir` or `--include-path=dir`, and their like. It may be the next option.
+fn value_of<'a>(
+    option: &'a str,
+    names: [&str; 2],
+    rest: &mut impl Iterator<Item = &'a str>,
+) -> Result<Option<&'a str>> {
+    let Some(value) = names.iter().find_map(|name| option.strip_prefix(name)) else { return Ok(None) };
+    let value = Some(value.trim_start_matches(['=', ' '])).filter(|value| !value.is_empty()).or_else(|| rest.next());
+    value.map(Some).ok_or_else(|| error!(INVALID_VALUE, "the option {option} needs a value"))
+}
+
+impl Recipe {
+    /// `path` names the source in messages, and is where its quoted includes start from.
+    pub(super) fn new(source: &str, path: &Path, mut target: Target, given: &[&str]) -> Result<Arc<Self>> {
+        let (mut options, mut folders, mut preincludes) = (Vec::new(), Vec::new(), false);
+        let mut given = given.iter().map(|option| option.trim()).filter(|option| !option.is_empty());
+        while let Some(option) = given.next() {
+            if let Some(arch) = value_of(option, ["-arch", "--gpu-architecture"], &mut given)? {
+                target = Target::Named(arch.into());
+            } else if let Some(folder) = value_of(option, ["-I", "--include-path"], &mut given)? {
+                folders.push(PathBuf::from(folder));
+            } else {
+                preincludes |= option.starts_with("-include") || option.starts_with("--pre-include");
+                options.push(option.to_owned());
+            }
+        }
+        let nvrtc = Installation::find(Some(target.number()?))?;
+        folders.extend(nvrtc.include_folders.iter().cloned());
+        options.extend(folders.iter().map(|folder| format!("-I{}", folder.display())));
+        let mut files = includes::gather(source, path, &folders)?;
+        files.incomplete |= preincludes;
+        Ok(Arc::new(Self { name: path.to_string_lossy().into_owned(), files, options, target, nvrtc }))
+    }
+
+    fn texts(&self) -> impl Iterator<Item = &String> {
+        [&self.files.source].into_iter().chain(self.files.headers.iter().map(|(_, text)| text))
+    }
+
+    fn cache_entry(&self, instances: &[String]) -> Result<Option<cache::Entry>> {
+        if self.files.incomplete {
+            return Ok(None);
+        }
+        let Self { name, files, options, target, nvrtc } = self;
+        let headers: Vec<_> = files.headers.iter().map(|(name, _)| name).collect();
+        let (compiler, stamps) = (includes::stamp(&nvrtc.library), &files.stamps);
+        let settings =
+            format!("{:?}", (env!("CARGO_PKG_VERSION"), compiler, target, options, name, headers, stamps, instances));
+        cache::Entry::new(cache::digest(self.texts().chain([&settings]).map(|text| text.as_bytes())))
+    }
+
+    /// `instances` are the templates to instantiate.
+    pub(super) fn build(self: Arc<Self>, instances: Vec<String>) -> Result<Arc<Build>> {
+        let entry = self.cache_entry(&instances)?;
+        let stored = entry.as_ref().and_then(|entry| Variant::from_data::<Payload, _>(entry.load()?).get::<Payload>());
+        let cached = stored.is_some();
+        let (image, log, records) = match stored {
+            Some(payload) => payload,
+            None => {
+                let payload = self.compile(&instances)?;
+                entry.inspect(|entry| entry.store(payload.to_variant().data()));
+                payload
+            }
+        };
+        Ok(Arc::new(Build {
+            image: Bytes::from_owned(image),
+            log,
+            kernels: listing::list(records),
+            cached,
+            instances,
+            recipe: self,
+        }))
+    }
+
+    fn compile(&self, instances: &[String]) -> Result<Payload> {
+        let nvrtc = Nvrtc::load(&self.nvrtc.library)?;
+        let run = |source: &str, options: &[String], expressions: &[String]| {
+            let options = &[&self.options, options].concat();
+            nvrtc.compile(&Unit { name: &self.name, source, headers: &self.files.headers, options, expressions })
+        };
+        let arch = self.target.name_for(nvrtc)?;
+        let Compiled { image, log, symbols: instance_symbols } =
+            run(&self.files.source, &[format!("-arch={arch}")], instances).map_err(|failure| {
+                if self.nvrtc.include_folders.is_empty() && failure.to_string().contains("open source file") {
+                    return failure
+                        .advise("CUDA's headers were not found: `pip install nvidia-cuda-runtime nvidia-cuda-cccl`");
+                }
+                failure
+            })?;
+        ensure!(
+            !image.is_empty(),
+            INVALID_VALUE,
+            "with the options {:?} NVRTC makes no code that can be loaded",
+            self.options
+        );
+
+        let aliases = |symbol: &str| -> Vec<String> {
+            instances
+                .iter()
+                .zip(&instance_symbols)
+                .filter(|(_, other)| *other == symbol)
+                .map(|(alias, _)| alias.clone())
+                .collect()
+        };
+        let name_in_source = |symbol: &str| match symbol.starts_with("_Z") {
+            true => aliases(symbol).pop(),
+            false => self.texts().find_map(|text| declarations::qualified_kernel(text, symbol)),
+        };
+        let symbols = image::symbols(&image)?.kernels;
+        let questions: Vec<_> =
+            symbols.iter().filter_map(|symbol| Question::about(symbol, || name_in_source(symbol))).collect();
+
+        // Only names are wanted of this pass, so it stops as early as this NVRTC can.
+        let mut options = vec![format!("-arch={}", arch.replace("sm_", "compute_"))];
+        options.extend((nvrtc.version >= 13000).then(|| "--fdevice-syntax-only".into()));
+        let probed = self.files.source.clone() + probe::TEMPLATES;
+        let answers = probe::answer(&questions, &|expressions| {
+            let mut symbols = run(&probed, &options, &[expressions, instances].concat())?.symbols;
+            symbols.truncate(expressions.len());
+            Ok(symbols)
+        });
+        let answer =
+            |symbol: &String| answers[questions.iter().position(|question| question.symbol == *symbol)?].clone();
+        Ok((image, log, symbols.iter().map(|symbol| (symbol.clone(), aliases(symbol), answer(symbol))).collect()))
+    }
+}
+
+impl Build {
+    /// The same program with more template instances.
+    pub(super) fn instantiate(&self, names: &[&str]) -> Result<Arc<Self>> {
+        let instances = self.instances.iter().cloned().chain(names.iter().map(|name| name.to_string()));
+        self.recipe.clone().build(instances.collect())
+    }
+
+    /// Finds a kernel, here or, if the name is that of a template instance, in a build that has it.
+    pub(super) fn find(self: &Arc<Self>, name: &str) -> Result<(Arc<Self>, usize)> {
+        let build = match listing::find(&self.kernels, name)? {
+            None if name.contains('<') => self.instantiate(&[name])?,
+            _ => self.clone(),
+        };
+        let index = listing::find(&build.kernels, name)?.ok_or_else(|| listing::unknown(&self.kernels, name))?;
+        Ok((build, index))
+    }
+
+    /// A variable of the user's that a kernel or the host can change.
+    pub(super) fn mutable_variable(&self) -> Result<Option<String>> {
+        const NOT_THE_USERS: [&str; 9] =
+            ["$", ".", "__", "cuda::", "cooperative_groups::", "nv::", "cub::", "thrust::", "std::"];
+        let is_mutable = |name: &String| {
+            let last = name.rsplit("::").next().and_then(|last| last.split('<').next()).unwrap_or(name);
+            let mut declared = self.recipe.texts().filter_map(|text| declarations::is_immutable(text, last));
+            !NOT_THE_USERS.iter().any(|prefix| name.starts_with(prefix)) && !declared.any(|immutable| immutable)
+        };
+        Ok(image::symbols(&self.image)?.variables.iter().map(|symbol| source_name(symbol)).find(is_mutable))
+    }
+}

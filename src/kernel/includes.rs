@@ -1,0 +1,114 @@
+//! Gathers the files that a source includes.
+//!
+//! NVRTC does not say which files it read. So we read the user's ourselves, and hand them over from memory
+//! under their absolute names: the cache key then covers the very text that was compiled. Conditionals are
+//! not evaluated, which can only gather too much.
+
+use std::fs;
+use std::ops::Range;
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+use super::source::{SOURCE_LIMIT, read_text};
+use crate::driver::is_cuda_include_folder;
+use crate::types::{Result, ensure};
+
+/// For a source and its headers together.
+const TOTAL_LIMIT: usize = 4 * SOURCE_LIMIT as usize;
+
+#[derive(Default)]
+pub(super) struct Gathered {
+    pub(super) source: String,
+    /// The absolute name and the text of each of the user's headers.
+    pub(super) headers: Vec<(String, String)>,
+    /// Stands for the files that NVRTC reads itself: CUDA's headers, which are many and do not change.
+    pub(super) stamps: Vec<String>,
+    /// Whether something is included in a way that we cannot follow, such as by a macro.
+    pub(super) incomplete: bool,
+}
+
+/// Changes whenever the file does.
+pub(super) fn stamp(path: &Path) -> String {
+    let details = fs::metadata(path).map(|file| (file.len(), file.mtime(), file.mtime_nsec()));
+    format!("{path:?} {:?}", details.ok())
+}
+
+struct Gatherer<'a> {
+    folders: &'a [PathBuf],
+    gathered: Gathered,
+    /// Each header's name, and its path as it was found, which is where its own includes start from.
+    found: Vec<(String, PathBuf)>,
+}
+
+pub(super) fn gather(source: &str, path: &Path, folders: &[PathBuf]) -> Result<Gathered> {
+    let mut gatherer = Gatherer { folders, gathered: Gathered::default(), found: Vec::new() };
+    gatherer.gathered.source = gatherer.rewrite(source, path);
+    let mut total = source.len();
+    while let Some((name, path)) = gatherer.found.get(gatherer.gathered.headers.len()).cloned() {
+        let text = gatherer.rewrite(&read_text(&path)?, &path);
+        total += text.len();
+        ensure!(
+            total <= TOTAL_LIMIT,
+            INVALID_VALUE,
+            "the source and its headers are over the limit of {} MiB",
+            TOTAL_LIMIT >> 20
+        );
+        gatherer.gathered.headers.push((name, text));
+    }
+    Ok(gatherer.gathered)
+}
+
+/// Where what follows `#include` starts, if the line is such a directive.
+fn after_include(line: &str) -> Option<usize> {
+    let mut candidates = [line].into_iter().chain(line.match_indices("*/").map(|(index, _)| &line[index + 2..]));
+    let rest = candidates.find_map(|text| text.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include"))?;
+    Some(line.len() - rest.len())
+}
+
+/// The `"name"` or `<name>` that comes next from `start`.
+fn header_name(line: &str, start: usize) -> Option<Range<usize>> {
+    let rest = line[start..].trim_start_matches([' ', '\t', '(']);
+    let closing = [('"', '"'), ('<', '>')].into_iter().find(|(opening, _)| rest.starts_with(*opening))?.1;
+    let start = line.len() - rest.len();
+    Some(start..start + rest[1..].find(closing)? + 2)
+}
+
+impl Gatherer<'_> {
+    fn rewrite(&mut self, text: &str, path: &Path) -> String {
+        let mut rewritten = String::with_capacity(text.len());
+        for line in text.split_inclusive('\n') {
+            let directive = after_include(line);
+            self.gathered.incomplete |= directive.is_some_and(|start| header_name(line, start).is_none());
+            let tests = line.match_indices("__has_include").map(|(index, word)| index + word.len());
+            let mut copied = 0;
+            for name in directive.into_iter().chain(tests).filter_map(|start| header_name(line, start)) {
+                if name.start >= copied
+                    && let Some(absolute) = self.resolve(&line[name.clone()], path)
+                {
+                    rewritten += &format!("{}\"{absolute}\"", &line[copied..name.start]);
+                    copied = name.end;
+                }
+            }
+            rewritten += &line[copied..];
+        }
+        rewritten
+    }
+
+    /// The absolute name of a header of the user's. Any other is left for NVRTC to find or to miss.
+    fn resolve(&mut self, delimited: &str, from: &Path) -> Option<String> {
+        let name = Path::new(&delimited[1..delimited.len() - 1]);
+        let beside = from.parent().filter(|_| delimited.starts_with('"') || name.is_absolute());
+        let mut folders = beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        let folder = folders.find(|folder| folder.join(name).is_file())?;
+        let path = folder.join(name);
+        if Some(folder) != beside && is_cuda_include_folder(folder) {
+            self.gathered.stamps.push(stamp(&path));
+            return None;
+        }
+        let absolute = path.canonicalize().ok()?.to_string_lossy().replace(['"', '\\', '\n'], "_");
+        if !self.found.iter().any(|(known, _)| *known == absolute) {
+            self.found.push((absolute.clone(), path));
+        }
+        Some(absolute)
+    }
+}

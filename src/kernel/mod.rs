@@ -1,0 +1,27 @@
+//! From source to a launch: compiling, caching, signatures, modules, and checked arguments.
+
+mod argument;
+mod cache;
+mod code;
+mod compiler;
+mod config;
+mod declarations;
+mod function;
+mod image;
+mod includes;
+mod launch;
+mod listing;
+mod module;
+mod names;
+mod parameter;
+mod probe;
+mod program;
+mod source;
+mod toolchain;
+
+pub use config::LaunchConfig;
+pub use function::Kernel;
+pub use launch::Launch;
+pub use module::Module;
+pub use program::Program;
+pub use toolchain::*;

@@ -1,0 +1,101 @@
+//! Asks the compiler for kernels' parameter types.
+//!
+//! An `extern "C"` symbol has none, and a mangled one does not tell an enum from a struct. So the source is
+//! compiled again with a template behind it, whose instances have all that in their mangled names.
+
+use super::names::{last_list, parameter_types, source_name};
+use super::parameter::{Kind, Parameter};
+use crate::types::Result;
+
+/// A parameter's declared type, its size, and its type with each enum replaced by its integer.
+pub(super) type Described = (String, u64, String);
+
+/// Every name has a prefix, to stay clear of the user's macros.
+pub(super) const TEMPLATES: &str = "
+
+template<class cudagst_T, unsigned long cudagst_N, class cudagst_U> struct cudagst_parameter {};
+template<class... cudagst_T> struct cudagst_list {};
+template<class cudagst_T, bool = __is_enum(cudagst_T)> struct cudagst_plain { typedef cudagst_T cudagst_type; };
+template<class cudagst_T> struct cudagst_plain<cudagst_T, true> { typedef __underlying_type(cudagst_T) cudagst_type; };
+template<class cudagst_T> struct cudagst_plain<const cudagst_T, true> {
+    typedef const __underlying_type(cudagst_T) cudagst_type;
+};
+template<class cudagst_T> struct cudagst_plain<cudagst_T *, false> {
+    typedef typename cudagst_plain<cudagst_T>::cudagst_type *cudagst_type;
+};
+template<class cudagst_T> struct cudagst_size { static const unsigned long cudagst_value = sizeof(cudagst_T); };
+template<class cudagst_T> struct cudagst_size<cudagst_T &> { static const unsigned long cudagst_value = 8; };
+template<class... cudagst_T>
+__device__ cudagst_list<cudagst_parameter<
+    cudagst_T, cudagst_size<cudagst_T>::cudagst_value, typename cudagst_plain<cudagst_T>::cudagst_type>...>
+cudagst_describe(void (*)(cudagst_T...));
+template<class cudagst_T> __global__ void cudagst_probe() {}
+";
+
+/// What to ask about one kernel.
+pub(super) struct Question {
+    pub(super) symbol: String,
+    /// A C++ expression that has the kernel's type.
+    pointer: String,
+    /// Whether that is the kernel's own address, so that the compiler can confirm whose it is.
+    is_address: bool,
+}
+
+impl Question {
+    /// `None` if the symbol says it all. `name` is how the source refers to the kernel, if that is known.
+    pub(super) fn about(symbol: &str, name: impl FnOnce() -> Option<String>) -> Option<Self> {
+        let types = parameter_types(symbol);
+        let is_plain = |text: &String| match Parameter::demangled(text).kind {
+            Kind::Pointer(pointee) => pointee.dtypes.is_some() || text.starts_with("void"),
+            kind => kind != Kind::Named,
+        };
+        if types.as_ref().is_some_and(|types| types.iter().all(is_plain)) {
+            return None;
+        }
+        let (pointer, is_address) = match (name(), types) {
+            // The type alone, since the name may be overloaded.
+            (None, Some(types)) => (format!("(void (*)({})) 0", types.join(", ")), false),
+            (name, _) => (format!("&{}", name.as_deref().unwrap_or(symbol).trim_start_matches('&')), true),
+        };
+        Some(Self { symbol: symbol.into(), pointer, is_address })
+    }
+
+    fn expressions(&self) -> [String; 2] {
+        let probe = format!("cudagst_probe<decltype(cudagst_describe({}))>", self.pointer);
+        [if self.is_address { self.pointer.clone() } else { probe.clone() }, probe]
+    }
+}
+
+/// One answer to each question. `lower` compiles the source and `TEMPLATES`, and mangles the expressions.
+pub(super) fn answer(
+    questions: &[Question],
+    lower: &impl Fn(&[String]) -> Result<Vec<String>>,
+) -> Vec<Option<Vec<Described>>> {
+    if questions.is_empty() {
+        return Vec::new();
+    }
+    match lower(&questions.iter().flat_map(Question::expressions).collect::<Vec<_>>()) {
+        Ok(symbols) => {
+            let read = |(question, [found, probe]): (&Question, &[String; 2])| {
+                (!question.is_address || *found == question.symbol).then(|| read_probe(probe)).flatten()
+            };
+            questions.iter().zip(symbols.as_chunks().0).map(read).collect()
+        }
+        // A kernel that cannot be named from outside is left without types, and spoils no other.
+        Err(_) if questions.len() == 1 => vec![None],
+        Err(_) => {
+            let (first, second) = questions.split_at(questions.len() / 2);
+            [answer(first, lower), answer(second, lower)].concat()
+        }
+    }
+}
+
+fn read_probe(symbol: &str) -> Option<Vec<Described>> {
+    let name = source_name(symbol);
+    let describe = |parameter| {
+        let [declared, size, plain] = last_list(parameter, '>')?[..] else { return None };
+        let size = size.trim_matches(|character: char| !character.is_ascii_digit()).parse().ok()?;
+        Some((declared.into(), size, plain.into()))
+    };
+    last_list(last_list(&name, '>')?.first()?, '>')?.into_iter().map(describe).collect()
+}

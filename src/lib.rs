@@ -1,0 +1,31 @@
+//! CUDA for GObject languages.
+//!
+//! Each module imports only from those before it. A `pub` function is part of the C API: see
+//! `docs/architecture.md`.
+
+mod types;
+
+mod driver;
+
+mod ffi;
+
+mod runtime;
+
+mod memory;
+
+mod kernel;
+
+mod exports;
+
+pub use ffi::Owner;
+pub use kernel::*;
+pub use memory::*;
+pub use runtime::*;
+pub use types::*;
+
+/// Property tests draw the same cases on every run.
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    use proptest::test_runner::{Config, RngSeed};
+    Config { cases: 2000, rng_seed: RngSeed::Fixed(0xC0DA), failure_persistence: None, ..Config::default() }
+}

@@ -1,0 +1,147 @@
+use std::mem::MaybeUninit;
+use std::sync::OnceLock;
+
+use glib::Bytes;
+
+use super::layout::Layout;
+use super::{Buffer, Span, transfer};
+use crate::ffi::{Class, class, filled_bytes};
+use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
+use crate::types::{DataType, Result, ensure};
+
+class! {
+    /// A typed, strided view of a buffer. A kernel takes it only as a pointer to its element type.
+    #[extends(Resource)]
+    pub struct Tensor(TensorState);
+}
+
+pub(crate) struct TensorState {
+    pub(crate) span: Span,
+    pub(crate) layout: Layout,
+    /// Made when it is first asked for.
+    buffer: OnceLock<Buffer>,
+}
+
+impl Holding for TensorState {
+    fn lease(&self) -> &Lease {
+        self.span.lease()
+    }
+}
+
+impl Layout {
+    fn check_size(&self, size: usize) -> Result<()> {
+        let Self { dtype, shape, size: wanted, .. } = self;
+        ensure!(
+            size as u64 == *wanted,
+            INVALID_VALUE,
+            "a {dtype} tensor of shape {shape:?} has {wanted} bytes, not {size}"
+        );
+        Ok(())
+    }
+}
+
+impl TensorState {
+    fn allocate(stream: &StreamState, layout: Layout) -> Result<Self> {
+        Ok(Self { span: Span::allocate(stream, layout.size)?, layout, buffer: OnceLock::new() })
+    }
+
+    #[inline]
+    pub(crate) fn address(&self) -> u64 {
+        self.span.region.address() + self.layout.offset
+    }
+
+    fn read_into(&self, stream: &StreamState, space: &mut [MaybeUninit<u8>]) -> Result<()> {
+        self.layout.check_size(space.len())?;
+        if self.layout.packed {
+            return transfer::download(stream, &self.span, self.layout.offset, space);
+        }
+        let (start, end) = self.layout.extent();
+        let extent =
+            filled_bytes((end - start) as u64, |extent| transfer::download(stream, &self.span, start as u64, extent))?;
+        self.layout.pack(&extent, space);
+        Ok(())
+    }
+}
+
+impl Tensor {
+    /// Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
+    pub fn new(stream: &Stream, dtype: DataType, shape: &[u64]) -> Result<Self> {
+        Ok(resource(TensorState::allocate(&*stream.state()?, Layout::packed(dtype, shape)?)?))
+    }
+
+    /// Allocates a packed tensor and uploads `bytes` to it, which must be exactly its size.
+    pub fn new_from_bytes(stream: &Stream, dtype: DataType, shape: &[u64], bytes: &[u8]) -> Result<Self> {
+        let (stream, layout) = (stream.state()?, Layout::packed(dtype, shape)?);
+        layout.check_size(bytes.len())?;
+        let tensor = TensorState::allocate(&stream, layout)?;
+        transfer::upload(&stream, &tensor.span, 0, bytes)?;
+        Ok(resource(tensor))
+    }
+
+    /// A view of `buffer`, whose first element is `offset` bytes in. Without `strides` it is packed.
+    ///
+    /// Strides are in bytes and may be negative. Every element must lie inside the buffer.
+    pub fn new_from_buffer(
+        buffer: &Buffer,
+        dtype: DataType,
+        shape: &[u64],
+        strides: Option<&[i64]>,
+        offset: u64,
+    ) -> Result<Self> {
+        let span = buffer.state()?.clone();
+        let strides = strides.filter(|strides| !strides.is_empty());
+        let layout = Layout::within(span.region.size(), dtype, shape, strides, offset)?;
+        Ok(resource(TensorState { span, layout, buffer: buffer.clone().into() }))
+    }
+
+    /// The buffer that this is a view of. Closing one of the two leaves the other working.
+    pub fn get_buffer(&self) -> Option<Buffer> {
+        self.peek(|state| Some(state.buffer.get_or_init(|| resource(state.span.clone())).clone()))
+    }
+
+    /// The type of the elements.
+    pub fn get_dtype(&self) -> DataType {
+        self.peek(|state| state.layout.dtype)
+    }
+
+    /// The length of each dimension.
+    pub fn get_shape(&self) -> Vec<u64> {
+        self.peek(|state| state.layout.shape.clone())
+    }
+
+    /// The step along each dimension, in bytes.
+    pub fn get_strides(&self) -> Vec<i64> {
+        self.peek(|state| state.layout.strides.clone())
+    }
+
+    /// How far into the buffer the first element is, in bytes.
+    pub fn get_offset(&self) -> u64 {
+        self.peek(|state| state.layout.offset)
+    }
+
+    /// The device address of the first element.
+    pub fn get_address(&self) -> u64 {
+        self.peek(TensorState::address)
+    }
+
+    /// The size of all the elements together, in bytes.
+    pub fn get_size(&self) -> u64 {
+        self.peek(|state| state.layout.size)
+    }
+
+    /// Whether the elements follow one another in row-major order, with no gaps.
+    pub fn is_packed(&self) -> bool {
+        self.peek(|state| state.layout.packed)
+    }
+
+    /// Waits for `stream`, and returns the elements, packed.
+    pub fn read(&self, stream: &Stream) -> Result<Bytes> {
+        let (tensor, stream) = (self.state()?, stream.state()?);
+        filled_bytes(tensor.layout.size, |space| tensor.read_into(&stream, space))
+    }
+
+    /// Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
+    pub fn read_into(&self, stream: &Stream, destination: &mut [MaybeUninit<u8>]) -> Result<()> {
+        self.state()?.read_into(&*stream.state()?, destination)
+    }
+}

@@ -1,0 +1,135 @@
+use std::ops::Deref;
+use std::sync::{Arc, Mutex};
+
+use super::{Device, Holding, Home, Resource, resource};
+use crate::driver;
+use crate::ffi::{Class, Owner, class};
+use crate::types::{Doing, Enumeration, Limit, Locking, Result};
+
+class! {
+    /// A CUDA context. No call changes which context is current on the calling thread.
+    #[extends(Resource)]
+    pub struct Context(Lease);
+}
+
+/// The right to use a context. Each resource has one, so a wrapped context's owner outlives them all.
+#[derive(Clone)]
+pub(crate) struct Lease(Arc<Terms>);
+
+struct Terms {
+    home: &'static Home,
+    device: Device,
+    /// Weak, since the object holds the lease.
+    object: glib::WeakRef<Context>,
+    _owner: Owner,
+}
+
+impl Drop for Terms {
+    fn drop(&mut self) {
+        // The last chance: a wrapped context may be destroyed as soon as the owner hears of this.
+        self.home.sweep();
+    }
+}
+
+impl Deref for Lease {
+    type Target = &'static Home;
+
+    #[inline]
+    fn deref(&self) -> &Self::Target {
+        &self.0.home
+    }
+}
+
+impl Holding for Lease {
+    fn lease(&self) -> &Lease {
+        self
+    }
+}
+
+impl Lease {
+    /// The object that the lease came from, or a new one if that has been closed or dropped.
+    pub(super) fn context(&self) -> Context {
+        self.0.object.upgrade().filter(|object| object.slot().is_open()).unwrap_or_else(|| {
+            let object = resource::<Context>(self.clone());
+            self.0.object.set(Some(&object));
+            object
+        })
+    }
+
+    fn new(context: &'static driver::Context, owner: Owner) -> Result<Self> {
+        let device = Device::new(context.device.ordinal())?;
+        Ok(Self(Arc::new(Terms { home: Home::of(context), device, object: glib::WeakRef::new(), _owner: owner })))
+    }
+}
+
+impl Device {
+    /// The device's primary context, which PyTorch and other users of CUDA's runtime share.
+    pub fn get_context(&self) -> Result<Context> {
+        static PRIMARY: Mutex<Vec<Lease>> = Mutex::new(Vec::new());
+        driver::check_not_forked()?;
+        let device = self.state()?.device;
+        let mut primary = PRIMARY.locked();
+        if let Some(lease) = primary.iter().find(|lease| lease.driver.device == device) {
+            lease.driver.check_usable()?;
+            return Ok(lease.context());
+        }
+        let lease = Lease::new(driver::Context::primary(device)?, Owner::default())?;
+        primary.push(lease.clone());
+        Ok(lease.context())
+    }
+}
+
+impl Context {
+    /// The primary context of device 0.
+    pub fn get_default() -> Result<Self> {
+        Device::new(0)?.get_context()
+    }
+
+    /// Borrows a `CUcontext`, and never destroys it.
+    ///
+    /// The handle must stay valid until this object and all that is made in it are closed or dropped.
+    /// `release` is called then.
+    pub fn new_wrapped(handle: u64, release: Owner) -> Result<Self> {
+        Ok(Lease::new(driver::Context::borrowed(handle)?, release)?.context())
+    }
+
+    /// The raw `CUcontext`.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|lease| lease.driver.handle())
+    }
+
+    /// The device that the context is on.
+    pub fn get_device(&self) -> Option<Device> {
+        self.peek(|lease| Some(lease.0.device.clone()))
+    }
+
+    /// How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.
+    pub fn get_free_memory(&self) -> Result<u64> {
+        self.state()?.driver.enter()?.free_memory()
+    }
+
+    /// Waits for all work in the context, other libraries' too.
+    pub fn synchronize(&self) -> Result<()> {
+        self.state()?.synchronize()
+    }
+
+    /// The value of one of the context's limits.
+    pub fn get_limit(&self, limit: Limit) -> Result<u64> {
+        self.state()?.driver.enter()?.limit(limit).doing(format_args!("asking for {}", limit.name()))
+    }
+
+    /// Changes a limit. The driver may round the value, and may wait for the GPU.
+    pub fn set_limit(&self, limit: Limit, value: u64) -> Result<()> {
+        self.state()?.driver.enter()?.set_limit(limit, value).doing(format_args!("setting {} to {value}", limit.name()))
+    }
+
+    /// The priority of the least urgent streams, which is the default.
+    pub fn get_least_stream_priority(&self) -> Result<i32> {
+        Ok(self.state()?.driver.enter()?.stream_priorities()?.0)
+    }
+
+    /// The priority of the most urgent streams. It is the lowest number.
+    pub fn get_greatest_stream_priority(&self) -> Result<i32> {
+        Ok(self.state()?.driver.enter()?.stream_priorities()?.1)
+    }
+}

@@ -1,0 +1,68 @@
+use std::sync::Mutex;
+
+use crate::driver;
+use crate::ffi::{Class, class};
+use crate::types::{DeviceAttribute, Doing, Enumeration, Locking, Result};
+
+class! {
+    /// A GPU. There is one object for each.
+    pub struct Device(DeviceState);
+}
+
+pub(crate) struct DeviceState {
+    pub(crate) device: driver::Device,
+    name: String,
+    capability: u32,
+    total_memory: u64,
+}
+
+impl Device {
+    /// The device with this ordinal, counted from 0 among those that `CUDA_VISIBLE_DEVICES` allows.
+    pub fn new(ordinal: i32) -> Result<Self> {
+        static KNOWN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        let device = driver::Device::new(ordinal)?;
+        let mut known = KNOWN.locked();
+        if let Some(known) = known.iter().find(|known| known.get_ordinal() == device.ordinal()) {
+            return Ok(known.clone());
+        }
+        let (name, capability, total_memory) = (device.name()?, device.capability()?, device.total_memory()?);
+        let object = Self::from_state(DeviceState { device, name, capability, total_memory });
+        known.push(object.clone());
+        Ok(object)
+    }
+
+    /// Every device. Having none is an error, whose message says why.
+    pub fn list() -> Result<Vec<Self>> {
+        (0..driver::Device::count()?).map(Self::new).collect()
+    }
+
+    /// The device's position in `Device.list()`.
+    pub fn get_ordinal(&self) -> i32 {
+        self.peek(|state| state.device.ordinal())
+    }
+
+    /// The product name, such as "NVIDIA H200".
+    pub fn get_name(&self) -> Option<String> {
+        self.peek(|state| Some(state.name.clone()))
+    }
+
+    /// The architecture to compile for, such as "sm_90".
+    pub fn get_arch(&self) -> Option<String> {
+        self.peek(|state| Some(format!("sm_{}", state.capability)))
+    }
+
+    /// The device's memory, in bytes.
+    pub fn get_total_memory(&self) -> u64 {
+        self.peek(|state| state.total_memory)
+    }
+
+    /// Asks the driver for one of the device's attributes.
+    pub fn get_attribute(&self, attribute: DeviceAttribute) -> Result<i32> {
+        self.state()?.device.attribute(attribute).doing(format_args!("asking for {}", attribute.name()))
+    }
+
+    /// Whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`.
+    pub fn can_access_peer(&self, peer: &Device) -> Result<bool> {
+        self.state()?.device.can_access(peer.state()?.device)
+    }
+}

@@ -1,0 +1,73 @@
+use glib::prelude::*;
+
+use super::{Context, Lease};
+use crate::ffi::{Class, Slot, class};
+
+class! {
+    /// Something that holds on to the GPU, and can be closed before it is collected.
+    ///
+    /// Closing or dropping it never waits for the GPU. What queued work still needs is released after that work.
+    #[base]
+    pub struct Resource(fn(&Resource) -> Option<&dyn Closable>);
+}
+
+/// The state of a resource.
+pub(crate) trait Holding {
+    fn lease(&self) -> &Lease;
+}
+
+/// A subclass's slot, whatever its state is.
+pub(crate) trait Closable {
+    fn close(&self) -> bool;
+    fn is_open(&self) -> bool;
+    fn context(&self) -> Option<Context>;
+}
+
+impl<T: Holding> Closable for Slot<T> {
+    fn close(&self) -> bool {
+        Slot::close(self)
+    }
+
+    fn is_open(&self) -> bool {
+        Slot::is_open(self)
+    }
+
+    fn context(&self) -> Option<Context> {
+        self.borrow().map(|state| state.lease().context())
+    }
+}
+
+// SAFETY: the class has no virtual methods, so the trait's defaults are all that it needs.
+unsafe impl<T: glib::subclass::prelude::ObjectImpl> glib::subclass::prelude::IsSubclassable<T> for Resource {}
+
+/// Makes an object of a subclass.
+pub(crate) fn resource<T: Class<State: Holding> + IsA<Resource>>(state: T::State) -> T {
+    let object = T::from_state(state);
+    object.upcast_ref::<Resource>().slot().fill(|this| Some(this.dynamic_cast_ref::<T>()?.slot()));
+    object
+}
+
+impl Resource {
+    fn closable(&self) -> Option<&dyn Closable> {
+        self.state().ok().and_then(|find| find(self))
+    }
+
+    /// Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
+    ///
+    /// Objects that were made from it, such as a slice or a kernel, keep their own hold and go on working.
+    pub fn close(&self) {
+        if self.closable().is_some_and(Closable::close) {
+            self.notify("closed");
+        }
+    }
+
+    /// Whether the object has been closed.
+    pub fn is_closed(&self) -> bool {
+        !self.closable().is_some_and(Closable::is_open)
+    }
+
+    /// The context that the object belongs to, until it is closed.
+    pub fn get_context(&self) -> Option<Context> {
+        self.closable()?.context()
+    }
+}

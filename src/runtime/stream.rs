@@ -1,0 +1,151 @@
+use std::sync::Arc;
+
+use super::timeline::{Gate, Held, Timeline};
+use super::{Context, Holding, Lease, Resource, resource};
+use crate::driver::{self, Current};
+use crate::ffi::{Class, Owner, class};
+use crate::types::{Result, StreamFlags, ensure};
+
+class! {
+    /// A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
+    #[extends(Resource)]
+    pub struct Stream(StreamState);
+}
+
+pub(crate) struct StreamState {
+    pub(crate) handle: Arc<driver::Stream>,
+    pub(super) timeline: Arc<Timeline>,
+    flags: u32,
+    priority: i32,
+    _owner: Owner,
+    pub(crate) lease: Lease,
+}
+
+/// The right to queue work on a stream, with its context current.
+pub(crate) struct Queue<'a> {
+    _gate: Gate<'a>,
+    pub(crate) current: Current,
+    pub(crate) stream: &'a driver::Stream,
+}
+
+impl Holding for StreamState {
+    fn lease(&self) -> &Lease {
+        &self.lease
+    }
+}
+
+impl Drop for StreamState {
+    fn drop(&mut self) {
+        if !driver::is_forked() {
+            self.timeline.close();
+        }
+    }
+}
+
+impl StreamState {
+    fn new(lease: &Lease, owner: Owner, open: impl FnOnce(&Current) -> Result<driver::Stream>) -> Result<Self> {
+        lease.sweep();
+        let current = lease.driver.enter()?;
+        let handle = Arc::new(open(&current)?);
+        let (flags, priority) = handle.flags_and_priority(&current)?;
+        let timeline = Timeline::new(lease, handle.clone());
+        Ok(Self { handle, timeline, flags, priority, _owner: owner, lease: lease.clone() })
+    }
+
+    #[inline]
+    pub(crate) fn enter(&self) -> Result<Queue<'_>> {
+        let current = self.lease.driver.enter()?;
+        Ok(Queue { _gate: self.timeline.lock(), current, stream: &self.handle })
+    }
+
+    /// For work that a graph could not repeat, or that would break its capture.
+    pub(crate) fn check_not_capturing(&self, current: &Current) -> Result<()> {
+        ensure!(
+            !self.handle.is_capturing(current)?,
+            STREAM_CAPTURE_UNSUPPORTED,
+            "the stream is being captured into a graph, which this call cannot be part of"
+        );
+        Ok(())
+    }
+
+    /// Keeps `thing` until the work that is queued so far is done.
+    pub(crate) fn hold(&self, thing: Held) {
+        self.timeline.hold(thing);
+    }
+
+    pub(crate) fn synchronize(&self) -> Result<()> {
+        // The first sweep puts events behind loose holds, for the second to find done.
+        self.lease.sweep();
+        {
+            let current = self.lease.driver.enter()?;
+            self.check_not_capturing(&current)?;
+            self.handle.synchronize(&current)?;
+        }
+        self.lease.sweep();
+        Ok(())
+    }
+}
+
+impl Stream {
+    /// A stream of the default priority that does not synchronize with the legacy default stream.
+    pub fn new(context: &Context) -> Result<Self> {
+        Self::new_full(context, StreamFlags::NON_BLOCKING.0 as u32, 0)
+    }
+
+    /// A stream with the given `stream_flags` and priority. A lower number is more urgent.
+    pub fn new_full(context: &Context, flags: u32, priority: i32) -> Result<Self> {
+        ensure!(
+            flags <= StreamFlags::NON_BLOCKING.0 as u32,
+            INVALID_VALUE,
+            "flags is {flags}, which is no stream_flags"
+        );
+        let open = |current: &Current| {
+            let (least, greatest) = current.stream_priorities()?;
+            ensure!(
+                (greatest..=least).contains(&priority),
+                INVALID_VALUE,
+                "priority {priority} is not in {greatest} to {least}"
+            );
+            driver::Stream::new(current, flags, priority)
+        };
+        Ok(resource(StreamState::new(&*context.state()?, Owner::default(), open)?))
+    }
+
+    /// Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
+    ///
+    /// The handle must stay valid until this object is closed or dropped. `release` is called then.
+    pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
+        Ok(resource(StreamState::new(&*context.state()?, release, |current| {
+            driver::Stream::borrowed(current, handle)
+        })?))
+    }
+
+    /// The raw `CUstream`.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.handle.handle())
+    }
+
+    /// The stream's `stream_flags`.
+    pub fn get_flags(&self) -> u32 {
+        self.peek(|state| state.flags)
+    }
+
+    /// The stream's priority. A lower number is more urgent.
+    pub fn get_priority(&self) -> i32 {
+        self.peek(|state| state.priority)
+    }
+
+    /// Waits for the work that is queued on the stream.
+    pub fn synchronize(&self) -> Result<()> {
+        self.state()?.synchronize()
+    }
+
+    /// Whether all the work that is queued on the stream has finished.
+    pub fn is_done(&self) -> Result<bool> {
+        let state = self.state()?;
+        state.lease.sweep();
+        let current = state.lease.driver.enter()?;
+        state.check_not_capturing(&current)?;
+        state.handle.is_done(&current)
+    }
+}

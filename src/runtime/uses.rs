@@ -1,0 +1,60 @@
+//! Which streams have used a resource, so that its release can be ordered behind them.
+
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use smallvec::SmallVec;
+
+use super::timeline::{Held, Timeline};
+use super::{Lease, StreamState};
+use crate::driver::{self, Current};
+use crate::types::Locking;
+
+#[derive(Default)]
+pub(crate) struct Uses {
+    /// The id of a timeline that is in the list already, which spares most launches the lock.
+    latest: AtomicU64,
+    timelines: Mutex<SmallVec<[Arc<Timeline>; 8]>>,
+}
+
+impl Uses {
+    /// Called before work that uses the resource is queued. It makes no driver call.
+    #[inline]
+    pub(crate) fn note(&self, stream: &StreamState) {
+        if self.latest.load(Relaxed) != stream.timeline.id {
+            self.add(&stream.timeline);
+        }
+    }
+
+    fn add(&self, timeline: &Arc<Timeline>) {
+        let mut timelines = self.timelines.locked();
+        if !timelines.iter().any(|known| known.id == timeline.id) {
+            timelines.retain(|known| !known.is_finished());
+            timelines.push(timeline.clone());
+        }
+        self.latest.store(timeline.id, Relaxed);
+    }
+
+    /// Runs `work` on the one stream that used the resource, if there is just one and it is available.
+    pub(crate) fn on_only_stream(&mut self, lease: &Lease, work: impl FnOnce(&Current, &driver::Stream)) {
+        if !driver::is_forked()
+            && let [only] = &self.timelines.locked()[..]
+            && only.home.is(lease)
+        {
+            only.if_available(work);
+        }
+    }
+
+    /// Drops `thing` once each of the streams has done the work that is queued on it now.
+    pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Send + Sync + 'static) {
+        if driver::is_forked() {
+            return std::mem::forget(thing);
+        }
+        let thing: Held = Arc::new(thing);
+        for timeline in self.timelines.locked().drain(..) {
+            // A peer's sweep may come after our own context's last user has gone.
+            let own = timeline.home.is(lease);
+            timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });
+        }
+    }
+}

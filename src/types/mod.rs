@@ -1,0 +1,13 @@
+//! Plain types that every layer shares.
+
+mod data_type;
+mod enums;
+mod error;
+mod lock;
+mod range;
+
+pub use enums::*;
+pub(crate) use error::{Doing, bail, ensure, error};
+pub use error::{Error, Result};
+pub(crate) use lock::Locking;
+pub(crate) use range::check_range;
