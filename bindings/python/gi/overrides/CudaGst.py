@@ -1,0 +1,212 @@
+"""CudaGst's additions to PyGObject. They convert values and call the C API; the rules are the library's."""
+
+from __future__ import annotations
+
+import functools
+import numbers
+import os
+import sys
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any, NoReturn
+
+from gi.module import get_introspection_module, repository
+from gi.repository import GLib, GObject
+
+if TYPE_CHECKING:
+    import numpy
+
+__all__: list[str] = []
+
+CudaGst = get_introspection_module("CudaGst")
+
+
+def _explain_missing(module: object, name: str) -> Any:
+    try:
+        return getattr(CudaGst, name)
+    except AttributeError as error:
+        raise AttributeError(
+            f"CudaGst has no {name}, because the typelib that was loaded is GStreamer's "
+            f"({repository.get_typelib_path('CudaGst')}). Put the folder of CudaGst's own first on "
+            "GI_TYPELIB_PATH; cudagst-info shows which that is."
+        ) from error
+
+
+def _extends(target: type) -> Callable[[type], None]:
+    """Copies a class's methods onto an introspected one, whose subclasses then have them too."""
+
+    def extend(additions: type) -> None:
+        for name, member in vars(additions).items():
+            if callable(member):
+                setattr(target, name, member)
+
+    return extend
+
+
+@functools.cache
+def _number_reader(kind: type) -> Callable[[Any], float | None]:
+    if issubclass(kind, numbers.Integral):
+        return int
+    if issubclass(kind, numbers.Real):
+        return float
+    if any(base.__name__ == "_SimpleCData" for base in kind.__mro__):
+        return lambda scalar: scalar.value if isinstance(scalar.value, int | float) else None
+    if kind.__module__ in ("numpy", "ml_dtypes") and hasattr(kind, "item"):
+        return _only_item
+    return lambda _: None
+
+
+def _only_item(array: numpy.ndarray[Any, Any]) -> float | None:
+    item = array.item() if array.ndim == 0 else None
+    return item if isinstance(item, int | float) else None
+
+
+def _as_number(value: object) -> float | None:
+    """The Python number for a scalar of NumPy, ctypes or their like."""
+    return _number_reader(type(value))(value)
+
+
+def _refuse(code: int, message: str) -> NoReturn:
+    raise GLib.Error.new_literal(CudaGst.Error.quark(), message, code)
+
+
+def _numpy_dtype(dtype: Any) -> numpy.dtype[Any]:
+    import numpy
+
+    if dtype == CudaGst.DataType.BFLOAT16:
+        try:
+            import ml_dtypes
+        except ImportError:
+            _refuse(
+                CudaGst.Error.NOT_SUPPORTED,
+                "Tensor.numpy: NumPy has no bfloat16; install ml_dtypes, or use read()",
+            )
+        return numpy.dtype(ml_dtypes.bfloat16)
+    return numpy.dtype(dtype.value_nick)
+
+
+@functools.cache
+def _data_type(dtype: numpy.dtype[Any]) -> Any:
+    found = getattr(CudaGst.DataType, dtype.name.upper(), None)
+    if found is None:
+        _refuse(
+            CudaGst.Error.INVALID_VALUE,
+            f"Tensor.from_numpy: a tensor cannot hold {dtype}; convert the array with astype()",
+        )
+    return found
+
+
+def _shown(resource: Any, details: Callable[[Any], str]) -> str:
+    return f"<CudaGst.{type(resource).__name__} {'closed' if resource.is_closed() else details(resource)}>"
+
+
+def _add_conversions() -> None:
+    from . import _cudagst as native
+
+    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number)
+
+    @_extends(CudaGst.Resource)
+    class Resource:
+        def __enter__(self) -> Any:
+            return self
+
+        def __exit__(self: Any, *exception: object) -> None:
+            self.close()
+
+    @_extends(CudaGst.Kernel)
+    class Kernel:
+        def launch(self, stream: Any, config: Any, args: Sequence[object]) -> bool:
+            """Queues the kernel. Each argument is converted to the type that it declares, or refused."""
+            return native.launch(self, stream, config, args)
+
+        def bind(self, config: Any, args: Sequence[object]) -> Any:
+            """Checks a launch now, and returns it to be run later."""
+            return native.bind(self, config, args)
+
+    @_extends(CudaGst.Launch)
+    class Launch:
+        def run(self, stream: Any) -> bool:
+            """Queues the kernel on `stream`."""
+            return native.run(self, stream)
+
+        def set_arg(self, index: int, value: object) -> bool:
+            """Replaces the argument at `index`, counted from 0."""
+            return native.set_arg(self, index, value)
+
+    @_extends(CudaGst.Module)
+    class Module:
+        @staticmethod
+        def new_from_bytes(context: Any, bytes: object) -> Any:
+            """Loads PTX, a cubin or a fatbin from any object with the buffer protocol."""
+            return native.module_from_bytes(context, bytes)
+
+    @_extends(CudaGst.Buffer)
+    class Buffer:
+        def write(self, stream: Any, offset: int, bytes: object) -> bool:
+            """Uploads any object with the buffer protocol. It has been read when this returns."""
+            return native.buffer_write(self, stream, offset, bytes)
+
+        def read_into(self, stream: Any, offset: int, destination: object) -> bool:
+            """Waits for `stream`, and fills a writable, contiguous buffer with the bytes from `offset`."""
+            return native.buffer_read_into(self, stream, offset, destination)
+
+    @_extends(CudaGst.Tensor)
+    class Tensor:
+        @staticmethod
+        def new_from_bytes(stream: Any, dtype: int, shape: Sequence[int], bytes: object) -> Any:
+            """Uploads any object with the buffer protocol, which must be exactly the tensor's size."""
+            return native.tensor_from_bytes(stream, dtype, shape, bytes)
+
+        @staticmethod
+        def from_numpy(stream: Any, array: numpy.typing.ArrayLike) -> Any:
+            """Uploads an array to a packed tensor of the same type and shape."""
+            import numpy
+
+            if getattr(array, "mask", None) is not None and numpy.ma.is_masked(array):
+                _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: a tensor has no mask; use filled()")
+            packed = numpy.asarray(array, order="C")
+            dtype = _data_type(packed.dtype)
+            if not packed.dtype.isnative:
+                packed = packed.astype(packed.dtype.newbyteorder("="))
+            return native.tensor_from_bytes(stream, dtype, packed.shape, packed)
+
+        def numpy(self: Any, stream: Any) -> Any:
+            """Waits for `stream`, and returns the elements as a new array."""
+            import numpy
+
+            array = numpy.empty(self.get_shape(), _numpy_dtype(self.get_dtype()))
+            native.tensor_read_into(self, stream, array)
+            return array
+
+        def read_into(self, stream: Any, destination: object) -> bool:
+            """Waits for `stream`, and fills a writable, contiguous buffer of exactly the tensor's size."""
+            return native.tensor_read_into(self, stream, destination)
+
+
+def _add_reprs() -> None:
+    resources: dict[Any, Callable[[Any], str]] = {
+        CudaGst.Context: lambda it: f"{it.get_handle():#x} on device {it.get_device().get_ordinal()}",
+        CudaGst.Stream: lambda it: f"{it.get_handle():#x}, priority {it.get_priority()}",
+        CudaGst.Event: lambda it: f"{it.get_handle():#x}",
+        CudaGst.Buffer: lambda it: f"of {it.get_size()} bytes at {it.get_address():#x}",
+        CudaGst.Tensor: lambda it: f"{it.get_dtype().value_nick}{it.get_shape()} at {it.get_address():#x}",
+        CudaGst.Module: lambda it: f"with {it.list_kernels()}",
+        CudaGst.Kernel: lambda it: f"{it.get_name()}({', '.join(it.get_signature())})",
+        CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
+    }
+    for kind, details in resources.items():
+        kind.__repr__ = functools.partialmethod(_shown, details)
+    CudaGst.Device.__repr__ = lambda it: f"<CudaGst.Device {it.get_ordinal()}: {it.get_name()}, {it.get_arch()}>"
+    CudaGst.Program.__repr__ = lambda it: f"<CudaGst.Program with {it.list_kernels()}>"
+    CudaGst.LaunchConfig.__repr__ = lambda it: f"<CudaGst.LaunchConfig grid {it.get_grid()}, block {it.get_block()}>"
+
+
+if hasattr(CudaGst, "Kernel"):
+    _add_conversions()
+    _add_reprs()
+    for _folder in sys.path:
+        if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):
+            CudaGst.add_nvrtc_search_path(_folder or ".")
+else:
+    # PyGObject loads this file over GStreamer's typelib too, for anyone who imports GstCuda.
+    # The module's class is made for this namespace alone.
+    setattr(type(sys.modules["gi.repository.CudaGst"]), "__getattr__", _explain_missing)  # noqa: B010

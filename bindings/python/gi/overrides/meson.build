@@ -1,0 +1,14 @@
+overrides_dir = python.get_install_dir(pure: false, subdir: 'gi/overrides')
+
+fs.copyfile('CudaGst.py', install: true, install_dir: overrides_dir)
+
+shared_module('_cudagst',
+  name_prefix: '',
+  name_suffix: 'abi3.so',
+  link_whole: rust[2],
+  dependencies: [cudagst, rust_needs],
+  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / '_cudagst.map', '-Wl,--gc-sections'],
+  link_depends: '_cudagst.map',
+  install: true,
+  install_dir: overrides_dir,
+)

@@ -1,0 +1,123 @@
+//! Python values as `GValue`s, with nothing lost on the way. Whether they suit the kernel is the library's call.
+
+use std::ffi::CString;
+
+use glib_sys::{GType, gpointer};
+use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data};
+use pyo3::exceptions::PyTypeError;
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
+use smallvec::SmallVec;
+
+use crate::bulk::Bytes;
+use crate::pygobject::Bridge;
+
+/// More than any kernel can take by value, so a larger buffer is refused and never kept.
+const LARGEST_STRUCT: usize = 64 << 10;
+
+/// The values borrow from the other two fields, and so are never unset.
+#[derive(Default)]
+pub struct Arguments<'py> {
+    pub values: SmallVec<[GValue; 16]>,
+    /// Another thread may change the caller's list while the GIL is released.
+    objects: SmallVec<[Bound<'py, PyAny>; 16]>,
+    structs: Vec<Bytes<'py>>,
+}
+
+#[inline]
+fn value(g_type: GType, data: GValue_data) -> GValue {
+    GValue { g_type, data: [data, GValue_data { v_uint64: 0 }] }
+}
+
+#[inline]
+fn pointer(g_type: GType, v_pointer: gpointer) -> GValue {
+    value(g_type, GValue_data { v_pointer })
+}
+
+#[inline]
+fn integer(item: &Bound<PyAny>) -> PyResult<GValue> {
+    let mut overflow = 0;
+    // SAFETY: `item` is an `int`, for which this sets no exception.
+    let v_int64 = unsafe { ffi::PyLong_AsLongLongAndOverflow(item.as_ptr(), &mut overflow) };
+    Ok(match (overflow, (overflow > 0).then(|| item.extract().ok()).flatten()) {
+        (0, _) => value(G_TYPE_INT64, GValue_data { v_int64 }),
+        (_, Some(v_uint64)) => value(G_TYPE_UINT64, GValue_data { v_uint64 }),
+        // A float parameter takes this, and an integer one refuses it as inexact.
+        _ => value(
+            G_TYPE_DOUBLE,
+            GValue_data { v_double: item.extract().unwrap_or(f64::INFINITY.copysign(overflow.into())) },
+        ),
+    })
+}
+
+#[inline]
+fn number(item: &Bound<PyAny>) -> PyResult<Option<GValue>> {
+    if item.is_instance_of::<PyInt>() {
+        return integer(item).map(Some);
+    }
+    Ok(item.cast::<PyFloat>().ok().map(|float| value(G_TYPE_DOUBLE, GValue_data { v_double: float.value() })))
+}
+
+/// A value that the library will refuse, of a type whose name tells the user what was passed.
+#[cold]
+fn foreign(item: &Bound<PyAny>) -> PyResult<GValue> {
+    let class = item.get_type().name()?.to_string().replace(|c: char| !c.is_ascii_alphanumeric(), "_");
+    let name = CString::new(format!("Python-{class}"))?;
+    // SAFETY: the name is valid for a GType, and the GIL keeps two threads from registering it at once.
+    let g_type = unsafe {
+        match gobject_sys::g_type_from_name(name.as_ptr()) {
+            0 => gobject_sys::g_pointer_type_register_static(name.as_ptr()),
+            known => known,
+        }
+    };
+    Ok(pointer(g_type, item.as_ptr().cast()))
+}
+
+impl<'py> Arguments<'py> {
+    #[inline]
+    pub fn extend(&mut self, bridge: &Bridge, items: &Bound<'py, PyAny>) -> PyResult<()> {
+        if let Ok(list) = items.cast::<PyList>() {
+            list.iter().try_for_each(|item| self.push(bridge, item))
+        } else if let Ok(tuple) = items.cast::<PyTuple>() {
+            tuple.iter().try_for_each(|item| self.push(bridge, item))
+        } else {
+            Err(PyTypeError::new_err(format!(
+                "argument args: expected a list or a tuple, but got {}",
+                items.get_type().name()?
+            )))
+        }
+    }
+
+    #[inline]
+    pub fn push(&mut self, bridge: &Bridge, item: Bound<'py, PyAny>) -> PyResult<()> {
+        let is_plain = item.is_exact_instance_of::<PyFloat>() || item.is_exact_instance_of::<PyInt>();
+        let value = match (!is_plain).then(|| bridge.as_object(&item)).flatten() {
+            Some(object) => pointer(G_TYPE_OBJECT, object.cast()),
+            None => match number(&item)? {
+                Some(number) => number,
+                None => self.uncommon(bridge, &item)?,
+            },
+        };
+        self.values.push(value);
+        self.objects.push(item);
+        Ok(())
+    }
+
+    fn uncommon(&mut self, bridge: &Bridge, item: &Bound<'py, PyAny>) -> PyResult<GValue> {
+        if item.is_none() {
+            return Ok(pointer(G_TYPE_POINTER, std::ptr::null_mut()));
+        }
+        if let Some((g_type, boxed)) = bridge.as_boxed(item) {
+            return Ok(pointer(g_type, boxed));
+        }
+        if let Some(number) = number(&bridge.as_number.bind(item.py()).call1((item,))?)? {
+            return Ok(number);
+        }
+        let Ok(bytes) = Bytes::new(bridge, item, LARGEST_STRUCT) else { return foreign(item) };
+        // SAFETY: takes nothing.
+        let value = pointer(unsafe { glib_sys::g_bytes_get_type() }, bytes.raw.cast());
+        self.structs.push(bytes);
+        Ok(value)
+    }
+}

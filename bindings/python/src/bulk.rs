@@ -1,0 +1,90 @@
+//! Lends the memory of a Python object to the library.
+
+use glib_sys::{GBytes, gpointer};
+use pyo3::exceptions::{PyTypeError, PyValueError};
+use pyo3::ffi;
+use pyo3::prelude::*;
+use pyo3::types::PyMemoryView;
+
+use crate::pygobject::Bridge;
+
+/// A contiguous buffer, which its owner can neither free nor resize while this exists.
+pub struct View<'py>(Box<ffi::Py_buffer>, Python<'py>);
+
+impl<'py> View<'py> {
+    fn new(object: &Bound<'py, PyAny>, flags: i32) -> PyResult<Self> {
+        let mut view = Box::new(ffi::Py_buffer::new());
+        // SAFETY: the view has a stable address until it is released.
+        if unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &mut *view, flags) } != 0 {
+            return Err(PyErr::fetch(object.py()));
+        }
+        let view = Self(view, object.py());
+        // Such an array holds references: reading them is meaningless, and writing them would crash Python.
+        let holds_objects =
+            |dtype: Bound<PyAny>| dtype.getattr(pyo3::intern!(view.1, "hasobject")).and_then(|it| it.is_truthy());
+        if object
+            .getattr_opt(pyo3::intern!(view.1, "dtype"))?
+            .is_some_and(|dtype| holds_objects(dtype).unwrap_or(false))
+        {
+            return Err(PyTypeError::new_err("an array of Python objects has no bytes to copy"));
+        }
+        Ok(view)
+    }
+
+    pub fn writable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
+        Self::new(object, ffi::PyBUF_WRITABLE).map_err(|cause| match cause.is_instance_of::<PyTypeError>(object.py()) {
+            true => cause,
+            false => PyValueError::new_err(format!("the destination must be writable and C-contiguous ({cause})")),
+        })
+    }
+
+    /// A strided source is packed in row-major order first.
+    fn readable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
+        Self::new(object, ffi::PyBUF_SIMPLE).or_else(|cause| match cause.is_instance_of::<PyTypeError>(object.py()) {
+            true => Err(cause),
+            false => Self::new(&PyMemoryView::from(object)?.call_method0("tobytes")?, ffi::PyBUF_SIMPLE),
+        })
+    }
+
+    pub fn parts(&self) -> (gpointer, usize) {
+        (self.0.buf, self.0.len as usize)
+    }
+}
+
+impl Drop for View<'_> {
+    fn drop(&mut self) {
+        // SAFETY: the view was filled by `PyObject_GetBuffer`, and the GIL is held.
+        unsafe { ffi::PyBuffer_Release(&mut *self.0) }
+    }
+}
+
+/// A `GBytes` for the length of a call.
+pub struct Bytes<'py> {
+    pub raw: *mut GBytes,
+    _view: Option<View<'py>>,
+}
+
+impl<'py> Bytes<'py> {
+    /// Sources of up to `copy_up_to` bytes are copied, so that the library may keep them. It must keep no other.
+    pub fn new(bridge: &Bridge, object: &Bound<'py, PyAny>, copy_up_to: usize) -> PyResult<Self> {
+        // SAFETY: a boxed value of this type is a `GBytes`; the view outlives the static one that points into it.
+        unsafe {
+            if let Some((_, bytes)) =
+                bridge.as_boxed(object).filter(|(gtype, _)| *gtype == glib_sys::g_bytes_get_type())
+            {
+                return Ok(Self { raw: glib_sys::g_bytes_ref(bytes.cast()), _view: None });
+            }
+            let view = View::readable(object)?;
+            let (data, size) = view.parts();
+            let make = if size <= copy_up_to { glib_sys::g_bytes_new } else { glib_sys::g_bytes_new_static };
+            Ok(Self { raw: make(data, size), _view: Some(view) })
+        }
+    }
+}
+
+impl Drop for Bytes<'_> {
+    fn drop(&mut self) {
+        // SAFETY: we own one reference.
+        unsafe { glib_sys::g_bytes_unref(self.raw) }
+    }
+}

@@ -1,0 +1,129 @@
+//! The native half of the PyGObject override: the calls whose values need converting, made through the C API.
+//!
+//! Every pointer that is passed to the library belongs to a Python argument, or to a local that outlives the call.
+
+mod arguments;
+mod bulk;
+mod c_api;
+mod pygobject;
+
+use pyo3::prelude::*;
+
+use arguments::Arguments;
+use bulk::{Bytes, View};
+use c_api::*;
+use pygobject::bridge;
+
+type Any<'a, 'py> = &'a Bound<'py, PyAny>;
+
+#[pyfunction]
+fn launch(py: Python, kernel: Any, stream: Any, config: Any, args: Any) -> PyResult<bool> {
+    let (bridge, mut arguments) = (bridge()?, Arguments::default());
+    let (kernel, stream) = (bridge.object(kernel, "self", "Kernel")?, bridge.object(stream, "stream", "Stream")?);
+    let config = bridge.config(config)?;
+    arguments.extend(bridge, args)?;
+    let values = &arguments.values[..];
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe {
+        cuda_gst_kernel_launch(kernel, stream, config, values.as_ptr(), values.len(), error) != 0
+    })
+}
+
+#[pyfunction]
+fn bind<'py>(py: Python<'py>, kernel: Any, config: Any, args: Any) -> PyResult<Bound<'py, PyAny>> {
+    let (bridge, mut arguments) = (bridge()?, Arguments::default());
+    let (kernel, config) = (bridge.object(kernel, "self", "Kernel")?, bridge.config(config)?);
+    arguments.extend(bridge, args)?;
+    let values = &arguments.values[..];
+    // SAFETY: see the top of the file. The result is a new reference.
+    unsafe {
+        bridge.adopt(
+            py,
+            bridge.call(py, |error| cuda_gst_kernel_bind(kernel, config, values.as_ptr(), values.len(), error))?,
+        )
+    }
+}
+
+#[pyfunction]
+fn run(py: Python, launch: Any, stream: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (launch, stream) = (bridge.object(launch, "self", "Launch")?, bridge.object(stream, "stream", "Stream")?);
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_launch_run(launch, stream, error) != 0 })
+}
+
+#[pyfunction]
+fn set_arg(py: Python, launch: Any, index: u32, value: Bound<PyAny>) -> PyResult<bool> {
+    let (bridge, mut arguments) = (bridge()?, Arguments::default());
+    let launch = bridge.object(launch, "self", "Launch")?;
+    arguments.push(bridge, value)?;
+    let value = arguments.values.as_ptr();
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_launch_set_arg(launch, index, value, error) != 0 })
+}
+
+#[pyfunction]
+fn buffer_write(py: Python, buffer: Any, stream: Any, offset: u64, data: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (buffer, stream) = (bridge.object(buffer, "self", "Buffer")?, bridge.object(stream, "stream", "Stream")?);
+    let bytes = Bytes::new(bridge, data, 0)?;
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_buffer_write(buffer, stream, offset, bytes.raw, error) != 0 })
+}
+
+#[pyfunction]
+fn buffer_read_into(py: Python, buffer: Any, stream: Any, offset: u64, destination: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (buffer, stream) = (bridge.object(buffer, "self", "Buffer")?, bridge.object(stream, "stream", "Stream")?);
+    let view = View::writable(destination)?;
+    let (to, size) = view.parts();
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_buffer_read_into(buffer, stream, offset, to, size, error) != 0 })
+}
+
+#[pyfunction]
+fn tensor_read_into(py: Python, tensor: Any, stream: Any, destination: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (tensor, stream) = (bridge.object(tensor, "self", "Tensor")?, bridge.object(stream, "stream", "Stream")?);
+    let view = View::writable(destination)?;
+    let (to, size) = view.parts();
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_tensor_read_into(tensor, stream, to, size, error) != 0 })
+}
+
+#[pyfunction]
+fn tensor_from_bytes<'py>(
+    py: Python<'py>,
+    stream: Any,
+    dtype: i32,
+    shape: Vec<u64>,
+    data: Any,
+) -> PyResult<Bound<'py, PyAny>> {
+    let bridge = bridge()?;
+    let (stream, bytes) = (bridge.object(stream, "stream", "Stream")?, Bytes::new(bridge, data, 0)?);
+    // SAFETY: see the top of the file. The result is a new reference.
+    unsafe {
+        let upload =
+            |error| cuda_gst_tensor_new_from_bytes(stream, dtype, shape.as_ptr(), shape.len(), bytes.raw, error);
+        bridge.adopt(py, bridge.call(py, upload)?)
+    }
+}
+
+#[pyfunction]
+fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<Bound<'py, PyAny>> {
+    let bridge = bridge()?;
+    let (context, bytes) = (bridge.object(context, "context", "Context")?, Bytes::new(bridge, data, 0)?);
+    // SAFETY: see the top of the file. The result is a new reference.
+    unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
+}
+
+#[pymodule(gil_used = true)]
+mod _cudagst {
+    #[pymodule_export]
+    use super::pygobject::initialize;
+    #[pymodule_export]
+    use super::{
+        bind, buffer_read_into, buffer_write, launch, module_from_bytes, run, set_arg, tensor_from_bytes,
+        tensor_read_into,
+    };
+}
