@@ -97,5 +97,12 @@ if get_option('tests')
     error('The tests need the vapi and the Python override.')
   endif
   add_languages('vala', native: false)
+  tests_dir = get_option('libexecdir') / 'installed-tests/cudagst'
+  program = {'install': get_option('installed_tests'), 'install_dir': tests_dir / 'programs'}
+  c_program = program + {'dependencies': [cudagst, cc.find_library('dl')]}
+  # The C that valac writes is not ours to keep free of warnings.
+  vala_program = program + {'dependencies': [c_program['dependencies'], vapi], 'c_args': '-w'}
+  subdir('benches')
+  subdir('examples')
   subdir('tests')
 endif

@@ -119,8 +119,13 @@ impl Span {
         Ok(span)
     }
 
+    /// A copy for another object to own.
+    pub(super) fn share(&self) -> Result<Self> {
+        self.lease().driver.check_usable().map(|()| self.clone())
+    }
+
     pub(super) fn part(&self, offset: u64, size: u64) -> Result<Self> {
-        Ok(Self { region: self.region.part(offset, size)?, ..self.clone() })
+        Ok(Self { region: self.region.part(offset, size)?, ..self.share()? })
     }
 
     #[inline]

@@ -43,7 +43,7 @@ impl Buffer {
 
     /// A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
     pub fn view_read_only(&self) -> Result<Self> {
-        let mut span = self.state()?.clone();
+        let mut span = self.state()?.share()?;
         span.read_only = true;
         Ok(resource(span))
     }

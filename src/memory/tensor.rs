@@ -88,7 +88,7 @@ impl Tensor {
         strides: Option<&[i64]>,
         offset: u64,
     ) -> Result<Self> {
-        let span = buffer.state()?.clone();
+        let span = buffer.state()?.share()?;
         let strides = strides.filter(|strides| !strides.is_empty());
         let layout = Layout::within(span.region.size(), dtype, shape, strides, offset)?;
         Ok(resource(TensorState { span, layout, buffer: buffer.clone().into() }))

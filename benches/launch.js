@@ -1,0 +1,35 @@
+// gjs -m launch.js KERNEL_FILE: for each line "WAY COUNT" that it reads, prints the nanoseconds of that many launches.
+
+import CudaGst from 'gi://CudaGst?version=1.0';
+import GLib from 'gi://GLib';
+
+const context = CudaGst.Context.get_default();
+const stream = CudaGst.Stream.new(context);
+const kernel = CudaGst.Module.new_from_file(context, ARGV[0], null).get_kernel('axpy');
+const config = CudaGst.LaunchConfig.for_elements(256);
+const [x, y, out] = [0, 1, 2].map(() => CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [256]));
+const bound = kernel.bind(config, [2, x, y, out, 256]);
+
+const ways = {
+    launch(count) {
+        for (let i = 0; i < count; i++)
+            kernel.launch(stream, config, [2, x, y, out, 256]);
+    },
+    bound(count) {
+        for (let i = 0; i < count; i++)
+            bound.run(stream);
+    },
+};
+
+const input = GLib.IOChannel.unix_new(0);
+for (;;) {
+    const [status, line] = input.read_line();
+    if (status !== GLib.IOStatus.NORMAL)
+        break;
+    const [way, count] = line.split(' ');
+    const start = GLib.get_monotonic_time();
+    ways[way](Number(count));
+    const elapsed = GLib.get_monotonic_time() - start;
+    stream.synchronize();
+    print(elapsed * 1000);
+}

@@ -1,0 +1,2 @@
+executable('example-c', 'scale.c', kwargs: c_program)
+executable('example-vala', 'scale.vala', kwargs: vala_program)

@@ -1,0 +1,228 @@
+/* What only C can see: the heap, every kind of GValue, and pointers of the wrong kind. */
+
+#define _GNU_SOURCE
+#include <dlfcn.h>
+#include <string.h>
+
+#include <cudagst/cudagst.h>
+
+static const char SOURCE[] =
+  "extern \"C\" __global__ void store(long long value, long long *out) { if (out) *out = value; }\n"
+  "extern \"C\" __global__ void axpy(float a, const float *x, const float *y, float *out, int n) {}\n";
+
+static CudaGstContext *context;
+static CudaGstStream *stream;
+static CudaGstModule *module;
+static CudaGstLaunchConfig *one;
+static GError *error;
+
+#define ASSERT_FAILS(call, code, words)                          \
+  G_STMT_START {                                                 \
+    g_assert_false (call);                                       \
+    g_assert_error (error, CUDA_GST_ERROR, CUDA_GST_ERROR_##code); \
+    g_assert_nonnull (strstr (error->message, words));           \
+    g_clear_error (&error);                                      \
+  } G_STMT_END
+
+extern void *__libc_malloc (size_t), *__libc_calloc (size_t, size_t), *__libc_realloc (void *, size_t);
+static __thread gboolean counting;
+static int allocations;
+
+/* The stand-in driver allocates through GLib, and the real one on its own account. */
+static void
+count_allocation (void *caller)
+{
+  Dl_info info;
+  if (counting && dladdr (caller, &info) && strstr (info.dli_fname, "libcudagst"))
+    allocations++;
+}
+
+void *
+malloc (size_t size)
+{
+  count_allocation (__builtin_return_address (0));
+  return __libc_malloc (size);
+}
+
+void *
+calloc (size_t count, size_t size)
+{
+  count_allocation (__builtin_return_address (0));
+  return __libc_calloc (count, size);
+}
+
+void *
+realloc (void *block, size_t size)
+{
+  count_allocation (__builtin_return_address (0));
+  return __libc_realloc (block, size);
+}
+
+static void
+test_launch_allocates_nothing (void)
+{
+  const guint64 n = 4;
+  g_autoptr (CudaGstKernel) kernel = cuda_gst_module_get_kernel (module, "axpy", NULL);
+  g_autoptr (CudaGstStream) other = cuda_gst_stream_new (context, NULL);
+  g_autoptr (CudaGstTensor) tensor = cuda_gst_tensor_new (stream, CUDA_GST_DATA_TYPE_FLOAT32, &n, 1, NULL);
+  GValue args[5] = { G_VALUE_INIT };
+  g_value_set_double (g_value_init (&args[0], G_TYPE_DOUBLE), 2);
+  for (int i = 1; i < 4; i++)
+    g_value_init_from_instance (&args[i], tensor);
+  g_value_set_int (g_value_init (&args[4], G_TYPE_INT), n);
+  g_autoptr (CudaGstLaunch) bound = cuda_gst_kernel_bind (kernel, one, args, 5, NULL);
+  g_assert_true (cuda_gst_stream_synchronize (stream, NULL));
+
+  counting = TRUE;
+  for (int i = 0; i < 50; i++)
+    {
+      g_assert_true (cuda_gst_kernel_launch (kernel, i % 2 ? other : stream, one, args, 5, NULL));
+      g_assert_true (cuda_gst_launch_run (bound, stream, NULL));
+    }
+  g_assert_cmpint (allocations, ==, 0);
+  /* An error's message shows that the counter works. */
+  g_assert_false (cuda_gst_kernel_launch (kernel, stream, one, args, 4, NULL));
+  counting = FALSE;
+  g_assert_cmpint (allocations, >, 0);
+  for (int i = 0; i < 5; i++)
+    g_value_unset (&args[i]);
+}
+
+/* The number that `store` got: from its result on a GPU, and else from the stand-in's record. */
+static gint64
+stored (CudaGstBuffer *out)
+{
+  const char *path = g_getenv ("CUDAGST_DRIVER_LIBRARY");
+  const guint *record = path ? dlsym (dlopen (path, RTLD_NOW), "standInLastLaunch") : NULL;
+  gint64 value;
+  g_assert_true (cuda_gst_buffer_read_into (out, stream, 0, &value, sizeof value, NULL));
+  if (record)
+    memcpy (&value, record + 13, sizeof value);
+  return value;
+}
+
+static void
+test_every_kind_of_number (void)
+{
+  g_autoptr (CudaGstKernel) kernel = cuda_gst_module_get_kernel (module, "store", NULL);
+  g_autoptr (CudaGstBuffer) out = cuda_gst_buffer_new (stream, 8, NULL);
+  GValue args[2] = { G_VALUE_INIT };
+  g_value_init_from_instance (&args[1], out);
+
+#define ASSERT_ARRIVES(type, set, number)                                    \
+  set (g_value_init (&args[0], type), number);                               \
+  g_assert_true (cuda_gst_kernel_launch (kernel, stream, one, args, 2, NULL)); \
+  g_assert_cmpint (stored (out), ==, number);                                \
+  g_value_unset (&args[0])
+
+  ASSERT_ARRIVES (G_TYPE_BOOLEAN, g_value_set_boolean, TRUE);
+  ASSERT_ARRIVES (G_TYPE_CHAR, g_value_set_schar, -128);
+  ASSERT_ARRIVES (G_TYPE_UCHAR, g_value_set_uchar, 255);
+  ASSERT_ARRIVES (G_TYPE_INT, g_value_set_int, G_MININT);
+  ASSERT_ARRIVES (G_TYPE_UINT, g_value_set_uint, G_MAXUINT);
+  ASSERT_ARRIVES (G_TYPE_LONG, g_value_set_long, G_MINLONG);
+  ASSERT_ARRIVES (G_TYPE_ULONG, g_value_set_ulong, G_MAXLONG);
+  ASSERT_ARRIVES (G_TYPE_INT64, g_value_set_int64, G_MININT64);
+  ASSERT_ARRIVES (G_TYPE_UINT64, g_value_set_uint64, G_MAXINT64);
+  ASSERT_ARRIVES (G_TYPE_FLOAT, g_value_set_float, -16777215);
+  ASSERT_ARRIVES (G_TYPE_DOUBLE, g_value_set_double, 9007199254740991);
+  ASSERT_ARRIVES (cuda_gst_result_get_type (), g_value_set_enum, CUDA_ERROR_NO_DEVICE);
+  ASSERT_ARRIVES (G_TYPE_IO_CONDITION, g_value_set_flags, G_IO_IN | G_IO_HUP);
+
+  g_value_set_float (g_value_init (&args[0], G_TYPE_FLOAT), 16777216);
+  ASSERT_FAILS (cuda_gst_kernel_launch (kernel, stream, one, args, 2, &error), INVALID_VALUE, "too large to be exact");
+  g_value_unset (&args[1]);
+}
+
+static void
+test_every_kind_of_null (void)
+{
+  g_autoptr (CudaGstKernel) kernel = cuda_gst_module_get_kernel (module, "store", NULL);
+  const GType types[] = { G_TYPE_INVALID, G_TYPE_POINTER, G_TYPE_OBJECT, CUDA_GST_TYPE_BUFFER };
+  GValue args[2] = { G_VALUE_INIT };
+  g_value_init (&args[0], G_TYPE_INT);
+
+  for (guint i = 0; i < G_N_ELEMENTS (types); i++)
+    {
+      if (types[i])
+        g_value_init (&args[1], types[i]);
+      g_autoptr (CudaGstLaunch) bound = cuda_gst_kernel_bind (kernel, one, args, 2, NULL);
+      g_assert_true (cuda_gst_launch_run (bound, stream, NULL));
+      g_value_unset (&args[1]);
+    }
+  g_assert_true (cuda_gst_stream_synchronize (stream, NULL));
+  g_value_set_pointer (g_value_init (&args[1], G_TYPE_POINTER), args);
+  ASSERT_FAILS (cuda_gst_kernel_launch (kernel, stream, one, args, 2, &error), INVALID_VALUE, "got a gpointer");
+}
+
+static void
+test_bad_arguments (void)
+{
+  g_autoptr (CudaGstDevice) device = cuda_gst_context_get_device (context);
+  g_autoptr (CudaGstKernel) kernel = cuda_gst_module_get_kernel (module, "store", NULL);
+  g_autoptr (CudaGstStream) empty = g_object_new (CUDA_GST_TYPE_STREAM, NULL);
+  gsize length = 7;
+
+  ASSERT_FAILS (cuda_gst_buffer_new (NULL, 1, &error), INVALID_VALUE, "stream is NULL");
+  ASSERT_FAILS (cuda_gst_buffer_new ((CudaGstStream *) context, 1, &error), INVALID_VALUE, "is a CudaGstContext");
+  ASSERT_FAILS (cuda_gst_buffer_new (empty, 1, &error), INVALID_HANDLE, "g_object_new");
+  ASSERT_FAILS (cuda_gst_device_get_attribute (device, 9999, &error), INVALID_VALUE, "9999, which is no CUdevice_attribute");
+  ASSERT_FAILS (cuda_gst_tensor_new (stream, -1, NULL, 0, &error), INVALID_VALUE, "no CudaGstDataType");
+  ASSERT_FAILS (cuda_gst_tensor_new (stream, CUDA_GST_DATA_TYPE_INT8, NULL, 2, &error), INVALID_VALUE, "shape is NULL");
+  ASSERT_FAILS (cuda_gst_kernel_launch (kernel, stream, NULL, NULL, 0, &error), INVALID_VALUE, "config is NULL");
+  ASSERT_FAILS (cuda_gst_module_get_kernel (module, "\xff", &error), INVALID_VALUE, "not UTF-8");
+  g_assert_null (cuda_gst_tensor_get_shape (NULL, &length));
+  g_assert_cmpuint (length, ==, 0);
+  g_assert_cmpuint (cuda_gst_buffer_get_size (NULL), ==, 0);
+  cuda_gst_resource_close (NULL);
+  g_assert_true (cuda_gst_stream_synchronize (stream, NULL));
+}
+
+static void
+test_source_in_latin_1 (void)
+{
+  g_autoptr (CudaGstProgram) program = cuda_gst_program_compile ("// caf\xe9\n__global__ void k(int) {}", "sm_90", NULL, &error);
+  g_assert_no_error (error);
+  g_auto (GStrv) names = cuda_gst_program_list_kernels (program);
+  g_assert_cmpstrv (names, ((const char *[]) { "k", NULL }));
+}
+
+static void
+count_call (gpointer calls)
+{
+  ++*(int *) calls;
+}
+
+static void
+test_release_is_called_once (void)
+{
+  int calls = 0;
+  CudaGstStream *wrapped = cuda_gst_stream_new_wrapped (context, cuda_gst_stream_get_handle (stream), count_call, &calls, NULL);
+  g_assert_cmpint (calls, ==, 0);
+  cuda_gst_resource_close (CUDA_GST_RESOURCE (wrapped));
+  g_assert_cmpint (calls, ==, 1);
+  g_object_unref (wrapped);
+  g_assert_cmpint (calls, ==, 1);
+  ASSERT_FAILS (cuda_gst_stream_new_wrapped (NULL, 0, count_call, &calls, &error), INVALID_VALUE, "context is NULL");
+  g_assert_cmpint (calls, ==, 2);
+}
+
+int
+main (int argc, char **argv)
+{
+  g_test_init (&argc, &argv, NULL);
+  context = cuda_gst_context_get_default (&error);
+  g_assert_no_error (error);
+  module = cuda_gst_module_new_from_source (context, SOURCE, NULL, &error);
+  g_assert_no_error (error);
+  stream = cuda_gst_stream_new (context, NULL);
+  one = cuda_gst_launch_config_for_elements (1, NULL);
+
+  g_test_add_func ("/launch/allocates-nothing", test_launch_allocates_nothing);
+  g_test_add_func ("/launch/every-kind-of-number", test_every_kind_of_number);
+  g_test_add_func ("/launch/every-kind-of-null", test_every_kind_of_null);
+  g_test_add_func ("/bad-arguments", test_bad_arguments);
+  g_test_add_func ("/source-in-latin-1", test_source_in_latin_1);
+  g_test_add_func ("/release-is-called-once", test_release_is_called_once);
+  return g_test_run ();
+}

@@ -1,0 +1,109 @@
+// What GJS does to values on their way to the library. It prints TAP.
+
+import CudaGst from 'gi://CudaGst?version=1.0';
+import GLib from 'gi://GLib';
+import System from 'system';
+
+const SOURCE = `
+struct Pair { float a, b; };
+extern "C" __global__ void store(unsigned u, long long l, float f, bool b, Pair p, const int *maybe, double *out) {
+    out[0] = u; out[1] = l % 1000; out[2] = f; out[3] = b; out[4] = p.b; out[5] = maybe == nullptr;
+}`;
+
+const context = CudaGst.Context.get_default();
+const stream = CudaGst.Stream.new(context);
+const kernel = CudaGst.Module.new_from_source(context, SOURCE, null).get_kernel('store');
+const one = CudaGst.LaunchConfig.new([1], [1]);
+const out = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT64, [6]);
+const bytesOf = array => new GLib.Bytes(new Uint8Array(array.buffer));
+const good = [2 ** 31, 2n ** 60n + 1n, 2.0, true, bytesOf(new Float32Array([1, 0.5])), null, out];
+
+function equal(actual, expected) {
+    if (String(actual) !== String(expected))
+        throw new Error(`got ${actual}, expected ${expected}`);
+}
+
+function fails(code, words, action) {
+    try {
+        action();
+    } catch (error) {
+        if (error.matches?.(CudaGst.Error, code) && error.message.includes(words))
+            return;
+        throw error;
+    }
+    throw new Error(`no error with "${words}"`);
+}
+
+const tests = {
+    'numbers, BigInts, booleans, bytes and null are taken'() {
+        equal(kernel.launch(stream, one, good), true);
+        equal(kernel.bind(one, good).run(stream), true);
+    },
+    'they arrive unchanged'() {
+        if (context.device.name === 'Stand-in GPU')
+            return 'the stand-in driver runs no kernels';
+        const launch = kernel.bind(one, good);
+        launch.set_arg(2, 0.25);
+        launch.run(stream);
+        equal(new Float64Array(out.read(stream).toArray().buffer), [2 ** 31, 977, 0.25, 1, 0.5, 1]);
+    },
+    'what would be misread is refused'() {
+        const bad = [
+            [0, -1, 'not in 0 to'], [0, 2 ** 32, 'not in 0 to'], [0, 1.5, 'not a whole number'],
+            [1, 2 ** 53, 'BigInt'], [2, '2', 'a string'], [5, 4096, 'pass a Buffer'], [5, out, 'not of int32'],
+        ];
+        for (const [index, value, words] of bad) {
+            const args = good.map((argument, position) => position === index ? value : argument);
+            fails(CudaGst.Error.INVALID_VALUE, words, () => kernel.launch(stream, one, args));
+        }
+    },
+    'bytes make the round trip'() {
+        const tensor = CudaGst.Tensor.new_from_bytes(stream, CudaGst.DataType.INT16, [2, 2], bytesOf(new Int16Array([1, -2, 3, 4])));
+        equal(new Int16Array(tensor.read(stream).toArray().buffer), [1, -2, 3, 4]);
+        equal([tensor.get_shape(), tensor.get_strides(), tensor.dtype, tensor.buffer.size], [2, 2, 4, 2, CudaGst.DataType.INT16, 8]);
+    },
+    'one byte for each float is not taken for the floats'() {
+        const upload = () => CudaGst.Tensor.new_from_bytes(stream, CudaGst.DataType.FLOAT32, [3], new GLib.Bytes(new Float32Array(3)));
+        fails(CudaGst.Error.INVALID_VALUE, 'has 12 bytes, not 3', upload);
+    },
+    'closing'() {
+        const buffer = CudaGst.Buffer.new(stream, 16);
+        let notified = 0;
+        buffer.connect('notify::closed', () => notified++);
+        buffer.close();
+        buffer.close();
+        equal([buffer.closed, buffer.size, notified], [true, 0, 1]);
+        fails(CudaGst.Error.CLOSED, 'closed', () => buffer.fill(stream, 0));
+        fails(CudaGst.Error.INVALID_HANDLE, 'g_object_new', () => new CudaGst.Buffer().fill(stream, 0));
+    },
+    'a wrapped stream calls back when it is closed'() {
+        let calls = 0;
+        const wrapped = CudaGst.Stream.new_wrapped(context, 0, () => calls++);
+        equal(calls, 0);
+        wrapped.close();
+        equal(calls, 1);
+    },
+    'collection leaves the stream working'() {
+        for (let i = 0; i < 200; i++)
+            CudaGst.Buffer.new(stream, 1 << 16).fill(stream, i);
+        System.gc();
+        equal(stream.synchronize() && stream.is_done(), true);
+    },
+    'enums have the names that GStreamer gave them'() {
+        equal([CudaGst.result.ERROR_NO_DEVICE, CudaGst.array_format.INT8, CudaGst.array_format.SIGNED_INT8], [100, 1, 8]);
+    },
+};
+
+let failures = 0;
+print(`1..${Object.keys(tests).length}`);
+Object.entries(tests).forEach(([name, test], index) => {
+    try {
+        const skipped = test();
+        print(`ok ${index + 1} ${name}${skipped ? ` # SKIP ${skipped}` : ''}`);
+    } catch (error) {
+        failures++;
+        print(`not ok ${index + 1} ${name}: ${error}`);
+    }
+});
+if (failures > 0)
+    System.exit(1);

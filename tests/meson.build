@@ -1,0 +1,14 @@
+subdir('stand-in')
+
+executable('test-c', 'c/test.c', kwargs: c_program)
+executable('test-vala', 'vala/test.vala', kwargs: vala_program)
+
+if get_option('installed_tests')
+  install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
+  foreach folder : ['python', 'gjs']
+    install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
+  endforeach
+  foreach folder : ['benches', 'examples', 'gir']
+    install_subdir(meson.project_source_root() / folder, install_dir: tests_dir)
+  endforeach
+endif

@@ -1,0 +1,28 @@
+import pytest
+
+pytest.register_assert_rewrite("support")
+from support import CudaGst, new_raw_context
+
+
+@pytest.fixture(scope="module")
+def context():
+    return CudaGst.Context.get_default()
+
+
+@pytest.fixture(scope="module")
+def other_context(context):
+    return CudaGst.Context.new_wrapped(new_raw_context())
+
+
+@pytest.fixture
+def stream(context):
+    with CudaGst.Stream.new(context) as stream:
+        yield stream
+        # Whatever a test did, the stream must still work.
+        assert stream.is_closed() or stream.synchronize()
+
+
+@pytest.fixture
+def cache(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    return tmp_path / "cache/cudagst/kernels"

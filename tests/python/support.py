@@ -1,0 +1,134 @@
+"""What the tests share: the driver as another library would see it, and ways to run and to fail."""
+
+import contextlib
+import ctypes
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from ctypes import byref, c_size_t, c_uint, c_void_p
+from pathlib import Path
+
+import gi
+import pytest
+
+gi.require_version("CudaGst", "1.0")
+from gi.repository import CudaGst, GLib
+
+ROOT = Path(__file__).resolve().parents[2]
+ONE = CudaGst.LaunchConfig.new([1], [1])
+MIB = 1 << 20
+
+driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
+ON_STAND_IN = hasattr(driver, "standInLive")
+needs_gpu = pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver runs no kernels")
+
+
+def needs(variable):
+    return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
+
+
+@contextlib.contextmanager
+def fails(code, *words):
+    with pytest.raises(GLib.Error) as caught:
+        yield
+    error = caught.value
+    assert error.matches(CudaGst.Error.quark(), getattr(CudaGst.Error, code)), (error.code, error.message)
+    for word in words:
+        assert word in error.message
+
+
+def call(function, *arguments):
+    assert getattr(driver, function)(*arguments) == 0, function
+
+
+def make(function, *arguments):
+    """Calls a driver function whose first parameter receives a handle."""
+    handle = c_void_p()
+    call(function, byref(handle), *arguments)
+    return handle.value
+
+
+@contextlib.contextmanager
+def current(context):
+    call("cuCtxPushCurrent_v2", c_void_p(context.get_handle()))
+    try:
+        yield
+    finally:
+        make("cuCtxPopCurrent_v2")
+
+
+def new_raw_context():
+    handle = make("cuCtxCreate_v2", 0, 0)
+    make("cuCtxPopCurrent_v2")
+    return handle
+
+
+@contextlib.contextmanager
+def held(stream):
+    """Stops a stream. If the body waits for it, a watchdog lets it go and the test fails."""
+    with current(stream.get_context()):
+        flag = c_uint.from_address(make("cuMemHostAlloc", c_size_t(4), 3))
+        flag.value = 0
+        call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), byref(flag), 1, 0)
+    watchdog = threading.Timer(15, setattr, (flag, "value", 1))
+    watchdog.start()
+    try:
+        yield
+        assert flag.value == 0, "something waited for the held stream"
+    finally:
+        watchdog.cancel()
+        flag.value = 1
+
+
+class LastLaunch(ctypes.Structure):
+    _fields_ = (
+        ("count", c_uint),
+        ("grid", c_uint * 3),
+        ("block", c_uint * 3),
+        ("cluster", c_uint * 3),
+        ("shared_memory", c_uint),
+        ("cooperative", c_uint),
+        ("size", c_uint),
+        ("parameters", ctypes.c_ubyte * 32768),
+    )
+
+
+def last_launch():
+    return LastLaunch.in_dll(driver, "standInLastLaunch")
+
+
+def live(kind):
+    return driver.standInLive(["context", "stream", "event", "module", "pool", "device", "host"].index(kind))
+
+
+def read(buffer, stream):
+    return buffer.read(stream, 0, buffer.get_size()).get_data()
+
+
+def kernel_from(context, source, name, options=None):
+    return CudaGst.Module.new_from_source(context, source, options).get_kernel(name)
+
+
+def run(command, cwd=None, **variables):
+    """Runs a program. A variable of None is removed from its environment."""
+    environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
+    return subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=100, check=False)
+
+
+def run_python(script, **variables):
+    """Runs a script in a fresh process, which must succeed in silence, and returns what it printed."""
+    result = run([sys.executable, "-c", textwrap.dedent(script)], **variables)
+    assert (result.returncode, result.stderr) == (0, "")
+    return result.stdout
+
+
+def isolated(script, **variables):
+    """Like run_python, with this module's names in scope."""
+    prologue = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
+    return run_python(prologue + textwrap.dedent(script), **variables)
+
+
+def on_stand_in(script, library="libcuda.so.1", **variables):
+    return isolated(script, CUDAGST_DRIVER_LIBRARY=Path(needs("CUDAGST_TEST_STAND_INS"), library), **variables)

@@ -1,0 +1,56 @@
+"""The examples run, and on a GPU they give the right answer."""
+
+import sys
+
+import numpy as np
+import pytest
+from support import ON_STAND_IN, ROOT, needs_gpu, run
+
+EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
+COMMANDS = {
+    "Python": [sys.executable, EXAMPLES / "scale.py"],
+    "GJS": ["gjs", "-m", EXAMPLES / "scale.js"],
+    "Vala": [PROGRAMS / "example-vala"],
+    "C": [PROGRAMS / "example-c"],
+}
+
+
+@pytest.mark.parametrize("language", COMMANDS)
+def test_scale(language):
+    result = run(COMMANDS[language])
+    assert (result.returncode, result.stderr, len(result.stdout.split())) == (0, "", 4)
+    assert ON_STAND_IN or result.stdout == "2 4 6 8\n"
+
+
+@pytest.mark.parametrize("language", COMMANDS)
+def test_scale_with_no_driver(language):
+    result = run(COMMANDS[language], CUDAGST_DRIVER_LIBRARY="/absent", G_DEBUG=None)
+    assert result.returncode == 1 and "no NVIDIA driver" in result.stderr
+
+
+def demo(tmp_path, *arguments, **variables):
+    pytest.importorskip("PIL", reason="the demo needs Pillow")
+    return run([sys.executable, EXAMPLES / "edges.py", *arguments], cwd=tmp_path, **variables)
+
+
+def test_the_demo_with_no_gpu(tmp_path):
+    result = demo(tmp_path, CUDAGST_DRIVER_LIBRARY="/absent")
+    signature, missing = result.stdout.splitlines()
+    assert result.returncode == 0 and missing.startswith("Not run: no NVIDIA driver")
+    assert signature == "Compiled edges(const unsigned char*, unsigned char*, int, int, float)"
+
+
+def test_the_demo_with_no_image(tmp_path):
+    (tmp_path / "text.png").write_text("no image")
+    for name in ("absent.png", "text.png"):
+        result = demo(tmp_path, name)
+        assert result.returncode == 1 and name in result.stderr and "Traceback" not in result.stderr
+
+
+@needs_gpu
+def test_the_demo(tmp_path):
+    result = demo(tmp_path)
+    assert result.returncode == 0 and ": 0 of 273280 pixels differ" in result.stdout
+    from PIL import Image
+
+    assert np.asarray(Image.open(tmp_path / "edges.png")).std() > 10

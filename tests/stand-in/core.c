@@ -1,0 +1,308 @@
+/* Handles, devices, contexts, and the controls that tests use. */
+
+#include <stdlib.h>
+
+#include "stand-in.h"
+
+#define MAGIC 0x57a4d140u
+
+GMutex lock;
+static gboolean started;
+static int live[N_KINDS];
+static CUcontext primary[2];
+static __thread CUcontext stack[8];
+static __thread int depth;
+static char *failing_function;
+static CUresult failing_code;
+
+int
+setting (const char *variable, int otherwise)
+{
+  return getenv (variable) ? atoi (getenv (variable)) : otherwise;
+}
+
+gpointer
+handle_new (Kind kind, size_t size)
+{
+  Handle *handle = g_malloc0 (size);
+  *handle = (Handle) { MAGIC, kind, TRUE, current () };
+  live[kind]++;
+  return handle;
+}
+
+gpointer
+checked (gconstpointer pointer, Kind kind)
+{
+  Handle *handle = (Handle *) pointer;
+  REQUIRE (handle && handle->magic == MAGIC && handle->kind == kind);
+  REQUIRE (handle->alive);
+  REQUIRE (kind == CONTEXT || kind == POOL || handle->context->handle.alive);
+  return handle;
+}
+
+void
+handle_destroy (gpointer pointer)
+{
+  Handle *handle = pointer;
+  REQUIRE (handle->alive);
+  handle->alive = FALSE;
+  live[handle->kind]--;
+}
+
+CUcontext
+current (void)
+{
+  return depth ? stack[depth - 1] : NULL;
+}
+
+CUresult
+injected (const char *function)
+{
+  if (g_strcmp0 (function, failing_function) == 0)
+    {
+      g_clear_pointer (&failing_function, g_free);
+      return failing_code;
+    }
+  CHECK (started || g_str_equal (function, "cuInit"), NOT_INITIALIZED);
+  return CUDA_SUCCESS;
+}
+
+/* Makes the next call of a function return a code. */
+void
+standInFail (const char *function, CUresult code)
+{
+  failing_function = g_strdup (function);
+  failing_code = code;
+}
+
+/* Acts as a kernel that faulted. */
+void
+standInFault (CUcontext context, CUresult code)
+{
+  context->fault = code;
+}
+
+int
+standInLive (Kind kind)
+{
+  return live[kind];
+}
+
+CUresult
+cuInit (guint flags)
+{
+  ENTER;
+  TRY (setting ("STAND_IN_INIT_RESULT", 0));
+  started = TRUE;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDriverGetVersion (int *version)
+{
+  *version = setting ("STAND_IN_VERSION", 13000);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDeviceGetCount (int *count)
+{
+  ENTER;
+  *count = setting ("STAND_IN_DEVICES", G_N_ELEMENTS (primary));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDeviceGet (CUdevice *device, int ordinal)
+{
+  ENTER;
+  CHECK (ordinal == 0 || ordinal == 1, INVALID_DEVICE);
+  *device = ordinal;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDeviceGetName (char *name, int capacity, CUdevice device)
+{
+  ENTER;
+  g_strlcpy (name, "Stand-in GPU", capacity);
+  return CUDA_SUCCESS;
+}
+
+static int
+attribute_value (CUdevice_attribute attribute)
+{
+  switch (attribute)
+    {
+    case CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_BLOCK:
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_X:
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Y: return 1024;
+    case CU_DEVICE_ATTRIBUTE_MAX_BLOCK_DIM_Z: return 64;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_X: return G_MAXINT;
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Y:
+    case CU_DEVICE_ATTRIBUTE_MAX_GRID_DIM_Z: return 65535;
+    case CU_DEVICE_ATTRIBUTE_WARP_SIZE: return 32;
+    case CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT: return 4;
+    case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return setting ("STAND_IN_MAJOR", 9);
+    case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return 232448;
+    case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return setting ("STAND_IN_POOLS", 1);
+    case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
+    case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return 1;
+    default: return 0;
+    }
+}
+
+CUresult
+cuDeviceGetAttribute (int *value, CUdevice_attribute attribute, CUdevice device)
+{
+  ENTER;
+  *value = attribute_value (attribute);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDeviceTotalMem_v2 (size_t *size, CUdevice device)
+{
+  ENTER;
+  *size = DEVICE_MEMORY;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuDeviceCanAccessPeer (int *can, CUdevice device, CUdevice peer)
+{
+  ENTER;
+  *can = device != peer;
+  return CUDA_SUCCESS;
+}
+
+static CUcontext
+context_new (CUdevice device)
+{
+  static guint64 ids;
+  CUcontext context = handle_new (CONTEXT, sizeof *context);
+  context->device = device;
+  context->id = ++ids;
+  context->legacy = stream_new (0, 0);
+  context->legacy->handle.context = context;
+  return context;
+}
+
+CUresult
+cuDevicePrimaryCtxRetain (CUcontext *context, CUdevice device)
+{
+  ENTER;
+  if (!primary[device])
+    primary[device] = context_new (device);
+  *context = primary[device];
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxCreate_v2 (CUcontext *context, guint flags, CUdevice device)
+{
+  ENTER;
+  *context = stack[depth++] = context_new (device);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxDestroy_v2 (CUcontext context)
+{
+  ENTER;
+  handle_destroy (checked (context, CONTEXT));
+  depth -= current () == context;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetCurrent (CUcontext *context)
+{
+  ENTER;
+  *context = current ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxSetCurrent (CUcontext context)
+{
+  ENTER;
+  depth -= depth > 0;
+  if (context)
+    stack[depth++] = checked (context, CONTEXT);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxPushCurrent_v2 (CUcontext context)
+{
+  ENTER;
+  stack[depth++] = checked (context, CONTEXT);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxPopCurrent_v2 (CUcontext *context)
+{
+  ENTER;
+  CHECK (depth > 0, INVALID_CONTEXT);
+  *context = stack[--depth];
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetId (CUcontext context, guint64 *id)
+{
+  ENTER;
+  *id = ((CUcontext) checked (context, CONTEXT))->id;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetDevice (CUdevice *device)
+{
+  ENTER_CONTEXT;
+  *device = current ()->device;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxSynchronize (void)
+{
+  ENTER_CONTEXT;
+  wait_for_all_streams ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetLimit (size_t *value, CUlimit limit)
+{
+  ENTER_CONTEXT;
+  *value = current ()->limits[limit];
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxSetLimit (CUlimit limit, size_t value)
+{
+  ENTER_CONTEXT;
+  current ()->limits[limit] = value;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxGetStreamPriorityRange (int *least, int *greatest)
+{
+  ENTER_CONTEXT;
+  *least = 0;
+  *greatest = -5;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuCtxEnablePeerAccess (CUcontext peer, guint flags)
+{
+  ENTER_CONTEXT;
+  CHECK (((CUcontext) checked (peer, CONTEXT))->device != current ()->device, PEER_ACCESS_UNSUPPORTED);
+  return CUDA_SUCCESS;
+}

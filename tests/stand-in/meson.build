@@ -1,0 +1,11 @@
+# Never installed. The second lacks the calls that CUDA 12.4 brought.
+stand_ins = []
+foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
+  stand_ins += shared_library(name, 'core.c', 'memory.c', 'modules.c', 'streams.c',
+    c_args: flags,
+    include_directories: '../../include',
+    dependencies: dependency('glib-2.0'),
+    link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
+    soversion: '1',
+  )
+endforeach

@@ -1,0 +1,331 @@
+/* Streams, events, and captures that record nothing but are broken by what breaks real ones. */
+
+#include "stand-in.h"
+
+/* As measured on driver 580. */
+#define MOST_QUEUED_LAUNCHES 1020
+#define CAPTURE_MODE_RELAXED 2
+
+struct CUevent_st {
+  Handle handle;
+  guint flags;
+  CUstream stream;
+  guint64 position;
+  gint64 time;
+};
+
+static GQueue streams;
+static __thread int capture_mode;
+
+CUstream
+stream_new (guint flags, int priority)
+{
+  CUstream stream = handle_new (STREAM, sizeof *stream);
+  stream->flags = flags;
+  stream->priority = priority;
+  g_queue_push_tail (&streams, stream);
+  return stream;
+}
+
+static CUstream
+resolve (CUstream stream)
+{
+  return (guintptr) stream <= 1 ? current ()->legacy : checked (stream, STREAM);
+}
+
+void
+run_ready_work (void)
+{
+  for (gboolean progress = TRUE; progress;)
+    {
+      progress = FALSE;
+      for (GList *link = streams.head; link; link = link->next)
+        {
+          CUstream stream = link->data;
+          Work *work;
+          while ((work = g_queue_peek_head (&stream->work)))
+            {
+              for (guint i = 0; i < work->needs->len; i++)
+                REQUIRE (((Handle *) work->needs->pdata[i])->alive);
+              if (work->run && !work->run (work))
+                break;
+              g_ptr_array_unref (work->needs);
+              g_free (g_queue_pop_head (&stream->work));
+              stream->done++;
+              progress = TRUE;
+            }
+        }
+    }
+}
+
+static void
+nap (void)
+{
+  g_mutex_unlock (&lock);
+  g_usleep (200);
+  g_mutex_lock (&lock);
+}
+
+static void
+wait_until (CUstream stream, guint64 position)
+{
+  for (run_ready_work (); stream->done < position; run_ready_work ())
+    nap ();
+}
+
+void
+stream_wait (CUstream stream)
+{
+  wait_until (stream, stream->queued);
+}
+
+void
+wait_for_all_streams (void)
+{
+  for (GList *link = streams.head; link; link = link->next)
+    if (((CUstream) link->data)->handle.context == current ())
+      stream_wait (link->data);
+}
+
+/* While a launch waits for room, every other call on its stream waits too. */
+CUstream
+stream_for_work (CUstream handle)
+{
+  CUstream stream = resolve (handle);
+  REQUIRE (stream->handle.context == current ());
+  while (stream->blocked)
+    nap ();
+  return stream;
+}
+
+void
+stream_make_room (CUstream stream)
+{
+  stream->blocked = TRUE;
+  if (stream->launches >= MOST_QUEUED_LAUNCHES)
+    wait_until (stream, stream->done + 1);
+  stream->blocked = FALSE;
+}
+
+Work *
+stream_push (CUstream stream, Work work)
+{
+  Work *queued = g_memdup2 (&work, sizeof work);
+  queued->stream = stream;
+  queued->needs = g_ptr_array_new ();
+  g_queue_push_tail (&stream->work, queued);
+  stream->queued++;
+  return queued;
+}
+
+CUresult
+refuse_during_captures (void)
+{
+  for (GList *link = streams.head; link && capture_mode != CAPTURE_MODE_RELAXED; link = link->next)
+    {
+      CUstream stream = link->data;
+      stream->capture_broken |= stream->capturing;
+      CHECK (!stream->capturing, STREAM_CAPTURE_UNSUPPORTED);
+    }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuThreadExchangeStreamCaptureMode (int *mode)
+{
+  int previous = capture_mode;
+  capture_mode = *mode;
+  *mode = previous;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamBeginCapture_v2 (CUstream stream, int mode)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  stream->capturing = TRUE;
+  stream->capture_broken = FALSE;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamEndCapture (CUstream stream, gpointer *graph)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  stream->capturing = FALSE;
+  CHECK (!stream->capture_broken, STREAM_CAPTURE_INVALIDATED);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamIsCapturing (CUstream stream, int *status)
+{
+  ENTER_CONTEXT;
+  *status = resolve (stream)->capturing;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamCreateWithPriority (CUstream *stream, guint flags, int priority)
+{
+  ENTER_CONTEXT;
+  *stream = stream_new (flags, priority);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamDestroy_v2 (CUstream stream)
+{
+  ENTER_CONTEXT;
+  handle_destroy (stream_for_work (checked (stream, STREAM)));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamGetCtx (CUstream stream, CUcontext *context)
+{
+  ENTER_CONTEXT;
+  *context = resolve (stream)->handle.context;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamGetFlags (CUstream stream, guint *flags)
+{
+  ENTER_CONTEXT;
+  *flags = resolve (stream)->flags;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamGetPriority (CUstream stream, int *priority)
+{
+  ENTER_CONTEXT;
+  *priority = resolve (stream)->priority;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamQuery (CUstream stream)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  REQUIRE (!stream->capturing);
+  run_ready_work ();
+  CHECK (stream->done == stream->queued, NOT_READY);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamSynchronize (CUstream stream)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  REQUIRE (!stream->capturing);
+  stream_wait (stream);
+  return CUDA_SUCCESS;
+}
+
+static gboolean
+value_reached (Work *work)
+{
+  return *(volatile guint32 *) work->from >= work->value;
+}
+
+CUresult
+cuStreamWaitValue32_v2 (CUstream stream, guint32 *address, guint32 value, guint flags)
+{
+  ENTER_CONTEXT;
+  REQUIRE (block_at (address, 4));
+  stream_push (stream_for_work (stream), (Work) { value_reached, .from = address, .value = value });
+  return CUDA_SUCCESS;
+}
+
+static gboolean
+position_reached (Work *work)
+{
+  return !work->from || ((CUstream) work->from)->done >= work->value;
+}
+
+CUresult
+cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
+{
+  ENTER_CONTEXT;
+  checked (event, EVENT);
+  stream_push (stream_for_work (stream), (Work) { position_reached, .from = event->stream, .value = event->position });
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuEventCreate (CUevent *event, guint flags)
+{
+  ENTER_CONTEXT;
+  *event = handle_new (EVENT, sizeof **event);
+  (*event)->flags = flags;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuEventDestroy_v2 (CUevent event)
+{
+  ENTER_CONTEXT;
+  handle_destroy (checked (event, EVENT));
+  return CUDA_SUCCESS;
+}
+
+static gboolean
+note_time (Work *work)
+{
+  ((CUevent) work->to)->time = g_get_monotonic_time ();
+  return TRUE;
+}
+
+CUresult
+cuEventRecord (CUevent event, CUstream stream)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  REQUIRE (((Handle *) checked (event, EVENT))->context == stream->handle.context && !stream->capturing);
+  stream_push (stream, (Work) { note_time, .to = event });
+  event->stream = stream;
+  event->position = stream->queued;
+  return CUDA_SUCCESS;
+}
+
+static gboolean
+event_is_done (CUevent event)
+{
+  checked (event, EVENT);
+  run_ready_work ();
+  return !event->stream || event->stream->done >= event->position;
+}
+
+CUresult
+cuEventQuery (CUevent event)
+{
+  ENTER_CONTEXT;
+  TRY (refuse_during_captures ());
+  CHECK (event_is_done (event), NOT_READY);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuEventSynchronize (CUevent event)
+{
+  ENTER_CONTEXT;
+  while (!event_is_done (event))
+    nap ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuEventElapsedTime (float *milliseconds, CUevent start, CUevent end)
+{
+  ENTER_CONTEXT;
+  CHECK (event_is_done (start) && event_is_done (end), NOT_READY);
+  CHECK (start->stream && end->stream && !((start->flags | end->flags) & CU_EVENT_DISABLE_TIMING), INVALID_HANDLE);
+  *milliseconds = (end->time - start->time) / 1000.0;
+  return CUDA_SUCCESS;
+}

@@ -1,0 +1,78 @@
+// The vapi, used as a Vala program would.
+
+const string SOURCE = """extern "C" __global__ void add(unsigned long long value, unsigned long long *sum) { *sum += value; }""";
+
+delegate void Body (CudaGst.Context context, CudaGst.Stream stream) throws Error;
+
+void run (Body body) {
+    try {
+        var context = CudaGst.Context.get_default ();
+        body (context, new CudaGst.Stream (context));
+    } catch (Error failure) {
+        error ("%s", failure.message);
+    }
+}
+
+void round_trip (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var bytes = new Bytes ({ 1, 2, 3, 4, 5, 6 });
+    var tensor = new CudaGst.Tensor.from_bytes (stream, UINT8, { 2, 3 }, bytes);
+    var shape = tensor.get_shape ();
+    assert (shape.length == 2 && shape[0] == 2 && shape[1] == 3);
+    assert (tensor.dtype == CudaGst.DataType.UINT8 && tensor.buffer.size == 6 && tensor.context == context);
+    var transposed = new CudaGst.Tensor.from_buffer (tensor.buffer, UINT8, { 3, 2 }, { 1, 3 }, 0);
+    assert (transposed.read (stream).compare (new Bytes ({ 1, 4, 2, 5, 3, 6 })) == 0);
+    tensor.close ();
+    assert (tensor.closed);
+}
+
+void devices (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var device = CudaGst.Device.list ().data;
+    assert (device == context.device && device.get_attribute (CudaGst.device_attribute.WARP_SIZE) == 32);
+    var event = new CudaGst.Event (context, CudaGst.event_flags.BLOCKING_SYNC | CudaGst.event_flags.DISABLE_TIMING);
+    assert (event.flags == 3);
+}
+
+void refusals (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var kernel = new CudaGst.Module.from_source (context, SOURCE, { "--use_fast_math" }).get_kernel ("add");
+    assert (string.joinv (", ", kernel.get_signature ()) == "unsigned long long, unsigned long long*");
+    try {
+        kernel.launch (stream, new CudaGst.LaunchConfig ({ 1 }, { 1 }), { -1, new CudaGst.Buffer (stream, 8) });
+        assert_not_reached ();
+    } catch (CudaGst.Error.INVALID_VALUE refusal) {
+        assert ("got the integer -1" in refusal.message);
+    }
+}
+
+void release (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var calls = 0;
+    var wrapped = new CudaGst.Stream.wrapped (context, stream.handle, () => calls++);
+    assert (calls == 0);
+    wrapped.close ();
+    assert (calls == 1);
+}
+
+void results (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    if (context.device.name == "Stand-in GPU") {
+        Test.skip ("the stand-in driver runs no kernels");
+        return;
+    }
+    var sum = new CudaGst.Buffer (stream, 8);
+    sum.fill (stream, 0);
+    var kernel = new CudaGst.Module.from_source (context, SOURCE, null).get_kernel ("add");
+    var launch = kernel.bind (new CudaGst.LaunchConfig ({ 1 }, { 1 }), { uint64.MAX - 5, sum });
+    launch.run (stream);
+    launch.set_arg (0, 2);
+    launch.run (stream);
+    var bytes = sum.read (stream, 0, 8);
+    assert (*(uint64*) bytes.get_data () == uint64.MAX - 3);
+}
+
+int main (string[] args) {
+    Test.init (ref args);
+    Test.add_func ("/round-trip", () => run (round_trip));
+    Test.add_func ("/devices", () => run (devices));
+    Test.add_func ("/refusals", () => run (refusals));
+    Test.add_func ("/release", () => run (release));
+    Test.add_func ("/results", () => run (results));
+    return Test.run ();
+}
