@@ -16,7 +16,8 @@ fn names_every_registered_type() {
     let config: toml::Table = CONFIG.parse().unwrap();
     let named = config["options"]["generate"].as_array().unwrap().iter().map(|name| name.as_str().unwrap().to_owned());
     let gir = roxmltree::Document::parse(GIR).unwrap();
-    let registered = gir.descendants().filter(|node| node.has_attribute(("http://www.gtk.org/introspection/glib/1.0", "get-type")));
+    let registered =
+        gir.descendants().filter(|node| node.has_attribute(("http://www.gtk.org/introspection/glib/1.0", "get-type")));
     let registered = registered.map(|node| format!("CudaGst.{}", node.attribute("name").unwrap()));
     assert_eq!(named.collect::<BTreeSet<_>>(), registered.collect());
 }

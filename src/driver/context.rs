@@ -68,7 +68,7 @@ impl Context {
     }
 
     /// Fails after a fork or a device fault. It calls nothing.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn check_usable(&self) -> Result<()> {
         fork::check_not_forked()?;
         match self.fault.load(Relaxed) {
@@ -77,7 +77,7 @@ impl Context {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(&'static self) -> Result<Current> {
         self.check_usable()?;
         Ok(Current { cuda: self.cuda, context: self, previous: switch(self.cuda, self.raw())? })
@@ -93,7 +93,7 @@ impl Context {
 
 /// Makes `context` current and returns what was. Replacing the top of the thread's stack and putting it
 /// back is a third faster than pushing and popping.
-#[inline]
+#[inline(always)]
 fn switch(cuda: &Cuda, context: CUcontext) -> Result<CUcontext> {
     let mut previous = null_mut();
     // SAFETY: the first writes one handle, and `context` is alive.
@@ -107,7 +107,7 @@ fn switch(cuda: &Cuda, context: CUcontext) -> Result<CUcontext> {
 }
 
 impl Drop for Current {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.previous != self.context.raw() {
             // SAFETY: it was this thread's context, or NULL, a moment ago.
@@ -118,7 +118,7 @@ impl Drop for Current {
 
 impl Current {
     /// Like `Outcome::ok`, and remembers a device fault.
-    #[inline]
+    #[inline(always)]
     pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
         if outcome.code != 0 && outcome.is_fatal() {
             self.context.fault.store(outcome.code, Relaxed);

@@ -30,7 +30,7 @@ pub(crate) struct Geometry {
 
 impl Function {
     /// There must be one argument for each parameter, and none may be smaller than it.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn launch(
         self,
         current: &Current,
@@ -39,10 +39,12 @@ impl Function {
         arguments: &[Argument],
     ) -> Result<()> {
         let mut pointers = SmallVec::<[*const c_void; INLINE_ARGUMENTS]>::new();
-        pointers.extend(arguments.iter().map(|argument| match argument {
-            Argument::Bits(bits) => std::ptr::from_ref(bits).cast(),
-            Argument::Bytes(bytes) => bytes.as_ptr().cast(),
-        }));
+        for argument in arguments {
+            pointers.push(match argument {
+                Argument::Bits(bits) => std::ptr::from_ref(bits).cast(),
+                Argument::Bytes(bytes) => bytes.as_ptr().cast(),
+            });
+        }
 
         let mut attributes = SmallVec::<[CUlaunchAttribute; 2]>::new();
         let mut add = |id, words: &[u32]| {

@@ -140,8 +140,14 @@ pub(crate) struct Slab {
 /// Bytes in a slab, which nothing overwrites until the slab is reset.
 pub(crate) struct Staged<'a>(&'a [u8]);
 
+impl Staged<'_> {
+    pub(crate) fn size(&self) -> u64 {
+        self.0.len() as u64
+    }
+}
+
 impl Slab {
-    pub(crate) const SIZE: usize = 2 << 20;
+    const SIZE: usize = 2 << 20;
     const ALIGNMENT: usize = 256;
 
     pub(crate) fn new(current: &Current) -> Result<Self> {
@@ -151,11 +157,12 @@ impl Slab {
         Ok(Self { context: current.context, address: address as usize, used: AtomicUsize::new(0) })
     }
 
-    /// Copies `bytes` in, if there is room.
+    /// Copies in as many of `bytes` as there is room for, if that is any.
     pub(crate) fn stage(&self, bytes: &[u8]) -> Option<Staged<'_>> {
-        let claim =
-            |used: usize| Some(used + bytes.len().next_multiple_of(Self::ALIGNMENT)).filter(|end| *end <= Self::SIZE);
-        let start = (self.address + self.used.fetch_update(Relaxed, Relaxed, claim).ok()?) as *mut u8;
+        let wanted = bytes.len().next_multiple_of(Self::ALIGNMENT);
+        let claim = |used: usize| (used < Self::SIZE).then(|| Self::SIZE.min(used + wanted));
+        let offset = self.used.fetch_update(Relaxed, Relaxed, claim).ok()?;
+        let (start, bytes) = ((self.address + offset) as *mut u8, &bytes[..bytes.len().min(Self::SIZE - offset)]);
         // SAFETY: this range lies in the slab, and the atomic update gave it to us alone.
         unsafe {
             start.copy_from_nonoverlapping(bytes.as_ptr(), bytes.len());

@@ -7,7 +7,7 @@ use super::table::{MISSING, Outcome};
 use crate::types::{Enumeration, Error, ErrorCode, Result, Status, error};
 
 impl Outcome {
-    #[inline]
+    #[inline(always)]
     pub(super) fn ok(self) -> Result<()> {
         if self.code == 0 { Ok(()) } else { Err(self.error()) }
     }
@@ -19,7 +19,7 @@ impl Outcome {
     /// Whether this is a device fault, which the context never recovers from.
     pub(super) fn is_fatal(self) -> bool {
         use ErrorCode as E;
-        const FATAL: [E; 13] = [
+        const FATAL: [E; 14] = [
             E::ECC_UNCORRECTABLE,
             E::CONTAINED,
             E::ILLEGAL_ADDRESS,
@@ -32,6 +32,7 @@ impl Outcome {
             E::INVALID_PC,
             E::LAUNCH_FAILED,
             E::TENSOR_MEMORY_LEAK,
+            E::MPS_CLIENT_TERMINATED,
             E::EXTERNAL_DEVICE,
         ];
         FATAL.into_iter().any(|code| self.is(code))

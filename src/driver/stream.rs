@@ -39,6 +39,10 @@ impl Stream {
         Ok(stream)
     }
 
+    pub(crate) fn is_borrowed(&self) -> bool {
+        !self.owned
+    }
+
     pub(crate) fn handle(&self) -> u64 {
         self.handle as u64
     }

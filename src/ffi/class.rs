@@ -18,7 +18,7 @@ pub(crate) trait Class: IsA<glib::Object> + glib::object::IsClass {
     }
 
     /// The state, which stays whole while it is borrowed even if another thread closes the object.
-    #[inline]
+    #[inline(always)]
     fn state(&self) -> Result<Borrowed<'_, Self::State>> {
         self.slot().borrow().ok_or_else(|| unusable(Self::NAME, self.slot().was_filled()))
     }
@@ -87,7 +87,7 @@ macro_rules! class {
                 type State = $state;
                 const NAME: &'static str = stringify!($name);
 
-                #[inline]
+                #[inline(always)]
                 fn slot(&self) -> &$crate::ffi::Slot<$state> {
                     &self.imp().0
                 }

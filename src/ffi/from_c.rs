@@ -15,24 +15,29 @@ use gobject_sys::GObject;
 
 use crate::types::{Enumeration, Result, ensure, error};
 
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn borrowed<'a, T>(pointer: *const T, name: &str) -> Result<&'a T> {
     // SAFETY: NULL or valid.
     unsafe { pointer.as_ref() }.ok_or_else(|| error!(INVALID_VALUE, "{name} is NULL"))
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn object<'a, T: IsA<glib::Object>>(pointer: &'a *mut GObject, name: &str) -> Result<&'a T> {
     ensure!(!pointer.is_null(), INVALID_VALUE, "{name} is NULL, not a {}", T::static_type());
     // SAFETY: a `glib::Object` is a transparent, non-null `GObject *`.
     let object = unsafe { &*std::ptr::from_ref(pointer).cast::<glib::Object>() };
-    exactly(object)
-        .or_else(|| object.downcast_ref())
+    exactly(object).map_or_else(|| downcast(object, name), Ok)
+}
+
+#[inline(never)]
+fn downcast<'a, T: IsA<glib::Object>>(object: &'a glib::Object, name: &str) -> Result<&'a T> {
+    object
+        .downcast_ref()
         .ok_or_else(|| error!(INVALID_VALUE, "{name} is a {}, not a {}", object.type_(), T::static_type()))
 }
 
 /// A downcast that skips GLib's walk of the type tree, and so misses subclasses.
-#[inline]
+#[inline(always)]
 pub(crate) fn exactly<T: IsA<glib::Object>>(object: &glib::Object) -> Option<&T> {
     // SAFETY: the instance has just been found to be of this type.
     (object.type_() == T::static_type()).then(|| unsafe { object.unsafe_cast_ref() })
@@ -70,14 +75,14 @@ pub(crate) unsafe fn strings<'a>(list: *const *const c_char, name: &str) -> Resu
     }
 }
 
-#[inline]
+#[inline(always)]
 fn check_array<T>(pointer: *const T, length: usize, name: &str) -> Result<()> {
     ensure!(!pointer.is_null(), INVALID_VALUE, "{name} is NULL, but its length is {length}");
     ensure!(length <= isize::MAX as usize / size_of::<T>(), INVALID_VALUE, "{name} cannot have a length of {length}");
     Ok(())
 }
 
-#[inline]
+#[inline(always)]
 pub(crate) unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &str) -> Result<&'a [T]> {
     if length == 0 {
         return Ok(&[]);

@@ -42,7 +42,7 @@ impl<T> Slot<T> {
         self.users.load(Relaxed) & OPEN != 0
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn borrow(&self) -> Option<Borrowed<'_, T>> {
         let joined = self.users.fetch_update(Acquire, Relaxed, |users| (users & OPEN != 0).then_some(users + BORROW));
         joined.ok().map(|_| Borrowed(self))
@@ -72,7 +72,7 @@ pub(crate) struct Borrowed<'a, T>(&'a Slot<T>);
 impl<T> Deref for Borrowed<'_, T> {
     type Target = T;
 
-    #[inline]
+    #[inline(always)]
     fn deref(&self) -> &T {
         // SAFETY: the slot was open when this borrow began, and is not emptied before it ends.
         unsafe { (*self.0.value.get()).as_ref().unwrap_unchecked() }
@@ -80,7 +80,7 @@ impl<T> Deref for Borrowed<'_, T> {
 }
 
 impl<T> Drop for Borrowed<'_, T> {
-    #[inline]
+    #[inline(always)]
     fn drop(&mut self) {
         if self.0.users.fetch_sub(BORROW, AcqRel) == BORROW {
             // SAFETY: we took `users` to zero.

@@ -19,7 +19,13 @@ pub(crate) enum Given<'a> {
 }
 
 impl<'a> Given<'a> {
-    #[inline]
+    /// Keeps `read` from being recursive, so that it can be inlined.
+    #[inline(never)]
+    fn read_nested(value: &'a Value) -> Self {
+        Self::read(value)
+    }
+
+    #[inline(always)]
     pub(crate) fn read(value: &'a Value) -> Self {
         // SAFETY: a `Value` is a transparent `GValue`. Each arm reads the field in which GLib keeps
         // that fundamental type, and whatever it points to lives as long as the value does.
@@ -44,7 +50,7 @@ impl<'a> Given<'a> {
                 G_TYPE_BOXED if *g_type == glib::Bytes::static_type().into_glib() => {
                     Self::Bytes(from_c::bytes(data.v_pointer.cast(), "").unwrap_or_default())
                 }
-                G_TYPE_BOXED if *g_type == g_value_get_type() => Self::read(&*data.v_pointer.cast()),
+                G_TYPE_BOXED if *g_type == g_value_get_type() => Self::read_nested(&*data.v_pointer.cast()),
                 _ => Self::Other(from_glib(*g_type)),
             }
         }

@@ -9,7 +9,7 @@ use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
 use crate::memory::{Buffer, Span, Tensor, TensorState};
 use crate::runtime::{Holding, Home};
-use crate::types::{DataType, Error, Result, error};
+use crate::types::{DataType, Error, error};
 
 /// Memory that is borrowed for the length of a launch, so that closing it meanwhile is safe.
 pub(super) enum Memory<'a> {
@@ -17,16 +17,8 @@ pub(super) enum Memory<'a> {
     Tensor(Borrowed<'a, TensorState>),
 }
 
-impl<'a> Memory<'a> {
-    #[inline]
-    fn of(object: &'a glib::Object) -> Result<Option<Self>> {
-        if let Some(tensor) = exactly::<Tensor>(object) {
-            return Ok(Some(Self::Tensor(tensor.state()?)));
-        }
-        exactly::<Buffer>(object).map(|buffer| buffer.state().map(Self::Buffer)).transpose()
-    }
-
-    #[inline]
+impl Memory<'_> {
+    #[inline(always)]
     pub(super) fn span(&self) -> &Span {
         match self {
             Self::Buffer(span) => span,
@@ -35,90 +27,92 @@ impl<'a> Memory<'a> {
     }
 }
 
+/// Why an argument is refused. It is put into words later, which keeps the launch path short.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Refusal {
+    WrongKind,
+    OutOfRange,
+    Fractional,
+    Inexact,
+    Closed,
+    WrongElements,
+    Strided,
+    ReadOnly,
+    Unreachable,
+    Misaligned,
+}
+
 const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: true };
 
 /// Memory that the argument points to is handed to `keep`.
-#[inline]
+#[inline(always)]
 pub(super) fn convert<'a>(
     parameter: &Parameter,
     given: Given<'a>,
     home: &Home,
     keep: impl FnOnce(Memory<'a>),
-) -> Result<Argument<'a>> {
-    let refuse = |reason| Err(refusal(given, reason));
-    let pointee = match (&parameter.kind, given) {
-        (Kind::Integer { min, max }, Given::Whole(_) | Given::Float(_) | Given::Double(_)) => {
-            return match whole_number(given) {
-                Ok(number) if (min..=max).contains(&&number) => Ok(Argument::Bits(number as u128)),
-                Ok(_) => refuse(format_args!(", which is not in {min} to {max}")),
-                Err(reason) => Err(refusal(given, format_args!("{reason}"))),
-            };
-        }
-        (Kind::Float(dtype), Given::Whole(number)) => {
-            return Ok(Argument::Bits(whole_as_float(number, *dtype)));
-        }
-        (Kind::Float(dtype), Given::Float(number)) => {
-            return Ok(Argument::Bits(float_bits(number.into(), *dtype)));
-        }
-        (Kind::Float(dtype), Given::Double(number)) => return Ok(Argument::Bits(float_bits(number, *dtype))),
+) -> Result<Argument<'a>, Refusal> {
+    let bits = match (&parameter.kind, given) {
+        (Kind::Pointer(pointee), Given::Object(object)) => address_of(object, pointee, home, keep)?.into(),
+        (Kind::Pointer(_), Given::Null) => 0,
+        (Kind::Integer { min, max }, _) => Some(whole_number(given)?)
+            .filter(|number| (min..=max).contains(&number))
+            .ok_or(Refusal::OutOfRange)? as u128,
+        (Kind::Float(dtype), Given::Whole(number)) => whole_as_float(number, *dtype),
+        (Kind::Float(dtype), Given::Float(number)) => float_bits(number.into(), *dtype),
+        (Kind::Float(dtype), Given::Double(number)) => float_bits(number, *dtype),
         (Kind::Struct | Kind::Named | Kind::Untyped, Given::Bytes(bytes)) if bytes.len() == parameter.size => {
             return Ok(Argument::Bytes(bytes));
         }
-        (Kind::Pointer(pointee), _) => pointee,
-        (Kind::Untyped, Given::Null | Given::Object(_)) if parameter.size == 8 => &ANY_POINTER,
-        _ => return Err(mismatch(parameter, given)),
+        (Kind::Untyped, Given::Object(object)) if parameter.size == 8 => {
+            address_of(object, &ANY_POINTER, home, keep)?.into()
+        }
+        (Kind::Untyped, Given::Null) if parameter.size == 8 => 0,
+        _ => return Err(Refusal::WrongKind),
     };
-    let memory = match given {
-        Given::Null => return Ok(Argument::Bits(0)),
-        Given::Object(object) => Memory::of(object)?,
-        _ => None,
-    };
-    let Some(memory) = memory else { return Err(mismatch(parameter, given)) };
-    let address = address_for(pointee, &memory, home, given)?;
-    keep(memory);
-    Ok(Argument::Bits(address.into()))
+    Ok(Argument::Bits(bits))
 }
 
-#[inline]
-fn address_for(pointee: &Pointee, memory: &Memory, home: &Home, given: Given) -> Result<u64> {
-    let refuse = |reason: &str| Err(refusal(given, format_args!("{reason}")));
-    let span = memory.span();
-    let address = match memory {
-        Memory::Buffer(span) => span.region.address(),
-        Memory::Tensor(tensor) => {
-            if let Some([wanted, _]) = pointee.dtypes.filter(|dtypes| !dtypes.contains(&tensor.layout.dtype)) {
-                return Err(refusal(given, format_args!(", not of {wanted}")));
-            }
-            if !tensor.layout.packed {
-                return refuse(" that is not packed; pass its get_buffer() and its strides");
-            }
-            tensor.address()
-        }
+#[inline(always)]
+fn address_of<'a>(
+    object: &'a glib::Object,
+    pointee: &Pointee,
+    home: &Home,
+    keep: impl FnOnce(Memory<'a>),
+) -> Result<u64, Refusal> {
+    let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };
+    let (address, memory) = if let Some(tensor) = exactly::<Tensor>(object) {
+        let tensor = tensor.slot().borrow().ok_or(Refusal::Closed)?;
+        let dtype = tensor.layout.dtype;
+        require(
+            pointee.dtypes.is_none_or(|[first, second]| dtype == first || dtype == second),
+            Refusal::WrongElements,
+        )?;
+        require(tensor.layout.packed, Refusal::Strided)?;
+        (tensor.address(), Memory::Tensor(tensor))
+    } else {
+        let span = exactly::<Buffer>(object).ok_or(Refusal::WrongKind)?.slot().borrow().ok_or(Refusal::Closed)?;
+        (span.region.address(), Memory::Buffer(span))
     };
-    if span.read_only && pointee.writable {
-        return refuse(" that is read-only, which only a pointer to const may take");
-    }
-    if !home.reaches(span.lease()) {
-        return refuse(" of another context, which this one cannot reach");
-    }
-    if address & (pointee.alignment - 1) != 0 {
-        return Err(refusal(given, format_args!(" whose address is not aligned to {} bytes", pointee.alignment)));
-    }
+    require(!(memory.span().read_only && pointee.writable), Refusal::ReadOnly)?;
+    require(home.reaches(memory.span().lease()), Refusal::Unreachable)?;
+    require(address & (pointee.alignment - 1) == 0, Refusal::Misaligned)?;
+    keep(memory);
     Ok(address)
 }
 
-#[inline]
-fn whole_number(given: Given) -> std::result::Result<i128, &'static str> {
+#[inline(always)]
+fn whole_number(given: Given) -> Result<i128, Refusal> {
     let (number, digits) = match given {
         Given::Whole(number) => return Ok(number),
         Given::Float(number) => (number.into(), f32::MANTISSA_DIGITS),
         Given::Double(number) => (number, f64::MANTISSA_DIGITS),
-        _ => (f64::NAN, 0),
+        _ => return Err(Refusal::WrongKind),
     };
-    if number.fract() != 0.0 {
-        Err(", which is not a whole number")
-    } else if number.abs() >= (1u64 << digits) as f64 {
-        Err(", which is too large to be exact; pass an integer of at most 64 bits (a BigInt in JavaScript)")
+    if number.abs() >= (1u64 << digits) as f64 {
+        Err(Refusal::Inexact)
+    } else if number as i64 as f64 != number {
+        Err(Refusal::Fractional)
     } else {
         Ok((number as i64).into())
     }
@@ -139,7 +133,7 @@ fn whole_as_float(number: i128, dtype: DataType) -> u128 {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn float_bits(number: f64, dtype: DataType) -> u128 {
     match dtype {
         DataType::FLOAT64 => number.to_bits().into(),
@@ -159,28 +153,47 @@ fn round_to_odd(number: f64) -> f32 {
     f32::from_bits(truncated | 1)
 }
 
-#[cold]
-fn mismatch(parameter: &Parameter, given: Given) -> Error {
-    let size = parameter.size;
-    let advice = match (parameter.kind, given) {
-        (Kind::Pointer(_), Given::Bytes(_)) => {
-            "that is host memory: upload it first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
-        }
-        (Kind::Pointer(_), _) => "pass a Buffer, a Tensor or null".into(),
-        (Kind::Struct, _) | (Kind::Named | Kind::Untyped, Given::Bytes(_)) => {
-            format!("pass exactly {size} bytes")
-        }
-        (Kind::Named | Kind::Untyped, _) => {
-            "precompiled code does not say what this type is, so declare it with Kernel.set_signature()".into()
-        }
-        (Kind::Integer { .. } | Kind::Float(_), _) => "pass a number".to_owned(),
-    };
-    refusal(given, format_args!("; {advice}"))
+impl Refusal {
+    #[cold]
+    pub(super) fn explain(self, parameter: &Parameter, given: Given) -> Error {
+        let reason = match (self, parameter.kind, given) {
+            (Self::Closed, _, Given::Object(object)) => {
+                let of_tensor = exactly::<Tensor>(object).and_then(|tensor| tensor.state().err());
+                let failure = of_tensor.or_else(|| exactly::<Buffer>(object)?.state().err());
+                return failure.unwrap_or_else(|| error!(CLOSED, "the memory is closed"));
+            }
+            (Self::OutOfRange, Kind::Integer { min, max }, _) => format!(", which is not in {min} to {max}"),
+            (Self::Fractional, ..) => ", which is not a whole number".into(),
+            (Self::Inexact, ..) => {
+                ", which is too large to be exact; pass an integer of at most 64 bits (a BigInt in JavaScript)".into()
+            }
+            (Self::WrongElements, Kind::Pointer(Pointee { dtypes: Some([wanted, _]), .. }), _) => {
+                format!(", not of {wanted}")
+            }
+            (Self::Strided, ..) => " that is not packed; pass its get_buffer() and its strides".into(),
+            (Self::ReadOnly, ..) => " that is read-only, which only a pointer to const may take".into(),
+            (Self::Unreachable, ..) => " of another context, which this one cannot reach".into(),
+            (Self::Misaligned, Kind::Pointer(Pointee { alignment, .. }), _) => {
+                format!(" whose address is not aligned to {alignment} bytes")
+            }
+            (_, Kind::Pointer(_), Given::Bytes(_)) => {
+                "; that is host memory: upload it first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
+            }
+            (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
+            (_, Kind::Struct, _) | (_, Kind::Named | Kind::Untyped, Given::Bytes(_)) => {
+                format!("; pass exactly {} bytes", parameter.size)
+            }
+            (_, Kind::Named | Kind::Untyped, _) => {
+                "; precompiled code does not say what this type is, so declare it with Kernel.set_signature()".into()
+            }
+            (_, Kind::Integer { .. } | Kind::Float(_), _) => "; pass a number".into(),
+        };
+        error!(INVALID_VALUE, "got {}{reason}", describe(given))
+    }
 }
 
-#[cold]
-fn refusal(given: Given, reason: std::fmt::Arguments) -> Error {
-    let what = match given {
+fn describe(given: Given) -> String {
+    match given {
         Given::Null => "null".into(),
         Given::Whole(number) => format!("the integer {number}"),
         Given::Float(number) => format!("the float {number:?}"),
@@ -192,8 +205,7 @@ fn refusal(given: Given, reason: std::fmt::Arguments) -> Error {
         },
         Given::Other(glib::Type::STRING) => "a string".into(),
         Given::Other(other) => format!("a {other}"),
-    };
-    error!(INVALID_VALUE, "got {what}{reason}")
+    }
 }
 
 #[cfg(test)]

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use glib::prelude::*;
-use glib::{Bytes, Variant};
+use glib::{Bytes, FixedSizeVariantArray, Variant};
 
+use super::declarations::{self, Variable};
 use super::includes::{self, Gathered};
 use super::listing::{self, Listed, Record};
 use super::names::source_name;
 use super::probe::{self, Question};
-use super::{cache, declarations, image};
+use super::{cache, image};
 use crate::driver::{Compiled, Installation, Nvrtc, Unit};
 use crate::types::{Result, ensure, error};
 
@@ -43,7 +44,7 @@ pub(crate) struct Build {
 }
 
 /// What the cache holds, as a `GVariant`: the image, the log and the kernels.
-type Payload = (Vec<u8>, String, Vec<Record>);
+type Payload = (FixedSizeVariantArray<Vec<u8>, u8>, String, Vec<Record>);
 
 impl Target {
     /// The compute capability.
@@ -136,7 +137,7 @@ impl Recipe {
             }
         };
         Ok(Arc::new(Build {
-            image: Bytes::from_owned(image),
+            image: Bytes::from_owned(image.into_inner()),
             log,
             kernels: listing::list(records),
             cached,
@@ -194,7 +195,11 @@ impl Recipe {
         });
         let answer =
             |symbol: &String| answers[questions.iter().position(|question| question.symbol == *symbol)?].clone();
-        Ok((image, log, symbols.iter().map(|symbol| (symbol.clone(), aliases(symbol), answer(symbol))).collect()))
+        Ok((
+            image.into(),
+            log,
+            symbols.iter().map(|symbol| (symbol.clone(), aliases(symbol), answer(symbol))).collect(),
+        ))
     }
 }
 
@@ -217,12 +222,16 @@ impl Build {
 
     /// A variable of the user's that a kernel or the host can change.
     pub(super) fn mutable_variable(&self) -> Result<Option<String>> {
-        const NOT_THE_USERS: [&str; 9] =
-            ["$", ".", "__", "cuda::", "cooperative_groups::", "nv::", "cub::", "thrust::", "std::"];
+        const LIBRARIES: [&str; 6] = ["cuda::", "cooperative_groups::", "nv::", "cub::", "thrust::", "std::"];
+        let texts: Vec<_> = self.recipe.texts().map(String::as_str).collect();
         let is_mutable = |name: &String| {
             let last = name.rsplit("::").next().and_then(|last| last.split('<').next()).unwrap_or(name);
-            let mut declared = self.recipe.texts().filter_map(|text| declarations::is_immutable(text, last));
-            !NOT_THE_USERS.iter().any(|prefix| name.starts_with(prefix)) && !declared.any(|immutable| immutable)
+            !LIBRARIES.iter().any(|prefix| name.starts_with(prefix))
+                && match declarations::variable(&texts, last) {
+                    // The compiler's own, such as strings and tables, have reserved names.
+                    Variable::Unmentioned => !["$", ".", "__"].iter().any(|prefix| name.starts_with(prefix)),
+                    found => found == Variable::Mutable,
+                }
         };
         Ok(image::symbols(&self.image)?.variables.iter().map(|symbol| source_name(symbol)).find(is_mutable))
     }

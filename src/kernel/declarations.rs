@@ -46,22 +46,53 @@ fn find_mention<T>(text: &str, name: &str, visit: impl Fn(&[String], &[&str]) ->
     None
 }
 
+fn is_in_parentheses(before: &[&str]) -> bool {
+    let count = |mark| before.iter().filter(|token| **token == mark).count();
+    count("(") > count(")")
+}
+
 /// The full name of an `extern "C"` kernel, whose symbol leaves its namespaces out.
 pub(super) fn qualified_kernel(text: &str, name: &str) -> Option<String> {
     find_mention(text, name, |scopes, before| {
         let namespaces = scopes.iter().map(String::as_str).filter(|scope| !scope.is_empty());
-        let count = |mark| before.iter().filter(|token| **token == mark).count();
-        let declares_it = before.contains(&"__global__") && count("(") == count(")");
+        let declares_it = before.contains(&"__global__") && !is_in_parentheses(before);
         declares_it.then(|| namespaces.chain([name]).collect::<Vec<_>>().join("::"))
     })
 }
 
-/// Whether the first mention of a variable declares it as something that neither kernel nor host can change.
-pub(super) fn is_immutable(text: &str, name: &str) -> Option<bool> {
-    find_mention(text, name, |_, before| {
-        let has = |word| before.contains(&word);
-        Some(has("constexpr") || has("const") && !has("*") && !has("=") && !has("__constant__"))
-    })
+/// What a source and its headers say of the variables with some name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Variable {
+    Unmentioned,
+    /// Each declaration is of something that neither a kernel nor the host can change.
+    Immutable,
+    Mutable,
+}
+
+pub(super) fn variable(texts: &[&str], name: &str) -> Variable {
+    let is_declared = |wanted: Variable| {
+        texts.iter().find_map(|text| {
+            find_mention(text, name, |_, before| {
+                let has = |word| before.contains(&word);
+                let is_a_use = before.rsplit(|token| *token == ",").next()?.contains(&"=") || is_in_parentheses(before);
+                let found = if has("constexpr") || has("const") && !has("*") && !has("__constant__") {
+                    Variable::Immutable
+                } else {
+                    ["__device__", "__constant__", "__managed__", "static"]
+                        .into_iter()
+                        .any(has)
+                        .then_some(Variable::Mutable)?
+                };
+                (!is_a_use && found == wanted).then_some(found)
+            })
+        })
+    };
+    // A mention that is neither may be a macro's declaration.
+    let unclear = || texts.iter().find_map(|text| find_mention(text, name, |_, _| Some(Variable::Mutable)));
+    is_declared(Variable::Mutable)
+        .or_else(|| is_declared(Variable::Immutable))
+        .or_else(unclear)
+        .unwrap_or(Variable::Unmentioned)
 }
 
 #[cfg(test)]
@@ -78,10 +109,11 @@ mod tests {
 
     #[test]
     fn tells_constants_from_state() {
-        let text = "constexpr int a = 1; __device__ const int b[] = {1}; __device__ const int *c; __constant__ int d;";
-        assert_eq!(
-            ["a", "b", "c", "d", "e"].map(|name| is_immutable(text, name)),
-            [Some(true), Some(true), Some(false), Some(false), None]
-        );
+        use Variable::*;
+        let text =
+            "constexpr int a = 1; __device__ const int b[] = {1}; __device__ int f(const int x, int c) { return a; }
+            __device__ const int *c; namespace n { constexpr int d = 1; } __constant__ int x = b[0], d; STATE(e);";
+        let found = ["a", "b", "c", "d", "e", "g"].map(|name| variable(&[text], name));
+        assert_eq!(found, [Immutable, Immutable, Mutable, Mutable, Mutable, Unmentioned]);
     }
 }

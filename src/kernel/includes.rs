@@ -16,6 +16,22 @@ use crate::types::{Result, ensure};
 /// For a source and its headers together.
 const TOTAL_LIMIT: usize = 4 * SOURCE_LIMIT as usize;
 
+/// How the names of CUDA's own headers start. Their folder may be shared, as conda's and Debian's are.
+const NVIDIAS: [&str; 12] = [
+    "cooperative_groups",
+    "crt/",
+    "cub/",
+    "cuComplex",
+    "cuda",
+    "curand",
+    "device_",
+    "math_",
+    "mma.h",
+    "nv/",
+    "thrust/",
+    "vector_",
+];
+
 #[derive(Default)]
 pub(super) struct Gathered {
     pub(super) source: String,
@@ -65,6 +81,14 @@ fn after_include(line: &str) -> Option<usize> {
     Some(line.len() - rest.len())
 }
 
+/// Whether the line starts a directive whose name a comment, a line break or a digraph disguises.
+fn may_hide_include(line: &str) -> bool {
+    let line = line.trim();
+    let rest = line.strip_prefix('#').map(str::trim_start);
+    let is_split = |rest: &str| rest.strip_suffix('\\').is_some_and(|start| "include".starts_with(start));
+    line.starts_with("%:") || rest.is_some_and(|rest| rest.starts_with("/*") || is_split(rest))
+}
+
 /// The `"name"` or `<name>` that comes next from `start`.
 fn header_name(line: &str, start: usize) -> Option<Range<usize>> {
     let rest = line[start..].trim_start_matches([' ', '\t', '(']);
@@ -79,6 +103,7 @@ impl Gatherer<'_> {
         for line in text.split_inclusive('\n') {
             let directive = after_include(line);
             self.gathered.incomplete |= directive.is_some_and(|start| header_name(line, start).is_none());
+            self.gathered.incomplete |= may_hide_include(line);
             let tests = line.match_indices("__has_include").map(|(index, word)| index + word.len());
             let mut copied = 0;
             for name in directive.into_iter().chain(tests).filter_map(|start| header_name(line, start)) {
@@ -97,11 +122,14 @@ impl Gatherer<'_> {
     /// The absolute name of a header of the user's. Any other is left for NVRTC to find or to miss.
     fn resolve(&mut self, delimited: &str, from: &Path) -> Option<String> {
         let name = Path::new(&delimited[1..delimited.len() - 1]);
-        let beside = from.parent().filter(|_| delimited.starts_with('"') || name.is_absolute());
-        let mut folders = beside.into_iter().chain(self.folders.iter().map(PathBuf::as_path));
+        let is_quoted = delimited.starts_with('"') || name.is_absolute();
+        // NVRTC knows a header by its real name, so it would look beside a link's target too.
+        let real = from.canonicalize().ok();
+        let beside = [Some(from), real.as_deref()].into_iter().flatten().filter_map(Path::parent).filter(|_| is_quoted);
+        let mut folders = beside.chain(self.folders.iter().map(PathBuf::as_path));
         let folder = folders.find(|folder| folder.join(name).is_file())?;
         let path = folder.join(name);
-        if Some(folder) != beside && is_cuda_include_folder(folder) {
+        if NVIDIAS.iter().any(|start| delimited[1..].starts_with(start)) && is_cuda_include_folder(folder) {
             self.gathered.stamps.push(stamp(&path));
             return None;
         }

@@ -3,7 +3,7 @@ use std::sync::{Arc, Mutex};
 use glib::Value;
 use smallvec::SmallVec;
 
-use super::argument::{self, Memory};
+use super::argument::{self, Memory, Refusal};
 use super::function::KernelState;
 use super::listing::type_names;
 use super::parameter::Parameter;
@@ -11,7 +11,7 @@ use super::{Kernel, LaunchConfig};
 use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
 use crate::ffi::{Class, Given, KeptValue, class};
 use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
-use crate::types::{DeviceAttribute, Doing, ErrorCode, Locking, Result, ensure, error};
+use crate::types::{DeviceAttribute, Error, ErrorCode, Locking, Result, ensure, error};
 
 class! {
     /// A kernel with its configuration and arguments, ready to be run again and again.
@@ -34,7 +34,7 @@ impl Holding for LaunchState {
 }
 
 impl KernelState {
-    #[inline]
+    #[inline(always)]
     fn parameters_for(&self, values: &[Value]) -> Result<&[Parameter]> {
         let (name, parameters) = (&self.function.name, self.parameters());
         let (wanted, given) = (parameters.len(), values.len());
@@ -47,7 +47,7 @@ impl KernelState {
         Ok(parameters)
     }
 
-    #[inline]
+    #[inline(always)]
     fn convert<'a>(
         &self,
         index: usize,
@@ -55,10 +55,16 @@ impl KernelState {
         value: &'a Value,
         keep: impl FnOnce(Memory<'a>),
     ) -> Result<Argument<'a>> {
-        argument::convert(parameter, Given::read(value), &self.lease, keep).map_err(|failure| {
-            let (position, kernel, declared) = (index + 1, &self.function.name, &parameter.name);
-            failure.while_doing(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
-        })
+        let converted = argument::convert(parameter, Given::read(value), &self.lease, keep);
+        converted.map_err(|refusal| self.refuse(index, parameter, value, refusal))
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn refuse(&self, index: usize, parameter: &Parameter, value: &Value, refusal: Refusal) -> Error {
+        let (position, kernel, declared) = (index + 1, &self.function.name, &parameter.name);
+        let failure = refusal.explain(parameter, Given::read(value));
+        failure.while_doing(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
     }
 
     fn launch(&self, stream: &StreamState, config: &LaunchConfig, values: &[Value]) -> Result<()> {
@@ -73,21 +79,24 @@ impl KernelState {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
-        borrowed.iter().for_each(|memory| memory.span().note_use(stream));
+        for memory in &borrowed {
+            memory.span().note_use(stream);
+        }
 
         let queue = stream.enter()?;
         self.function.allow_shared_memory(&queue.current, self.lease.driver.device, geometry.shared_memory)?;
-        // The driver checks the geometry anyway, so we look at it only to say what was wrong.
-        self.function.handle.launch(&queue.current, queue.stream, &geometry, &arguments).or_else(|failure| {
-            if [ErrorCode::INVALID_VALUE, ErrorCode::LAUNCH_OUT_OF_RESOURCES, ErrorCode::NOT_SUPPORTED]
-                .contains(&failure.code())
-            {
-                self.check_geometry(&geometry)?;
-            }
-            Err(failure).doing(format_args!(
-                "launching {} with the grid {:?} and the block {:?}",
-                self.function.name, geometry.grid, geometry.block
-            ))
+        let launched = self.function.handle.launch(&queue.current, queue.stream, &geometry, &arguments);
+        launched.map_err(|failure| self.diagnose(failure, &geometry))
+    }
+
+    /// The driver checks the geometry anyway, so a launch looks at it only to say what was wrong.
+    #[cold]
+    fn diagnose(&self, failure: Error, geometry: &Geometry) -> Error {
+        let vague = [ErrorCode::INVALID_VALUE, ErrorCode::LAUNCH_OUT_OF_RESOURCES, ErrorCode::NOT_SUPPORTED];
+        let (name, Geometry { grid, block, .. }) = (&self.function.name, geometry);
+        let cause = vague.contains(&failure.code()).then(|| self.check_geometry(geometry).err()).flatten();
+        cause.unwrap_or_else(|| {
+            failure.while_doing(format_args!("launching {name} with the grid {grid:?} and the block {block:?}"))
         })
     }
 

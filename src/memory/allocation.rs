@@ -1,11 +1,11 @@
 //! A piece of device memory, shared by its views and released behind the work that used it.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex};
 
 use super::heap::Heap;
-use crate::driver::{DeviceBlock, PoolBlock, Region};
-use crate::runtime::{Holding, Home, Lease, StreamState, Uses};
-use crate::types::{ErrorCode, Result, ensure, error};
+use crate::driver::{self, Current, DeviceBlock, PoolBlock, Region};
+use crate::runtime::{Holdable, Holding, Home, Lease, StreamState, Uses};
+use crate::types::{ErrorCode, Locking, Result, ensure, error};
 
 /// Keeps memory that is not ours alive.
 type Lender = Arc<dyn Send + Sync>;
@@ -26,11 +26,27 @@ struct Allocation {
 }
 
 /// A backing that no view refers to. It is dropped when no stream needs it either.
-struct Unused(&'static Home, Backing);
+struct Unused(&'static Home, Mutex<Backing>);
+
+impl Backing {
+    fn free_on(&mut self, current: &Current, stream: &driver::Stream) {
+        match std::mem::take(self) {
+            // A failure leaves nothing else to try, and nobody to tell.
+            Self::Pooled(_, block) => drop(block.free(current, stream)),
+            other => *self = other,
+        }
+    }
+}
+
+impl Holdable for Unused {
+    fn free_on(&self, current: &Current, stream: &driver::Stream) {
+        self.1.locked().free_on(current, stream);
+    }
+}
 
 impl Drop for Unused {
     fn drop(&mut self) {
-        match std::mem::take(&mut self.1) {
+        match std::mem::take(&mut *self.1.locked()) {
             Backing::Nothing => {}
             Backing::Pooled(heap, block) => heap.free(block),
             Backing::Unpooled(block) => self.0.destroy_when_idle(block),
@@ -44,14 +60,10 @@ impl Drop for Allocation {
         let Self { backing, uses, lease } = self;
         if matches!(backing, Backing::Pooled(..)) {
             // The usual case needs no event: the free goes into the stream, behind the work.
-            uses.on_only_stream(lease, |current, stream| {
-                if let Backing::Pooled(_, block) = std::mem::take(backing) {
-                    let _ = block.free(current, stream);
-                }
-            });
+            uses.on_only_stream(lease, |current, stream| backing.free_on(current, stream));
         }
         if !matches!(backing, Backing::Nothing) {
-            uses.drop_after_work(lease, Unused(lease, std::mem::take(backing)));
+            uses.drop_after_work(lease, Unused(lease, std::mem::take(backing).into()));
         }
     }
 }
@@ -128,7 +140,7 @@ impl Span {
         Ok(Self { region: self.region.part(offset, size)?, ..self.share()? })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note_use(&self, stream: &StreamState) {
         self.allocation.uses.note(stream);
     }

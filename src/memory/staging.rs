@@ -3,6 +3,7 @@
 use std::sync::{Arc, Mutex};
 
 use crate::driver::{Context, Slab};
+use crate::runtime::Holdable;
 use crate::types::{ErrorCode, Locking, Result};
 
 /// 64 MiB in all.
@@ -10,6 +11,8 @@ const MOST_SLABS: usize = 32;
 
 #[derive(Default)]
 pub(super) struct Staging(Mutex<Vec<Arc<Slab>>>);
+
+impl Holdable for Slab {}
 
 impl Staging {
     /// The slab that was handed out last, which small uploads share.

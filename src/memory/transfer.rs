@@ -16,10 +16,10 @@ pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, mut bytes: 
     stream.check_not_capturing(&context.enter()?)?;
     let mut slab = staging.latest();
     while !bytes.is_empty() {
-        let (chunk, rest) = bytes.split_at(bytes.len().min(Slab::SIZE));
-        if upload_through(stream, slab.take(), region.part(0, chunk.len() as u64)?, chunk)? {
-            (region, bytes) = (region.part(chunk.len() as u64, rest.len() as u64)?, rest);
-            continue;
+        let sent = slab.take().map_or(Ok(0), |slab| upload_through(stream, slab, region, bytes))?;
+        (region, bytes) = (region.part(sent, region.size() - sent)?, &bytes[sent as usize..]);
+        if bytes.is_empty() {
+            break;
         }
         stream.lease.sweep();
         slab = staging.empty_slab(context)?;
@@ -33,15 +33,14 @@ pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, mut bytes: 
     Ok(())
 }
 
-/// Returns whether the slab had room.
-fn upload_through(stream: &StreamState, slab: Option<Arc<Slab>>, to: Region, chunk: &[u8]) -> Result<bool> {
-    let Some(slab) = slab else { return Ok(false) };
-    let Some(staged) = slab.stage(chunk) else { return Ok(false) };
-    let queue = stream.enter()?;
-    queue.stream.upload_staged(&queue.current, to, staged)?;
+/// Uploads the start of `bytes`, and returns how many the slab had room for.
+fn upload_through(stream: &StreamState, slab: Arc<Slab>, to: Region, bytes: &[u8]) -> Result<u64> {
+    let Some(staged) = slab.stage(bytes) else { return Ok(0) };
+    let (size, queue) = (staged.size(), stream.enter()?);
+    queue.stream.upload_staged(&queue.current, to.part(0, size)?, staged)?;
     drop(queue);
     stream.hold(slab);
-    Ok(true)
+    Ok(size)
 }
 
 /// Waits for the stream, and fills `space`.

@@ -21,13 +21,13 @@ struct Terms {
     device: Device,
     /// Weak, since the object holds the lease.
     object: glib::WeakRef<Context>,
-    _owner: Owner,
+    /// `None` for a primary context.
+    owner: Option<Owner>,
 }
 
 impl Drop for Terms {
     fn drop(&mut self) {
-        // The last chance: a wrapped context may be destroyed as soon as the owner hears of this.
-        self.home.sweep();
+        self.home.leave();
     }
 }
 
@@ -44,6 +44,10 @@ impl Holding for Lease {
     fn lease(&self) -> &Lease {
         self
     }
+
+    fn is_permanent(&self) -> bool {
+        self.0.owner.is_none()
+    }
 }
 
 impl Lease {
@@ -56,14 +60,16 @@ impl Lease {
         })
     }
 
-    fn new(context: &'static driver::Context, owner: Owner) -> Result<Self> {
+    fn new(context: &'static driver::Context, owner: Option<Owner>) -> Result<Self> {
         let device = Device::new(context.device.ordinal())?;
-        Ok(Self(Arc::new(Terms { home: Home::of(context), device, object: glib::WeakRef::new(), _owner: owner })))
+        Ok(Self(Arc::new(Terms { home: Home::join(context), device, object: glib::WeakRef::new(), owner })))
     }
 }
 
 impl Device {
     /// The device's primary context, which PyTorch and other users of CUDA's runtime share.
+    ///
+    /// The whole process shares the object too, so closing it does nothing.
     pub fn get_context(&self) -> Result<Context> {
         static PRIMARY: Mutex<Vec<Lease>> = Mutex::new(Vec::new());
         driver::check_not_forked()?;
@@ -73,7 +79,7 @@ impl Device {
             lease.driver.check_usable()?;
             return Ok(lease.context());
         }
-        let lease = Lease::new(driver::Context::primary(device)?, Owner::default())?;
+        let lease = Lease::new(driver::Context::primary(device)?, None)?;
         primary.push(lease.clone());
         Ok(lease.context())
     }
@@ -90,7 +96,7 @@ impl Context {
     /// The handle must stay valid until this object and all that is made in it are closed or dropped.
     /// `release` is called then.
     pub fn new_wrapped(handle: u64, release: Owner) -> Result<Self> {
-        Ok(Lease::new(driver::Context::borrowed(handle)?, release)?.context())
+        Ok(Lease::new(driver::Context::borrowed(handle)?, Some(release))?.context())
     }
 
     /// The raw `CUcontext`.

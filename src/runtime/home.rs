@@ -4,19 +4,20 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 
-use super::timeline::{Held, Timeline};
-use crate::driver;
-use crate::types::{Locking, Result, ensure};
+use super::timeline::Timeline;
+use crate::driver::{self, Current};
+use crate::types::{Locking, Result, StreamFlags, ensure};
 
 /// Never freed, like the `driver::Context` that it goes with. Two objects that wrap one handle share it.
 pub(crate) struct Home {
     pub(crate) driver: &'static driver::Context,
+    leases: Mutex<usize>,
     /// Every open stream, and every closed one that may still be at work.
     timelines: Mutex<Vec<Arc<Timeline>>>,
     /// Whether a sweep has anything to look at.
     unsettled: AtomicBool,
     /// Things whose destruction waits for every stream, and stalls every launch while it does.
-    awaiting_idle: Mutex<Vec<Held>>,
+    awaiting_idle: Mutex<Vec<Box<dyn Send>>>,
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static Home>>,
     /// For the memory layer, which this one knows nothing of.
@@ -24,12 +25,42 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    pub(super) fn of(context: &'static driver::Context) -> &'static Self {
+    /// Counts one more lease.
+    pub(super) fn join(context: &'static driver::Context) -> &'static Self {
+        let home = Self::of(context);
+        *home.leases.locked() += 1;
+        home
+    }
+
+    /// Counts one lease less. After the last, the context may be destroyed, and no sweep will come. Pool memory
+    /// would outlive it, so the frees that are still due are queued behind the work that they wait for.
+    pub(super) fn leave(&self) {
+        if driver::is_forked() {
+            return;
+        }
+        self.sweep();
+        let mut leases = self.leases.locked();
+        *leases -= 1;
+        let pending = self.timelines(Timeline::is_holding);
+        let hand_over = |current: &Current| {
+            let stream = driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?;
+            pending.iter().try_for_each(|timeline| timeline.precede(current, &stream))?;
+            pending.iter().flat_map(|timeline| timeline.held()).for_each(|held| held.free_on(current, &stream));
+            Result::Ok(())
+        };
+        if let (0, false, Ok(current)) = (*leases, pending.is_empty(), self.driver.enter()) {
+            // A failure leaks, which is the safe way to fail.
+            let _ = current.beside_captures(|| hand_over(&current));
+        }
+    }
+
+    fn of(context: &'static driver::Context) -> &'static Self {
         static HOMES: Mutex<Vec<&'static Home>> = Mutex::new(Vec::new());
         let mut homes = HOMES.locked();
         homes.iter().copied().find(|home| std::ptr::eq(home.driver, context)).unwrap_or_else(|| {
             let home = &*Box::leak(Box::new(Self {
                 driver: context,
+                leases: Mutex::new(0),
                 timelines: Mutex::default(),
                 unsettled: AtomicBool::new(false),
                 awaiting_idle: Mutex::default(),
@@ -53,9 +84,14 @@ impl Home {
     }
 
     /// Whether work in this context may use memory of `other`.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn reaches(&self, other: &Self) -> bool {
-        self.is(other) || self.peers.locked().iter().any(|peer| peer.is(other))
+        self.is(other) || self.has_peer(other)
+    }
+
+    #[inline(never)]
+    fn has_peer(&self, other: &Self) -> bool {
+        self.peers.locked().iter().any(|peer| peer.is(other))
     }
 
     pub(crate) fn add_peer(&self, peer: &'static Self) {
@@ -70,7 +106,7 @@ impl Home {
         self.unsettled.store(true, SeqCst);
     }
 
-    fn timelines(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
+    pub(super) fn timelines(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
         self.timelines.locked().iter().filter(|timeline| wanted(timeline)).cloned().collect()
     }
 
@@ -94,11 +130,11 @@ impl Home {
         drop(released);
     }
 
-    pub(crate) fn destroy_when_idle(&self, thing: impl Send + Sync + 'static) {
+    pub(crate) fn destroy_when_idle(&self, thing: impl Send + 'static) {
         if driver::is_forked() {
             return std::mem::forget(thing);
         }
-        self.awaiting_idle.locked().push(Arc::new(thing));
+        self.awaiting_idle.locked().push(Box::new(thing));
     }
 
     /// Sweeps, and if all our streams are idle, destroys what was waiting for that. Another library's
@@ -108,9 +144,16 @@ impl Home {
         let Ok(current) = self.driver.enter() else { return };
         // Taken first: anything added later may belong to work that the check below has missed.
         let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
-        let is_idle = |timeline: &Arc<Timeline>| current.beside_captures(|| timeline.is_idle(&current));
-        if !waiting.is_empty() && !self.timelines(|_| true).iter().all(is_idle) {
-            self.awaiting_idle.locked().append(&mut waiting);
+        if waiting.is_empty() {
+            return;
+        }
+        let timelines = self.timelines(|_| true);
+        // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
+        let gates: Option<Vec<_>> =
+            current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
+        match gates {
+            Some(_gates) => drop(waiting),
+            None => self.awaiting_idle.locked().append(&mut waiting),
         }
     }
 

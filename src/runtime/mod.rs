@@ -19,5 +19,6 @@ pub use resource::Resource;
 pub(crate) use resource::{Holding, resource};
 pub use stream::Stream;
 pub(crate) use stream::StreamState;
+pub(crate) use timeline::Holdable;
 pub(crate) use uses::Uses;
 pub use version::*;

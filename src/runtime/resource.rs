@@ -14,6 +14,11 @@ class! {
 /// The state of a resource.
 pub(crate) trait Holding {
     fn lease(&self) -> &Lease;
+
+    /// Whether the whole process shares the object, so that nobody may close it.
+    fn is_permanent(&self) -> bool {
+        false
+    }
 }
 
 /// A subclass's slot, whatever its state is.
@@ -25,7 +30,8 @@ pub(crate) trait Closable {
 
 impl<T: Holding> Closable for Slot<T> {
     fn close(&self) -> bool {
-        Slot::close(self)
+        let is_closable = self.borrow().is_some_and(|state| !state.is_permanent());
+        is_closable && Slot::close(self)
     }
 
     fn is_open(&self) -> bool {

@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::timeline::{Gate, Held, Timeline};
+use super::timeline::{Gate, Held, Open};
 use super::{Context, Holding, Lease, Resource, resource};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
@@ -13,8 +13,7 @@ class! {
 }
 
 pub(crate) struct StreamState {
-    pub(crate) handle: Arc<driver::Stream>,
-    pub(super) timeline: Arc<Timeline>,
+    pub(super) open: Arc<Open>,
     flags: u32,
     priority: i32,
     _owner: Owner,
@@ -34,34 +33,25 @@ impl Holding for StreamState {
     }
 }
 
-impl Drop for StreamState {
-    fn drop(&mut self) {
-        if !driver::is_forked() {
-            self.timeline.close();
-        }
-    }
-}
-
 impl StreamState {
     fn new(lease: &Lease, owner: Owner, open: impl FnOnce(&Current) -> Result<driver::Stream>) -> Result<Self> {
         lease.sweep();
         let current = lease.driver.enter()?;
-        let handle = Arc::new(open(&current)?);
-        let (flags, priority) = handle.flags_and_priority(&current)?;
-        let timeline = Timeline::new(lease, handle.clone());
-        Ok(Self { handle, timeline, flags, priority, _owner: owner, lease: lease.clone() })
+        let stream = open(&current)?;
+        let (flags, priority) = stream.flags_and_priority(&current)?;
+        Ok(Self { open: Open::new(lease, stream), flags, priority, _owner: owner, lease: lease.clone() })
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn enter(&self) -> Result<Queue<'_>> {
         let current = self.lease.driver.enter()?;
-        Ok(Queue { _gate: self.timeline.lock(), current, stream: &self.handle })
+        Ok(Queue { _gate: self.open.timeline.lock(), current, stream: &self.open.stream })
     }
 
     /// For work that a graph could not repeat, or that would break its capture.
     pub(crate) fn check_not_capturing(&self, current: &Current) -> Result<()> {
         ensure!(
-            !self.handle.is_capturing(current)?,
+            !self.open.stream.is_capturing(current)?,
             STREAM_CAPTURE_UNSUPPORTED,
             "the stream is being captured into a graph, which this call cannot be part of"
         );
@@ -70,7 +60,7 @@ impl StreamState {
 
     /// Keeps `thing` until the work that is queued so far is done.
     pub(crate) fn hold(&self, thing: Held) {
-        self.timeline.hold(thing);
+        self.open.timeline.hold(thing);
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
@@ -79,7 +69,7 @@ impl StreamState {
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
-            self.handle.synchronize(&current)?;
+            self.open.stream.synchronize(&current)?;
         }
         self.lease.sweep();
         Ok(())
@@ -122,7 +112,7 @@ impl Stream {
 
     /// The raw `CUstream`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.handle.handle())
+        self.peek(|state| state.open.stream.handle())
     }
 
     /// The stream's `stream_flags`.
@@ -146,6 +136,6 @@ impl Stream {
         state.lease.sweep();
         let current = state.lease.driver.enter()?;
         state.check_not_capturing(&current)?;
-        state.handle.is_done(&current)
+        state.open.stream.is_done(&current)
     }
 }

@@ -2,19 +2,59 @@
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::Home;
 use crate::driver::{self, Current};
-use crate::types::{EventFlags, Locking, Result};
+use crate::types::{EventFlags, Locking, Result, error};
 
 /// Released by being dropped, once every timeline that holds it has let go.
-pub(crate) type Held = Arc<dyn Send + Sync>;
+pub(crate) type Held = Arc<dyn Holdable>;
+
+pub(crate) trait Holdable: Send + Sync {
+    /// Frees it ahead of its drop, if it can be freed in stream order. `stream` is behind all its uses.
+    fn free_on(&self, _current: &Current, _stream: &driver::Stream) {}
+}
+
+/// Keeps a timeline open. All the objects that stand for one stream share it, and so share one gate.
+pub(super) struct Open {
+    pub(super) timeline: Arc<Timeline>,
+    pub(super) stream: Arc<driver::Stream>,
+}
+
+impl Open {
+    pub(super) fn new(home: &'static Home, stream: driver::Stream) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
+        let handle = stream.handle();
+        let twins =
+            if stream.is_borrowed() { home.timelines(|timeline| timeline.handle == handle) } else { Vec::new() };
+        twins.iter().find_map(|timeline| timeline.open.upgrade()).unwrap_or_else(|| {
+            let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
+            let (gate, holds) = (Mutex::new(Some(stream.clone())), Mutex::default());
+            let open = Arc::new_cyclic(|open| Self {
+                timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds }),
+                stream,
+            });
+            home.add_timeline(open.timeline.clone());
+            open
+        })
+    }
+}
+
+impl Drop for Open {
+    fn drop(&mut self) {
+        if !driver::is_forked() {
+            self.timeline.close();
+        }
+    }
+}
 
 pub(super) struct Timeline {
     /// Never 0, and never reused.
     pub(super) id: u64,
     pub(super) home: &'static Home,
+    handle: u64,
+    open: Weak<Open>,
     /// Locked while work is queued, and empty once the stream is closed.
     ///
     /// A launch on a full stream blocks, and meanwhile the driver blocks every other call on that stream,
@@ -49,14 +89,6 @@ fn fence(current: &Current, stream: &driver::Stream) -> Result<Option<driver::Ev
 }
 
 impl Timeline {
-    pub(super) fn new(home: &'static Home, stream: Arc<driver::Stream>) -> Arc<Self> {
-        static NEXT_ID: AtomicU64 = AtomicU64::new(1);
-        let id = NEXT_ID.fetch_add(1, Relaxed);
-        let timeline = Arc::new(Self { id, home, gate: Mutex::new(Some(stream)), holds: Mutex::default() });
-        home.add_timeline(timeline.clone());
-        timeline
-    }
-
     #[inline]
     pub(super) fn lock(&self) -> Gate<'_> {
         self.gate.locked()
@@ -112,7 +144,7 @@ impl Timeline {
     }
 
     /// Leaves a last event in the stream's place, since a wrapped handle may be destroyed from now on.
-    pub(super) fn close(&self) {
+    fn close(&self) {
         // No call is using the stream any more, so the gate is at most briefly taken.
         let mut gate = self.lock();
         let Some(stream) = gate.take() else { return };
@@ -143,10 +175,22 @@ impl Timeline {
         holds.closed && holds.is_empty()
     }
 
-    pub(super) fn is_idle(&self, current: &Current) -> bool {
-        let mut idle = self.is_finished();
-        self.if_available(|_, stream| idle = stream.is_done(current).unwrap_or(false));
-        idle
+    pub(super) fn lock_if_idle(&self, current: &Current) -> Option<Gate<'_>> {
+        let is_done = |stream: &driver::Stream| Result::Ok(!stream.is_capturing(current)? && stream.is_done(current)?);
+        let is_idle =
+            |gate: &Gate| gate.as_deref().map_or_else(|| self.is_finished(), |stream| is_done(stream).unwrap_or(false));
+        self.gate.locked_if_free().filter(is_idle)
+    }
+
+    /// Makes `stream` wait for all the work of this closed one.
+    pub(super) fn precede(&self, current: &Current, stream: &driver::Stream) -> Result<()> {
+        let holds = self.holds.locked();
+        let last = holds.fenced.back().and_then(|batch| batch.fence.as_ref()).filter(|_| holds.closed);
+        stream.wait_event(current, last.ok_or_else(|| error!(NOT_READY, "the stream has no last event"))?)
+    }
+
+    pub(super) fn held(&self) -> Vec<Held> {
+        self.holds.locked().fenced.iter().flat_map(|batch| batch.held.iter().cloned()).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::timeline::{Held, Timeline};
+use super::timeline::{Held, Holdable, Timeline};
 use super::{Lease, StreamState};
 use crate::driver::{self, Current};
 use crate::types::Locking;
@@ -17,15 +17,19 @@ pub(crate) struct Uses {
     timelines: Mutex<SmallVec<[Arc<Timeline>; 8]>>,
 }
 
+/// Something of one context that a peer's stream holds.
+impl Holdable for (Held, Lease) {}
+
 impl Uses {
     /// Called before work that uses the resource is queued. It makes no driver call.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn note(&self, stream: &StreamState) {
-        if self.latest.load(Relaxed) != stream.timeline.id {
-            self.add(&stream.timeline);
+        if self.latest.load(Relaxed) != stream.open.timeline.id {
+            self.add(&stream.open.timeline);
         }
     }
 
+    #[inline(never)]
     fn add(&self, timeline: &Arc<Timeline>) {
         let mut timelines = self.timelines.locked();
         if !timelines.iter().any(|known| known.id == timeline.id) {
@@ -46,7 +50,7 @@ impl Uses {
     }
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
-    pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Send + Sync + 'static) {
+    pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
         if driver::is_forked() {
             return std::mem::forget(thing);
         }

@@ -12,6 +12,7 @@ pub struct Error(Box<(ErrorCode, String)>);
 
 impl Error {
     #[cold]
+    #[inline(never)]
     pub(crate) fn new(code: ErrorCode, message: fmt::Arguments) -> Self {
         Self(Box::new((code, message.to_string())))
     }

@@ -35,28 +35,31 @@ fn pointer(g_type: GType, v_pointer: gpointer) -> GValue {
     value(g_type, GValue_data { v_pointer })
 }
 
-#[inline]
-fn integer(item: &Bound<PyAny>) -> PyResult<GValue> {
+#[inline(always)]
+fn double(v_double: f64) -> GValue {
+    value(G_TYPE_DOUBLE, GValue_data { v_double })
+}
+
+#[inline(always)]
+fn integer(item: &Bound<PyAny>) -> GValue {
     let mut overflow = 0;
     // SAFETY: `item` is an `int`, for which this sets no exception.
     let v_int64 = unsafe { ffi::PyLong_AsLongLongAndOverflow(item.as_ptr(), &mut overflow) };
-    Ok(match (overflow, (overflow > 0).then(|| item.extract().ok()).flatten()) {
-        (0, _) => value(G_TYPE_INT64, GValue_data { v_int64 }),
-        (_, Some(v_uint64)) => value(G_TYPE_UINT64, GValue_data { v_uint64 }),
+    if overflow == 0 { value(G_TYPE_INT64, GValue_data { v_int64 }) } else { large_integer(item, overflow) }
+}
+
+#[cold]
+fn large_integer(item: &Bound<PyAny>, sign: i32) -> GValue {
+    Python::attach(|_| match item.extract() {
+        Ok(v_uint64) => value(G_TYPE_UINT64, GValue_data { v_uint64 }),
         // A float parameter takes this, and an integer one refuses it as inexact.
-        _ => value(
-            G_TYPE_DOUBLE,
-            GValue_data { v_double: item.extract().unwrap_or(f64::INFINITY.copysign(overflow.into())) },
-        ),
+        Err(_) => double(item.extract().unwrap_or(f64::INFINITY.copysign(sign.into()))),
     })
 }
 
-#[inline]
-fn number(item: &Bound<PyAny>) -> PyResult<Option<GValue>> {
-    if item.is_instance_of::<PyInt>() {
-        return integer(item).map(Some);
-    }
-    Ok(item.cast::<PyFloat>().ok().map(|float| value(G_TYPE_DOUBLE, GValue_data { v_double: float.value() })))
+fn number(item: &Bound<PyAny>) -> Option<GValue> {
+    let float = || item.cast::<PyFloat>().ok().map(|float| double(float.value()));
+    item.is_instance_of::<PyInt>().then(|| integer(item)).or_else(float)
 }
 
 /// A value that the library will refuse, of a type whose name tells the user what was passed.
@@ -75,7 +78,7 @@ fn foreign(item: &Bound<PyAny>) -> PyResult<GValue> {
 }
 
 impl<'py> Arguments<'py> {
-    #[inline]
+    #[inline(always)]
     pub fn extend(&mut self, bridge: &Bridge, items: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(list) = items.cast::<PyList>() {
             list.iter().try_for_each(|item| self.push(bridge, item))
@@ -89,32 +92,41 @@ impl<'py> Arguments<'py> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, bridge: &Bridge, item: Bound<'py, PyAny>) -> PyResult<()> {
-        let is_plain = item.is_exact_instance_of::<PyFloat>() || item.is_exact_instance_of::<PyInt>();
-        let value = match (!is_plain).then(|| bridge.as_object(&item)).flatten() {
-            Some(object) => pointer(G_TYPE_OBJECT, object.cast()),
-            None => match number(&item)? {
-                Some(number) => number,
+        if let Ok(float) = item.cast_exact::<PyFloat>() {
+            self.values.push(double(float.value()));
+        } else if item.is_exact_instance_of::<PyInt>() {
+            self.values.push(integer(&item));
+        } else {
+            let value = match bridge.as_object(&item) {
+                Some(object) => pointer(G_TYPE_OBJECT, object.cast()),
                 None => self.uncommon(bridge, &item)?,
-            },
-        };
-        self.values.push(value);
-        self.objects.push(item);
+            };
+            self.values.push(value);
+            self.objects.push(item);
+        }
         Ok(())
     }
 
+    #[inline(never)]
     fn uncommon(&mut self, bridge: &Bridge, item: &Bound<'py, PyAny>) -> PyResult<GValue> {
         if item.is_none() {
             return Ok(pointer(G_TYPE_POINTER, std::ptr::null_mut()));
         }
+        if let Some(number) = number(item) {
+            return Ok(number);
+        }
         if let Some((g_type, boxed)) = bridge.as_boxed(item) {
             return Ok(pointer(g_type, boxed));
         }
-        if let Some(number) = number(&bridge.as_number.bind(item.py()).call1((item,))?)? {
+        if let Some(number) = number(&bridge.as_number.bind(item.py()).call1((item,))?) {
             return Ok(number);
         }
-        let Ok(bytes) = Bytes::new(bridge, item, LARGEST_STRUCT) else { return foreign(item) };
+        // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
+        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item, LARGEST_STRUCT).ok()) else {
+            return foreign(item);
+        };
         // SAFETY: takes nothing.
         let value = pointer(unsafe { glib_sys::g_bytes_get_type() }, bytes.raw.cast());
         self.structs.push(bytes);

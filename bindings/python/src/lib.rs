@@ -5,18 +5,27 @@
 mod arguments;
 mod bulk;
 mod c_api;
+mod method;
 mod pygobject;
 
 use pyo3::prelude::*;
+use pyo3::types::PyType;
 
 use arguments::Arguments;
 use bulk::{Bytes, View};
 use c_api::*;
+use method::method;
 use pygobject::bridge;
 
 type Any<'a, 'py> = &'a Bound<'py, PyAny>;
 
-#[pyfunction]
+method!(
+    LAUNCH,
+    launch(stream, config, args),
+    "Queues the kernel. Each argument is converted to its declared type, or refused."
+);
+
+#[inline(always)]
 fn launch(py: Python, kernel: Any, stream: Any, config: Any, args: Any) -> PyResult<bool> {
     let (bridge, mut arguments) = (bridge()?, Arguments::default());
     let (kernel, stream) = (bridge.object(kernel, "self", "Kernel")?, bridge.object(stream, "stream", "Stream")?);
@@ -44,7 +53,9 @@ fn bind<'py>(py: Python<'py>, kernel: Any, config: Any, args: Any) -> PyResult<B
     }
 }
 
-#[pyfunction]
+method!(RUN, run(stream), "Queues the kernel on `stream`.");
+
+#[inline(always)]
 fn run(py: Python, launch: Any, stream: Any) -> PyResult<bool> {
     let bridge = bridge()?;
     let (launch, stream) = (bridge.object(launch, "self", "Launch")?, bridge.object(stream, "stream", "Stream")?);
@@ -117,13 +128,20 @@ fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<
     unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
 }
 
+/// Gives `Kernel` its `launch` and `Launch` its `run`.
+#[pyfunction]
+fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>) -> PyResult<()> {
+    LAUNCH.add_to(kernel)?;
+    RUN.add_to(launch)
+}
+
 #[pymodule(gil_used = true)]
 mod _cudagst {
     #[pymodule_export]
     use super::pygobject::initialize;
     #[pymodule_export]
     use super::{
-        bind, buffer_read_into, buffer_write, launch, module_from_bytes, run, set_arg, tensor_from_bytes,
+        add_methods, bind, buffer_read_into, buffer_write, module_from_bytes, set_arg, tensor_from_bytes,
         tensor_read_into,
     };
 }

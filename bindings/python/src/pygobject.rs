@@ -66,28 +66,15 @@ fn wrong_type(name: &str, wanted: &str, value: &Bound<PyAny>) -> PyErr {
     PyTypeError::new_err(format!("argument {name}: expected CudaGst.{wanted}, but got {got}"))
 }
 
-/// Lets raw pointers into the part of a call that runs without the GIL.
-struct Detached<T>(T);
-
-// SAFETY: `Python::detach` runs its closure on the calling thread. It asks for `Send` only to keep Python
-// objects out, and the closures here hold none.
-unsafe impl<T> Send for Detached<T> {}
-
-impl<T> Detached<T> {
-    fn into_inner(self) -> T {
-        self.0
-    }
-}
-
 impl Bridge {
-    #[inline]
+    #[inline(always)]
     fn wrapper(value: &Bound<PyAny>, kind: &Py<PyType>) -> Option<*const Wrapper> {
         // SAFETY: both are live objects. Unlike `isinstance`, this cannot be fooled by `__class__`.
         (unsafe { ffi::PyObject_TypeCheck(value.as_ptr(), kind.as_ptr().cast()) } != 0)
             .then(|| value.as_ptr().cast_const().cast())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_object(&self, value: &Bound<PyAny>) -> Option<*mut GObject> {
         // SAFETY: it is a `PyGObject`.
         Self::wrapper(value, &self.object_type)
@@ -95,7 +82,7 @@ impl Bridge {
             .filter(|object| !object.is_null())
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn as_boxed(&self, value: &Bound<PyAny>) -> Option<(GType, gpointer)> {
         // SAFETY: it is a `PyGBoxed`.
         Self::wrapper(value, &self.boxed_type)
@@ -104,12 +91,12 @@ impl Bridge {
     }
 
     /// Which class it is of is for the library to check.
-    #[inline]
+    #[inline(always)]
     pub fn object(&self, value: &Bound<PyAny>, name: &str, class: &str) -> PyResult<*mut GObject> {
         self.as_object(value).ok_or_else(|| wrong_type(name, class, value))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn config(&self, value: &Bound<PyAny>) -> PyResult<gpointer> {
         let config =
             self.as_boxed(value).filter(|(gtype, _)| *gtype == crate::c_api::cuda_gst_launch_config_get_type());
@@ -117,15 +104,17 @@ impl Bridge {
     }
 
     /// Calls into the library without the GIL, since even a launch waits when its stream is full.
-    #[inline]
+    #[inline(always)]
     pub fn call<T>(&self, py: Python, function: impl FnOnce(*mut *mut GError) -> T) -> PyResult<T> {
         let mut error = null_mut();
-        let work = Detached((function, &raw mut error));
-        let result = py.detach(move || {
-            let (function, error) = work.into_inner();
-            Detached(function(error))
-        });
-        if error.is_null() { Ok(result.0) } else { Err(self.exception(py, error)) }
+        // SAFETY: `py` proves that the GIL is held, and `function` is one C call, which neither unwinds nor touches Python.
+        let result = unsafe {
+            let thread = ffi::PyEval_SaveThread();
+            let result = function(&raw mut error);
+            ffi::PyEval_RestoreThread(thread);
+            result
+        };
+        if error.is_null() { Ok(result) } else { Err(self.exception(py, error)) }
     }
 
     #[cold]

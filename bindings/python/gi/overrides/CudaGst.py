@@ -103,6 +103,7 @@ def _add_conversions() -> None:
     from . import _cudagst as native
 
     native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number)
+    native.add_methods(CudaGst.Kernel, CudaGst.Launch)
 
     @_extends(CudaGst.Resource)
     class Resource:
@@ -114,20 +115,12 @@ def _add_conversions() -> None:
 
     @_extends(CudaGst.Kernel)
     class Kernel:
-        def launch(self, stream: Any, config: Any, args: Sequence[object]) -> bool:
-            """Queues the kernel. Each argument is converted to the type that it declares, or refused."""
-            return native.launch(self, stream, config, args)
-
         def bind(self, config: Any, args: Sequence[object]) -> Any:
             """Checks a launch now, and returns it to be run later."""
             return native.bind(self, config, args)
 
     @_extends(CudaGst.Launch)
     class Launch:
-        def run(self, stream: Any) -> bool:
-            """Queues the kernel on `stream`."""
-            return native.run(self, stream)
-
         def set_arg(self, index: int, value: object) -> bool:
             """Replaces the argument at `index`, counted from 0."""
             return native.set_arg(self, index, value)
