@@ -1,14 +1,10 @@
-"""launch.py LIBRARY KERNEL_FILE [first-result]
-
-For each line "WAY COUNT" that it reads, prints the nanoseconds of that many launches. With `first-result` it
-uploads, launches and downloads once instead. Each library is imported only by the process that uses it.
-"""
+"""launch.py LIBRARY KERNEL_FILE: for each line "WAY COUNT" that it reads, prints the nanoseconds of those launches."""
 
 import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy
 
@@ -17,9 +13,8 @@ VALUES = numpy.arange(N, dtype=numpy.float32)
 
 
 class Contender(NamedTuple):
-    ways: dict[str, Callable[[int], None]]
+    launch: Callable[[int], None]
     synchronize: Callable[[], object]
-    result: Callable[[], Any]
 
 
 def cudagst(source: str) -> Contender:
@@ -38,7 +33,7 @@ def cudagst(source: str) -> Contender:
         for _ in range(count):
             kernel.launch(stream, config, [2.0, x, y, out, N])
 
-    return Contender({"launch": launch}, stream.synchronize, lambda: out.numpy(stream))
+    return Contender(launch, stream.synchronize)
 
 
 def cupy(source: str) -> Contender:
@@ -53,7 +48,7 @@ def cupy(source: str) -> Contender:
         for _ in range(count):
             kernel((1,), (N,), (a, x, y, out, n))
 
-    return Contender({"launch": launch}, stream.synchronize, out.get)
+    return Contender(launch, stream.synchronize)
 
 
 def cuda_core(source: str) -> Contender:
@@ -72,20 +67,14 @@ def cuda_core(source: str) -> Contender:
         for _ in range(count):
             core.launch(stream, config, kernel, a, x, y, out, n)
 
-    return Contender({"launch": launch}, stream.sync, lambda: sys.exit("cuda.core is timed for launches alone"))
+    return Contender(launch, stream.sync)
 
 
 def main() -> None:
     contender = {"cudagst": cudagst, "cupy": cupy, "cuda.core": cuda_core}[sys.argv[1]](Path(sys.argv[2]).read_text())
-    if sys.argv[3:] == ["first-result"]:
-        contender.ways["launch"](1)
-        if not numpy.array_equal(contender.result(), 3 * VALUES):
-            sys.exit("wrong result")
-        print("done", flush=True)
-        return
-    for way, count in map(str.split, sys.stdin):
+    for _, count in map(str.split, sys.stdin):
         start = time.perf_counter_ns()
-        contender.ways[way](int(count))
+        contender.launch(int(count))
         elapsed = time.perf_counter_ns() - start
         contender.synchronize()
         print(elapsed, flush=True)

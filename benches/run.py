@@ -10,6 +10,7 @@ import os
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
@@ -52,6 +53,12 @@ ROWS = [
     Row("CuPy", "cupy", "launch"),
     Row("cuda.core", "cuda.core", "launch"),
 ]
+START_UP_ROWS = [
+    Row("CuPy", "python", "cupy"),
+    Row("CudaGst", "python", "plain", 0.55),
+    Row("CudaGst, importing NumPy too", "python", "numpy", 0.55),
+    Row("NumPy and the driver's start alone", "python", "floor"),
+]
 
 
 def is_installed(module: str) -> bool:
@@ -67,6 +74,15 @@ def python_command(library: str) -> list[str]:
 
 def verdict(figure: float, target: float | None) -> str:
     return "" if target is None else f"target {target}: {'met' if figure <= target else 'MISSED'}"
+
+
+def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratios: bool) -> None:
+    """Each ratio is to the first row's time in the same round."""
+    print(f"{'':36}{unit:>6}{'   ratio  quartiles' if with_ratios else ''}")
+    for column, row in enumerate(rows):
+        low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
+        ratios = f"{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}" if with_ratios else ""
+        print(f"{row.label:36}{statistics.median(each[column] for each in times):6.2f}{ratios}")
 
 
 def time_batch(process: subprocess.Popen[str], way: str) -> float:
@@ -105,31 +121,26 @@ def measure_launches(rounds: int, peers: list[str]) -> None:
         process.communicate()
 
     print(f"\nHost cost of a launch with five arguments, over {rounds} rounds of {BATCH}")
-    print(f"{'':36}{'µs':>6}{'ratio':>8}  quartiles")
-    for column, row in enumerate(rows):
-        low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
-        median = statistics.median(each[column] for each in times)
-        print(f"{row.label:36}{median:6.2f}{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}")
+    print_table(rows, times, "µs", with_ratios=True)
 
 
-def time_to_first_result(library: str) -> float:
+def time_to_first_result(way: str, environment: dict[str, str]) -> float:
+    command = [sys.executable, str(HERE / "first_result.py"), way, KERNEL]
     start = time.perf_counter()
-    with subprocess.Popen([*python_command(library), "first-result"], stdout=subprocess.PIPE, text=True) as process:
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         if not process.stdout or process.stdout.readline() != "done\n":
-            sys.exit(f"{library} gave no result")
+            sys.exit(f"{way} gave no result")
         return time.perf_counter() - start
 
 
 def measure_start_up(starts: int, peers: list[str]) -> None:
-    libraries = ["cudagst", *(peer for peer in peers if peer == "cupy")]
-    # The first round warms the caches.
-    times = [[time_to_first_result(library) for library in libraries] for _ in range(1 + starts)][1:]
+    rows = [row for row in START_UP_ROWS if row.way != "cupy" or "cupy" in peers]
+    with tempfile.TemporaryDirectory() as bytecode:
+        # The first round fills the kernel caches, and gives every module its bytecode however it was installed.
+        environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+        times = [[time_to_first_result(row.way, environment) for row in rows] for _ in range(1 + starts)][1:]
     print(f"\nFrom the start of Python to its first result, over {starts} starts")
-    for library, column in zip(libraries, zip(*times, strict=True), strict=True):
-        print(f"{library:36}{statistics.median(column):6.3f} s  {min(column):.3f} to {max(column):.3f}")
-    if "cupy" in libraries:
-        ratio = statistics.median(ours / theirs for ours, theirs in times)
-        print(f"{'ratio':36}{ratio:6.3f}    {verdict(ratio, 0.55)}")
+    print_table(rows, times, "s", with_ratios="cupy" in peers)
 
 
 def measure_import() -> None:
@@ -142,8 +153,8 @@ def main() -> None:
     parser.add_argument("--rounds", type=int, default=200, help="batches of launches for each row")
     parser.add_argument("--starts", type=int, default=9, help="starts of Python for each library")
     options = parser.parse_args()
-    if options.rounds < 2 or options.starts < 1:
-        parser.error("it takes at least 2 rounds and 1 start")
+    if min(options.rounds, options.starts) < 2:
+        parser.error("it takes at least 2 rounds and 2 starts")
     if subprocess.run(["cudagst-info"], check=False).returncode != 0:
         sys.exit("The benchmark needs what is missing above.")
     peers = []

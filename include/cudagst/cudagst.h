@@ -322,9 +322,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstKernel, g_object_unref)
 /**
  * CudaGstLaunch:
  *
- * A kernel with its configuration and arguments, ready to be run again and again.
+ * A kernel with its configuration and arguments, checked once and ready to be run again and again.
  *
- * It keeps its arguments alive. Running it after one of them was closed is an error.
+ * It keeps its arguments' memory until it is closed. Running it after one of them was closed is an error.
  */
 typedef struct _CudaGstLaunch CudaGstLaunch;
 GType cuda_gst_launch_get_type (void);
@@ -849,6 +849,8 @@ gint cuda_gst_device_get_attribute (CudaGstDevice *self, CUdevice_attribute attr
  *
  * The device's primary context, which PyTorch and other users of CUDA's runtime share.
  *
+ * The whole process shares the object too, so closing it does nothing.
+ *
  * Returns: (transfer full):
  */
 CudaGstContext *cuda_gst_device_get_context (CudaGstDevice *self, GError **error);
@@ -974,7 +976,7 @@ gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
  * @n_args:
  * @error:
  *
- * Checks a launch now, and keeps it to be run later. That saves handing the arguments over each time.
+ * Checks a launch now, and keeps it to be run later. That saves converting the arguments each time.
  *
  * Returns: (transfer full):
  */

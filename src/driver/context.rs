@@ -2,9 +2,9 @@
 
 use std::ptr::null_mut;
 use std::sync::Mutex;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use cudarc::driver::sys::{CUcontext, CUstreamCaptureMode};
+use cudarc::driver::sys::{CUcontext, CUevent, CUstream, CUstreamCaptureMode};
 
 use super::table::{Cuda, Outcome};
 use super::{Device, fork, library, status};
@@ -19,6 +19,16 @@ pub(crate) struct Context {
     pub(crate) device: Device,
     /// The code of the device fault that ended it, or 0.
     fault: AtomicU32,
+    discarded: Mutex<Vec<Discarded>>,
+    /// Whether this driver has turned down a launch from a thread with no context.
+    pub(super) launches_need_it: AtomicBool,
+}
+
+/// Making or destroying a stream or an event blocks while any launch in the context is waiting for room in
+/// its stream. A drop must not, so it leaves the handle for the next call that makes one.
+pub(super) enum Discarded {
+    Stream(usize),
+    Event(usize),
 }
 
 /// Proof that a context is current. Dropping it leaves the thread as it was found.
@@ -53,7 +63,15 @@ impl Context {
         // SAFETY: writes one integer, and then restores the thread's own context.
         let (asked, _) = unsafe { (cuda.cuCtxGetDevice(&mut device), cuda.cuCtxSetCurrent(previous)) };
         asked.ok()?;
-        let context = Self { cuda, handle: raw as usize, id, device: Device(device), fault: AtomicU32::new(0) };
+        let context = Self {
+            cuda,
+            handle: raw as usize,
+            id,
+            device: Device(device),
+            fault: AtomicU32::new(0),
+            discarded: Mutex::default(),
+            launches_need_it: AtomicBool::new(false),
+        };
         let context = &*Box::leak(Box::new(context));
         known.push(context);
         Ok(context)
@@ -81,6 +99,27 @@ impl Context {
     pub(crate) fn enter(&'static self) -> Result<Current> {
         self.check_usable()?;
         Ok(Current { cuda: self.cuda, context: self, previous: switch(self.cuda, self.raw())? })
+    }
+
+    pub(super) fn discard(&self, handle: Discarded) {
+        if self.check_usable().is_ok() {
+            self.discarded.locked().push(handle);
+        }
+    }
+
+    /// Like `Outcome::ok`, and remembers a device fault.
+    #[inline(always)]
+    pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
+        if outcome.code == 0 { Ok(()) } else { self.failed(outcome) }
+    }
+
+    #[cold]
+    fn failed(&self, outcome: Outcome) -> Result<()> {
+        if outcome.is_fatal() {
+            self.fault.store(outcome.code, Relaxed);
+            return Err(status::context_lost(outcome.code));
+        }
+        outcome.ok()
     }
 
     /// For destructors. They have nobody to tell of a failure, and nothing to free in a lost context.
@@ -117,14 +156,22 @@ impl Drop for Current {
 }
 
 impl Current {
-    /// Like `Outcome::ok`, and remembers a device fault.
     #[inline(always)]
     pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
-        if outcome.code != 0 && outcome.is_fatal() {
-            self.context.fault.store(outcome.code, Relaxed);
-            return Err(status::context_lost(outcome.code));
+        self.context.check(outcome)
+    }
+
+    pub(crate) fn destroy_discarded(&self) {
+        let discarded = std::mem::take(&mut *self.context.discarded.locked());
+        for handle in discarded {
+            // SAFETY: each is ours and unused, and the driver lets what is pending on it finish.
+            let _ = self.beside_captures(|| unsafe {
+                match handle {
+                    Discarded::Stream(stream) => self.cuda.cuStreamDestroy_v2(stream as CUstream),
+                    Discarded::Event(event) => self.cuda.cuEventDestroy_v2(event as CUevent),
+                }
+            });
         }
-        outcome.ok()
     }
 
     /// For queries, where "not ready" is an answer.

@@ -2,6 +2,7 @@
 
 use cudarc::driver::sys::CUevent;
 
+use super::context::Discarded;
 use super::{Context, Current, Stream};
 use crate::types::Result;
 
@@ -12,6 +13,7 @@ pub(crate) struct Event {
 
 impl Event {
     pub(crate) fn new(current: &Current, flags: u32) -> Result<Self> {
+        current.destroy_discarded();
         let mut handle = std::ptr::null_mut();
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuEventCreate(&mut handle, flags) })?;
@@ -51,7 +53,6 @@ impl Event {
 
 impl Drop for Event {
     fn drop(&mut self) {
-        // SAFETY: it is ours, and the driver keeps a pending event until it completes.
-        self.context.release(|cuda| unsafe { cuda.cuEventDestroy_v2(self.raw()) });
+        self.context.discard(Discarded::Event(self.handle));
     }
 }

@@ -1,22 +1,23 @@
 //! The launch call itself.
 
 use std::ffi::c_void;
+use std::mem::MaybeUninit;
 use std::ptr::null_mut;
+use std::sync::atomic::Ordering::Relaxed;
 
 use cudarc::driver::sys::{CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig};
-use smallvec::SmallVec;
 
-use super::{Current, Function, Stream};
-use crate::types::Result;
+use super::table::Outcome;
+use super::{Function, Stream};
+use crate::types::{ErrorCode, Result};
 
 /// A launch with no more arguments than this stays off the heap.
 pub(crate) const INLINE_ARGUMENTS: usize = 64;
 
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) enum Argument<'a> {
+pub(crate) enum Argument<B> {
     /// A number or an address. CUDA's hosts are little-endian, so a narrower parameter is the first bytes.
-    Bits(u128),
-    Bytes(&'a [u8]),
+    Bits([u64; 2]),
+    Bytes(B),
 }
 
 #[derive(Clone, Copy)]
@@ -31,27 +32,32 @@ pub(crate) struct Geometry {
 impl Function {
     /// There must be one argument for each parameter, and none may be smaller than it.
     #[inline(always)]
-    pub(crate) fn launch(
+    pub(crate) fn launch<'a, B: AsRef<[u8]> + 'a>(
         self,
-        current: &Current,
         stream: &Stream,
         geometry: &Geometry,
-        arguments: &[Argument],
+        arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
     ) -> Result<()> {
-        let mut pointers = SmallVec::<[*const c_void; INLINE_ARGUMENTS]>::new();
-        for argument in arguments {
-            pointers.push(match argument {
-                Argument::Bits(bits) => std::ptr::from_ref(bits).cast(),
-                Argument::Bytes(bytes) => bytes.as_ptr().cast(),
+        let (mut inline, mut spilled) = ([MaybeUninit::<*const c_void>::uninit(); INLINE_ARGUMENTS], Vec::new());
+        let pointers = inline.get_mut(..arguments.len()).unwrap_or_else(|| {
+            spilled.resize(arguments.len(), MaybeUninit::uninit());
+            &mut spilled
+        });
+        for (pointer, argument) in pointers.iter_mut().zip(arguments) {
+            pointer.write(match argument {
+                Argument::Bits(bits) => bits.as_ptr().cast(),
+                Argument::Bytes(bytes) => bytes.as_ref().as_ptr().cast(),
             });
         }
 
-        let mut attributes = SmallVec::<[CUlaunchAttribute; 2]>::new();
+        let mut attributes = [MaybeUninit::<CUlaunchAttribute>::uninit(); 2];
+        let mut count = 0;
         let mut add = |id, words: &[u32]| {
             let mut value = CUlaunchAttributeValue { pad: [0; _] };
             // SAFETY: both attributes are a few 32-bit words at the start of the 64-byte union.
             unsafe { (&raw mut value).cast::<u32>().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
-            attributes.push(CUlaunchAttribute { id, pad: [0; _], value });
+            attributes[count].write(CUlaunchAttribute { id, pad: [0; _], value });
+            count += 1;
         };
         if geometry.cooperative {
             add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &[1]);
@@ -70,12 +76,28 @@ impl Function {
             blockDimZ: block[2],
             sharedMemBytes: geometry.shared_memory,
             hStream: stream.raw(),
-            attrs: attributes.as_mut_ptr(),
-            numAttrs: attributes.len() as u32,
+            attrs: attributes.as_mut_ptr().cast(),
+            numAttrs: count as u32,
         };
+        let (cuda, pointers) = (stream.context.cuda, pointers.as_mut_ptr().cast());
         // SAFETY: the arguments match the parameters, and the driver copies them before it returns.
-        current.check(unsafe {
-            current.cuda.cuLaunchKernelEx(&config, self.raw(), pointers.as_mut_ptr().cast(), null_mut())
-        })
+        in_context_of(stream, || unsafe { cuda.cuLaunchKernelEx(&config, self.raw(), pointers, null_mut()) })
     }
+}
+
+/// Switching the context costs a thirtieth of a launch. On a thread that has none, driver 580 takes it from the
+/// stream. Nothing promises that of every driver, so one that refuses gets the switch from then on.
+#[inline(always)]
+fn in_context_of(stream: &Stream, launch: impl Fn() -> Outcome) -> Result<()> {
+    let (context, mut present) = (stream.context, null_mut());
+    // SAFETY: writes one handle.
+    unsafe { context.cuda.cuCtxGetCurrent(&mut present) }.ok()?;
+    if present == context.raw() || present.is_null() && !stream.is_legacy() && !context.launches_need_it.load(Relaxed) {
+        let outcome = launch();
+        if !(outcome.is(ErrorCode::INVALID_CONTEXT) || outcome.is(ErrorCode::INVALID_HANDLE)) {
+            return context.check(outcome);
+        }
+        context.launches_need_it.store(true, Relaxed);
+    }
+    context.enter()?.check(launch())
 }

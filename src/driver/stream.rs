@@ -4,6 +4,7 @@ use std::ptr::null_mut;
 
 use cudarc::driver::sys::CUstream;
 
+use super::context::Discarded;
 use super::{Context, Current, Event};
 use crate::types::{ErrorCode, Result, ensure};
 
@@ -11,13 +12,14 @@ const LEGACY: u64 = 1;
 const PER_THREAD: u64 = 2;
 
 pub(crate) struct Stream {
-    context: &'static Context,
+    pub(super) context: &'static Context,
     handle: usize,
     owned: bool,
 }
 
 impl Stream {
     pub(crate) fn new(current: &Current, flags: u32, priority: i32) -> Result<Self> {
+        current.destroy_discarded();
         let mut handle = null_mut();
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuStreamCreateWithPriority(&mut handle, flags, priority) })?;
@@ -37,6 +39,11 @@ impl Stream {
         current.check(unsafe { current.cuda.cuStreamGetCtx(stream.raw(), &mut context) })?;
         ensure!(context == current.context.raw(), INVALID_CONTEXT, "the stream belongs to another context");
         Ok(stream)
+    }
+
+    /// Whether the handle means a different stream in each context.
+    pub(super) fn is_legacy(&self) -> bool {
+        self.handle() == LEGACY
     }
 
     pub(crate) fn is_borrowed(&self) -> bool {
@@ -93,8 +100,7 @@ impl Stream {
 impl Drop for Stream {
     fn drop(&mut self) {
         if self.owned {
-            // SAFETY: it is ours, and the driver lets its queued work finish.
-            self.context.release(|cuda| unsafe { cuda.cuStreamDestroy_v2(self.raw()) });
+            self.context.discard(Discarded::Stream(self.handle));
         }
     }
 }

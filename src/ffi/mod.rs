@@ -19,4 +19,4 @@ pub(crate) use host_bytes::filled_bytes;
 pub use owner::Owner;
 pub(crate) use owner::ReleaseFunc;
 pub(crate) use slot::{Borrowed, Slot};
-pub(crate) use value::{Given, KeptValue};
+pub(crate) use value::Given;

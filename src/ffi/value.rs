@@ -56,27 +56,3 @@ impl<'a> Given<'a> {
         }
     }
 }
-
-/// A copy of an argument, which owns what it refers to.
-#[repr(transparent)]
-pub(crate) struct KeptValue(Value);
-
-// SAFETY: all that is ever done with the value is to read it and drop it. What passes for an argument is a
-// number, `GBytes`, or an object of ours, and any thread may do both with those.
-unsafe impl Send for KeptValue {}
-
-impl KeptValue {
-    /// `value` must have been accepted as an argument.
-    pub(crate) fn new(value: &Value) -> Self {
-        match Given::read(value) {
-            // Cloning an unset value would log a critical.
-            Given::Null => Self(None::<Object>.to_value()),
-            _ => Self(value.clone()),
-        }
-    }
-
-    pub(crate) fn as_values(kept: &[Self]) -> &[Value] {
-        // SAFETY: the type is transparent.
-        unsafe { std::slice::from_raw_parts(kept.as_ptr().cast(), kept.len()) }
-    }
-}

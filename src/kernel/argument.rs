@@ -1,5 +1,6 @@
 //! Converts one argument to the type that the kernel declares, or says why it cannot.
 
+use glib::Value;
 use glib::prelude::*;
 use half::{bf16, f16};
 
@@ -48,29 +49,37 @@ const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: tru
 #[inline(always)]
 pub(super) fn convert<'a>(
     parameter: &Parameter,
-    given: Given<'a>,
+    value: &'a Value,
     home: &Home,
     keep: impl FnOnce(Memory<'a>),
-) -> Result<Argument<'a>, Refusal> {
-    let bits = match (&parameter.kind, given) {
-        (Kind::Pointer(pointee), Given::Object(object)) => address_of(object, pointee, home, keep)?.into(),
-        (Kind::Pointer(_), Given::Null) => 0,
-        (Kind::Integer { min, max }, _) => Some(whole_number(given)?)
-            .filter(|number| (min..=max).contains(&number))
-            .ok_or(Refusal::OutOfRange)? as u128,
-        (Kind::Float(dtype), Given::Whole(number)) => whole_as_float(number, *dtype),
-        (Kind::Float(dtype), Given::Float(number)) => float_bits(number.into(), *dtype),
-        (Kind::Float(dtype), Given::Double(number)) => float_bits(number, *dtype),
-        (Kind::Struct | Kind::Named | Kind::Untyped, Given::Bytes(bytes)) if bytes.len() == parameter.size => {
-            return Ok(Argument::Bytes(bytes));
+) -> Result<Argument<&'a [u8]>, Refusal> {
+    let bits = |bits: u128| Ok(Argument::Bits([bits as u64, (bits >> 64) as u64]));
+    // Each arm reads the value for itself, so that the compiler keeps only the types that matter to it.
+    let pointee = match &parameter.kind {
+        Kind::Pointer(pointee) => pointee,
+        Kind::Integer { min, max } => {
+            let number = whole_number(Given::read(value))?;
+            return if (min..=max).contains(&&number) { bits(number as u128) } else { Err(Refusal::OutOfRange) };
         }
-        (Kind::Untyped, Given::Object(object)) if parameter.size == 8 => {
-            address_of(object, &ANY_POINTER, home, keep)?.into()
+        Kind::Float(dtype) => {
+            return match Given::read(value) {
+                Given::Double(number) => bits(float_bits(number, *dtype)),
+                Given::Float(number) => bits(float_bits(number.into(), *dtype)),
+                Given::Whole(number) => bits(whole_as_float(number, *dtype)),
+                _ => Err(Refusal::WrongKind),
+            };
         }
-        (Kind::Untyped, Given::Null) if parameter.size == 8 => 0,
-        _ => return Err(Refusal::WrongKind),
+        kind => match Given::read(value) {
+            Given::Bytes(bytes) if bytes.len() == parameter.size => return Ok(Argument::Bytes(bytes)),
+            _ if *kind == Kind::Untyped && parameter.size == 8 => &ANY_POINTER,
+            _ => return Err(Refusal::WrongKind),
+        },
     };
-    Ok(Argument::Bits(bits))
+    match Given::read(value) {
+        Given::Object(object) => bits(address_of(object, pointee, home, keep)?.into()),
+        Given::Null => bits(0),
+        _ => Err(Refusal::WrongKind),
+    }
 }
 
 #[inline(always)]

@@ -7,7 +7,7 @@ use super::listing::{self, Listed};
 use super::parameter::Parameter;
 use crate::driver::{self, Current};
 use crate::runtime::Home;
-use crate::types::{Doing, FunctionAttribute, Locking, Result, bail, ensure};
+use crate::types::{DeviceAttribute, Doing, FunctionAttribute, Locking, Result, bail, ensure};
 
 pub(super) struct Code {
     home: &'static Home,
@@ -102,19 +102,16 @@ impl Function {
     }
 
     /// Opts in to more than the 48 KiB of shared memory that a block gets unasked.
-    #[inline]
-    pub(super) fn allow_shared_memory(&self, current: &Current, device: driver::Device, size: u32) -> Result<()> {
-        if size <= self.shared_limit.load(Ordering::Acquire) {
-            Ok(())
-        } else {
-            self.raise_shared_limit(current, device, size)
-        }
+    #[inline(always)]
+    pub(super) fn allow_shared_memory(&self, home: &Home, size: u32) -> Result<()> {
+        if size <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise_shared_limit(home, size) }
     }
 
     #[cold]
-    fn raise_shared_limit(&self, current: &Current, device: driver::Device, size: u32) -> Result<()> {
+    fn raise_shared_limit(&self, home: &Home, size: u32) -> Result<()> {
+        let (current, device) = (&home.driver.enter()?, home.driver.device);
         let fixed = self.handle.attribute(current, FunctionAttribute::SHARED_SIZE_BYTES)?;
-        let most = device.attribute(crate::types::DeviceAttribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? - fixed;
+        let most = device.attribute(DeviceAttribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? - fixed;
         ensure!(
             i64::from(size) <= i64::from(most),
             INVALID_VALUE,

@@ -53,7 +53,7 @@ impl KernelState {
     /// Enters the context, with the kernel allowed that much shared memory.
     fn prepare(&self, shared_memory: u64) -> Result<(Current, u32)> {
         let (current, size) = (self.lease.driver.enter()?, u32::try_from(shared_memory).unwrap_or(u32::MAX));
-        self.function.allow_shared_memory(&current, self.lease.driver.device, size)?;
+        self.function.allow_shared_memory(&self.lease, size)?;
         Ok((current, size))
     }
 }

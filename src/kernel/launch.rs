@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+//! The path of a launch. It is tuned: measure any change with `scripts/bench`.
 
 use glib::Value;
 use smallvec::SmallVec;
@@ -9,33 +9,46 @@ use super::listing::type_names;
 use super::parameter::Parameter;
 use super::{Kernel, LaunchConfig};
 use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
-use crate::ffi::{Class, Given, KeptValue, class};
-use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
-use crate::types::{DeviceAttribute, Error, ErrorCode, Locking, Result, ensure, error};
+use crate::ffi::{Class, Given};
+use crate::runtime::{Stream, StreamState};
+use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
 
-class! {
-    /// A kernel with its configuration and arguments, ready to be run again and again.
+impl Kernel {
+    /// Queues the kernel on `stream`.
     ///
-    /// It keeps its arguments alive. Running it after one of them was closed is an error.
-    #[extends(Resource)]
-    pub struct Launch(LaunchState);
-}
-
-pub(crate) struct LaunchState {
-    config: LaunchConfig,
-    values: Mutex<Vec<KeptValue>>,
-    kernel: Arc<KernelState>,
-}
-
-impl Holding for LaunchState {
-    fn lease(&self) -> &Lease {
-        &self.kernel.lease
+    /// Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
+    #[inline]
+    pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
+        let (kernel, stream) = (self.state()?, stream.state()?);
+        kernel.check_stream(&stream)?;
+        // Each argument, with the memory that it borrows until the launch is queued.
+        let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); INLINE_ARGUMENTS]>::new();
+        for (parameter, value) in kernel.parameters_for(args)?.iter().zip(args) {
+            let mut borrowed = None;
+            match argument::convert(parameter, value, &kernel.lease, |memory| borrowed = Some(memory)) {
+                Ok(argument) => {
+                    if let Some(memory) = &borrowed {
+                        memory.span().note_use(&stream);
+                    }
+                    converted.push((argument, borrowed));
+                }
+                Err(refusal) => return Err(kernel.refuse(converted.len(), parameter, value, refusal)),
+            }
+        }
+        let geometry = config.geometry(kernel.function.max_threads)?;
+        kernel.queue(&stream, &geometry, converted.iter().map(|(argument, _)| argument))
     }
 }
 
 impl KernelState {
     #[inline(always)]
-    fn parameters_for(&self, values: &[Value]) -> Result<&[Parameter]> {
+    pub(super) fn check_stream(&self, stream: &StreamState) -> Result<()> {
+        self.lease.driver.check_usable()?;
+        self.lease.check_same(&stream.lease, "kernel", "stream")
+    }
+
+    #[inline(always)]
+    pub(super) fn parameters_for(&self, values: &[Value]) -> Result<&[Parameter]> {
         let (name, parameters) = (&self.function.name, self.parameters());
         let (wanted, given) = (parameters.len(), values.len());
         ensure!(
@@ -47,46 +60,27 @@ impl KernelState {
         Ok(parameters)
     }
 
-    #[inline(always)]
-    fn convert<'a>(
-        &self,
-        index: usize,
-        parameter: &Parameter,
-        value: &'a Value,
-        keep: impl FnOnce(Memory<'a>),
-    ) -> Result<Argument<'a>> {
-        let converted = argument::convert(parameter, Given::read(value), &self.lease, keep);
-        converted.map_err(|refusal| self.refuse(index, parameter, value, refusal))
-    }
-
     #[cold]
     #[inline(never)]
-    fn refuse(&self, index: usize, parameter: &Parameter, value: &Value, refusal: Refusal) -> Error {
+    pub(super) fn refuse(&self, index: usize, parameter: &Parameter, value: &Value, refusal: Refusal) -> Error {
         let (position, kernel, declared) = (index + 1, &self.function.name, &parameter.name);
         let failure = refusal.explain(parameter, Given::read(value));
         failure.while_doing(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
     }
 
-    fn launch(&self, stream: &StreamState, config: &LaunchConfig, values: &[Value]) -> Result<()> {
-        self.lease.driver.check_usable()?;
-        self.lease.check_same(&stream.lease, "kernel", "stream")?;
-        let mut arguments = SmallVec::<[Argument; INLINE_ARGUMENTS]>::new();
-        let mut borrowed = SmallVec::<[Memory; INLINE_ARGUMENTS]>::new();
-        for (index, (parameter, value)) in self.parameters_for(values)?.iter().zip(values).enumerate() {
-            arguments.push(self.convert(index, parameter, value, |memory| borrowed.push(memory))?);
-        }
-        let geometry = config.geometry(self.function.max_threads)?;
+    #[inline(always)]
+    pub(super) fn queue<'a, B: AsRef<[u8]> + 'a>(
+        &self,
+        stream: &StreamState,
+        geometry: &Geometry,
+        arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
+    ) -> Result<()> {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
-        for memory in &borrowed {
-            memory.span().note_use(stream);
-        }
-
-        let queue = stream.enter()?;
-        self.function.allow_shared_memory(&queue.current, self.lease.driver.device, geometry.shared_memory)?;
-        let launched = self.function.handle.launch(&queue.current, queue.stream, &geometry, &arguments);
-        launched.map_err(|failure| self.diagnose(failure, &geometry))
+        self.function.allow_shared_memory(&self.lease, geometry.shared_memory)?;
+        let (_gate, stream) = stream.lock();
+        self.function.handle.launch(stream, geometry, arguments).map_err(|failure| self.diagnose(failure, geometry))
     }
 
     /// The driver checks the geometry anyway, so a launch looks at it only to say what was wrong.
@@ -101,7 +95,7 @@ impl KernelState {
     }
 
     #[cold]
-    fn check_geometry(&self, geometry: &Geometry) -> Result<()> {
+    pub(super) fn check_geometry(&self, geometry: &Geometry) -> Result<()> {
         use DeviceAttribute as A;
         let (device, name, most) = (self.lease.driver.device, &self.function.name, self.function.max_threads);
         let Geometry { grid, block, cluster, cooperative, .. } = geometry;
@@ -136,69 +130,5 @@ impl KernelState {
             "this GPU has no cooperative launches"
         );
         Ok(())
-    }
-}
-
-impl Kernel {
-    /// Queues the kernel on `stream`.
-    ///
-    /// Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
-    pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
-        self.state()?.launch(&*stream.state()?, config, args)
-    }
-
-    /// Checks a launch now, and keeps it to be run later. That saves handing the arguments over each time.
-    pub fn bind(&self, config: &LaunchConfig, args: &[Value]) -> Result<Launch> {
-        let kernel = self.state()?.clone();
-        let (current, geometry) = (kernel.lease.driver.enter()?, config.geometry(kernel.function.max_threads)?);
-        for (index, (parameter, value)) in kernel.parameters_for(args)?.iter().zip(args).enumerate() {
-            kernel.convert(index, parameter, value, drop)?;
-        }
-        kernel.check_geometry(&geometry)?;
-        kernel.function.allow_shared_memory(&current, kernel.lease.driver.device, geometry.shared_memory)?;
-        Ok(resource(LaunchState {
-            config: config.clone(),
-            values: Mutex::new(args.iter().map(KeptValue::new).collect()),
-            kernel,
-        }))
-    }
-}
-
-impl Launch {
-    /// Queues the kernel on `stream`.
-    pub fn run(&self, stream: &Stream) -> Result<()> {
-        let (launch, stream) = (self.state()?, stream.state()?);
-        // Before the lock, which a thread of the parent process may have held at a fork.
-        launch.kernel.lease.driver.check_usable()?;
-        launch.kernel.launch(&stream, &launch.config, KeptValue::as_values(&launch.values.locked()))
-    }
-
-    /// Replaces the argument at `index`, counted from 0, for later runs. If it is refused, the old one stays.
-    pub fn set_arg(&self, index: u32, value: &Value) -> Result<()> {
-        let (launch, index) = (self.state()?, index as usize);
-        let (kernel, parameters) = (&launch.kernel, launch.kernel.parameters());
-        kernel.lease.driver.check_usable()?;
-        let parameter = parameters.get(index).ok_or_else(|| {
-            error!(
-                INVALID_VALUE,
-                "{} takes {} arguments, so none has the index {index}",
-                kernel.function.name,
-                parameters.len()
-            )
-        })?;
-        kernel.convert(index, parameter, value, drop)?;
-        // The old one is dropped after the lock is.
-        let _old = std::mem::replace(&mut launch.values.locked()[index], KeptValue::new(value));
-        Ok(())
-    }
-
-    /// The name of the kernel.
-    pub fn get_kernel_name(&self) -> Option<String> {
-        self.peek(|launch| Some(launch.kernel.function.name.clone()))
-    }
-
-    /// The configuration that it runs with.
-    pub fn get_config(&self) -> Option<LaunchConfig> {
-        self.peek(|launch| Some(launch.config.clone()))
     }
 }

@@ -1,6 +1,7 @@
 //! From source to a launch: compiling, caching, signatures, modules, and checked arguments.
 
 mod argument;
+mod bound;
 mod cache;
 mod code;
 mod compiler;
@@ -19,9 +20,9 @@ mod program;
 mod source;
 mod toolchain;
 
+pub use bound::Launch;
 pub use config::LaunchConfig;
 pub use function::Kernel;
-pub use launch::Launch;
 pub use module::Module;
 pub use program::Program;
 pub use toolchain::*;

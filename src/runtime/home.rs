@@ -48,9 +48,10 @@ impl Home {
             pending.iter().flat_map(|timeline| timeline.held()).for_each(|held| held.free_on(current, &stream));
             Result::Ok(())
         };
-        if let (0, false, Ok(current)) = (*leases, pending.is_empty(), self.driver.enter()) {
+        if let (0, Ok(current)) = (*leases, self.driver.enter()) {
             // A failure leaks, which is the safe way to fail.
-            let _ = current.beside_captures(|| hand_over(&current));
+            let _ = (!pending.is_empty()).then(|| current.beside_captures(|| hand_over(&current)));
+            current.destroy_discarded();
         }
     }
 
@@ -142,6 +143,7 @@ impl Home {
     pub(crate) fn sweep_deeply(&self) {
         self.sweep();
         let Ok(current) = self.driver.enter() else { return };
+        current.destroy_discarded();
         // Taken first: anything added later may belong to work that the check below has missed.
         let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
         if waiting.is_empty() {
@@ -159,7 +161,6 @@ impl Home {
 
     pub(super) fn synchronize(&self) -> Result<()> {
         self.driver.check_usable()?;
-        self.sweep();
         let closed = self.timelines(Timeline::is_closed);
         self.driver.enter()?.synchronize()?;
         closed.iter().for_each(|timeline| timeline.finish());

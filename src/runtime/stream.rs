@@ -39,13 +39,19 @@ impl StreamState {
         let current = lease.driver.enter()?;
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
-        Ok(Self { open: Open::new(lease, stream), flags, priority, _owner: owner, lease: lease.clone() })
+        Ok(Self { open: Open::new(lease, &current, stream)?, flags, priority, _owner: owner, lease: lease.clone() })
     }
 
     #[inline(always)]
     pub(crate) fn enter(&self) -> Result<Queue<'_>> {
         let current = self.lease.driver.enter()?;
         Ok(Queue { _gate: self.open.timeline.lock(), current, stream: &self.open.stream })
+    }
+
+    /// Like `enter`, for the one call that sees to the context itself.
+    #[inline(always)]
+    pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
+        (self.open.timeline.lock(), &self.open.stream)
     }
 
     /// For work that a graph could not repeat, or that would break its capture.
@@ -64,8 +70,6 @@ impl StreamState {
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
-        // The first sweep puts events behind loose holds, for the second to find done.
-        self.lease.sweep();
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;

@@ -8,6 +8,9 @@ use super::Home;
 use crate::driver::{self, Current};
 use crate::types::{EventFlags, Locking, Result, error};
 
+/// A stream's events are made with it, since making one can block. When all are in use, holds share the next.
+const FENCES: usize = 8;
+
 /// Released by being dropped, once every timeline that holds it has let go.
 pub(crate) type Held = Arc<dyn Holdable>;
 
@@ -23,21 +26,24 @@ pub(super) struct Open {
 }
 
 impl Open {
-    pub(super) fn new(home: &'static Home, stream: driver::Stream) -> Arc<Self> {
+    pub(super) fn new(home: &'static Home, current: &Current, stream: driver::Stream) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let handle = stream.handle();
         let twins =
             if stream.is_borrowed() { home.timelines(|timeline| timeline.handle == handle) } else { Vec::new() };
-        twins.iter().find_map(|timeline| timeline.open.upgrade()).unwrap_or_else(|| {
-            let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
-            let (gate, holds) = (Mutex::new(Some(stream.clone())), Mutex::default());
-            let open = Arc::new_cyclic(|open| Self {
-                timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds }),
-                stream,
-            });
-            home.add_timeline(open.timeline.clone());
-            open
-        })
+        if let Some(open) = twins.iter().find_map(|timeline| timeline.open.upgrade()) {
+            return Ok(open);
+        }
+        let fences = (0..FENCES).map(|_| driver::Event::new(current, EventFlags::DISABLE_TIMING.0 as u32));
+        let holds = Mutex::new(Holds { spare_fences: fences.collect::<Result<_>>()?, ..Holds::default() });
+        let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
+        let gate = Mutex::new(Some(stream.clone()));
+        let open = Arc::new_cyclic(|open| Self {
+            timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds }),
+            stream,
+        });
+        home.add_timeline(open.timeline.clone());
+        Ok(open)
     }
 }
 
@@ -65,9 +71,10 @@ pub(super) struct Timeline {
 
 #[derive(Default)]
 struct Holds {
-    /// Held while the stream was busy or capturing, and so not yet behind an event.
+    /// Not yet behind an event, because the stream was busy or capturing, or had no event to spare.
     unfenced: Vec<Held>,
     fenced: VecDeque<Batch>,
+    spare_fences: Vec<driver::Event>,
     closed: bool,
 }
 
@@ -79,14 +86,6 @@ struct Batch {
 
 /// Exclusive use of a stream's queue.
 pub(crate) type Gate<'a> = MutexGuard<'a, Option<Arc<driver::Stream>>>;
-
-fn fence(current: &Current, stream: &driver::Stream) -> Result<Option<driver::Event>> {
-    if stream.is_capturing(current)? {
-        return Ok(None);
-    }
-    let event = driver::Event::new(current, EventFlags::DISABLE_TIMING.0 as u32)?;
-    event.record(current, stream).map(|()| Some(event))
-}
 
 impl Timeline {
     #[inline]
@@ -117,41 +116,52 @@ impl Timeline {
         }
         drop(holds);
         self.home.ask_for_sweep();
-        self.if_available(|current, stream| self.fence_loose_holds(current, stream));
-    }
-
-    /// The gate must be locked, so that no work can get in between the event and what it stands for.
-    fn fence_loose_holds(&self, current: &Current, stream: &driver::Stream) {
-        if !self.holds.locked().unfenced.is_empty()
-            && let Ok(fence @ Some(_)) = fence(current, stream)
-        {
-            self.holds.locked().push_batch(fence);
-        }
+        self.if_available(|current, stream| self.holds.locked().fence(current, stream, 1));
     }
 
     /// Moves what the stream has finished with to `released`, to be dropped with no lock held.
     pub(super) fn settle(&self, current: &Current, released: &mut Vec<Held>) {
-        let Some(gate) = self.gate.locked_if_free() else { return };
-        if let Some(stream) = gate.as_deref() {
-            self.fence_loose_holds(current, stream);
-        }
+        let gate = self.gate.locked_if_free();
+        let mut holds = self.holds.locked();
         let has_passed =
             |batch: &Batch| batch.fence.as_ref().is_some_and(|fence| fence.is_done(current).unwrap_or(false));
-        let mut holds = self.holds.locked();
         while holds.fenced.front().is_some_and(has_passed) {
-            released.extend(holds.fenced.pop_front().into_iter().flat_map(|batch| batch.held));
+            if let Some(Batch { fence, held }) = holds.fenced.pop_front() {
+                released.extend(held);
+                holds.spare_fences.extend(fence);
+            }
+        }
+        if holds.closed {
+            holds.spare_fences.clear();
+        } else if let Some(stream) = gate.as_ref().and_then(|gate| gate.as_deref())
+            && !holds.unfenced.is_empty()
+            && !stream.is_capturing(current).unwrap_or(true)
+        {
+            if stream.is_done(current).unwrap_or(false) {
+                released.append(&mut holds.unfenced);
+            } else {
+                holds.fence(current, stream, 1);
+            }
         }
     }
 
     /// Leaves a last event in the stream's place, since a wrapped handle may be destroyed from now on.
     fn close(&self) {
-        // No call is using the stream any more, so the gate is at most briefly taken.
+        // No call is using the stream any more, so only housekeeping can have the gate.
         let mut gate = self.lock();
         let Some(stream) = gate.take() else { return };
-        let last = self.home.driver.enter().and_then(|current| current.beside_captures(|| fence(&current, &stream)));
         let mut holds = self.holds.locked();
-        holds.push_batch(last.ok().flatten());
+        let batches = holds.fenced.len();
+        if let Ok(current) = self.home.driver.enter()
+            && !stream.is_capturing(&current).unwrap_or(true)
+        {
+            current.beside_captures(|| holds.fence(&current, &stream, 0));
+        }
+        if holds.fenced.len() == batches {
+            holds.push_batch(None);
+        }
         holds.closed = true;
+        holds.spare_fences.clear();
         self.home.ask_for_sweep();
     }
 
@@ -197,6 +207,16 @@ impl Timeline {
 impl Holds {
     fn is_empty(&self) -> bool {
         self.unfenced.is_empty() && self.fenced.is_empty()
+    }
+
+    /// Puts the loose holds behind an event, if more than `reserve` are spare: closing needs the last one.
+    /// The gate must be locked, and the stream not capturing.
+    fn fence(&mut self, current: &Current, stream: &driver::Stream, reserve: usize) {
+        if self.spare_fences.len() > reserve
+            && let Some(fence) = self.spare_fences.pop_if(|fence| fence.record(current, stream).is_ok())
+        {
+            self.push_batch(Some(fence));
+        }
     }
 
     fn push_batch(&mut self, fence: Option<driver::Event>) {

@@ -60,6 +60,7 @@ def current(context):
 
 
 def new_raw_context():
+    call("cuInit", 0)
     handle = make("cuCtxCreate_v2", 0, 0)
     make("cuCtxPopCurrent_v2")
     return handle

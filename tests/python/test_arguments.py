@@ -206,3 +206,7 @@ def test_python_mistakes_are_type_errors(module, stream):
     for arguments in [(None, ONE, []), (stream, GLib.Bytes.new(b"x"), []), (stream, ONE, None), (stream, ONE, "ab")]:
         with pytest.raises(TypeError, match="expected"):
             kernel.launch(*arguments)
+    assert kernel.launch(stream, args=[1, CudaGst.Buffer.new(stream, 1)], config=ONE)
+    for arguments, keywords in [((stream, ONE), {}), ((stream, ONE, [], 1), {}), ((stream, ONE), {"config": ONE})]:
+        with pytest.raises(TypeError, match="stream, config, args"):
+            kernel.launch(*arguments, **keywords)

@@ -50,13 +50,26 @@ def test_the_key_covers_included_files(cache, tmp_path):
     assert signature_after(near / "inner.h", "typedef bool T;") == ["bool"]
 
 
-@pytest.mark.parametrize("way", ["macro", "option"])
-def test_an_include_that_cannot_be_followed_is_never_stale(cache, tmp_path, way):
-    header = tmp_path / "types.h"
-    source, option = ("#include NAME\n", f'-DNAME="{header}"') if way == "macro" else ("", f"--pre-include={header}")
+@pytest.mark.parametrize(
+    ("source", "option"),
+    [
+        ("#include NAME", '-DNAME="{}/real/types.h"'),
+        ("", "--pre-include={}/real/types.h"),
+        ("# /* why */ include <types.h>", "-I{}/real"),
+        ("#\\\ninclude <types.h>", "-I{}/real"),
+        ("#include <link.h>", "-I{}"),
+        ("#include <real/outer.h>", "-I{}"),
+    ],
+    ids=["macro", "option", "comment", "splice", "link", "beside-cudas-headers"],
+)
+def test_no_way_of_including_gives_a_stale_hit(cache, tmp_path, source, option):
+    (tmp_path / "real").mkdir()
+    (tmp_path / "real/outer.h").write_text('#include "types.h"')
+    (tmp_path / "link.h").symlink_to("real/outer.h")
+    (tmp_path / "cuda_runtime.h").touch()
     for name in ("char", "long"):
-        header.write_text(f"typedef {name} T;")
-        assert build(source + "__global__ void k(T) {}", options=[option]).get_signature("k") == [name]
+        (tmp_path / "real/types.h").write_text(f"typedef {name} T;")
+        assert build(source + "\n__global__ void k(T) {}", options=[option.format(tmp_path)]).get_signature("k") == [name]
 
 
 @pytest.mark.parametrize(

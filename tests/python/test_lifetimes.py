@@ -75,6 +75,9 @@ def test_views_keep_their_memory(stream):
 def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
     kernel, other = kernel_from(context, COPY, "copy"), Stream.new(context)
     alone, shared, launched = filled(stream, 1), filled(stream, 1), []
+    others = [kernel_from(context, COPY, "copy"), Stream.new(context), CudaGst.Event.new(context, 0)]
+    twin = Stream.new_wrapped(context, stream.get_handle())
+    others += [filled(twin, 1), twin]
     stream.synchronize()
     shared.fill(other, 2)
 
@@ -90,8 +93,8 @@ def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
             seen = len(launched)
             time.sleep(0.2)
         assert flooder.is_alive()
-        alone.close()
-        shared.close()
+        for each in (alone, shared, *others):
+            each.close()
         churn(other)
     flooder.join()
     assert len(launched) == 3000
@@ -153,6 +156,34 @@ def test_no_handle_is_left(pools):
     """
     # The five blocks of host memory are the test's own flags.
     assert on_stand_in(script, STAND_IN_POOLS=pools) == "[0, 0, 0, 0, 5]\n"
+
+
+def test_a_wrapped_context_that_is_let_go_while_busy_leaks_no_pool_memory():
+    script = """
+        handle = new_raw_context()
+        with CudaGst.Context.new_wrapped(handle) as context, CudaGst.Stream.new(context) as stream:
+            buffer = CudaGst.Buffer.new(stream, MIB)
+            hold = held(stream)
+            hold.__enter__()
+            buffer.fill(stream, 0)
+        buffer.close()
+        hold.__exit__(None, None, None)
+        call("cuCtxSetCurrent", c_void_p(handle))
+        call("cuCtxSynchronize")
+        print(live("device"))
+    """
+    assert on_stand_in(script) == "0\n"
+
+
+def test_many_drops_behind_one_held_stream(context, stream):
+    # More drops than the stream has events for.
+    other, result = Stream.new(context), Buffer.new(stream, 40)
+    with held(stream):
+        for index in range(40):
+            with filled(other, index, 1) as source:
+                other.synchronize()
+                result.slice(index, 1).copy_from(stream, source)
+    assert read(result, stream) == bytes(range(40))
 
 
 def test_threads_use_and_close_the_same_objects(context, stream):

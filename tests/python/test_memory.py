@@ -100,12 +100,12 @@ def test_offsets_above_4_gib(context, stream):
 
 
 def test_a_write_has_read_its_source_and_does_not_wait(stream):
-    buffer, source = Buffer.new(stream, 40 * MIB), np.zeros(MIB // 4, "u1")
+    buffer, source = Buffer.new(stream, 60 * (MIB + 1)), np.zeros(MIB + 1, "u1")
     with held(stream):
-        for index in range(160):
+        for index in range(60):
             source[:] = index
             buffer.write(stream, index * source.size, source)
-    assert read(buffer, stream) == np.repeat(np.arange(160, dtype="u1"), source.size).tobytes()
+    assert read(buffer, stream) == np.repeat(np.arange(60, dtype="u1"), source.size).tobytes()
 
 
 def test_a_stream_that_holds_all_staging_does_not_stall_another(context, stream):

@@ -158,8 +158,11 @@ def test_templates_by_name(context, stream):
         "__constant__ int bias; template<class T> __global__ void get(T *out) { *out = bias; }",
         "static __device__ int bias; template<class T> __global__ void get(T *out) { *out = bias++; }",
         "__device__ int next() { static int bias; return bias++; } template<class T> __global__ void get(T *out) { *out = next(); }",
+        "__device__ int f(const int x, int bias) { return x + bias; } namespace n { constexpr int bias = 1; }"
+        "__constant__ int bias; template<class T> __global__ void get(T *out) { *out = f(1, bias); }",
+        "__device__ int __bias; template<class T> __global__ void get(T *out) { *out = __bias; }",
     ],
-    ids=["constant", "static", "local"],
+    ids=["constant", "static", "local", "shadowed", "reserved"],
 )
 def test_a_late_template_never_gets_its_own_copy_of_a_variable(context, source):
     program = Program.compile(source, context.get_device().get_arch(), None)

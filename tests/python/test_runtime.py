@@ -42,6 +42,12 @@ def test_devices(context):
             CudaGst.Device.new(ordinal)
 
 
+def test_nobody_can_close_the_shared_primary_context(context, stream):
+    with stream.get_context():
+        pass
+    assert not context.is_closed() and Stream.new(context).is_done()
+
+
 def test_limits(other_context):
     other_context.set_limit(CudaGst.limit.STACK_SIZE, 2048)
     assert other_context.get_limit(CudaGst.limit.STACK_SIZE) == 2048

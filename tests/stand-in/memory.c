@@ -103,6 +103,7 @@ CUresult
 cuMemHostAlloc (gpointer *address, size_t size, guint flags)
 {
   ENTER_CONTEXT;
+  wait_for_blocked_launches ();
   return allocate (HOST_BLOCK, address, size);
 }
 

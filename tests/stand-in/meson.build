@@ -1,4 +1,4 @@
-# Never installed. The second lacks the calls that CUDA 12.4 brought.
+# Never installed. The second lacks the calls that CUDA 12.4 brought, and wants a current context for a launch.
 stand_ins = []
 foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
   stand_ins += shared_library(name, 'core.c', 'memory.c', 'modules.c', 'streams.c',

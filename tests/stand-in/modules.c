@@ -251,13 +251,18 @@ run_launch (Work *work)
 CUresult
 cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *parameters, gpointer *extra)
 {
-  ENTER_CONTEXT;
+  ENTER;
+#ifdef BEFORE_CUDA_12_4
+  CHECK (current (), INVALID_CONTEXT);
+#endif
+  CHECK (current () || (guintptr) config->stream > 1, INVALID_CONTEXT);
+  TRY (function->module->handle.context->fault);
   CUstream stream = stream_for_work (config->stream);
   const guint *grid = config->grid, *block = config->block;
   double threads = (double) block[0] * block[1] * block[2], blocks = (double) grid[0] * grid[1] * grid[2];
   guint cooperative = 0, cluster[3] = { 0 };
 
-  REQUIRE (((Handle *) checked (function->module, MODULE))->context == current ());
+  REQUIRE (((Handle *) checked (function->module, MODULE))->context == stream->handle.context);
   for (LaunchAttribute *attribute = config->attributes; attribute < config->attributes + config->n_attributes; attribute++)
     {
       REQUIRE (attribute->id == 2 || attribute->id == 4);

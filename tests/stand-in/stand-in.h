@@ -80,6 +80,7 @@ CUstream stream_new (guint flags, int priority);
 CUstream stream_for_work (CUstream stream);
 Work *stream_push (CUstream stream, Work work);
 void stream_make_room (CUstream stream);
+void wait_for_blocked_launches (void);
 void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
 void run_ready_work (void);

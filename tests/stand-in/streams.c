@@ -92,10 +92,19 @@ CUstream
 stream_for_work (CUstream handle)
 {
   CUstream stream = resolve (handle);
-  REQUIRE (stream->handle.context == current ());
+  REQUIRE (!current () || stream->handle.context == current ());
   while (stream->blocked)
     nap ();
   return stream;
+}
+
+/* So does making or destroying any stream or event, and allocating pinned memory. */
+void
+wait_for_blocked_launches (void)
+{
+  for (GList *link = streams.head; link; link = link->next)
+    while (((CUstream) link->data)->blocked && ((Handle *) link->data)->context == current ())
+      nap ();
 }
 
 void
@@ -171,6 +180,7 @@ CUresult
 cuStreamCreateWithPriority (CUstream *stream, guint flags, int priority)
 {
   ENTER_CONTEXT;
+  wait_for_blocked_launches ();
   *stream = stream_new (flags, priority);
   return CUDA_SUCCESS;
 }
@@ -179,6 +189,7 @@ CUresult
 cuStreamDestroy_v2 (CUstream stream)
 {
   ENTER_CONTEXT;
+  wait_for_blocked_launches ();
   handle_destroy (stream_for_work (checked (stream, STREAM)));
   return CUDA_SUCCESS;
 }
@@ -262,6 +273,7 @@ CUresult
 cuEventCreate (CUevent *event, guint flags)
 {
   ENTER_CONTEXT;
+  wait_for_blocked_launches ();
   *event = handle_new (EVENT, sizeof **event);
   (*event)->flags = flags;
   return CUDA_SUCCESS;
@@ -271,6 +283,7 @@ CUresult
 cuEventDestroy_v2 (CUevent event)
 {
   ENTER_CONTEXT;
+  wait_for_blocked_launches ();
   handle_destroy (checked (event, EVENT));
   return CUDA_SUCCESS;
 }

@@ -13,9 +13,6 @@ use smallvec::SmallVec;
 use crate::bulk::Bytes;
 use crate::pygobject::Bridge;
 
-/// More than any kernel can take by value, so a larger buffer is refused and never kept.
-const LARGEST_STRUCT: usize = 64 << 10;
-
 /// The values borrow from the other two fields, and so are never unset.
 #[derive(Default)]
 pub struct Arguments<'py> {
@@ -124,7 +121,7 @@ impl<'py> Arguments<'py> {
             return Ok(number);
         }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
-        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item, LARGEST_STRUCT).ok()) else {
+        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item).ok()) else {
             return foreign(item);
         };
         // SAFETY: takes nothing.

@@ -65,8 +65,8 @@ pub struct Bytes<'py> {
 }
 
 impl<'py> Bytes<'py> {
-    /// Sources of up to `copy_up_to` bytes are copied, so that the library may keep them. It must keep no other.
-    pub fn new(bridge: &Bridge, object: &Bound<'py, PyAny>, copy_up_to: usize) -> PyResult<Self> {
+    /// Only for functions that do not keep it.
+    pub fn new(bridge: &Bridge, object: &Bound<'py, PyAny>) -> PyResult<Self> {
         // SAFETY: a boxed value of this type is a `GBytes`; the view outlives the static one that points into it.
         unsafe {
             if let Some((_, bytes)) =
@@ -76,8 +76,7 @@ impl<'py> Bytes<'py> {
             }
             let view = View::readable(object)?;
             let (data, size) = view.parts();
-            let make = if size <= copy_up_to { glib_sys::g_bytes_new } else { glib_sys::g_bytes_new_static };
-            Ok(Self { raw: make(data, size), _view: Some(view) })
+            Ok(Self { raw: glib_sys::g_bytes_new_static(data, size), _view: Some(view) })
         }
     }
 }

@@ -77,7 +77,7 @@ fn set_arg(py: Python, launch: Any, index: u32, value: Bound<PyAny>) -> PyResult
 fn buffer_write(py: Python, buffer: Any, stream: Any, offset: u64, data: Any) -> PyResult<bool> {
     let bridge = bridge()?;
     let (buffer, stream) = (bridge.object(buffer, "self", "Buffer")?, bridge.object(stream, "stream", "Stream")?);
-    let bytes = Bytes::new(bridge, data, 0)?;
+    let bytes = Bytes::new(bridge, data)?;
     // SAFETY: see the top of the file.
     bridge.call(py, |error| unsafe { cuda_gst_buffer_write(buffer, stream, offset, bytes.raw, error) != 0 })
 }
@@ -111,7 +111,7 @@ fn tensor_from_bytes<'py>(
     data: Any,
 ) -> PyResult<Bound<'py, PyAny>> {
     let bridge = bridge()?;
-    let (stream, bytes) = (bridge.object(stream, "stream", "Stream")?, Bytes::new(bridge, data, 0)?);
+    let (stream, bytes) = (bridge.object(stream, "stream", "Stream")?, Bytes::new(bridge, data)?);
     // SAFETY: see the top of the file. The result is a new reference.
     unsafe {
         let upload =
@@ -123,7 +123,7 @@ fn tensor_from_bytes<'py>(
 #[pyfunction]
 fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<Bound<'py, PyAny>> {
     let bridge = bridge()?;
-    let (context, bytes) = (bridge.object(context, "context", "Context")?, Bytes::new(bridge, data, 0)?);
+    let (context, bytes) = (bridge.object(context, "context", "Context")?, Bytes::new(bridge, data)?);
     // SAFETY: see the top of the file. The result is a new reference.
     unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
 }

@@ -1,6 +1,7 @@
 overrides_dir = python.get_install_dir(pure: false, subdir: 'gi/overrides')
 
-fs.copyfile('CudaGst.py', install: true, install_dir: overrides_dir)
+fs.copyfile('CudaGst.py')
+python.install_sources('CudaGst.py', pure: false, subdir: 'gi/overrides')
 
 shared_module('_cudagst',
   name_prefix: '',
