@@ -38,10 +38,8 @@ def cupy(source: str) -> list[float]:
 
 
 def floor() -> None:
-    """What any library pays that is used with NumPy: its import, and the driver's start."""
+    """What any library pays: the driver's start, with no result."""
     import ctypes
-
-    import numpy  # noqa: F401
 
     driver = ctypes.CDLL("libcuda.so.1")
     if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0):

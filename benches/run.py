@@ -57,7 +57,7 @@ START_UP_ROWS = [
     Row("CuPy", "python", "cupy"),
     Row("CudaGst", "python", "plain", 0.55),
     Row("CudaGst, importing NumPy too", "python", "numpy", 0.55),
-    Row("NumPy and the driver's start alone", "python", "floor"),
+    Row("Python and the driver's start alone", "python", "floor"),
 ]
 
 
@@ -82,7 +82,7 @@ def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratio
     for column, row in enumerate(rows):
         low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
         ratios = f"{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}" if with_ratios else ""
-        print(f"{row.label:36}{statistics.median(each[column] for each in times):6.2f}{ratios}")
+        print(f"{row.label:36}{statistics.median(each[column] for each in times):6.3f}{ratios}")
 
 
 def time_batch(process: subprocess.Popen[str], way: str) -> float:

@@ -118,6 +118,6 @@ install_locally() {
 install_with_tests() {
     set_up_build
     need_packages valac gjs
-    install_locally -Dtests=true -Dinstalled_tests=true "$@"
+    install_locally -Dtests=true -Dinstalled_tests=true -Dwerror=true
     need_nvrtc
 }

@@ -5,6 +5,7 @@ executable('test-vala', 'vala/test.vala', kwargs: vala_program)
 
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
+  install_data('../README.md', install_dir: tests_dir)
   foreach folder : ['python', 'gjs']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
   endforeach

@@ -17,6 +17,7 @@ GQuark cuda_gst_error_quark (void);
  *
  * Says that the library no longer needs a wrapped handle. It is called once,
  * on the thread that let go of the handle last, and also when wrapping fails.
+ * In GJS, unless close() was the cause, it is called from the main loop.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
 

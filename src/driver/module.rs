@@ -116,9 +116,9 @@ impl Function {
     }
 
     /// `None` from a driver older than CUDA 12.4, which cannot tell.
-    pub(crate) fn parameter_sizes(self, current: &Current) -> Result<Option<Vec<usize>>> {
+    pub(crate) fn parameter_sizes(self, current: &Current, at_most: usize) -> Result<Option<Vec<usize>>> {
         let mut sizes = Vec::new();
-        loop {
+        while sizes.len() < at_most {
             let (mut offset, mut size) = (0, 0);
             // SAFETY: the function is alive, and the call writes two sizes.
             let outcome = unsafe { current.cuda.cuFuncGetParamInfo(self.raw(), sizes.len(), &mut offset, &mut size) };
@@ -129,6 +129,7 @@ impl Function {
             current.check(outcome)?;
             sizes.push(size);
         }
+        Ok(Some(sizes))
     }
 
     pub(crate) fn attribute(self, current: &Current, attribute: FunctionAttribute) -> Result<i32> {

@@ -1,8 +1,11 @@
 //! The callback that keeps a wrapped handle's owner alive.
 
+use std::cell::Cell;
 use std::ffi::c_void;
 
 pub(crate) type ReleaseFunc = Option<unsafe extern "C" fn(*mut c_void)>;
+
+thread_local!(static CLOSING: Cell<bool> = const { Cell::new(false) });
 
 /// Calls the callback, if there is one, when dropped.
 #[derive(Default)]
@@ -17,14 +20,28 @@ impl Owner {
     pub(crate) unsafe fn new(release: ReleaseFunc, user_data: *mut c_void) -> Self {
         Self { release, user_data: user_data.expose_provenance() }
     }
+
+    /// Runs a `close()` that the program asked for, as opposed to its garbage collector.
+    pub(crate) fn closing<T>(close: impl FnOnce() -> T) -> T {
+        let outer = CLOSING.replace(true);
+        let result = close();
+        CLOSING.set(outer);
+        result
+    }
 }
 
 impl Drop for Owner {
     fn drop(&mut self) {
         // In a forked child the owner would destroy a handle of its parent's.
-        if let Some(release) = self.release.filter(|_| !crate::driver::is_forked()) {
-            // SAFETY: promised to `new`.
-            unsafe { release(std::ptr::with_exposed_provenance_mut(self.user_data)) }
+        let Some(release) = self.release.filter(|_| !crate::driver::is_forked()) else { return };
+        let user_data = self.user_data;
+        // SAFETY: promised to `new`.
+        let call = move || unsafe { release(std::ptr::with_exposed_provenance_mut(user_data)) };
+        // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
+        if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
+            glib::idle_add_once(call);
+        } else {
+            call();
         }
     }
 }

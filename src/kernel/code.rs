@@ -80,10 +80,13 @@ fn reconcile(declared: Option<&[Parameter]>, sizes: Option<Vec<usize>>) -> Resul
 impl Function {
     fn load(current: &Current, module: &driver::Module, kernel: &Listed) -> Result<Arc<Self>> {
         let handle = module.function(current, &kernel.symbol)?;
+        // Asking past the last parameter shows up as an error in compute-sanitizer, so only where we must.
+        let complete = kernel.parameters.as_ref().filter(|known| known.iter().all(|parameter| parameter.size > 0));
+        let sizes = handle.parameter_sizes(current, complete.map_or(usize::MAX, Vec::len))?;
         Ok(Arc::new(Self {
             handle,
             name: kernel.name.clone(),
-            parameters: reconcile(kernel.parameters.as_deref(), handle.parameter_sizes(current)?)?,
+            parameters: reconcile(kernel.parameters.as_deref(), sizes)?,
             max_threads: handle.attribute(current, FunctionAttribute::MAX_THREADS_PER_BLOCK)? as u32,
             shared_limit: AtomicU32::new(
                 handle.attribute(current, FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES)? as u32

@@ -1,7 +1,7 @@
 use glib::prelude::*;
 
 use super::{Context, Lease};
-use crate::ffi::{Class, Slot, class};
+use crate::ffi::{Class, Owner, Slot, class};
 
 class! {
     /// Something that holds on to the GPU, and can be closed before it is collected.
@@ -62,7 +62,7 @@ impl Resource {
     ///
     /// Objects that were made from it, such as a slice or a kernel, keep their own hold and go on working.
     pub fn close(&self) {
-        if self.closable().is_some_and(Closable::close) {
+        if Owner::closing(|| self.closable().is_some_and(Closable::close)) {
             self.notify("closed");
         }
     }

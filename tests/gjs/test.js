@@ -83,6 +83,13 @@ const tests = {
         wrapped.close();
         equal(calls, 1);
     },
+    'a wrapped stream that is collected calls back from the main loop'() {
+        let calls = 0;
+        (() => void CudaGst.Stream.new_wrapped(context, 0, () => calls++))();
+        System.gc();
+        while (GLib.MainContext.default().iteration(false));
+        equal(calls, 1);
+    },
     'collection leaves the stream working'() {
         for (let i = 0; i < 200; i++)
             CudaGst.Buffer.new(stream, 1 << 16).fill(stream, i);

@@ -74,7 +74,16 @@ def test_integers_in_range_arrive_and_others_are_refused(echo, name):
 
 @pytest.mark.parametrize(
     "value",
-    [7, 7.0, np.int8(7), np.uint64(7), np.float32(7), np.array(7), ctypes.c_short(7), GObject.Value(GObject.TYPE_UINT, 7)],
+    [
+        7,
+        7.0,
+        np.int8(7),
+        np.uint64(7),
+        np.float32(7),
+        np.array(7),
+        ctypes.c_short(7),
+        GObject.Value(GObject.TYPE_UINT, 7),
+    ],
     ids=lambda value: type(value).__name__,
 )
 def test_any_kind_of_number_is_converted(echo, value):
@@ -96,7 +105,13 @@ def test_an_integer_takes_no_inexact_number(echo, value):
 
 def test_floats_are_rounded_to_nearest(echo):
     draw = random.Random(1)
-    for value in [0.1, -0.0, float("inf"), 2**70, *(draw.uniform(-1, 1) * 10 ** draw.randint(-8, 4) for _ in range(50))]:
+    for value in [
+        0.1,
+        -0.0,
+        float("inf"),
+        2**70,
+        *(draw.uniform(-1, 1) * 10 ** draw.randint(-8, 4) for _ in range(50)),
+    ]:
         assert echo("double", value) == struct.pack("d", value)
         assert echo("float", value, 4) == struct.pack("f", value)
         assert echo("__half", value, 2) == struct.pack("e", value if abs(value) < 1e5 else float("inf"))
@@ -192,7 +207,9 @@ def test_a_refusal_names_everything_and_launches_nothing(context, stream):
 
 def test_many_arguments(context, stream):
     names = [f"a{index}" for index in range(100)]
-    source = f"__global__ void sum(int *out, {', '.join(f'int {name}' for name in names)}) {{ *out = {'+'.join(names)}; }}"
+    source = (
+        f"__global__ void sum(int *out, {', '.join(f'int {name}' for name in names)}) {{ *out = {'+'.join(names)}; }}"
+    )
     out = CudaGst.Tensor.new(stream, DataType.INT32, [])
     kernel_from(context, source, "sum").launch(stream, ONE, (out, *range(100)))
     if ON_STAND_IN:

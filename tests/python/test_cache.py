@@ -41,7 +41,9 @@ def test_the_key_covers_included_files(cache, tmp_path):
     def signature_after(path, text):
         path.write_text(text)
         os.utime(path, (0, 0))
-        programs = [build('#include "outer.h"\n__global__ void k(T) {}', options=[f"-I{near}", f"-I{far}"]) for _ in "12"]
+        programs = [
+            build('#include "outer.h"\n__global__ void k(T) {}', options=[f"-I{near}", f"-I{far}"]) for _ in "12"
+        ]
         assert [program.is_cached() for program in programs] == [False, True]
         return programs[1].get_signature("k")
 
@@ -69,7 +71,9 @@ def test_no_way_of_including_gives_a_stale_hit(cache, tmp_path, source, option):
     (tmp_path / "cuda_runtime.h").touch()
     for name in ("char", "long"):
         (tmp_path / "real/types.h").write_text(f"typedef {name} T;")
-        assert build(source + "\n__global__ void k(T) {}", options=[option.format(tmp_path)]).get_signature("k") == [name]
+        assert build(source + "\n__global__ void k(T) {}", options=[option.format(tmp_path)]).get_signature("k") == [
+            name
+        ]
 
 
 @pytest.mark.parametrize(
@@ -122,7 +126,8 @@ def test_a_cache_that_cannot_be_written_is_no_error(cache):
 def test_concurrent_writers(cache):
     script = """
         for index in list(range(6)) * 3:
-            assert CudaGst.Program.compile(f"__global__ void k{index}() {{}}", "sm_90", None).list_kernels() == [f"k{index}"]
+            program = CudaGst.Program.compile(f"__global__ void k{index}() {{}}", "sm_90", None)
+            assert program.list_kernels() == [f"k{index}"]
     """
     with ThreadPoolExecutor() as pool:
         assert list(pool.map(isolated, [script] * 4)) == [""] * 4

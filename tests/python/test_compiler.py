@@ -26,9 +26,11 @@ typedef unsigned long long Index;
 enum class Mode : short { A };
 template<class A, int N> struct Array { A items[N]; };
 namespace { struct Hidden { int a; }; }
-extern "C" __global__ void plain(const float *__restrict__ x, Index n, const int c, char **p, Mode m, Array<float, 3> a) {}
+extern "C" __global__ void plain(const float *__restrict__ x, Index n, const int c, char **p, Mode m,
+                                 Array<float, 3> a) {}
 extern "C" __global__ void f() {}
-namespace outer { namespace inner { extern "C" __global__ void nested(double (*rows)[3]) {} } __global__ void k(Mode) {} }
+namespace outer { namespace inner { extern "C" __global__ void nested(double (*rows)[3]) {} }
+                  __global__ void k(Mode) {} }
 __global__ void twice(float) {}
 __global__ void twice(const Mode *) {}
 __global__ void hidden(Hidden) {}
@@ -60,8 +62,9 @@ def test_signatures():
 
 def test_the_oldest_nvrtc_gives_the_same():
     library = Path(needs("CUDAGST_TEST_CUDA_12"), "nvidia/cuda_nvrtc/lib/libnvrtc.so.12")
+    source = "#include <cuda_fp16.h>" + SIGNATURES
     script = f"""
-        program = CudaGst.Program.compile({"#include <cuda_fp16.h>" + SIGNATURES.replace("nonsense", "")!r}, "sm_70", None)
+        program = CudaGst.Program.compile({source!r}, "sm_70", None)
         print(CudaGst.get_nvrtc_version(), *program.get_signature("plain"), *program.get_signature("outer::k"))
     """
     expected = "12000 const float* unsigned long long int char** Mode Array<float, 3> Mode\n"
@@ -117,7 +120,7 @@ def test_a_path_that_is_not_utf_8(tmp_path):
 
 def test_includes_resolve_as_in_a_compiler(tmp_path):
     for name, text in {
-        "main.cu": '#include "a/types.h"\n#include "b/../a/types.h"\n#  include <b/types.h>\n__global__ void k(A, B) {}',
+        "main.cu": '#include "a/types.h"\n#include "b/../a/types.h"\n# include <b/types.h>\n__global__ void k(A,B) {}',
         "a/types.h": '#pragma once\n#include "base.h"\nstruct Once {};',
         "a/base.h": "typedef int A;",
         "b/types.h": '#if __has_include("base.h")\n#include "base.h"\n#endif\n#if 0\n#include "absent.h"\n#endif',

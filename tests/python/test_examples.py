@@ -1,10 +1,11 @@
 """The examples run, and on a GPU they give the right answer."""
 
+import re
 import sys
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ROOT, needs_gpu, run
+from support import ON_STAND_IN, ROOT, needs_gpu, run, run_python
 
 EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
 COMMANDS = {
@@ -26,6 +27,15 @@ def test_scale(language):
 def test_scale_with_no_driver(language):
     result = run(COMMANDS[language], CUDAGST_DRIVER_LIBRARY="/absent", G_DEBUG=None)
     assert result.returncode == 1 and "no NVIDIA driver" in result.stderr
+
+
+def test_the_readmes_example():
+    code, refusal = re.findall(
+        r"```(?:python)?\n(.*?)```", (ROOT / "README.md").read_text().split("```\n", 1)[1], re.DOTALL
+    )
+    output = run_python(code)
+    assert ON_STAND_IN or output == "[2. 4. 6.]\n"
+    assert refusal.strip() in run([sys.executable, "-c", code.replace("numpy.float32", "numpy.float64")]).stderr
 
 
 def demo(tmp_path, *arguments, **variables):

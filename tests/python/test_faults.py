@@ -25,7 +25,9 @@ def test_no_driver():
     absent = {"CUDAGST_DRIVER_LIBRARY": "/absent/libcuda.so.1"}
     code, message = failure_of("CudaGst.Context.get_default()", **absent)
     assert code == CudaGst.Error.NO_DRIVER and "/absent/libcuda.so.1" in message
-    compiling = 'print(CudaGst.is_available(), CudaGst.Program.compile("__global__ void k() {}", "sm_90", None).list_kernels())'
+    compiling = (
+        'print(CudaGst.is_available(), CudaGst.Program.compile("__global__ void k() {}", "sm_90", None).list_kernels())'
+    )
     assert run_python(IMPORT + compiling, **absent) == "False ['k']\n"
 
 
@@ -102,7 +104,11 @@ def test_after_a_device_fault_every_call_says_that_the_context_is_lost():
 def test_a_wrong_nvrtc_setting(tmp_path):
     (tmp_path / "text").write_text("no library")
     other = next(line.split()[-1] for line in Path("/proc/self/maps").read_text().splitlines() if "libglib" in line)
-    for path, words in [("/absent", "is no file"), (tmp_path / "text", "cannot be loaded"), (other, "lacks nvrtcVersion")]:
+    for path, words in [
+        ("/absent", "is no file"),
+        (tmp_path / "text", "cannot be loaded"),
+        (other, "lacks nvrtcVersion"),
+    ]:
         code, message = failure_of('CudaGst.Program.compile("", "sm_90", None)', CUDAGST_NVRTC_LIBRARY=path)
         assert code == CudaGst.Error.NO_LIBRARY and words in message
 

@@ -170,7 +170,9 @@ def test_too_large_a_cooperative_launch(module, stream):
 def test_the_result_matches_numpy(module, stream):
     x, y = np.random.default_rng(0).integers(-1000, 1000, (2, 1_000_003)).astype("f4")
     result = Tensor.from_numpy(stream, y)
-    module.get_kernel("axpy").launch(stream, Config.for_elements(x.size), [2, Tensor.from_numpy(stream, x), result, x.size])
+    module.get_kernel("axpy").launch(
+        stream, Config.for_elements(x.size), [2, Tensor.from_numpy(stream, x), result, x.size]
+    )
     assert np.array_equal(result.numpy(stream), 2 * x + y)
 
 

@@ -8,7 +8,21 @@ from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_void_p
 
 import pytest
-from support import MIB, ON_STAND_IN, ONE, CudaGst, GLib, call, current, fails, held, isolated, kernel_from, on_stand_in, read
+from support import (
+    MIB,
+    ON_STAND_IN,
+    ONE,
+    CudaGst,
+    GLib,
+    call,
+    current,
+    fails,
+    held,
+    isolated,
+    kernel_from,
+    on_stand_in,
+    read,
+)
 
 Buffer, Stream = CudaGst.Buffer, CudaGst.Stream
 COPY = 'extern "C" __global__ void copy(const int *from, int *to) { if (to) *to = *from; }'
@@ -102,7 +116,12 @@ def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
 
 def test_a_drop_does_not_break_another_librarys_capture(context, stream):
     other = Stream.new(context)
-    kernel, alone, shared, event = kernel_from(context, COPY, "copy"), filled(stream, 1), filled(other, 1), CudaGst.Event.new(context, 0)
+    kernel, alone, shared, event = (
+        kernel_from(context, COPY, "copy"),
+        filled(stream, 1),
+        filled(other, 1),
+        CudaGst.Event.new(context, 0),
+    )
     other.synchronize()
     shared.fill(stream, 2)
     with current(context):

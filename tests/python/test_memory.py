@@ -24,7 +24,13 @@ def test_any_buffer_goes_in_and_out(stream):
     buffer = Buffer.new(stream, 8)
     expected = np.float32([1, 2]).tobytes()
     strided = np.float32([1, 9, 2])[::2]
-    for source in (bytearray(expected), memoryview(expected), GLib.Bytes.new(expected), array.array("f", [1, 2]), strided):
+    for source in (
+        bytearray(expected),
+        memoryview(expected),
+        GLib.Bytes.new(expected),
+        array.array("f", [1, 2]),
+        strided,
+    ):
         buffer.fill(stream, 0)
         buffer.write(stream, 0, source)
         assert read(buffer, stream) == expected
@@ -49,7 +55,10 @@ def test_ranges_are_checked(stream):
     for offset, size in ((draw.choice(numbers), draw.choice(numbers)) for _ in range(600)):
         actions = [(buffer.slice, offset, size), (buffer.read, stream, offset, size)]
         if size < 20:
-            actions += [(buffer.write, stream, offset, bytes(size)), (buffer.read_into, stream, offset, bytearray(size))]
+            actions += [
+                (buffer.write, stream, offset, bytes(size)),
+                (buffer.read_into, stream, offset, bytearray(size)),
+            ]
         for action, *arguments in actions:
             if offset + size <= 16:
                 assert action(*arguments) is not None

@@ -125,7 +125,11 @@ def test_globals_and_constants(context, stream):
     __constant__ int table[4];
     namespace stats { __device__ int total; }
     __device__ char large[1 << 24];
-    __global__ void sum() { __shared__ int pad[8000]; pad[table[0]] = table[3]; stats::total = table[0] + pad[table[2] - 2]; }
+    __global__ void sum() {
+        __shared__ int pad[8000];
+        pad[table[0]] = table[3];
+        stats::total = table[0] + pad[table[2] - 2];
+    }
     """
     module = Module.new_from_source(context, source, None)
     table, total, kernel = module.get_global("table"), module.get_global("stats::total"), module.get_kernel("sum")
@@ -157,7 +161,8 @@ def test_templates_by_name(context, stream):
     [
         "__constant__ int bias; template<class T> __global__ void get(T *out) { *out = bias; }",
         "static __device__ int bias; template<class T> __global__ void get(T *out) { *out = bias++; }",
-        "__device__ int next() { static int bias; return bias++; } template<class T> __global__ void get(T *out) { *out = next(); }",
+        "__device__ int next() { static int bias; return bias++; }"
+        "template<class T> __global__ void get(T *out) { *out = next(); }",
         "__device__ int f(const int x, int bias) { return x + bias; } namespace n { constexpr int bias = 1; }"
         "__constant__ int bias; template<class T> __global__ void get(T *out) { *out = f(1, bias); }",
         "__device__ int __bias; template<class T> __global__ void get(T *out) { *out = __bias; }",

@@ -16,7 +16,18 @@ TYPELIB = Path(gi.Repository.get_default().get_typelib_path("CudaGst"))
 PREFIX = Path(shutil.which("cudagst-info")).parents[1]
 HEADER = PREFIX / "include/cudagst-1.0/cudagst/cudagst.h"
 # Newer scanners add attributes of their own.
-MEANINGFUL = {"name", "value", "type", "identifier", "transfer-ownership", "nullable", "direction", "length", "throws", "scope"}
+MEANINGFUL = {
+    "name",
+    "value",
+    "type",
+    "identifier",
+    "transfer-ownership",
+    "nullable",
+    "direction",
+    "length",
+    "throws",
+    "scope",
+}
 
 
 def tag(node):
@@ -61,15 +72,23 @@ def compile_and_run(tmp_path, source, *flags, compiler="cc"):
 
 
 def test_the_committed_gir_is_current(namespace):
-    built, committed = ({outline(node) for node in each} for each in (namespace, namespace_of(ROOT / "gir/CudaGst-1.0.gir")))
+    built, committed = (
+        {outline(node) for node in each} for each in (namespace, namespace_of(ROOT / "gir/CudaGst-1.0.gir"))
+    )
     assert not [text[:100] for text in built ^ committed], "run scripts/regenerate"
 
 
 def test_the_scanner_dropped_no_function(namespace):
     declared = set(re.findall(r"^\w.*?\b(cuda_gst_\w+) \(", HEADER.read_text(), re.MULTILINE))
-    found = {value for node in namespace.iter() for name, value in node.items() if name.endswith(("identifier", "get-type"))}
+    found = {
+        value for node in namespace.iter() for name, value in node.items() if name.endswith(("identifier", "get-type"))
+    }
     assert len(declared) > 100 and declared <= found
-    hidden = {node.get(C + "identifier") for node in namespace.iter() if node.get("introspectable") == "0" and tag(node) != "function-macro"}
+    hidden = {
+        node.get(C + "identifier")
+        for node in namespace.iter()
+        if node.get("introspectable") == "0" and tag(node) != "function-macro"
+    }
     assert hidden == {"cuda_gst_buffer_read_into", "cuda_gst_tensor_read_into"}
 
 
@@ -81,7 +100,9 @@ def test_the_install_is_whole():
 
 def test_every_name_of_gstreamers_is_here(namespace):
     entries = {node.get("name"): node for node in namespace}
-    for kind, name, c_type, *parts in map(str.split, Path(__file__).with_name("gstreamer-namespace.txt").read_text().splitlines()[1:]):
+    for kind, name, c_type, *parts in map(
+        str.split, Path(__file__).with_name("gstreamer-namespace.txt").read_text().splitlines()[1:]
+    ):
         entry = entries[name]
         assert (tag(entry), entry.get(C + "type")) == (kind, c_type)
         assert set(parts) <= {"=".join(filter(None, (node.get("name"), node.get("value")))) for node in entry}
@@ -105,7 +126,9 @@ def test_the_error_domain_has_every_result():
 
 def test_enums_are_those_of_cuda_13(namespace, tmp_path):
     include = cuda_include(13)
-    text = re.sub(r"/\*.*?\*/", "", (include / "cuda.h").read_text() + (include / "cudaGL.h").read_text(), flags=re.DOTALL)
+    text = re.sub(
+        r"/\*.*?\*/", "", (include / "cuda.h").read_text() + (include / "cudaGL.h").read_text(), flags=re.DOTALL
+    )
     bodies = {name: body for body, name in re.findall(r"typedef enum\s*\w*\s*\{([^}]*)\}\s*(\w+);", text)}
     ours = {}
     for node in (node for node in enums(namespace) if node.get(C + "type").startswith("CU")):

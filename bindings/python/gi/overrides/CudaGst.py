@@ -62,16 +62,15 @@ def _only_item(array: numpy.ndarray[Any, Any]) -> float | None:
 
 def _as_number(value: object) -> float | None:
     """The Python number for a scalar of NumPy, ctypes or their like."""
-    return _number_reader(type(value))(value)
+    kind: type = type(value)
+    return _number_reader(kind)(value)
 
 
 def _refuse(code: int, message: str) -> NoReturn:
     raise GLib.Error.new_literal(CudaGst.Error.quark(), message, code)
 
 
-def _numpy_dtype(dtype: Any) -> numpy.dtype[Any]:
-    import numpy
-
+def _numpy_dtype(dtype: Any) -> numpy.typing.DTypeLike:
     if dtype == CudaGst.DataType.BFLOAT16:
         try:
             import ml_dtypes
@@ -80,8 +79,9 @@ def _numpy_dtype(dtype: Any) -> numpy.dtype[Any]:
                 CudaGst.Error.NOT_SUPPORTED,
                 "Tensor.numpy: NumPy has no bfloat16; install ml_dtypes, or use read()",
             )
-        return numpy.dtype(ml_dtypes.bfloat16)
-    return numpy.dtype(dtype.value_nick)
+        bfloat16: type = ml_dtypes.bfloat16
+        return bfloat16
+    return str(dtype.value_nick)
 
 
 @functools.cache
