@@ -16,7 +16,7 @@ int main () {
         var output = new CudaGst.Tensor (stream, FLOAT32, { 4 });
         scale.launch (stream, CudaGst.LaunchConfig.for_elements (4), { 2, x, output, 4 });
         var bytes = output.read (stream);
-        float* result = bytes.get_data ();
+        var result = (float*) bytes.get_data ();
         print ("%g %g %g %g\n", result[0], result[1], result[2], result[3]);
         return 0;
     } catch (GLib.Error error) {

@@ -14,6 +14,7 @@ use crate::types::{ErrorCode, Result};
 /// A launch with no more arguments than this stays off the heap.
 pub(crate) const INLINE_ARGUMENTS: usize = 64;
 
+#[derive(Clone)]
 pub(crate) enum Argument<B> {
     /// A number or an address. CUDA's hosts are little-endian, so a narrower parameter is the first bytes.
     Bits([u64; 2]),

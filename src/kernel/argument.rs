@@ -185,10 +185,13 @@ impl Refusal {
             (Self::Misaligned, Kind::Pointer(Pointee { alignment, .. }), _) => {
                 format!(" whose address is not aligned to {alignment} bytes")
             }
-            (_, Kind::Pointer(_), Given::Bytes(_)) => {
-                "; that is host memory: upload it first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
+            (_, Kind::Pointer(_), Given::Bytes(_) | Given::Other(_)) => {
+                "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
             }
             (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
+            (_, Kind::Struct, Given::Other(_)) => {
+                format!("; pass exactly {} bytes, such as an array's tobytes()", parameter.size)
+            }
             (_, Kind::Struct, _) | (_, Kind::Named | Kind::Untyped, Given::Bytes(_)) => {
                 format!("; pass exactly {} bytes", parameter.size)
             }

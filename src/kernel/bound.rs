@@ -22,17 +22,20 @@ class! {
 pub(crate) struct LaunchState {
     config: LaunchConfig,
     geometry: Geometry,
-    arguments: Mutex<Vec<Bound>>,
+    /// A run takes a share and lets the lock go, since a launch can wait.
+    arguments: Mutex<Arc<Vec<Bound>>>,
     kernel: Arc<KernelState>,
 }
 
 /// A converted argument that owns what it refers to.
+#[derive(Clone)]
 struct Bound {
     argument: Argument<Box<[u8]>>,
     memory: Option<(Span, Passed)>,
 }
 
 /// The object that the user passed.
+#[derive(Clone)]
 enum Passed {
     Buffer(Buffer),
     Tensor(Tensor),
@@ -82,7 +85,7 @@ impl Kernel {
         kernel.lease.driver.check_usable()?;
         kernel.parameters_for(args)?;
         let arguments = args.iter().enumerate().map(|(index, value)| Bound::new(&kernel, index, value));
-        let arguments = Mutex::new(arguments.collect::<Result<_>>()?);
+        let arguments = Mutex::new(Arc::new(arguments.collect::<Result<_>>()?));
         let geometry = config.geometry(kernel.function.max_threads)?;
         kernel.check_geometry(&geometry)?;
         kernel.function.allow_shared_memory(&kernel.lease, geometry.shared_memory)?;
@@ -96,7 +99,7 @@ impl Launch {
     pub fn run(&self, stream: &Stream) -> Result<()> {
         let (launch, stream) = (self.state()?, stream.state()?);
         launch.kernel.check_stream(&stream)?;
-        let (name, arguments) = (&launch.kernel.function.name, launch.arguments.locked());
+        let (name, arguments) = (&launch.kernel.function.name, launch.arguments.locked().clone());
         for (index, bound) in arguments.iter().enumerate() {
             if let Some((span, passed)) = &bound.memory {
                 ensure!(
@@ -117,7 +120,7 @@ impl Launch {
         launch.kernel.lease.driver.check_usable()?;
         let bound = Bound::new(&launch.kernel, index as usize, value)?;
         // The old one is dropped after the lock is.
-        let _old = std::mem::replace(&mut launch.arguments.locked()[index as usize], bound);
+        let _old = std::mem::replace(&mut Arc::make_mut(&mut launch.arguments.locked())[index as usize], bound);
         Ok(())
     }
 

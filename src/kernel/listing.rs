@@ -25,7 +25,9 @@ pub(super) fn list(records: Vec<Record>) -> Vec<Listed> {
             Some(described) => Some(
                 described
                     .iter()
-                    .map(|(declared, size, plain)| Parameter::described(declared, *size as usize, plain))
+                    .map(|(declared, size, alignment, plain)| {
+                        Parameter::described(declared, *size as usize, *alignment, plain)
+                    })
                     .collect(),
             ),
             None => parameter_types(&symbol).map(|types| types.iter().map(|text| Parameter::demangled(text)).collect()),

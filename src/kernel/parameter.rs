@@ -102,9 +102,13 @@ impl Parameter {
     }
 
     /// From the compiler's description. `plain` is `declared` with each enum replaced by its integer type.
-    pub(super) fn described(declared: &str, size: usize, plain: &str) -> Self {
+    pub(super) fn described(declared: &str, size: usize, alignment: u64, plain: &str) -> Self {
         let plain = Self::demangled(plain);
-        let kind = if plain.kind == Kind::Named || plain.size != size { Kind::Struct } else { plain.kind };
+        let kind = match plain.kind {
+            kind if kind == Kind::Named || plain.size != size => Kind::Struct,
+            Kind::Pointer(pointee) => Kind::Pointer(Pointee { alignment: alignment.max(1), ..pointee }),
+            kind => kind,
+        };
         Self { name: Self::demangled(declared).name, size, kind }
     }
 

@@ -7,13 +7,15 @@ use super::names::{last_list, parameter_types, source_name};
 use super::parameter::{Kind, Parameter};
 use crate::types::Result;
 
-/// A parameter's declared type, its size, and its type with each enum replaced by its integer.
-pub(super) type Described = (String, u64, String);
+/// A parameter's declared type, its size, the alignment of what it points to, and its type with each enum
+/// replaced by its integer.
+pub(super) type Described = (String, u64, u64, String);
 
 /// Every name has a prefix, to stay clear of the user's macros.
 pub(super) const TEMPLATES: &str = "
 
-template<class cudagst_T, unsigned long cudagst_N, class cudagst_U> struct cudagst_parameter {};
+template<class cudagst_T, unsigned long cudagst_N, unsigned long cudagst_A, class cudagst_U>
+struct cudagst_parameter {};
 template<class... cudagst_T> struct cudagst_list {};
 template<class cudagst_T, bool = __is_enum(cudagst_T)> struct cudagst_plain { typedef cudagst_T cudagst_type; };
 template<class cudagst_T> struct cudagst_plain<cudagst_T, true> { typedef __underlying_type(cudagst_T) cudagst_type; };
@@ -25,9 +27,15 @@ template<class cudagst_T> struct cudagst_plain<cudagst_T *, false> {
 };
 template<class cudagst_T> struct cudagst_size { static const unsigned long cudagst_value = sizeof(cudagst_T); };
 template<class cudagst_T> struct cudagst_size<cudagst_T &> { static const unsigned long cudagst_value = 8; };
+template<class cudagst_T, class = void> struct cudagst_align { static const unsigned long cudagst_value = 1; };
+template<> struct cudagst_align<void *> : cudagst_align<char> {};
+template<class cudagst_T> struct cudagst_align<cudagst_T *, decltype((void) sizeof(cudagst_T))> {
+    static const unsigned long cudagst_value = alignof(cudagst_T);
+};
 template<class... cudagst_T>
 __device__ cudagst_list<cudagst_parameter<
-    cudagst_T, cudagst_size<cudagst_T>::cudagst_value, typename cudagst_plain<cudagst_T>::cudagst_type>...>
+    cudagst_T, cudagst_size<cudagst_T>::cudagst_value, cudagst_align<cudagst_T>::cudagst_value,
+    typename cudagst_plain<cudagst_T>::cudagst_type>...>
 cudagst_describe(void (*)(cudagst_T...));
 template<class cudagst_T> __global__ void cudagst_probe() {}
 ";
@@ -93,9 +101,9 @@ pub(super) fn answer(
 fn read_probe(symbol: &str) -> Option<Vec<Described>> {
     let name = source_name(symbol);
     let describe = |parameter| {
-        let [declared, size, plain] = last_list(parameter, '>')?[..] else { return None };
-        let size = size.trim_matches(|character: char| !character.is_ascii_digit()).parse().ok()?;
-        Some((declared.into(), size, plain.into()))
+        let [declared, size, alignment, plain] = last_list(parameter, '>')?[..] else { return None };
+        let number = |text: &str| text.trim_matches(|character: char| !character.is_ascii_digit()).parse().ok();
+        Some((declared.into(), number(size)?, number(alignment)?, plain.into()))
     };
     last_list(last_list(&name, '>')?.first()?, '>')?.into_iter().map(describe).collect()
 }

@@ -112,7 +112,12 @@ impl Span {
         let is_full =
             |outcome: &Result<_>| outcome.as_ref().is_err_and(|error| error.code() == ErrorCode::OUT_OF_MEMORY);
 
-        lease.sweep();
+        // Without a pool, nothing is freed until a sweep finds every stream idle.
+        if heap.pool.is_some() {
+            lease.sweep()
+        } else {
+            lease.sweep_deeply()
+        }
         let mut outcome = attempt();
         if is_full(&outcome) {
             heap.reclaim()?;
@@ -142,7 +147,7 @@ impl Span {
 
     #[inline(always)]
     pub(crate) fn note_use(&self, stream: &StreamState) {
-        self.allocation.uses.note(stream);
+        self.allocation.uses.note(self.lease(), stream);
     }
 
     /// The region, for work on `stream` that reads it.

@@ -1,5 +1,5 @@
 use std::mem::MaybeUninit;
-use std::sync::OnceLock;
+use std::sync::Mutex;
 
 use glib::Bytes;
 
@@ -7,7 +7,7 @@ use super::layout::Layout;
 use super::{Buffer, Span, transfer};
 use crate::ffi::{Class, class, filled_bytes};
 use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
-use crate::types::{DataType, Result, ensure};
+use crate::types::{DataType, Locking, Result, ensure};
 
 class! {
     /// A typed, strided view of a buffer. A kernel takes it only as a pointer to its element type.
@@ -18,8 +18,8 @@ class! {
 pub(crate) struct TensorState {
     pub(crate) span: Span,
     pub(crate) layout: Layout,
-    /// Made when it is first asked for.
-    buffer: OnceLock<Buffer>,
+    /// Made when it is asked for, and again if that one has been closed.
+    buffer: Mutex<Option<Buffer>>,
 }
 
 impl Holding for TensorState {
@@ -42,7 +42,7 @@ impl Layout {
 
 impl TensorState {
     fn allocate(stream: &StreamState, layout: Layout) -> Result<Self> {
-        Ok(Self { span: Span::allocate(stream, layout.size)?, layout, buffer: OnceLock::new() })
+        Ok(Self { span: Span::allocate(stream, layout.size)?, layout, buffer: Mutex::default() })
     }
 
     #[inline]
@@ -91,12 +91,16 @@ impl Tensor {
         let span = buffer.state()?.share()?;
         let strides = strides.filter(|strides| !strides.is_empty());
         let layout = Layout::within(span.region.size(), dtype, shape, strides, offset)?;
-        Ok(resource(TensorState { span, layout, buffer: buffer.clone().into() }))
+        Ok(resource(TensorState { span, layout, buffer: Mutex::new(Some(buffer.clone())) }))
     }
 
     /// The buffer that this is a view of. Closing one of the two leaves the other working.
     pub fn get_buffer(&self) -> Option<Buffer> {
-        self.peek(|state| Some(state.buffer.get_or_init(|| resource(state.span.clone())).clone()))
+        self.peek(|state| {
+            let mut buffer = state.buffer.locked();
+            buffer.take_if(|buffer| !buffer.slot().is_open());
+            Some(buffer.get_or_insert_with(|| resource(state.span.clone())).clone())
+        })
     }
 
     /// The type of the elements.

@@ -75,6 +75,8 @@ struct Holds {
     unfenced: Vec<Held>,
     fenced: VecDeque<Batch>,
     spare_fences: Vec<driver::Event>,
+    /// Set while an `IdleGate` exists.
+    known_idle: bool,
     closed: bool,
 }
 
@@ -86,6 +88,19 @@ struct Batch {
 
 /// Exclusive use of a stream's queue.
 pub(crate) type Gate<'a> = MutexGuard<'a, Option<Arc<driver::Stream>>>;
+
+/// Keeps work off a stream that was found idle, for a call that may take long.
+pub(super) struct IdleGate<'a>(&'a Timeline, Gate<'a>);
+
+impl Drop for IdleGate<'_> {
+    fn drop(&mut self) {
+        let mut holds = self.0.holds.locked();
+        holds.known_idle = false;
+        if holds.closed {
+            self.1.take();
+        }
+    }
+}
 
 impl Timeline {
     #[inline]
@@ -110,6 +125,7 @@ impl Timeline {
             holds.unfenced.push(thing);
         } else if let Some(last) = holds.fenced.back_mut() {
             last.held.push(thing);
+            return self.home.ask_for_sweep();
         } else {
             drop(holds);
             return drop(thing);
@@ -147,8 +163,22 @@ impl Timeline {
 
     /// Leaves a last event in the stream's place, since a wrapped handle may be destroyed from now on.
     fn close(&self) {
-        // No call is using the stream any more, so only housekeeping can have the gate.
-        let mut gate = self.lock();
+        // No call is using the stream any more, so only housekeeping can have the gate: briefly, or as an `IdleGate`.
+        let mut gate = loop {
+            if let Some(gate) = self.gate.locked_if_free() {
+                break gate;
+            }
+            let mut holds = self.holds.locked();
+            if holds.known_idle {
+                holds.closed = true;
+                let done = std::mem::take(&mut holds.unfenced);
+                drop(holds);
+                self.home.ask_for_sweep();
+                return drop(done);
+            }
+            drop(holds);
+            std::thread::yield_now();
+        };
         let Some(stream) = gate.take() else { return };
         let mut holds = self.holds.locked();
         let batches = holds.fenced.len();
@@ -185,11 +215,13 @@ impl Timeline {
         holds.closed && holds.is_empty()
     }
 
-    pub(super) fn lock_if_idle(&self, current: &Current) -> Option<Gate<'_>> {
+    pub(super) fn lock_if_idle(&self, current: &Current) -> Option<IdleGate<'_>> {
         let is_done = |stream: &driver::Stream| Result::Ok(!stream.is_capturing(current)? && stream.is_done(current)?);
         let is_idle =
             |gate: &Gate| gate.as_deref().map_or_else(|| self.is_finished(), |stream| is_done(stream).unwrap_or(false));
-        self.gate.locked_if_free().filter(is_idle)
+        let gate = self.gate.locked_if_free().filter(is_idle)?;
+        self.holds.locked().known_idle = true;
+        Some(IdleGate(self, gate))
     }
 
     /// Makes `stream` wait for all the work of this closed one.

@@ -15,23 +15,38 @@ pub(crate) struct Uses {
     /// The id of a timeline that is in the list already, which spares most launches the lock.
     latest: AtomicU64,
     timelines: Mutex<SmallVec<[Arc<Timeline>; 8]>>,
+    /// The other contexts that those streams are in. The release enters them, so they must last until then.
+    peers: Mutex<Vec<Lease>>,
 }
 
 /// Something of one context that a peer's stream holds.
-impl Holdable for (Held, Lease) {}
+impl Holdable for (Held, Lease) {
+    fn free_on(&self, current: &Current, stream: &driver::Stream) {
+        // `stream` is behind this one holder only.
+        if Arc::strong_count(&self.0) == 1 {
+            self.0.free_on(current, stream);
+        }
+    }
+}
 
 impl Uses {
     /// Called before work that uses the resource is queued. It makes no driver call.
     #[inline(always)]
-    pub(crate) fn note(&self, stream: &StreamState) {
+    pub(crate) fn note(&self, own: &Lease, stream: &StreamState) {
         if self.latest.load(Relaxed) != stream.open.timeline.id {
-            self.add(&stream.open.timeline);
+            self.add(own, stream);
         }
     }
 
     #[inline(never)]
-    fn add(&self, timeline: &Arc<Timeline>) {
-        let mut timelines = self.timelines.locked();
+    fn add(&self, own: &Lease, stream: &StreamState) {
+        if !own.is(&stream.lease) {
+            let mut peers = self.peers.locked();
+            if !peers.iter().any(|peer| peer.is(&stream.lease)) {
+                peers.push(stream.lease.clone());
+            }
+        }
+        let (timeline, mut timelines) = (&stream.open.timeline, self.timelines.locked());
         if !timelines.iter().any(|known| known.id == timeline.id) {
             timelines.retain(|known| !known.is_finished());
             timelines.push(timeline.clone());

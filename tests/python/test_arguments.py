@@ -128,7 +128,9 @@ def test_structs_take_exactly_their_size(echo):
         assert struct.unpack("id", echo("Pair", value, 16)) == (3, 0.5)
     large = random.Random(2).randbytes(4000)
     assert echo("Large", large, 4000) == large
-    assert echo("float4", np.arange(4, dtype="f4"), 16) == struct.pack("4f", 0, 1, 2, 3)
+    assert echo("float4", np.arange(4, dtype="f4").tobytes(), 16) == struct.pack("4f", 0, 1, 2, 3)
+    with fails("INVALID_VALUE", "Python-ndarray", "tobytes"):
+        echo("float4", np.array([1.0, 2.0]))
     for wrong in (packed[:12], packed + b"\0", 3, None):
         with fails("INVALID_VALUE", "is Pair", "exactly 16 bytes"):
             echo("Pair", wrong)
@@ -175,6 +177,7 @@ def test_pointers_refuse_what_a_kernel_would_misuse(echo, stream, other_context)
         ("void*", CudaGst.Tensor.new_from_buffer(read_only.slice(0, 8), DataType.INT8, [8], None, 0), "read-only"),
         ("float*", buffer.get_address(), "the integer"),
         ("float*", buffer.slice(2, 8), "aligned to 4"),
+        ("Pair*", buffer.slice(4, 16), "aligned to 8"),
         ("float4*", buffer.slice(8, 16), "aligned to 16"),
         ("float*", CudaGst.Buffer.new(CudaGst.Stream.new(other_context), 4), "another context"),
         ("float*", np.zeros(100_000, "f4"), "from_numpy"),
@@ -183,7 +186,7 @@ def test_pointers_refuse_what_a_kernel_would_misuse(echo, stream, other_context)
         ("float", "2", "Python-str"),
         ("float", None, "null"),
         ("double", 1j, "Python-complex"),
-        ("double", np.complex64(1), "8 bytes"),
+        ("double", np.complex64(1), "Python-complex64"),
         ("size_t", buffer, "a Buffer"),
     ]:
         with fails("INVALID_VALUE", words):

@@ -33,6 +33,8 @@ namespace outer { namespace inner { extern "C" __global__ void nested(double (*r
                   __global__ void k(Mode) {} }
 __global__ void twice(float) {}
 __global__ void twice(const Mode *) {}
+struct Incomplete;
+extern "C" __global__ void opaque(Incomplete *, const void *, void (*)(int)) {}
 __global__ void hidden(Hidden) {}
 #define OPEN(name) namespace name {
 OPEN(secret) extern "C" __global__ void unnameable(int) {} }
@@ -52,6 +54,7 @@ def test_signatures():
         "outer::k": ["Mode"],
         "twice(float)": ["float"],
         "twice(const Mode*)": ["const Mode*"],
+        "opaque": ["Incomplete*", "const void*", "void (*)(int)"],
         "hidden": ["Hidden"],
     }
     with fails("NOT_FOUND", "overloaded", "twice(const Mode*), twice(float)"):

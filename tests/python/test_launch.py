@@ -71,7 +71,7 @@ def test_a_config_is_a_value():
 
 
 def test_bad_configs():
-    for grid, block in [([], [1]), ([1] * 4, [1]), ([1], [0]), ([0], [1])]:
+    for grid, block in [([], [1]), ([1] * 4, [1]), ([1], [0]), ([0], [1]), ([1000 / 256], [256])]:
         with fails("INVALID_VALUE"):
             Config.new(grid, block)
     with fails("INVALID_VALUE", "blocks"):

@@ -95,9 +95,11 @@ def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
     stream.synchronize()
     shared.fill(other, 2)
 
+    bound = kernel.bind(ONE, [None, None])
+
     def flood():
         for _ in range(3000):
-            launched.append(kernel.launch(stream, ONE, [None, None]))
+            launched.append(bound.run(stream))
 
     flooder = threading.Thread(target=flood)
     with held(stream):
@@ -109,6 +111,8 @@ def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
         assert flooder.is_alive()
         for each in (alone, shared, *others):
             each.close()
+        bound.set_arg(0, None)
+        bound.run(other)
         churn(other)
     flooder.join()
     assert len(launched) == 3000
@@ -192,6 +196,56 @@ def test_a_wrapped_context_that_is_let_go_while_busy_leaks_no_pool_memory():
         print(live("device"))
     """
     assert on_stand_in(script) == "0\n"
+
+
+def test_a_wrapped_peer_lasts_as_long_as_the_memory_that_it_used():
+    script = """
+        context, released = CudaGst.Context.get_default(), []
+        stream = CudaGst.Stream.new(context)
+        buffer = CudaGst.Buffer.new(stream, MIB)
+        stream.synchronize()
+        handle = make("cuCtxCreate_v2", 0, 1)
+        with CudaGst.Context.new_wrapped(handle, released.append, 1) as peer, CudaGst.Stream.new(peer) as far:
+            peer.enable_peer_access(context)
+            buffer.fill(far, 0)
+        assert not released
+        buffer.close()
+        context.synchronize()
+        context.trim()
+        print(released, live("device"))
+    """
+    assert on_stand_in(script) == "[1] 0\n"
+
+
+def test_a_stream_closes_while_an_unload_waits_for_another_library():
+    script = f"""
+        import time, types
+        context = CudaGst.Context.get_default()
+        idle = CudaGst.Stream.new(context)
+        kernel_from(context, {COPY!r}, "copy").close()
+        with current(context):
+            handle = make("cuStreamCreateWithPriority", 1, 0)
+        trimmer = threading.Thread(target=context.trim)
+        with held(types.SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)):
+            trimmer.start()
+            time.sleep(0.3)
+            idle.close()
+        trimmer.join()
+        context.trim()
+        print(live("module"))
+    """
+    assert on_stand_in(script) == "0\n"
+
+
+def test_without_pools_memory_does_not_pile_up():
+    script = """
+        stream = CudaGst.Stream.new(CudaGst.Context.get_default())
+        for _ in range(20):
+            CudaGst.Buffer.new(stream, MIB).close()
+            stream.synchronize()
+        print(live("device"))
+    """
+    assert on_stand_in(script, STAND_IN_POOLS=0) == "1\n"
 
 
 def test_many_drops_behind_one_held_stream(context, stream):

@@ -165,6 +165,12 @@ def test_tensor_sizes_are_exact(stream):
         Tensor.new(stream, DataType.FLOAT32, [1] * 65)
 
 
+def test_a_tensor_outlives_the_closing_of_its_buffer(stream):
+    tensor = Tensor.from_numpy(stream, np.uint8([1, 2]))
+    tensor.get_buffer().close()
+    assert read(tensor.get_buffer(), stream) == b"\1\2"
+
+
 def test_strided_views(stream):
     values = np.arange(24, dtype="i2").reshape(4, 6)
     buffer = Tensor.from_numpy(stream, values).get_buffer()

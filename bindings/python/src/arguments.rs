@@ -7,7 +7,7 @@ use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyList, PyTuple};
+use pyo3::types::{PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
 use smallvec::SmallVec;
 
 use crate::bulk::Bytes;
@@ -57,6 +57,12 @@ fn large_integer(item: &Bound<PyAny>, sign: i32) -> GValue {
 fn number(item: &Bound<PyAny>) -> Option<GValue> {
     let float = || item.cast::<PyFloat>().ok().map(|float| double(float.value()));
     item.is_instance_of::<PyInt>().then(|| integer(item)).or_else(float)
+}
+
+/// An array of numbers is neither: whether its type is that of a struct's fields, nothing could check.
+fn is_bytes_or_record(item: &Bound<PyAny>) -> bool {
+    let format = PyMemoryView::from(item).and_then(|view| view.getattr("format")?.extract::<String>());
+    format.is_ok_and(|format| format.starts_with("T{") || format.ends_with(['B', 'b', 'c']))
 }
 
 /// A value that the library will refuse, of a type whose name tells the user what was passed.
@@ -121,7 +127,7 @@ impl<'py> Arguments<'py> {
             return Ok(number);
         }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
-        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item).ok()) else {
+        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item).ok().filter(|_| is_bytes_or_record(item))) else {
             return foreign(item);
         };
         // SAFETY: takes nothing.

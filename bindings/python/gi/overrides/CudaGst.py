@@ -95,6 +95,13 @@ def _data_type(dtype: numpy.dtype[Any]) -> Any:
     return found
 
 
+def _whole(function: str, count: Any) -> Any:
+    """PyGObject would cut the fraction off, and `n / 256` blocks would silently be too few."""
+    if not isinstance(count, int) and isinstance(count, numbers.Real) and count % 1 != 0:
+        _refuse(CudaGst.Error.INVALID_VALUE, f"LaunchConfig.{function}: {count} is not a whole number; round it up")
+    return count
+
+
 def _shown(resource: Any, details: Callable[[Any], str]) -> str:
     return f"<CudaGst.{type(resource).__name__} {'closed' if resource.is_closed() else details(resource)}>"
 
@@ -124,6 +131,20 @@ def _add_conversions() -> None:
         def set_arg(self, index: int, value: object) -> bool:
             """Replaces the argument at `index`, counted from 0."""
             return native.set_arg(self, index, value)
+
+    plain_new, plain_for_elements = CudaGst.LaunchConfig.new, CudaGst.LaunchConfig.for_elements
+
+    @_extends(CudaGst.LaunchConfig)
+    class LaunchConfig:
+        @staticmethod
+        def new(grid: Sequence[int], block: Sequence[int]) -> Any:
+            """A grid of blocks and a block of threads, each of 1 to 3 dimensions."""
+            return plain_new([_whole("new", count) for count in grid], [_whole("new", count) for count in block])
+
+        @staticmethod
+        def for_elements(count: int) -> Any:
+            """At least `count` threads along x."""
+            return plain_for_elements(_whole("for_elements", count))
 
     @_extends(CudaGst.Module)
     class Module:
