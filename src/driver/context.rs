@@ -21,7 +21,7 @@ pub(crate) struct Context {
     fault: AtomicU32,
     discarded: Mutex<Vec<Discarded>>,
     /// Whether this driver has turned down a launch from a thread with no context.
-    pub(super) launches_need_it: AtomicBool,
+    pub(super) launch_needs_current: AtomicBool,
 }
 
 /// Making or destroying a stream or an event blocks while any launch in the context is waiting for room in
@@ -70,7 +70,7 @@ impl Context {
             device: Device(device),
             fault: AtomicU32::new(0),
             discarded: Mutex::default(),
-            launches_need_it: AtomicBool::new(false),
+            launch_needs_current: AtomicBool::new(false),
         };
         let context = &*Box::leak(Box::new(context));
         known.push(context);

@@ -93,12 +93,14 @@ fn in_context_of(stream: &Stream, launch: impl Fn() -> Outcome) -> Result<()> {
     let (context, mut present) = (stream.context, null_mut());
     // SAFETY: writes one handle.
     unsafe { context.cuda.cuCtxGetCurrent(&mut present) }.ok()?;
-    if present == context.raw() || present.is_null() && !stream.is_legacy() && !context.launches_need_it.load(Relaxed) {
+    if present == context.raw()
+        || present.is_null() && !stream.is_legacy() && !context.launch_needs_current.load(Relaxed)
+    {
         let outcome = launch();
         if !(outcome.is(ErrorCode::INVALID_CONTEXT) || outcome.is(ErrorCode::INVALID_HANDLE)) {
             return context.check(outcome);
         }
-        context.launches_need_it.store(true, Relaxed);
+        context.launch_needs_current.store(true, Relaxed);
     }
     context.enter()?.check(launch())
 }

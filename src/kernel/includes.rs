@@ -124,7 +124,7 @@ impl Gatherer<'_> {
         let name = Path::new(&delimited[1..delimited.len() - 1]);
         let is_quoted = delimited.starts_with('"') || name.is_absolute();
         // NVRTC knows a header by its real name, so it would look beside a link's target too.
-        let real = from.canonicalize().ok();
+        let real = is_quoted.then(|| from.canonicalize().ok()).flatten();
         let beside = [Some(from), real.as_deref()].into_iter().flatten().filter_map(Path::parent).filter(|_| is_quoted);
         let mut folders = beside.chain(self.folders.iter().map(PathBuf::as_path));
         let folder = folders.find(|folder| folder.join(name).is_file())?;

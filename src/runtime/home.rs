@@ -49,8 +49,10 @@ impl Home {
             Result::Ok(())
         };
         if let (0, Ok(current)) = (*leases, self.driver.enter()) {
-            // A failure leaks, which is the safe way to fail.
-            let _ = (!pending.is_empty()).then(|| current.beside_captures(|| hand_over(&current)));
+            if !pending.is_empty() {
+                // A failure leaks, which is the safe way to fail.
+                let _ = current.beside_captures(|| hand_over(&current));
+            }
             current.destroy_discarded();
         }
     }

@@ -42,7 +42,6 @@ impl StreamState {
         Ok(Self { open: Open::new(lease, &current, stream)?, flags, priority, _owner: owner, lease: lease.clone() })
     }
 
-    #[inline(always)]
     pub(crate) fn enter(&self) -> Result<Queue<'_>> {
         let current = self.lease.driver.enter()?;
         Ok(Queue { _gate: self.open.timeline.lock(), current, stream: &self.open.stream })

@@ -127,7 +127,7 @@ impl<'py> Arguments<'py> {
             return Ok(number);
         }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
-        let Some(bytes) = Python::attach(|_| Bytes::new(bridge, item).ok().filter(|_| is_bytes_or_record(item))) else {
+        let Some(bytes) = Python::attach(|_| is_bytes_or_record(item).then(|| Bytes::new(bridge, item).ok())?) else {
             return foreign(item);
         };
         // SAFETY: takes nothing.
