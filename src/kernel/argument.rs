@@ -45,12 +45,15 @@ pub(super) enum Refusal {
 
 const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: true };
 
-/// An argument, with the memory that it points to.
-pub(super) type Converted<'a> = (Argument<&'a [u8]>, Option<Memory<'a>>);
-
+/// Memory that the argument points to is handed to `keep`.
 #[inline(always)]
-pub(super) fn convert<'a>(parameter: &Parameter, value: &'a Value, home: &Home) -> Result<Converted<'a>, Refusal> {
-    let bits = |bits: u128| Ok((Argument::Bits([bits as u64, (bits >> 64) as u64]), None));
+pub(super) fn convert<'a>(
+    parameter: &Parameter,
+    value: &'a Value,
+    home: &Home,
+    keep: impl FnOnce(Memory<'a>),
+) -> Result<Argument<&'a [u8]>, Refusal> {
+    let bits = |bits: u128| Ok(Argument::Bits([bits as u64, (bits >> 64) as u64]));
     // Each arm reads the value for itself, so that the compiler keeps only the types that matter to it.
     let pointee = match &parameter.kind {
         Kind::Pointer(pointee) => pointee,
@@ -67,20 +70,25 @@ pub(super) fn convert<'a>(parameter: &Parameter, value: &'a Value, home: &Home) 
             };
         }
         kind => match Given::read(value) {
-            Given::Bytes(bytes) if bytes.len() == parameter.size => return Ok((Argument::Bytes(bytes), None)),
+            Given::Bytes(bytes) if bytes.len() == parameter.size => return Ok(Argument::Bytes(bytes)),
             _ if *kind == Kind::Untyped && parameter.size == 8 => &ANY_POINTER,
             _ => return Err(Refusal::WrongKind),
         },
     };
     match Given::read(value) {
-        Given::Object(object) => pointer_to(object, pointee, home),
+        Given::Object(object) => bits(address_of(object, pointee, home, keep)?.into()),
         Given::Null => bits(0),
         _ => Err(Refusal::WrongKind),
     }
 }
 
 #[inline(always)]
-fn pointer_to<'a>(object: &'a glib::Object, pointee: &Pointee, home: &Home) -> Result<Converted<'a>, Refusal> {
+fn address_of<'a>(
+    object: &'a glib::Object,
+    pointee: &Pointee,
+    home: &Home,
+    keep: impl FnOnce(Memory<'a>),
+) -> Result<u64, Refusal> {
     let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };
     let (address, memory) = if let Some(tensor) = exactly::<Tensor>(object) {
         let tensor = tensor.slot().borrow().ok_or(Refusal::Closed)?;
@@ -98,7 +106,8 @@ fn pointer_to<'a>(object: &'a glib::Object, pointee: &Pointee, home: &Home) -> R
     require(!(memory.span().read_only && pointee.writable), Refusal::ReadOnly)?;
     require(home.reaches(memory.span().lease()), Refusal::Unreachable)?;
     require(address & (pointee.alignment - 1) == 0, Refusal::Misaligned)?;
-    Ok((Argument::Bits([address, 0]), Some(memory)))
+    keep(memory);
+    Ok(address)
 }
 
 #[inline(always)]

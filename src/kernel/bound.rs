@@ -64,17 +64,17 @@ impl Passed {
 
 impl Bound {
     fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
-        let (name, parameters) = (&kernel.function.name, kernel.parameters());
+        let (name, parameters, mut span) = (&kernel.function.name, kernel.parameters(), None);
         let parameter = parameters.get(index).ok_or_else(|| {
             error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
         })?;
-        let (argument, memory) = argument::convert(parameter, value, &kernel.lease)
-            .map_err(|refusal| kernel.refuse(index, parameter, value, refusal))?;
-        let argument = match argument {
-            Argument::Bits(bits) => Argument::Bits(bits),
-            Argument::Bytes(bytes) => Argument::Bytes(bytes.into()),
-        };
-        Ok(Self { argument, memory: memory.map(|memory| memory.span().clone()).zip(Passed::of(value)) })
+        let argument =
+            match argument::convert(parameter, value, &kernel.lease, |memory| span = Some(memory.span().clone())) {
+                Ok(Argument::Bits(bits)) => Argument::Bits(bits),
+                Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
+                Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
+            };
+        Ok(Self { argument, memory: span.zip(Passed::of(value)) })
     }
 }
 

@@ -3,7 +3,7 @@
 use glib::Value;
 use smallvec::SmallVec;
 
-use super::argument::{self, Converted, Refusal};
+use super::argument::{self, Memory, Refusal};
 use super::function::KernelState;
 use super::listing::type_names;
 use super::parameter::Parameter;
@@ -21,14 +21,19 @@ impl Kernel {
     pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
         let (kernel, stream) = (self.state()?, stream.state()?);
         kernel.check_stream(&stream)?;
-        let mut converted = SmallVec::<[Converted; INLINE_ARGUMENTS]>::new();
+        // Each argument, with the memory that it borrows until the launch is queued.
+        let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); INLINE_ARGUMENTS]>::new();
         for (parameter, value) in kernel.parameters_for(args)?.iter().zip(args) {
-            let (argument, memory) = argument::convert(parameter, value, &kernel.lease)
-                .map_err(|refusal| kernel.refuse(converted.len(), parameter, value, refusal))?;
-            if let Some(memory) = &memory {
-                memory.span().note_use(&stream);
+            let mut borrowed = None;
+            match argument::convert(parameter, value, &kernel.lease, |memory| borrowed = Some(memory)) {
+                Ok(argument) => {
+                    if let Some(memory) = &borrowed {
+                        memory.span().note_use(&stream);
+                    }
+                    converted.push((argument, borrowed));
+                }
+                Err(refusal) => return Err(kernel.refuse(converted.len(), parameter, value, refusal)),
             }
-            converted.push((argument, memory));
         }
         let geometry = config.geometry(kernel.function.max_threads)?;
         kernel.queue(&stream, &geometry, converted.iter().map(|(argument, _)| argument))
