@@ -18,6 +18,7 @@ pub struct Api {
 
 pub struct Class {
     pub name: String,
+    pub c: String,
     pub doc: Vec<String>,
     pub boxed: bool,
 }
@@ -33,6 +34,11 @@ pub struct Function {
 }
 
 impl Class {
+    /// Whether it is one of CUDA's records, which `records.h` or `cuda.h` defines.
+    pub fn is_cudas(&self) -> bool {
+        self.c.starts_with("CU")
+    }
+
     pub fn symbol(&self, suffix: &str) -> String {
         format!("cuda_gst_{}_{suffix}", self.name.to_snake_case())
     }
@@ -107,7 +113,12 @@ fn class(item: &Item) -> Option<Result<Class>> {
     let boxed = call.mac.path.is_ident("boxed");
     (boxed || call.mac.path.is_ident("class")).then(|| {
         let declared: syn::ItemStruct = call.mac.parse_body()?;
-        Ok(Class { name: declared.ident.to_string(), doc: doc(&declared.attrs), boxed })
+        let name = declared.ident.to_string();
+        let c = match declared.attrs.iter().find(|attr| attr.path().is_ident("record")) {
+            Some(record) => record.parse_args::<syn::Ident>()?.to_string(),
+            None => format!("CudaGst{name}"),
+        };
+        Ok(Class { name, c, doc: doc(&declared.attrs), boxed })
     })
 }
 

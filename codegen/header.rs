@@ -51,8 +51,9 @@ GQuark cuda_gst_error_quark (void);
  * CudaGstReleaseFunc:
  * @user_data: (closure): what was passed with the function
  *
- * Says that the library no longer needs a wrapped handle. It is called once,
- * on the thread that let go of the handle last, and also when wrapping fails.
+ * Says that the library no longer needs a wrapped handle or borrowed memory.
+ * It is called once, from whichever call finds that so, on that call's thread,
+ * and also when wrapping fails.
  * In GJS, unless close() was the cause, it is called from the main loop.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
@@ -78,10 +79,13 @@ fn comment(head: &[String], doc: &[String], tail: &[String]) -> String {
 }
 
 fn declaration(api: &Api, class: &Class) -> String {
-    let (c, upper) = (format!("CudaGst{}", class.name), class.name.to_shouty_snake_case());
+    let (c, upper) = (&class.c, class.name.to_shouty_snake_case());
     let (get_type, gtype) = (class.symbol("get_type"), format!("CUDA_GST_TYPE_{upper}"));
     let mut out = comment(&[format!("{c}:")], &class.doc, &[]);
-    out += &format!("typedef struct _{c} {c};\nGType {get_type} (void);\n#define {gtype} ({get_type} ())\n");
+    if !class.is_cudas() {
+        out += &format!("typedef struct _{c} {c};\n");
+    }
+    out += &format!("GType {get_type} (void);\n#define {gtype} ({get_type} ())\n");
     if class.boxed {
         let (copy, free) = (class.symbol("copy"), class.symbol("free"));
         out += &format!("{c} *{copy} (const {c} *self);\nvoid {free} ({c} *self);\n");

@@ -32,8 +32,15 @@ pub struct Types<'a> {
     pub enums: &'a [Enum],
 }
 
-const NUMBERS: [(&str, &str); 6] =
-    [("u8", "guint8"), ("u32", "guint"), ("i32", "gint"), ("u64", "guint64"), ("i64", "gint64"), ("f64", "gdouble")];
+const NUMBERS: [(&str, &str); 7] = [
+    ("u8", "guint8"),
+    ("u16", "guint16"),
+    ("u32", "guint"),
+    ("i32", "gint"),
+    ("u64", "guint64"),
+    ("i64", "gint64"),
+    ("f64", "gdouble"),
+];
 
 /// `T`, given `wrapper<T>`.
 pub fn inside<'a>(ty: &'a str, wrapper: &str) -> Option<&'a str> {
@@ -100,6 +107,7 @@ impl Types<'_> {
                 "&from_c::strings($, \"$\")?",
             ),
             "&[u8]" => row("GBytes *", "*mut GBytes", "", "from_c::bytes($, \"$\")?"),
+            "Bytes" => row("GBytes *", "*mut GBytes", "", "from_c::kept_bytes($, \"$\")?"),
             "&mut[MaybeUninit<u8>]" => Mapping {
                 c_only: true,
                 ..row("gpointer", "*mut c_void", "", "from_c::space($, $_size, \"$\")?")
@@ -116,14 +124,17 @@ impl Types<'_> {
                     row(&e.c, "i32", "", "from_c::member($, \"$\")?")
                 } else if let Some(element) = ty.strip_prefix("&[").and_then(|rest| rest.strip_suffix(']')) {
                     array(number(element)?, element)
+                } else if let Some(name) = ty.strip_prefix("&mut") {
+                    let Class { c, .. } = self.class(name).filter(|class| class.boxed)?;
+                    row(&format!("{c} *"), &format!("*mut {name}"), "", "from_c::lent($, \"$\")?")
                 } else {
-                    let Class { name, boxed, .. } = self.class(ty.strip_prefix('&')?)?;
+                    let Class { name, c, boxed, .. } = self.class(ty.strip_prefix('&')?)?;
                     if *boxed {
                         let convert = "from_c::borrowed($, \"$\")?";
-                        row(&format!("const CudaGst{name} *"), &format!("*const {name}"), "", convert)
+                        row(&format!("const {c} *"), &format!("*const {name}"), "", convert)
                     } else {
                         let convert = format!("from_c::object::<{name}>(&$, \"$\")?");
-                        row(&format!("CudaGst{name} *"), "*mut GObject", "", &convert)
+                        row(&format!("{c} *"), "*mut GObject", "", &convert)
                     }
                 }
             }
@@ -144,6 +155,7 @@ impl Types<'_> {
             "bool" => row("gboolean", "i32", "", "i32::from($)").property(),
             "String" => row("gchar *", "*mut c_char", OWNED, "to_c::string(&$)").property(),
             "PathBuf" => row("gchar *", "*mut c_char", "(transfer full) (type filename)", "to_c::path(&$)"),
+            "OwnedFd" => row("gint", "to_c::Fd", "", "to_c::fd($)"),
             "Bytes" => row("GBytes *", "*mut GBytes", OWNED, "to_c::bytes($)"),
             "Vec<String>" => {
                 row("gchar **", "*mut *mut c_char", "(transfer full) (array zero-terminated=1)", "to_c::strings(&$)")
@@ -167,7 +179,7 @@ impl Types<'_> {
                         row("GList *", "*mut GList", &annotations, "to_c::list($)")
                     }
                 } else if self.class(ty)?.boxed {
-                    row(&format!("CudaGst{ty} *"), &format!("*mut {ty}"), OWNED, "to_c::boxed($)")
+                    row(&format!("{} *", self.class(ty)?.c), &format!("*mut {ty}"), OWNED, "to_c::boxed($)")
                 } else {
                     row(&format!("CudaGst{ty} *"), "*mut GObject", OWNED, "to_c::object($)").property()
                 }

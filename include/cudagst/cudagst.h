@@ -15,8 +15,9 @@ GQuark cuda_gst_error_quark (void);
  * CudaGstReleaseFunc:
  * @user_data: (closure): what was passed with the function
  *
- * Says that the library no longer needs a wrapped handle. It is called once,
- * on the thread that let go of the handle last, and also when wrapping fails.
+ * Says that the library no longer needs a wrapped handle or borrowed memory.
+ * It is called once, from whichever call finds that so, on that call's thread,
+ * and also when wrapping fails.
  * In GJS, unless close() was the cause, it is called from the main loop.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
@@ -179,7 +180,7 @@ GType cuda_gst_data_type_get_type (void);
 /**
  * CudaGstBuffer:
  *
- * A range of bytes on the GPU. The memory lives until its last view and the last work on it are gone.
+ * A range of bytes that the GPU can use. The memory lives until its last view and the last work on it are gone.
  */
 typedef struct _CudaGstBuffer CudaGstBuffer;
 GType cuda_gst_buffer_get_type (void);
@@ -192,6 +193,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
  * CudaGstBuffer:address:
  *
  * The device address of the first byte.
+ */
+
+/**
+ * CudaGstBuffer:host-address:
+ *
+ * Where the host can read and write the bytes, or 0 if it cannot. It must not while queued work uses them.
+ */
+
+/**
+ * CudaGstBuffer:memory-type:
+ *
+ * Where the bytes are: `DEVICE`, `HOST`, or for managed memory `UNIFIED`. Once it is closed, `DEVICE`.
  */
 
 /**
@@ -353,6 +366,67 @@ void cuda_gst_launch_config_free (CudaGstLaunchConfig *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstLaunchConfig, cuda_gst_launch_config_free)
 
 /**
+ * CudaGstMapping:
+ *
+ * Physical memory at an address. Each device has its own access to it.
+ */
+typedef struct _CudaGstMapping CudaGstMapping;
+GType cuda_gst_mapping_get_type (void);
+#define CUDA_GST_TYPE_MAPPING (cuda_gst_mapping_get_type ())
+#define CUDA_GST_MAPPING(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_MAPPING, CudaGstMapping))
+#define CUDA_GST_IS_MAPPING(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_MAPPING))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMapping, g_object_unref)
+
+/**
+ * CudaGstMapping:address:
+ *
+ * The first address.
+ */
+
+/**
+ * CudaGstMapping:size:
+ *
+ * The size in bytes.
+ */
+
+/**
+ * CUmemPoolProps:
+ *
+ * What a `MemoryPool` is made from. The values are checked when it is made.
+ */
+GType cuda_gst_mem_pool_props_get_type (void);
+#define CUDA_GST_TYPE_MEM_POOL_PROPS (cuda_gst_mem_pool_props_get_type ())
+CUmemPoolProps *cuda_gst_mem_pool_props_copy (const CUmemPoolProps *self);
+void cuda_gst_mem_pool_props_free (CUmemPoolProps *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CUmemPoolProps, cuda_gst_mem_pool_props_free)
+
+/**
+ * CudaGstMemoryPool:
+ *
+ * A pool with settings of your own, which can have a limit and be shared with other processes.
+ *
+ * Its buffers keep it alive.
+ */
+typedef struct _CudaGstMemoryPool CudaGstMemoryPool;
+GType cuda_gst_memory_pool_get_type (void);
+#define CUDA_GST_TYPE_MEMORY_POOL (cuda_gst_memory_pool_get_type ())
+#define CUDA_GST_MEMORY_POOL(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_MEMORY_POOL, CudaGstMemoryPool))
+#define CUDA_GST_IS_MEMORY_POOL(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_MEMORY_POOL))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMemoryPool, g_object_unref)
+
+/**
+ * CudaGstMemoryPool:handle:
+ *
+ * The raw `CUmemoryPool`.
+ */
+
+/**
+ * CudaGstMemoryPool:imported:
+ *
+ * Whether it came from `new_from_fd()`.
+ */
+
+/**
  * CudaGstModule:
  *
  * Code that is loaded into a context. Loading may wait for the work on all of that context's streams.
@@ -368,6 +442,30 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstModule, g_object_unref)
  * CudaGstModule:handle:
  *
  * The raw `CUmodule`.
+ */
+
+/**
+ * CudaGstPhysicalMemory:
+ *
+ * Device memory with no address. `Reservation.map()` gives it one, or several.
+ */
+typedef struct _CudaGstPhysicalMemory CudaGstPhysicalMemory;
+GType cuda_gst_physical_memory_get_type (void);
+#define CUDA_GST_TYPE_PHYSICAL_MEMORY (cuda_gst_physical_memory_get_type ())
+#define CUDA_GST_PHYSICAL_MEMORY(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_PHYSICAL_MEMORY, CudaGstPhysicalMemory))
+#define CUDA_GST_IS_PHYSICAL_MEMORY(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_PHYSICAL_MEMORY))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstPhysicalMemory, g_object_unref)
+
+/**
+ * CudaGstPhysicalMemory:handle:
+ *
+ * The raw `CUmemGenericAllocationHandle`.
+ */
+
+/**
+ * CudaGstPhysicalMemory:size:
+ *
+ * The size in bytes.
  */
 
 /**
@@ -392,6 +490,30 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstProgram, g_object_unref)
  * CudaGstProgram:cached:
  *
  * Whether it came from the cache, with no compiling.
+ */
+
+/**
+ * CudaGstReservation:
+ *
+ * A range of device addresses with no memory behind them, until some is mapped there.
+ */
+typedef struct _CudaGstReservation CudaGstReservation;
+GType cuda_gst_reservation_get_type (void);
+#define CUDA_GST_TYPE_RESERVATION (cuda_gst_reservation_get_type ())
+#define CUDA_GST_RESERVATION(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_RESERVATION, CudaGstReservation))
+#define CUDA_GST_IS_RESERVATION(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_RESERVATION))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstReservation, g_object_unref)
+
+/**
+ * CudaGstReservation:address:
+ *
+ * The first address.
+ */
+
+/**
+ * CudaGstReservation:size:
+ *
+ * The size in bytes.
  */
 
 /**
@@ -569,6 +691,43 @@ gchar *cuda_gst_get_version (void);
 gboolean cuda_gst_is_available (void);
 
 /**
+ * cuda_gst_buffer_copy_2d_from:
+ * @self:
+ * @stream:
+ * @pitch:
+ * @source:
+ * @source_pitch:
+ * @width:
+ * @height:
+ * @error:
+ *
+ * Copies `height` rows of `width` bytes from `source`, in `stream`'s order.
+ *
+ * A pitch is the step from one row to the next, in bytes. Slice a buffer to start further in.
+ */
+gboolean cuda_gst_buffer_copy_2d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 width, guint64 height, GError **error);
+
+/**
+ * cuda_gst_buffer_copy_3d_from:
+ * @self:
+ * @stream:
+ * @pitch:
+ * @slice_pitch:
+ * @source:
+ * @source_pitch:
+ * @source_slice_pitch:
+ * @width:
+ * @height:
+ * @depth:
+ * @error:
+ *
+ * Copies `depth` slices of `height` rows of `width` bytes from `source`, in `stream`'s order.
+ *
+ * A pitch is the step from one row to the next, and a slice pitch from one slice to the next, both in bytes.
+ */
+gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, guint64 slice_pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 source_slice_pitch, guint64 width, guint64 height, guint64 depth, GError **error);
+
+/**
  * cuda_gst_buffer_copy_from:
  * @self:
  * @stream:
@@ -578,6 +737,20 @@ gboolean cuda_gst_is_available (void);
  * Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
  */
 gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, CudaGstBuffer *source, GError **error);
+
+/**
+ * cuda_gst_buffer_export_ipc:
+ * @self:
+ * @error:
+ *
+ * A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
+ *
+ * From now on collection does not free the memory. Once no other process needs it, close this view or the
+ * buffer that `new_shareable()` returned.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_buffer_export_ipc (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_fill:
@@ -591,6 +764,28 @@ gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, 
 gboolean cuda_gst_buffer_fill (CudaGstBuffer *self, CudaGstStream *stream, guint8 byte, GError **error);
 
 /**
+ * cuda_gst_buffer_fill16:
+ * @self:
+ * @stream:
+ * @value:
+ * @error:
+ *
+ * Sets every 16 bits to `value`, in `stream`'s order. The address and the size must be even.
+ */
+gboolean cuda_gst_buffer_fill16 (CudaGstBuffer *self, CudaGstStream *stream, guint16 value, GError **error);
+
+/**
+ * cuda_gst_buffer_fill32:
+ * @self:
+ * @stream:
+ * @value:
+ * @error:
+ *
+ * Sets every 32 bits to `value`, in `stream`'s order. The address and the size must be multiples of 4.
+ */
+gboolean cuda_gst_buffer_fill32 (CudaGstBuffer *self, CudaGstStream *stream, guint value, GError **error);
+
+/**
  * cuda_gst_buffer_get_address:
  * @self:
  *
@@ -599,12 +794,40 @@ gboolean cuda_gst_buffer_fill (CudaGstBuffer *self, CudaGstStream *stream, guint
 guint64 cuda_gst_buffer_get_address (CudaGstBuffer *self);
 
 /**
+ * cuda_gst_buffer_get_host_address:
+ * @self:
+ *
+ * Where the host can read and write the bytes, or 0 if it cannot. It must not while queued work uses them.
+ */
+guint64 cuda_gst_buffer_get_host_address (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_get_memory_type:
+ * @self:
+ *
+ * Where the bytes are: `DEVICE`, `HOST`, or for managed memory `UNIFIED`. Once it is closed, `DEVICE`.
+ */
+CUmemorytype cuda_gst_buffer_get_memory_type (CudaGstBuffer *self);
+
+/**
  * cuda_gst_buffer_get_size:
  * @self:
  *
  * The size in bytes.
  */
 guint64 cuda_gst_buffer_get_size (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_grow:
+ * @self:
+ * @size:
+ * @error:
+ *
+ * Makes a buffer from `new_growable()` at least `size` bytes long. Its address and its bytes stay.
+ *
+ * Queued work is not disturbed, and views that were made earlier keep their size.
+ */
+gboolean cuda_gst_buffer_grow (CudaGstBuffer *self, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_is_read_only:
@@ -620,13 +843,151 @@ gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
  * @size:
  * @error:
  *
- * Allocates `size` bytes, not cleared, in `stream`'s order.
+ * Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
  *
  * Another stream must be ordered after this call before it uses them, as it must be after a write.
  *
  * Returns: (transfer full):
  */
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_from_ipc:
+ * @context:
+ * @bytes:
+ * @error:
+ *
+ * Opens what `export_ipc()` described. The exporter must keep it open for as long as it is used here.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_buffer_new_from_ipc_full:
+ * @context:
+ * @bytes:
+ * @flags:
+ * @error:
+ *
+ * Like `new_from_ipc()`, with `ipcMem_flags`. Without `LAZY_ENABLE_PEER_ACCESS`, another GPU's memory is refused.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_from_ipc_full (CudaGstContext *context, GBytes *bytes, guint flags, GError **error);
+
+/**
+ * cuda_gst_buffer_new_growable:
+ * @context:
+ * @size:
+ * @max_size:
+ * @error:
+ *
+ * Allocates `size` bytes, not cleared, that `grow()` can extend to `max_size` without moving them.
+ *
+ * Only addresses are set aside for the rest, so `max_size` can be generous. Only `context` can use the buffer.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_growable (CudaGstContext *context, guint64 size, guint64 max_size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_managed:
+ * @context:
+ * @size:
+ * @error:
+ *
+ * Allocates `size` bytes of managed memory, not cleared. The host and any context's streams can use it.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_managed (CudaGstContext *context, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_pinned:
+ * @context:
+ * @size:
+ * @error:
+ *
+ * Allocates `size` bytes of pinned host memory, not cleared. The host and any context's streams can use it.
+ *
+ * Copies to and from it run at the speed of the bus, with no staging.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_pinned (CudaGstContext *context, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_registered:
+ * @context:
+ * @bytes:
+ * @error:
+ *
+ * Pins `bytes` where they are, and keeps them. The buffer is read-only, since they are.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_buffer_new_registered_full:
+ * @context:
+ * @address:
+ * @size:
+ * @read_only:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Pins `size` bytes of host memory at `address`, which must stay allocated until `release` is called.
+ *
+ * Unpinning waits for the GPU, so it is left to the next `Context.synchronize()`, `trim()` or registration that
+ * finds all streams idle.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_registered_full (CudaGstContext *context, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_buffer_new_shareable:
+ * @context:
+ * @size:
+ * @error:
+ *
+ * Allocates `size` bytes, not cleared, that `export_ipc()` can share. The GPU gives up a multiple of 2 MiB.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_shareable (CudaGstContext *context, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_wrapped:
+ * @context:
+ * @address:
+ * @size:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Borrows `size` bytes of device, pinned or managed memory at `address`, and never frees them.
+ *
+ * The driver is asked whether they lie in one allocation that `context` can use. They must stay allocated until
+ * `release` is called, which is when the last view is gone and the last work on them is done.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 address, guint64 size, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_buffer_prefetch:
+ * @self:
+ * @stream:
+ * @device: (nullable):
+ * @error:
+ *
+ * Moves managed memory to `device`, or with none to the host, in `stream`'s order. That saves page faults later.
+ */
+gboolean cuda_gst_buffer_prefetch (CudaGstBuffer *self, CudaGstStream *stream, CudaGstDevice *device, GError **error);
 
 /**
  * cuda_gst_buffer_read:
@@ -687,9 +1048,10 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  * @bytes:
  * @error:
  *
- * Copies `bytes` to `offset`, in `stream`'s order. They have been read when this returns.
+ * Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
  *
- * It waits for the stream only when queued uploads fill the 64 MiB of staging space.
+ * It waits for the stream only when queued uploads fill the 64 MiB of staging space. Bytes that lie in a pinned,
+ * registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
  */
 gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GError **error);
 
@@ -700,6 +1062,8 @@ gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guin
  * @error:
  *
  * Lets work in this context use memory of `peer`, from now on. The other direction needs a call of its own.
+ *
+ * A `MemoryPool` or a `Mapping` has its own `set_access()` instead.
  */
 gboolean cuda_gst_context_enable_peer_access (CudaGstContext *self, CudaGstContext *peer, GError **error);
 
@@ -731,6 +1095,16 @@ CudaGstDevice *cuda_gst_context_get_device (CudaGstContext *self);
  * How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.
  */
 guint64 cuda_gst_context_get_free_memory (CudaGstContext *self, GError **error);
+
+/**
+ * cuda_gst_context_get_granularity:
+ * @self:
+ * @kind:
+ * @error:
+ *
+ * The unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest.
+ */
+guint64 cuda_gst_context_get_granularity (CudaGstContext *self, CUmemAllocationGranularity_flags kind, GError **error);
 
 /**
  * cuda_gst_context_get_greatest_stream_priority:
@@ -809,7 +1183,8 @@ gboolean cuda_gst_context_synchronize (CudaGstContext *self, GError **error);
  * @self:
  * @error:
  *
- * Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone.
+ * Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone, and so is
+ * all pinned memory while any stream is at work.
  */
 gboolean cuda_gst_context_trim (CudaGstContext *self, GError **error);
 
@@ -904,6 +1279,19 @@ GList *cuda_gst_device_list (GError **error);
 CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
 
 /**
+ * cuda_gst_event_export_ipc:
+ * @self:
+ * @error:
+ *
+ * A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
+ *
+ * From now on collection does not destroy it. Close it once no other process needs it.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_event_export_ipc (CudaGstEvent *self, GError **error);
+
+/**
  * cuda_gst_event_get_elapsed_ms:
  * @self:
  * @since:
@@ -949,6 +1337,18 @@ gboolean cuda_gst_event_is_done (CudaGstEvent *self, GError **error);
  * Returns: (transfer full):
  */
 CudaGstEvent *cuda_gst_event_new (CudaGstContext *context, guint flags, GError **error);
+
+/**
+ * cuda_gst_event_new_from_ipc:
+ * @context:
+ * @bytes:
+ * @error:
+ *
+ * Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstEvent *cuda_gst_event_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_event_record:
@@ -1243,6 +1643,332 @@ CudaGstLaunchConfig *cuda_gst_launch_config_with_cooperative (const CudaGstLaunc
 CudaGstLaunchConfig *cuda_gst_launch_config_with_shared_memory (const CudaGstLaunchConfig *self, guint64 size, GError **error);
 
 /**
+ * cuda_gst_mapping_get_access:
+ * @self:
+ * @device:
+ * @error:
+ *
+ * What `device` may do with the memory.
+ */
+CUmemAccess_flags cuda_gst_mapping_get_access (CudaGstMapping *self, CudaGstDevice *device, GError **error);
+
+/**
+ * cuda_gst_mapping_get_address:
+ * @self:
+ *
+ * The first address.
+ */
+guint64 cuda_gst_mapping_get_address (CudaGstMapping *self);
+
+/**
+ * cuda_gst_mapping_get_buffer:
+ * @self:
+ * @error:
+ *
+ * A new view of all the memory, which keeps it mapped.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_mapping_get_buffer (CudaGstMapping *self, GError **error);
+
+/**
+ * cuda_gst_mapping_get_size:
+ * @self:
+ *
+ * The size in bytes.
+ */
+guint64 cuda_gst_mapping_get_size (CudaGstMapping *self);
+
+/**
+ * cuda_gst_mapping_set_access:
+ * @self:
+ * @device:
+ * @access:
+ * @error:
+ *
+ * Sets what `device` may do, also through buffers made earlier. Taking access away first waits for its work.
+ */
+gboolean cuda_gst_mapping_set_access (CudaGstMapping *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
+
+/**
+ * cuda_gst_mem_pool_props_get_alloc_type:
+ * @self:
+ *
+ * The kind of allocation.
+ */
+CUmemAllocationType cuda_gst_mem_pool_props_get_alloc_type (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_handle_types:
+ * @self:
+ *
+ * The `memAllocationHandleType` flags that the pool can be exported as.
+ */
+guint cuda_gst_mem_pool_props_get_handle_types (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_location_id:
+ * @self:
+ *
+ * The ordinal of the device, or the number of the NUMA node, that the memory is in.
+ */
+gint cuda_gst_mem_pool_props_get_location_id (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_location_type:
+ * @self:
+ *
+ * What kind of place the memory is in.
+ */
+CUmemLocationType cuda_gst_mem_pool_props_get_location_type (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_max_size:
+ * @self:
+ *
+ * The most bytes that the pool's buffers may have together, or 0 for no limit.
+ */
+guint64 cuda_gst_mem_pool_props_get_max_size (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_usage:
+ * @self:
+ *
+ * CUDA's `CU_MEM_POOL_CREATE_USAGE` flags.
+ */
+guint16 cuda_gst_mem_pool_props_get_usage (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_get_win32_security_attributes:
+ * @self:
+ *
+ * The address of the security attributes for a Win32 handle.
+ */
+guint64 cuda_gst_mem_pool_props_get_win32_security_attributes (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_new:
+ * @device:
+ * @error:
+ *
+ * The properties of a pool of ordinary memory on `device`, with no limit, that cannot be exported.
+ *
+ * Returns: (transfer full):
+ */
+CUmemPoolProps *cuda_gst_mem_pool_props_new (CudaGstDevice *device, GError **error);
+
+/**
+ * cuda_gst_mem_pool_props_set_alloc_type:
+ * @self:
+ * @alloc_type:
+ * @error:
+ *
+ * Sets the kind of allocation: `PINNED`, or from CUDA 13 `MANAGED`.
+ */
+gboolean cuda_gst_mem_pool_props_set_alloc_type (CUmemPoolProps *self, CUmemAllocationType alloc_type, GError **error);
+
+/**
+ * cuda_gst_mem_pool_props_set_handle_types:
+ * @self:
+ * @handle_types:
+ *
+ * Sets the `memAllocationHandleType` flags. `MemoryPool.export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
+ */
+void cuda_gst_mem_pool_props_set_handle_types (CUmemPoolProps *self, guint handle_types);
+
+/**
+ * cuda_gst_mem_pool_props_set_location_id:
+ * @self:
+ * @location_id:
+ *
+ * Sets the ordinal of the device, or the number of the NUMA node.
+ */
+void cuda_gst_mem_pool_props_set_location_id (CUmemPoolProps *self, gint location_id);
+
+/**
+ * cuda_gst_mem_pool_props_set_location_type:
+ * @self:
+ * @location_type:
+ * @error:
+ *
+ * Sets what kind of place the memory is in.
+ */
+gboolean cuda_gst_mem_pool_props_set_location_type (CUmemPoolProps *self, CUmemLocationType location_type, GError **error);
+
+/**
+ * cuda_gst_mem_pool_props_set_max_size:
+ * @self:
+ * @max_size:
+ *
+ * Sets the most bytes that the pool's buffers may have together. 0 is no limit.
+ */
+void cuda_gst_mem_pool_props_set_max_size (CUmemPoolProps *self, guint64 max_size);
+
+/**
+ * cuda_gst_mem_pool_props_set_usage:
+ * @self:
+ * @usage:
+ *
+ * Sets the usage flags, which need CUDA 12.8.
+ */
+void cuda_gst_mem_pool_props_set_usage (CUmemPoolProps *self, guint16 usage);
+
+/**
+ * cuda_gst_mem_pool_props_set_win32_security_attributes:
+ * @self:
+ * @address:
+ *
+ * Sets the address of the security attributes. It is passed on to the driver, which on Linux has no use for it.
+ */
+void cuda_gst_mem_pool_props_set_win32_security_attributes (CUmemPoolProps *self, guint64 address);
+
+/**
+ * cuda_gst_memory_pool_alloc:
+ * @self:
+ * @stream:
+ * @size:
+ * @error:
+ *
+ * Allocates `size` bytes, not cleared, in `stream`'s order.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStream *stream, guint64 size, GError **error);
+
+/**
+ * cuda_gst_memory_pool_export_buffer:
+ * @self:
+ * @stream:
+ * @buffer:
+ * @error:
+ *
+ * Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
+ *
+ * `stream` must be ordered after the allocation. From now on collection does not free the memory. Once no
+ * other process has it open, close this view or the buffer that `alloc()` returned.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_memory_pool_export_buffer (CudaGstMemoryPool *self, CudaGstStream *stream, CudaGstBuffer *buffer, GError **error);
+
+/**
+ * cuda_gst_memory_pool_export_fd:
+ * @self:
+ * @error:
+ *
+ * A new file descriptor for `new_from_fd()`, which the caller must close.
+ */
+gint cuda_gst_memory_pool_export_fd (CudaGstMemoryPool *self, GError **error);
+
+/**
+ * cuda_gst_memory_pool_get_access:
+ * @self:
+ * @device:
+ * @error:
+ *
+ * What `device` may do with the pool's buffers.
+ */
+CUmemAccess_flags cuda_gst_memory_pool_get_access (CudaGstMemoryPool *self, CudaGstDevice *device, GError **error);
+
+/**
+ * cuda_gst_memory_pool_get_attribute:
+ * @self:
+ * @attribute:
+ * @error:
+ *
+ * An attribute's value. The `REUSE` ones are 0 or 1, and the others are bytes.
+ */
+guint64 cuda_gst_memory_pool_get_attribute (CudaGstMemoryPool *self, CUmemPool_attribute attribute, GError **error);
+
+/**
+ * cuda_gst_memory_pool_get_handle:
+ * @self:
+ *
+ * The raw `CUmemoryPool`.
+ */
+guint64 cuda_gst_memory_pool_get_handle (CudaGstMemoryPool *self);
+
+/**
+ * cuda_gst_memory_pool_import_buffer:
+ * @self:
+ * @bytes:
+ * @error:
+ *
+ * Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
+ *
+ * The exporter must keep its buffer open until this one is closed and the work on it is done.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_memory_pool_import_buffer (CudaGstMemoryPool *self, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_memory_pool_is_imported:
+ * @self:
+ *
+ * Whether it came from `new_from_fd()`.
+ */
+gboolean cuda_gst_memory_pool_is_imported (CudaGstMemoryPool *self);
+
+/**
+ * cuda_gst_memory_pool_new:
+ * @context:
+ * @props:
+ * @error:
+ *
+ * Makes a pool. A location on a device must be on `context`'s.
+ *
+ * As in CUDA, it gives freed memory back at each wait, unless its `RELEASE_THRESHOLD` is raised.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemoryPool *cuda_gst_memory_pool_new (CudaGstContext *context, const CUmemPoolProps *props, GError **error);
+
+/**
+ * cuda_gst_memory_pool_new_from_fd:
+ * @context:
+ * @fd:
+ * @error:
+ *
+ * Imports another process's pool, to import its buffers from. The caller keeps `fd`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemoryPool *cuda_gst_memory_pool_new_from_fd (CudaGstContext *context, gint fd, GError **error);
+
+/**
+ * cuda_gst_memory_pool_set_access:
+ * @self:
+ * @device:
+ * @access:
+ * @error:
+ *
+ * Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
+ */
+gboolean cuda_gst_memory_pool_set_access (CudaGstMemoryPool *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
+
+/**
+ * cuda_gst_memory_pool_set_attribute:
+ * @self:
+ * @attribute:
+ * @value:
+ * @error:
+ *
+ * Sets an attribute. The `HIGH` marks can only be reset, with 0, and the `CURRENT` sizes cannot be set.
+ */
+gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_attribute attribute, guint64 value, GError **error);
+
+/**
+ * cuda_gst_memory_pool_trim:
+ * @self:
+ * @keep:
+ * @error:
+ *
+ * Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
+ */
+gboolean cuda_gst_memory_pool_trim (CudaGstMemoryPool *self, guint64 keep, GError **error);
+
+/**
  * cuda_gst_module_get_global:
  * @self:
  * @name:
@@ -1337,6 +2063,59 @@ CudaGstModule *cuda_gst_module_new_from_file (CudaGstContext *context, const gch
 CudaGstModule *cuda_gst_module_new_from_source (CudaGstContext *context, const gchar *source, const gchar *const *options, GError **error);
 
 /**
+ * cuda_gst_physical_memory_export_fd:
+ * @self:
+ * @error:
+ *
+ * A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
+ */
+gint cuda_gst_physical_memory_export_fd (CudaGstPhysicalMemory *self, GError **error);
+
+/**
+ * cuda_gst_physical_memory_get_handle:
+ * @self:
+ *
+ * The raw `CUmemGenericAllocationHandle`.
+ */
+guint64 cuda_gst_physical_memory_get_handle (CudaGstPhysicalMemory *self);
+
+/**
+ * cuda_gst_physical_memory_get_size:
+ * @self:
+ *
+ * The size in bytes.
+ */
+guint64 cuda_gst_physical_memory_get_size (CudaGstPhysicalMemory *self);
+
+/**
+ * cuda_gst_physical_memory_new:
+ * @context:
+ * @size:
+ * @handle_types:
+ * @error:
+ *
+ * Allocates `size` bytes, not cleared, which must be a multiple of `Context.get_granularity()`.
+ *
+ * `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstPhysicalMemory *cuda_gst_physical_memory_new (CudaGstContext *context, guint64 size, guint handle_types, GError **error);
+
+/**
+ * cuda_gst_physical_memory_new_from_fd:
+ * @context:
+ * @fd:
+ * @size:
+ * @error:
+ *
+ * Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstPhysicalMemory *cuda_gst_physical_memory_new_from_fd (CudaGstContext *context, gint fd, guint64 size, GError **error);
+
+/**
  * cuda_gst_program_compile:
  * @source:
  * @arch:
@@ -1425,6 +2204,66 @@ gboolean cuda_gst_program_is_cached (CudaGstProgram *self);
  * Returns: (transfer full) (array zero-terminated=1):
  */
 gchar **cuda_gst_program_list_kernels (CudaGstProgram *self);
+
+/**
+ * cuda_gst_reservation_get_address:
+ * @self:
+ *
+ * The first address.
+ */
+guint64 cuda_gst_reservation_get_address (CudaGstReservation *self);
+
+/**
+ * cuda_gst_reservation_get_buffer:
+ * @self:
+ * @offset:
+ * @size:
+ * @error:
+ *
+ * A buffer of `size` bytes from `offset`, which may span several mappings. All of it must be mapped.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_reservation_get_buffer (CudaGstReservation *self, guint64 offset, guint64 size, GError **error);
+
+/**
+ * cuda_gst_reservation_get_size:
+ * @self:
+ *
+ * The size in bytes.
+ */
+guint64 cuda_gst_reservation_get_size (CudaGstReservation *self);
+
+/**
+ * cuda_gst_reservation_map:
+ * @self:
+ * @offset:
+ * @memory:
+ * @access:
+ * @error:
+ *
+ * Maps all of `memory` at `offset`, with `access` for the reservation's device. It may be another GPU's.
+ *
+ * The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMapping *cuda_gst_reservation_map (CudaGstReservation *self, guint64 offset, CudaGstPhysicalMemory *memory, CUmemAccess_flags access, GError **error);
+
+/**
+ * cuda_gst_reservation_new:
+ * @context:
+ * @size:
+ * @alignment:
+ * @error:
+ *
+ * Reserves `size` bytes of addresses, a multiple of `Context.get_granularity()`.
+ *
+ * `alignment` is a power of two, or 0 for the granularity.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstReservation *cuda_gst_reservation_new (CudaGstContext *context, guint64 size, guint64 alignment, GError **error);
 
 /**
  * cuda_gst_resource_close:
@@ -1547,6 +2386,20 @@ gboolean cuda_gst_stream_synchronize (CudaGstStream *self, GError **error);
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
 
 /**
+ * cuda_gst_tensor_copy_from:
+ * @self:
+ * @stream:
+ * @source:
+ * @error:
+ *
+ * Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
+ *
+ * The two may overlap. The first copy in a context that is more than rows and slices, such as a transposition,
+ * loads a kernel, and loading waits for all streams.
+ */
+gboolean cuda_gst_tensor_copy_from (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
+
+/**
  * cuda_gst_tensor_get_address:
  * @self:
  *
@@ -1667,6 +2520,24 @@ CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDa
 CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GBytes *bytes, GError **error);
 
 /**
+ * cuda_gst_tensor_new_pitched:
+ * @stream:
+ * @dtype:
+ * @shape: (array length=n_shape):
+ * @n_shape:
+ * @axis:
+ * @error:
+ *
+ * Allocates a tensor, not cleared, in `stream`'s order, whose rows are padded to start on aligned addresses.
+ *
+ * `axis` is the one that counts rows: 0 for an image of shape [height, width, channels], and 1 for a volume of
+ * shape [depth, height, width]. Its stride is the pitch, which suits textures and coalesced access.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, guint axis, GError **error);
+
+/**
  * cuda_gst_tensor_read:
  * @self:
  * @stream:
@@ -1689,5 +2560,16 @@ GBytes *cuda_gst_tensor_read (CudaGstTensor *self, CudaGstStream *stream, GError
  * Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
  */
 gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
+
+/**
+ * cuda_gst_tensor_write:
+ * @self:
+ * @stream:
+ * @bytes:
+ * @error:
+ *
+ * Sets the elements from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+ */
+gboolean cuda_gst_tensor_write (CudaGstTensor *self, CudaGstStream *stream, GBytes *bytes, GError **error);
 
 G_END_DECLS

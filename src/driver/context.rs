@@ -128,6 +128,25 @@ impl Context {
             let _ = current.beside_captures(|| current.check(destroy(current.cuda)));
         }
     }
+
+    /// Like `release`, for what belongs to no context and may have outlived this one.
+    pub(super) fn release_unbound(&self, destroy: impl FnOnce(&Cuda) -> Outcome) {
+        if self.check_usable().is_ok() {
+            let _ = self.beside_captures(|| destroy(self.cuda));
+        }
+    }
+
+    fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
+        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+        // SAFETY: reads and writes one mode.
+        let mut exchange = || unsafe { self.cuda.cuThreadExchangeStreamCaptureMode(&mut mode) }.code == 0;
+        let exchanged = exchange();
+        let result = work();
+        if exchanged {
+            exchange();
+        }
+        result
+    }
 }
 
 /// Makes `context` current and returns what was. Replacing the top of the thread's stack and putting it
@@ -181,15 +200,7 @@ impl Current {
 
     /// Runs housekeeping that the driver would otherwise hold against any capture in the process.
     pub(crate) fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
-        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
-        // SAFETY: reads and writes one mode.
-        let mut exchange = || unsafe { self.cuda.cuThreadExchangeStreamCaptureMode(&mut mode) }.code == 0;
-        let exchanged = exchange();
-        let result = work();
-        if exchanged {
-            exchange();
-        }
-        result
+        self.context.beside_captures(work)
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {

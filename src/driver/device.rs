@@ -2,6 +2,8 @@
 
 use std::ffi::CStr;
 
+use cudarc::driver::sys::CUuuid;
+
 use super::library;
 use crate::types::{DeviceAttribute, Result, ensure};
 
@@ -41,6 +43,20 @@ impl Device {
         // SAFETY: writes no more than the capacity given.
         unsafe { library::started()?.cuDeviceGetName(name.as_mut_ptr().cast(), 255, self.0) }.ok()?;
         Ok(CStr::from_bytes_until_nul(&name).unwrap_or_default().to_string_lossy().into_owned())
+    }
+
+    /// Unlike the ordinal, the same in every process.
+    pub(crate) fn uuid(self) -> Result<[u8; 16]> {
+        let mut uuid = CUuuid { bytes: [0; _] };
+        // SAFETY: writes one UUID.
+        unsafe { library::started()?.cuDeviceGetUuid_v2(&mut uuid, self.0) }.ok()?;
+        Ok(uuid.bytes.map(|byte| byte as u8))
+    }
+
+    /// Fails unless the device has `what`, which is what `attribute` tells.
+    pub(crate) fn require(self, attribute: DeviceAttribute, what: &str) -> Result<()> {
+        ensure!(self.attribute(attribute)? != 0, NOT_SUPPORTED, "device {} does not support {what}", self.0);
+        Ok(())
     }
 
     pub(crate) fn attribute(self, attribute: DeviceAttribute) -> Result<i32> {

@@ -1,9 +1,9 @@
 //! An event.
 
-use cudarc::driver::sys::CUevent;
+use cudarc::driver::sys::{CUevent, CUipcEventHandle};
 
 use super::context::Discarded;
-use super::{Context, Current, Stream};
+use super::{Context, Current, IpcHandle, Stream};
 use crate::types::Result;
 
 pub(crate) struct Event {
@@ -18,6 +18,22 @@ impl Event {
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuEventCreate(&mut handle, flags) })?;
         Ok(Self { context: current.context, handle: handle as usize })
+    }
+
+    pub(crate) fn import(current: &Current, IpcHandle(exported): IpcHandle) -> Result<Self> {
+        current.destroy_discarded();
+        let (mut handle, exported) =
+            (std::ptr::null_mut(), CUipcEventHandle { reserved: exported.map(|byte| byte as _) });
+        // SAFETY: writes one handle.
+        current.check(unsafe { current.cuda.cuIpcOpenEventHandle(&mut handle, exported) })?;
+        Ok(Self { context: current.context, handle: handle as usize })
+    }
+
+    pub(crate) fn export(&self, current: &Current) -> Result<IpcHandle> {
+        let mut exported = CUipcEventHandle { reserved: [0; _] };
+        // SAFETY: the event is alive, and the call writes one handle.
+        current.check(unsafe { current.cuda.cuIpcGetEventHandle(&mut exported, self.raw()) })?;
+        Ok(IpcHandle(exported.reserved.map(|byte| byte as u8)))
     }
 
     pub(crate) fn handle(&self) -> u64 {

@@ -1,27 +1,43 @@
 //! Loads libcuda and NVRTC, and wraps what we use of them in safe functions and owning types.
 
+mod blocks;
 mod context;
+mod copy;
+mod crew;
 mod device;
 mod event;
 mod fork;
+mod ipc;
 mod launch;
 mod library;
-mod memory;
 mod module;
 mod nvrtc;
 mod nvrtc_search;
+mod pool;
+mod region;
+mod slab;
 mod status;
 mod stream;
+mod strided;
 mod table;
+mod virtual_memory;
 
+pub(crate) use blocks::{DeviceBlock, HostBlock, Registration};
 pub(crate) use context::{Context, Current};
+pub(crate) use copy::{Fill, check_same_size};
+pub(crate) use crew::fault_in;
 pub(crate) use device::Device;
 pub(crate) use event::Event;
 pub(crate) use fork::{check_not_forked, is_forked};
+pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
 pub(crate) use library::driver_version;
-pub(crate) use memory::{DeviceBlock, Pool, PoolBlock, Region, Slab};
 pub(crate) use module::{Function, Module};
 pub(crate) use nvrtc::{Compiled, Nvrtc, Unit};
 pub(crate) use nvrtc_search::{Installation, add_search_path, is_cuda_include_folder};
+pub(crate) use pool::{Pool, PoolBlock, PoolProperties};
+pub(crate) use region::Region;
+pub(crate) use slab::{Room, Slab};
 pub(crate) use stream::Stream;
+pub(crate) use strided::{Axis, Pattern, StridedKernel};
+pub(crate) use virtual_memory::{Mapping, Physical, Reservation};

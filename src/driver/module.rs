@@ -94,7 +94,7 @@ impl Module {
         if outcome.is(ErrorCode::NOT_FOUND) {
             return Ok(None);
         }
-        current.check(outcome).map(|()| Some(Region { address, size: size as u64 }))
+        current.check(outcome).map(|()| Some(Region::on_device(address, size as u64)))
     }
 }
 

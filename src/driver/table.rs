@@ -64,6 +64,7 @@ table! { Cuda, cuda, CUresult;
     cuDeviceGetCount(count: *mut c_int);
     cuDeviceGet(device: *mut CUdevice, ordinal: c_int);
     cuDeviceGetName(name: *mut c_char, capacity: c_int, device: CUdevice);
+    cuDeviceGetUuid_v2(uuid: *mut CUuuid, device: CUdevice);
     cuDeviceGetAttribute(value: *mut c_int, attribute: i32 as CUdevice_attribute, device: CUdevice);
     cuDeviceTotalMem_v2(size: *mut usize, device: CUdevice);
     cuDeviceCanAccessPeer(can: *mut c_int, device: CUdevice, peer: CUdevice);
@@ -98,19 +99,57 @@ table! { Cuda, cuda, CUresult;
 
     cuMemGetInfo_v2(free: *mut usize, total: *mut usize);
     cuMemAlloc_v2(address: *mut CUdeviceptr, size: usize);
+    cuMemAllocManaged(address: *mut CUdeviceptr, size: usize, flags: c_uint);
     cuMemFree_v2(address: CUdeviceptr);
+    cuMemPrefetchAsync(address: CUdeviceptr, size: usize, to: CUdevice, stream: CUstream);
     cuMemHostAlloc(address: *mut *mut c_void, size: usize, flags: c_uint);
     cuMemFreeHost(address: *mut c_void);
+    cuMemHostRegister_v2(address: *mut c_void, size: usize, flags: c_uint);
+    cuMemHostUnregister(address: *mut c_void);
+    cuMemHostGetDevicePointer_v2(address: *mut CUdeviceptr, host: *mut c_void, flags: c_uint);
+    cuMemGetAddressRange_v2(start: *mut CUdeviceptr, size: *mut usize, address: CUdeviceptr);
+    cuPointerGetAttributes(count: c_uint, names: *mut CUpointer_attribute, values: *mut *mut c_void, address: CUdeviceptr);
+
     cuMemPoolCreate(pool: *mut CUmemoryPool, properties: *const CUmemPoolProps);
-    cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: CUmemPool_attribute, value: *mut c_void);
+    cuMemPoolDestroy(pool: CUmemoryPool);
+    cuMemPoolGetAttribute(pool: CUmemoryPool, attribute: i32 as CUmemPool_attribute, value: *mut c_void);
+    cuMemPoolSetAttribute(pool: CUmemoryPool, attribute: i32 as CUmemPool_attribute, value: *mut c_void);
+    cuMemPoolGetAccess(flags: *mut i32 as *mut CUmemAccess_flags, pool: CUmemoryPool, location: *mut CUmemLocation);
     cuMemPoolSetAccess(pool: CUmemoryPool, access: *const CUmemAccessDesc, count: usize);
     cuMemPoolTrimTo(pool: CUmemoryPool, keep: usize);
+    cuMemPoolExportToShareableHandle(fd: *mut c_void, pool: CUmemoryPool, kind: CUmemAllocationHandleType, flags: u64);
+    cuMemPoolImportFromShareableHandle(pool: *mut CUmemoryPool, fd: *mut c_void, kind: CUmemAllocationHandleType, flags: u64);
+    cuMemPoolExportPointer(data: *mut CUmemPoolPtrExportData, address: CUdeviceptr);
+    cuMemPoolImportPointer(address: *mut CUdeviceptr, pool: CUmemoryPool, data: *mut CUmemPoolPtrExportData);
     cuMemAllocFromPoolAsync(address: *mut CUdeviceptr, size: usize, pool: CUmemoryPool, stream: CUstream);
     cuMemFreeAsync(address: CUdeviceptr, stream: CUstream);
+
+    cuMemGetAllocationGranularity(
+        size: *mut usize, properties: *const CUmemAllocationProp, kind: i32 as CUmemAllocationGranularity_flags
+    );
+    cuMemAddressReserve(address: *mut CUdeviceptr, size: usize, alignment: usize, wanted: CUdeviceptr, flags: u64);
+    cuMemAddressFree(address: CUdeviceptr, size: usize);
+    cuMemCreate(handle: *mut u64, size: usize, properties: *const CUmemAllocationProp, flags: u64);
+    cuMemRelease(handle: u64);
+    cuMemMap(address: CUdeviceptr, size: usize, offset: usize, handle: u64, flags: u64);
+    cuMemUnmap(address: CUdeviceptr, size: usize);
+    cuMemSetAccess(address: CUdeviceptr, size: usize, access: *const CUmemAccessDesc, count: usize);
+    cuMemExportToShareableHandle(fd: *mut c_void, handle: u64, kind: CUmemAllocationHandleType, flags: u64);
+    cuMemImportFromShareableHandle(handle: *mut u64, fd: *mut c_void, kind: CUmemAllocationHandleType);
+
+    cuIpcGetMemHandle(handle: *mut CUipcMemHandle, address: CUdeviceptr);
+    cuIpcOpenMemHandle_v2(address: *mut CUdeviceptr, handle: CUipcMemHandle, flags: c_uint);
+    cuIpcCloseMemHandle(address: CUdeviceptr);
+    cuIpcGetEventHandle(handle: *mut CUipcEventHandle, event: CUevent);
+    cuIpcOpenEventHandle(event: *mut CUevent, handle: CUipcEventHandle);
+
+    cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
     cuMemcpyHtoDAsync_v2(to: CUdeviceptr, from: *const c_void, size: usize, stream: CUstream);
     cuMemcpyDtoHAsync_v2(to: *mut c_void, from: CUdeviceptr, size: usize, stream: CUstream);
-    cuMemcpyDtoDAsync_v2(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
-    cuMemsetD8Async(to: CUdeviceptr, byte: u8, size: usize, stream: CUstream);
+    cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);
+    cuMemsetD8Async(to: CUdeviceptr, value: u8, count: usize, stream: CUstream);
+    cuMemsetD16Async(to: CUdeviceptr, value: u16, count: usize, stream: CUstream);
+    cuMemsetD32Async(to: CUdeviceptr, value: u32, count: usize, stream: CUstream);
 
     cuModuleLoadDataEx(
         module: *mut CUmodule, image: *const c_void, count: c_uint, options: *mut CUjit_option, values: *mut *mut c_void

@@ -4,16 +4,23 @@ use std::ffi::c_void;
 
 use glib::translate::{ToGlibPtr, from_glib};
 
-/// Declares a boxed value of the public API.
+/// Declares a boxed value of the public API. With `#[record(CUname)]` first, it is that record of CUDA's, whose
+/// fields C can see, and it must have the same layout.
 macro_rules! boxed {
+    (#[record($c:ident)] $(#[$attribute:meta])* pub struct $name:ident $fields:tt) => {
+        $crate::ffi::boxed!(@define stringify!($c), $(#[$attribute])* $name $fields);
+    };
     ($(#[$attribute:meta])* pub struct $name:ident $fields:tt) => {
+        $crate::ffi::boxed!(@define concat!("CudaGst", stringify!($name)), $(#[$attribute])* $name $fields);
+    };
+    (@define $c_name:expr, $(#[$attribute:meta])* $name:ident $fields:tt) => {
         $(#[$attribute])*
         pub struct $name $fields
 
         impl glib::prelude::StaticType for $name {
             fn static_type() -> glib::Type {
                 static TYPE: std::sync::OnceLock<glib::Type> = std::sync::OnceLock::new();
-                *TYPE.get_or_init(|| $crate::ffi::boxed::register::<Self>(concat!("CudaGst", stringify!($name))))
+                *TYPE.get_or_init(|| $crate::ffi::boxed::register::<Self>($c_name))
             }
         }
     };

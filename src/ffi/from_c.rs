@@ -21,6 +21,12 @@ pub(crate) unsafe fn borrowed<'a, T>(pointer: *const T, name: &str) -> Result<&'
     unsafe { pointer.as_ref() }.ok_or_else(|| error!(INVALID_VALUE, "{name} is NULL"))
 }
 
+/// For a setter. As with any C structure, no other thread may be using it.
+pub(crate) unsafe fn lent<'a, T>(pointer: *mut T, name: &str) -> Result<&'a mut T> {
+    // SAFETY: NULL or valid.
+    unsafe { pointer.as_mut() }.ok_or_else(|| error!(INVALID_VALUE, "{name} is NULL"))
+}
+
 #[inline(always)]
 pub(crate) unsafe fn object<'a, T: IsA<glib::Object>>(pointer: &'a *mut GObject, name: &str) -> Result<&'a T> {
     ensure!(!pointer.is_null(), INVALID_VALUE, "{name} is NULL, not a {}", T::static_type());
@@ -99,6 +105,12 @@ pub(crate) unsafe fn space<'a>(pointer: *mut c_void, size: usize, name: &str) ->
     check_array(pointer.cast::<u8>(), size, name)?;
     // SAFETY: not NULL, and the caller lends us this many bytes.
     Ok(unsafe { slice::from_raw_parts_mut(pointer.cast(), size) })
+}
+
+pub(crate) unsafe fn kept_bytes(bytes: *mut GBytes, name: &str) -> Result<glib::Bytes> {
+    ensure!(!bytes.is_null(), INVALID_VALUE, "{name} is NULL");
+    // SAFETY: it is valid, and this takes a reference of its own.
+    Ok(unsafe { glib::translate::from_glib_none(bytes) })
 }
 
 pub(crate) unsafe fn bytes<'a>(bytes: *mut GBytes, name: &str) -> Result<&'a [u8]> {

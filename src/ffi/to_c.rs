@@ -1,6 +1,7 @@
 //! Hands results over to C, which frees them with GLib's functions.
 
 use std::ffi::c_char;
+use std::os::fd::{IntoRawFd, OwnedFd};
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
@@ -19,6 +20,20 @@ pub(crate) fn boxed<T>(value: T) -> *mut T {
 
 pub(crate) fn bytes(bytes: glib::Bytes) -> *mut GBytes {
     bytes.into_glib_ptr()
+}
+
+/// A file descriptor. A failure gives -1, since 0 is one too.
+#[repr(transparent)]
+pub(crate) struct Fd(i32);
+
+impl Default for Fd {
+    fn default() -> Self {
+        Self(-1)
+    }
+}
+
+pub(crate) fn fd(fd: OwnedFd) -> Fd {
+    Fd(fd.into_raw_fd())
 }
 
 /// A copy on GLib's heap, followed by one element of zeros.

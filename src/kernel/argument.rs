@@ -8,13 +8,13 @@ use super::parameter::{Kind, Parameter, Pointee};
 use crate::driver::Argument;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
-use crate::memory::{Buffer, Span, Tensor, TensorState};
-use crate::runtime::{Holding, Home};
+use crate::memory::{Buffer, BufferState, Denial, Span, Tensor, TensorState};
+use crate::runtime::Lease;
 use crate::types::{DataType, Error, error};
 
 /// Memory that is borrowed for the length of a launch, so that closing it meanwhile is safe.
 pub(super) enum Memory<'a> {
-    Buffer(Borrowed<'a, Span>),
+    Buffer(Borrowed<'a, BufferState>),
     Tensor(Borrowed<'a, TensorState>),
 }
 
@@ -22,7 +22,7 @@ impl Memory<'_> {
     #[inline(always)]
     pub(super) fn span(&self) -> &Span {
         match self {
-            Self::Buffer(span) => span,
+            Self::Buffer(buffer) => &buffer.span,
             Self::Tensor(tensor) => &tensor.span,
         }
     }
@@ -38,19 +38,26 @@ pub(super) enum Refusal {
     Closed,
     WrongElements,
     Strided,
-    ReadOnly,
-    Unreachable,
+    Denied(Denial),
     Misaligned,
 }
 
 const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: true };
+
+impl Parameter {
+    /// Whether a kernel may write to the memory that it is given here.
+    #[inline(always)]
+    pub(super) fn writes(&self) -> bool {
+        !matches!(self.kind, Kind::Pointer(Pointee { writable: false, .. }))
+    }
+}
 
 /// Memory that the argument points to is handed to `keep`.
 #[inline(always)]
 pub(super) fn convert<'a>(
     parameter: &Parameter,
     value: &'a Value,
-    home: &Home,
+    user: &Lease,
     keep: impl FnOnce(Memory<'a>),
 ) -> Result<Argument<&'a [u8]>, Refusal> {
     let bits = |bits: u128| Ok(Argument::Bits([bits as u64, (bits >> 64) as u64]));
@@ -76,7 +83,7 @@ pub(super) fn convert<'a>(
         },
     };
     match Given::read(value) {
-        Given::Object(object) => bits(address_of(object, pointee, home, keep)?.into()),
+        Given::Object(object) => bits(address_of(object, pointee, user, keep)?.into()),
         Given::Null => bits(0),
         _ => Err(Refusal::WrongKind),
     }
@@ -86,7 +93,7 @@ pub(super) fn convert<'a>(
 fn address_of<'a>(
     object: &'a glib::Object,
     pointee: &Pointee,
-    home: &Home,
+    user: &Lease,
     keep: impl FnOnce(Memory<'a>),
 ) -> Result<u64, Refusal> {
     let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };
@@ -100,11 +107,10 @@ fn address_of<'a>(
         require(tensor.layout.packed, Refusal::Strided)?;
         (tensor.address(), Memory::Tensor(tensor))
     } else {
-        let span = exactly::<Buffer>(object).ok_or(Refusal::WrongKind)?.slot().borrow().ok_or(Refusal::Closed)?;
-        (span.region.address(), Memory::Buffer(span))
+        let buffer = exactly::<Buffer>(object).ok_or(Refusal::WrongKind)?.slot().borrow().ok_or(Refusal::Closed)?;
+        (buffer.span.region.address(), Memory::Buffer(buffer))
     };
-    require(!(memory.span().read_only && pointee.writable), Refusal::ReadOnly)?;
-    require(home.reaches(memory.span().lease()), Refusal::Unreachable)?;
+    memory.span().admits(user, pointee.writable).map_err(Refusal::Denied)?;
     require(address & (pointee.alignment - 1) == 0, Refusal::Misaligned)?;
     keep(memory);
     Ok(address)
@@ -180,8 +186,11 @@ impl Refusal {
                 format!(", not of {wanted}")
             }
             (Self::Strided, ..) => " that is not packed; pass its get_buffer() and its strides".into(),
-            (Self::ReadOnly, ..) => " that is read-only, which only a pointer to const may take".into(),
-            (Self::Unreachable, ..) => " of another context, which this one cannot reach".into(),
+            (Self::Denied(Denial::ReadOnly), ..) => " that is read-only, which only a pointer to const may take".into(),
+            (Self::Denied(Denial::OtherContext), ..) => " of another context, which this one cannot reach".into(),
+            (Self::Denied(Denial::NotGranted), ..) => {
+                " that this device has no access to; see set_access() of its pool or its mapping".into()
+            }
             (Self::Misaligned, Kind::Pointer(Pointee { alignment, .. }), _) => {
                 format!(" whose address is not aligned to {alignment} bytes")
             }

@@ -1,7 +1,9 @@
 use std::sync::{Arc, Mutex};
 
 use glib::Value;
+use glib::prelude::ToValue;
 
+use super::argument::Refusal;
 use super::function::KernelState;
 use super::{Kernel, LaunchConfig, argument};
 use crate::driver::{Argument, Geometry};
@@ -32,6 +34,7 @@ pub(crate) struct LaunchState {
 struct Bound {
     argument: Argument<Box<[u8]>>,
     memory: Option<(Span, Passed)>,
+    writes: bool,
 }
 
 /// The object that the user passed.
@@ -51,6 +54,13 @@ impl Passed {
     fn of(value: &Value) -> Option<Self> {
         let Given::Object(object) = Given::read(value) else { return None };
         exactly(object).cloned().map(Self::Tensor).or_else(|| exactly(object).cloned().map(Self::Buffer))
+    }
+
+    fn to_value(&self) -> Value {
+        match self {
+            Self::Buffer(buffer) => buffer.to_value(),
+            Self::Tensor(tensor) => tensor.to_value(),
+        }
     }
 
     #[inline(always)]
@@ -74,7 +84,7 @@ impl Bound {
                 Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
                 Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
             };
-        Ok(Self { argument, memory: span.zip(Passed::of(value)) })
+        Ok(Self { argument, memory: span.zip(Passed::of(value)), writes: parameter.writes() })
     }
 }
 
@@ -108,6 +118,11 @@ impl Launch {
                     "argument {} (index {index}) of {name} is closed; replace it with set_arg()",
                     index + 1
                 );
+                // A device's access to a pool or a mapping can have changed since the check.
+                if let Err(denial) = span.admits(&launch.kernel.lease, bound.writes) {
+                    let parameter = &launch.kernel.parameters()[index];
+                    return Err(launch.kernel.refuse(index, parameter, &passed.to_value(), Refusal::Denied(denial)));
+                }
                 span.note_use(&stream);
             }
         }

@@ -8,7 +8,7 @@ use std::os::unix::fs::DirBuilderExt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use glib::{Checksum, ChecksumType};
+use crate::types::digest;
 
 use super::image::IMAGE_LIMIT;
 use super::source::read_file;
@@ -23,16 +23,6 @@ const SUFFIX: &str = ".kernel";
 pub(super) fn folder() -> PathBuf {
     let chosen = std::env::var_os("XDG_CACHE_HOME").map(PathBuf::from).filter(|folder| folder.is_absolute());
     chosen.unwrap_or_else(|| glib::home_dir().join(".cache")).join("cudagst/kernels")
-}
-
-/// Each part is hashed with its length, so that no two lists of parts run together.
-pub(super) fn digest<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> Vec<u8> {
-    let Some(mut checksum) = Checksum::new(ChecksumType::Sha256) else { unreachable!("GLib has SHA-256") };
-    for part in parts {
-        checksum.update(&(part.len() as u64).to_le_bytes());
-        checksum.update(part);
-    }
-    checksum.digest()
 }
 
 pub(super) struct Entry {

@@ -6,13 +6,12 @@ use std::sync::{Arc, Mutex};
 use super::listing::{self, Listed};
 use super::parameter::Parameter;
 use crate::driver::{self, Current};
-use crate::runtime::Home;
+use crate::runtime::{Home, WhenIdle};
 use crate::types::{DeviceAttribute, Doing, FunctionAttribute, Locking, Result, bail, ensure};
 
 pub(super) struct Code {
-    home: &'static Home,
-    /// Empty only while it is dropped.
-    module: Option<driver::Module>,
+    /// That also keeps it for as long as any launch needs it, so launches need not note their use.
+    pub(super) module: WhenIdle<driver::Module>,
     pub(super) kernels: Vec<Listed>,
     /// In the same order.
     pub(super) functions: Vec<Arc<Function>>,
@@ -26,13 +25,6 @@ pub(super) struct Function {
     /// The dynamic shared memory that the driver allows it at present.
     shared_limit: AtomicU32,
     changing_limit: Mutex<()>,
-}
-
-impl Drop for Code {
-    fn drop(&mut self) {
-        // That also keeps it for as long as any launch needs it, so launches need not note their use.
-        self.home.destroy_when_idle(self.module.take());
-    }
 }
 
 impl Code {
@@ -54,11 +46,7 @@ impl Code {
         let load =
             |kernel: &Listed| Function::load(&current, &module, kernel).doing(format_args!("loading {}", kernel.name));
         let functions = kernels.iter().map(load).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { home, module: Some(module), kernels, functions }))
-    }
-
-    pub(super) fn module(&self) -> Option<&driver::Module> {
-        self.module.as_ref()
+        Ok(Arc::new(Self { module: WhenIdle::new(home, module), kernels, functions }))
     }
 }
 

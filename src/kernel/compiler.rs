@@ -13,7 +13,7 @@ use super::names::source_name;
 use super::probe::{self, Question};
 use super::{cache, image};
 use crate::driver::{Compiled, Installation, Nvrtc, Unit};
-use crate::types::{Result, ensure, error};
+use crate::types::{Result, digest, ensure, error};
 
 /// What to compile for.
 #[derive(Clone, Debug)]
@@ -120,7 +120,7 @@ impl Recipe {
         let (compiler, stamps) = (includes::stamp(&nvrtc.library), &files.stamps);
         let settings =
             format!("{:?}", (env!("CARGO_PKG_VERSION"), compiler, target, options, name, headers, stamps, instances));
-        cache::Entry::new(cache::digest(self.texts().chain([&settings]).map(|text| text.as_bytes())))
+        cache::Entry::new(digest(self.texts().chain([&settings]).map(|text| text.as_bytes())))
     }
 
     /// `instances` are the templates to instantiate.

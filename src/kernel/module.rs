@@ -106,7 +106,7 @@ impl Module {
 
     /// The raw `CUmodule`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.code.module().map_or(0, |module| module.handle()))
+        self.peek(|state| state.code.module.handle())
     }
 
     /// The names of the kernels that it was loaded with, sorted.
@@ -128,9 +128,9 @@ impl Module {
     pub fn get_global(&self, name: &str) -> Result<Buffer> {
         let state = self.state()?;
         let (current, symbol) = (state.lease.driver.enter()?, names::variable_symbol(name));
-        let region = state.code.module().map_or(Ok(None), |module| module.global(&current, &symbol))?;
+        let region = state.code.module.global(&current, &symbol)?;
         let region =
             region.ok_or_else(|| error!(NOT_FOUND, "there is no __device__ or __constant__ variable {name:?}"))?;
-        Ok(resource(Span::lent(&state.lease, region, state.code.clone())))
+        Ok(Buffer::view(Span::lent(&state.lease, region, state.code.clone())))
     }
 }

@@ -1,89 +1,214 @@
 use std::mem::MaybeUninit;
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use glib::Bytes;
 
-use super::{Span, transfer};
+use super::copy::{self, View};
+use super::growable::Growth;
+use super::layout::Layout;
+use super::{Denial, Span, transfer};
+use crate::driver::Fill;
 use crate::ffi::{Class, class, filled_bytes};
-use crate::runtime::{Resource, Stream, resource};
-use crate::types::{Result, ensure};
+use crate::runtime::{Export, Holding, Lease, Resource, Stream, resource};
+use crate::types::{Doing, MemoryType, Result};
 
 class! {
-    /// A range of bytes on the GPU. The memory lives until its last view and the last work on it are gone.
+    /// A range of bytes that the GPU can use. The memory lives until its last view and the last work on it are gone.
     #[extends(Resource)]
-    pub struct Buffer(Span);
+    pub struct Buffer(BufferState);
+}
+
+pub(crate) struct BufferState {
+    /// For a buffer that can grow, this has the size that it can reach. `Buffer::span` has the present one.
+    pub(crate) span: Span,
+    /// Whether the memory was allocated as this buffer, rather than this being a view of it.
+    is_origin: bool,
+    pub(super) export: Export,
+}
+
+impl Holding for BufferState {
+    fn lease(&self) -> &Lease {
+        self.span.lease()
+    }
+
+    fn closing(&self) {
+        self.export.end();
+        if self.is_origin && self.span.allocation.exported.load(Relaxed) {
+            Export::end_family(self.family());
+        }
+    }
+}
+
+impl BufferState {
+    pub(super) fn family(&self) -> usize {
+        Arc::as_ptr(&self.span.allocation) as usize
+    }
+
+    pub(super) fn growth(&self) -> Option<&Growth> {
+        self.span.lender().filter(|_| self.is_origin)
+    }
+
+    fn size(&self) -> u64 {
+        self.growth().map_or(self.span.region.size(), Growth::size)
+    }
 }
 
 impl Buffer {
-    /// Allocates `size` bytes, not cleared, in `stream`'s order.
+    pub(super) fn origin(span: Span) -> Self {
+        resource(BufferState { span, is_origin: true, export: Export::default() })
+    }
+
+    pub(crate) fn view(span: Span) -> Self {
+        resource(BufferState { span, is_origin: false, export: Export::default() })
+    }
+
+    pub(super) fn span(&self) -> Result<Span> {
+        let state = self.state()?;
+        state.lease().driver.check_usable()?;
+        state.span.clone().part(0, state.size())
+    }
+
+    /// Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
     ///
     /// Another stream must be ordered after this call before it uses them, as it must be after a write.
     pub fn new(stream: &Stream, size: u64) -> Result<Self> {
-        Ok(resource(Span::allocate(&*stream.state()?, size)?))
+        Ok(Self::origin(Span::allocate(&*stream.state()?, size)?))
     }
 
     /// The size in bytes.
     pub fn get_size(&self) -> u64 {
-        self.peek(|span| span.region.size())
+        self.peek(BufferState::size)
     }
 
     /// The device address of the first byte.
     pub fn get_address(&self) -> u64 {
-        self.peek(|span| span.region.address())
+        self.peek(|state| state.span.region.address())
+    }
+
+    /// Where the host can read and write the bytes, or 0 if it cannot. It must not while queued work uses them.
+    pub fn get_host_address(&self) -> u64 {
+        self.peek(|state| state.span.region.host_address().unwrap_or(0))
+    }
+
+    /// Where the bytes are: `DEVICE`, `HOST`, or for managed memory `UNIFIED`. Once it is closed, `DEVICE`.
+    pub fn get_memory_type(&self) -> MemoryType {
+        self.peek(|state| Some(state.span.region.memory_type())).unwrap_or(MemoryType::DEVICE)
     }
 
     /// Whether writing through this view is refused.
     pub fn is_read_only(&self) -> bool {
-        self.peek(|span| span.read_only)
+        self.peek(|state| state.span.read_only || state.span.admits(state.lease(), true) == Err(Denial::ReadOnly))
     }
 
     /// A view of `size` bytes from `offset`.
     pub fn slice(&self, offset: u64, size: u64) -> Result<Self> {
-        Ok(resource(self.state()?.part(offset, size)?))
+        Ok(Self::view(self.span()?.part(offset, size)?))
     }
 
     /// A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
     pub fn view_read_only(&self) -> Result<Self> {
-        let mut span = self.state()?.share()?;
-        span.read_only = true;
-        Ok(resource(span))
+        Ok(Self::view(Span { read_only: true, ..self.span()? }))
     }
 
-    /// Copies `bytes` to `offset`, in `stream`'s order. They have been read when this returns.
+    /// Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
     ///
-    /// It waits for the stream only when queued uploads fill the 64 MiB of staging space.
+    /// It waits for the stream only when queued uploads fill the 64 MiB of staging space. Bytes that lie in a pinned,
+    /// registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
     pub fn write(&self, stream: &Stream, offset: u64, bytes: &[u8]) -> Result<()> {
-        transfer::upload(&*stream.state()?, &*self.state()?, offset, bytes)
+        transfer::upload(&*stream.state()?, &self.span()?, offset, bytes)
     }
 
     /// Waits for `stream`, and returns `size` bytes from `offset`.
     pub fn read(&self, stream: &Stream, offset: u64, size: u64) -> Result<Bytes> {
-        let (stream, span) = (stream.state()?, self.state()?.part(offset, size)?);
+        let (stream, span) = (stream.state()?, self.span()?.part(offset, size)?);
         filled_bytes(size, |space| transfer::download(&stream, &span, 0, space))
     }
 
     /// Waits for `stream`, and fills `destination` with the bytes from `offset`.
     pub fn read_into(&self, stream: &Stream, offset: u64, destination: &mut [MaybeUninit<u8>]) -> Result<()> {
-        transfer::download(&*stream.state()?, &*self.state()?, offset, destination)
+        transfer::download(&*stream.state()?, &self.span()?, offset, destination)
     }
 
     /// Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
     pub fn copy_from(&self, stream: &Stream, source: &Buffer) -> Result<()> {
-        let (span, stream, source) = (self.state()?, stream.state()?, source.state()?);
-        let (to, from) = (span.destination(&stream)?, source.source(&stream)?);
-        ensure!(
-            !to.overlaps(from),
-            INVALID_VALUE,
-            "the source and the destination overlap; copy through a third buffer"
-        );
-        let queue = stream.enter()?;
-        queue.stream.copy(&queue.current, to, from)
+        let (span, stream, source) = (self.span()?, stream.state()?, source.span()?);
+        copy::bytes(&stream, span.destination(&stream)?, source.source(&stream)?)
+    }
+
+    /// Copies `height` rows of `width` bytes from `source`, in `stream`'s order.
+    ///
+    /// A pitch is the step from one row to the next, in bytes. Slice a buffer to start further in.
+    pub fn copy_2d_from(
+        &self,
+        stream: &Stream,
+        pitch: u64,
+        source: &Buffer,
+        source_pitch: u64,
+        width: u64,
+        height: u64,
+    ) -> Result<()> {
+        self.copy_rows(stream, &[pitch], source, &[source_pitch], &[height, width])
+    }
+
+    /// Copies `depth` slices of `height` rows of `width` bytes from `source`, in `stream`'s order.
+    ///
+    /// A pitch is the step from one row to the next, and a slice pitch from one slice to the next, both in bytes.
+    #[expect(clippy::too_many_arguments, reason = "a structure for them would only be more to write in each language")]
+    pub fn copy_3d_from(
+        &self,
+        stream: &Stream,
+        pitch: u64,
+        slice_pitch: u64,
+        source: &Buffer,
+        source_pitch: u64,
+        source_slice_pitch: u64,
+        width: u64,
+        height: u64,
+        depth: u64,
+    ) -> Result<()> {
+        self.copy_rows(
+            stream,
+            &[slice_pitch, pitch],
+            source,
+            &[source_slice_pitch, source_pitch],
+            &[depth, height, width],
+        )
+    }
+
+    fn copy_rows(
+        &self,
+        stream: &Stream,
+        pitches: &[u64],
+        source: &Buffer,
+        source_pitches: &[u64],
+        shape: &[u64],
+    ) -> Result<()> {
+        let (to, from) = (self.span()?, source.span()?);
+        let to_layout = Layout::of_rows(to.region.size(), shape, pitches).doing("in the destination")?;
+        let from_layout = Layout::of_rows(from.region.size(), shape, source_pitches).doing("in the source")?;
+        copy::elements(&*stream.state()?, View(&to, &to_layout), View(&from, &from_layout))
     }
 
     /// Sets every byte to `byte`, in `stream`'s order.
     pub fn fill(&self, stream: &Stream, byte: u8) -> Result<()> {
-        let (span, stream) = (self.state()?, stream.state()?);
+        self.fill_with(stream, Fill::Bits8(byte))
+    }
+
+    /// Sets every 16 bits to `value`, in `stream`'s order. The address and the size must be even.
+    pub fn fill16(&self, stream: &Stream, value: u16) -> Result<()> {
+        self.fill_with(stream, Fill::Bits16(value))
+    }
+
+    /// Sets every 32 bits to `value`, in `stream`'s order. The address and the size must be multiples of 4.
+    pub fn fill32(&self, stream: &Stream, value: u32) -> Result<()> {
+        self.fill_with(stream, Fill::Bits32(value))
+    }
+
+    fn fill_with(&self, stream: &Stream, fill: Fill) -> Result<()> {
+        let (span, stream) = (self.span()?, stream.state()?);
         let region = span.destination(&stream)?;
         let queue = stream.enter()?;
-        queue.stream.fill(&queue.current, region, byte)
+        queue.stream.fill(&queue.current, region, fill)
     }
 }

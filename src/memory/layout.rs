@@ -1,7 +1,6 @@
 //! Where a tensor's elements lie in its buffer.
 
-use std::mem::MaybeUninit;
-
+use crate::driver::Region;
 use crate::types::{DataType, Result, ensure, error};
 
 /// As in NumPy.
@@ -69,8 +68,42 @@ impl Layout {
         Ok(layout)
     }
 
+    /// Like `packed`, but each step along `axis` starts at a multiple of `alignment`. With it comes the size needed.
+    pub(super) fn pitched(dtype: DataType, shape: &[u64], axis: usize, alignment: u64) -> Result<(Self, u64)> {
+        ensure!(axis < shape.len(), INVALID_VALUE, "the shape {shape:?} has no axis {axis}");
+        Self::packed(dtype, shape)?;
+        let row = Self::packed(dtype, &shape[axis + 1..])?;
+        let rows = Self::packed(DataType::UINT8, &[&shape[..=axis], &[row.size.next_multiple_of(alignment)]].concat())?;
+        let strides = [&rows.strides[..=axis], &row.strides].concat();
+        Ok((Self::within(rows.size, dtype, shape, Some(&strides), 0)?, rows.size))
+    }
+
+    /// Rows of bytes within `capacity`. `shape` ends with their width, and there is a pitch for each other axis.
+    pub(super) fn of_rows(capacity: u64, shape: &[u64], pitches: &[u64]) -> Result<Self> {
+        if shape.contains(&0) {
+            return Self::packed(DataType::UINT8, &[0]);
+        }
+        let mut needed = u128::from(shape[pitches.len()]);
+        let names = [("pitch", "row"), ("slice pitch", "slice")];
+        for ((length, pitch), (name, part)) in shape.iter().zip(pitches).rev().zip(names) {
+            ensure!(
+                needed <= (*pitch).into(),
+                INVALID_VALUE,
+                "the {name} is {pitch}, and a {part} takes {needed} bytes"
+            );
+            needed += u128::from(length - 1) * u128::from(*pitch);
+        }
+        ensure!(
+            needed <= capacity.into(),
+            INVALID_VALUE,
+            "the rows take {needed} bytes, and the buffer has {capacity}"
+        );
+        let strides: Vec<_> = pitches.iter().map(|pitch| *pitch as i64).chain([1]).collect();
+        Self::within(capacity, DataType::UINT8, shape, Some(&strides), 0)
+    }
+
     /// The first byte that is used, and the one after the last. The limit on `size` keeps these from overflowing.
-    pub(super) fn extent(&self) -> (i128, i128) {
+    fn extent(&self) -> (i128, i128) {
         let offset = i128::from(self.offset);
         if self.size == 0 {
             return (offset, offset);
@@ -81,29 +114,10 @@ impl Layout {
         reaches.fold(first, |(start, end), reach| (start + reach.min(0), end + reach.max(0)))
     }
 
-    /// Copies the elements, in row-major order, out of `extent`, which holds the bytes of `self.extent()`.
-    pub(super) fn pack(&self, extent: &[u8], packed: &mut [MaybeUninit<u8>]) {
-        // Trailing axes that are contiguous are copied as one run.
-        let (mut run, mut outer) = (self.dtype.size() as usize, self.shape.len());
-        while outer > 0 && self.strides[outer - 1] == run as i64 && self.size > 0 {
-            outer -= 1;
-            run *= self.shape[outer] as usize;
-        }
-        let mut index = vec![0; outer];
-        let mut position = (i128::from(self.offset) - self.extent().0) as i64;
-        for piece in packed.chunks_exact_mut(run) {
-            for (to, from) in piece.iter_mut().zip(&extent[position as usize..][..run]) {
-                to.write(*from);
-            }
-            for axis in (0..outer).rev() {
-                if index[axis] + 1 < self.shape[axis] {
-                    index[axis] += 1;
-                    position += self.strides[axis];
-                    break;
-                }
-                position -= self.strides[axis] * std::mem::take(&mut index[axis]) as i64;
-            }
-        }
+    /// The part of `region` from the first byte that is used to the last.
+    pub(super) fn extent_in(&self, region: Region) -> Result<Region> {
+        let (start, end) = self.extent();
+        region.part(start as u64, (end - start) as u64)
     }
 }
 
@@ -113,7 +127,6 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::ffi::filled_bytes;
     use crate::seeded;
 
     fn positions(axes: &[(u64, i64)], offset: u64) -> Vec<i64> {
@@ -126,21 +139,13 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn accepts_and_packs_exactly_the_views_that_fit(axes in vec((0..4u64, -9..13i64), 0..4), offset in 0..50u64) {
-            let memory: Vec<u8> = (0..48).collect();
+        fn accepts_exactly_the_views_that_fit(axes in vec((0..4u64, -9..13i64), 0..4), offset in 0..50u64) {
             let (shape, strides): (Vec<_>, Vec<_>) = axes.iter().copied().unzip();
             let positions = positions(&axes, offset);
             let fits = offset <= 48 && positions.iter().all(|position| (0..=46).contains(position));
             let layout = Layout::within(48, DataType::INT16, &shape, Some(&strides), offset);
             prop_assert_eq!(layout.is_ok(), fits);
             if let Ok(layout) = layout {
-                let expected: Vec<u8> = positions.iter().flat_map(|&position| [position as u8, position as u8 + 1]).collect();
-                let (start, end) = layout.extent();
-                let packed = filled_bytes(layout.size, |space| {
-                    layout.pack(&memory[start as usize..end as usize], space);
-                    Ok(())
-                });
-                prop_assert_eq!(&packed.unwrap()[..], &expected[..]);
                 prop_assert_eq!(layout.packed, positions.windows(2).all(|pair| pair[1] == pair[0] + 2));
             }
         }

@@ -3,11 +3,12 @@ use std::sync::Mutex;
 
 use glib::Bytes;
 
+use super::copy::{self, View};
 use super::layout::Layout;
 use super::{Buffer, Span, transfer};
 use crate::ffi::{Class, class, filled_bytes};
 use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
-use crate::types::{DataType, Locking, Result, ensure};
+use crate::types::{DataType, DeviceAttribute, Locking, Result, ensure};
 
 class! {
     /// A typed, strided view of a buffer. A kernel takes it only as a pointer to its element type.
@@ -55,11 +56,11 @@ impl TensorState {
         if self.layout.packed {
             return transfer::download(stream, &self.span, self.layout.offset, space);
         }
-        let (start, end) = self.layout.extent();
-        let extent =
-            filled_bytes((end - start) as u64, |extent| transfer::download(stream, &self.span, start as u64, extent))?;
-        self.layout.pack(&extent, space);
-        Ok(())
+        transfer::download(stream, &copy::pack(stream, self.view())?.0, 0, space)
+    }
+
+    fn view(&self) -> View<'_> {
+        View(&self.span, &self.layout)
     }
 }
 
@@ -78,6 +79,20 @@ impl Tensor {
         Ok(resource(tensor))
     }
 
+    /// Allocates a tensor, not cleared, in `stream`'s order, whose rows are padded to start on aligned addresses.
+    ///
+    /// `axis` is the one that counts rows: 0 for an image of shape [height, width, channels], and 1 for a volume of
+    /// shape [depth, height, width]. Its stride is the pitch, which suits textures and coalesced access.
+    pub fn new_pitched(stream: &Stream, dtype: DataType, shape: &[u64], axis: u32) -> Result<Self> {
+        let stream = stream.state()?;
+        let alignment = stream.lease.driver.device.attribute(DeviceAttribute::TEXTURE_ALIGNMENT)?.max(1) as u64;
+        let (layout, size) = Layout::pitched(dtype, shape, axis as usize, alignment)?;
+        // A pool promises less alignment than that.
+        let span = Span::allocate(&stream, size + alignment)?;
+        let padding = span.region.address().next_multiple_of(alignment) - span.region.address();
+        Ok(resource(TensorState { span: span.part(padding, size)?, layout, buffer: Mutex::default() }))
+    }
+
     /// A view of `buffer`, whose first element is `offset` bytes in. Without `strides` it is packed.
     ///
     /// Strides are in bytes and may be negative. Every element must lie inside the buffer.
@@ -88,7 +103,7 @@ impl Tensor {
         strides: Option<&[i64]>,
         offset: u64,
     ) -> Result<Self> {
-        let span = buffer.state()?.share()?;
+        let span = buffer.span()?;
         let strides = strides.filter(|strides| !strides.is_empty());
         let layout = Layout::within(span.region.size(), dtype, shape, strides, offset)?;
         Ok(resource(TensorState { span, layout, buffer: Mutex::new(Some(buffer.clone())) }))
@@ -99,7 +114,7 @@ impl Tensor {
         self.peek(|state| {
             let mut buffer = state.buffer.locked();
             buffer.take_if(|buffer| !buffer.slot().is_open());
-            Some(buffer.get_or_insert_with(|| resource(state.span.clone())).clone())
+            Some(buffer.get_or_insert_with(|| Buffer::view(state.span.clone())).clone())
         })
     }
 
@@ -136,6 +151,35 @@ impl Tensor {
     /// Whether the elements follow one another in row-major order, with no gaps.
     pub fn is_packed(&self) -> bool {
         self.peek(|state| state.layout.packed)
+    }
+
+    /// Sets the elements from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+    pub fn write(&self, stream: &Stream, bytes: &[u8]) -> Result<()> {
+        let (tensor, stream) = (self.state()?, stream.state()?);
+        let layout = &tensor.layout;
+        layout.check_size(bytes.len())?;
+        if layout.packed {
+            return transfer::upload(&stream, &tensor.span, layout.offset, bytes);
+        }
+        let packed = TensorState::allocate(&stream, Layout::packed(layout.dtype, &layout.shape)?)?;
+        transfer::upload(&stream, &packed.span, 0, bytes)?;
+        copy::elements(&stream, tensor.view(), packed.view())
+    }
+
+    /// Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
+    ///
+    /// The two may overlap. The first copy in a context that is more than rows and slices, such as a transposition,
+    /// loads a kernel, and loading waits for all streams.
+    pub fn copy_from(&self, stream: &Stream, source: &Tensor) -> Result<()> {
+        let (to, from) = (self.state()?, source.state()?);
+        let (Layout { dtype, shape, .. }, Layout { dtype: source_dtype, shape: source_shape, .. }) =
+            (&to.layout, &from.layout);
+        ensure!(
+            dtype == source_dtype && shape == source_shape,
+            INVALID_VALUE,
+            "the source is {source_dtype} of shape {source_shape:?}, and the destination {dtype} of shape {shape:?}"
+        );
+        copy::elements(&*stream.state()?, to.view(), from.view())
     }
 
     /// Waits for `stream`, and returns the elements, packed.

@@ -1,5 +1,5 @@
 use std::ops::Deref;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::{Device, Holding, Home, Resource, resource};
 use crate::driver;
@@ -46,11 +46,35 @@ impl Holding for Lease {
     }
 
     fn is_permanent(&self) -> bool {
-        self.0.owner.is_none()
+        self.is_primary()
+    }
+}
+
+pub(crate) struct WeakLease(Weak<Terms>);
+
+impl WeakLease {
+    pub(crate) fn upgrade(&self) -> Option<Lease> {
+        self.0.upgrade().map(Lease)
+    }
+
+    pub(crate) fn is_alive(&self) -> bool {
+        self.0.strong_count() > 0
+    }
+
+    pub(crate) fn is(&self, lease: &Lease) -> bool {
+        std::ptr::eq(self.0.as_ptr(), Arc::as_ptr(&lease.0))
     }
 }
 
 impl Lease {
+    pub(crate) fn is_primary(&self) -> bool {
+        self.0.owner.is_none()
+    }
+
+    pub(crate) fn downgrade(&self) -> WeakLease {
+        WeakLease(Arc::downgrade(&self.0))
+    }
+
     /// The object that the lease came from, or a new one if that has been closed or dropped.
     pub(super) fn context(&self) -> Context {
         self.0.object.upgrade().filter(|object| object.slot().is_open()).unwrap_or_else(|| {

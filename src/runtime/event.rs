@@ -1,9 +1,12 @@
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Context, Holding, Lease, Resource, Stream, resource};
+use glib::Bytes;
+
+use super::{Context, Descriptor, Export, Holding, Lease, Resource, Stream, Subject, resource};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::types::{EventFlags, Result, ensure};
+use crate::types::{EventFlags, Result, bail, ensure};
 
 class! {
     /// A point in a stream's work, to wait for or to time.
@@ -12,15 +15,22 @@ class! {
 }
 
 pub(crate) struct EventState {
-    handle: driver::Event,
+    /// Shared with an export, and with this process's imports of that.
+    handle: Arc<driver::Event>,
     flags: u32,
     recorded: AtomicBool,
+    /// `None` if it was imported.
+    export: Option<Export>,
     lease: Lease,
 }
 
 impl Holding for EventState {
     fn lease(&self) -> &Lease {
         &self.lease
+    }
+
+    fn closing(&self) {
+        self.export.iter().for_each(Export::end);
     }
 }
 
@@ -39,8 +49,43 @@ impl Event {
             "INTERPROCESS needs DISABLE_TIMING too"
         );
         let lease = context.state()?.clone();
-        let handle = driver::Event::new(&lease.driver.enter()?, flags)?;
-        Ok(resource(EventState { handle, flags, recorded: AtomicBool::new(false), lease }))
+        let (handle, export) = (Arc::new(driver::Event::new(&lease.driver.enter()?, flags)?), Some(Export::default()));
+        Ok(resource(EventState { handle, flags, recorded: AtomicBool::new(false), export, lease }))
+    }
+
+    /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
+    ///
+    /// From now on collection does not destroy it. Close it once no other process needs it.
+    pub fn export_ipc(&self) -> Result<Bytes> {
+        let event = self.state()?;
+        let Some(export) = &event.export else { bail!(NOT_PERMITTED, "the event is imported; pass its descriptor on") };
+        ensure!(
+            has(event.flags, EventFlags::INTERPROCESS),
+            INVALID_VALUE,
+            "the event was made without INTERPROCESS and DISABLE_TIMING"
+        );
+        let handle = event.handle.export(&event.lease.driver.enter()?)?;
+        let keep = || export.keep(Arc::as_ptr(&event.handle) as usize, (event.handle.clone(), event.lease.clone()));
+        let mut descriptor = Descriptor::new(Subject::Event, event.lease.driver.device, handle, keep)?;
+        descriptor.flags = event.flags.into();
+        Ok(descriptor.to_bytes())
+    }
+
+    /// Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
+    pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
+        let (lease, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
+        descriptor.device()?;
+        let handle = match descriptor.own_ticket() {
+            Some(ticket) => {
+                let (handle, exporter): (Arc<driver::Event>, Lease) = Export::find(ticket)?;
+                lease.check_same(&exporter, "import", "export of this same process").map(|()| handle)?
+            }
+            None => driver::Event::import(&lease.driver.enter()?, descriptor.handle)
+                .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?
+                .into(),
+        };
+        let flags = descriptor.flags as u32;
+        Ok(resource(EventState { handle, flags, recorded: AtomicBool::new(false), export: None, lease }))
     }
 
     /// The raw `CUevent`.

@@ -18,6 +18,7 @@ pub(crate) struct Home {
     unsettled: AtomicBool,
     /// Things whose destruction waits for every stream, and stalls every launch while it does.
     awaiting_idle: Mutex<Vec<Box<dyn Send>>>,
+    after_idle: Mutex<Vec<Box<dyn Send>>>,
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static Home>>,
     /// For the memory layer, which this one knows nothing of.
@@ -67,6 +68,7 @@ impl Home {
                 timelines: Mutex::default(),
                 unsettled: AtomicBool::new(false),
                 awaiting_idle: Mutex::default(),
+                after_idle: Mutex::default(),
                 peers: Mutex::default(),
                 heap: OnceLock::new(),
             }));
@@ -133,32 +135,48 @@ impl Home {
         drop(released);
     }
 
-    pub(crate) fn destroy_when_idle(&self, thing: impl Send + 'static) {
+    pub(super) fn destroy_when_idle(&self, thing: impl Send + 'static) {
         if driver::is_forked() {
             return std::mem::forget(thing);
         }
         self.awaiting_idle.locked().push(Box::new(thing));
     }
 
+    /// For what is destroyed while the streams are locked: `thing` may call the program back, so it goes afterwards.
+    pub(crate) fn drop_after_idle(&self, thing: impl Send + 'static) {
+        self.after_idle.locked().push(Box::new(thing));
+    }
+
     /// Sweeps, and if all our streams are idle, destroys what was waiting for that. Another library's
     /// streams can still make this wait, so it is for calls that may wait anyway, and never for a drop.
     pub(crate) fn sweep_deeply(&self) {
         self.sweep();
-        let Ok(current) = self.driver.enter() else { return };
-        current.destroy_discarded();
+        let Ok(()) = self.driver.enter().map(|current| current.destroy_discarded()) else { return };
         // Taken first: anything added later may belong to work that the check below has missed.
         let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
-        if waiting.is_empty() {
-            return;
+        if !waiting.is_empty() {
+            self.if_idle(|| waiting.clear());
+            self.awaiting_idle.locked().append(&mut waiting);
+            let _afterwards = std::mem::take(&mut *self.after_idle.locked());
         }
+    }
+
+    /// Runs `destroy`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait.
+    pub(crate) fn if_idle(&self, destroy: impl FnOnce()) {
+        let Ok(current) = self.driver.enter() else { return };
         let timelines = self.timelines(|_| true);
         // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
         let gates: Option<Vec<_>> =
             current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
-        match gates {
-            Some(_gates) => drop(waiting),
-            None => self.awaiting_idle.locked().append(&mut waiting),
+        if gates.is_some() {
+            destroy();
         }
+    }
+
+    /// Whether all our streams are idle. It asks each one, which also shows the driver which frees are complete.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.sweep();
+        self.timelines(|_| true).iter().filter(|timeline| !timeline.is_idle()).count() == 0
     }
 
     pub(super) fn synchronize(&self) -> Result<()> {

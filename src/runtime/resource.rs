@@ -19,6 +19,9 @@ pub(crate) trait Holding {
     fn is_permanent(&self) -> bool {
         false
     }
+
+    /// Called for `close()`, and not for collection.
+    fn closing(&self) {}
 }
 
 /// A subclass's slot, whatever its state is.
@@ -30,8 +33,9 @@ pub(crate) trait Closable {
 
 impl<T: Holding> Closable for Slot<T> {
     fn close(&self) -> bool {
-        let is_closable = self.borrow().is_some_and(|state| !state.is_permanent());
-        is_closable && Slot::close(self)
+        let Some(state) = self.borrow().filter(|state| !state.is_permanent()) else { return false };
+        state.closing();
+        Slot::close(self)
     }
 
     fn is_open(&self) -> bool {

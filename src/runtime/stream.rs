@@ -1,6 +1,6 @@
 use std::sync::Arc;
 
-use super::timeline::{Gate, Held, Open};
+use super::timeline::{Gate, Held, Open, StreamId};
 use super::{Context, Holding, Lease, Resource, resource};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
@@ -42,12 +42,16 @@ impl StreamState {
         Ok(Self { open: Open::new(lease, &current, stream)?, flags, priority, _owner: owner, lease: lease.clone() })
     }
 
+    pub(crate) fn id(&self) -> StreamId {
+        self.open.timeline.id
+    }
+
     pub(crate) fn enter(&self) -> Result<Queue<'_>> {
         let current = self.lease.driver.enter()?;
         Ok(Queue { _gate: self.open.timeline.lock(), current, stream: &self.open.stream })
     }
 
-    /// Like `enter`, for the one call that sees to the context itself.
+    /// Like `enter`, for a call that sees to the context itself.
     #[inline(always)]
     pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
         (self.open.timeline.lock(), &self.open.stream)

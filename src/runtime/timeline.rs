@@ -11,6 +11,9 @@ use crate::types::{EventFlags, Locking, Result, error};
 /// A stream's events are made with it, since making one can block. When all are in use, holds share the next.
 const FENCES: usize = 8;
 
+/// Never 0, and never reused.
+pub(crate) type StreamId = u64;
+
 /// Released by being dropped, once every timeline that holds it has let go.
 pub(crate) type Held = Arc<dyn Holdable>;
 
@@ -56,8 +59,7 @@ impl Drop for Open {
 }
 
 pub(super) struct Timeline {
-    /// Never 0, and never reused.
-    pub(super) id: u64,
+    pub(super) id: StreamId,
     pub(super) home: &'static Home,
     handle: u64,
     open: Weak<Open>,
@@ -181,13 +183,18 @@ impl Timeline {
         };
         let Some(stream) = gate.take() else { return };
         let mut holds = self.holds.locked();
-        let batches = holds.fenced.len();
+        let (batches, mut is_finished) = (holds.fenced.len(), false);
         if let Ok(current) = self.home.driver.enter()
             && !stream.is_capturing(&current).unwrap_or(true)
         {
-            current.beside_captures(|| holds.fence(&current, &stream, 0));
+            current.beside_captures(|| {
+                is_finished = holds.is_empty() && stream.is_done(&current).unwrap_or(false);
+                if !is_finished {
+                    holds.fence(&current, &stream, 0);
+                }
+            });
         }
-        if holds.fenced.len() == batches {
+        if !is_finished && holds.fenced.len() == batches {
             holds.push_batch(None);
         }
         holds.closed = true;
@@ -213,6 +220,13 @@ impl Timeline {
     pub(super) fn is_finished(&self) -> bool {
         let holds = self.holds.locked();
         holds.closed && holds.is_empty()
+    }
+
+    /// Whether all the work that is queued so far is known to be done. It never waits.
+    pub(super) fn is_idle(&self) -> bool {
+        let mut is_done = false;
+        self.if_available(|current, stream| is_done = stream.is_done(current).unwrap_or(false));
+        is_done || self.is_finished()
     }
 
     pub(super) fn lock_if_idle(&self, current: &Current) -> Option<IdleGate<'_>> {

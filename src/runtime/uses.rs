@@ -5,7 +5,7 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::timeline::{Held, Holdable, Timeline};
+use super::timeline::{Held, Holdable, StreamId, Timeline};
 use super::{Lease, StreamState};
 use crate::driver::{self, Current};
 use crate::types::Locking;
@@ -54,10 +54,17 @@ impl Uses {
         self.latest.store(timeline.id, Relaxed);
     }
 
+    /// The one stream that used the resource, if there is just one and it is in the resource's own context.
+    pub(crate) fn only_stream(&mut self, lease: &Lease) -> Option<StreamId> {
+        match &self.timelines.get_mut().ok()?[..] {
+            [only] if only.home.is(lease) => Some(only.id),
+            _ => None,
+        }
+    }
+
     /// Runs `work` on the one stream that used the resource, if there is just one and it is available.
     pub(crate) fn on_only_stream(&mut self, lease: &Lease, work: impl FnOnce(&Current, &driver::Stream)) {
-        if !driver::is_forked()
-            && let [only] = &self.timelines.locked()[..]
+        if let [only] = &self.timelines.locked()[..]
             && only.home.is(lease)
         {
             only.if_available(work);
@@ -66,11 +73,8 @@ impl Uses {
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
     pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
-        if driver::is_forked() {
-            return std::mem::forget(thing);
-        }
         let thing: Held = Arc::new(thing);
-        for timeline in self.timelines.locked().drain(..) {
+        for timeline in self.timelines.locked().drain(..).filter(|timeline| !timeline.is_idle()) {
             // A peer's sweep may come after our own context's last user has gone.
             let own = timeline.home.is(lease);
             timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });

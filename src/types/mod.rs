@@ -1,11 +1,13 @@
 //! Plain types that every layer shares.
 
 mod data_type;
+mod digest;
 mod enums;
 mod error;
 mod lock;
 mod range;
 
+pub(crate) use digest::digest;
 pub use enums::*;
 pub(crate) use error::{Doing, bail, ensure, error};
 pub use error::{Error, Result};

@@ -196,7 +196,7 @@ def test_closing(objects):
             assert same is each and not each.is_closed() and each.get_context() is not None
         each.close()
         assert each.is_closed() and notified == [1] and repr(each).endswith(" closed>")
-        assert not any(each.get_property(spec.name) for spec in each.props if spec.name != "closed")
+        assert not any(each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
 
 
 def test_use_after_closing(objects, stream):
@@ -220,7 +220,7 @@ def test_use_after_closing(objects, stream):
 def test_objects_that_no_constructor_made(objects, stream):
     for each in objects:
         empty = GObject.new(type(each))
-        assert repr(empty) and not any(empty.get_property(spec.name) for spec in each.props if spec.name != "closed")
+        assert repr(empty) and not any(empty.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
     with fails("INVALID_HANDLE", "g_object_new"):
         CudaGst.Buffer().fill(stream, 0)
 

@@ -36,7 +36,7 @@ checked (gconstpointer pointer, Kind kind)
   Handle *handle = (Handle *) pointer;
   REQUIRE (handle && handle->magic == MAGIC && handle->kind == kind);
   REQUIRE (handle->alive);
-  REQUIRE (kind == CONTEXT || kind == POOL || handle->context->handle.alive);
+  REQUIRE (kind == CONTEXT || kind == POOL || kind == PHYSICAL || handle->context->handle.alive);
   return handle;
 }
 
@@ -129,6 +129,14 @@ cuDeviceGetName (char *name, int capacity, CUdevice device)
   return CUDA_SUCCESS;
 }
 
+CUresult
+cuDeviceGetUuid_v2 (CUuuid *uuid, CUdevice device)
+{
+  ENTER;
+  *uuid = (CUuuid) { { 'G', 'P', 'U', device } };
+  return CUDA_SUCCESS;
+}
+
 static int
 attribute_value (CUdevice_attribute attribute)
 {
@@ -146,6 +154,13 @@ attribute_value (CUdevice_attribute attribute)
     case CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR: return setting ("STAND_IN_MAJOR", 9);
     case CU_DEVICE_ATTRIBUTE_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN: return 232448;
     case CU_DEVICE_ATTRIBUTE_MEMORY_POOLS_SUPPORTED: return setting ("STAND_IN_POOLS", 1);
+    case CU_DEVICE_ATTRIBUTE_TEXTURE_ALIGNMENT: return 512;
+    case CU_DEVICE_ATTRIBUTE_MANAGED_MEMORY:
+    case CU_DEVICE_ATTRIBUTE_CONCURRENT_MANAGED_ACCESS:
+    case CU_DEVICE_ATTRIBUTE_HOST_REGISTER_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
+    case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: return setting ("STAND_IN_MEMORY_KINDS", 1);
     case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
     case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return 1;
     default: return 0;

@@ -1,26 +1,84 @@
-/* Memory, all of it the host's, and copies. */
+/* Blocks of memory, all of it the host's. What can be shared between processes is a file. */
 
+#include <fcntl.h>
 #include <stdlib.h>
-#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
 
 #include "stand-in.h"
+
+#define REGISTER_READ_ONLY 8
 
 static GList *blocks;
 static size_t used[2];
 
-Block *
-block_new (Kind kind, size_t size)
+gboolean
+take_device_memory (int device, size_t size)
 {
-  int device = current ()->device;
-  void *start;
-  if ((kind == DEVICE_BLOCK && size > DEVICE_MEMORY - used[device]) || posix_memalign (&start, 256, size) != 0)
-    return NULL;
+  if (size > DEVICE_MEMORY - used[device])
+    return FALSE;
+  used[device] += size;
+  return TRUE;
+}
+
+void
+return_device_memory (int device, size_t size)
+{
+  used[device] -= size;
+}
+
+int
+file_new (size_t size)
+{
+  int fd = memfd_create ("stand-in", MFD_CLOEXEC);
+  REQUIRE (fd >= 0 && ftruncate (fd, size) == 0);
+  return fd;
+}
+
+gpointer
+map_shared (Shared shared)
+{
+  g_autofree char *path = g_strdup_printf ("/proc/%d/fd/%d", shared.pid, shared.fd);
+  int fd = open (path, O_RDWR);
+  gpointer start = mmap (NULL, shared.size, PROT_READ | PROT_WRITE, MAP_SHARED, fd, 0);
+  close (fd);
+  return start == MAP_FAILED ? NULL : start;
+}
+
+Block *
+block_adopt (Kind kind, Origin origin, gpointer start, size_t size)
+{
+  static guint32 count;
   Block *block = handle_new (kind, sizeof *block);
+  block->origin = origin;
   block->start = start;
   block->size = size;
-  block->device = device;
-  used[device] += kind == DEVICE_BLOCK ? size : 0;
+  block->device = current () ? current ()->device : 0;
+  block->id = (guint64) getpid () << 32 | ++count;
+  block->access[0] = block->access[1] = CU_MEM_ACCESS_FLAGS_PROT_READWRITE;
   blocks = g_list_prepend (blocks, block);
+  return block;
+}
+
+static gboolean
+is_on_device (Kind kind, Origin origin)
+{
+  return kind == DEVICE_BLOCK && (origin == HEAP || origin == FILE_BACKED);
+}
+
+Block *
+block_new (Kind kind, Origin origin, size_t size)
+{
+  void *start;
+  int fd = 0;
+  if (is_on_device (kind, origin) ? !take_device_memory (current ()->device, size) : size > DEVICE_MEMORY)
+    return NULL;
+  if (origin == FILE_BACKED)
+    REQUIRE ((start = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd = file_new (size), 0)) != MAP_FAILED);
+  else
+    REQUIRE (posix_memalign (&start, 256, size) == 0);
+  Block *block = block_adopt (kind, origin, start, size);
+  block->fd = fd;
   return block;
 }
 
@@ -40,39 +98,71 @@ block_at (gconstpointer address, size_t size)
   return NULL;
 }
 
+Block *
+whole_block (gpointer address)
+{
+  Block *block = block_at (address, 1);
+  REQUIRE (block && block->start == address);
+  return block;
+}
+
+Block *
+block_with_id (guint64 id, Origin origin)
+{
+  for (GList *link = blocks; link; link = link->next)
+    if (((Block *) link->data)->id == id && ((Block *) link->data)->origin == origin)
+      return link->data;
+  return NULL;
+}
+
+CUmemAccess_flags
+block_access (Block *block)
+{
+  return block->pool ? pool_access (block->pool, current ()->device) : block->access[current ()->device];
+}
+
+Shared
+block_share (Block *block)
+{
+  REQUIRE (block->origin == FILE_BACKED);
+  return (Shared) { .id = block->id, .size = block->size, .pid = getpid (), .fd = block->fd };
+}
+
 void
 block_free (Block *block)
 {
   handle_destroy (block);
-  used[block->device] -= block->handle.kind == DEVICE_BLOCK ? block->size : 0;
   blocks = g_list_remove (blocks, block);
-  free (block->start);
-}
-
-static Block *
-whole_block (gpointer address, Kind kind)
-{
-  Block *block = block_at (address, 1);
-  REQUIRE (block && block->start == address && block->handle.kind == kind);
-  return block;
+  if (is_on_device (block->handle.kind, block->origin))
+    return_device_memory (block->device, block->size);
+  if (block->origin == HEAP || block->origin == MANAGED)
+    free (block->start);
+  if (block->origin == FILE_BACKED || block->origin == IMPORTED)
+    munmap (block->start, block->size);
+  if (block->fd)
+    close (block->fd);
 }
 
 static CUresult
-allocate (Kind kind, gpointer *address, size_t size)
+allocate (Kind kind, Origin origin, gpointer *address, size_t size)
 {
+  TRY (refuse_during_captures ());
   CHECK (size > 0, INVALID_VALUE);
-  Block *block = block_new (kind, size);
+  Block *block = block_new (kind, origin, size);
   CHECK (block, OUT_OF_MEMORY);
   *address = block->start;
   return CUDA_SUCCESS;
 }
 
 static CUresult
-free_after_all_streams (Kind kind, gpointer address)
+free_after_all_streams (Kind kind, guint origins, gpointer address)
 {
   TRY (refuse_during_captures ());
   wait_for_all_streams ();
-  block_free (whole_block (address, kind));
+  Block *block = whole_block (address);
+  REQUIRE (block->handle.kind == kind && origins & 1 << block->origin && !block->pool);
+  if (--block->opens <= 0)
+    block_free (block);
   return CUDA_SUCCESS;
 }
 
@@ -89,14 +179,42 @@ CUresult
 cuMemAlloc_v2 (gpointer *address, size_t size)
 {
   ENTER_CONTEXT;
-  return allocate (DEVICE_BLOCK, address, size);
+  return allocate (DEVICE_BLOCK, FILE_BACKED, address, size);
+}
+
+CUresult
+cuMemAllocManaged (gpointer *address, size_t size, guint flags)
+{
+  ENTER_CONTEXT;
+  return allocate (DEVICE_BLOCK, MANAGED, address, size);
 }
 
 CUresult
 cuMemFree_v2 (gpointer address)
 {
   ENTER_CONTEXT;
-  return free_after_all_streams (DEVICE_BLOCK, address);
+  return free_after_all_streams (DEVICE_BLOCK, 1 << FILE_BACKED | 1 << MANAGED, address);
+}
+
+CUresult
+cuMemPrefetchAsync (gpointer address, size_t size, CUdevice to, CUstream stream)
+{
+  ENTER_CONTEXT;
+  Block *block = block_at (address, size);
+  CHECK (block && block->origin == MANAGED && size > 0, INVALID_VALUE);
+  block->prefetched_to = to;
+  g_ptr_array_add (stream_push (stream_for_work (stream), (Work) { NULL })->needs, block);
+  return CUDA_SUCCESS;
+}
+
+/* It knows only where the last prefetch went. */
+CUresult
+cuMemRangeGetAttribute (int *value, size_t value_size, int attribute, gpointer address, size_t size)
+{
+  ENTER_CONTEXT;
+  REQUIRE (attribute == 4);
+  *value = block_at (address, size)->prefetched_to;
+  return CUDA_SUCCESS;
 }
 
 CUresult
@@ -104,128 +222,123 @@ cuMemHostAlloc (gpointer *address, size_t size, guint flags)
 {
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
-  return allocate (HOST_BLOCK, address, size);
+  return allocate (HOST_BLOCK, HEAP, address, size);
 }
 
 CUresult
 cuMemFreeHost (gpointer address)
 {
   ENTER_CONTEXT;
-  return free_after_all_streams (HOST_BLOCK, address);
-}
-
-CUresult
-cuMemPoolCreate (CUmemoryPool *pool, const CUmemPoolProps *properties)
-{
-  ENTER_CONTEXT;
-  REQUIRE (properties->allocType == CU_MEM_ALLOCATION_TYPE_PINNED && properties->location.id == current ()->device);
-  *pool = handle_new (POOL, sizeof (Handle));
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuMemPoolSetAttribute (CUmemoryPool pool, CUmemPool_attribute attribute, gpointer value)
-{
-  ENTER;
-  checked (pool, POOL);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuMemPoolSetAccess (CUmemoryPool pool, const CUmemAccessDesc *access, size_t count)
-{
-  ENTER;
-  REQUIRE (((Handle *) checked (pool, POOL))->context->device != access->location.id);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuMemPoolTrimTo (CUmemoryPool pool, size_t keep)
-{
-  ENTER;
-  checked (pool, POOL);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuMemAllocFromPoolAsync (gpointer *address, size_t size, CUmemoryPool pool, CUstream stream)
-{
-  ENTER_CONTEXT;
-  checked (pool, POOL);
-  REQUIRE (!stream_for_work (stream)->capturing);
-  run_ready_work ();
-  return allocate (DEVICE_BLOCK, address, size);
+  return free_after_all_streams (HOST_BLOCK, 1 << HEAP, address);
 }
 
 static gboolean
-run_free (Work *work)
+is_writable (char *address)
 {
-  block_free (work->to);
-  return TRUE;
+  int ends[2];
+  REQUIRE (pipe (ends) == 0);
+  gboolean writable = write (ends[1], address, 1) == 1 && read (ends[0], address, 1) == 1;
+  close (ends[0]);
+  close (ends[1]);
+  return writable;
 }
 
 CUresult
-cuMemFreeAsync (gpointer address, CUstream stream)
+cuMemHostRegister_v2 (char *address, size_t size, guint flags)
 {
   ENTER_CONTEXT;
-  stream = stream_for_work (stream);
-  REQUIRE (!stream->capturing);
-  stream_push (stream, (Work) { run_free, .to = whole_block (address, DEVICE_BLOCK) });
-  return CUDA_SUCCESS;
-}
-
-static gboolean
-run_copy (Work *work)
-{
-  if (work->from)
-    memcpy (work->to, work->from, work->size);
-  else
-    memset (work->to, work->value, work->size);
-  return TRUE;
-}
-
-/* With ordinary host memory on either side, the call waits for the stream. */
-static CUresult
-copy (CUstream stream, Work work, gconstpointer device_side)
-{
-  Block *to = block_at (work.to, work.size), *from = work.from ? block_at (work.from, work.size) : to;
-  REQUIRE (block_at (device_side, work.size));
-  stream = stream_for_work (stream);
-  Work *queued = stream_push (stream, work);
-  if (to)
-    g_ptr_array_add (queued->needs, to);
-  if (from)
-    g_ptr_array_add (queued->needs, from);
-  if (!to || !from)
-    stream_wait (stream);
+  wait_for_blocked_launches ();
+  for (GList *link = blocks; link; link = link->next)
+    {
+      Block *block = link->data;
+      CHECK (address + size <= block->start || block->start + block->size <= address, HOST_MEMORY_ALREADY_REGISTERED);
+    }
+  size_t skew = (guintptr) address % getpagesize ();
+  CHECK (size > 0 && msync (address - skew, size + skew, MS_ASYNC) == 0, INVALID_VALUE);
+  CHECK (flags & REGISTER_READ_ONLY || is_writable (address), INVALID_VALUE);
+  Block *block = block_adopt (HOST_BLOCK, REGISTERED, address, size);
+  if (flags & REGISTER_READ_ONLY)
+    block->access[0] = block->access[1] = CU_MEM_ACCESS_FLAGS_PROT_READ;
   return CUDA_SUCCESS;
 }
 
 CUresult
-cuMemcpyHtoDAsync_v2 (gpointer to, gpointer from, size_t size, CUstream stream)
+cuMemHostGetDevicePointer_v2 (gpointer *address, gpointer host, guint flags)
 {
   ENTER_CONTEXT;
-  return copy (stream, (Work) { run_copy, .to = to, .from = from, .size = size }, to);
+  *address = whole_block (host)->start;
+  return CUDA_SUCCESS;
 }
 
 CUresult
-cuMemcpyDtoHAsync_v2 (gpointer to, gpointer from, size_t size, CUstream stream)
+cuMemHostUnregister (gpointer address)
 {
   ENTER_CONTEXT;
-  return copy (stream, (Work) { run_copy, .to = to, .from = from, .size = size }, from);
+  return free_after_all_streams (HOST_BLOCK, 1 << REGISTERED, address);
 }
 
 CUresult
-cuMemcpyDtoDAsync_v2 (gpointer to, gpointer from, size_t size, CUstream stream)
+cuMemGetAddressRange_v2 (gpointer *start, size_t *size, gpointer address)
 {
   ENTER_CONTEXT;
-  REQUIRE (block_at (from, size));
-  return copy (stream, (Work) { run_copy, .to = to, .from = from, .size = size }, to);
+  Block *block = block_at (address, 1);
+  CHECK (block, NOT_FOUND);
+  *start = block->start;
+  *size = block->size;
+  return CUDA_SUCCESS;
 }
 
 CUresult
-cuMemsetD8Async (gpointer to, guchar byte, size_t size, CUstream stream)
+cuPointerGetAttributes (guint count, const int *names, gpointer *values, gpointer address)
 {
   ENTER_CONTEXT;
-  return copy (stream, (Work) { run_copy, .to = to, .value = byte, .size = size }, to);
+  Block *block = block_at (address, 1);
+  for (guint i = 0; block && i < count; i++)
+    switch (names[i])
+      {
+      case 1: *(gpointer *) values[i] = block->pool || block->reservation ? NULL : block->handle.context; break;
+      case 2: *(int *) values[i] = block->handle.kind == HOST_BLOCK ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE; break;
+      case 3: *(gpointer *) values[i] = address; break;
+      case 4: *(gpointer *) values[i] = block->handle.kind == HOST_BLOCK || block->origin == MANAGED ? address : NULL; break;
+      case 8: *(int *) values[i] = block->origin == MANAGED; break;
+      case 9: *(int *) values[i] = block->device; break;
+      case 11: *(gpointer *) values[i] = block->reservation ? block->reservation : block->start; break;
+      case 16: *(int *) values[i] = block_access (block); break;
+      default: REQUIRE (!"a known attribute");
+      }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuIpcGetMemHandle (Shared *shared, gpointer address)
+{
+  ENTER_CONTEXT;
+  CHECK (!whole_block (address)->pool, INVALID_VALUE);
+  *shared = block_share (whole_block (address));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuIpcOpenMemHandle_v2 (gpointer *address, Shared shared, guint flags)
+{
+  ENTER_CONTEXT;
+  CHECK (flags == CU_IPC_MEM_LAZY_ENABLE_PEER_ACCESS, INVALID_VALUE);
+  CHECK (shared.pid != getpid (), INVALID_CONTEXT);
+  Block *block = block_with_id (shared.id, IMPORTED);
+  if (!block)
+    {
+      CHECK (*address = map_shared (shared), NOT_PERMITTED);
+      block = block_adopt (DEVICE_BLOCK, IMPORTED, *address, shared.size);
+      block->id = shared.id;
+    }
+  block->opens++;
+  *address = block->start;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuIpcCloseMemHandle (gpointer address)
+{
+  ENTER_CONTEXT;
+  return free_after_all_streams (DEVICE_BLOCK, 1 << IMPORTED, address);
 }

@@ -91,7 +91,7 @@ read_cubin (CUmodule module, const guchar *image)
         if (ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT && symbol->st_shndx != SHN_UNDEF && symbol->st_size > 0)
           g_hash_table_insert (module->globals,
                                g_strdup ((const char *) image + sections[section->sh_link].sh_offset + symbol->st_name),
-                               block_new (DEVICE_BLOCK, symbol->st_size));
+                               block_new (DEVICE_BLOCK, HEAP, symbol->st_size));
     }
   return CUDA_SUCCESS;
 }
@@ -272,6 +272,18 @@ cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *par
   CHECK (blocks > 0 && grid[0] <= G_MAXINT && grid[1] <= 65535 && grid[2] <= 65535, INVALID_VALUE);
   CHECK (config->shared_memory <= function->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES], INVALID_VALUE);
   CHECK (!cooperative || blocks * threads <= THREADS_PER_MULTIPROCESSOR * MULTIPROCESSORS, COOPERATIVE_LAUNCH_TOO_LARGE);
+
+  if (g_str_equal (function->name, "cudagst_copy_strided"))
+    {
+      char *to = *(char **) parameters[0], *from = *(char **) parameters[1];
+      guint64 count = 1, word = *(guint *) parameters[3], n_axes = *(guint *) parameters[4];
+      const Axis *axes = parameters[5];
+      REQUIRE (((guintptr) to | (guintptr) from) % word == 0);
+      for (const Axis *axis = axes; axis < axes + n_axes; count *= axis++->length)
+        REQUIRE ((axis->to | axis->from) % word == 0);
+      REQUIRE (count == *(guint64 *) parameters[2]);
+      return queue_copy (config->stream, to, from, word, axes, n_axes);
+    }
 
   stream_make_room (stream);
   stream->launches++;

@@ -1,4 +1,4 @@
-/* A libcuda.so.1 for machines with no GPU. It runs no kernels.
+/* A libcuda.so.1 for machines with no GPU. It runs no kernels, but imitates the library's own one.
  *
  * Work waits in its stream until something asks for it. A misuse that the real
  * driver might let pass, such as work on freed memory, aborts the process. */
@@ -12,7 +12,7 @@
 #define DEVICE_MEMORY ((size_t) 8 << 30)
 #define MOST_PARAMETERS 128
 
-typedef enum { CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, N_KINDS } Kind;
+typedef enum { CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, RESERVATION, PHYSICAL, N_KINDS } Kind;
 
 /* The start of everything that has a handle. None is ever freed, so a stale handle is always recognised. */
 typedef struct {
@@ -41,12 +41,34 @@ struct CUstream_st {
   gboolean blocked, capturing, capture_broken;
 };
 
+/* How a block was made, which says how it must be freed. */
+typedef enum { HEAP, FILE_BACKED, MANAGED, REGISTERED, IMPORTED, MAPPED } Origin;
+
 typedef struct {
   Handle handle;
+  Origin origin;
   char *start;
   size_t size;
-  int device;
+  int device, fd, opens, prefetched_to;
+  guint64 id;
+  CUmemoryPool pool;
+  /* For a mapping: the start of its reservation, and what it maps. */
+  char *reservation;
+  gpointer physical;
+  CUmemAccess_flags access[2];
 } Block;
+
+/* What the driver's IPC handles hold. Another process opens the memory through /proc. */
+typedef struct {
+  guint64 id, pool, size;
+  int pid, fd;
+  char unused[32];
+} Shared;
+
+typedef struct {
+  guint64 length;
+  gint64 to, from;
+} Axis;
 
 typedef struct Work Work;
 struct Work {
@@ -55,6 +77,8 @@ struct Work {
   CUstream stream;
   gpointer to, from;
   guint64 size, value;
+  /* For a copy: `value` axes along which the `size` bytes are repeated. */
+  Axis *axes;
   /* Handles that must still be alive when it runs. */
   GPtrArray *needs;
 };
@@ -84,8 +108,21 @@ void wait_for_blocked_launches (void);
 void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
 void run_ready_work (void);
+gboolean is_needed (gpointer handle);
 CUresult refuse_during_captures (void);
 
-Block *block_new (Kind kind, size_t size);
+CUresult queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes);
+
+gboolean take_device_memory (int device, size_t size);
+void return_device_memory (int device, size_t size);
+int file_new (size_t size);
+gpointer map_shared (Shared shared);
+Block *block_adopt (Kind kind, Origin origin, gpointer start, size_t size);
+Block *block_new (Kind kind, Origin origin, size_t size);
 Block *block_at (gconstpointer address, size_t size);
+Block *whole_block (gpointer address);
+Block *block_with_id (guint64 id, Origin origin);
+CUmemAccess_flags block_access (Block *block);
+Shared block_share (Block *block);
 void block_free (Block *block);
+CUmemAccess_flags pool_access (CUmemoryPool pool, int device);

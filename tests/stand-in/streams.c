@@ -1,5 +1,8 @@
 /* Streams, events, and captures that record nothing but are broken by what breaks real ones. */
 
+#include <sys/mman.h>
+#include <unistd.h>
+
 #include "stand-in.h"
 
 /* As measured on driver 580. */
@@ -12,6 +15,9 @@ struct CUevent_st {
   CUstream stream;
   guint64 position;
   gint64 time;
+  /* Between processes: how often it has been recorded, and how many of those have passed. */
+  volatile guint64 *counts;
+  int fd;
 };
 
 static GQueue streams;
@@ -50,12 +56,23 @@ run_ready_work (void)
               if (work->run && !work->run (work))
                 break;
               g_ptr_array_unref (work->needs);
+              g_free (work->axes);
               g_free (g_queue_pop_head (&stream->work));
               stream->done++;
               progress = TRUE;
             }
         }
     }
+}
+
+gboolean
+is_needed (gpointer handle)
+{
+  for (GList *link = streams.head; link; link = link->next)
+    for (GList *work = ((CUstream) link->data)->work.head; work; work = work->next)
+      if (g_ptr_array_find (((Work *) work->data)->needs, handle, NULL))
+        return TRUE;
+  return FALSE;
 }
 
 static void
@@ -260,12 +277,21 @@ position_reached (Work *work)
   return !work->from || ((CUstream) work->from)->done >= work->value;
 }
 
+static gboolean
+count_reached (Work *work)
+{
+  return *(volatile guint64 *) work->from >= work->value;
+}
+
 CUresult
 cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
 {
   ENTER_CONTEXT;
   checked (event, EVENT);
-  stream_push (stream_for_work (stream), (Work) { position_reached, .from = event->stream, .value = event->position });
+  if (event->counts)
+    stream_push (stream_for_work (stream), (Work) { count_reached, .from = (gpointer) &event->counts[1], .value = event->counts[0] });
+  else
+    stream_push (stream_for_work (stream), (Work) { position_reached, .from = event->stream, .value = event->position });
   return CUDA_SUCCESS;
 }
 
@@ -276,6 +302,33 @@ cuEventCreate (CUevent *event, guint flags)
   wait_for_blocked_launches ();
   *event = handle_new (EVENT, sizeof **event);
   (*event)->flags = flags;
+  if (flags & CU_EVENT_INTERPROCESS)
+    {
+      (*event)->fd = file_new (16);
+      (*event)->counts = mmap (NULL, 16, PROT_READ | PROT_WRITE, MAP_SHARED, (*event)->fd, 0);
+    }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuIpcGetEventHandle (Shared *shared, CUevent event)
+{
+  ENTER_CONTEXT;
+  CHECK (((CUevent) checked (event, EVENT))->fd, INVALID_HANDLE);
+  *shared = (Shared) { .size = 16, .pid = getpid (), .fd = event->fd };
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuIpcOpenEventHandle (CUevent *event, Shared shared)
+{
+  ENTER_CONTEXT;
+  CHECK (shared.pid != getpid (), INVALID_CONTEXT);
+  gpointer counts = map_shared (shared);
+  CHECK (counts, INVALID_HANDLE);
+  *event = handle_new (EVENT, sizeof **event);
+  (*event)->flags = CU_EVENT_DISABLE_TIMING;
+  (*event)->counts = counts;
   return CUDA_SUCCESS;
 }
 
@@ -285,13 +338,18 @@ cuEventDestroy_v2 (CUevent event)
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
   handle_destroy (checked (event, EVENT));
+  if (event->fd)
+    close (event->fd);
   return CUDA_SUCCESS;
 }
 
 static gboolean
 note_time (Work *work)
 {
-  ((CUevent) work->to)->time = g_get_monotonic_time ();
+  CUevent event = work->to;
+  event->time = g_get_monotonic_time ();
+  if (event->counts)
+    event->counts[1] = work->value;
   return TRUE;
 }
 
@@ -301,9 +359,12 @@ cuEventRecord (CUevent event, CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (((Handle *) checked (event, EVENT))->context == stream->handle.context && !stream->capturing);
-  stream_push (stream, (Work) { note_time, .to = event });
+  stream_push (stream, (Work) { note_time, .to = event, .value = event->counts ? ++event->counts[0] : 0 });
   event->stream = stream;
   event->position = stream->queued;
+  /* Another process cannot ask this one to do its work. */
+  if (event->counts)
+    run_ready_work ();
   return CUDA_SUCCESS;
 }
 
@@ -312,6 +373,8 @@ event_is_done (CUevent event)
 {
   checked (event, EVENT);
   run_ready_work ();
+  if (event->counts)
+    return event->counts[1] >= event->counts[0];
   return !event->stream || event->stream->done >= event->position;
 }
 

@@ -1,5 +1,7 @@
 //! Lends the memory of a Python object to the library.
 
+use std::mem::ManuallyDrop;
+
 use glib_sys::{GBytes, gpointer};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::ffi;
@@ -46,6 +48,23 @@ impl<'py> View<'py> {
         })
     }
 
+    pub fn contiguous(object: &Bound<'py, PyAny>) -> PyResult<Self> {
+        Self::new(object, ffi::PyBUF_SIMPLE).map_err(|cause| match cause.is_instance_of::<PyTypeError>(object.py()) {
+            true => cause,
+            false => PyValueError::new_err(format!("the memory must be C-contiguous ({cause})")),
+        })
+    }
+
+    pub fn is_read_only(&self) -> bool {
+        self.0.readonly != 0
+    }
+
+    /// Keeps the view beyond the call, until the pointer is given to `release_kept`.
+    pub fn keep(self) -> gpointer {
+        let mut view = ManuallyDrop::new(self);
+        std::ptr::from_mut(&mut *view.0).cast()
+    }
+
     pub fn parts(&self) -> (gpointer, usize) {
         (self.0.buf, self.0.len as usize)
     }
@@ -56,6 +75,14 @@ impl Drop for View<'_> {
         // SAFETY: the view was filled by `PyObject_GetBuffer`, and the GIL is held.
         unsafe { ffi::PyBuffer_Release(&mut *self.0) }
     }
+}
+
+/// # Safety
+/// `view` is from `View::keep`, and is not used again. Any thread may call this.
+pub unsafe extern "C" fn release_kept(view: gpointer) {
+    // Once the interpreter is ending, the view is left to go with the process.
+    // SAFETY: the caller's promise.
+    Python::try_attach(|py| drop(View(unsafe { Box::from_raw(view.cast()) }, py)));
 }
 
 /// A `GBytes` for the length of a call.

@@ -25,6 +25,21 @@ unsafe extern "C" {
     ) -> Object;
     pub fn cuda_gst_launch_run(launch: Object, stream: Object, error: Failure) -> gboolean;
     pub fn cuda_gst_launch_set_arg(launch: Object, index: u32, value: *const GValue, error: Failure) -> gboolean;
+    pub fn cuda_gst_buffer_new(stream: Object, size: u64, error: Failure) -> Object;
+    pub fn cuda_gst_buffer_new_registered_full(
+        context: Object,
+        address: u64,
+        size: u64,
+        read_only: gboolean,
+        release: unsafe extern "C" fn(gpointer),
+        user_data: gpointer,
+        error: Failure,
+    ) -> Object;
+    pub fn cuda_gst_buffer_slice(buffer: Object, offset: u64, size: u64, error: Failure) -> Object;
+    pub fn cuda_gst_buffer_get_size(buffer: Object) -> u64;
+    pub fn cuda_gst_buffer_get_host_address(buffer: Object) -> u64;
+    pub fn cuda_gst_buffer_is_read_only(buffer: Object) -> gboolean;
+    pub fn cuda_gst_tensor_write(tensor: Object, stream: Object, bytes: *mut GBytes, error: Failure) -> gboolean;
     pub fn cuda_gst_buffer_write(
         buffer: Object,
         stream: Object,

@@ -5,6 +5,7 @@
 mod arguments;
 mod bulk;
 mod c_api;
+mod host_view;
 mod method;
 mod pygobject;
 
@@ -12,7 +13,7 @@ use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use arguments::Arguments;
-use bulk::{Bytes, View};
+use bulk::{Bytes, View, release_kept};
 use c_api::*;
 use method::method;
 use pygobject::bridge;
@@ -71,6 +72,38 @@ fn set_arg(py: Python, launch: Any, index: u32, value: Bound<PyAny>) -> PyResult
     let value = arguments.values.as_ptr();
     // SAFETY: see the top of the file.
     bridge.call(py, |error| unsafe { cuda_gst_launch_set_arg(launch, index, value, error) != 0 })
+}
+
+/// Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
+#[pyfunction]
+fn buffer_new<'py>(py: Python<'py>, stream: Any, size: u64) -> PyResult<Bound<'py, PyAny>> {
+    let bridge = bridge()?;
+    let stream = bridge.object(stream, "stream", "Stream")?;
+    // SAFETY: see the top of the file. The result is a new reference.
+    unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_buffer_new(stream, size, error))?) }
+}
+
+#[pyfunction]
+fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyResult<Bound<'py, PyAny>> {
+    let bridge = bridge()?;
+    let (context, view) = (bridge.object(context, "context", "Context")?, View::contiguous(memory)?);
+    let ((address, size), read_only, kept) = (view.parts(), view.is_read_only().into(), view.keep());
+    // SAFETY: the view keeps the memory until the library calls back, which it does once. The result is a new reference.
+    unsafe {
+        let (address, size) = (address as u64, size as u64);
+        let register =
+            |error| cuda_gst_buffer_new_registered_full(context, address, size, read_only, release_kept, kept, error);
+        bridge.adopt(py, bridge.call(py, register)?)
+    }
+}
+
+#[pyfunction]
+fn tensor_write(py: Python, tensor: Any, stream: Any, data: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (tensor, stream) = (bridge.object(tensor, "self", "Tensor")?, bridge.object(stream, "stream", "Stream")?);
+    let bytes = Bytes::new(bridge, data)?;
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_tensor_write(tensor, stream, bytes.raw, error) != 0 })
 }
 
 #[pyfunction]
@@ -138,10 +171,12 @@ fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>) -> PyResult<()> {
 #[pymodule(gil_used = true)]
 mod _cudagst {
     #[pymodule_export]
+    use super::host_view::host_view_type;
+    #[pymodule_export]
     use super::pygobject::initialize;
     #[pymodule_export]
     use super::{
-        add_methods, bind, buffer_read_into, buffer_write, module_from_bytes, set_arg, tensor_from_bytes,
-        tensor_read_into,
+        add_methods, bind, buffer_new, buffer_new_registered, buffer_read_into, buffer_write, module_from_bytes,
+        set_arg, tensor_from_bytes, tensor_read_into, tensor_write,
     };
 }

@@ -10,6 +10,7 @@ from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from gi.module import get_introspection_module, repository
+from gi.overrides import override
 from gi.repository import GLib, GObject
 
 if TYPE_CHECKING:
@@ -70,6 +71,7 @@ def _refuse(code: int, message: str) -> NoReturn:
     raise GLib.Error.new_literal(CudaGst.Error.quark(), message, code)
 
 
+@functools.cache
 def _numpy_dtype(dtype: Any) -> numpy.typing.DTypeLike:
     if dtype == CudaGst.DataType.BFLOAT16:
         try:
@@ -102,8 +104,22 @@ def _whole(function: str, count: Any) -> Any:
     return count
 
 
+def _descriptor(data: Any) -> Any:
+    return data if isinstance(data, GLib.Bytes) else GLib.Bytes.new(memoryview(data).tobytes())
+
+
 def _shown(resource: Any, details: Callable[[Any], str]) -> str:
     return f"<CudaGst.{type(resource).__name__} {'closed' if resource.is_closed() else details(resource)}>"
+
+
+def _extent(memory: Any) -> str:
+    return f"of {memory.get_size()} bytes at {memory.get_address():#x}"
+
+
+def _with_buffer_protocol(introspected: Any) -> Any:
+    from . import _cudagst as native
+
+    return override(type(introspected)("Buffer", (introspected, native.host_view_type()), {"__module__": __name__}))
 
 
 def _add_conversions() -> None:
@@ -153,10 +169,46 @@ def _add_conversions() -> None:
             """Loads PTX, a cubin or a fatbin from any object with the buffer protocol."""
             return native.module_from_bytes(context, bytes)
 
+    plain_new_registered, plain_import_buffer = CudaGst.Buffer.new_registered, CudaGst.MemoryPool.import_buffer
+    plain_from_ipc, plain_from_ipc_full = CudaGst.Buffer.new_from_ipc, CudaGst.Buffer.new_from_ipc_full
+    plain_event_from_ipc = CudaGst.Event.new_from_ipc
+
+    @_extends(CudaGst.Event)
+    class Event:
+        @staticmethod
+        def new_from_ipc(context: Any, bytes: object) -> Any:
+            """Opens what `export_ipc()` described."""
+            return plain_event_from_ipc(context, _descriptor(bytes))
+
+    @_extends(CudaGst.MemoryPool)
+    class MemoryPool:
+        def import_buffer(self, bytes: object) -> Any:
+            """Opens what `export_buffer()` described."""
+            return plain_import_buffer(self, _descriptor(bytes))
+
     @_extends(CudaGst.Buffer)
     class Buffer:
+        new = staticmethod(native.buffer_new)
+
+        @staticmethod
+        def new_registered(context: Any, bytes: object) -> Any:
+            """Pins any contiguous object with the buffer protocol where it is. The buffer is writable if that is."""
+            if isinstance(bytes, GLib.Bytes):
+                return plain_new_registered(context, bytes)
+            return native.buffer_new_registered(context, bytes)
+
+        @staticmethod
+        def new_from_ipc(context: Any, bytes: object) -> Any:
+            """Opens what `export_ipc()` described."""
+            return plain_from_ipc(context, _descriptor(bytes))
+
+        @staticmethod
+        def new_from_ipc_full(context: Any, bytes: object, flags: int) -> Any:
+            """Like `new_from_ipc()`, with `ipcMem_flags`."""
+            return plain_from_ipc_full(context, _descriptor(bytes), flags)
+
         def write(self, stream: Any, offset: int, bytes: object) -> bool:
-            """Uploads any object with the buffer protocol. It has been read when this returns."""
+            """Uploads any object with the buffer protocol. Unless it is pinned, it has been read on return."""
             return native.buffer_write(self, stream, offset, bytes)
 
         def read_into(self, stream: Any, offset: int, destination: object) -> bool:
@@ -183,6 +235,10 @@ def _add_conversions() -> None:
                 packed = packed.astype(packed.dtype.newbyteorder("="))
             return native.tensor_from_bytes(stream, dtype, packed.shape, packed)
 
+        def write(self, stream: Any, bytes: object) -> bool:
+            """Sets the elements from any object with the buffer protocol, which must be exactly their size."""
+            return native.tensor_write(self, stream, bytes)
+
         def numpy(self: Any, stream: Any) -> Any:
             """Waits for `stream`, and returns the elements as a new array."""
             import numpy
@@ -201,8 +257,12 @@ def _add_reprs() -> None:
         CudaGst.Context: lambda it: f"{it.get_handle():#x} on device {it.get_device().get_ordinal()}",
         CudaGst.Stream: lambda it: f"{it.get_handle():#x}, priority {it.get_priority()}",
         CudaGst.Event: lambda it: f"{it.get_handle():#x}",
-        CudaGst.Buffer: lambda it: f"of {it.get_size()} bytes at {it.get_address():#x}",
+        CudaGst.Buffer: _extent,
         CudaGst.Tensor: lambda it: f"{it.get_dtype().value_nick}{it.get_shape()} at {it.get_address():#x}",
+        CudaGst.MemoryPool: lambda it: f"{it.get_handle():#x}{', imported' * it.is_imported()}",
+        CudaGst.PhysicalMemory: lambda it: f"of {it.get_size()} bytes",
+        CudaGst.Reservation: _extent,
+        CudaGst.Mapping: _extent,
         CudaGst.Module: lambda it: f"with {it.list_kernels()}",
         CudaGst.Kernel: lambda it: f"{it.get_name()}({', '.join(it.get_signature())})",
         CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
@@ -217,6 +277,8 @@ def _add_reprs() -> None:
 if hasattr(CudaGst, "Kernel"):
     _add_conversions()
     _add_reprs()
+    Buffer = _with_buffer_protocol(CudaGst.Buffer)
+    __all__ += ["Buffer"]
     for _folder in sys.path:
         if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):
             CudaGst.add_nvrtc_search_path(_folder or ".")

@@ -1,0 +1,110 @@
+//! Which contexts may use a piece of memory. Work that went beyond that would fault the device.
+
+use std::sync::{Arc, Mutex};
+
+use crate::driver::Device;
+use crate::runtime::{Lease, WeakLease};
+use crate::types::{Locking, MemAccessFlags, Result, ensure};
+
+pub(super) enum Reach {
+    /// Its own context alone, since peer access may not cover it.
+    Own,
+    /// Its own context, and those that have enabled peer access to that.
+    Peers,
+    Everywhere,
+    /// The devices that all of these admit.
+    Granted(Vec<Arc<Grants>>),
+}
+
+impl Reach {
+    #[inline(always)]
+    pub(super) fn access(&self, owner: &Lease, user: &Lease) -> MemAccessFlags {
+        if matches!(self, Self::Peers) && user.is(owner) {
+            MemAccessFlags::READWRITE
+        } else {
+            self.look_up(owner, user)
+        }
+    }
+
+    #[inline(never)]
+    fn look_up(&self, owner: &Lease, user: &Lease) -> MemAccessFlags {
+        let all = MemAccessFlags::READWRITE;
+        match self {
+            Self::Own if !user.is(owner) => MemAccessFlags::NONE,
+            Self::Peers if !user.reaches(owner) => MemAccessFlags::NONE,
+            Self::Own | Self::Peers | Self::Everywhere => all,
+            Self::Granted(each) => {
+                MemAccessFlags(each.iter().fold(all.0, |common, grants| common & grants.admit(user).0))
+            }
+        }
+    }
+}
+
+/// What each device may do with a pool or a mapping, as the driver has been told.
+#[derive(Default)]
+pub(super) struct Grants {
+    table: Mutex<Table>,
+    changing: Mutex<()>,
+}
+
+#[derive(Default)]
+struct Table {
+    devices: Vec<(Device, MemAccessFlags)>,
+    /// The contexts that may have queued work on the strength of a grant.
+    users: Vec<WeakLease>,
+}
+
+impl Table {
+    fn get(&self, device: Device) -> MemAccessFlags {
+        self.devices.iter().find(|(known, _)| *known == device).map_or(MemAccessFlags::NONE, |(_, access)| *access)
+    }
+
+    fn set(&mut self, device: Device, access: MemAccessFlags) {
+        self.devices.retain(|(known, _)| *known != device);
+        self.devices.push((device, access));
+    }
+}
+
+pub(super) fn check_flags(access: MemAccessFlags) -> Result<()> {
+    ensure!(access != MemAccessFlags::MAX, INVALID_VALUE, "the access must be NONE, READ or READWRITE");
+    Ok(())
+}
+
+impl Grants {
+    pub(super) fn get(&self, device: Device) -> MemAccessFlags {
+        self.table.locked().get(device)
+    }
+
+    fn admit(&self, user: &Lease) -> MemAccessFlags {
+        let mut table = self.table.locked();
+        if !table.users.iter().any(|known| known.is(user)) {
+            table.users.retain(WeakLease::is_alive);
+            table.users.push(user.downgrade());
+        }
+        table.get(user.driver.device)
+    }
+
+    /// `apply` tells the driver. Before access is taken away, new work is refused and queued work is waited for.
+    pub(super) fn change(
+        &self,
+        device: Device,
+        access: MemAccessFlags,
+        apply: impl FnOnce() -> Result<()>,
+    ) -> Result<()> {
+        check_flags(access)?;
+        // Declared first, so that a last lease goes after the locks do.
+        let mut users = Vec::new();
+        let _alone = self.changing.locked();
+        let mut table = self.table.locked();
+        let before = table.get(device);
+        if access.0 < before.0 {
+            table.set(device, access);
+            users.extend(table.users.iter().filter_map(WeakLease::upgrade));
+        }
+        drop(table);
+        let mut affected = users.iter().filter(|user| user.driver.device == device);
+        let outcome = affected.try_for_each(|user| user.driver.enter()?.synchronize()).and_then(|()| apply());
+        self.table.locked().set(device, if outcome.is_ok() { access } else { before });
+        outcome
+    }
+}

@@ -1,0 +1,78 @@
+//! Copies between buffers of any kind, in stream order and without waiting.
+
+use super::heap::Heap;
+use super::layout::Layout;
+use super::{Span, pattern};
+use crate::driver::{Region, StridedKernel, check_same_size};
+use crate::runtime::{StreamState, WhenIdle};
+use crate::types::{Doing, Result, ensure};
+
+/// The most device memory that a copy from host to host borrows.
+const BOUNCE_SIZE: u64 = 64 << 20;
+
+pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()> {
+    check_same_size(to.size(), from.size())?;
+    ensure!(!to.overlaps(from), INVALID_VALUE, "the source and the destination overlap; copy through a third buffer");
+    if !(to.is_on_host() && from.is_on_host()) {
+        let queue = stream.enter()?;
+        return queue.stream.copy(&queue.current, to, from);
+    }
+    // The driver would wait for the stream, and then copy with the CPU.
+    let bounce = Span::allocate(stream, to.size().min(BOUNCE_SIZE))?;
+    for offset in (0..to.size()).step_by(BOUNCE_SIZE as usize) {
+        let size = BOUNCE_SIZE.min(to.size() - offset);
+        let between = bounce.destination(stream)?.part(0, size)?;
+        bytes(stream, between, from.part(offset, size)?)?;
+        bytes(stream, to.part(offset, size)?, between)?;
+    }
+    Ok(())
+}
+
+/// Some elements of a span.
+#[derive(Clone, Copy)]
+pub(super) struct View<'a>(pub(super) &'a Span, pub(super) &'a Layout);
+
+/// The two have the same type and shape. They may overlap.
+pub(super) fn elements(stream: &StreamState, destination: View, source: View) -> Result<()> {
+    let (View(to, to_layout), View(from, from_layout)) = (destination, source);
+    let (to, from) = (to.destination(stream)?, from.source(stream)?);
+    if to_layout.size == 0 {
+        return Ok(());
+    }
+    let pattern = pattern::between(to_layout, from_layout)?;
+    let overlap = to_layout.extent_in(to)?.overlaps(from_layout.extent_in(from)?);
+    if pattern.axes.is_empty() && !overlap {
+        bytes(stream, to.part(pattern.to, pattern.run)?, from.part(pattern.from, pattern.run)?)
+    } else if overlap || to.is_on_host() && from.is_on_host() {
+        let (packed, layout) = pack(stream, source)?;
+        elements(stream, destination, View(&packed, &layout))
+    } else if pattern.is_pitched() {
+        let queue = stream.enter()?;
+        queue.stream.copy_pitched(&queue.current, to, from, &pattern)
+    } else {
+        let (kernel, queue) = (strided_kernel(stream)?, stream.enter()?);
+        kernel.launch(queue.stream, to, from, &pattern)
+    }
+}
+
+/// A packed copy on the device.
+pub(super) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)> {
+    let layout = Layout::packed(source.1.dtype, &source.1.shape)?;
+    let packed = Span::allocate(stream, layout.size)?;
+    elements(stream, View(&packed, &layout), source)?;
+    Ok((packed, layout))
+}
+
+fn strided_kernel(stream: &StreamState) -> Result<&'static StridedKernel> {
+    let loaded = &Heap::of(&stream.lease)?.strided_kernel;
+    if let Some(kernel) = loaded.get() {
+        return Ok(kernel);
+    }
+    let current = stream.lease.driver.enter()?;
+    stream.check_not_capturing(&current)?;
+    let kernel =
+        current.beside_captures(|| StridedKernel::load(&current)).doing("loading the kernel for strided copies")?;
+    // If another thread was first, this one's is dropped.
+    let kernel = WhenIdle::new(&stream.lease, kernel);
+    Ok(loaded.get_or_init(|| kernel))
+}

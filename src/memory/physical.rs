@@ -1,0 +1,105 @@
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+
+use super::ipc::{allows_fd, check_handle_types, explain_fd};
+use super::reclaim::{Wanted, reclaiming};
+use crate::driver;
+use crate::ffi::{Class, class};
+use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::types::{DeviceAttribute, MemAllocationGranularityFlags, Result, ensure};
+
+class! {
+    /// Device memory with no address. `Reservation.map()` gives it one, or several.
+    #[extends(Resource)]
+    pub struct PhysicalMemory(PhysicalState);
+}
+
+pub(crate) struct PhysicalState {
+    pub(super) memory: WhenIdle<Arc<driver::Physical>>,
+    /// `None` if it was imported.
+    pub(super) handle_types: Option<u32>,
+    lease: Lease,
+}
+
+impl Holding for PhysicalState {
+    fn lease(&self) -> &Lease {
+        &self.lease
+    }
+}
+
+pub(super) fn granularity(lease: &Lease, kind: MemAllocationGranularityFlags) -> Result<u64> {
+    lease.driver.device.require(DeviceAttribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, "virtual memory")?;
+    lease.driver.enter()?.granularity(kind)
+}
+
+pub(super) fn check_granular(lease: &Lease, what: &str, bytes: u64) -> Result<()> {
+    let unit = granularity(lease, MemAllocationGranularityFlags::MINIMUM)?;
+    ensure!(
+        bytes.is_multiple_of(unit),
+        INVALID_VALUE,
+        "the {what} is {bytes}, and must be a multiple of the granularity, {unit}"
+    );
+    Ok(())
+}
+
+impl PhysicalState {
+    fn new(lease: &Lease, memory: driver::Physical, handle_types: Option<u32>) -> Self {
+        Self { memory: WhenIdle::new(lease, Arc::new(memory)), handle_types, lease: lease.clone() }
+    }
+}
+
+impl Context {
+    /// The unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest.
+    pub fn get_granularity(&self, kind: MemAllocationGranularityFlags) -> Result<u64> {
+        granularity(&*self.state()?, kind)
+    }
+}
+
+impl PhysicalMemory {
+    /// Allocates `size` bytes, not cleared, which must be a multiple of `Context.get_granularity()`.
+    ///
+    /// `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
+    pub fn new(context: &Context, size: u64, handle_types: u32) -> Result<Self> {
+        let lease = context.state()?;
+        check_handle_types(handle_types, lease.driver.device)?;
+        check_granular(&lease, "size", size)?;
+        lease.sweep_deeply();
+        let memory =
+            reclaiming(&lease, Wanted::Device(size), |current| driver::Physical::new(current, size, handle_types))?;
+        Ok(resource(PhysicalState::new(&lease, memory, Some(handle_types))))
+    }
+
+    /// Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
+    pub fn new_from_fd(context: &Context, fd: i32, size: u64) -> Result<Self> {
+        let lease = context.state()?;
+        driver::check_open(fd)?;
+        check_granular(&lease, "size", size)?;
+        ensure!(size > 0, INVALID_VALUE, "no exported memory has the size 0");
+        lease.sweep_deeply();
+        let memory = driver::Physical::import(&lease.driver.enter()?, fd, size)
+            .map_err(|failure| explain_fd(failure, fd, "PhysicalMemory"))?;
+        Ok(resource(PhysicalState::new(&lease, memory, None)))
+    }
+
+    /// A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
+    pub fn export_fd(&self) -> Result<OwnedFd> {
+        let state = self.state()?;
+        ensure!(state.handle_types.is_some(), NOT_PERMITTED, "the memory is imported; pass its file descriptor on");
+        ensure!(
+            state.handle_types.is_some_and(allows_fd),
+            INVALID_VALUE,
+            "the memory was made without POSIX_FILE_DESCRIPTOR among its handle types"
+        );
+        state.memory.export(&state.lease.driver.enter()?)
+    }
+
+    /// The size in bytes.
+    pub fn get_size(&self) -> u64 {
+        self.peek(|state| state.memory.size)
+    }
+
+    /// The raw `CUmemGenericAllocationHandle`.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.memory.handle())
+    }
+}

@@ -1,0 +1,277 @@
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+
+use super::access::{Grants, Reach};
+use super::heap::Heap;
+use super::ipc::{allows_fd, check_handle_types, explain_fd};
+use super::shared::{Claim, Shared, Table};
+use super::{Buffer, MemPoolProps, Span};
+use crate::driver::{self, PoolProperties};
+use crate::ffi::{Class, class};
+use crate::runtime::{Context, Device, Holding, Lease, Resource, Stream, WhenIdle, resource};
+use crate::types::{
+    DeviceAttribute, Doing, Enumeration, ErrorCode, MemAccessFlags, MemAllocationType, MemLocationType,
+    MemPoolAttribute, MemoryType, Result, bail, ensure, error,
+};
+
+class! {
+    /// A pool with settings of your own, which can have a limit and be shared with other processes.
+    ///
+    /// Its buffers keep it alive.
+    #[extends(Resource)]
+    pub struct MemoryPool(PoolState);
+}
+
+pub(crate) struct PoolState {
+    pub(super) core: Arc<WhenIdle<Claim<Core>>>,
+    lease: Lease,
+}
+
+/// What all the objects for one driver handle share.
+pub(super) struct Core {
+    pub(super) pool: driver::Pool,
+    /// `None` for an imported pool.
+    pub(super) properties: Option<PoolProperties>,
+    grants: Arc<Grants>,
+    /// The driver rounds the limit up to 32 MiB, and before CUDA 12.3 has none.
+    charged: AtomicU64,
+}
+
+static POOLS: Table<Core> = Table::new();
+
+impl Shared for Core {
+    fn release(self) -> impl Sized {}
+}
+
+impl Holding for PoolState {
+    fn lease(&self) -> &Lease {
+        &self.lease
+    }
+}
+
+/// A buffer's share of its pool's limit.
+pub(super) struct Charge {
+    pub(super) core: Arc<WhenIdle<Claim<Core>>>,
+    size: u64,
+}
+
+impl Drop for Charge {
+    fn drop(&mut self) {
+        self.core.charged.fetch_sub(self.size, Relaxed);
+    }
+}
+
+impl Core {
+    fn new(pool: driver::Pool, properties: Option<PoolProperties>) -> Arc<Self> {
+        Arc::new(Self { pool, properties, grants: Arc::default(), charged: AtomicU64::new(0) })
+    }
+
+    pub(super) fn reach(&self) -> Reach {
+        match self.pool.memory_type {
+            MemoryType::UNIFIED => Reach::Everywhere,
+            _ => Reach::Granted(vec![self.grants.clone()]),
+        }
+    }
+
+    /// The properties, for a call that only the process that made the pool may make.
+    pub(super) fn own_properties(&self) -> Result<&PoolProperties> {
+        let imported = || error!(NOT_PERMITTED, "the pool is imported, and only the process that made it can do this");
+        self.properties.as_ref().ok_or_else(imported)
+    }
+
+    pub(super) fn check_exportable(&self) -> Result<()> {
+        ensure!(
+            allows_fd(self.own_properties()?.handle_types),
+            INVALID_VALUE,
+            "the pool was made without POSIX_FILE_DESCRIPTOR among its handle types"
+        );
+        Ok(())
+    }
+}
+
+fn check_properties(properties: &PoolProperties, device: driver::Device) -> Result<()> {
+    let PoolProperties { alloc_type, handle_types, location_type, location_id, reserved, .. } = *properties;
+    check_handle_types(handle_types, device)?;
+    ensure!(
+        [MemAllocationType::PINNED, MemAllocationType::MANAGED].contains(&MemAllocationType(alloc_type)),
+        INVALID_VALUE,
+        "allocType is {alloc_type}, and must be PINNED or MANAGED; start from memPoolProps.new()"
+    );
+    match MemLocationType(location_type) {
+        MemLocationType::DEVICE => ensure!(
+            location_id == device.ordinal(),
+            INVALID_DEVICE,
+            "the location is device {location_id}, and the context is on device {}",
+            device.ordinal()
+        ),
+        MemLocationType::HOST | MemLocationType::HOST_NUMA | MemLocationType::HOST_NUMA_CURRENT => {}
+        MemLocationType::NONE if alloc_type == MemAllocationType::MANAGED.0 => {}
+        _ => bail!(INVALID_VALUE, "the location's type is {location_type}, which is no place for a pool"),
+    }
+    ensure!(reserved == [0; _], INVALID_VALUE, "the reserved bytes are not zero; start from memPoolProps.new()");
+    Ok(())
+}
+
+impl PoolState {
+    fn new(lease: &Lease, open: impl FnOnce(&driver::Current, &[Arc<Core>]) -> Result<Arc<Core>>) -> Result<Self> {
+        let device = lease.driver.device;
+        device.require(DeviceAttribute::MEMORY_POOLS_SUPPORTED, "memory pools")?;
+        lease.sweep_deeply();
+        let current = lease.driver.enter()?;
+        let core = Arc::new(WhenIdle::new(lease, POOLS.claim(|existing| open(&current, existing))?));
+        // A pool of host memory, or one from another GPU, starts out closed to this device.
+        let all = MemAccessFlags::READWRITE;
+        core.grants.change(device, all, || match core.pool.memory_type {
+            MemoryType::UNIFIED => Ok(()),
+            _ if core.pool.access(&current, device)? == all => Ok(()),
+            _ => core.pool.set_access(&current, device, all),
+        })?;
+        Ok(Self { core, lease: lease.clone() })
+    }
+
+    fn charge(&self, size: u64) -> Result<Charge> {
+        let limit = self.core.own_properties()?.max_size;
+        if limit == 0 {
+            return Ok(Charge { core: self.core.clone(), size: 0 });
+        }
+        let add = |charged: u64| charged.checked_add(size).filter(|total| *total <= limit);
+        if let Err(charged) = self.core.charged.fetch_update(Relaxed, Relaxed, add) {
+            bail!(
+                OUT_OF_MEMORY,
+                "{size} bytes were asked for, and the pool has {} free of its maxSize of {limit}; \
+                 close() the buffers that are no longer needed",
+                limit - charged
+            );
+        }
+        Ok(Charge { core: self.core.clone(), size })
+    }
+}
+
+impl MemoryPool {
+    /// Makes a pool. A location on a device must be on `context`'s.
+    ///
+    /// As in CUDA, it gives freed memory back at each wait, unless its `RELEASE_THRESHOLD` is raised.
+    pub fn new(context: &Context, props: &MemPoolProps) -> Result<Self> {
+        let (lease, properties) = (context.state()?, &props.fields);
+        check_properties(properties, lease.driver.device)?;
+        let PoolProperties { alloc_type, location_type, location_id, max_size, .. } = *properties;
+        let (kind, place) = (MemAllocationType(alloc_type).name(), MemLocationType(location_type).name());
+        Ok(resource(PoolState::new(&lease, |current, _| {
+            let pool = driver::Pool::new(current, properties)
+                .doing(format_args!("making a pool of {kind} at {place} {location_id} with a maxSize of {max_size}"))?;
+            Ok(Core::new(pool, Some(properties.clone())))
+        })?))
+    }
+
+    /// Imports another process's pool, to import its buffers from. The caller keeps `fd`.
+    pub fn new_from_fd(context: &Context, fd: i32) -> Result<Self> {
+        driver::check_open(fd)?;
+        Ok(resource(PoolState::new(&*context.state()?, |current, existing| {
+            let known = |handle| existing.iter().find(|core| core.pool.handle() == handle).cloned();
+            driver::Pool::import(current, fd, known, |pool| Core::new(pool, None))
+                .map_err(|failure| explain_fd(failure, fd, "MemoryPool"))
+        })?))
+    }
+
+    /// A new file descriptor for `new_from_fd()`, which the caller must close.
+    pub fn export_fd(&self) -> Result<OwnedFd> {
+        let state = self.state()?;
+        state.core.check_exportable()?;
+        state.core.pool.export(&state.lease.driver.enter()?)
+    }
+
+    /// The raw `CUmemoryPool`.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.core.pool.handle())
+    }
+
+    /// Whether it came from `new_from_fd()`.
+    pub fn is_imported(&self) -> bool {
+        self.peek(|state| state.core.properties.is_none())
+    }
+
+    /// Allocates `size` bytes, not cleared, in `stream`'s order.
+    pub fn alloc(&self, stream: &Stream, size: u64) -> Result<Buffer> {
+        let (state, stream) = (self.state()?, stream.state()?);
+        state.lease.check_same(&stream.lease, "pool", "stream")?;
+        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+        let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
+        let limit = state.core.own_properties()?.max_size;
+        stream.lease.sweep();
+        let mut allocation = heap.allocate_from(&state.core.pool, &stream, size.max(1)).map_err(|failure| {
+            let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
+            if is_limited {
+                failure.advise(format_args!("the pool's maxSize of {limit} may have no gap that large"))
+            } else {
+                failure
+            }
+        })?;
+        (allocation.reach, allocation.charge) = (state.core.reach(), Some(charge));
+        Ok(Buffer::origin(Span::from(allocation).part(0, size)?))
+    }
+
+    /// An attribute's value. The `REUSE` ones are 0 or 1, and the others are bytes.
+    pub fn get_attribute(&self, attribute: MemPoolAttribute) -> Result<u64> {
+        let state = self.state()?;
+        state.core.own_properties()?;
+        state.lease.sweep();
+        let current = state.lease.driver.enter()?;
+        state.core.pool.attribute(&current, attribute).doing(format_args!("asking for {}", attribute.name()))
+    }
+
+    /// Sets an attribute. The `HIGH` marks can only be reset, with 0, and the `CURRENT` sizes cannot be set.
+    pub fn set_attribute(&self, attribute: MemPoolAttribute, value: u64) -> Result<()> {
+        use MemPoolAttribute as A;
+        let (state, name) = (self.state()?, attribute.name());
+        state.core.own_properties()?;
+        match attribute {
+            A::RELEASE_THRESHOLD => {}
+            A::RESERVED_MEM_CURRENT | A::USED_MEM_CURRENT => bail!(INVALID_VALUE, "{name} can only be read"),
+            A::RESERVED_MEM_HIGH | A::USED_MEM_HIGH => {
+                ensure!(value == 0, INVALID_VALUE, "{name} can only be set to 0")
+            }
+            _ => ensure!(value <= 1, INVALID_VALUE, "{name} is 0 or 1, not {value}"),
+        }
+        let current = state.lease.driver.enter()?;
+        state.core.pool.set_attribute(&current, attribute, value).doing(format_args!("setting {name} to {value}"))
+    }
+
+    /// Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
+    pub fn trim(&self, keep: u64) -> Result<()> {
+        let state = self.state()?;
+        state.core.own_properties()?;
+        // For what it shows the driver.
+        state.lease.is_idle();
+        let current = state.lease.driver.enter()?;
+        Heap::of(&state.lease)?.finish_frees(&current)?;
+        state.core.pool.trim(&current, keep)
+    }
+
+    /// What `device` may do with the pool's buffers.
+    pub fn get_access(&self, device: &Device) -> Result<MemAccessFlags> {
+        let state = self.state()?;
+        state.core.pool.access(&state.lease.driver.enter()?, device.state()?.device)
+    }
+
+    /// Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
+    pub fn set_access(&self, device: &Device, access: MemAccessFlags) -> Result<()> {
+        let (state, device) = (self.state()?, device.state()?.device);
+        let (Core { pool, properties, grants, .. }, own) = (&***state.core, state.lease.driver.device);
+        ensure!(pool.memory_type != MemoryType::UNIFIED, NOT_SUPPORTED, "every device can use managed memory");
+        if properties.is_some() && pool.memory_type == MemoryType::DEVICE {
+            let (from, to) = (device.ordinal(), own.ordinal());
+            ensure!(
+                device != own || access == MemAccessFlags::READWRITE,
+                NOT_SUPPORTED,
+                "the pool is on device {to}, which always has READWRITE access"
+            );
+            ensure!(
+                device == own || access == MemAccessFlags::NONE || device.can_access(own)?,
+                PEER_ACCESS_UNSUPPORTED,
+                "device {from} cannot be a peer of device {to}"
+            );
+        }
+        grants.change(device, access, || pool.set_access(&state.lease.driver.enter()?, device, access))
+    }
+}

@@ -1,0 +1,98 @@
+//! The program's own host memory, pinned where it is.
+
+use std::sync::Arc;
+
+use glib::Bytes;
+
+use super::Buffer;
+use super::access::Reach;
+use super::allocation::{Allocation, Backing, Lender};
+use super::reclaim::{Wanted, reclaiming};
+use super::shared::{Shared, Table};
+use crate::driver::{self, Region};
+use crate::ffi::{Class, Owner};
+use crate::runtime::{Context, Home, Lease, WhenIdle};
+use crate::types::{DeviceAttribute, Error, ErrorCode, MemoryType, Result, ensure};
+
+/// Unpinning waits for idle streams, so a program can ask for the same memory again before that has happened.
+static REGISTRATIONS: Table<Registration> = Table::new();
+
+struct Registration {
+    pinned: driver::Registration,
+    home: &'static Home,
+    keeper: Lender,
+}
+
+impl Shared for Registration {
+    fn release(self) -> impl Sized {
+        drop(self.pinned);
+        self.home.drop_after_idle(self.keeper);
+    }
+}
+
+fn explain(failure: Error) -> Error {
+    match failure.code() {
+        ErrorCode::HOST_MEMORY_ALREADY_REGISTERED => failure.advise(
+            "part of it is registered; if that buffer is closed, Context.synchronize() finishes unregistering it",
+        ),
+        ErrorCode::INVALID_VALUE => {
+            failure.advise("it must be ordinary host memory, and writable unless it is read-only")
+        }
+        _ => failure,
+    }
+}
+
+fn register(lease: &Lease, address: u64, size: u64, read_only: bool, keeper: Lender) -> Result<Buffer> {
+    lease.driver.check_usable()?;
+    let mut allocation = if size == 0 {
+        Allocation::new(lease, Region::empty(MemoryType::HOST), Backing::Lent(keeper))
+    } else {
+        ensure!(
+            address != 0 && address.checked_add(size).is_some(),
+            INVALID_VALUE,
+            "there are no {size} bytes at {address:#x}"
+        );
+        lease.driver.device.require(DeviceAttribute::HOST_REGISTER_SUPPORTED, "registering host memory")?;
+        lease.sweep_deeply();
+        let part = |known: &Registration| known.pinned.region().part_on_host(address, size);
+        let serves = |known: &&Arc<Registration>| {
+            known.home.is(lease) && part(known).is_some() && (read_only || known.pinned.writable)
+        };
+        let claim = reclaiming(lease, Wanted::Host(size), |current| {
+            REGISTRATIONS.claim(|existing| match existing.iter().find(serves) {
+                Some(known) => Ok(known.clone()),
+                None => {
+                    let pinned = driver::Registration::new(current, address, size, read_only).map_err(explain)?;
+                    Ok(Arc::new(Registration { pinned, home: lease, keeper: keeper.clone() }))
+                }
+            })
+        })?;
+        let region = part(&claim).unwrap_or(claim.pinned.region());
+        // Where the GPU has an address of its own for the memory, each context has a different one.
+        let reach = if region.address() == address { Reach::Everywhere } else { Reach::Own };
+        Allocation::lent(lease, region, reach, Arc::new((WhenIdle::new(lease, claim), keeper)))
+    };
+    allocation.read_only = read_only;
+    Ok(Buffer::origin(allocation.into()))
+}
+
+impl Buffer {
+    /// Pins `bytes` where they are, and keeps them. The buffer is read-only, since they are.
+    pub fn new_registered(context: &Context, bytes: Bytes) -> Result<Self> {
+        register(&*context.state()?, bytes.as_ptr() as u64, bytes.len() as u64, true, Arc::new(bytes))
+    }
+
+    /// Pins `size` bytes of host memory at `address`, which must stay allocated until `release` is called.
+    ///
+    /// Unpinning waits for the GPU, so it is left to the next `Context.synchronize()`, `trim()` or registration that
+    /// finds all streams idle.
+    pub fn new_registered_full(
+        context: &Context,
+        address: u64,
+        size: u64,
+        read_only: bool,
+        release: Owner,
+    ) -> Result<Self> {
+        register(&*context.state()?, address, size, read_only, Arc::new(release))
+    }
+}

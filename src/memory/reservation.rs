@@ -1,0 +1,112 @@
+use std::sync::{Arc, Mutex, Weak};
+
+use super::mapping::{Mapped, MappingState};
+use super::physical::check_granular;
+use super::{Buffer, Mapping, PhysicalMemory};
+use crate::driver;
+use crate::ffi::{Class, class};
+use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::types::{Doing, ErrorCode, Locking, MemAccessFlags, Result, ensure, error};
+
+class! {
+    /// A range of device addresses with no memory behind them, until some is mapped there.
+    #[extends(Resource)]
+    pub struct Reservation(ReservationState);
+}
+
+pub(crate) struct ReservationState {
+    addresses: WhenIdle<Arc<driver::Reservation>>,
+    mappings: Mutex<Vec<Weak<Mapped>>>,
+    lease: Lease,
+}
+
+impl Holding for ReservationState {
+    fn lease(&self) -> &Lease {
+        &self.lease
+    }
+}
+
+pub(super) fn reserve(lease: &Lease, size: u64, alignment: u64) -> Result<WhenIdle<Arc<driver::Reservation>>> {
+    lease.sweep_deeply();
+    let addresses = driver::Reservation::new(&lease.driver.enter()?, size, alignment);
+    Ok(WhenIdle::new(lease, Arc::new(addresses.doing(format_args!("reserving {size} bytes of addresses"))?)))
+}
+
+impl Reservation {
+    /// Reserves `size` bytes of addresses, a multiple of `Context.get_granularity()`.
+    ///
+    /// `alignment` is a power of two, or 0 for the granularity.
+    pub fn new(context: &Context, size: u64, alignment: u64) -> Result<Self> {
+        let lease = context.state()?;
+        check_granular(&lease, "size", size)?;
+        ensure!(
+            alignment == 0 || alignment.is_power_of_two(),
+            INVALID_VALUE,
+            "the alignment {alignment} is no power of two"
+        );
+        let addresses = reserve(&lease, size, alignment)?;
+        Ok(resource(ReservationState { addresses, mappings: Mutex::default(), lease: lease.clone() }))
+    }
+
+    /// The first address.
+    pub fn get_address(&self) -> u64 {
+        self.peek(|state| state.addresses.region().address())
+    }
+
+    /// The size in bytes.
+    pub fn get_size(&self) -> u64 {
+        self.peek(|state| state.addresses.region().size())
+    }
+
+    /// Maps all of `memory` at `offset`, with `access` for the reservation's device. It may be another GPU's.
+    ///
+    /// The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
+    pub fn map(&self, offset: u64, memory: &PhysicalMemory, access: MemAccessFlags) -> Result<Mapping> {
+        let (state, physical) = (self.state()?, memory.state()?);
+        let (lease, size, total) = (&state.lease, physical.memory.size, state.addresses.region().size());
+        check_granular(lease, "offset", offset)?;
+        ensure!(
+            offset <= total && size <= total - offset,
+            INVALID_VALUE,
+            "{size} bytes at offset {offset} do not fit in a reservation of {total} bytes"
+        );
+        lease.sweep_deeply();
+        let mapped =
+            Mapped::new(lease, &state.addresses, offset, &physical.memory, access).map_err(|failure| match failure
+                .code()
+            {
+                ErrorCode::ALREADY_MAPPED => {
+                    failure.advise("close that mapping and its buffers, then synchronize the context")
+                }
+                ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.handle_types.is_none() => {
+                    error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")
+                }
+                _ => failure,
+            })?;
+        let mut mappings = state.mappings.locked();
+        mappings.retain(|known| known.strong_count() > 0);
+        mappings.push(Arc::downgrade(&mapped));
+        drop(mappings);
+        Ok(resource(MappingState::new(lease, mapped)))
+    }
+
+    /// A buffer of `size` bytes from `offset`, which may span several mappings. All of it must be mapped.
+    pub fn get_buffer(&self, offset: u64, size: u64) -> Result<Buffer> {
+        let state = self.state()?;
+        state.lease.driver.check_usable()?;
+        let (region, end) = (state.addresses.region().part(offset, size)?, offset + size);
+        let mut mappings: Vec<_> = state.mappings.locked().iter().filter_map(Weak::upgrade).collect();
+        mappings.retain(|mapped| mapped.offsets().start.max(offset) < mapped.offsets().end.min(end));
+        mappings.sort_by_key(|mapped| mapped.offsets().start);
+        let extend = |reached, mapped: &Arc<Mapped>| {
+            if mapped.offsets().contains(&reached) { mapped.offsets().end } else { reached }
+        };
+        let reached = mappings.iter().fold(offset, extend);
+        ensure!(
+            reached >= end,
+            NOT_MAPPED,
+            "nothing is mapped at offset {reached}; keep each Mapping for as long as it is needed"
+        );
+        Ok(Buffer::view(Mapped::span(&state.lease, region, mappings)))
+    }
+}

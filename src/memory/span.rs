@@ -1,0 +1,117 @@
+//! A range of an allocation: what buffers, tensors and bound launches hold.
+
+use std::any::Any;
+use std::sync::Arc;
+
+use super::access::Reach;
+use super::allocation::{Allocation, Backing, Lender};
+use super::host_ranges;
+use crate::driver::Region;
+use crate::runtime::{Holding, Lease, StreamState};
+use crate::types::{MemAccessFlags, Result, error};
+
+/// It keeps the allocation alive.
+#[derive(Clone)]
+pub(crate) struct Span {
+    pub(super) allocation: Arc<Allocation>,
+    pub(crate) region: Region,
+    pub(super) read_only: bool,
+}
+
+/// Why a context may not use a span.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) enum Denial {
+    ReadOnly,
+    OtherContext,
+    NotGranted,
+}
+
+impl Holding for Span {
+    #[inline]
+    fn lease(&self) -> &Lease {
+        &self.allocation.lease
+    }
+}
+
+impl From<Allocation> for Span {
+    fn from(allocation: Allocation) -> Self {
+        let allocation = Arc::new(allocation);
+        host_ranges::insert(&allocation);
+        Self::whole(allocation)
+    }
+}
+
+impl Span {
+    pub(super) fn whole(allocation: Arc<Allocation>) -> Self {
+        Self { region: allocation.region, read_only: allocation.read_only, allocation }
+    }
+
+    pub(crate) fn lent(lease: &Lease, region: Region, lender: Lender) -> Self {
+        Allocation::lent(lease, region, Reach::Peers, lender).into()
+    }
+
+    /// What keeps the memory alive, if that is a `T`.
+    pub(super) fn lender<T: Any>(&self) -> Option<&T> {
+        match &self.allocation.backing {
+            Backing::Lent(lender) => lender.downcast_ref(),
+            _ => None,
+        }
+    }
+
+    /// How far into the allocation it starts.
+    pub(super) fn offset(&self) -> u64 {
+        self.region.address() - self.allocation.region.address()
+    }
+
+    pub(super) fn part(self, offset: u64, size: u64) -> Result<Self> {
+        Ok(Self { region: self.region.part(offset, size)?, ..self })
+    }
+
+    #[inline(always)]
+    pub(crate) fn note_use(&self, stream: &StreamState) {
+        self.allocation.uses.note(self.lease(), stream);
+    }
+
+    #[inline(always)]
+    pub(crate) fn admits(&self, user: &Lease, writes: bool) -> std::result::Result<(), Denial> {
+        match self.allocation.reach.access(self.lease(), user) {
+            MemAccessFlags::READWRITE if !(writes && self.read_only) => Ok(()),
+            MemAccessFlags::NONE if matches!(self.allocation.reach, Reach::Granted(_)) => Err(Denial::NotGranted),
+            MemAccessFlags::NONE => Err(Denial::OtherContext),
+            _ if writes => Err(Denial::ReadOnly),
+            _ => Ok(()),
+        }
+    }
+
+    fn region_for(&self, stream: &StreamState, writes: bool) -> Result<Region> {
+        stream.lease.driver.check_usable()?;
+        self.admits(&stream.lease, writes).map_err(|denial| match denial {
+            Denial::ReadOnly => error!(INVALID_VALUE, "the memory is read-only"),
+            Denial::OtherContext if matches!(self.allocation.reach, Reach::Own) => error!(
+                INVALID_CONTEXT,
+                "the memory and the stream belong to different contexts, and peer access does not cover this kind"
+            ),
+            Denial::OtherContext => error!(
+                INVALID_CONTEXT,
+                "the memory and the stream belong to different contexts; see Context.enable_peer_access()"
+            ),
+            Denial::NotGranted => error!(
+                INVALID_VALUE,
+                "device {} has no access to the memory; see set_access() of its pool or its mapping",
+                stream.lease.driver.device.ordinal()
+            ),
+        })?;
+        self.note_use(stream);
+        Ok(self.region)
+    }
+
+    /// The region, for work on `stream` that reads it.
+    pub(super) fn source(&self, stream: &StreamState) -> Result<Region> {
+        self.region_for(stream, false)
+    }
+
+    /// The region, for work on `stream` that writes it.
+    pub(super) fn destination(&self, stream: &StreamState) -> Result<Region> {
+        self.region_for(stream, true)
+    }
+}

@@ -1,0 +1,55 @@
+//! Blocks that were dropped a moment ago, kept for their stream's next allocation of the same size.
+//!
+//! The stream's order makes that safe, as it does in the driver's pool, and it saves both calls to the driver.
+
+use std::collections::VecDeque;
+use std::sync::Mutex;
+
+use crate::driver::PoolBlock;
+use crate::runtime::{StreamId, Uses};
+use crate::types::Locking;
+
+const MOST_BLOCKS: usize = 32;
+const MOST_BYTES: u64 = 64 << 20;
+
+pub(super) struct Spare {
+    pub(super) stream: StreamId,
+    pub(super) block: PoolBlock,
+    pub(super) uses: Uses,
+}
+
+/// The oldest is first.
+#[derive(Default)]
+pub(super) struct Spares(Mutex<VecDeque<Spare>>);
+
+impl Spare {
+    fn size(&self) -> u64 {
+        self.block.region().size()
+    }
+}
+
+impl Spares {
+    pub(super) fn is_worth_keeping(block: &PoolBlock) -> bool {
+        block.region().size() <= MOST_BYTES / 4
+    }
+
+    /// Returns those that had to make room.
+    pub(super) fn keep(&self, spare: Spare) -> Vec<Spare> {
+        let (mut spares, mut ousted) = (self.0.locked(), Vec::new());
+        spares.push_back(spare);
+        while spares.len() > MOST_BLOCKS || spares.iter().map(Spare::size).sum::<u64>() > MOST_BYTES {
+            ousted.extend(spares.pop_front());
+        }
+        ousted
+    }
+
+    pub(super) fn take(&self, stream: StreamId, size: u64) -> Option<Spare> {
+        let mut spares = self.0.locked();
+        let index = spares.iter().rposition(|spare| spare.stream == stream && spare.size() == size)?;
+        spares.remove(index)
+    }
+
+    pub(super) fn take_all(&self) -> VecDeque<Spare> {
+        std::mem::take(&mut self.0.locked())
+    }
+}

@@ -1,0 +1,159 @@
+/* Copies and fills. */
+
+#include <string.h>
+
+#include "stand-in.h"
+
+typedef struct {
+  size_t x, y, z, level;
+  CUmemorytype type;
+  gpointer host, address, array, reserved;
+  size_t pitch, height;
+} Side;
+
+typedef struct {
+  Side from, to;
+  size_t width, height, depth;
+} Copy3D;
+
+/* The range must lie in one block, or in the mappings of one reservation. */
+static void
+need_range (Work *work, char *start, char *end, CUmemAccess_flags access)
+{
+  Block *first = block_at (start, 1);
+  for (Block *block; start < end; start = block->start + block->size)
+    {
+      block = block_at (start, 1);
+      REQUIRE (block && (block == first || (block->reservation && block->reservation == first->reservation)));
+      REQUIRE (block_access (block) >= access);
+      g_ptr_array_add (work->needs, block);
+    }
+}
+
+static void
+copy_along (char *to, char *from, size_t run, const Axis *axes, guint n_axes)
+{
+  if (n_axes == 0)
+    memcpy (to, from, run);
+  else
+    for (gint64 i = 0; i < (gint64) axes[n_axes - 1].length; i++)
+      copy_along (to + i * axes[n_axes - 1].to, from + i * axes[n_axes - 1].from, run, axes, n_axes - 1);
+}
+
+static gboolean
+run_copy (Work *work)
+{
+  copy_along (work->to, work->from, work->size, work->axes, work->value);
+  return TRUE;
+}
+
+CUresult
+queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes)
+{
+  Work copy = { run_copy, .to = to, .from = from, .size = run, .value = n_axes, .axes = g_memdup2 (axes, n_axes * sizeof *axes) };
+  Work *work = stream_push (stream_for_work (stream), copy);
+  char *to_end = to + run, *from_end = from + run;
+  for (const Axis *axis = axes; axis < axes + n_axes; axis++)
+    {
+      *(axis->to < 0 ? &to : &to_end) += axis->to * (gint64) (axis->length - 1);
+      *(axis->from < 0 ? &from : &from_end) += axis->from * (gint64) (axis->length - 1);
+    }
+  REQUIRE (to_end <= from || from_end <= to);
+  need_range (work, to, to_end, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  need_range (work, from, from_end, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  return CUDA_SUCCESS;
+}
+
+/* From host to host, the call waits for the stream. */
+static CUresult
+copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes)
+{
+  queue_copy (stream, to, from, run, axes, n_axes);
+  if (block_at (to, 1)->handle.kind == HOST_BLOCK && block_at (from, 1)->handle.kind == HOST_BLOCK)
+    stream_wait (stream_for_work (stream));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemcpyAsync (gpointer to, gpointer from, size_t size, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return copy (stream, to, from, size, NULL, 0);
+}
+
+CUresult
+cuMemcpy3DAsync_v2 (const Copy3D *box, CUstream stream)
+{
+  ENTER_CONTEXT;
+  const Side *to = &box->to, *from = &box->from;
+  REQUIRE (to->type == CU_MEMORYTYPE_UNIFIED && from->type == CU_MEMORYTYPE_UNIFIED);
+  CHECK (MIN (to->pitch, from->pitch) >= box->width && MAX (to->pitch, from->pitch) <= G_MAXINT, INVALID_VALUE);
+  CHECK (MIN (to->height, from->height) >= box->height, INVALID_VALUE);
+  Axis axes[] = { { box->height, to->pitch, from->pitch }, { box->depth, to->pitch * to->height, from->pitch * from->height } };
+  return copy (stream, to->address, from->address, box->width, axes, 2);
+}
+
+/* With ordinary host memory too. */
+static CUresult
+copy_and_wait (CUstream stream, char *to, char *from, size_t size, char *device_side)
+{
+  Work *work = stream_push (stream_for_work (stream), (Work) { run_copy, .to = to, .from = from, .size = size });
+  need_range (work, device_side, device_side + size, CU_MEM_ACCESS_FLAGS_PROT_READ);
+  stream_wait (work->stream);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemcpyHtoDAsync_v2 (gpointer to, gpointer from, size_t size, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return copy_and_wait (stream, to, from, size, to);
+}
+
+CUresult
+cuMemcpyDtoHAsync_v2 (gpointer to, gpointer from, size_t size, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return copy_and_wait (stream, to, from, size, from);
+}
+
+/* The value is repeated to make 32 bits. */
+static gboolean
+run_fill (Work *work)
+{
+  char *to = work->to;
+  memcpy (to, &work->value, MIN (work->size, 4));
+  for (size_t done = 4; done < work->size; done *= 2)
+    memcpy (to + done, to, MIN (done, work->size - done));
+  return TRUE;
+}
+
+static CUresult
+fill (CUstream stream, char *to, guint32 value, size_t width, size_t count)
+{
+  CHECK ((guintptr) to % width == 0, INVALID_VALUE);
+  Work *work = stream_push (stream_for_work (stream), (Work) { run_fill, .to = to, .value = value, .size = width * count });
+  need_range (work, to, to + width * count, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuMemsetD8Async (gpointer to, guint8 value, size_t count, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return fill (stream, to, value * 0x01010101u, 1, count);
+}
+
+CUresult
+cuMemsetD16Async (gpointer to, guint16 value, size_t count, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return fill (stream, to, value * 0x00010001u, 2, count);
+}
+
+CUresult
+cuMemsetD32Async (gpointer to, guint32 value, size_t count, CUstream stream)
+{
+  ENTER_CONTEXT;
+  return fill (stream, to, value, 4, count);
+}
