@@ -207,6 +207,50 @@ test_release_is_called_once (void)
   g_assert_cmpint (calls, ==, 2);
 }
 
+static void
+test_pool_properties (void)
+{
+  g_autoptr (CudaGstDevice) device = cuda_gst_context_get_device (context);
+  CUmemPoolProps *made = cuda_gst_mem_pool_props_new (device, NULL), plain = { 0 };
+
+  ASSERT_FAILS (cuda_gst_memory_pool_new (context, &plain, &error), INVALID_VALUE, "allocType is 0");
+  g_assert_true (cuda_gst_mem_pool_props_set_alloc_type (&plain, CU_MEM_ALLOCATION_TYPE_PINNED, NULL));
+  g_assert_true (cuda_gst_mem_pool_props_set_location_type (&plain, CU_MEM_LOCATION_TYPE_DEVICE, NULL));
+  g_assert_cmpmem (made, sizeof *made, &plain, sizeof plain);
+  cuda_gst_mem_pool_props_free (made);
+
+  plain.handleTypes = CU_MEM_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR;
+  plain.location.id = 5;
+  plain.win32SecurityAttributes = &plain;
+  g_assert_cmpuint (cuda_gst_mem_pool_props_get_handle_types (&plain), ==, 1);
+  g_assert_cmpint (cuda_gst_mem_pool_props_get_location_id (&plain), ==, 5);
+  g_assert_cmpuint (cuda_gst_mem_pool_props_get_win32_security_attributes (&plain), ==, (guintptr) &plain);
+  cuda_gst_mem_pool_props_set_location_id (&plain, 0);
+  cuda_gst_mem_pool_props_set_max_size (&plain, 100);
+  g_autoptr (CudaGstMemoryPool) pool = cuda_gst_memory_pool_new (context, &plain, &error);
+  g_assert_no_error (error);
+  ASSERT_FAILS (cuda_gst_memory_pool_alloc (pool, stream, 101, &error), OUT_OF_MEMORY, "maxSize of 100");
+
+  plain.reserved[sizeof plain.reserved - 1] = 1;
+  ASSERT_FAILS (cuda_gst_memory_pool_new (context, &plain, &error), INVALID_VALUE, "reserved bytes");
+}
+
+static void
+test_host_memory (void)
+{
+  int calls = 0;
+  g_autofree char *own = g_strdup ("registered");
+  g_autoptr (CudaGstBuffer) pinned = cuda_gst_buffer_new_pinned (context, 11, NULL);
+  CudaGstBuffer *registered = cuda_gst_buffer_new_registered_full (context, (guintptr) own, 11, FALSE, count_call, &calls, NULL);
+
+  g_assert_true (cuda_gst_buffer_copy_from (pinned, stream, registered, NULL));
+  g_object_unref (registered);
+  g_assert_cmpint (calls, ==, 0);
+  g_assert_true (cuda_gst_context_synchronize (context, NULL));
+  g_assert_cmpint (calls, ==, 1);
+  g_assert_cmpstr ((char *) (guintptr) cuda_gst_buffer_get_host_address (pinned), ==, "registered");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -224,5 +268,7 @@ main (int argc, char **argv)
   g_test_add_func ("/bad-arguments", test_bad_arguments);
   g_test_add_func ("/source-in-latin-1", test_source_in_latin_1);
   g_test_add_func ("/release-is-called-once", test_release_is_called_once);
+  g_test_add_func ("/memory/pool-properties", test_pool_properties);
+  g_test_add_func ("/memory/host", test_host_memory);
   return g_test_run ();
 }

@@ -34,6 +34,7 @@ function fails(code, words, action) {
     throw new Error(`no error with "${words}"`);
 }
 
+const survivors = [];
 const tests = {
     'numbers, BigInts, booleans, bytes and null are taken'() {
         equal(kernel.launch(stream, one, good), true);
@@ -95,6 +96,36 @@ const tests = {
             CudaGst.Buffer.new(stream, 1 << 16).fill(stream, i);
         System.gc();
         equal(stream.synchronize() && stream.is_done(), true);
+    },
+    'every property of a pool is set and read'() {
+        const props = CudaGst.memPoolProps.new(context.device);
+        const fields = {
+            alloc_type: CudaGst.memAllocationType.PINNED, location_type: CudaGst.memLocationType.DEVICE, location_id: 0,
+            handle_types: CudaGst.memAllocationHandleType.POSIX_FILE_DESCRIPTOR, win32_security_attributes: 2 ** 47, max_size: 100,
+        };
+        for (const [name, value] of Object.entries(fields))
+            props[`set_${name}`](value);
+        equal(Object.keys(fields).map(name => props[`get_${name}`]()), Object.values(fields));
+        equal(props.maxSize, 100);
+        const pool = CudaGst.MemoryPool.new(context, props);
+        fails(CudaGst.Error.OUT_OF_MEMORY, 'maxSize of 100', () => pool.alloc(stream, 101));
+        pool.set_attribute(CudaGst.memPool_attribute.RELEASE_THRESHOLD, Number.MAX_SAFE_INTEGER);
+        equal(pool.get_attribute(CudaGst.memPool_attribute.RELEASE_THRESHOLD), Number.MAX_SAFE_INTEGER);
+        props.set_handle_types(CudaGst.memAllocationHandleType.WIN32);
+        fails(CudaGst.Error.NOT_SUPPORTED, 'Windows', () => CudaGst.MemoryPool.new(context, props));
+    },
+    'every kind of memory works, and is still alive at the exit'() {
+        const unit = context.get_granularity(CudaGst.memAllocationGranularity_flags.MINIMUM);
+        const mapping = CudaGst.Reservation.new(context, unit, 0)
+            .map(0, CudaGst.PhysicalMemory.new(context, unit, 0), CudaGst.memAccess_flags.READWRITE);
+        const shareable = CudaGst.Buffer.new_shareable(context, 4);
+        survivors.push(
+            CudaGst.Buffer.new_registered(context, bytesOf(new Uint8Array([1, 2, 3, 4]))),
+            CudaGst.Buffer.new_pinned(context, 4), CudaGst.Buffer.new_managed(context, 4), shareable,
+            CudaGst.Buffer.new_growable(context, 4, unit), mapping.get_buffer().slice(0, 4),
+            CudaGst.Buffer.new_wrapped(context, shareable.address, 4, () => {}));
+        const last = survivors.reduce((source, buffer) => buffer.copy_from(stream, source) && buffer);
+        equal(last.read(stream, 0, 4).toArray(), [1, 2, 3, 4]);
     },
     'enums have the names that GStreamer gave them'() {
         equal([CudaGst.result.ERROR_NO_DEVICE, CudaGst.array_format.INT8, CudaGst.array_format.SIGNED_INT8], [100, 1, 8]);

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import os
 import subprocess
 import sys
@@ -19,6 +20,7 @@ from gi.repository import CudaGst, GLib
 ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
+HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical"]
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")
@@ -101,7 +103,19 @@ def last_launch():
 
 
 def live(kind):
-    return driver.standInLive(["context", "stream", "event", "module", "pool", "device", "host"].index(kind))
+    return driver.standInLive(HANDLE_KINDS.index(kind))
+
+
+def free_memory(context):
+    """What the GPU has free once everything that was dropped has gone back."""
+    gc.collect()
+    context.synchronize()
+    context.trim()
+    return context.get_free_memory()
+
+
+def open_descriptors():
+    return len(os.listdir("/proc/self/fd"))
 
 
 def read(buffer, stream):

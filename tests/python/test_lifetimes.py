@@ -1,6 +1,5 @@
 """Nothing is freed while work needs it, no drop waits, and all is freed in the end."""
 
-import gc
 import random
 import threading
 import time
@@ -17,6 +16,7 @@ from support import (
     call,
     current,
     fails,
+    free_memory,
     held,
     isolated,
     kernel_from,
@@ -141,18 +141,12 @@ def test_a_drop_does_not_break_another_librarys_capture(context, stream):
 
 
 def test_memory_goes_back_to_the_driver(context):
-    def free():
-        gc.collect()
-        context.synchronize()
-        context.trim()
-        return context.get_free_memory()
-
-    before, streams = free(), [Stream.new(context) for _ in range(2)]
+    before, streams = free_memory(context), [Stream.new(context) for _ in range(2)]
     buffers = [Buffer.new(streams[0], 256 * MIB) for _ in range(2)]
-    assert free() <= before - 400 * MIB
+    assert free_memory(context) <= before - 400 * MIB
     buffers[1].slice(0, 1).fill(streams[1], 0)
     buffers.clear()
-    assert free() >= before - 64 * MIB
+    assert free_memory(context) >= before - 64 * MIB
 
 
 @pytest.mark.parametrize("pools", [1, 0], ids=["pools", "no-pools"])

@@ -13,7 +13,8 @@ Stream, Event, Flags = CudaGst.Stream, CudaGst.Event, CudaGst.event_flags
 @pytest.fixture
 def objects(context, stream):
     program = CudaGst.Program.compile("__global__ void k(float *x) {}", context.get_device().get_arch(), None)
-    module = CudaGst.Module.new(context, program)
+    module, unit = CudaGst.Module.new(context, program), context.get_granularity(0)
+    physical, reservation = CudaGst.PhysicalMemory.new(context, unit, 0), CudaGst.Reservation.new(context, unit, 0)
     return [
         context.get_device(),
         program,
@@ -25,6 +26,10 @@ def objects(context, stream):
         module,
         module.get_kernel("k"),
         module.get_kernel("k").bind(ONE, [None]),
+        CudaGst.MemoryPool.new(context, CudaGst.memPoolProps.new(context.get_device())),
+        physical,
+        reservation,
+        reservation.map(0, physical, CudaGst.memAccess_flags.READWRITE),
     ]
 
 
@@ -188,6 +193,10 @@ def test_each_property_agrees_with_its_getter(objects):
             assert each.get_property(name) == getter()
 
 
+def is_blank(each):
+    return not any(each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
+
+
 def test_closing(objects):
     for each in objects[2:]:
         notified = []
@@ -196,11 +205,11 @@ def test_closing(objects):
             assert same is each and not each.is_closed() and each.get_context() is not None
         each.close()
         assert each.is_closed() and notified == [1] and repr(each).endswith(" closed>")
-        assert not any(each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
+        assert is_blank(each)
 
 
 def test_use_after_closing(objects, stream):
-    _, _, context, closed, event, buffer, tensor, module, kernel, launch = objects
+    _, _, context, closed, event, buffer, tensor, module, kernel, launch, pool, physical, reservation, mapping = objects
     for each in objects[2:]:
         each.close()
     for name, action, *arguments in [
@@ -212,6 +221,10 @@ def test_use_after_closing(objects, stream):
         ("Module", module.get_kernel, "k"),
         ("Kernel", kernel.launch, stream, ONE, [None]),
         ("Launch", launch.run, stream),
+        ("MemoryPool", pool.alloc, stream, 1),
+        ("PhysicalMemory", physical.export_fd),
+        ("Reservation", reservation.get_buffer, 0, 0),
+        ("Mapping", mapping.get_buffer),
     ]:
         with fails("CLOSED", f"the {name} is closed"):
             action(*arguments)
@@ -220,7 +233,7 @@ def test_use_after_closing(objects, stream):
 def test_objects_that_no_constructor_made(objects, stream):
     for each in objects:
         empty = GObject.new(type(each))
-        assert repr(empty) and not any(empty.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
+        assert repr(empty) and is_blank(empty)
     with fails("INVALID_HANDLE", "g_object_new"):
         CudaGst.Buffer().fill(stream, 0)
 

@@ -67,6 +67,41 @@ void results (CudaGst.Context context, CudaGst.Stream stream) throws Error {
     assert (*(uint64*) bytes.get_data () == uint64.MAX - 3);
 }
 
+void pools (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var props = new CudaGst.memPoolProps (context.device);
+    props.set_alloc_type (PINNED);
+    props.set_location_type (DEVICE);
+    props.set_location_id (0);
+    props.set_handle_types (CudaGst.memAllocationHandleType.POSIX_FILE_DESCRIPTOR);
+    props.set_win32_security_attributes (uint64.MAX);
+    props.set_max_size (100);
+    assert (props.get_alloc_type () == PINNED && props.get_location_type () == DEVICE && props.get_location_id () == 0);
+    assert (props.get_handle_types () == 1 && props.get_win32_security_attributes () == uint64.MAX);
+    assert (props.get_max_size () == 100 && props.maxSize == 100);
+
+    var pool = new CudaGst.MemoryPool (context, props);
+    var buffer = pool.alloc (stream, 100);
+    buffer.fill16 (stream, 0x0201);
+    assert (pool.import_buffer (pool.export_buffer (stream, buffer)).read (stream, 1, 2).compare (new Bytes ({ 2, 1 })) == 0);
+    try {
+        pool.alloc (stream, 1);
+        assert_not_reached ();
+    } catch (CudaGst.Error.OUT_OF_MEMORY refusal) {
+        assert ("maxSize of 100" in refusal.message);
+    }
+    buffer.close ();
+}
+
+void virtual_memory (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var unit = context.get_granularity (MINIMUM);
+    var mapping = new CudaGst.Reservation (context, unit, 0).map (0, new CudaGst.PhysicalMemory (context, unit, 0), READWRITE);
+    var buffer = new CudaGst.Buffer.growable (context, 0, unit);
+    buffer.grow (unit);
+    mapping.get_buffer ().fill (stream, 7);
+    buffer.copy_from (stream, mapping.get_buffer ());
+    assert (buffer.read (stream, unit - 1, 1)[0] == 7);
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/round-trip", () => run (round_trip));
@@ -74,5 +109,7 @@ int main (string[] args) {
     Test.add_func ("/refusals", () => run (refusals));
     Test.add_func ("/release", () => run (release));
     Test.add_func ("/results", () => run (results));
+    Test.add_func ("/pools", () => run (pools));
+    Test.add_func ("/virtual-memory", () => run (virtual_memory));
     return Test.run ();
 }
