@@ -1,6 +1,7 @@
 #include <dlfcn.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <time.h>
+#include <unistd.h>
 
 #include "raw.h"
 
@@ -13,25 +14,84 @@ raw_now (void)
 }
 
 gint64
+raw_resident (void)
+{
+  g_autofree char *sizes = NULL;
+  long pages;
+  if (!g_file_get_contents ("/proc/self/statm", &sizes, NULL, NULL) || sscanf (sizes, "%*d %ld", &pages) != 1)
+    g_error ("The resident size cannot be read.");
+  return pages * sysconf (_SC_PAGESIZE);
+}
+
+static gpointer
+find (const char *name)
+{
+  void *driver = dlopen ("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), *function = driver ? dlsym (driver, name) : NULL;
+  if (!function)
+    g_error ("The benchmark needs a real driver.");
+  return function;
+}
+
+static gint64
+begin (guint64 context)
+{
+  int (*push) (guint64) = find ("cuCtxPushCurrent_v2");
+  if (push (context))
+    g_error ("The context cannot be made current.");
+  return raw_now ();
+}
+
+static gint64
+end (gint64 start, int failed)
+{
+  gint64 elapsed = raw_now () - start;
+  int (*pop) (guint64 *) = find ("cuCtxPopCurrent_v2");
+  if (failed | pop (&(guint64) { 0 }))
+    g_error ("A call to the driver failed.");
+  return elapsed;
+}
+
+gint64
 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, int count)
 {
-  void *driver = dlopen ("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD);
-  int (*push) (guint64) = dlsym (driver, "cuCtxPushCurrent_v2");
-  int (*pop) (guint64 *) = dlsym (driver, "cuCtxPopCurrent_v2");
   int (*launch) (guint64, guint, guint, guint, guint, guint, guint, guint, guint64, void **, void **) =
-    dlsym (driver, "cuLaunchKernel");
+    find ("cuLaunchKernel");
   float a = 2;
-  int n = 256, failed;
+  int n = 256, failed = 0;
   void *parameters[] = { &a, &x, &y, &out, &n };
 
-  if (!push || !pop || !launch)
-    g_error ("The benchmark needs a real driver.");
-  failed = push (context);
-  gint64 start = raw_now ();
+  gint64 start = begin (context);
   for (int i = 0; i < count; i++)
     failed |= launch (function, 1, 1, 1, n, 1, 1, 0, stream, parameters, NULL);
-  gint64 elapsed = raw_now () - start;
-  if (failed | pop (&context))
-    g_error ("A raw launch failed.");
-  return elapsed;
+  return end (start, failed);
+}
+
+gint64
+raw_allocations (guint64 context, guint64 stream, guint64 size, int count)
+{
+  enum { RELEASE_THRESHOLD = 4 };
+  int (*get_pool) (guint64 *, int) = find ("cuDeviceGetDefaultMemPool");
+  int (*set_attribute) (guint64, int, void *) = find ("cuMemPoolSetAttribute");
+  int (*allocate) (guint64 *, size_t, guint64, guint64) = find ("cuMemAllocFromPoolAsync");
+  int (*release) (guint64, guint64) = find ("cuMemFreeAsync");
+  guint64 pool, address;
+  int failed = get_pool (&pool, 0) || set_attribute (pool, RELEASE_THRESHOLD, &(guint64) { G_MAXUINT64 });
+
+  gint64 start = begin (context);
+  for (int i = 0; i < count && !failed; i++)
+    failed = allocate (&address, size, pool, stream) || release (address, stream);
+  return end (start, failed);
+}
+
+gint64
+raw_copies (guint64 context, guint64 stream, guint64 to, guint64 from, guint64 size, int count)
+{
+  int (*copy) (guint64, guint64, size_t, guint64) = find ("cuMemcpyAsync");
+  int (*synchronize) (guint64) = find ("cuStreamSynchronize");
+  int failed = 0;
+
+  gint64 start = begin (context);
+  for (int i = 0; i < count; i++)
+    failed |= copy (to, from, size, stream) || synchronize (stream);
+  return end (start, failed);
 }

@@ -1,4 +1,4 @@
-/* The floor: cuLaunchKernel called from C, with the context current and the parameters ready. */
+/* The floors: the driver called from C, with the context current and the parameters ready. */
 
 #pragma once
 
@@ -7,5 +7,16 @@
 /* Nanoseconds on a steady clock. */
 gint64 raw_now (void);
 
-/* Launches axpy `count` times on 256 elements, and returns the nanoseconds that the calls took. */
+/* The process's resident bytes. */
+gint64 raw_resident (void);
+
+/* Each of these does its work `count` times, and returns the nanoseconds that the calls took. */
+
+/* Launches axpy on 256 elements. */
 gint64 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, int count);
+
+/* Allocates from a pool that keeps its memory, and frees. */
+gint64 raw_allocations (guint64 context, guint64 stream, guint64 size, int count);
+
+/* Copies, and waits for the copy. */
+gint64 raw_copies (guint64 context, guint64 stream, guint64 to, guint64 from, guint64 size, int count);

@@ -745,8 +745,8 @@ gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, 
  *
  * A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
  *
- * From now on collection does not free the memory. Once no other process needs it, close this view or the
- * buffer that `new_shareable()` returned.
+ * From now on collection does not free the memory. Once each importer has closed its buffer and
+ * synchronized its context, close this view or the buffer that `new_shareable()` returned.
  *
  * Returns: (transfer full):
  */
@@ -857,7 +857,9 @@ CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError 
  * @bytes:
  * @error:
  *
- * Opens what `export_ipc()` described. The exporter must keep it open for as long as it is used here.
+ * Opens what `export_ipc()` described.
+ *
+ * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
  *
  * Returns: (transfer full):
  */
@@ -930,7 +932,7 @@ CudaGstBuffer *cuda_gst_buffer_new_pinned (CudaGstContext *context, guint64 size
 CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
- * cuda_gst_buffer_new_registered_full:
+ * cuda_gst_buffer_new_registered_at:
  * @context:
  * @address:
  * @size:
@@ -946,7 +948,7 @@ CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *
  *
  * Returns: (transfer full):
  */
-CudaGstBuffer *cuda_gst_buffer_new_registered_full (CudaGstContext *context, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+CudaGstBuffer *cuda_gst_buffer_new_registered_at (CudaGstContext *context, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_buffer_new_shareable:
@@ -1896,7 +1898,7 @@ guint64 cuda_gst_memory_pool_get_handle (CudaGstMemoryPool *self);
  *
  * Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
  *
- * The exporter must keep its buffer open until this one is closed and the work on it is done.
+ * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
  *
  * Returns: (transfer full):
  */
@@ -2394,8 +2396,7 @@ gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, G
  *
  * Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
  *
- * The two may overlap. The first copy in a context that is more than rows and slices, such as a transposition,
- * loads a kernel, and loading waits for all streams.
+ * The two may overlap.
  */
 gboolean cuda_gst_tensor_copy_from (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
 
@@ -2513,7 +2514,7 @@ CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDa
  * @bytes:
  * @error:
  *
- * Allocates a packed tensor and uploads `bytes` to it, which must be exactly its size.
+ * Allocates a packed tensor and uploads `bytes`, which must be exactly its size, as `Buffer.write()` would.
  *
  * Returns: (transfer full):
  */

@@ -121,12 +121,14 @@ impl Pool {
     }
 
     pub(crate) fn allocate(&self, current: &Current, stream: &Stream, size: u64) -> Result<PoolBlock> {
-        let mut address = 0;
+        let (mut address, memory_type) = (0, self.memory_type);
+        let visible = memory_type == MemoryType::HOST
+            || memory_type == MemoryType::UNIFIED && current.host_may_touch_managed()?;
         // SAFETY: the pool and the stream are alive, and the call writes one address.
         current.check(unsafe {
             current.cuda.cuMemAllocFromPoolAsync(&mut address, size as usize, self.raw(), stream.raw())
         })?;
-        Ok(PoolBlock(Region { memory_type: self.memory_type, ..Region::on_device(address, size) }))
+        Ok(PoolBlock(Region { address, size, host: if visible { address } else { 0 }, memory_type }))
     }
 
     /// The driver keeps no count: importing a block twice gives one block, to be freed once.

@@ -75,6 +75,10 @@ impl Grants {
         self.table.locked().get(device)
     }
 
+    pub(super) fn was_set(&self, device: Device) -> bool {
+        self.table.locked().devices.iter().any(|(known, _)| *known == device)
+    }
+
     fn admit(&self, user: &Lease) -> MemAccessFlags {
         let mut table = self.table.locked();
         if !table.users.iter().any(|known| known.is(user)) {

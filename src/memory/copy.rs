@@ -1,14 +1,18 @@
 //! Copies between buffers of any kind, in stream order and without waiting.
 
+use std::time::{Duration, Instant};
+
 use super::heap::Heap;
 use super::layout::Layout;
 use super::{Span, pattern};
-use crate::driver::{Region, StridedKernel, check_same_size};
+use crate::driver::{Pattern, Region, StridedKernel, check_same_size};
 use crate::runtime::{StreamState, WhenIdle};
 use crate::types::{Doing, Result, ensure};
 
 /// The most device memory that a copy from host to host borrows.
 const BOUNCE_SIZE: u64 = 64 << 20;
+/// About what the host pays for queuing one copy.
+const MICROSECONDS_A_CALL: u64 = 4;
 
 pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()> {
     check_same_size(to.size(), from.size())?;
@@ -46,12 +50,20 @@ pub(super) fn elements(stream: &StreamState, destination: View, source: View) ->
     } else if overlap || to.is_on_host() && from.is_on_host() {
         let (packed, layout) = pack(stream, source)?;
         elements(stream, destination, View(&packed, &layout))
-    } else if pattern.is_pitched() {
-        let queue = stream.enter()?;
-        queue.stream.copy_pitched(&queue.current, to, from, &pattern)
     } else {
-        let (kernel, queue) = (strided_kernel(stream)?, stream.enter()?);
-        kernel.launch(queue.stream, to, from, &pattern)
+        strided(stream, to, from, &pattern)
+    }
+}
+
+fn strided(stream: &StreamState, to: Region, from: Region, pattern: &Pattern) -> Result<()> {
+    let (calls, mut parts) = pattern.pitched_parts();
+    // Waiting for the kernel for as long as doing without it would take is never more than twice the best choice.
+    let patience = Duration::from_micros(calls.saturating_mul(MICROSECONDS_A_CALL));
+    let kernel = if pattern.suits_driver() { None } else { strided_kernel(stream, patience)? };
+    let queue = stream.enter()?;
+    match kernel {
+        Some(kernel) => kernel.launch(queue.stream, to, from, pattern),
+        None => parts.try_for_each(|part| queue.stream.copy_pitched(&queue.current, to, from, &part)),
     }
 }
 
@@ -63,16 +75,21 @@ pub(super) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)>
     Ok((packed, layout))
 }
 
-fn strided_kernel(stream: &StreamState) -> Result<&'static StridedKernel> {
-    let loaded = &Heap::of(&stream.lease)?.strided_kernel;
-    if let Some(kernel) = loaded.get() {
-        return Ok(kernel);
+/// Loading waits for every stream, so there is no kernel until a copy finds them all idle within its `patience`.
+fn strided_kernel(stream: &StreamState, patience: Duration) -> Result<Option<&'static StridedKernel>> {
+    let (lease, start) = (&stream.lease, Instant::now());
+    let loaded = &Heap::of(lease)?.strided_kernel;
+    while loaded.get().is_none() {
+        lease.sweep();
+        let current = lease.driver.enter()?;
+        if let Some(kernel) = lease.if_idle(|| current.beside_captures(|| StridedKernel::load(&current))) {
+            // If another thread was first, this one's is dropped.
+            let _ = loaded.set(WhenIdle::new(lease, kernel.doing("loading the kernel for strided copies")?));
+        } else if start.elapsed() < patience {
+            std::thread::sleep(patience.min(Duration::from_millis(1)));
+        } else {
+            break;
+        }
     }
-    let current = stream.lease.driver.enter()?;
-    stream.check_not_capturing(&current)?;
-    let kernel =
-        current.beside_captures(|| StridedKernel::load(&current)).doing("loading the kernel for strided copies")?;
-    // If another thread was first, this one's is dropped.
-    let kernel = WhenIdle::new(&stream.lease, kernel);
-    Ok(loaded.get_or_init(|| kernel))
+    Ok(loaded.get().map(|kernel| &**kernel))
 }

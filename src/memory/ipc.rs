@@ -96,8 +96,8 @@ impl Buffer {
 
     /// A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
     ///
-    /// From now on collection does not free the memory. Once no other process needs it, close this view or the
-    /// buffer that `new_shareable()` returned.
+    /// From now on collection does not free the memory. Once each importer has closed its buffer and
+    /// synchronized its context, close this view or the buffer that `new_shareable()` returned.
     pub fn export_ipc(&self) -> Result<Bytes> {
         let state = self.state()?;
         ensure!(
@@ -109,7 +109,9 @@ impl Buffer {
         state.describe(Subject::Buffer, handle)
     }
 
-    /// Opens what `export_ipc()` described. The exporter must keep it open for as long as it is used here.
+    /// Opens what `export_ipc()` described.
+    ///
+    /// The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         Self::new_from_ipc_full(context, bytes, IpcMemFlags::LAZY_ENABLE_PEER_ACCESS.0 as u32)
     }
@@ -142,7 +144,6 @@ impl Buffer {
 static POOL_IMPORTS: Table<PoolImport> = Table::new();
 
 struct PoolImport {
-    handle: IpcHandle,
     block: PoolBlock,
     heap: &'static Heap,
     core: Arc<WhenIdle<Claim<Core>>>,
@@ -177,7 +178,7 @@ impl MemoryPool {
 
     /// Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
     ///
-    /// The exporter must keep its buffer open until this one is closed and the work on it is done.
+    /// The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
     pub fn import_buffer(&self, bytes: &[u8]) -> Result<Buffer> {
         let (pool, descriptor) = (self.state()?, Descriptor::parse(bytes, Subject::PoolBuffer)?);
         let (core, lease, handle) = (&pool.core, pool.lease(), descriptor.handle);
@@ -194,11 +195,6 @@ impl MemoryPool {
         let heap = Heap::of(lease)?;
         lease.sweep();
         let import = POOL_IMPORTS.claim(|existing| {
-            let is_it =
-                |known: &&Arc<PoolImport>| known.handle == handle && known.core.pool.handle() == core.pool.handle();
-            if let Some(known) = existing.iter().find(is_it) {
-                return Ok(known.clone());
-            }
             let current = lease.driver.enter()?;
             // An earlier import of the same bytes must be gone first.
             heap.finish_frees(&current)?;
@@ -206,7 +202,10 @@ impl MemoryPool {
                 .pool
                 .import_block(&current, handle)
                 .map_err(|failure| failure.advise("is the buffer from another pool, or has its exporter exited?"))?;
-            Ok(Arc::new(PoolImport { handle, block, heap, core: core.clone(), lease: lease.clone() }))
+            let known = existing.iter().find(|known| known.block.region().address() == block.region().address());
+            Ok(known
+                .cloned()
+                .unwrap_or_else(|| Arc::new(PoolImport { block, heap, core: core.clone(), lease: lease.clone() })))
         })?;
         // An export of this same process is kept as well, and is dropped after its import.
         let region = import.block.region();

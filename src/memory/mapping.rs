@@ -43,9 +43,10 @@ impl Mapped {
     ) -> Result<Arc<Self>> {
         check_flags(access)?;
         let mapping = driver::Mapping::new(&lease.driver.enter()?, reservation, offset, memory)?;
-        let mapped = Self { mapping: WhenIdle::new(lease, mapping), grants: Arc::default() };
-        mapped.set_access(lease, lease.driver.device, access)?;
-        Ok(Arc::new(mapped))
+        // After a failure it is unmapped at once, so that the caller can try the same place again.
+        let grants = Arc::<Grants>::default();
+        grant(lease, &mapping, &grants, lease.driver.device, access)?;
+        Ok(Arc::new(Self { mapping: WhenIdle::new(lease, mapping), grants }))
     }
 
     pub(super) fn offsets(&self) -> Range<u64> {
@@ -57,18 +58,20 @@ impl Mapped {
         let reach = Reach::Granted(mappings.iter().map(|mapped| mapped.grants.clone()).collect());
         Allocation::lent(lease, region, reach, Arc::new(mappings)).into()
     }
+}
 
-    fn set_access(&self, lease: &Lease, device: driver::Device, access: MemAccessFlags) -> Result<()> {
-        if self.grants.get(device) == access {
-            return Ok(());
-        }
-        let apply = || self.mapping.set_access(&lease.driver.enter()?, device, access);
-        self.grants.change(device, access, apply).doing(format_args!(
-            "giving device {} {}",
-            device.ordinal(),
-            access.name()
-        ))
+fn grant(
+    lease: &Lease,
+    mapping: &driver::Mapping,
+    grants: &Grants,
+    device: driver::Device,
+    access: MemAccessFlags,
+) -> Result<()> {
+    if grants.get(device) == access {
+        return Ok(());
     }
+    let apply = || mapping.set_access(&lease.driver.enter()?, device, access);
+    grants.change(device, access, apply).doing(format_args!("giving device {} {}", device.ordinal(), access.name()))
 }
 
 impl MappingState {
@@ -102,6 +105,6 @@ impl Mapping {
     pub fn set_access(&self, device: &Device, access: MemAccessFlags) -> Result<()> {
         let state = self.state()?;
         state.lease().driver.check_usable()?;
-        state.mapped.set_access(state.lease(), device.state()?.device, access)
+        grant(state.lease(), &state.mapped.mapping, &state.mapped.grants, device.state()?.device, access)
     }
 }

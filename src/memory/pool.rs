@@ -122,11 +122,13 @@ impl PoolState {
         let core = Arc::new(WhenIdle::new(lease, POOLS.claim(|existing| open(&current, existing))?));
         // A pool of host memory, or one from another GPU, starts out closed to this device.
         let all = MemAccessFlags::READWRITE;
-        core.grants.change(device, all, || match core.pool.memory_type {
-            MemoryType::UNIFIED => Ok(()),
-            _ if core.pool.access(&current, device)? == all => Ok(()),
-            _ => core.pool.set_access(&current, device, all),
-        })?;
+        if !core.grants.was_set(device) {
+            core.grants.change(device, all, || match core.pool.memory_type {
+                MemoryType::UNIFIED => Ok(()),
+                _ if core.pool.access(&current, device)? == all => Ok(()),
+                _ => core.pool.set_access(&current, device, all),
+            })?;
+        }
         Ok(Self { core, lease: lease.clone() })
     }
 

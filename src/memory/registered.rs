@@ -86,7 +86,7 @@ impl Buffer {
     ///
     /// Unpinning waits for the GPU, so it is left to the next `Context.synchronize()`, `trim()` or registration that
     /// finds all streams idle.
-    pub fn new_registered_full(
+    pub fn new_registered_at(
         context: &Context,
         address: u64,
         size: u64,

@@ -70,7 +70,7 @@ impl Tensor {
         Ok(resource(TensorState::allocate(&*stream.state()?, Layout::packed(dtype, shape)?)?))
     }
 
-    /// Allocates a packed tensor and uploads `bytes` to it, which must be exactly its size.
+    /// Allocates a packed tensor and uploads `bytes`, which must be exactly its size, as `Buffer.write()` would.
     pub fn new_from_bytes(stream: &Stream, dtype: DataType, shape: &[u64], bytes: &[u8]) -> Result<Self> {
         let (stream, layout) = (stream.state()?, Layout::packed(dtype, shape)?);
         layout.check_size(bytes.len())?;
@@ -168,8 +168,7 @@ impl Tensor {
 
     /// Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
     ///
-    /// The two may overlap. The first copy in a context that is more than rows and slices, such as a transposition,
-    /// loads a kernel, and loading waits for all streams.
+    /// The two may overlap.
     pub fn copy_from(&self, stream: &Stream, source: &Tensor) -> Result<()> {
         let (to, from) = (self.state()?, source.state()?);
         let (Layout { dtype, shape, .. }, Layout { dtype: source_dtype, shape: source_shape, .. }) =

@@ -6,7 +6,7 @@ use std::collections::VecDeque;
 use std::mem::MaybeUninit;
 
 use super::heap::Heap;
-use super::staging::Staging;
+use super::staging::{SMALLEST_PIECE, Staging};
 use super::{Span, copy, host_ranges};
 use crate::driver::{self, Event, Region, Room, Slab};
 use crate::runtime::StreamState;
@@ -16,7 +16,7 @@ use crate::types::Result;
 const AHEAD: usize = 4;
 
 fn piece_size(total: usize) -> u64 {
-    (total as u64 / 4).next_multiple_of(64 << 10).clamp(256 << 10, Slab::SIZE)
+    (total as u64 / 4).next_multiple_of(64 << 10).clamp(SMALLEST_PIECE, Slab::SIZE)
 }
 
 /// Ordinary `bytes` have been read when this returns. It waits for the stream only if staging space runs out.
@@ -30,7 +30,7 @@ pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8
     let (staging, mut rest) = (&Heap::of(&stream.lease)?.staging, bytes);
     while !rest.is_empty() {
         let to = to.part((total - rest.len()) as u64, rest.len() as u64)?;
-        let find_room = || staging.room(&stream.lease, piece_size(total).min(to.size()));
+        let find_room = || staging.room(stream, piece_size(total).min(to.size()));
         let mut room = find_room()?;
         if room.is_none() {
             stream.synchronize()?;
@@ -107,7 +107,7 @@ impl Download<'_> {
     fn ask(&mut self, mut room: Option<Room>) -> Result<bool> {
         let (offset, left) = (self.asked, self.from.size() - self.asked);
         if room.is_none() && left > 0 {
-            room = self.staging.room(&self.stream.lease, piece_size(self.from.size() as usize).min(left))?;
+            room = self.staging.room(self.stream, piece_size(self.from.size() as usize).min(left))?;
         }
         let Some(room) = room.filter(|_| left > 0) else { return Ok(false) };
         let size = room.region().size().min(left);

@@ -161,16 +161,14 @@ impl Home {
         }
     }
 
-    /// Runs `destroy`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait.
-    pub(crate) fn if_idle(&self, destroy: impl FnOnce()) {
-        let Ok(current) = self.driver.enter() else { return };
+    /// Runs `work`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait.
+    pub(crate) fn if_idle<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
+        let current = self.driver.enter().ok()?;
         let timelines = self.timelines(|_| true);
         // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
         let gates: Option<Vec<_>> =
             current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
-        if gates.is_some() {
-            destroy();
-        }
+        gates.as_ref().map(|_| work())
     }
 
     /// Whether all our streams are idle. It asks each one, which also shows the driver which frees are complete.

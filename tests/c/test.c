@@ -241,7 +241,7 @@ test_host_memory (void)
   int calls = 0;
   g_autofree char *own = g_strdup ("registered");
   g_autoptr (CudaGstBuffer) pinned = cuda_gst_buffer_new_pinned (context, 11, NULL);
-  CudaGstBuffer *registered = cuda_gst_buffer_new_registered_full (context, (guintptr) own, 11, FALSE, count_call, &calls, NULL);
+  CudaGstBuffer *registered = cuda_gst_buffer_new_registered_at (context, (guintptr) own, 11, FALSE, count_call, &calls, NULL);
 
   g_assert_true (cuda_gst_buffer_copy_from (pinned, stream, registered, NULL));
   g_object_unref (registered);

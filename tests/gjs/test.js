@@ -125,7 +125,7 @@ const tests = {
             CudaGst.Buffer.new_growable(context, 4, unit), mapping.get_buffer().slice(0, 4),
             CudaGst.Buffer.new_wrapped(context, shareable.address, 4, () => {}));
         const last = survivors.reduce((source, buffer) => buffer.copy_from(stream, source) && buffer);
-        equal(last.read(stream, 0, 4).toArray(), [1, 2, 3, 4]);
+        equal([...last.read(stream, 0, 4).toArray()], [1, 2, 3, 4]);
     },
     'enums have the names that GStreamer gave them'() {
         equal([CudaGst.result.ERROR_NO_DEVICE, CudaGst.array_format.INT8, CudaGst.array_format.SIGNED_INT8], [100, 1, 8]);

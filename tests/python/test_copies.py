@@ -98,6 +98,22 @@ def test_strided_copies_agree_with_numpy(stream, kinds, overlapping):
         assert to.agree(stream), (dtype, shape, into.strides, out_of.strides)
 
 
+def test_the_first_strided_copies_do_not_wait_for_another_stream():
+    script = """
+        import numpy as np
+        context = CudaGst.Context.get_default()
+        stream, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
+        values = np.arange(2 * 70_000, dtype="i4").reshape(-1, 2)
+        buffer = CudaGst.Tensor.from_numpy(stream, values).get_buffer()
+        with held(other):
+            for view in (values.T, values[:, 1], values[40::-3, ::-1], np.broadcast_to(values[1], (3, 2))):
+                offset = view.ctypes.data - values.ctypes.data
+                tensor = CudaGst.Tensor.new_from_buffer(buffer, CudaGst.DataType.INT32, view.shape, view.strides, offset)
+                print(np.array_equal(tensor.numpy(stream), view))
+    """
+    assert isolated(script) == "True\n" * 4
+
+
 def test_a_large_transposition(stream):
     values = np.arange(1500 * 1100, dtype="f4").reshape(1500, 1100)
     source = Tensor.from_numpy(stream, values).get_buffer()

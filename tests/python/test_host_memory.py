@@ -8,7 +8,7 @@ from ctypes import addressof, byref, c_char, c_int, c_size_t, c_void_p
 import numpy as np
 import pytest
 from kinds import each_kind
-from support import MIB, CudaGst, GLib, call, current, fails, free_memory, held, make, read
+from support import MIB, CudaGst, GLib, call, current, fails, free_memory, held, isolated, make, read
 
 Buffer, Stream, Type = CudaGst.Buffer, CudaGst.Stream, CudaGst.memorytype
 visible = each_kind(but=["plain", "pooled", "shareable", "growable", "mapped", "wrapped"])
@@ -102,6 +102,19 @@ def test_a_registered_array_is_kept_until_it_is_unpinned(context, stream):
     assert alive() is None
 
 
+def test_an_array_that_is_let_go_within_another_call_can_run_python():
+    script = """
+        class Noisy(bytearray):
+            def __del__(self):
+                print("gone")
+        context = CudaGst.Context.get_default()
+        CudaGst.Buffer.new_registered(context, Noisy(5000)).close()
+        kept = CudaGst.Buffer.new_registered(context, bytearray(5000))
+        print("end")
+    """
+    assert isolated(script, PYTHONMALLOC="debug") == "gone\nend\n"
+
+
 def test_constant_bytes_are_registered_read_only(context, stream):
     for source in (b"abc" * 5000, GLib.Bytes.new(b"abc" * 5000)):
         buffer, copy = Buffer.new_registered(context, source), Buffer.new(stream, 15000)
@@ -137,7 +150,7 @@ def test_a_transfer_that_is_only_partly_in_registered_memory(context, stream):
 def test_registering_by_address(context, stream):
     pages, released = mmap.mmap(-1, 4096, mmap.MAP_PRIVATE), []
     address = addressof(c_char.from_buffer(pages))
-    with Buffer.new_registered_full(context, address, 4096, False, released.append, "done") as buffer:
+    with Buffer.new_registered_at(context, address, 4096, False, released.append, "done") as buffer:
         buffer.fill(stream, 9)
         assert stream.synchronize() and pages[4095] == 9 and not released
     context.synchronize()
@@ -149,7 +162,7 @@ def test_what_cannot_be_registered(context):
         Buffer.new_registered(context, np.zeros(4)[::2])
     for address, size in ((0, 1), (4096, 2**64 - 1)):
         with fails("INVALID_VALUE", "there are no"):
-            Buffer.new_registered_full(context, address, size, False)
+            Buffer.new_registered_at(context, address, size, False)
 
 
 def test_prefetching(context, stream):

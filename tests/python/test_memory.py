@@ -129,6 +129,18 @@ def test_a_stream_that_holds_all_staging_does_not_stall_another(context, stream)
     assert read(stuck, stream) == b"\1" * (64 * MIB)
 
 
+def test_a_few_bytes_behind_a_held_stream_keep_little_staging(context, stream):
+    other = CudaGst.Stream.new(context)
+    stuck, busy = Buffer.new(stream, 12), Buffer.new(other, MIB // 4)
+    with held(stream):
+        for index in range(12):
+            stuck.write(stream, index, bytes([index]))
+            for _ in range(32):
+                busy.write(other, 0, bytes(MIB // 4))
+            other.synchronize()
+    assert read(stuck, stream) == bytes(range(12))
+
+
 @pytest.mark.parametrize("dtype", DTYPES.split())
 def test_numpy_round_trip(stream, dtype):
     values = np.arange(24).reshape(2, 3, 4).astype(dtype)

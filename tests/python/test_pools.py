@@ -138,7 +138,7 @@ def test_pools_of_other_memory(context, stream, fields, memory_type):
         second.copy_from(stream, first)
         pinned.copy_from(stream, second)
     assert first.get_memory_type() == getattr(CudaGst.memorytype, memory_type)
-    assert read(second, stream) == bytes(pinned) == b"abcd"
+    assert read(second, stream) == bytes(second) == bytes(pinned) == b"abcd"
 
 
 def test_its_own_device_has_access(context):

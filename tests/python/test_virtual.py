@@ -117,6 +117,21 @@ def test_access_for_another_device():
     assert on_stand_in(script) == "b'ok'\n"
 
 
+def test_a_mapping_that_failed_can_be_tried_again():
+    script = """
+        from kinds import Access
+        context, unit = CudaGst.Context.get_default(), 2 * MIB
+        stream, memory = CudaGst.Stream.new(context), CudaGst.PhysicalMemory.new(context, unit, 0)
+        reservation = CudaGst.Reservation.new(context, unit, 0)
+        driver.standInFail(b"cuMemSetAccess", int(CudaGst.Error.OUT_OF_MEMORY))
+        with fails("OUT_OF_MEMORY", "giving device 0"):
+            reservation.map(0, memory, Access.READWRITE)
+        with held(stream):
+            print(reservation.map(0, memory, Access.READWRITE).get_size() == unit)
+    """
+    assert on_stand_in(script) == "True\n"
+
+
 def test_a_file_descriptor_keeps_the_memory(context, stream, unit):
     def mapped(memory):
         return Reservation.new(context, memory.get_size(), 0).map(0, memory, Access.READWRITE).get_buffer()

@@ -80,9 +80,15 @@ impl Drop for View<'_> {
 /// # Safety
 /// `view` is from `View::keep`, and is not used again. Any thread may call this.
 pub unsafe extern "C" fn release_kept(view: gpointer) {
-    // Once the interpreter is ending, the view is left to go with the process.
-    // SAFETY: the caller's promise.
-    Python::try_attach(|py| drop(View(unsafe { Box::from_raw(view.cast()) }, py)));
+    // PyO3 does not know that `Bridge::call` lets the GIL go, so it cannot be asked to take it again.
+    // SAFETY: the caller's promise. Once the interpreter is ending, the view is left to go with the process.
+    unsafe {
+        if ffi::Py_IsInitialized() != 0 {
+            let state = ffi::PyGILState_Ensure();
+            ffi::PyBuffer_Release(&mut *Box::from_raw(view.cast()));
+            ffi::PyGILState_Release(state);
+        }
+    }
 }
 
 /// A `GBytes` for the length of a call.

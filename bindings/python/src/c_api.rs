@@ -26,7 +26,7 @@ unsafe extern "C" {
     pub fn cuda_gst_launch_run(launch: Object, stream: Object, error: Failure) -> gboolean;
     pub fn cuda_gst_launch_set_arg(launch: Object, index: u32, value: *const GValue, error: Failure) -> gboolean;
     pub fn cuda_gst_buffer_new(stream: Object, size: u64, error: Failure) -> Object;
-    pub fn cuda_gst_buffer_new_registered_full(
+    pub fn cuda_gst_buffer_new_registered_at(
         context: Object,
         address: u64,
         size: u64,

@@ -92,7 +92,7 @@ fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyR
     unsafe {
         let (address, size) = (address as u64, size as u64);
         let register =
-            |error| cuda_gst_buffer_new_registered_full(context, address, size, read_only, release_kept, kept, error);
+            |error| cuda_gst_buffer_new_registered_at(context, address, size, read_only, release_kept, kept, error);
         bridge.adopt(py, bridge.call(py, register)?)
     }
 }

@@ -107,7 +107,8 @@ impl Bridge {
     #[inline(always)]
     pub fn call<T>(&self, py: Python, function: impl FnOnce(*mut *mut GError) -> T) -> PyResult<T> {
         let mut error = null_mut();
-        // SAFETY: `py` proves that the GIL is held, and `function` is one C call, which neither unwinds nor touches Python.
+        // SAFETY: `py` proves that the GIL is held, and `function` is one C call, which does not unwind. Any callback
+        // that it makes takes the GIL itself.
         let result = unsafe {
             let thread = ffi::PyEval_SaveThread();
             let result = function(&raw mut error);

@@ -1,0 +1,84 @@
+"""What the benchmarks share.
+
+Each contender is a process that reads a request on each line, and answers with the nanoseconds that it took. They
+take turns, so that a change in the machine's speed meets them all alike.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple, Self
+
+HERE = Path(__file__).resolve().parent
+PROGRAMS = HERE.parent / "programs"
+KERNEL = str(HERE / "launch.cu")
+
+
+class Row(NamedTuple):
+    label: str
+    process: str
+    way: str
+    target: float | None = None
+
+
+class Contenders:
+    def __init__(self, commands: dict[str, list[str]]) -> None:
+        self.processes = {
+            name: subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+            for name, command in commands.items()
+        }
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        for process in self.processes.values():
+            process.communicate()
+
+    def present(self, rows: list[Row]) -> list[Row]:
+        return [row for row in rows if row.process in self.processes]
+
+    def share_one_core(self) -> None:
+        for process in self.processes.values():
+            os.sched_setaffinity(process.pid, {max(os.sched_getaffinity(0))})
+
+    def ask(self, row: Row, *request: int) -> float:
+        process = self.processes[row.process]
+        assert process.stdin and process.stdout
+        print(row.way, *request, file=process.stdin, flush=True)
+        answer = process.stdout.readline()
+        if not answer:
+            sys.exit(f"{process.args!r} failed")
+        return float(answer)
+
+    def take_turns(self, rows: list[Row], rounds: int, *request: int) -> list[list[float]]:
+        """Each round's microseconds for each row. The request ends with a count, which they are divided by."""
+
+        def turn(row: Row) -> float:
+            # The first batch brings this process's context back onto the GPU, and its code into the caches.
+            self.ask(row, *request)
+            return self.ask(row, *request) / request[-1] / 1000
+
+        warm_up = rounds // 10
+        return [[turn(row) for row in rows] for _ in range(warm_up + rounds)][warm_up:]
+
+
+def python_command(script: str, *arguments: str) -> list[str]:
+    return [sys.executable, str(HERE / script), *arguments]
+
+
+def verdict(figure: float, target: float | None, at_least: bool = False) -> str:
+    if target is None:
+        return ""
+    return f"target {target}: {'met' if (figure >= target if at_least else figure <= target) else 'MISSED'}"
+
+
+def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratios: bool = True) -> None:
+    """Each ratio is to the first row's time in the same round."""
+    print(f"{'':36}{unit:>6}{'   ratio  quartiles' if with_ratios else ''}")
+    for column, row in enumerate(rows):
+        low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
+        ratios = f"{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}" if with_ratios else ""
+        print(f"{row.label:36}{statistics.median(each[column] for each in times):6.3f}{ratios}")
