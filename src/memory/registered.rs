@@ -79,7 +79,7 @@ fn register(lease: &Lease, address: u64, size: u64, read_only: bool, keeper: Len
 impl Buffer {
     /// Pins `bytes` where they are, and keeps them. The buffer is read-only, since they are.
     pub fn new_registered(context: &Context, bytes: Bytes) -> Result<Self> {
-        register(&*context.state()?, bytes.as_ptr() as u64, bytes.len() as u64, true, Arc::new(bytes))
+        register(&*context.state()?, bytes[..].as_ptr() as u64, bytes.len() as u64, true, Arc::new(bytes))
     }
 
     /// Pins `size` bytes of host memory at `address`, which must stay allocated until `release` is called.

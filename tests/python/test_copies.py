@@ -134,7 +134,7 @@ def test_tensors_that_do_not_go_together(stream):
 
 @pytest.mark.parametrize(("shape", "axis"), [([5, 7, 3], 0), ([2, 5, 300], 1), ([0, 7], 0), ([3, 0], 0)])
 def test_pitched_tensors(context, stream, shape, axis):
-    alignment = context.get_device().get_attribute(CudaGst.device_attribute.TEXTURE_PITCH_ALIGNMENT)
+    alignment = context.get_device().get_attribute(CudaGst.device_attribute.TEXTURE_ALIGNMENT)
     tensor = Tensor.new_pitched(stream, DataType.INT16, shape, axis)
     values = np.arange(np.prod(shape), dtype="i2").reshape(shape)
     tensor.write(stream, values)
