@@ -22,6 +22,7 @@ ALLOCATION_TABLES = {
     "in the interpreters": [
         Row("cuda.core", "cuda.core", "allocate"),
         Row("Python", "cudagst", "allocate", 0.8),
+        Row("cuda.core, Device.allocate and close", "cuda.core", "allocate-and-close"),
         Row("CuPy", "cupy", "allocate"),
         Row("PyTorch", "torch", "allocate"),
         Row("PyGObject making an empty object", "cudagst", "floor"),

@@ -64,7 +64,10 @@ def cuda_core(array: Any) -> Ways:
     device = core.Device()
     device.set_current()
     stream, size, allocate = device.create_stream(), array.size, device.memory_resource.allocate
-    return {"allocate": lambda: allocate(size, stream=stream)}
+    return {
+        "allocate": lambda: allocate(size, stream=stream),
+        "allocate-and-close": lambda: device.allocate(size, stream=stream).close(stream),
+    }
 
 
 def main() -> None:

@@ -15,11 +15,11 @@ use super::reclaim::{Wanted, reclaiming};
 use super::reservation::reserve;
 use crate::driver;
 use crate::ffi::Class;
-use crate::runtime::{Context, Holding, Lease, WhenIdle};
+use crate::runtime::{Context, Holding, Later, Lease};
 use crate::types::{Locking, MemAccessFlags, MemAllocationGranularityFlags, Result, ensure, error};
 
 pub(super) struct Growth {
-    addresses: WhenIdle<Arc<driver::Reservation>>,
+    addresses: Later<Arc<driver::Reservation>>,
     /// They follow one another from offset 0.
     mappings: Mutex<Vec<Arc<Mapped>>>,
     unit: u64,
@@ -47,7 +47,7 @@ impl Growth {
                 let mut mappings = self.mappings.locked();
                 let end = end_of(&mappings);
                 if needed > end {
-                    let memory = WhenIdle::new(lease, Arc::new(driver::Physical::new(current, needed - end, 0)?));
+                    let memory = Arc::new(driver::Physical::new(current, needed - end, 0)?);
                     mappings.push(Mapped::new(lease, &self.addresses, end, &memory, MemAccessFlags::READWRITE)?);
                 }
                 Ok(())

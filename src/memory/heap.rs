@@ -104,7 +104,8 @@ impl Heap {
 
     /// Gives the memory that nothing uses back to the driver. Returns whether no work was left to hold any.
     pub(super) fn trim(&'static self, lease: &Lease) -> Result<bool> {
-        let was_idle = lease.is_idle();
+        let others_hold_nothing = lease.sweep_other_contexts();
+        let was_idle = lease.confirm_idle() && others_hold_nothing;
         for Spare { block, mut uses, .. } in self.spares.take_all() {
             Backing::Pooled(self, block).release_after_work(lease, &mut uses);
         }

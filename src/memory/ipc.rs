@@ -14,7 +14,7 @@ use super::shared::{Claim, Shared, Table};
 use super::{Buffer, BufferState, MemoryPool, Span};
 use crate::driver::{self, DeviceBlock, ImportedBlock, IpcHandle, PoolBlock};
 use crate::ffi::Class;
-use crate::runtime::{Context, Descriptor, Export, Holding, Lease, Stream, Subject, WhenIdle};
+use crate::runtime::{Context, Descriptor, Export, Holding, Later, Lease, Stream, Subject, WhenIdle};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, Error, ErrorCode, IpcMemFlags, MemAllocationHandleType, Result, ensure, error,
 };
@@ -146,7 +146,7 @@ static POOL_IMPORTS: Table<PoolImport> = Table::new();
 struct PoolImport {
     block: PoolBlock,
     heap: &'static Heap,
-    core: Arc<WhenIdle<Claim<Core>>>,
+    core: Arc<Later<Claim<Core>>>,
     lease: Lease,
 }
 

@@ -6,7 +6,7 @@ use super::allocation::Allocation;
 use super::{Buffer, Span};
 use crate::driver::{self, Region};
 use crate::ffi::{Class, class};
-use crate::runtime::{Device, Holding, Lease, Resource, WhenIdle};
+use crate::runtime::{Device, Holding, Later, Lease, Resource};
 use crate::types::{Doing, Enumeration, MemAccessFlags, Result};
 
 class! {
@@ -28,7 +28,7 @@ impl Holding for MappingState {
 
 /// What a mapping's object and its buffers share.
 pub(super) struct Mapped {
-    mapping: WhenIdle<driver::Mapping>,
+    mapping: Later<driver::Mapping>,
     grants: Arc<Grants>,
 }
 
@@ -46,7 +46,7 @@ impl Mapped {
         // After a failure it is unmapped at once, so that the caller can try the same place again.
         let grants = Arc::<Grants>::default();
         grant(lease, &mapping, &grants, lease.driver.device, access)?;
-        Ok(Arc::new(Self { mapping: WhenIdle::new(lease, mapping), grants }))
+        Ok(Arc::new(Self { mapping: Later::new(mapping), grants }))
     }
 
     pub(super) fn offsets(&self) -> Range<u64> {

@@ -5,7 +5,7 @@ use super::ipc::{allows_fd, check_handle_types, explain_fd};
 use super::reclaim::{Wanted, reclaiming};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::runtime::{Context, Holding, Later, Lease, Resource, resource};
 use crate::types::{DeviceAttribute, MemAllocationGranularityFlags, Result, ensure};
 
 class! {
@@ -15,7 +15,7 @@ class! {
 }
 
 pub(crate) struct PhysicalState {
-    pub(super) memory: WhenIdle<Arc<driver::Physical>>,
+    pub(super) memory: Later<Arc<driver::Physical>>,
     /// `None` if it was imported.
     pub(super) handle_types: Option<u32>,
     lease: Lease,
@@ -44,7 +44,7 @@ pub(super) fn check_granular(lease: &Lease, what: &str, bytes: u64) -> Result<()
 
 impl PhysicalState {
     fn new(lease: &Lease, memory: driver::Physical, handle_types: Option<u32>) -> Self {
-        Self { memory: WhenIdle::new(lease, Arc::new(memory)), handle_types, lease: lease.clone() }
+        Self { memory: Later::new(Arc::new(memory)), handle_types, lease: lease.clone() }
     }
 }
 

@@ -9,7 +9,7 @@ use super::shared::{Claim, Shared, Table};
 use super::{Buffer, MemPoolProps, Span};
 use crate::driver::{self, PoolProperties};
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Device, Holding, Lease, Resource, Stream, WhenIdle, resource};
+use crate::runtime::{Context, Device, Holding, Later, Lease, Resource, Stream, resource};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, ErrorCode, MemAccessFlags, MemAllocationType, MemLocationType,
     MemPoolAttribute, MemoryType, Result, bail, ensure, error,
@@ -24,7 +24,7 @@ class! {
 }
 
 pub(crate) struct PoolState {
-    pub(super) core: Arc<WhenIdle<Claim<Core>>>,
+    pub(super) core: Arc<Later<Claim<Core>>>,
     lease: Lease,
 }
 
@@ -52,7 +52,7 @@ impl Holding for PoolState {
 
 /// A buffer's share of its pool's limit.
 pub(super) struct Charge {
-    pub(super) core: Arc<WhenIdle<Claim<Core>>>,
+    pub(super) core: Arc<Later<Claim<Core>>>,
     size: u64,
 }
 
@@ -119,7 +119,7 @@ impl PoolState {
         device.require(DeviceAttribute::MEMORY_POOLS_SUPPORTED, "memory pools")?;
         lease.sweep_deeply();
         let current = lease.driver.enter()?;
-        let core = Arc::new(WhenIdle::new(lease, POOLS.claim(|existing| open(&current, existing))?));
+        let core = Arc::new(Later::new(POOLS.claim(|existing| open(&current, existing))?));
         // A pool of host memory, or one from another GPU, starts out closed to this device.
         let all = MemAccessFlags::READWRITE;
         if !core.grants.was_set(device) {
@@ -162,6 +162,10 @@ impl MemoryPool {
         Ok(resource(PoolState::new(&lease, |current, _| {
             let pool = driver::Pool::new(current, properties)
                 .doing(format_args!("making a pool of {kind} at {place} {location_id} with a maxSize of {max_size}"))?;
+            if allows_fd(properties.handle_types) {
+                // The driver exports no buffer of a pool that has not been exported itself.
+                pool.export(current)?;
+            }
             Ok(Core::new(pool, Some(properties.clone())))
         })?))
     }
@@ -243,8 +247,7 @@ impl MemoryPool {
     pub fn trim(&self, keep: u64) -> Result<()> {
         let state = self.state()?;
         state.core.own_properties()?;
-        // For what it shows the driver.
-        state.lease.is_idle();
+        state.lease.confirm_idle();
         let current = state.lease.driver.enter()?;
         Heap::of(&state.lease)?.finish_frees(&current)?;
         state.core.pool.trim(&current, keep)

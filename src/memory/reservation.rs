@@ -5,7 +5,7 @@ use super::physical::check_granular;
 use super::{Buffer, Mapping, PhysicalMemory};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::runtime::{Context, Holding, Later, Lease, Resource, resource};
 use crate::types::{Doing, ErrorCode, Locking, MemAccessFlags, Result, ensure, error};
 
 class! {
@@ -15,7 +15,7 @@ class! {
 }
 
 pub(crate) struct ReservationState {
-    addresses: WhenIdle<Arc<driver::Reservation>>,
+    addresses: Later<Arc<driver::Reservation>>,
     mappings: Mutex<Vec<Weak<Mapped>>>,
     lease: Lease,
 }
@@ -26,10 +26,10 @@ impl Holding for ReservationState {
     }
 }
 
-pub(super) fn reserve(lease: &Lease, size: u64, alignment: u64) -> Result<WhenIdle<Arc<driver::Reservation>>> {
+pub(super) fn reserve(lease: &Lease, size: u64, alignment: u64) -> Result<Later<Arc<driver::Reservation>>> {
     lease.sweep_deeply();
     let addresses = driver::Reservation::new(&lease.driver.enter()?, size, alignment);
-    Ok(WhenIdle::new(lease, Arc::new(addresses.doing(format_args!("reserving {size} bytes of addresses"))?)))
+    Ok(Later::new(Arc::new(addresses.doing(format_args!("reserving {size} bytes of addresses"))?)))
 }
 
 impl Reservation {
@@ -76,7 +76,7 @@ impl Reservation {
                 .code()
             {
                 ErrorCode::ALREADY_MAPPED => {
-                    failure.advise("close that mapping and its buffers, then synchronize the context")
+                    failure.advise("close that mapping and its buffers, and wait for the work on them")
                 }
                 ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.handle_types.is_none() => {
                     error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")

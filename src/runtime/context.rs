@@ -1,6 +1,7 @@
 use std::ops::Deref;
 use std::sync::{Arc, Mutex, Weak};
 
+use super::timeline::Timeline;
 use super::{Device, Holding, Home, Resource, resource};
 use crate::driver;
 use crate::ffi::{Class, Owner, class};
@@ -66,7 +67,18 @@ impl WeakLease {
     }
 }
 
+/// One for each time that a context was retained or wrapped.
+static LEASES: Mutex<Vec<WeakLease>> = Mutex::new(Vec::new());
+
 impl Lease {
+    /// Another context's streams may have been the last to use our memory. Returns whether they hold nothing now.
+    pub(crate) fn sweep_other_contexts(&self) -> bool {
+        let mut others: Vec<_> = LEASES.locked().iter().filter_map(WeakLease::upgrade).collect();
+        others.retain(|other| !other.is(self));
+        others.iter().for_each(|other| other.sweep());
+        others.iter().all(|other| other.timelines(Timeline::is_holding).is_empty())
+    }
+
     pub(crate) fn is_primary(&self) -> bool {
         self.0.owner.is_none()
     }
@@ -86,7 +98,11 @@ impl Lease {
 
     fn new(context: &'static driver::Context, owner: Option<Owner>) -> Result<Self> {
         let device = Device::new(context.device.ordinal())?;
-        Ok(Self(Arc::new(Terms { home: Home::join(context), device, object: glib::WeakRef::new(), owner })))
+        let lease = Self(Arc::new(Terms { home: Home::join(context), device, object: glib::WeakRef::new(), owner }));
+        let mut leases = LEASES.locked();
+        leases.retain(WeakLease::is_alive);
+        leases.push(lease.downgrade());
+        Ok(lease)
     }
 }
 

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::later;
 use super::timeline::Timeline;
 use crate::driver::{self, Current};
 use crate::types::{Locking, Result, StreamFlags, ensure};
@@ -152,6 +153,7 @@ impl Home {
     pub(crate) fn sweep_deeply(&self) {
         self.sweep();
         let Ok(()) = self.driver.enter().map(|current| current.destroy_discarded()) else { return };
+        later::destroy_dropped();
         // Taken first: anything added later may belong to work that the check below has missed.
         let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
         if !waiting.is_empty() {
@@ -171,10 +173,11 @@ impl Home {
         gates.as_ref().map(|_| work())
     }
 
-    /// Whether all our streams are idle. It asks each one, which also shows the driver which frees are complete.
-    pub(crate) fn is_idle(&self) -> bool {
+    /// Whether all our streams are idle. Each one that is gets a wait, which returns at once: a pool gives up only the
+    /// memory whose free has been waited for.
+    pub(crate) fn confirm_idle(&self) -> bool {
         self.sweep();
-        self.timelines(|_| true).iter().filter(|timeline| !timeline.is_idle()).count() == 0
+        self.timelines(|_| true).iter().filter(|timeline| !timeline.confirm_idle()).count() == 0
     }
 
     pub(super) fn synchronize(&self) -> Result<()> {

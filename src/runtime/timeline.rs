@@ -145,6 +145,10 @@ impl Timeline {
             |batch: &Batch| batch.fence.as_ref().is_some_and(|fence| fence.is_done(current).unwrap_or(false));
         while holds.fenced.front().is_some_and(has_passed) {
             if let Some(Batch { fence, held }) = holds.fenced.pop_front() {
+                if let Some(last) = fence.as_ref().filter(|_| holds.closed) {
+                    // It has passed, but a pool gives up only the memory whose free has been waited for.
+                    let _ = last.synchronize(current);
+                }
                 released.extend(held);
                 holds.spare_fences.extend(fence);
             }
@@ -191,6 +195,9 @@ impl Timeline {
                 is_finished = holds.is_empty() && stream.is_done(&current).unwrap_or(false);
                 if !is_finished {
                     holds.fence(&current, &stream, 0);
+                } else if !stream.is_borrowed() {
+                    // For the pools again. Nobody else can have queued anything to wait for.
+                    let _ = stream.synchronize(&current);
                 }
             });
         }
@@ -226,6 +233,15 @@ impl Timeline {
     pub(super) fn is_idle(&self) -> bool {
         let mut is_done = false;
         self.if_available(|current, stream| is_done = stream.is_done(current).unwrap_or(false));
+        is_done || self.is_finished()
+    }
+
+    /// Like `is_idle`, and lets the driver's pools know. It can wait for work that another library queues meanwhile.
+    pub(super) fn confirm_idle(&self) -> bool {
+        let mut is_done = false;
+        self.if_available(|current, stream| {
+            is_done = stream.is_done(current).unwrap_or(false) && stream.synchronize(current).is_ok();
+        });
         is_done || self.is_finished()
     }
 

@@ -155,6 +155,18 @@ def test_out_of_memory_gives_up_on_work_that_is_held(context, stream):
     free_memory(context)
 
 
+def test_out_of_memory_takes_back_what_another_devices_stream_held():
+    script = """
+        context, peer = (CudaGst.Device.new(ordinal).get_context() for ordinal in (0, 1))
+        near, far, size = CudaGst.Stream.new(context), CudaGst.Stream.new(peer), context.get_free_memory() * 6 // 10
+        peer.enable_peer_access(context)
+        with held(far), CudaGst.Buffer.new(near, size) as buffer:
+            buffer.slice(0, 1).fill(far, 0)
+        print(CudaGst.Buffer.new(near, size).get_size() == size)
+    """
+    assert on_stand_in(script) == "True\n"
+
+
 @pytest.mark.parametrize("kind", KINDS)
 def test_no_handle_is_left(kind):
     script = f"""

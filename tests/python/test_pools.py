@@ -1,10 +1,11 @@
 """Pools with settings of their own, and the one behind Buffer.new."""
 
 import struct
+import time
 from ctypes import byref, c_uint64, c_void_p
 
 import pytest
-from kinds import POSIX_FD, Access, new_pool
+from kinds import KINDS, POSIX_FD, Access, new_pool
 from support import MIB, CudaGst, call, current, fails, free_memory, held, isolated, on_stand_in, read
 
 Attribute, Handle, Location = CudaGst.memPool_attribute, CudaGst.memAllocationHandleType, CudaGst.memLocationType
@@ -90,14 +91,22 @@ def test_settings(context):
             pool.set_attribute(attribute, 2)
 
 
-@pytest.mark.parametrize("wait", ["synchronize", "poll"])
+@pytest.mark.parametrize("wait", ["synchronize", "poll", "close when done", "close at once"])
 def test_counters_and_trimming(context, stream, wait):
     pool = new_pool(context)
     pool.set_attribute(Attribute.RELEASE_THRESHOLD, 2**64 - 1)
-    with pool.alloc(stream, 64 * MIB):
-        assert pool.get_attribute(Attribute.USED_MEM_CURRENT) == 64 * MIB
-    while not (stream.synchronize() if wait == "synchronize" else stream.is_done()):
+    done = CudaGst.Event.new(context, 0)
+    with held(stream):
+        with pool.alloc(stream, 64 * MIB):
+            assert pool.get_attribute(Attribute.USED_MEM_CURRENT) == 64 * MIB
+        done.record(stream)
+        if wait == "close at once":
+            stream.close()
+    while not (stream.synchronize() if wait == "synchronize" else done.is_done()):
         pass
+    time.sleep(0.01)
+    if wait == "close when done":
+        stream.close()
     pool.trim(2**40)
     assert pool.get_attribute(Attribute.RESERVED_MEM_CURRENT) >= 64 * MIB
     pool.trim(0)
@@ -106,6 +115,15 @@ def test_counters_and_trimming(context, stream, wait):
         assert pool.get_attribute(mark) >= 64 * MIB
         pool.set_attribute(mark, 0)
         assert pool.get_attribute(mark) == 0
+
+
+def test_out_of_memory_takes_back_what_a_pool_keeps(context, stream):
+    pool, size = new_pool(context), free_memory(context) * 6 // 10
+    pool.set_attribute(Attribute.RELEASE_THRESHOLD, 2**64 - 1)
+    for new in (KINDS["plain"], KINDS["shareable"], KINDS["mapped"]):
+        pool.alloc(stream, size).close()
+        assert new(stream, size).get_size() == size
+    free_memory(context)
 
 
 def test_a_buffer_keeps_its_pool(context, stream):

@@ -77,7 +77,8 @@ def test_holes_and_overlaps(context, stream, unit):
     first.close()
     with fails("NOT_MAPPED", "offset 0"):
         reservation.get_buffer(0, 1)
-    assert reservation.map(0, memory, Access.READ).get_buffer().read(stream, 0, 1).get_data() == b"\x08"
+    with CudaGst.Stream.new(context) as other, held(other):
+        assert reservation.map(0, memory, Access.READ).get_buffer().read(stream, 0, 1).get_data() == b"\x08"
 
 
 def test_access_is_checked_before_the_gpu_could_fault(context, stream, unit):
@@ -130,6 +131,22 @@ def test_a_mapping_that_failed_can_be_tried_again():
             print(reservation.map(0, memory, Access.READWRITE).get_size() == unit)
     """
     assert on_stand_in(script) == "True\n"
+
+
+def test_what_belongs_to_no_context_is_freed_after_a_wrapped_one_has_gone():
+    script = """
+        from kinds import KINDS
+        handle, context = new_raw_context(), CudaGst.Context.get_default()
+        context.trim()
+        before = live("pool")
+        with CudaGst.Context.new_wrapped(handle) as wrapped, CudaGst.Stream.new(wrapped) as stream:
+            for kind in ("mapped", "growable", "pooled"):
+                KINDS[kind](stream, MIB).close()
+        call("cuCtxDestroy_v2", c_void_p(handle))
+        context.synchronize()
+        print(live("physical"), live("reservation"), live("pool") - before)
+    """
+    assert on_stand_in(script) == "0 0 0\n"
 
 
 def test_a_file_descriptor_keeps_the_memory(context, stream, unit):

@@ -12,7 +12,7 @@ struct CUmemPoolHandle_st {
   Handle handle;
   CUmemPoolProps properties;
   guint64 id, attributes[9];
-  gboolean imported;
+  gboolean imported, exported;
   CUmemAccess_flags access[2];
 };
 
@@ -177,6 +177,7 @@ cuMemPoolExportToShareableHandle (int *fd, CUmemoryPool pool, CUmemAllocationHan
   CHECK (pool->properties.handleTypes == type, INVALID_VALUE);
   guint64 contents[] = { POOL_FILE_MARK, pool->id, pool->properties.location.id };
   int file = file_new (0);
+  pool->exported = TRUE;
   REQUIRE (write (file, contents, sizeof contents) == sizeof contents);
   /* Like the real one, it is not closed on exec. */
   *fd = dup (file);
@@ -203,6 +204,7 @@ CUresult
 cuMemPoolExportPointer (Shared *shared, gpointer address)
 {
   ENTER_CONTEXT;
+  CHECK (whole_block (address)->pool->exported, INVALID_VALUE);
   *shared = block_share (whole_block (address));
   shared->pool = whole_block (address)->pool->id;
   return CUDA_SUCCESS;

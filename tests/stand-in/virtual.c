@@ -175,7 +175,6 @@ CUresult
 cuMemUnmap (gpointer address, size_t size)
 {
   ENTER;
-  wait_for_all_streams ();
   Block *block = mapping_at (address, size);
   REQUIRE (mmap (address, size, PROT_NONE, RESERVED | MAP_FIXED, -1, 0) == address);
   physical_unref (block->physical);
