@@ -10,6 +10,7 @@ gnome = import('gnome')
 cc = meson.get_compiler('c')
 
 gobject = dependency('gobject-2.0', version: '>= 2.74')
+gio = dependency('gio-2.0')
 introspection = dependency('gobject-introspection-1.0')
 rust_needs = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
 python = import('python').find_installation(get_option('python'), required: get_option('python_override'))
@@ -23,6 +24,7 @@ system_typelib_dir = introspection.get_variable('typelibdir')
 typelib_dir = libdir / 'girepository-1.0'
 gir_dir = datadir / 'gir-1.0'
 installed_typelib = typelib_dir / 'CudaGst-1.0.typelib'
+gjs_dir = datadir / 'cudagst' / 'gjs'
 taken = fs.is_file(installed_typelib) and run_command('grep', '-q', 'libcudagst', installed_typelib, check: false).returncode() != 0
 if taken or typelib_dir == system_typelib_dir or fs.is_samepath(typelib_dir, system_typelib_dir)
   typelib_dir = libdir / 'cudagst' / 'girepository-1.0'
@@ -47,7 +49,7 @@ install_headers(headers, subdir: 'cudagst-1.0/cudagst')
 
 libcudagst = shared_library('cudagst',
   link_whole: rust[0],
-  dependencies: [gobject, rust_needs],
+  dependencies: [gobject, gio, rust_needs],
   # GTypes and the fork handler cannot be unregistered, so the library is never unloaded.
   link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'src/cudagst.map', '-Wl,-z,nodelete', '-Wl,--gc-sections'],
   # With the headers here, a change to them also runs the scanner again.
@@ -55,15 +57,15 @@ libcudagst = shared_library('cudagst',
   version: '1.0.0',
   install: true,
 )
-cudagst = declare_dependency(link_with: libcudagst, include_directories: 'include', dependencies: gobject)
+cudagst = declare_dependency(link_with: libcudagst, include_directories: 'include', dependencies: [gobject, gio])
 
 import('pkgconfig').generate(libcudagst,
   name: 'CudaGst',
   filebase: 'cudagst-1.0',
   description: 'CUDA for GObject languages',
   subdirs: 'cudagst-1.0',
-  requires: 'gobject-2.0',
-  variables: {'typelibdir': typelib_dir, 'girdir': gir_dir},
+  requires: ['gobject-2.0', 'gio-2.0'],
+  variables: {'typelibdir': typelib_dir, 'girdir': gir_dir, 'gjsdir': gjs_dir},
 )
 
 gir = gnome.generate_gir(libcudagst,
@@ -73,7 +75,7 @@ gir = gnome.generate_gir(libcudagst,
   # The CU prefixes are what turn CUresult into CudaGst.result, as in GStreamer's namespace.
   identifier_prefix: ['CudaGst', 'CU'],
   symbol_prefix: ['cuda_gst', 'cuda', 'cu'],
-  includes: 'GObject-2.0',
+  includes: ['GObject-2.0', 'Gio-2.0'],
   header: 'cudagst/cudagst.h',
   export_packages: 'cudagst-1.0',
   extra_args: ['--quiet'],
@@ -85,8 +87,10 @@ gir = gnome.generate_gir(libcudagst,
 
 with_vala = find_program('vapigen', required: get_option('vapi')).found()
 if with_vala
-  vapi = gnome.generate_vapi('cudagst-1.0', sources: gir[0], packages: 'gobject-2.0', metadata_dirs: meson.current_source_dir() / 'gir', install: true)
+  vapi = gnome.generate_vapi('cudagst-1.0', sources: gir[0], packages: ['gobject-2.0', 'gio-2.0'], metadata_dirs: meson.current_source_dir() / 'gir', install: true)
 endif
+
+install_data('bindings/gjs/cudagst.js', install_dir: gjs_dir)
 
 if python.found()
   subdir('bindings/python')

@@ -31,6 +31,14 @@ pub struct Function {
     pub params: Vec<(String, Mapping)>,
     pub returns: Mapping,
     pub throws: bool,
+    pub role: Role,
+}
+
+/// A function whose last parameter is a `Task<T>` becomes a pair. Each has the `T`.
+pub enum Role {
+    Plain,
+    Starts(String),
+    Finishes(String),
 }
 
 impl Class {
@@ -78,13 +86,13 @@ pub fn read(src: &Path, enums: &[Enum]) -> Result<Api> {
     let mut functions = Vec::new();
     for item in &items {
         match item {
-            Item::Fn(f) if is_public(&f.vis) => functions.push(function(None, &f.attrs, &f.sig, &types)?),
+            Item::Fn(f) if is_public(&f.vis) => functions.extend(function(None, &f.attrs, &f.sig, &types)?),
             Item::Impl(block) if classes.iter().any(|class| class.name == text(&block.self_ty)) => {
                 for member in &block.items {
                     if let ImplItem::Fn(f) = member
                         && is_public(&f.vis)
                     {
-                        functions.push(function(Some(text(&block.self_ty)), &f.attrs, &f.sig, &types)?);
+                        functions.extend(function(Some(text(&block.self_ty)), &f.attrs, &f.sig, &types)?);
                     }
                 }
             }
@@ -122,16 +130,23 @@ fn class(item: &Item) -> Option<Result<Class>> {
     })
 }
 
-fn function(class: Option<String>, attrs: &[Attribute], sig: &Signature, types: &mapping::Types) -> Result<Function> {
+fn function(
+    class: Option<String>,
+    attrs: &[Attribute],
+    sig: &Signature,
+    types: &mapping::Types,
+) -> Result<Vec<Function>> {
     let name = sig.ident.to_string();
     let own = class.clone().unwrap_or_default();
     let outside = |ty: &str| format!("{own}::{name}: `{ty}` is not in codegen/mapping.rs; add it, or use pub(crate)");
-    let mut params = Vec::new();
+    let (mut params, mut promised) = (Vec::new(), None);
     for input in &sig.inputs {
         let (param, ty) = match input {
             FnArg::Receiver(receiver) => ("self".into(), text(&receiver.ty)),
             FnArg::Typed(typed) => (text(&typed.pat), text(&typed.ty)),
         };
+        promised = mapping::inside(&ty, "Task").map(String::from);
+        let param = if promised.is_some() { "cancellable".into() } else { param };
         params.push((param, types.parameter(&ty.replace("Self", &own)).ok_or_else(|| outside(&ty))?));
     }
     let output = match &sig.output {
@@ -144,7 +159,22 @@ fn function(class: Option<String>, attrs: &[Attribute], sig: &Signature, types: 
     if doc.is_empty() {
         return Err(format!("{own}::{name} is public, so it needs a doc comment").into());
     }
-    Ok(Function { class, name, doc, params, returns, throws: success.is_some() })
+    let Some(promised) = promised else {
+        return Ok(vec![Function { class, name, doc, params, returns, throws: success.is_some(), role: Role::Plain }]);
+    };
+    let stem = name.strip_suffix("_async").ok_or_else(|| format!("{own}::{name} takes a Task, so it needs _async"))?;
+    let instance = sig.receiver().and_then(|_| types.parameter(&format!("&{own}"))).map(|this| ("self".into(), this));
+    let finish = Function {
+        class: class.clone(),
+        name: format!("{stem}_finish"),
+        doc: vec![format!("The outcome of `{name}()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.")],
+        params: instance.into_iter().chain([("result".into(), types.async_result())]).collect(),
+        returns: types.result(&promised, true).ok_or_else(|| outside(&promised))?,
+        throws: true,
+        role: Role::Finishes(promised.clone()),
+    };
+    let returns = types.result("()", false).unwrap_or_default();
+    Ok(vec![finish, Function { class, name, doc, params, returns, throws: false, role: Role::Starts(promised) }])
 }
 
 fn is_public(visibility: &Visibility) -> bool {

@@ -38,7 +38,7 @@ pub fn api(api: &Api, enums: &[Enum]) -> String {
     body.extend(api.functions.iter().map(prototype));
     format!(
         r#"{NOTICE}
-#include <glib-object.h>
+#include <gio/gio.h>
 
 #include "cudagst-cuda.h"
 

@@ -87,12 +87,40 @@ impl Types<'_> {
         self.enums.iter().find(|e| e.rust == name)
     }
 
+    /// An array of pointers: to boxed values for `&T`, and to objects for `T`.
+    fn list(&self, element: &str) -> Option<Mapping> {
+        let name = element.trim_start_matches('&');
+        let Class { c, boxed, .. } = self.class(name).filter(|class| class.boxed == (name != element))?;
+        let (ffi, read) = if *boxed {
+            (format!("*const *const {name}"), "values")
+        } else {
+            ("*const *mut GObject".into(), "objects")
+        };
+        let convert = format!("from_c::{read}::<{name}>($, n_$, \"$\")?");
+        Some(row(&format!("{c} **"), &ffi, "(array length=n_$) (nullable)", &convert).with("n_$", "gsize", "usize", ""))
+    }
+
+    /// What the function that finishes a task takes.
+    pub fn async_result(&self) -> Mapping {
+        row("GAsyncResult *", "*mut GAsyncResult", "", "$")
+    }
+
     pub fn parameter(&self, ty: &str) -> Option<Mapping> {
         if let Some(inner) = inside(ty, "Option").filter(|inner| inner.starts_with('&')) {
             let inner = self.parameter(inner)?;
             let borrow = inner.convert.trim_start_matches('&').strip_suffix('?')?;
             let convert = format!("(!$.is_null()).then(|| {borrow}).transpose()?.as_deref()");
             return Some(Mapping { convert, annotations: format!("{} (nullable)", inner.annotations), ..inner });
+        }
+        if inside(ty, "Task").is_some() {
+            let cancellable = row("GCancellable *", "*mut GCancellable", "(nullable)", "task");
+            let annotations = "(nullable) (scope async) (closure user_data)";
+            return Some(cancellable.with("callback", "GAsyncReadyCallback", "GAsyncReadyCallback", annotations).with(
+                "user_data",
+                "gpointer",
+                "*mut c_void",
+                "",
+            ));
         }
         let text = |annotations, convert| row("const gchar *", "*const c_char", annotations, convert);
         Some(match ty {
@@ -123,7 +151,7 @@ impl Types<'_> {
                 } else if let Some(e) = self.enumeration(ty) {
                     row(&e.c, "i32", "", "from_c::member($, \"$\")?")
                 } else if let Some(element) = ty.strip_prefix("&[").and_then(|rest| rest.strip_suffix(']')) {
-                    array(number(element)?, element)
+                    number(element).map(|c| array(c, element)).or_else(|| self.list(element))?
                 } else if let Some(name) = ty.strip_prefix("&mut") {
                     let Class { c, .. } = self.class(name).filter(|class| class.boxed)?;
                     row(&format!("{c} *"), &format!("*mut {name}"), "", "from_c::lent($, \"$\")?")

@@ -1,6 +1,6 @@
 //! The `extern "C"` side of each function, and each class's property table.
 
-use super::api::{Api, Class, Function};
+use super::api::{Api, Class, Function, Role};
 use super::enums::Enum;
 
 pub fn rust(api: &Api, enums: &[Enum]) -> String {
@@ -69,10 +69,22 @@ fn trampoline(function: &Function) -> String {
         Some(class) => (format!("{class}.{}", function.name), format!("{class}::{}", function.name)),
         None => (function.name.clone(), format!("crate::{}", function.name)),
     };
-    let body = format!(
-        "unsafe {{ guard({label:?}, {error}, || {{ {prologue}let result = {path}({}){unwrap}; Ok({}) }}) }}",
-        arguments.join(", "),
-        function.returns.convert.replace('$', "result"),
-    );
+    let (call, result) = (format!("{path}({})", arguments.join(", ")), function.returns.convert.replace('$', "result"));
+    let guarded = |body: String| format!("unsafe {{ guard({label:?}, {error}, || {{ {body} }}) }}");
+    let body = match &function.role {
+        Role::Plain => guarded(format!("{prologue}let result = {call}{unwrap}; Ok({result})")),
+        Role::Starts(promised) => {
+            let source = if function.params[0].0 == "self" { "this" } else { "std::ptr::null_mut()" };
+            format!(
+                "unsafe {{ task::start::<{promised}>({label:?}, {source}, cancellable, callback, user_data, |task| {call}) }}"
+            )
+        }
+        Role::Finishes(promised) => {
+            let start = label.replace("_finish", "_async");
+            guarded(format!(
+                "Ok(task::finish::<{promised}>({start:?}, result, error)?.map(|result| {result}).unwrap_or_default())"
+            ))
+        }
+    };
     export(&function.symbol(), &params.join(", "), &function.returns.ffi, &body)
 }

@@ -5,13 +5,14 @@
 
 use std::ffi::{c_char, c_void};
 
+use gio_sys::{GAsyncReadyCallback, GAsyncResult, GCancellable};
 use glib::prelude::*;
 use glib::translate::IntoGlib;
-use glib::{ParamSpec, Value};
+use glib::{Bytes, ParamSpec, Value};
 use glib_sys::{GBytes, GError, GList, GType};
 use gobject_sys::GObject;
 
-use crate::ffi::{ReleaseFunc, boxed, from_c, guard, property, registry, to_c};
+use crate::ffi::{ReleaseFunc, boxed, from_c, guard, property, registry, task, to_c};
 use crate::*;
 
 include!(concat!(env!("OUT_DIR"), "/exports.rs"));

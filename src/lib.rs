@@ -15,9 +15,12 @@ mod memory;
 
 mod kernel;
 
+mod graph;
+
 mod exports;
 
-pub use ffi::Owner;
+pub use ffi::{Owner, Task};
+pub use graph::*;
 pub use kernel::*;
 pub use memory::*;
 pub use runtime::*;

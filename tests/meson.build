@@ -9,6 +9,7 @@ if get_option('installed_tests')
   foreach folder : ['python', 'gjs']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
   endforeach
+  install_subdir('../bindings/gjs', install_dir: tests_dir / 'bindings')
   foreach folder : ['benches', 'examples', 'gir']
     install_subdir(meson.project_source_root() / folder, install_dir: tests_dir)
   endforeach

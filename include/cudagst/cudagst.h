@@ -2,7 +2,7 @@
 
 #pragma once
 
-#include <glib-object.h>
+#include <gio/gio.h>
 
 #include "cudagst-cuda.h"
 
@@ -161,6 +161,7 @@ GType cuda_gst_function_attribute_get_type (void);
 GType cuda_gst_gl_device_list_get_type (void);
 GType cuda_gst_graphics_map_resource_flags_get_type (void);
 GType cuda_gst_graphics_register_flags_get_type (void);
+GType cuda_gst_graph_node_type_get_type (void);
 GType cuda_gst_ipc_mem_flags_get_type (void);
 GType cuda_gst_limit_get_type (void);
 GType cuda_gst_mem_access_flags_get_type (void);
@@ -174,6 +175,10 @@ GType cuda_gst_resourcetype_get_type (void);
 GType cuda_gst_resource_view_format_get_type (void);
 GType cuda_gst_result_get_type (void);
 GType cuda_gst_stream_flags_get_type (void);
+GType cuda_gst_stream_batch_mem_op_type_get_type (void);
+GType cuda_gst_stream_memory_barrier_flags_get_type (void);
+GType cuda_gst_stream_wait_value_flags_get_type (void);
+GType cuda_gst_stream_write_value_flags_get_type (void);
 GType cuda_gst_error_get_type (void);
 GType cuda_gst_data_type_get_type (void);
 
@@ -304,6 +309,56 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstEvent, g_object_unref)
  */
 
 /**
+ * CudaGstGraph:
+ *
+ * Work with its dependencies, captured from streams or built node by node, and launched as one.
+ *
+ * It keeps all that it uses, even what has been closed since, and so does a launch in flight.
+ */
+typedef struct _CudaGstGraph CudaGstGraph;
+GType cuda_gst_graph_get_type (void);
+#define CUDA_GST_TYPE_GRAPH (cuda_gst_graph_get_type ())
+#define CUDA_GST_GRAPH(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_GRAPH, CudaGstGraph))
+#define CUDA_GST_IS_GRAPH(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_GRAPH))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraph, g_object_unref)
+
+/**
+ * CudaGstGraph:handle:
+ *
+ * The raw `CUgraph`, to be read and not changed.
+ */
+
+/**
+ * CudaGstGraphNode:
+ *
+ * A step in a graph. It does not keep the graph, and cannot be changed once that is closed or dropped.
+ */
+typedef struct _CudaGstGraphNode CudaGstGraphNode;
+GType cuda_gst_graph_node_get_type (void);
+#define CUDA_GST_TYPE_GRAPH_NODE (cuda_gst_graph_node_get_type ())
+#define CUDA_GST_GRAPH_NODE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_GRAPH_NODE, CudaGstGraphNode))
+#define CUDA_GST_IS_GRAPH_NODE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_GRAPH_NODE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphNode, g_object_unref)
+
+/**
+ * CudaGstGraphNode:handle:
+ *
+ * The raw `CUgraphNode`, or 0 once the graph is gone.
+ */
+
+/**
+ * CudaGstGraphNode:kernel-name:
+ *
+ * The name of its kernel, if it is a launch of a `Kernel`.
+ */
+
+/**
+ * CudaGstGraphNode:node-type:
+ *
+ * What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
+ */
+
+/**
  * CudaGstKernel:
  *
  * A function that can be launched on the GPU. It keeps its module's code loaded.
@@ -388,6 +443,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMapping, g_object_unref)
  *
  * The size in bytes.
  */
+
+/**
+ * CudaGstMemOp:
+ *
+ * A wait for a word of memory, a write of one, or a barrier, for `Stream.batch_mem_op()`. It keeps the memory.
+ */
+typedef struct _CudaGstMemOp CudaGstMemOp;
+GType cuda_gst_mem_op_get_type (void);
+#define CUDA_GST_TYPE_MEM_OP (cuda_gst_mem_op_get_type ())
+CudaGstMemOp *cuda_gst_mem_op_copy (const CudaGstMemOp *self);
+void cuda_gst_mem_op_free (CudaGstMemOp *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMemOp, cuda_gst_mem_op_free)
 
 /**
  * CUmemPoolProps:
@@ -1006,6 +1073,32 @@ gboolean cuda_gst_buffer_prefetch (CudaGstBuffer *self, CudaGstStream *stream, C
 GBytes *cuda_gst_buffer_read (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, guint64 size, GError **error);
 
 /**
+ * cuda_gst_buffer_read_async:
+ * @self:
+ * @stream:
+ * @offset:
+ * @size:
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Completes with the `size` bytes from `offset`, as they are at this point in `stream`'s order.
+ */
+void cuda_gst_buffer_read_async (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, guint64 size, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_buffer_read_finish:
+ * @self:
+ * @result:
+ * @error:
+ *
+ * The outcome of `read_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_buffer_read_finish (CudaGstBuffer *self, GAsyncResult *result, GError **error);
+
+/**
  * cuda_gst_buffer_read_into: (skip)
  * @self:
  * @stream:
@@ -1056,6 +1149,32 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  * registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
  */
 gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_buffer_write_async:
+ * @self:
+ * @stream:
+ * @offset:
+ * @bytes:
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Copies `bytes` to `offset`, in `stream`'s order, and completes when they are there. It keeps them until then.
+ *
+ * Cancelling ends the wait, not the copy.
+ */
+void cuda_gst_buffer_write_async (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_buffer_write_finish:
+ * @self:
+ * @result:
+ * @error:
+ *
+ * The outcome of `write_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ */
+gboolean cuda_gst_buffer_write_finish (CudaGstBuffer *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_context_enable_peer_access:
@@ -1370,6 +1489,275 @@ gboolean cuda_gst_event_record (CudaGstEvent *self, CudaGstStream *stream, GErro
  * Waits for the work that it stands for.
  */
 gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
+
+/**
+ * cuda_gst_event_synchronize_async:
+ * @self:
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
+ */
+void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_event_synchronize_finish:
+ * @self:
+ * @result:
+ * @error:
+ *
+ * The outcome of `synchronize_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ */
+gboolean cuda_gst_event_synchronize_finish (CudaGstEvent *self, GAsyncResult *result, GError **error);
+
+/**
+ * cuda_gst_graph_add_child:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @child:
+ * @error:
+ *
+ * Adds a copy of `child`, as it is now, as one node.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstGraph *child, GError **error);
+
+/**
+ * cuda_gst_graph_add_copy:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @destination:
+ * @source:
+ * @error:
+ *
+ * Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *destination, CudaGstBuffer *source, GError **error);
+
+/**
+ * cuda_gst_graph_add_empty:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @error:
+ *
+ * Adds a node that does nothing, for others to wait for in place of all those in `after`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_empty (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, GError **error);
+
+/**
+ * cuda_gst_graph_add_event_record:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @event:
+ * @error:
+ *
+ * Adds a recording of `event`, which work outside the graph can wait for once the graph has been launched.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_event_record (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstEvent *event, GError **error);
+
+/**
+ * cuda_gst_graph_add_event_wait:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @event:
+ * @error:
+ *
+ * Adds a wait for the work that `event` stands for at each launch.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_event_wait (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstEvent *event, GError **error);
+
+/**
+ * cuda_gst_graph_add_fill:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @buffer:
+ * @byte:
+ * @error:
+ *
+ * Adds what `Buffer.fill()` does.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_fill (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint8 byte, GError **error);
+
+/**
+ * cuda_gst_graph_add_fill16:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @buffer:
+ * @value:
+ * @error:
+ *
+ * Adds what `Buffer.fill16()` does.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_fill16 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint16 value, GError **error);
+
+/**
+ * cuda_gst_graph_add_fill32:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @buffer:
+ * @value:
+ * @error:
+ *
+ * Adds what `Buffer.fill32()` does.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint value, GError **error);
+
+/**
+ * cuda_gst_graph_add_kernel:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @kernel:
+ * @config:
+ * @args: (array length=n_args):
+ * @n_args:
+ * @error:
+ *
+ * Adds a launch, with the checks of `Kernel.launch()`. It runs once the nodes in `after` are done.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_kernel (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstKernel *kernel, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_graph_add_mem_ops:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @ops: (array length=n_ops) (nullable):
+ * @n_ops:
+ * @error:
+ *
+ * Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_mem_ops (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstMemOp **ops, gsize n_ops, GError **error);
+
+/**
+ * cuda_gst_graph_get_handle:
+ * @self:
+ *
+ * The raw `CUgraph`, to be read and not changed.
+ */
+guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
+
+/**
+ * cuda_gst_graph_launch:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Queues all of the graph's work on `stream`. Launches of one graph run one after another, on any streams.
+ *
+ * The first launch after a node was added takes longer; see `prepare()`.
+ */
+gboolean cuda_gst_graph_launch (CudaGstGraph *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_graph_list_nodes:
+ * @self:
+ * @error:
+ *
+ * Its nodes, in the order that they were captured or added. Those within a child are not among them.
+ *
+ * Returns: (transfer full) (element-type CudaGstGraphNode):
+ */
+GList *cuda_gst_graph_list_nodes (CudaGstGraph *self, GError **error);
+
+/**
+ * cuda_gst_graph_new:
+ * @context:
+ * @error:
+ *
+ * A graph with no nodes.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraph *cuda_gst_graph_new (CudaGstContext *context, GError **error);
+
+/**
+ * cuda_gst_graph_prepare:
+ * @self:
+ * @error:
+ *
+ * Does now what the first launch would have to: checks the graph, and has the driver make it ready to run.
+ */
+gboolean cuda_gst_graph_prepare (CudaGstGraph *self, GError **error);
+
+/**
+ * cuda_gst_graph_to_dot:
+ * @self:
+ * @error:
+ *
+ * The graph in Graphviz's DOT language.
+ *
+ * Returns: (transfer full):
+ */
+gchar *cuda_gst_graph_to_dot (CudaGstGraph *self, GError **error);
+
+/**
+ * cuda_gst_graph_node_get_handle:
+ * @self:
+ *
+ * The raw `CUgraphNode`, or 0 once the graph is gone.
+ */
+guint64 cuda_gst_graph_node_get_handle (CudaGstGraphNode *self);
+
+/**
+ * cuda_gst_graph_node_get_kernel_name:
+ * @self:
+ *
+ * The name of its kernel, if it is a launch of a `Kernel`.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+gchar *cuda_gst_graph_node_get_kernel_name (CudaGstGraphNode *self);
+
+/**
+ * cuda_gst_graph_node_get_node_type:
+ * @self:
+ *
+ * What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
+ */
+CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
+
+/**
+ * cuda_gst_graph_node_set_arg:
+ * @self:
+ * @index:
+ * @value:
+ * @error:
+ *
+ * Replaces the kernel's argument at `index`, counted from 0, with the checks of a launch.
+ *
+ * Launches that are queued already keep the old one, and so does the node if the new one is refused.
+ */
+gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const GValue *value, GError **error);
 
 /**
  * cuda_gst_kernel_bind:
@@ -1693,6 +2081,146 @@ guint64 cuda_gst_mapping_get_size (CudaGstMapping *self);
 gboolean cuda_gst_mapping_set_access (CudaGstMapping *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
 
 /**
+ * cuda_gst_mem_op_get_address:
+ * @self:
+ *
+ * The word's device address, or 0 if it has none.
+ */
+guint64 cuda_gst_mem_op_get_address (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_get_alias:
+ * @self:
+ *
+ * The field that is the driver's own. It stays 0, since the driver gets a copy.
+ */
+guint64 cuda_gst_mem_op_get_alias (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_get_flags:
+ * @self:
+ *
+ * The flags that it was made with.
+ */
+guint cuda_gst_mem_op_get_flags (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_get_operation:
+ * @self:
+ *
+ * What it does.
+ */
+CUstreamBatchMemOpType cuda_gst_mem_op_get_operation (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_get_value:
+ * @self:
+ *
+ * The low 32 bits of the value.
+ */
+guint cuda_gst_mem_op_get_value (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_get_value64:
+ * @self:
+ *
+ * The whole value.
+ */
+guint64 cuda_gst_mem_op_get_value64 (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_new_flush_remote_writes:
+ * @flags:
+ * @error:
+ *
+ * Makes what other devices have written to the GPU visible to later work. `flags` must be 0.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_flush_remote_writes (guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_new_memory_barrier:
+ * @flags:
+ * @error:
+ *
+ * Orders earlier writes before later ones, as seen by the whole system or by the GPU: `streamMemoryBarrier_flags`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_memory_barrier (guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_new_wait_value32:
+ * @buffer:
+ * @offset:
+ * @value:
+ * @flags:
+ * @error:
+ *
+ * Holds the stream until the 32 bits at `offset` compare with `value` as the `streamWaitValue_flags` say.
+ *
+ * `GEQ` goes by the sign of the difference, so a counter may wrap round.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_wait_value32 (CudaGstBuffer *buffer, guint64 offset, guint value, guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_new_wait_value64:
+ * @buffer:
+ * @offset:
+ * @value:
+ * @flags:
+ * @error:
+ *
+ * Like `new_wait_value32()`, for 64 bits.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_wait_value64 (CudaGstBuffer *buffer, guint64 offset, guint64 value, guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_new_write_value32:
+ * @buffer:
+ * @offset:
+ * @value:
+ * @flags:
+ * @error:
+ *
+ * Writes `value` to the 32 bits at `offset`, once the stream's earlier writes can be seen everywhere.
+ *
+ * `flags` are `streamWriteValue_flags`. Today's drivers keep that order even with `NO_MEMORY_BARRIER`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_write_value32 (CudaGstBuffer *buffer, guint64 offset, guint value, guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_new_write_value64:
+ * @buffer:
+ * @offset:
+ * @value:
+ * @flags:
+ * @error:
+ *
+ * Like `new_write_value32()`, for 64 bits.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMemOp *cuda_gst_mem_op_new_write_value64 (CudaGstBuffer *buffer, guint64 offset, guint64 value, guint flags, GError **error);
+
+/**
+ * cuda_gst_mem_op_to_bytes:
+ * @self:
+ *
+ * The 48 bytes of its `CUstreamBatchMemOpParams`. JavaScript can read an exact value from them, at offset 16.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_mem_op_to_bytes (const CudaGstMemOp *self);
+
+/**
  * cuda_gst_mem_pool_props_get_alloc_type:
  * @self:
  *
@@ -1969,6 +2497,32 @@ gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_
  * Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
  */
 gboolean cuda_gst_memory_pool_trim (CudaGstMemoryPool *self, guint64 keep, GError **error);
+
+/**
+ * cuda_gst_module_compile_async:
+ * @context:
+ * @source:
+ * @options: (array zero-terminated=1) (nullable):
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Compiles and loads CUDA C++, as `new_from_source()` does, on another thread.
+ *
+ * Loading waits for the work on all of the context's streams, so it is put off until that has been done.
+ */
+void cuda_gst_module_compile_async (CudaGstContext *context, const gchar *source, const gchar *const *options, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_module_compile_finish:
+ * @result:
+ * @error:
+ *
+ * The outcome of `compile_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstModule *cuda_gst_module_compile_finish (GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_module_get_global:
@@ -2296,6 +2850,43 @@ CudaGstContext *cuda_gst_resource_get_context (CudaGstResource *self);
 gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
 
 /**
+ * cuda_gst_stream_batch_mem_op:
+ * @self:
+ * @ops: (array length=n_ops) (nullable):
+ * @n_ops:
+ * @error:
+ *
+ * Queues any number of memory operations, in order. If one is refused, none is queued.
+ *
+ * CUDA cannot see the order that they make. While a wait holds the stream, whatever waits for all streams, such
+ * as loading a module, waits for that too.
+ */
+gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, gsize n_ops, GError **error);
+
+/**
+ * cuda_gst_stream_begin_capture:
+ * @self:
+ * @error:
+ *
+ * From now on, work on the stream goes into a graph, and does not run.
+ *
+ * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
+ * before the end. A call that a graph could not repeat is refused, and the capture goes on.
+ */
+gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_end_capture:
+ * @self:
+ * @error:
+ *
+ * Ends the capture, and returns its graph. If that fails, the streams still work again.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
+
+/**
  * cuda_gst_stream_get_flags:
  * @self:
  *
@@ -2318,6 +2909,15 @@ guint64 cuda_gst_stream_get_handle (CudaGstStream *self);
  * The stream's priority. A lower number is more urgent.
  */
 gint cuda_gst_stream_get_priority (CudaGstStream *self);
+
+/**
+ * cuda_gst_stream_is_capturing:
+ * @self:
+ * @error:
+ *
+ * Whether work on the stream would go into a graph, ours or another library's.
+ */
+gboolean cuda_gst_stream_is_capturing (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_is_done:
@@ -2378,12 +2978,35 @@ CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 han
 gboolean cuda_gst_stream_synchronize (CudaGstStream *self, GError **error);
 
 /**
+ * cuda_gst_stream_synchronize_async:
+ * @self:
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Completes when the work that is queued on the stream now is done. Later work does not delay it.
+ */
+void cuda_gst_stream_synchronize_async (CudaGstStream *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_stream_synchronize_finish:
+ * @self:
+ * @result:
+ * @error:
+ *
+ * The outcome of `synchronize_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ */
+gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *result, GError **error);
+
+/**
  * cuda_gst_stream_wait_event:
  * @self:
  * @event:
  * @error:
  *
  * Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
+ *
+ * If the event was recorded in a capture, the stream joins that capture.
  */
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
 
@@ -2549,6 +3172,30 @@ CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataTy
  * Returns: (transfer full):
  */
 GBytes *cuda_gst_tensor_read (CudaGstTensor *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_tensor_read_async:
+ * @self:
+ * @stream:
+ * @cancellable: (nullable):
+ * @callback: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ *
+ * Completes with the elements, packed, as they are at this point in `stream`'s order.
+ */
+void cuda_gst_tensor_read_async (CudaGstTensor *self, CudaGstStream *stream, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_tensor_read_finish:
+ * @self:
+ * @result:
+ * @error:
+ *
+ * The outcome of `read_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_tensor_read_finish (CudaGstTensor *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_tensor_read_into: (skip)

@@ -4,7 +4,7 @@ use std::ptr::null_mut;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
-use cudarc::driver::sys::{CUcontext, CUevent, CUstream, CUstreamCaptureMode};
+use cudarc::driver::sys::{CUcontext, CUevent, CUgraph, CUgraphExec, CUstream, CUstreamCaptureMode};
 
 use super::table::{Cuda, Outcome};
 use super::{Device, fork, library, status};
@@ -24,11 +24,13 @@ pub(crate) struct Context {
     pub(super) launch_needs_current: AtomicBool,
 }
 
-/// Making or destroying a stream or an event blocks while any launch in the context is waiting for room in
+/// Making or destroying a stream, an event or a graph blocks while any launch in the context is waiting for room in
 /// its stream. A drop must not, so it leaves the handle for the next call that makes one.
 pub(super) enum Discarded {
     Stream(usize),
     Event(usize),
+    Graph(usize),
+    Executable(usize),
 }
 
 /// Proof that a context is current. Dropping it leaves the thread as it was found.
@@ -188,6 +190,8 @@ impl Current {
                 match handle {
                     Discarded::Stream(stream) => self.cuda.cuStreamDestroy_v2(stream as CUstream),
                     Discarded::Event(event) => self.cuda.cuEventDestroy_v2(event as CUevent),
+                    Discarded::Graph(graph) => self.cuda.cuGraphDestroy(graph as CUgraph),
+                    Discarded::Executable(executable) => self.cuda.cuGraphExecDestroy(executable as CUgraphExec),
                 }
             });
         }

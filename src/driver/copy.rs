@@ -17,20 +17,33 @@ pub(crate) fn check_same_size(to: u64, from: u64) -> Result<()> {
     Ok(())
 }
 
+impl Fill {
+    pub(super) fn value_and_size(self) -> (u32, u32) {
+        match self {
+            Self::Bits8(value) => (value.into(), 1),
+            Self::Bits16(value) => (value.into(), 2),
+            Self::Bits32(value) => (value, 4),
+        }
+    }
+
+    pub(super) fn count_in(self, Region { address, size, .. }: Region) -> Result<usize> {
+        let width = u64::from(self.value_and_size().1);
+        ensure!(size % width == 0, INVALID_VALUE, "{size} bytes are no whole number of {width}-byte values");
+        ensure!(
+            size == 0 || address % width == 0,
+            INVALID_VALUE,
+            "the address {address:#x} is not aligned to {width} bytes"
+        );
+        Ok((size / width) as usize)
+    }
+}
+
 impl Stream {
     pub(crate) fn fill(&self, current: &Current, to: Region, fill: Fill) -> Result<()> {
-        let (Region { address, size, .. }, cuda) = (to, current.cuda);
-        let width = match fill {
-            Fill::Bits8(_) => 1,
-            Fill::Bits16(_) => 2,
-            Fill::Bits32(_) => 4,
-        };
-        ensure!(size % width == 0, INVALID_VALUE, "{size} bytes are no whole number of {width}-byte values");
-        if size == 0 {
+        let (address, count, cuda) = (to.address, fill.count_in(to)?, current.cuda);
+        if count == 0 {
             return Ok(());
         }
-        ensure!(address % width == 0, INVALID_VALUE, "the address {address:#x} is not aligned to {width} bytes");
-        let count = (size / width) as usize;
         // SAFETY: the region lies in one allocation, and holds `count` values.
         current.check(unsafe {
             match fill {

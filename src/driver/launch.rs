@@ -30,6 +30,35 @@ pub(crate) struct Geometry {
     pub(crate) cooperative: bool,
 }
 
+impl<B: AsRef<[u8]>> Argument<B> {
+    #[inline(always)]
+    pub(super) fn pointer(&self) -> *const c_void {
+        match self {
+            Self::Bits(bits) => bits.as_ptr().cast(),
+            Self::Bytes(bytes) => bytes.as_ref().as_ptr().cast(),
+        }
+    }
+}
+
+impl Geometry {
+    /// There are at most two.
+    #[inline(always)]
+    pub(super) fn each_attribute(&self, mut take: impl FnMut(CUlaunchAttribute)) {
+        let mut add = |id, words: &[u32]| {
+            let mut value = CUlaunchAttributeValue { pad: [0; _] };
+            // SAFETY: both attributes are a few 32-bit words at the start of the 64-byte union.
+            unsafe { (&raw mut value).cast::<u32>().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
+            take(CUlaunchAttribute { id, pad: [0; _], value });
+        };
+        if self.cooperative {
+            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &[1]);
+        }
+        if let Some(cluster) = &self.cluster {
+            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, cluster);
+        }
+    }
+}
+
 impl Function {
     /// There must be one argument for each parameter, and none may be smaller than it.
     #[inline(always)]
@@ -45,27 +74,15 @@ impl Function {
             &mut spilled
         });
         for (pointer, argument) in pointers.iter_mut().zip(arguments) {
-            pointer.write(match argument {
-                Argument::Bits(bits) => bits.as_ptr().cast(),
-                Argument::Bytes(bytes) => bytes.as_ref().as_ptr().cast(),
-            });
+            pointer.write(argument.pointer());
         }
 
         let mut attributes = [MaybeUninit::<CUlaunchAttribute>::uninit(); 2];
         let mut count = 0;
-        let mut add = |id, words: &[u32]| {
-            let mut value = CUlaunchAttributeValue { pad: [0; _] };
-            // SAFETY: both attributes are a few 32-bit words at the start of the 64-byte union.
-            unsafe { (&raw mut value).cast::<u32>().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
-            attributes[count].write(CUlaunchAttribute { id, pad: [0; _], value });
+        geometry.each_attribute(|attribute| {
+            attributes[count].write(attribute);
             count += 1;
-        };
-        if geometry.cooperative {
-            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_COOPERATIVE, &[1]);
-        }
-        if let Some(cluster) = &geometry.cluster {
-            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, cluster);
-        }
+        });
 
         let Geometry { grid, block, .. } = geometry;
         let config = CUlaunchConfig {

@@ -1,15 +1,18 @@
 //! Loads libcuda and NVRTC, and wraps what we use of them in safe functions and owning types.
 
 mod blocks;
+mod capture;
 mod context;
 mod copy;
 mod crew;
 mod device;
 mod event;
 mod fork;
+mod graph;
 mod ipc;
 mod launch;
 mod library;
+mod mem_op;
 mod module;
 mod nvrtc;
 mod nvrtc_search;
@@ -29,9 +32,11 @@ pub(crate) use crew::fault_in;
 pub(crate) use device::Device;
 pub(crate) use event::Event;
 pub(crate) use fork::{check_not_forked, is_forked};
+pub(crate) use graph::{Executable, Graph, KernelCall, Node};
 pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
 pub(crate) use library::driver_version;
+pub(crate) use mem_op::{MOST_MEM_OPS, MemOp};
 pub(crate) use module::{Function, Module};
 pub(crate) use nvrtc::{Compiled, Nvrtc, Unit};
 pub(crate) use nvrtc_search::{Installation, add_search_path, is_cuda_include_folder};

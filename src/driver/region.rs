@@ -84,6 +84,7 @@ struct Attributes {
     device_address: u64,
     host_address: u64,
     range_start: u64,
+    pool: usize,
 }
 
 impl Current {
@@ -99,6 +100,7 @@ impl Current {
             (CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (&raw mut found.device_address).cast()),
             (CU_POINTER_ATTRIBUTE_HOST_POINTER, (&raw mut found.host_address).cast()),
             (CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, (&raw mut found.range_start).cast()),
+            (CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (&raw mut found.pool).cast()),
         ];
         let (mut names, mut values) = (asked.map(|(name, _)| name), asked.map(|(_, value)| value));
         // SAFETY: each value has the size of its attribute.
@@ -106,6 +108,10 @@ impl Current {
             self.cuda.cuPointerGetAttributes(names.len() as u32, names.as_mut_ptr(), values.as_mut_ptr(), address)
         })?;
         Ok(found)
+    }
+
+    pub(crate) fn is_from_pool(&self, region: Region) -> Result<bool> {
+        Ok(self.attributes(region.address)?.pool != 0)
     }
 
     /// Where the allocation or the mapping that holds `address` ends.

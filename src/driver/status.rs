@@ -96,6 +96,12 @@ fn advice(code: ErrorCode) -> Option<&'static str> {
         ErrorCode::COOPERATIVE_LAUNCH_TOO_LARGE => {
             "all blocks must fit on the GPU at once: see Kernel.get_max_active_blocks()"
         }
+        ErrorCode::STREAM_CAPTURE_UNJOINED => {
+            "a stream that joined the capture has work left: record an event on it, and wait for that before the end"
+        }
+        ErrorCode::STREAM_CAPTURE_INVALIDATED => {
+            "a call that cannot be captured, such as another library's wait, broke the capture"
+        }
         _ => return None,
     })
 }

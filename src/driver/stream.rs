@@ -42,7 +42,7 @@ impl Stream {
     }
 
     /// Whether the handle means a different stream in each context.
-    pub(super) fn is_legacy(&self) -> bool {
+    pub(crate) fn is_legacy(&self) -> bool {
         self.handle() == LEGACY
     }
 

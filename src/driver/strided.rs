@@ -98,6 +98,37 @@ impl Pattern {
     }
 }
 
+/// A copy of a single row.
+pub(super) fn row_copy(to: u64, from: u64, size: u64) -> CUDA_MEMCPY3D {
+    CUDA_MEMCPY3D {
+        srcXInBytes: 0,
+        srcY: 0,
+        srcZ: 0,
+        srcLOD: 0,
+        srcMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+        srcHost: null(),
+        srcDevice: from,
+        srcArray: null_mut(),
+        reserved0: null_mut(),
+        srcPitch: 0,
+        srcHeight: 0,
+        dstXInBytes: 0,
+        dstY: 0,
+        dstZ: 0,
+        dstLOD: 0,
+        dstMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
+        dstHost: null_mut(),
+        dstDevice: to,
+        dstArray: null_mut(),
+        reserved1: null_mut(),
+        dstPitch: 0,
+        dstHeight: 0,
+        WidthInBytes: size as usize,
+        Height: 1,
+        Depth: 1,
+    }
+}
+
 impl Stream {
     /// With host memory on both sides, the driver waits for the stream.
     pub(crate) fn copy_pitched(&self, current: &Current, to: Region, from: Region, pattern: &Pattern) -> Result<()> {
@@ -105,31 +136,13 @@ impl Stream {
         ensure!(pattern.is_pitched(), INTERNAL, "the driver cannot express the copy {pattern:?}");
         let (rows, slices) = (pattern.axes[0], pattern.axes.get(1));
         let copy = CUDA_MEMCPY3D {
-            srcXInBytes: 0,
-            srcY: 0,
-            srcZ: 0,
-            srcLOD: 0,
-            srcMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
-            srcHost: null(),
-            srcDevice: from,
-            srcArray: null_mut(),
-            reserved0: null_mut(),
             srcPitch: rows.from as usize,
             srcHeight: slices.map_or(rows.length as usize, |slices| (slices.from / rows.from) as usize),
-            dstXInBytes: 0,
-            dstY: 0,
-            dstZ: 0,
-            dstLOD: 0,
-            dstMemoryType: CUmemorytype::CU_MEMORYTYPE_UNIFIED,
-            dstHost: null_mut(),
-            dstDevice: to,
-            dstArray: null_mut(),
-            reserved1: null_mut(),
             dstPitch: rows.to as usize,
             dstHeight: slices.map_or(rows.length as usize, |slices| (slices.to / rows.to) as usize),
-            WidthInBytes: pattern.run as usize,
             Height: rows.length as usize,
             Depth: slices.map_or(1, |slices| slices.length as usize),
+            ..row_copy(to, from, pattern.run)
         };
         // SAFETY: every row lies within its region.
         current.check(unsafe { current.cuda.cuMemcpy3DAsync_v2(&copy, self.raw()) })

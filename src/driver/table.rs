@@ -89,6 +89,13 @@ table! { Cuda, cuda, CUresult;
     cuStreamQuery(stream: CUstream);
     cuStreamSynchronize(stream: CUstream);
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
+    cuStreamBatchMemOp_v2(stream: CUstream, count: c_uint, ops: *mut CUstreamBatchMemOpParams, flags: c_uint);
+    cuStreamBeginCapture_v2(stream: CUstream, mode: CUstreamCaptureMode);
+    cuStreamEndCapture(stream: CUstream, graph: *mut CUgraph);
+    cuStreamGetCaptureInfo_v2(
+        stream: CUstream, status: *mut u32 as *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
+        nodes: *mut *const CUgraphNode, count: *mut usize
+    );
 
     cuEventCreate(event: *mut CUevent, flags: c_uint);
     cuEventDestroy_v2(event: CUevent);
@@ -170,6 +177,49 @@ table! { Cuda, cuda, CUresult;
         limit: c_int
     );
     cuLaunchKernelEx(config: *const CUlaunchConfig, function: CUfunction, params: *mut *mut c_void, extra: *mut *mut c_void);
+
+    cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
+    cuGraphClone(copy: *mut CUgraph, graph: CUgraph);
+    cuGraphDestroy(graph: CUgraph);
+    cuGraphDebugDotPrint(graph: CUgraph, path: *const c_char, flags: c_uint);
+    cuGraphGetNodes(graph: CUgraph, nodes: *mut CUgraphNode, count: *mut usize);
+    cuGraphNodeGetType(node: CUgraphNode, kind: *mut i32 as *mut CUgraphNodeType);
+    cuGraphDestroyNode(node: CUgraphNode);
+    cuGraphAddEmptyNode(node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize);
+    cuGraphAddKernelNode_v2(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        kernel: *const CUDA_KERNEL_NODE_PARAMS
+    );
+    cuGraphAddMemcpyNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        copy: *const CUDA_MEMCPY3D, context: CUcontext
+    );
+    cuGraphAddMemsetNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        fill: *const CUDA_MEMSET_NODE_PARAMS, context: CUcontext
+    );
+    cuGraphAddBatchMemOpNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        batch: *const CUDA_BATCH_MEM_OP_NODE_PARAMS
+    );
+    cuGraphAddEventRecordNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        event: CUevent
+    );
+    cuGraphAddEventWaitNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        event: CUevent
+    );
+    cuGraphAddChildGraphNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        child: CUgraph
+    );
+    cuGraphKernelNodeSetParams_v2(node: CUgraphNode, kernel: *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphKernelNodeSetAttribute(node: CUgraphNode, id: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue);
+    cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: u64);
+    cuGraphExecKernelNodeSetParams_v2(executable: CUgraphExec, node: CUgraphNode, kernel: *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphExecDestroy(executable: CUgraphExec);
+    cuGraphLaunch(executable: CUgraphExec, stream: CUstream);
 }
 
 table! { NvrtcTable, nvrtc, nvrtcResult;

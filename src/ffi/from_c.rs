@@ -98,6 +98,31 @@ pub(crate) unsafe fn array<'a, T>(pointer: *const T, length: usize, name: &str) 
     Ok(unsafe { slice::from_raw_parts(pointer, length) })
 }
 
+#[inline]
+pub(crate) unsafe fn values<'a, T>(list: *const *const T, length: usize, name: &str) -> Result<&'a [&'a T]> {
+    // SAFETY: the caller's promise. A pointer that is not NULL has the layout of a reference.
+    unsafe {
+        if let Some(index) = array(list, length, name)?.iter().position(|value| value.is_null()) {
+            return Err(error!(INVALID_VALUE, "{name} has NULL at index {index}"));
+        }
+        array(list.cast(), length, name)
+    }
+}
+
+pub(crate) unsafe fn objects<'a, T: IsA<glib::Object>>(
+    list: *const *mut GObject,
+    length: usize,
+    name: &str,
+) -> Result<&'a [T]> {
+    // SAFETY: the caller's promise. Each has been found to be a `T`, which is a transparent pointer.
+    unsafe {
+        for (index, pointer) in array(list, length, name)?.iter().enumerate() {
+            object::<T>(pointer, &format!("{name}[{index}]"))?;
+        }
+        array(list.cast(), length, name)
+    }
+}
+
 pub(crate) unsafe fn space<'a>(pointer: *mut c_void, size: usize, name: &str) -> Result<&'a mut [MaybeUninit<u8>]> {
     if size == 0 {
         return Ok(&mut []);

@@ -19,21 +19,24 @@ extern "C" fn cuda_gst_error_quark() -> GQuark {
 /// `error` is NULL or points to a `GError *`.
 #[inline(always)]
 pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, body: impl FnOnce() -> Result<T>) -> T {
-    let failure = match catch_unwind(AssertUnwindSafe(body)) {
-        Ok(Ok(value)) => return value,
-        Ok(Err(failure)) => failure,
-        Err(panic) => {
-            let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-            error!(INTERNAL, "{}; this is a bug in CudaGst, please report it", text.unwrap_or("panic"))
-        }
-    };
-    // SAFETY: the caller's promise.
-    unsafe { report(function, error, &failure) };
-    T::default()
+    attempt(body).unwrap_or_else(|failure| {
+        // SAFETY: the caller's promise.
+        unsafe { report(function, error, &failure) };
+        T::default()
+    })
+}
+
+/// Runs `body`, and makes an error of a panic.
+#[inline(always)]
+pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        Err(error!(INTERNAL, "{}; this is a bug in CudaGst, please report it", text.unwrap_or("panic")))
+    })
 }
 
 #[cold]
-unsafe fn report(function: &str, error: *mut *mut GError, failure: &Error) {
+pub(super) unsafe fn report(function: &str, error: *mut *mut GError, failure: &Error) {
     let message = CString::new(format!("{function}: {failure}").replace('\0', "\\0")).unwrap_or_default();
     // SAFETY: `error` is NULL or valid, and GLib copies the message.
     unsafe { glib_sys::g_set_error_literal(error, cuda_gst_error_quark(), failure.code().0, message.as_ptr()) }

@@ -9,6 +9,7 @@ mod owner;
 pub(crate) mod property;
 pub(crate) mod registry;
 mod slot;
+pub(crate) mod task;
 pub(crate) mod to_c;
 mod value;
 
@@ -19,4 +20,5 @@ pub(crate) use host_bytes::filled_bytes;
 pub use owner::Owner;
 pub(crate) use owner::ReleaseFunc;
 pub(crate) use slot::{Borrowed, Slot};
+pub use task::Task;
 pub(crate) use value::Given;

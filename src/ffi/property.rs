@@ -4,7 +4,7 @@ use glib::prelude::*;
 use glib::{ParamSpec, Value};
 
 use super::{Class, registry};
-use crate::types::{DataType, MemoryType};
+use crate::types::{DataType, GraphNodeType, MemoryType};
 
 /// Implemented by the generator. Both lists are in the same order.
 pub(crate) trait Properties: 'static {
@@ -59,4 +59,4 @@ macro_rules! enums {
     )*};
 }
 
-enums!(DataType, MemoryType);
+enums!(DataType, GraphNodeType, MemoryType);

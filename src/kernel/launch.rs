@@ -1,5 +1,7 @@
 //! The path of a launch. It is tuned: measure any change with `scripts/bench`.
 
+use std::sync::Arc;
+
 use glib::Value;
 use smallvec::SmallVec;
 
@@ -7,8 +9,8 @@ use super::argument::{self, Memory, Refusal};
 use super::function::KernelState;
 use super::listing::type_names;
 use super::parameter::Parameter;
-use super::{Kernel, LaunchConfig};
-use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
+use super::{Kernel, LaunchConfig, Plan};
+use crate::driver::{self, Argument, Geometry, INLINE_ARGUMENTS};
 use crate::ffi::{Class, Given};
 use crate::runtime::{Stream, StreamState};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
@@ -21,6 +23,9 @@ impl Kernel {
     pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
         let (kernel, stream) = (self.state()?, stream.state()?);
         kernel.check_stream(&stream)?;
+        if stream.lease.has_captures() {
+            return self.launch_beside_capture(&stream, config, args);
+        }
         // Each argument, with the memory that it borrows until the launch is queued.
         let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); INLINE_ARGUMENTS]>::new();
         for (parameter, value) in kernel.parameters_for(args)?.iter().zip(args) {
@@ -36,7 +41,14 @@ impl Kernel {
             }
         }
         let geometry = config.geometry(kernel.function.max_threads)?;
-        kernel.queue(&stream, &geometry, converted.iter().map(|(argument, _)| argument))
+        kernel.queue(&stream, &geometry, converted.iter().map(|(argument, _)| argument), |_| ())
+    }
+
+    /// A graph must own what it is given.
+    #[cold]
+    #[inline(never)]
+    fn launch_beside_capture(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<()> {
+        Arc::new(Plan::new(self, config, args)?).run(stream)
     }
 }
 
@@ -68,19 +80,23 @@ impl KernelState {
         failure.while_doing(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
     }
 
+    /// `then` runs before anything else can be queued.
     #[inline(always)]
     pub(super) fn queue<'a, B: AsRef<[u8]> + 'a>(
         &self,
         stream: &StreamState,
         geometry: &Geometry,
         arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
+        then: impl FnOnce(&driver::Stream),
     ) -> Result<()> {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
         self.function.allow_shared_memory(&self.lease, geometry.shared_memory)?;
         let (_gate, stream) = stream.lock();
-        self.function.handle.launch(stream, geometry, arguments).map_err(|failure| self.diagnose(failure, geometry))
+        self.function.handle.launch(stream, geometry, arguments).map_err(|failure| self.diagnose(failure, geometry))?;
+        then(stream);
+        Ok(())
     }
 
     /// The driver checks the geometry anyway, so a launch looks at it only to say what was wrong.

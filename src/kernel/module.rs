@@ -55,7 +55,7 @@ impl ModuleState {
 }
 
 impl Module {
-    fn load(lease: &Lease, image: &[u8], build: Option<&Arc<Build>>) -> Result<Self> {
+    pub(super) fn load(lease: &Lease, image: &[u8], build: Option<&Arc<Build>>) -> Result<Self> {
         let code = Code::load(lease, image, build.map(|build| &build.kernels[..]))?;
         Ok(resource(ModuleState { code, build: build.cloned(), instances: Mutex::default(), lease: lease.clone() }))
     }

@@ -107,7 +107,7 @@ impl Grants {
         }
         drop(table);
         let mut affected = users.iter().filter(|user| user.driver.device == device);
-        let outcome = affected.try_for_each(|user| user.driver.enter()?.synchronize()).and_then(|()| apply());
+        let outcome = affected.try_for_each(|user| user.wait()).and_then(|()| apply());
         self.table.locked().set(device, if outcome.is_ok() { access } else { before });
         outcome
     }

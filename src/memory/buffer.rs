@@ -63,7 +63,7 @@ impl Buffer {
         resource(BufferState { span, is_origin: false, export: Export::default() })
     }
 
-    pub(super) fn span(&self) -> Result<Span> {
+    pub(crate) fn span(&self) -> Result<Span> {
         let state = self.state()?;
         state.lease().driver.check_usable()?;
         state.span.clone().part(0, state.size())

@@ -14,10 +14,15 @@ const BOUNCE_SIZE: u64 = 64 << 20;
 /// About what the host pays for queuing one copy.
 const MICROSECONDS_A_CALL: u64 = 4;
 
-pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()> {
+pub(crate) fn check_apart(to: Region, from: Region) -> Result<()> {
     check_same_size(to.size(), from.size())?;
     ensure!(!to.overlaps(from), INVALID_VALUE, "the source and the destination overlap; copy through a third buffer");
-    if !(to.is_on_host() && from.is_on_host()) {
+    Ok(())
+}
+
+pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()> {
+    check_apart(to, from)?;
+    if !(to.is_on_host() && from.is_on_host()) || stream.capture()?.is_some() {
         let queue = stream.enter()?;
         return queue.stream.copy(&queue.current, to, from);
     }

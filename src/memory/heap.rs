@@ -10,9 +10,10 @@ use super::spare::{Spare, Spares};
 use super::staging::Staging;
 use crate::driver::{self, Current, DeviceBlock, Pool, PoolBlock, PoolProperties, Region, StridedKernel};
 use crate::ffi::Class;
-use crate::runtime::{Context, Home, Lease, StreamState, Uses, WhenIdle};
+use crate::runtime::{Context, Home, Lease, SideStream, StreamState, Uses, WhenIdle};
 use crate::types::{
-    DeviceAttribute, Locking, MemAccessFlags, MemPoolAttribute, MemoryType, Result, StreamFlags, ensure, error,
+    DeviceAttribute, ErrorCode, Locking, MemAccessFlags, MemOpType, MemPoolAttribute, MemoryType, Result, StreamFlags,
+    ensure, error,
 };
 
 pub(super) struct Heap {
@@ -24,6 +25,9 @@ pub(super) struct Heap {
     pub(super) staging: Staging,
     /// Loaded by the first copy that needs it.
     pub(super) strided_kernel: OnceLock<WhenIdle<StridedKernel>>,
+    /// Carries asynchronous transfers. It is given nothing that has to wait.
+    side_stream: OnceLock<SideStream>,
+    pools_take_mem_ops: OnceLock<bool>,
     /// Always idle: memory that every stream has finished with is freed on it.
     free_stream: driver::Stream,
 }
@@ -57,12 +61,42 @@ impl Heap {
                 pinned: PinnedCache::default(),
                 staging: Staging::default(),
                 strided_kernel: OnceLock::new(),
+                side_stream: OnceLock::new(),
+                pools_take_mem_ops: OnceLock::new(),
                 free_stream: driver::Stream::new(&current, StreamFlags::NON_BLOCKING.0 as u32, 0)?,
             };
             // If another thread was first, this one's is dropped.
             let _ = home.heap.set(Box::new(heap));
         }
         home.heap.get().and_then(|heap| heap.downcast_ref()).ok_or_else(|| error!(INTERNAL, "the context has no heap"))
+    }
+
+    pub(super) fn side_stream(&self, lease: &Lease) -> Result<StreamState> {
+        if let Some(stream) = self.side_stream.get() {
+            return Ok(stream.with(lease));
+        }
+        // If another thread was first, this one's is dropped.
+        let stream = SideStream::new(lease)?;
+        Ok(self.side_stream.get_or_init(|| stream).with(lease))
+    }
+
+    /// Driver 580 does not, and no attribute tells. A graph would find out only at its launch.
+    pub(super) fn pools_take_mem_ops(&self) -> Result<bool> {
+        let (Some(pool), None) = (self.pool, self.pools_take_mem_ops.get()) else {
+            return Ok(self.pools_take_mem_ops.get() == Some(&true));
+        };
+        let (current, stream) = (&self.home.driver.enter()?, &self.free_stream);
+        let takes = current.beside_captures(|| {
+            let block = pool.allocate(current, stream, 4)?;
+            let write = driver::MemOp::on_word(MemOpType::WRITE_VALUE_32, block.region(), 0, 0);
+            let tried = stream.queue_mem_ops(current, &mut [write]);
+            block.free(current, stream)?;
+            match tried {
+                Err(failure) if failure.code() == ErrorCode::INVALID_VALUE => Ok(false),
+                tried => tried.map(|()| true),
+            }
+        })?;
+        Ok(*self.pools_take_mem_ops.get_or_init(|| takes))
     }
 
     /// Allocates in `stream`'s order, from any pool.

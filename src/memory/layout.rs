@@ -6,6 +6,7 @@ use crate::types::{DataType, Result, ensure, error};
 /// As in NumPy.
 const MOST_DIMENSIONS: usize = 64;
 
+#[derive(Clone)]
 pub(crate) struct Layout {
     pub(crate) dtype: DataType,
     pub(crate) shape: Vec<u64>,

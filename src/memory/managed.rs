@@ -36,6 +36,7 @@ impl Buffer {
             device.require(DeviceAttribute::CONCURRENT_MANAGED_ACCESS, "prefetching")?;
         }
         let queue = stream.enter()?;
+        stream.check_not_capturing(&queue.current)?;
         if region.size() == 0 { Ok(()) } else { queue.stream.prefetch(&queue.current, region, to) }
     }
 }

@@ -8,7 +8,7 @@ use super::allocation::{Allocation, Backing, Lender};
 use super::host_ranges;
 use crate::driver::Region;
 use crate::runtime::{Holding, Lease, StreamState};
-use crate::types::{MemAccessFlags, Result, error};
+use crate::types::{Error, MemAccessFlags, Result, error};
 
 /// It keeps the allocation alive.
 #[derive(Clone)]
@@ -17,6 +17,10 @@ pub(crate) struct Span {
     pub(crate) region: Region,
     pub(super) read_only: bool,
 }
+
+/// Memory that a graph uses, and whether it writes to it.
+#[derive(Clone)]
+pub(crate) struct MemoryUse(pub(crate) Span, pub(crate) bool);
 
 /// Why a context may not use a span.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -83,26 +87,50 @@ impl Span {
         }
     }
 
-    fn region_for(&self, stream: &StreamState, writes: bool) -> Result<Region> {
-        stream.lease.driver.check_usable()?;
-        self.admits(&stream.lease, writes).map_err(|denial| match denial {
+    /// Whether a device's access to it can be taken away.
+    pub(crate) fn is_revocable(&self) -> bool {
+        matches!(self.allocation.reach, Reach::Granted(_))
+    }
+
+    #[inline(always)]
+    pub(crate) fn check_access(&self, user: &Lease, writes: bool) -> Result<()> {
+        self.admits(user, writes).map_err(|denial| self.explain(denial, user))
+    }
+
+    #[cold]
+    fn explain(&self, denial: Denial, user: &Lease) -> Error {
+        match denial {
             Denial::ReadOnly => error!(INVALID_VALUE, "the memory is read-only"),
             Denial::OtherContext if matches!(self.allocation.reach, Reach::Own) => error!(
                 INVALID_CONTEXT,
-                "the memory and the stream belong to different contexts, and peer access does not cover this kind"
+                "the memory and the work belong to different contexts, and peer access does not cover this kind"
             ),
             Denial::OtherContext => error!(
                 INVALID_CONTEXT,
-                "the memory and the stream belong to different contexts; see Context.enable_peer_access()"
+                "the memory and the work belong to different contexts; see Context.enable_peer_access()"
             ),
             Denial::NotGranted => error!(
                 INVALID_VALUE,
                 "device {} has no access to the memory; see set_access() of its pool or its mapping",
-                stream.lease.driver.device.ordinal()
+                user.driver.device.ordinal()
             ),
-        })?;
+        }
+    }
+
+    /// Checks that work on `stream` may use it, and sees to it that it outlasts that work, or the graph that it is in.
+    #[inline(always)]
+    pub(super) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<()> {
+        self.check_access(&stream.lease, writes)?;
         self.note_use(stream);
-        Ok(self.region)
+        if let Some(capture) = stream.capture()? {
+            capture.keep(MemoryUse(self.clone(), writes));
+        }
+        Ok(())
+    }
+
+    fn region_for(&self, stream: &StreamState, writes: bool) -> Result<Region> {
+        stream.lease.driver.check_usable()?;
+        self.use_on(stream, writes).map(|()| self.region)
     }
 
     /// The region, for work on `stream` that reads it.

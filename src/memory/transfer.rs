@@ -19,6 +19,11 @@ fn piece_size(total: usize) -> u64 {
     (total as u64 / 4).next_multiple_of(64 << 10).clamp(SMALLEST_PIECE, Slab::SIZE)
 }
 
+/// Whether `upload` has no need to stage them.
+pub(super) fn is_pinned(bytes: &[u8]) -> bool {
+    host_ranges::find(bytes).is_some()
+}
+
 /// Ordinary `bytes` have been read when this returns. It waits for the stream only if staging space runs out.
 pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8]) -> Result<()> {
     let (to, total) = (span.destination(stream)?.part(offset, bytes.len() as u64)?, bytes.len());

@@ -1,12 +1,13 @@
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
 
 use glib::Bytes;
 
-use super::{Context, Descriptor, Export, Holding, Lease, Resource, Stream, Subject, resource};
+use super::recording::{Place, Recording};
+use super::{Context, Descriptor, Export, Holding, Lease, Resource, Subject, resource};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::types::{EventFlags, Result, bail, ensure};
+use crate::types::{EventFlags, Locking, Result, bail, ensure};
 
 class! {
     /// A point in a stream's work, to wait for or to time.
@@ -16,12 +17,14 @@ class! {
 
 pub(crate) struct EventState {
     /// Shared with an export, and with this process's imports of that.
-    handle: Arc<driver::Event>,
+    pub(super) handle: Arc<driver::Event>,
     flags: u32,
-    recorded: AtomicBool,
+    pub(super) recording: Mutex<Recording>,
+    /// Whether a graph or another process may record it too.
+    pub(super) is_lent: AtomicBool,
     /// `None` if it was imported.
     export: Option<Export>,
-    lease: Lease,
+    pub(super) lease: Lease,
 }
 
 impl Holding for EventState {
@@ -50,7 +53,7 @@ impl Event {
         );
         let lease = context.state()?.clone();
         let (handle, export) = (Arc::new(driver::Event::new(&lease.driver.enter()?, flags)?), Some(Export::default()));
-        Ok(resource(EventState { handle, flags, recorded: AtomicBool::new(false), export, lease }))
+        Ok(resource(EventState { handle, flags, recording: Mutex::default(), is_lent: false.into(), export, lease }))
     }
 
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
@@ -65,6 +68,7 @@ impl Event {
             "the event was made without INTERPROCESS and DISABLE_TIMING"
         );
         let handle = event.handle.export(&event.lease.driver.enter()?)?;
+        event.is_lent.store(true, Relaxed);
         let keep = || export.keep(Arc::as_ptr(&event.handle) as usize, (event.handle.clone(), event.lease.clone()));
         let mut descriptor = Descriptor::new(Subject::Event, event.lease.driver.device, handle, keep)?;
         descriptor.flags = event.flags.into();
@@ -85,7 +89,14 @@ impl Event {
                 .into(),
         };
         let flags = descriptor.flags as u32;
-        Ok(resource(EventState { handle, flags, recorded: AtomicBool::new(false), export: None, lease }))
+        Ok(resource(EventState {
+            handle,
+            flags,
+            recording: Mutex::default(),
+            is_lent: true.into(),
+            export: None,
+            lease,
+        }))
     }
 
     /// The raw `CUevent`.
@@ -98,26 +109,24 @@ impl Event {
         self.peek(|state| state.flags)
     }
 
-    /// Makes the event stand for the work that is queued on `stream` now.
-    pub fn record(&self, stream: &Stream) -> Result<()> {
-        let (event, stream) = (self.state()?, stream.state()?);
-        event.lease.check_same(&stream.lease, "event", "stream")?;
-        let queue = stream.enter()?;
-        event.handle.record(&queue.current, queue.stream)?;
-        event.recorded.store(true, Relaxed);
-        Ok(())
+    /// For a graph, which records it and waits for it unseen.
+    pub(crate) fn lend(&self) -> Result<(Arc<driver::Event>, Lease)> {
+        let event = self.state()?;
+        event.ask(|_| Ok(()))?;
+        event.is_lent.store(true, Relaxed);
+        Ok((event.handle.clone(), event.lease.clone()))
     }
 
     /// Whether the work that it stands for has finished.
     pub fn is_done(&self) -> Result<bool> {
         let event = self.state()?;
-        event.handle.is_done(&event.lease.driver.enter()?)
+        event.ask(|current| event.handle.is_done(current))
     }
 
     /// Waits for the work that it stands for.
     pub fn synchronize(&self) -> Result<()> {
         let event = self.state()?;
-        event.handle.synchronize(&event.lease.driver.enter()?)?;
+        event.ask(|current| event.handle.synchronize(current))?;
         event.lease.sweep();
         Ok(())
     }
@@ -133,21 +142,16 @@ impl Event {
                 INVALID_HANDLE,
                 "an event was made with DISABLE_TIMING"
             );
-            ensure!(event.handle.is_done(&current)?, NOT_READY, "an event is not done yet; synchronize it first");
+            ensure!(
+                event.ask(|current| event.handle.is_done(current))?,
+                NOT_READY,
+                "an event is not done yet; synchronize it first"
+            );
         }
         // Asked of the driver first, since another library may have recorded an event through its handle.
         let elapsed = end.handle.milliseconds_since(&current, &start.handle);
-        let recorded = start.recorded.load(Relaxed) && end.recorded.load(Relaxed);
+        let recorded = [&start, &end].iter().all(|event| !matches!(event.recording.locked().place, Place::Unknown));
         ensure!(elapsed.is_ok() || recorded, INVALID_HANDLE, "an event has never been recorded");
         elapsed.map(f64::from)
-    }
-}
-
-impl Stream {
-    /// Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
-    pub fn wait_event(&self, event: &Event) -> Result<()> {
-        let (stream, event) = (self.state()?, event.state()?);
-        let queue = stream.enter()?;
-        queue.stream.wait_event(&queue.current, &event.handle)
     }
 }

@@ -4,6 +4,7 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::capture::Captures;
 use super::later;
 use super::timeline::Timeline;
 use crate::driver::{self, Current};
@@ -22,6 +23,7 @@ pub(crate) struct Home {
     after_idle: Mutex<Vec<Box<dyn Send>>>,
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static Home>>,
+    pub(super) captures: Captures,
     /// For the memory layer, which this one knows nothing of.
     pub(crate) heap: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -71,6 +73,7 @@ impl Home {
                 awaiting_idle: Mutex::default(),
                 after_idle: Mutex::default(),
                 peers: Mutex::default(),
+                captures: Captures::default(),
                 heap: OnceLock::new(),
             }));
             homes.push(home);
@@ -180,10 +183,27 @@ impl Home {
         self.timelines(|_| true).iter().filter(|timeline| !timeline.confirm_idle()).count() == 0
     }
 
+    /// Whether no launch can be waiting for room in its stream, and so be stalling the making of an event.
+    pub(super) fn is_nobody_queuing(&self) -> bool {
+        self.timelines.locked().iter().all(|timeline| timeline.is_gate_free())
+    }
+
+    /// Waits for all work in the context, and releases nothing.
+    pub(crate) fn wait(&self) -> Result<()> {
+        self.driver.check_usable()?;
+        ensure!(
+            !self.has_captures(),
+            STREAM_CAPTURE_UNSUPPORTED,
+            "a stream is being captured, and waiting for the whole context would break that"
+        );
+        self.timelines(|timeline| !timeline.backlog.is_empty()).iter().for_each(|timeline| timeline.backlog.wait());
+        self.driver.enter()?.synchronize()
+    }
+
     pub(super) fn synchronize(&self) -> Result<()> {
         self.driver.check_usable()?;
         let closed = self.timelines(Timeline::is_closed);
-        self.driver.enter()?.synchronize()?;
+        self.wait()?;
         closed.iter().for_each(|timeline| timeline.finish());
         self.sweep_deeply();
         Ok(())

@@ -12,12 +12,30 @@ class! {
     pub struct Stream(StreamState);
 }
 
+#[derive(Clone)]
 pub(crate) struct StreamState {
     pub(super) open: Arc<Open>,
     flags: u32,
     priority: i32,
-    _owner: Owner,
+    /// Set for the backlog's own thread, which must not wait for itself.
+    is_ahead: bool,
+    _owner: Arc<Owner>,
     pub(crate) lease: Lease,
+}
+
+/// A stream of the library's own. It has no lease, so that it does not keep a wrapped context.
+pub(crate) struct SideStream(Arc<Open>);
+
+impl SideStream {
+    pub(crate) fn new(lease: &Lease) -> Result<Self> {
+        let current = lease.driver.enter()?;
+        Open::new(lease, &current, driver::Stream::new(&current, StreamFlags::NON_BLOCKING.0 as u32, 0)?).map(Self)
+    }
+
+    pub(crate) fn with(&self, lease: &Lease) -> StreamState {
+        let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
+        StreamState { open, flags, priority: 0, is_ahead: false, _owner: Arc::default(), lease: lease.clone() }
+    }
 }
 
 /// The right to queue work on a stream, with its context current.
@@ -39,7 +57,28 @@ impl StreamState {
         let current = lease.driver.enter()?;
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
-        Ok(Self { open: Open::new(lease, &current, stream)?, flags, priority, _owner: owner, lease: lease.clone() })
+        let open = Open::new(lease, &current, stream)?;
+        Ok(Self { open, flags, priority, is_ahead: false, _owner: Arc::new(owner), lease: lease.clone() })
+    }
+
+    pub(super) fn ahead_of_backlog(&self) -> Self {
+        Self { is_ahead: true, ..self.clone() }
+    }
+
+    #[inline(always)]
+    fn wait_for_backlog(&self) {
+        if !self.is_ahead {
+            self.open.timeline.backlog.wait();
+        }
+    }
+
+    /// Whether the driver is known to have done all that it was given. It never waits.
+    pub(crate) fn is_idle(&self) -> bool {
+        self.open.timeline.is_idle()
+    }
+
+    pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
+        self.open.stream.is_capturing(current)
     }
 
     pub(crate) fn id(&self) -> StreamId {
@@ -48,19 +87,21 @@ impl StreamState {
 
     pub(crate) fn enter(&self) -> Result<Queue<'_>> {
         let current = self.lease.driver.enter()?;
-        Ok(Queue { _gate: self.open.timeline.lock(), current, stream: &self.open.stream })
+        let (_gate, stream) = self.lock();
+        Ok(Queue { _gate, current, stream })
     }
 
     /// Like `enter`, for a call that sees to the context itself.
     #[inline(always)]
     pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
-        (self.open.timeline.lock(), &self.open.stream)
+        self.wait_for_backlog();
+        (self.open.timeline.lock_for_work(), &self.open.stream)
     }
 
     /// For work that a graph could not repeat, or that would break its capture.
     pub(crate) fn check_not_capturing(&self, current: &Current) -> Result<()> {
         ensure!(
-            !self.open.stream.is_capturing(current)?,
+            !self.is_capturing(current)?,
             STREAM_CAPTURE_UNSUPPORTED,
             "the stream is being captured into a graph, which this call cannot be part of"
         );
@@ -76,7 +117,10 @@ impl StreamState {
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
+            self.wait_for_backlog();
+            let queued = self.open.timeline.queued();
             self.open.stream.synchronize(&current)?;
+            self.open.timeline.note_passed(queued);
         }
         self.lease.sweep();
         Ok(())
@@ -143,6 +187,6 @@ impl Stream {
         state.lease.sweep();
         let current = state.lease.driver.enter()?;
         state.check_not_capturing(&current)?;
-        state.open.stream.is_done(&current)
+        Ok(state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?)
     }
 }

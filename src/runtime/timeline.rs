@@ -5,11 +5,16 @@ use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::Home;
+use super::backlog::Backlog;
+use super::completion::Completions;
 use crate::driver::{self, Current};
 use crate::types::{EventFlags, Locking, Result, error};
 
 /// A stream's events are made with it, since making one can block. When all are in use, holds share the next.
 const FENCES: usize = 8;
+
+/// A stream with less work than this is far from full. That takes about a thousand launches, or fewer long batches.
+const ROOMY: u64 = 200;
 
 /// Never 0, and never reused.
 pub(crate) type StreamId = u64;
@@ -26,6 +31,7 @@ pub(crate) trait Holdable: Send + Sync {
 pub(super) struct Open {
     pub(super) timeline: Arc<Timeline>,
     pub(super) stream: Arc<driver::Stream>,
+    pub(super) completions: Completions,
 }
 
 impl Open {
@@ -41,9 +47,11 @@ impl Open {
         let holds = Mutex::new(Holds { spare_fences: fences.collect::<Result<_>>()?, ..Holds::default() });
         let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
         let gate = Mutex::new(Some(stream.clone()));
+        let (completions, (backlog, queued, passed)) = (Completions::new(current)?, Default::default());
         let open = Arc::new_cyclic(|open| Self {
-            timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds }),
+            timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds, backlog, queued, passed }),
             stream,
+            completions,
         });
         home.add_timeline(open.timeline.clone());
         Ok(open)
@@ -53,6 +61,7 @@ impl Open {
 impl Drop for Open {
     fn drop(&mut self) {
         if !driver::is_forked() {
+            self.timeline.home.abandon_capture(self.timeline.id, &self.stream);
             self.timeline.close();
         }
     }
@@ -69,6 +78,10 @@ pub(super) struct Timeline {
     /// even a free or a query. So whatever must not block touches the stream only if this is free.
     gate: Mutex<Option<Arc<driver::Stream>>>,
     holds: Mutex<Holds>,
+    pub(super) backlog: Arc<Backlog>,
+    /// How often it has been given work, and how much of that is known to be done.
+    queued: AtomicU64,
+    passed: AtomicU64,
 }
 
 #[derive(Default)]
@@ -108,6 +121,31 @@ impl Timeline {
     #[inline]
     pub(super) fn lock(&self) -> Gate<'_> {
         self.gate.locked()
+    }
+
+    #[inline(always)]
+    pub(super) fn lock_for_work(&self) -> Gate<'_> {
+        let gate = self.lock();
+        self.queued.store(self.queued() + 1, Relaxed);
+        gate
+    }
+
+    /// The gate, if it is free and an event can be recorded without waiting for room.
+    pub(super) fn lock_if_roomy(&self) -> Option<Gate<'_>> {
+        self.gate.locked_if_free().filter(|_| self.queued().saturating_sub(self.passed.load(Relaxed)) < ROOMY)
+    }
+
+    pub(super) fn is_gate_free(&self) -> bool {
+        self.gate.locked_if_free().is_some()
+    }
+
+    #[inline(always)]
+    pub(super) fn queued(&self) -> u64 {
+        self.queued.load(Relaxed)
+    }
+
+    pub(super) fn note_passed(&self, queued: u64) {
+        self.passed.fetch_max(queued, Relaxed);
     }
 
     /// Runs `work` if the stream can take it right now, outside any capture.

@@ -71,6 +71,12 @@ impl Uses {
         }
     }
 
+    /// Like `drop_after_work`, for a part of a resource that lives on, and is used in its own context alone.
+    pub(crate) fn hold_behind_work(&self, thing: impl Holdable + 'static) {
+        let (thing, timelines): (Held, _) = (Arc::new(thing), self.timelines.locked().clone());
+        timelines.iter().filter(|timeline| !timeline.is_idle()).for_each(|timeline| timeline.hold(thing.clone()));
+    }
+
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
     pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
         let thing: Held = Arc::new(thing);

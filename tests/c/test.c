@@ -251,6 +251,52 @@ test_host_memory (void)
   g_assert_cmpstr ((char *) (guintptr) cuda_gst_buffer_get_host_address (pinned), ==, "registered");
 }
 
+static void
+keep_result (GObject *source, GAsyncResult *result, gpointer place)
+{
+  *(GAsyncResult **) place = g_object_ref (result);
+}
+
+static GAsyncResult *
+synchronize_by_callback (CudaGstStream *waited, GCancellable *cancellable)
+{
+  GAsyncResult *result = NULL;
+  cuda_gst_stream_synchronize_async (waited, cancellable, keep_result, &result);
+  g_assert_null (result);
+  while (!result)
+    g_main_context_iteration (NULL, TRUE);
+  return result;
+}
+
+static void
+test_callbacks (void)
+{
+  cuda_gst_stream_synchronize_async (stream, NULL, NULL, NULL);
+  g_autoptr (GAsyncResult) good = synchronize_by_callback (stream, NULL), of_null = synchronize_by_callback (NULL, NULL);
+  g_autoptr (GAsyncResult) of_stranger = synchronize_by_callback (stream, (GCancellable *) context);
+
+  g_assert_true (g_task_is_valid (good, stream) && cuda_gst_stream_synchronize_finish (stream, good, NULL));
+  ASSERT_FAILS (cuda_gst_stream_synchronize_finish (NULL, of_null, &error), INVALID_VALUE, "self is NULL");
+  ASSERT_FAILS (cuda_gst_stream_synchronize_finish (stream, of_stranger, &error), INVALID_VALUE, "not a GCancellable");
+  ASSERT_FAILS (cuda_gst_stream_synchronize_finish (stream, NULL, &error), INVALID_VALUE, "not from Stream.synchronize_async");
+  ASSERT_FAILS (cuda_gst_module_compile_finish ((GAsyncResult *) stream, &error), INVALID_VALUE, "not from");
+}
+
+static void
+test_lists_of_pointers (void)
+{
+  g_autoptr (CudaGstGraph) graph = cuda_gst_graph_new (context, NULL);
+  g_autoptr (CudaGstMemOp) barrier = cuda_gst_mem_op_new_memory_barrier (CU_STREAM_MEMORY_BARRIER_TYPE_GPU, NULL);
+  g_autoptr (CudaGstGraphNode) node = cuda_gst_graph_add_mem_ops (graph, NULL, 0, &barrier, 1, NULL);
+  CudaGstMemOp *ops[] = { barrier, NULL };
+  CudaGstGraphNode *after[] = { node, (CudaGstGraphNode *) stream };
+
+  g_assert_true (cuda_gst_stream_batch_mem_op (stream, ops, 1, NULL) && cuda_gst_graph_launch (graph, stream, NULL));
+  ASSERT_FAILS (cuda_gst_stream_batch_mem_op (stream, ops, 2, &error), INVALID_VALUE, "NULL at index 1");
+  ASSERT_FAILS (cuda_gst_graph_add_empty (graph, after, 2, &error), INVALID_VALUE, "after[1] is a CudaGstStream");
+  ASSERT_FAILS (cuda_gst_graph_add_empty (graph, NULL, 1, &error), INVALID_VALUE, "after is NULL");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -270,5 +316,7 @@ main (int argc, char **argv)
   g_test_add_func ("/release-is-called-once", test_release_is_called_once);
   g_test_add_func ("/memory/pool-properties", test_pool_properties);
   g_test_add_func ("/memory/host", test_host_memory);
+  g_test_add_func ("/callbacks", test_callbacks);
+  g_test_add_func ("/lists-of-pointers", test_lists_of_pointers);
   return g_test_run ();
 }

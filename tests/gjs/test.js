@@ -4,6 +4,8 @@ import CudaGst from 'gi://CudaGst?version=1.0';
 import GLib from 'gi://GLib';
 import System from 'system';
 
+import {equal, fails, run} from './tap.js';
+
 const SOURCE = `
 struct Pair { float a, b; };
 extern "C" __global__ void store(unsigned u, long long l, float f, bool b, Pair p, const int *maybe, double *out) {
@@ -17,22 +19,6 @@ const one = CudaGst.LaunchConfig.new([1], [1]);
 const out = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT64, [6]);
 const bytesOf = array => new GLib.Bytes(new Uint8Array(array.buffer));
 const good = [2 ** 31, 2n ** 60n + 1n, 2.0, true, bytesOf(new Float32Array([1, 0.5])), null, out];
-
-function equal(actual, expected) {
-    if (String(actual) !== String(expected))
-        throw new Error(`got ${actual}, expected ${expected}`);
-}
-
-function fails(code, words, action) {
-    try {
-        action();
-    } catch (error) {
-        if (error.matches?.(CudaGst.Error, code) && error.message.includes(words))
-            return;
-        throw error;
-    }
-    throw new Error(`no error with "${words}"`);
-}
 
 const survivors = [];
 const tests = {
@@ -127,21 +113,22 @@ const tests = {
         const last = survivors.reduce((source, buffer) => buffer.copy_from(stream, source) && buffer);
         equal([...last.read(stream, 0, 4).toArray()], [1, 2, 3, 4]);
     },
+    'memory operations and graphs'() {
+        const word = CudaGst.Buffer.new_pinned(context, 8), value = 2n ** 63n + 1n;
+        const write = CudaGst.MemOp.new_write_value64(word, 0, value, 0);
+        const wait = CudaGst.MemOp.new_wait_value64(word, 0, value, CudaGst.streamWaitValue_flags.EQ);
+        equal(new BigUint64Array(write.to_bytes().toArray().buffer)[2], value);
+        stream.begin_capture();
+        stream.batch_mem_op([write, wait]);
+        const child = stream.end_capture(), graph = CudaGst.Graph.new(context);
+        const node = graph.add_kernel([graph.add_child([graph.add_fill([], word, 0)], child)], kernel, one, good);
+        fails(CudaGst.Error.INVALID_VALUE, 'not in 0 to', () => node.set_arg(0, -1));
+        equal([node.set_arg(0, 1), graph.launch(stream), graph.list_nodes().length, node.kernel_name], [true, true, 3, 'store']);
+        equal(new BigUint64Array(word.read(stream, 0, 8).toArray().buffer), [value]);
+    },
     'enums have the names that GStreamer gave them'() {
         equal([CudaGst.result.ERROR_NO_DEVICE, CudaGst.array_format.INT8, CudaGst.array_format.SIGNED_INT8], [100, 1, 8]);
     },
 };
 
-let failures = 0;
-print(`1..${Object.keys(tests).length}`);
-Object.entries(tests).forEach(([name, test], index) => {
-    try {
-        const skipped = test();
-        print(`ok ${index + 1} ${name}${skipped ? ` # SKIP ${skipped}` : ''}`);
-    } catch (error) {
-        failures++;
-        print(`not ok ${index + 1} ${name}: ${error}`);
-    }
-});
-if (failures > 0)
-    System.exit(1);
+run(tests);

@@ -20,7 +20,7 @@ from gi.repository import CudaGst, GLib
 ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
-HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical"]
+HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")

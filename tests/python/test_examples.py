@@ -29,6 +29,11 @@ def test_scale_with_no_driver(language):
     assert result.returncode == 1 and "no NVIDIA driver" in result.stderr
 
 
+def test_the_ring():
+    result = run([sys.executable, EXAMPLES / "ring.py"])
+    assert (result.returncode, result.stderr, result.stdout) == (0, "", "100 of 100 frames arrived intact\n")
+
+
 def test_the_readmes_example():
     code, refusal = re.findall(
         r"```(?:python)?\n(.*?)```", (ROOT / "README.md").read_text().split("```\n", 1)[1], re.DOTALL

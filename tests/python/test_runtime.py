@@ -30,6 +30,7 @@ def objects(context, stream):
         physical,
         reservation,
         reservation.map(0, physical, CudaGst.memAccess_flags.READWRITE),
+        CudaGst.Graph.new(context),
     ]
 
 
@@ -209,7 +210,23 @@ def test_closing(objects):
 
 
 def test_use_after_closing(objects, stream):
-    _, _, context, closed, event, buffer, tensor, module, kernel, launch, pool, physical, reservation, mapping = objects
+    (
+        _,
+        _,
+        context,
+        closed,
+        event,
+        buffer,
+        tensor,
+        module,
+        kernel,
+        launch,
+        pool,
+        physical,
+        reservation,
+        mapping,
+        graph,
+    ) = objects
     for each in objects[2:]:
         each.close()
     for name, action, *arguments in [
@@ -225,6 +242,7 @@ def test_use_after_closing(objects, stream):
         ("PhysicalMemory", physical.export_fd),
         ("Reservation", reservation.get_buffer, 0, 0),
         ("Mapping", mapping.get_buffer),
+        ("Graph", graph.launch, stream),
     ]:
         with fails("CLOSED", f"the {name} is closed"):
             action(*arguments)

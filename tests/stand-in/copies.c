@@ -4,18 +4,6 @@
 
 #include "stand-in.h"
 
-typedef struct {
-  size_t x, y, z, level;
-  CUmemorytype type;
-  gpointer host, address, array, reserved;
-  size_t pitch, height;
-} Side;
-
-typedef struct {
-  Side from, to;
-  size_t width, height, depth;
-} Copy3D;
-
 /* The range must lie in one block, or in the mappings of one reservation. */
 static void
 need_range (Work *work, char *start, char *end, CUmemAccess_flags access)
@@ -51,7 +39,8 @@ CUresult
 queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes)
 {
   Work copy = { run_copy, .to = to, .from = from, .size = run, .value = n_axes, .axes = g_memdup2 (axes, n_axes * sizeof *axes) };
-  Work *work = stream_push (stream_for_work (stream), copy);
+  capture_start_node (stream = stream_for_work (stream), CU_GRAPH_NODE_TYPE_MEMCPY);
+  Work *work = stream_push (stream, copy);
   char *to_end = to + run, *from_end = from + run;
   for (const Axis *axis = axes; axis < axes + n_axes; axis++)
     {
@@ -69,7 +58,7 @@ static CUresult
 copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes)
 {
   queue_copy (stream, to, from, run, axes, n_axes);
-  if (block_at (to, 1)->handle.kind == HOST_BLOCK && block_at (from, 1)->handle.kind == HOST_BLOCK)
+  if (block_at (to, 1)->handle.kind == HOST_BLOCK && block_at (from, 1)->handle.kind == HOST_BLOCK && !stream_resolve (stream)->capture)
     stream_wait (stream_for_work (stream));
   return CUDA_SUCCESS;
 }
@@ -128,11 +117,13 @@ run_fill (Work *work)
   return TRUE;
 }
 
-static CUresult
-fill (CUstream stream, char *to, guint32 value, size_t width, size_t count)
+CUresult
+queue_fill (CUstream stream, char *to, guint32 value, size_t width, size_t count)
 {
   CHECK ((guintptr) to % width == 0, INVALID_VALUE);
-  Work *work = stream_push (stream_for_work (stream), (Work) { run_fill, .to = to, .value = value, .size = width * count });
+  value *= width == 1 ? 0x01010101u : width == 2 ? 0x00010001u : 1;
+  capture_start_node (stream = stream_for_work (stream), CU_GRAPH_NODE_TYPE_MEMSET);
+  Work *work = stream_push (stream, (Work) { run_fill, .to = to, .value = value, .size = width * count });
   need_range (work, to, to + width * count, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
   return CUDA_SUCCESS;
 }
@@ -141,19 +132,19 @@ CUresult
 cuMemsetD8Async (gpointer to, guint8 value, size_t count, CUstream stream)
 {
   ENTER_CONTEXT;
-  return fill (stream, to, value * 0x01010101u, 1, count);
+  return queue_fill (stream, to, value, 1, count);
 }
 
 CUresult
 cuMemsetD16Async (gpointer to, guint16 value, size_t count, CUstream stream)
 {
   ENTER_CONTEXT;
-  return fill (stream, to, value * 0x00010001u, 2, count);
+  return queue_fill (stream, to, value, 2, count);
 }
 
 CUresult
 cuMemsetD32Async (gpointer to, guint32 value, size_t count, CUstream stream)
 {
   ENTER_CONTEXT;
-  return fill (stream, to, value, 4, count);
+  return queue_fill (stream, to, value, 4, count);
 }

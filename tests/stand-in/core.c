@@ -161,6 +161,9 @@ attribute_value (CUdevice_attribute attribute)
     case CU_DEVICE_ATTRIBUTE_READ_ONLY_HOST_REGISTER_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED:
     case CU_DEVICE_ATTRIBUTE_HANDLE_TYPE_POSIX_FILE_DESCRIPTOR_SUPPORTED: return setting ("STAND_IN_MEMORY_KINDS", 1);
+    case CU_DEVICE_ATTRIBUTE_CAN_USE_64_BIT_STREAM_MEM_OPS:
+    case CU_DEVICE_ATTRIBUTE_CAN_USE_STREAM_WAIT_VALUE_NOR: return setting ("STAND_IN_ALL_MEM_OPS", 1);
+    case CU_DEVICE_ATTRIBUTE_CAN_FLUSH_REMOTE_WRITES: return setting ("STAND_IN_FLUSH", 0);
     case CU_DEVICE_ATTRIBUTE_COOPERATIVE_LAUNCH:
     case CU_DEVICE_ATTRIBUTE_CLUSTER_LAUNCH: return 1;
     default: return 0;
@@ -285,6 +288,7 @@ CUresult
 cuCtxSynchronize (void)
 {
   ENTER_CONTEXT;
+  TRY (refuse_during_captures (TRUE));
   wait_for_all_streams ();
   return CUDA_SUCCESS;
 }

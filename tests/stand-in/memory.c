@@ -146,7 +146,7 @@ block_free (Block *block)
 static CUresult
 allocate (Kind kind, Origin origin, gpointer *address, size_t size)
 {
-  TRY (refuse_during_captures ());
+  TRY (refuse_during_captures (FALSE));
   CHECK (size > 0, INVALID_VALUE);
   Block *block = block_new (kind, origin, size);
   CHECK (block, OUT_OF_MEMORY);
@@ -157,7 +157,7 @@ allocate (Kind kind, Origin origin, gpointer *address, size_t size)
 static CUresult
 free_after_all_streams (Kind kind, guint origins, gpointer address)
 {
-  TRY (refuse_during_captures ());
+  TRY (refuse_during_captures (FALSE));
   wait_for_all_streams ();
   Block *block = whole_block (address);
   REQUIRE (block->handle.kind == kind && origins & 1 << block->origin && !block->pool);
@@ -304,6 +304,7 @@ cuPointerGetAttributes (guint count, const int *names, gpointer *values, gpointe
       case 9: *(int *) values[i] = block->device; break;
       case 11: *(gpointer *) values[i] = block->reservation ? block->reservation : block->start; break;
       case 16: *(int *) values[i] = block_access (block); break;
+      case 17: *(gpointer *) values[i] = block->pool; break;
       default: REQUIRE (!"a known attribute");
       }
   return CUDA_SUCCESS;

@@ -1,7 +1,8 @@
 # Never installed. The second lacks the calls that CUDA 12.4 brought, and wants a current context for a launch.
 stand_ins = []
 foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
-  stand_ins += shared_library(name, 'copies.c', 'core.c', 'memory.c', 'modules.c', 'pools.c', 'streams.c', 'virtual.c',
+  stand_ins += shared_library(name,
+    'copies.c', 'core.c', 'graphs.c', 'mem-ops.c', 'memory.c', 'modules.c', 'pools.c', 'streams.c', 'virtual.c',
     c_args: ['-D_GNU_SOURCE', flags],
     include_directories: '../../include',
     dependencies: dependency('glib-2.0'),

@@ -23,23 +23,14 @@ struct CUfunc_st {
   int attributes[16];
 };
 
+/* The parameters follow one another with no padding. */
 typedef struct {
-  int id, padding;
-  guint value[16];
-} LaunchAttribute;
-
-typedef struct {
-  guint grid[3], block[3], shared_memory;
-  CUstream stream;
-  LaunchAttribute *attributes;
-  guint n_attributes;
-} LaunchConfig;
-
-/* Read by the tests. The parameters follow one another with no padding. */
-struct {
   guint count, grid[3], block[3], cluster[3], shared_memory, cooperative, size;
   char parameters[32768];
-} standInLastLaunch;
+} LastLaunch;
+
+/* Read by the tests. */
+LastLaunch standInLastLaunch;
 
 static CUfunction
 add_function (CUmodule module, const char *name)
@@ -249,9 +240,8 @@ run_launch (Work *work)
 }
 
 CUresult
-cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *parameters, gpointer *extra)
+queue_launch (const LaunchConfig *config, CUfunction function, gpointer *parameters)
 {
-  ENTER;
 #ifdef BEFORE_CUDA_12_4
   CHECK (current (), INVALID_CONTEXT);
 #endif
@@ -285,25 +275,51 @@ cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *par
       return queue_copy (config->stream, to, from, word, axes, n_axes);
     }
 
-  stream_make_room (stream);
-  stream->launches++;
-  Work *work = stream_push (stream, (Work) { run_launch });
-  g_ptr_array_add (work->needs, function->module);
+  LastLaunch last = { .shared_memory = config->shared_memory, .cooperative = cooperative };
+  memcpy (last.grid, grid, 12);
+  memcpy (last.block, block, 12);
+  memcpy (last.cluster, cluster, 12);
 
-  standInLastLaunch.count++;
-  memcpy (standInLastLaunch.grid, grid, 12);
-  memcpy (standInLastLaunch.block, block, 12);
-  memcpy (standInLastLaunch.cluster, cluster, 12);
-  standInLastLaunch.shared_memory = config->shared_memory;
-  standInLastLaunch.cooperative = cooperative;
-  standInLastLaunch.size = 0;
+  if (!stream->capture)
+    stream_make_room (stream);
+  capture_start_node (stream, CU_GRAPH_NODE_TYPE_KERNEL);
+  Work *work = stream_push (stream, (Work) { run_launch, .to = function });
+  g_ptr_array_add (work->needs, function->module);
   for (size_t i = 0; i < function->n_parameters; i++)
     {
       gpointer address = NULL;
-      memcpy (standInLastLaunch.parameters + standInLastLaunch.size, parameters[i], function->sizes[i]);
-      standInLastLaunch.size += function->sizes[i];
+      memcpy (last.parameters + last.size, parameters[i], function->sizes[i]);
+      last.size += function->sizes[i];
       if (function->sizes[i] == sizeof address && block_at (*(gpointer *) memcpy (&address, parameters[i], sizeof address), 1))
         g_ptr_array_add (work->needs, block_at (address, 1));
     }
+  work->launch = g_bytes_new (&last, offsetof (LastLaunch, parameters) + last.size);
+  if (!stream->capture)
+    {
+      launch_was_queued (work);
+      g_clear_pointer (&work->launch, g_bytes_unref);
+    }
   return CUDA_SUCCESS;
+}
+
+void
+launch_was_queued (Work *work)
+{
+  guint count = standInLastLaunch.count;
+  memcpy (&standInLastLaunch, g_bytes_get_data (work->launch, NULL), g_bytes_get_size (work->launch));
+  standInLastLaunch.count = count + 1;
+  work->stream->launches++;
+}
+
+const char *
+launch_name (Work *work)
+{
+  return work->launch ? ((CUfunction) work->to)->name : "";
+}
+
+CUresult
+cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *parameters, gpointer *extra)
+{
+  ENTER;
+  return queue_launch (config, function, parameters);
 }

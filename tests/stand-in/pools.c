@@ -134,7 +134,7 @@ cuMemAllocFromPoolAsync (gpointer *address, size_t size, CUmemoryPool pool, CUst
 {
   ENTER_OWN_POOL;
   TRY (current ()->fault);
-  REQUIRE (!stream_for_work (stream)->capturing);
+  REQUIRE (!stream_for_work (stream)->capture);
   run_ready_work ();
   CUmemPoolProps *properties = &pool->properties;
   guint64 *attributes = pool->attributes, used = attributes[CU_MEMPOOL_ATTR_USED_MEM_CURRENT] + size;
@@ -165,7 +165,7 @@ cuMemFreeAsync (gpointer address, CUstream stream)
 {
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
-  REQUIRE (!stream->capturing && whole_block (address)->pool);
+  REQUIRE (!stream->capture && whole_block (address)->pool);
   stream_push (stream, (Work) { run_free, .to = whole_block (address) });
   return CUDA_SUCCESS;
 }

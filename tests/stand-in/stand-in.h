@@ -12,7 +12,7 @@
 #define DEVICE_MEMORY ((size_t) 8 << 30)
 #define MOST_PARAMETERS 128
 
-typedef enum { CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, RESERVATION, PHYSICAL, N_KINDS } Kind;
+typedef enum { CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, RESERVATION, PHYSICAL, GRAPH, N_KINDS } Kind;
 
 /* The start of everything that has a handle. None is ever freed, so a stale handle is always recognised. */
 typedef struct {
@@ -31,6 +31,17 @@ struct CUctx_st {
   CUstream legacy;
 };
 
+typedef struct Graph Graph;
+typedef struct Node Node;
+
+typedef struct {
+  Graph *graph;
+  int mode;
+  gboolean broken, ended;
+  /* The one that began it is first. */
+  GList *streams;
+} Capture;
+
 struct CUstream_st {
   Handle handle;
   guint flags;
@@ -38,7 +49,11 @@ struct CUstream_st {
   GQueue work;
   guint64 queued, done;
   int launches;
-  gboolean blocked, capturing, capture_broken;
+  gboolean blocked;
+  /* In a capture: the nodes that the next one follows, and the one that work goes into. */
+  Capture *capture;
+  GPtrArray *tips;
+  Node *node;
 };
 
 /* How a block was made, which says how it must be freed. */
@@ -70,6 +85,39 @@ typedef struct {
   gint64 to, from;
 } Axis;
 
+typedef struct {
+  size_t x, y, z, level;
+  CUmemorytype type;
+  gpointer host, address, array, reserved;
+  size_t pitch, height;
+} Side;
+
+typedef struct {
+  Side from, to;
+  size_t width, height, depth;
+} Copy3D;
+
+typedef struct {
+  int id, padding;
+  guint value[16];
+} LaunchAttribute;
+
+typedef struct {
+  guint grid[3], block[3], shared_memory;
+  CUstream stream;
+  LaunchAttribute *attributes;
+  guint n_attributes;
+} LaunchConfig;
+
+typedef struct {
+  CUstreamBatchMemOpType operation;
+  guint early_flags;
+  gpointer address;
+  guint64 value;
+  guint flags;
+  guint64 alias, pad;
+} MemOp;
+
 typedef struct Work Work;
 struct Work {
   /* Returns FALSE while the stream must wait. */
@@ -79,6 +127,9 @@ struct Work {
   guint64 size, value;
   /* For a copy: `value` axes along which the `size` bytes are repeated. */
   Axis *axes;
+  guint comparison;
+  /* For a kernel: what standInLastLaunch is to say. */
+  GBytes *launch;
   /* Handles that must still be alive when it runs. */
   GPtrArray *needs;
 };
@@ -101,6 +152,7 @@ void handle_destroy (gpointer handle);
 int setting (const char *variable, int otherwise);
 
 CUstream stream_new (guint flags, int priority);
+CUstream stream_resolve (CUstream stream);
 CUstream stream_for_work (CUstream stream);
 Work *stream_push (CUstream stream, Work work);
 void stream_make_room (CUstream stream);
@@ -109,9 +161,21 @@ void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
 void run_ready_work (void);
 gboolean is_needed (gpointer handle);
-CUresult refuse_during_captures (void);
+
+void capture_start_node (CUstream stream, CUgraphNodeType type);
+void node_add_work (Node *node, Work *work);
+CUresult capture_break (Capture *capture, CUresult code);
+CUresult capture_join (CUstream stream, Capture *capture, GPtrArray *tips);
+CUresult refuse_during_captures (gboolean in_any_mode);
 
 CUresult queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes);
+CUresult queue_fill (CUstream stream, char *to, guint32 value, size_t width, size_t count);
+CUresult queue_mem_ops (CUstream stream, MemOp *ops, guint count);
+CUresult queue_launch (const LaunchConfig *config, CUfunction function, gpointer *parameters);
+void queue_record (CUstream stream, CUevent event);
+void queue_wait (CUstream stream, CUevent event);
+void launch_was_queued (Work *work);
+const char *launch_name (Work *work);
 
 gboolean take_device_memory (int device, size_t size);
 void return_device_memory (int device, size_t size);

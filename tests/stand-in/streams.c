@@ -1,4 +1,4 @@
-/* Streams, events, and captures that record nothing but are broken by what breaks real ones. */
+/* Streams and events. */
 
 #include <sys/mman.h>
 #include <unistd.h>
@@ -7,7 +7,6 @@
 
 /* As measured on driver 580. */
 #define MOST_QUEUED_LAUNCHES 1020
-#define CAPTURE_MODE_RELAXED 2
 
 struct CUevent_st {
   Handle handle;
@@ -18,10 +17,12 @@ struct CUevent_st {
   /* Between processes: how often it has been recorded, and how many of those have passed. */
   volatile guint64 *counts;
   int fd;
+  /* If it was last recorded in a capture. */
+  Capture *capture;
+  GPtrArray *tips;
 };
 
 static GQueue streams;
-static __thread int capture_mode;
 
 CUstream
 stream_new (guint flags, int priority)
@@ -33,8 +34,8 @@ stream_new (guint flags, int priority)
   return stream;
 }
 
-static CUstream
-resolve (CUstream stream)
+CUstream
+stream_resolve (CUstream stream)
 {
   return (guintptr) stream <= 1 ? current ()->legacy : checked (stream, STREAM);
 }
@@ -108,7 +109,7 @@ wait_for_all_streams (void)
 CUstream
 stream_for_work (CUstream handle)
 {
-  CUstream stream = resolve (handle);
+  CUstream stream = stream_resolve (handle);
   REQUIRE (!current () || stream->handle.context == current ());
   while (stream->blocked)
     nap ();
@@ -139,58 +140,14 @@ stream_push (CUstream stream, Work work)
   Work *queued = g_memdup2 (&work, sizeof work);
   queued->stream = stream;
   queued->needs = g_ptr_array_new ();
-  g_queue_push_tail (&stream->work, queued);
-  stream->queued++;
-  return queued;
-}
-
-CUresult
-refuse_during_captures (void)
-{
-  for (GList *link = streams.head; link && capture_mode != CAPTURE_MODE_RELAXED; link = link->next)
+  if (stream->capture)
+    node_add_work (stream->node, queued);
+  else
     {
-      CUstream stream = link->data;
-      stream->capture_broken |= stream->capturing;
-      CHECK (!stream->capturing, STREAM_CAPTURE_UNSUPPORTED);
+      g_queue_push_tail (&stream->work, queued);
+      stream->queued++;
     }
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuThreadExchangeStreamCaptureMode (int *mode)
-{
-  int previous = capture_mode;
-  capture_mode = *mode;
-  *mode = previous;
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamBeginCapture_v2 (CUstream stream, int mode)
-{
-  ENTER_CONTEXT;
-  stream = stream_for_work (stream);
-  stream->capturing = TRUE;
-  stream->capture_broken = FALSE;
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamEndCapture (CUstream stream, gpointer *graph)
-{
-  ENTER_CONTEXT;
-  stream = stream_for_work (stream);
-  stream->capturing = FALSE;
-  CHECK (!stream->capture_broken, STREAM_CAPTURE_INVALIDATED);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamIsCapturing (CUstream stream, int *status)
-{
-  ENTER_CONTEXT;
-  *status = resolve (stream)->capturing;
-  return CUDA_SUCCESS;
+  return queued;
 }
 
 CUresult
@@ -207,7 +164,8 @@ cuStreamDestroy_v2 (CUstream stream)
 {
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
-  handle_destroy (stream_for_work (checked (stream, STREAM)));
+  REQUIRE (!stream_for_work (checked (stream, STREAM))->capture);
+  handle_destroy (stream);
   return CUDA_SUCCESS;
 }
 
@@ -215,7 +173,7 @@ CUresult
 cuStreamGetCtx (CUstream stream, CUcontext *context)
 {
   ENTER_CONTEXT;
-  *context = resolve (stream)->handle.context;
+  *context = stream_resolve (stream)->handle.context;
   return CUDA_SUCCESS;
 }
 
@@ -223,7 +181,7 @@ CUresult
 cuStreamGetFlags (CUstream stream, guint *flags)
 {
   ENTER_CONTEXT;
-  *flags = resolve (stream)->flags;
+  *flags = stream_resolve (stream)->flags;
   return CUDA_SUCCESS;
 }
 
@@ -231,7 +189,7 @@ CUresult
 cuStreamGetPriority (CUstream stream, int *priority)
 {
   ENTER_CONTEXT;
-  *priority = resolve (stream)->priority;
+  *priority = stream_resolve (stream)->priority;
   return CUDA_SUCCESS;
 }
 
@@ -240,7 +198,7 @@ cuStreamQuery (CUstream stream)
 {
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
-  REQUIRE (!stream->capturing);
+  REQUIRE (!stream->capture);
   run_ready_work ();
   CHECK (stream->done == stream->queued, NOT_READY);
   return CUDA_SUCCESS;
@@ -251,23 +209,8 @@ cuStreamSynchronize (CUstream stream)
 {
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
-  REQUIRE (!stream->capturing);
+  REQUIRE (!stream->capture);
   stream_wait (stream);
-  return CUDA_SUCCESS;
-}
-
-static gboolean
-value_reached (Work *work)
-{
-  return *(volatile guint32 *) work->from >= work->value;
-}
-
-CUresult
-cuStreamWaitValue32_v2 (CUstream stream, guint32 *address, guint32 value, guint flags)
-{
-  ENTER_CONTEXT;
-  REQUIRE (block_at (address, 4));
-  stream_push (stream_for_work (stream), (Work) { value_reached, .from = address, .value = value });
   return CUDA_SUCCESS;
 }
 
@@ -283,15 +226,29 @@ count_reached (Work *work)
   return *(volatile guint64 *) work->from >= work->value;
 }
 
-CUresult
-cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
+void
+queue_wait (CUstream stream, CUevent event)
 {
-  ENTER_CONTEXT;
   checked (event, EVENT);
   if (event->counts)
     stream_push (stream_for_work (stream), (Work) { count_reached, .from = (gpointer) &event->counts[1], .value = event->counts[0] });
   else
     stream_push (stream_for_work (stream), (Work) { position_reached, .from = event->stream, .value = event->position });
+}
+
+CUresult
+cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
+{
+  ENTER_CONTEXT;
+  Capture *theirs = ((CUevent) checked (event, EVENT))->capture;
+  stream = stream_for_work (stream);
+  if (theirs && !theirs->ended)
+    return capture_join (stream, theirs, event->tips);
+  if (stream->capture && (theirs || event->stream))
+    return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
+  CHECK (!theirs, INVALID_VALUE);
+  if (!stream->capture)
+    queue_wait (stream, event);
   return CUDA_SUCCESS;
 }
 
@@ -353,19 +310,38 @@ note_time (Work *work)
   return TRUE;
 }
 
-CUresult
-cuEventRecord (CUevent event, CUstream stream)
+void
+queue_record (CUstream stream, CUevent event)
 {
-  ENTER_CONTEXT;
-  stream = stream_for_work (stream);
-  REQUIRE (((Handle *) checked (event, EVENT))->context == stream->handle.context && !stream->capturing);
+  REQUIRE (((Handle *) checked (event, EVENT))->context == stream->handle.context);
+  if ((event->capture = stream->capture))
+    {
+      event->tips = g_ptr_array_copy (stream->tips, NULL, NULL);
+      return;
+    }
+  stream_make_room (stream);
   stream_push (stream, (Work) { note_time, .to = event, .value = event->counts ? ++event->counts[0] : 0 });
   event->stream = stream;
   event->position = stream->queued;
   /* Another process cannot ask this one to do its work. */
   if (event->counts)
     run_ready_work ();
+}
+
+CUresult
+cuEventRecord (CUevent event, CUstream stream)
+{
+  ENTER_CONTEXT;
+  queue_record (stream_for_work (stream), event);
   return CUDA_SUCCESS;
+}
+
+static CUresult
+refuse_if_captured (CUevent event)
+{
+  Capture *capture = ((CUevent) checked (event, EVENT))->capture;
+  CHECK (!capture || !capture->ended, INVALID_VALUE);
+  return capture ? capture_break (capture, CUDA_ERROR_CAPTURED_EVENT) : CUDA_SUCCESS;
 }
 
 static gboolean
@@ -382,7 +358,8 @@ CUresult
 cuEventQuery (CUevent event)
 {
   ENTER_CONTEXT;
-  TRY (refuse_during_captures ());
+  TRY (refuse_during_captures (FALSE));
+  TRY (refuse_if_captured (event));
   CHECK (event_is_done (event), NOT_READY);
   return CUDA_SUCCESS;
 }
@@ -391,6 +368,7 @@ CUresult
 cuEventSynchronize (CUevent event)
 {
   ENTER_CONTEXT;
+  TRY (refuse_if_captured (event));
   while (!event_is_done (event))
     nap ();
   return CUDA_SUCCESS;

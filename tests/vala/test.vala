@@ -102,6 +102,46 @@ void virtual_memory (CudaGst.Context context, CudaGst.Stream stream) throws Erro
     assert (buffer.read (stream, unit - 1, 1)[0] == 7);
 }
 
+async void compute (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var module = yield CudaGst.Module.compile_async (context, SOURCE, null, null);
+    var tensor = new CudaGst.Tensor (stream, UINT8, { 2 });
+    var event = new CudaGst.Event (context, 0);
+    yield tensor.buffer.write_async (stream, 0, new Bytes ({ 1, 2 }), null);
+    event.record (stream);
+    yield event.synchronize_async (null);
+    yield stream.synchronize_async (null);
+    var whole = yield tensor.read_async (stream, null);
+    var part = yield tensor.buffer.read_async (stream, 1, 1, null);
+    assert (module.list_kernels ()[0] == "add" && whole.compare (new Bytes ({ 1, 2 })) == 0 && part[0] == 2);
+    var cancellable = new Cancellable ();
+    cancellable.cancel ();
+    try {
+        yield stream.synchronize_async (cancellable);
+        assert_not_reached ();
+    } catch (IOError.CANCELLED cancelled) {
+    }
+}
+
+void yielding (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    AsyncResult? result = null;
+    compute.begin (context, stream, (_, finished) => result = finished);
+    while (result == null)
+        MainContext.default ().iteration (true);
+    compute.end (result);
+}
+
+void graphs (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var word = new CudaGst.Buffer.pinned (context, 8);
+    var graph = new CudaGst.Graph (context);
+    var fill = graph.add_fill ({}, word, 1);
+    var write = graph.add_mem_ops ({ fill }, { new CudaGst.MemOp.write_value32 (word, 4, 0x02020202, 0) });
+    var kernel = new CudaGst.Module.from_source (context, SOURCE, null).get_kernel ("add");
+    graph.add_kernel ({ write }, kernel, new CudaGst.LaunchConfig ({ 1 }, { 1 }), { 9, word }).set_arg (0, 0);
+    graph.launch (stream);
+    stream.batch_mem_op ({ new CudaGst.MemOp.wait_value32 (word, 4, 2, CudaGst.streamWaitValue_flags.AND) });
+    assert (word.read (stream, 3, 2).compare (new Bytes ({ 1, 2 })) == 0 && graph.list_nodes ().length () == 3);
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/round-trip", () => run (round_trip));
@@ -111,5 +151,7 @@ int main (string[] args) {
     Test.add_func ("/results", () => run (results));
     Test.add_func ("/pools", () => run (pools));
     Test.add_func ("/virtual-memory", () => run (virtual_memory));
+    Test.add_func ("/yielding", () => run (yielding));
+    Test.add_func ("/graphs", () => run (graphs));
     return Test.run ();
 }

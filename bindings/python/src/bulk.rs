@@ -8,7 +8,7 @@ use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::PyMemoryView;
 
-use crate::pygobject::Bridge;
+use crate::pygobject::{Bridge, bridge};
 
 /// A contiguous buffer, which its owner can neither free nor resize while this exists.
 pub struct View<'py>(Box<ffi::Py_buffer>, Python<'py>);
@@ -41,7 +41,7 @@ impl<'py> View<'py> {
     }
 
     /// A strided source is packed in row-major order first.
-    fn readable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
+    pub fn readable(object: &Bound<'py, PyAny>) -> PyResult<Self> {
         Self::new(object, ffi::PyBUF_SIMPLE).or_else(|cause| match cause.is_instance_of::<PyTypeError>(object.py()) {
             true => Err(cause),
             false => Self::new(&PyMemoryView::from(object)?.call_method0("tobytes")?, ffi::PyBUF_SIMPLE),
@@ -88,6 +88,29 @@ pub unsafe extern "C" fn release_kept(view: gpointer) {
             ffi::PyBuffer_Release(&mut *Box::from_raw(view.cast()));
             ffi::PyGILState_Release(state);
         }
+    }
+}
+
+/// A `GLib.Bytes` that keeps the object's own memory, for a call that outlasts its caller.
+#[pyfunction]
+pub fn lend_bytes<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
+    let (bridge, view) = (bridge()?, View::readable(object)?);
+    let (data, size) = view.parts();
+    // SAFETY: the view keeps the memory until the bytes are freed, and they are a new reference.
+    unsafe {
+        let bytes = glib_sys::g_bytes_new_with_free_func(data, size, Some(release_kept), view.keep());
+        bridge.adopt_boxed(object.py(), glib_sys::g_bytes_get_type(), bytes.cast())
+    }
+}
+
+/// The address and the size of the data in a `GLib.Bytes`.
+#[pyfunction]
+pub fn locate_bytes(bytes: &Bound<PyAny>) -> PyResult<(usize, usize)> {
+    // SAFETY: a boxed value of this type is a `GBytes`, and the call writes one size.
+    unsafe {
+        let boxed = bridge()?.as_boxed(bytes).filter(|(gtype, _)| *gtype == glib_sys::g_bytes_get_type());
+        let (bytes, mut size) = (boxed.ok_or_else(|| PyTypeError::new_err("expected a GLib.Bytes"))?.1, 0);
+        Ok((glib_sys::g_bytes_get_data(bytes.cast(), &mut size) as usize, size))
     }
 }
 

@@ -25,6 +25,18 @@ unsafe extern "C" {
     ) -> Object;
     pub fn cuda_gst_launch_run(launch: Object, stream: Object, error: Failure) -> gboolean;
     pub fn cuda_gst_launch_set_arg(launch: Object, index: u32, value: *const GValue, error: Failure) -> gboolean;
+    pub fn cuda_gst_graph_launch(graph: Object, stream: Object, error: Failure) -> gboolean;
+    pub fn cuda_gst_graph_add_kernel(
+        graph: Object,
+        after: *const Object,
+        n_after: usize,
+        kernel: Object,
+        config: gpointer,
+        args: *const GValue,
+        count: usize,
+        error: Failure,
+    ) -> Object;
+    pub fn cuda_gst_graph_node_set_arg(node: Object, index: u32, value: *const GValue, error: Failure) -> gboolean;
     pub fn cuda_gst_buffer_new(stream: Object, size: u64, error: Failure) -> Object;
     pub fn cuda_gst_buffer_new_registered_at(
         context: Object,

@@ -5,6 +5,7 @@
 mod arguments;
 mod bulk;
 mod c_api;
+mod graph;
 mod host_view;
 mod method;
 mod pygobject;
@@ -161,15 +162,20 @@ fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<
     unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
 }
 
-/// Gives `Kernel` its `launch` and `Launch` its `run`.
+/// Gives `Kernel` and `Graph` their `launch`, and `Launch` its `run`.
 #[pyfunction]
-fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>) -> PyResult<()> {
+fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>, graph: &Bound<PyType>) -> PyResult<()> {
     LAUNCH.add_to(kernel)?;
+    graph::LAUNCH.add_to(graph)?;
     RUN.add_to(launch)
 }
 
 #[pymodule(gil_used = true)]
 mod _cudagst {
+    #[pymodule_export]
+    use super::bulk::{lend_bytes, locate_bytes};
+    #[pymodule_export]
+    use super::graph::{add_kernel, node_set_arg};
     #[pymodule_export]
     use super::host_view::host_view_type;
     #[pymodule_export]

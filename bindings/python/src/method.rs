@@ -17,7 +17,7 @@ pub struct Method {
 /// Defines a `Method` for `fn name(py, self, parameters...) -> PyResult<bool>`.
 macro_rules! method {
     ($constant:ident, $name:ident($($parameter:ident),*), $doc:literal) => {
-        const $constant: $crate::method::Method = {
+        pub(crate) const $constant: $crate::method::Method = {
             use pyo3::ffi::PyObject;
             unsafe extern "C" fn entry(this: *mut PyObject, values: *const *mut PyObject, count: isize, keywords: *mut PyObject) -> *mut PyObject {
                 // SAFETY: the interpreter calls this by the convention that it is registered with.

@@ -4,7 +4,7 @@ use std::ffi::CStr;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
 
-use glib_sys::{GError, GType, gpointer};
+use glib_sys::{GError, GType, gboolean, gpointer};
 use gobject_sys::GObject;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::ffi;
@@ -24,6 +24,8 @@ struct Wrapper {
 struct Functions {
     others: [usize; 3],
     wrap: unsafe extern "C" fn(*mut GObject) -> *mut ffi::PyObject,
+    between: [usize; 13],
+    wrap_boxed: unsafe extern "C" fn(GType, gpointer, copy: gboolean, own: gboolean) -> *mut ffi::PyObject,
 }
 
 pub struct Bridge {
@@ -132,6 +134,18 @@ impl Bridge {
             fields
         };
         self.make_error.bind(py).call1(fields).map_or_else(|failure| failure, PyErr::from_value)
+    }
+
+    /// # Safety
+    /// The caller owns `boxed`, of the type `gtype`, which this takes.
+    pub unsafe fn adopt_boxed<'py>(
+        &self,
+        py: Python<'py>,
+        gtype: GType,
+        boxed: gpointer,
+    ) -> PyResult<Bound<'py, PyAny>> {
+        // SAFETY: the wrapper frees the value, and is returned as a new reference or NULL.
+        unsafe { Bound::from_owned_ptr_or_err(py, (self.functions.wrap_boxed)(gtype, boxed, 0, 1)) }
     }
 
     /// Hands a new object over to Python.

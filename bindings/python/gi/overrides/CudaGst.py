@@ -126,7 +126,7 @@ def _add_conversions() -> None:
     from . import _cudagst as native
 
     native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number)
-    native.add_methods(CudaGst.Kernel, CudaGst.Launch)
+    native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph)
 
     @_extends(CudaGst.Resource)
     class Resource:
@@ -147,6 +147,18 @@ def _add_conversions() -> None:
         def set_arg(self, index: int, value: object) -> bool:
             """Replaces the argument at `index`, counted from 0."""
             return native.set_arg(self, index, value)
+
+    @_extends(CudaGst.Graph)
+    class Graph:
+        def add_kernel(self, after: Sequence[Any] | None, kernel: Any, config: Any, args: Sequence[object]) -> Any:
+            """Adds a launch, which runs once the nodes in `after` are done."""
+            return native.add_kernel(self, after or [], kernel, config, args)
+
+    @_extends(CudaGst.GraphNode)
+    class GraphNode:
+        def set_arg(self, index: int, value: object) -> bool:
+            """Replaces the kernel's argument at `index`, counted from 0, for later launches."""
+            return native.node_set_arg(self, index, value)
 
     plain_new, plain_for_elements = CudaGst.LaunchConfig.new, CudaGst.LaunchConfig.for_elements
 
@@ -171,7 +183,7 @@ def _add_conversions() -> None:
 
     plain_new_registered, plain_import_buffer = CudaGst.Buffer.new_registered, CudaGst.MemoryPool.import_buffer
     plain_from_ipc, plain_from_ipc_full = CudaGst.Buffer.new_from_ipc, CudaGst.Buffer.new_from_ipc_full
-    plain_event_from_ipc = CudaGst.Event.new_from_ipc
+    plain_event_from_ipc, plain_write_async = CudaGst.Event.new_from_ipc, CudaGst.Buffer.write_async
 
     @_extends(CudaGst.Event)
     class Event:
@@ -210,6 +222,11 @@ def _add_conversions() -> None:
         def write(self, stream: Any, offset: int, bytes: object) -> bool:
             """Uploads any object with the buffer protocol. Unless it is pinned, it has been read on return."""
             return native.buffer_write(self, stream, offset, bytes)
+
+        def write_async(self, stream: Any, offset: int, bytes: object, *rest: Any, **keywords: Any) -> Any:
+            """Uploads any object with the buffer protocol, which must be left unchanged until that is done."""
+            lent = bytes if isinstance(bytes, GLib.Bytes) else native.lend_bytes(bytes)
+            return plain_write_async(self, stream, offset, lent, *rest, **keywords)
 
         def read_into(self, stream: Any, offset: int, destination: object) -> bool:
             """Waits for `stream`, and fills a writable, contiguous buffer with the bytes from `offset`."""
@@ -252,6 +269,18 @@ def _add_conversions() -> None:
             return native.tensor_read_into(self, stream, destination)
 
 
+def _view_bytes(bytes: Any) -> memoryview:
+    """A read-only view of a `GLib.Bytes`, whose `get_data()` would copy it."""
+    import ctypes
+
+    from . import _cudagst as native
+
+    address, size = native.locate_bytes(bytes)
+    data: Any = (ctypes.c_ubyte * size).from_address(address)
+    data.owner = bytes
+    return memoryview(data).cast("B").toreadonly() if size else memoryview(b"")
+
+
 def _add_reprs() -> None:
     resources: dict[Any, Callable[[Any], str]] = {
         CudaGst.Context: lambda it: f"{it.get_handle():#x} on device {it.get_device().get_ordinal()}",
@@ -265,11 +294,16 @@ def _add_reprs() -> None:
         CudaGst.Mapping: _extent,
         CudaGst.Module: lambda it: f"with {it.list_kernels()}",
         CudaGst.Kernel: lambda it: f"{it.get_name()}({', '.join(it.get_signature())})",
+        CudaGst.Graph: lambda it: f"of {len(it.list_nodes())} nodes",
         CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
     }
     for kind, details in resources.items():
         kind.__repr__ = functools.partialmethod(_shown, details)
     CudaGst.Device.__repr__ = lambda it: f"<CudaGst.Device {it.get_ordinal()}: {it.get_name()}, {it.get_arch()}>"
+    CudaGst.GraphNode.__repr__ = (
+        lambda it: f"<CudaGst.GraphNode {it.get_kernel_name() or it.get_node_type().value_nick}>"
+    )
+    CudaGst.MemOp.__repr__ = lambda it: f"<CudaGst.MemOp {it.get_operation().value_nick} at {it.get_address():#x}>"
     CudaGst.Program.__repr__ = lambda it: f"<CudaGst.Program with {it.list_kernels()}>"
     CudaGst.LaunchConfig.__repr__ = lambda it: f"<CudaGst.LaunchConfig grid {it.get_grid()}, block {it.get_block()}>"
 
@@ -278,7 +312,8 @@ if hasattr(CudaGst, "Kernel"):
     _add_conversions()
     _add_reprs()
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
-    __all__ += ["Buffer"]
+    view_bytes = _view_bytes
+    __all__ += ["Buffer", "view_bytes"]
     for _folder in sys.path:
         if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):
             CudaGst.add_nvrtc_search_path(_folder or ".")

@@ -1,0 +1,174 @@
+//! Adds nodes to a graph. Each runs once the nodes in its `after` are done.
+
+use std::sync::Arc;
+
+use glib::Value;
+
+use super::contents::{Need, Node};
+use super::object::GraphState;
+use super::{Graph, GraphNode};
+use crate::driver::{self, Current, Fill, MOST_MEM_OPS, Region};
+use crate::ffi::Class;
+use crate::kernel::{Kernel, LaunchConfig, Plan};
+use crate::memory::{Buffer, MemOp, MemoryUse, Span, check_apart};
+use crate::runtime::{Event, Lease};
+use crate::types::{Doing, Locking, Result};
+
+/// What the nodes that are being added will need.
+struct Needs<'a> {
+    lease: &'a Lease,
+    all: Vec<Need>,
+    plan: Option<Arc<Plan>>,
+}
+
+impl Needs<'_> {
+    fn memory(&mut self, span: Span, writes: bool) -> Result<Region> {
+        span.check_access(self.lease, writes)?;
+        let region = span.region;
+        self.all.push(Need::Memory(MemoryUse(span, writes)));
+        Ok(region)
+    }
+
+    fn event(&mut self, event: &Event) -> Result<Arc<driver::Event>> {
+        let (handle, lease) = event.lend()?;
+        self.lease.check_same(&lease, "graph", "event")?;
+        self.all.push(Need::Other(Arc::new((handle.clone(), lease))));
+        Ok(handle)
+    }
+}
+
+impl Graph {
+    /// `gather` checks the arguments. `add` then adds one node, or a chain of them, and a failure leaves none.
+    fn add<T>(
+        &self,
+        after: &[GraphNode],
+        gather: impl FnOnce(&mut Needs) -> Result<T>,
+        add: impl FnOnce(
+            &mut driver::Graph,
+            &Current,
+            &[driver::Node],
+            &mut T,
+            &mut Vec<driver::Node>,
+        ) -> Result<driver::Node>,
+    ) -> Result<GraphNode> {
+        let GraphState(core) = &*self.state()?;
+        core.lease.driver.check_usable()?;
+        let mut after = after.iter().map(|node| node.handle_in(core)).collect::<Result<Vec<_>>>().doing("in after")?;
+        after.sort_by_key(|node| node.handle());
+        after.dedup();
+        let mut needs = Needs { lease: &core.lease, all: Vec::new(), plan: None };
+        let mut gathered = gather(&mut needs)?;
+
+        let (current, mut contents, mut chain) = (core.lease.driver.enter()?, core.contents.locked(), Vec::new());
+        let nodes = add(&mut contents.graph, &current, &after, &mut gathered, &mut chain).and_then(|last| {
+            chain.push(last);
+            let describe = |&handle| {
+                Ok(Node { handle, kind: contents.graph.type_of(&current, handle)?, plan: needs.plan.clone() })
+            };
+            chain.iter().map(describe).collect::<Result<Vec<_>>>()
+        });
+        let nodes = nodes.inspect_err(|_| chain.iter().for_each(|node| contents.graph.remove(&current, *node)))?;
+        contents.nodes.extend(nodes);
+        contents.needs.append(&mut needs.all);
+        (contents.executable, contents.revocable) = (None, None);
+        Ok(GraphNode::of(core, &contents, contents.nodes.len() - 1))
+    }
+
+    /// Adds a launch, with the checks of `Kernel.launch()`. It runs once the nodes in `after` are done.
+    pub fn add_kernel(
+        &self,
+        after: &[GraphNode],
+        kernel: &Kernel,
+        config: &LaunchConfig,
+        args: &[Value],
+    ) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| {
+            let plan = Arc::new(Plan::new(kernel, config, args)?);
+            needs.lease.check_same(plan.lease(), "graph", "kernel")?;
+            Ok(needs.plan.insert(plan).clone())
+        };
+        self.add(after, gather, |graph, current, after, plan, _| match plan.call() {
+            Some(call) => graph.add_kernel(current, after, &call),
+            None => graph.add_empty(current, after),
+        })
+    }
+
+    /// Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
+    pub fn add_copy(&self, after: &[GraphNode], destination: &Buffer, source: &Buffer) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| {
+            let (to, from) = (needs.memory(destination.span()?, true)?, needs.memory(source.span()?, false)?);
+            check_apart(to, from).map(|()| (to, from))
+        };
+        self.add(after, gather, |graph, current, after, (to, from), _| graph.add_copy(current, after, *to, *from))
+    }
+
+    fn add_fill_with(&self, after: &[GraphNode], buffer: &Buffer, fill: Fill) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| needs.memory(buffer.span()?, true);
+        self.add(after, gather, |graph, current, after, to, _| graph.add_fill(current, after, *to, fill))
+    }
+
+    /// Adds what `Buffer.fill()` does.
+    pub fn add_fill(&self, after: &[GraphNode], buffer: &Buffer, byte: u8) -> Result<GraphNode> {
+        self.add_fill_with(after, buffer, Fill::Bits8(byte))
+    }
+
+    /// Adds what `Buffer.fill16()` does.
+    pub fn add_fill16(&self, after: &[GraphNode], buffer: &Buffer, value: u16) -> Result<GraphNode> {
+        self.add_fill_with(after, buffer, Fill::Bits16(value))
+    }
+
+    /// Adds what `Buffer.fill32()` does.
+    pub fn add_fill32(&self, after: &[GraphNode], buffer: &Buffer, value: u32) -> Result<GraphNode> {
+        self.add_fill_with(after, buffer, Fill::Bits32(value))
+    }
+
+    /// Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
+    pub fn add_mem_ops(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| {
+            MemOp::prepare(ops, needs.lease, |word, writes| needs.memory(word.clone(), writes).map(drop))
+        };
+        self.add(after, gather, |graph, current, after, ops, chain| {
+            for batch in ops.chunks_mut(MOST_MEM_OPS) {
+                let node = graph.add_mem_ops(current, chain.last().map_or(after, std::slice::from_ref), batch)?;
+                chain.push(node);
+            }
+            chain.pop().map_or_else(|| graph.add_empty(current, after), Ok)
+        })
+    }
+
+    /// Adds a recording of `event`, which work outside the graph can wait for once the graph has been launched.
+    pub fn add_event_record(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
+        self.add(
+            after,
+            |needs| needs.event(event),
+            |graph, current, after, event, _| graph.add_record(current, after, event),
+        )
+    }
+
+    /// Adds a wait for the work that `event` stands for at each launch.
+    pub fn add_event_wait(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
+        self.add(
+            after,
+            |needs| needs.event(event),
+            |graph, current, after, event, _| graph.add_wait(current, after, event),
+        )
+    }
+
+    /// Adds a copy of `child`, as it is now, as one node.
+    pub fn add_child(&self, after: &[GraphNode], child: &Graph) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| {
+            let GraphState(child) = &*child.state()?;
+            needs.lease.check_same(&child.lease, "graph", "child")?;
+            // Copied first, so that no two graphs are locked at once.
+            let contents = child.contents.locked();
+            needs.all = contents.all_needs();
+            contents.graph.duplicate(&child.lease.driver.enter()?)
+        };
+        self.add(after, gather, |graph, current, after, child, _| graph.add_child(current, after, child))
+    }
+
+    /// Adds a node that does nothing, for others to wait for in place of all those in `after`.
+    pub fn add_empty(&self, after: &[GraphNode]) -> Result<GraphNode> {
+        self.add(after, |_| Ok(()), |graph, current, after, (), _| graph.add_empty(current, after))
+    }
+}

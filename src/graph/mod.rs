@@ -1,0 +1,10 @@
+//! Graphs: work that is described once, and launched often for the price of one launch.
+
+mod building;
+mod capture;
+mod contents;
+mod node;
+mod object;
+
+pub use node::GraphNode;
+pub use object::Graph;

@@ -1,0 +1,170 @@
+//! A launch that has been checked, and owns all that it needs: what a `Launch` and a graph's kernel node keep.
+
+use std::sync::Arc;
+
+use glib::Value;
+use glib::prelude::ToValue;
+
+use super::argument::Refusal;
+use super::function::KernelState;
+use super::{Kernel, LaunchConfig, argument};
+use crate::driver::{Argument, Geometry, KernelCall, Node};
+use crate::ffi::from_c::exactly;
+use crate::ffi::{Class, Given};
+use crate::memory::{Buffer, Span, Tensor};
+use crate::runtime::{Lease, StreamState};
+use crate::types::{Result, ensure, error};
+
+#[derive(Clone)]
+pub(crate) struct Plan {
+    arguments: Vec<Bound>,
+    geometry: Geometry,
+    kernel: Arc<KernelState>,
+}
+
+/// What a launch leaves with the capture that it went into.
+pub(crate) struct CapturedLaunch(pub(crate) Option<Node>, pub(crate) Arc<Plan>);
+
+/// A converted argument that owns what it refers to.
+#[derive(Clone)]
+pub(crate) struct Bound {
+    argument: Argument<Box<[u8]>>,
+    memory: Option<(Span, Passed)>,
+    writes: bool,
+}
+
+/// The object that the user passed.
+#[derive(Clone)]
+enum Passed {
+    Buffer(Buffer),
+    Tensor(Tensor),
+}
+
+impl Passed {
+    fn of(value: &Value) -> Option<Self> {
+        let Given::Object(object) = Given::read(value) else { return None };
+        exactly(object).cloned().map(Self::Tensor).or_else(|| exactly(object).cloned().map(Self::Buffer))
+    }
+
+    fn to_value(&self) -> Value {
+        match self {
+            Self::Buffer(buffer) => buffer.to_value(),
+            Self::Tensor(tensor) => tensor.to_value(),
+        }
+    }
+
+    #[inline(always)]
+    fn is_open(&self) -> bool {
+        match self {
+            Self::Buffer(buffer) => buffer.slot().is_open(),
+            Self::Tensor(tensor) => tensor.slot().is_open(),
+        }
+    }
+}
+
+impl Bound {
+    pub(super) fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
+        kernel.lease.driver.check_usable()?;
+        let (name, parameters, mut span) = (&kernel.function.name, kernel.parameters(), None);
+        let parameter = parameters.get(index).ok_or_else(|| {
+            error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
+        })?;
+        let argument =
+            match argument::convert(parameter, value, &kernel.lease, |memory| span = Some(memory.span().clone())) {
+                Ok(Argument::Bits(bits)) => Argument::Bits(bits),
+                Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
+                Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
+            };
+        Ok(Self { argument, memory: span.zip(Passed::of(value)), writes: parameter.writes() })
+    }
+
+    /// The memory, and whether the kernel may write to it.
+    pub(crate) fn memory(&self) -> Option<(&Span, bool)> {
+        self.memory.as_ref().map(|(span, _)| (span, self.writes))
+    }
+}
+
+impl Plan {
+    pub(crate) fn new(kernel: &Kernel, config: &LaunchConfig, args: &[Value]) -> Result<Self> {
+        let kernel = kernel.state()?.clone();
+        kernel.lease.driver.check_usable()?;
+        kernel.parameters_for(args)?;
+        let arguments = args.iter().enumerate().map(|(index, value)| Bound::new(&kernel, index, value));
+        let (arguments, geometry) = (arguments.collect::<Result<_>>()?, config.geometry(kernel.function.max_threads)?);
+        kernel.check_geometry(&geometry)?;
+        kernel.function.allow_shared_memory(&kernel.lease, geometry.shared_memory)?;
+        Ok(Self { arguments, geometry, kernel })
+    }
+
+    pub(super) fn kernel(&self) -> &Arc<KernelState> {
+        &self.kernel
+    }
+
+    pub(crate) fn lease(&self) -> &Lease {
+        &self.kernel.lease
+    }
+
+    pub(crate) fn kernel_name(&self) -> &str {
+        &self.kernel.function.name
+    }
+
+    pub(crate) fn arguments(&self) -> &[Bound] {
+        &self.arguments
+    }
+
+    /// Checks a value for the parameter at `index`.
+    pub(crate) fn convert(&self, index: usize, value: &Value) -> Result<Bound> {
+        Bound::new(&self.kernel, index, value)
+    }
+
+    /// `bound` was converted for this `index`. Returns the old one.
+    pub(crate) fn replace(&mut self, index: usize, bound: Bound) -> Bound {
+        std::mem::replace(&mut self.arguments[index], bound)
+    }
+
+    /// `None` for an empty grid, which launches nothing.
+    pub(crate) fn call(&self) -> Option<KernelCall<'_>> {
+        let arguments = self.arguments.iter().map(|bound| &bound.argument).collect();
+        let call = KernelCall { function: self.kernel.function.handle, geometry: &self.geometry, arguments };
+        (self.geometry.grid[0] > 0).then_some(call)
+    }
+
+    #[inline(always)]
+    pub(super) fn run(self: Arc<Self>, stream: &StreamState) -> Result<()> {
+        let (kernel, name) = (&self.kernel, self.kernel_name());
+        kernel.check_stream(stream)?;
+        for (index, bound) in self.arguments.iter().enumerate() {
+            if let Some((span, passed)) = &bound.memory {
+                ensure!(
+                    passed.is_open(),
+                    CLOSED,
+                    "argument {} (index {index}) of {name} is closed; replace it with set_arg()",
+                    index + 1
+                );
+                // A device's access to a pool or a mapping can have changed since the check.
+                if let Err(denial) = span.admits(&kernel.lease, bound.writes) {
+                    let parameter = &kernel.parameters()[index];
+                    return Err(kernel.refuse(index, parameter, &passed.to_value(), Refusal::Denied(denial)));
+                }
+                span.note_use(stream);
+            }
+        }
+        let arguments = self.arguments.iter().map(|bound| &bound.argument);
+        let Some(capture) = stream.capture()?.filter(|_| self.geometry.grid[0] > 0) else {
+            return kernel.queue(stream, &self.geometry, arguments, |_| ());
+        };
+        let mut node = None;
+        kernel.queue(stream, &self.geometry, arguments, |stream| {
+            node = kernel
+                .lease
+                .driver
+                .enter()
+                .and_then(|it| stream.capture_info(&it))
+                .ok()
+                .flatten()
+                .and_then(|it| it.latest);
+        })?;
+        capture.keep(CapturedLaunch(node, self));
+        Ok(())
+    }
+}

@@ -1,0 +1,189 @@
+use glib::Bytes;
+
+use super::heap::Heap;
+use super::{Buffer, Span};
+use crate::driver::{self, Device};
+use crate::ffi::{Class, boxed};
+use crate::runtime::{Holding, Lease, Stream};
+use crate::types::{
+    DeviceAttribute, Doing, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
+};
+
+boxed! {
+    /// A wait for a word of memory, a write of one, or a barrier, for `Stream.batch_mem_op()`. It keeps the memory.
+    #[derive(Clone)]
+    pub struct MemOp {
+        raw: driver::MemOp,
+        word: Option<Span>,
+        /// What not every device can do.
+        needs: Vec<Ability>,
+    }
+}
+
+type Ability = (DeviceAttribute, &'static str);
+const WIDE: Ability = (DeviceAttribute::CAN_USE_64_BIT_STREAM_MEM_OPS, "64-bit memory operations");
+const NOR: Ability = (DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR, "waiting with NOR");
+const FLUSH: Ability = (DeviceAttribute::CAN_FLUSH_REMOTE_WRITES, "flushing remote writes");
+
+fn word_of(buffer: &Buffer, offset: u64, size: u64) -> Result<Span> {
+    let word = buffer.span()?.part(offset, size)?;
+    let (region, lease) = (word.region, word.lease());
+    ensure!(
+        region.address().is_multiple_of(size),
+        INVALID_VALUE,
+        "the address {:#x}, at offset {offset}, is not aligned to {size} bytes",
+        region.address()
+    );
+    let instead = "use Buffer.new_pinned() or Buffer.new_shareable()";
+    ensure!(
+        region.memory_type() != MemoryType::UNIFIED,
+        NOT_SUPPORTED,
+        "managed memory takes no memory operations; {instead}"
+    );
+    ensure!(
+        !lease.driver.enter()?.is_from_pool(region)? || Heap::of(lease)?.pools_take_mem_ops()?,
+        NOT_SUPPORTED,
+        "this driver has no memory operations on memory from a pool, as Buffer.new() gives; {instead}"
+    );
+    Ok(word)
+}
+
+impl MemOp {
+    fn on_word(operation: MemOpType, word: Span, value: u64, flags: u32, mut needs: Vec<Ability>) -> Self {
+        needs.extend((word.region.size() == 8).then_some(WIDE));
+        Self { raw: driver::MemOp::on_word(operation, word.region, value, flags), word: Some(word), needs }
+    }
+
+    fn wait(operation: MemOpType, word: Span, value: u64, flags: u32) -> Result<Self> {
+        let comparison = flags & !WaitValueFlags::FLUSH.0 as u32;
+        ensure!(
+            comparison <= WaitValueFlags::NOR.0 as u32,
+            INVALID_VALUE,
+            "flags is {flags}, and must be one of GEQ, EQ, AND and NOR, with or without FLUSH"
+        );
+        let needs =
+            [(comparison == WaitValueFlags::NOR.0 as u32).then_some(NOR), (comparison != flags).then_some(FLUSH)];
+        Ok(Self::on_word(operation, word, value, flags, needs.into_iter().flatten().collect()))
+    }
+
+    fn write(operation: MemOpType, word: Span, value: u64, flags: u32) -> Result<Self> {
+        ensure!(
+            flags <= WriteValueFlags::NO_MEMORY_BARRIER.0 as u32,
+            INVALID_VALUE,
+            "flags is {flags}, and must be DEFAULT or NO_MEMORY_BARRIER"
+        );
+        ensure!(!word.read_only, INVALID_VALUE, "the memory is read-only");
+        Ok(Self::on_word(operation, word, value, flags, Vec::new()))
+    }
+
+    /// Holds the stream until the 32 bits at `offset` compare with `value` as the `streamWaitValue_flags` say.
+    ///
+    /// `GEQ` goes by the sign of the difference, so a counter may wrap round.
+    pub fn new_wait_value32(buffer: &Buffer, offset: u64, value: u32, flags: u32) -> Result<Self> {
+        Self::wait(MemOpType::WAIT_VALUE_32, word_of(buffer, offset, 4)?, value.into(), flags)
+    }
+
+    /// Like `new_wait_value32()`, for 64 bits.
+    pub fn new_wait_value64(buffer: &Buffer, offset: u64, value: u64, flags: u32) -> Result<Self> {
+        Self::wait(MemOpType::WAIT_VALUE_64, word_of(buffer, offset, 8)?, value, flags)
+    }
+
+    /// Writes `value` to the 32 bits at `offset`, once the stream's earlier writes can be seen everywhere.
+    ///
+    /// `flags` are `streamWriteValue_flags`. Today's drivers keep that order even with `NO_MEMORY_BARRIER`.
+    pub fn new_write_value32(buffer: &Buffer, offset: u64, value: u32, flags: u32) -> Result<Self> {
+        Self::write(MemOpType::WRITE_VALUE_32, word_of(buffer, offset, 4)?, value.into(), flags)
+    }
+
+    /// Like `new_write_value32()`, for 64 bits.
+    pub fn new_write_value64(buffer: &Buffer, offset: u64, value: u64, flags: u32) -> Result<Self> {
+        Self::write(MemOpType::WRITE_VALUE_64, word_of(buffer, offset, 8)?, value, flags)
+    }
+
+    /// Makes what other devices have written to the GPU visible to later work. `flags` must be 0.
+    pub fn new_flush_remote_writes(flags: u32) -> Result<Self> {
+        ensure!(flags == 0, INVALID_VALUE, "flags is {flags}, and must be 0");
+        let raw = driver::MemOp::without_address(MemOpType::FLUSH_REMOTE_WRITES, flags);
+        Ok(Self { raw, word: None, needs: vec![FLUSH] })
+    }
+
+    /// Orders earlier writes before later ones, as seen by the whole system or by the GPU: `streamMemoryBarrier_flags`.
+    pub fn new_memory_barrier(flags: u32) -> Result<Self> {
+        ensure!(flags <= MemoryBarrierFlags::GPU.0 as u32, INVALID_VALUE, "flags is {flags}, and must be SYS or GPU");
+        Ok(Self { raw: driver::MemOp::without_address(MemOpType::BARRIER, flags), word: None, needs: Vec::new() })
+    }
+
+    /// What it does.
+    pub fn get_operation(&self) -> MemOpType {
+        self.raw.operation()
+    }
+
+    /// The word's device address, or 0 if it has none.
+    pub fn get_address(&self) -> u64 {
+        self.raw.address()
+    }
+
+    /// The low 32 bits of the value.
+    pub fn get_value(&self) -> u32 {
+        self.raw.value() as u32
+    }
+
+    /// The whole value.
+    pub fn get_value64(&self) -> u64 {
+        self.raw.value()
+    }
+
+    /// The flags that it was made with.
+    pub fn get_flags(&self) -> u32 {
+        self.raw.flags()
+    }
+
+    /// The field that is the driver's own. It stays 0, since the driver gets a copy.
+    pub fn get_alias(&self) -> u64 {
+        self.raw.alias()
+    }
+
+    /// The 48 bytes of its `CUstreamBatchMemOpParams`. JavaScript can read an exact value from them, at offset 16.
+    pub fn to_bytes(&self) -> Bytes {
+        Bytes::from_owned(self.raw.to_bytes())
+    }
+
+    /// Checks them all for the lease's device, and gives them as the driver takes them.
+    ///
+    /// `admit` gets each one's memory, and whether it is written.
+    #[inline]
+    pub(crate) fn prepare(
+        ops: &[&Self],
+        lease: &Lease,
+        mut admit: impl FnMut(&Span, bool) -> Result<()>,
+    ) -> Result<Vec<driver::MemOp>> {
+        let (device, mut confirmed): (Device, _) = (lease.driver.device, Vec::new());
+        let mut check = |op: &Self| {
+            for (attribute, what) in &op.needs {
+                if !confirmed.contains(attribute) {
+                    device.require(*attribute, what)?;
+                    confirmed.push(*attribute);
+                }
+            }
+            op.word.as_ref().map_or(Ok(()), |word| admit(word, op.raw.writes()))
+        };
+        for (index, op) in ops.iter().enumerate() {
+            check(op).doing(format_args!("the operation at index {index}"))?;
+        }
+        Ok(ops.iter().map(|op| op.raw.for_driver()).collect())
+    }
+}
+
+impl Stream {
+    /// Queues any number of memory operations, in order. If one is refused, none is queued.
+    ///
+    /// CUDA cannot see the order that they make. While a wait holds the stream, whatever waits for all streams, such
+    /// as loading a module, waits for that too.
+    pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
+        let stream = self.state()?;
+        stream.lease.driver.check_usable()?;
+        let mut ops = MemOp::prepare(ops, &stream.lease, |word, writes| word.use_on(&stream, writes))?;
+        let queue = stream.enter()?;
+        queue.stream.queue_mem_ops(&queue.current, &mut ops)
+    }
+}

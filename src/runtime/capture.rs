@@ -1,0 +1,127 @@
+//! The captures that are under way, and what the work in each one needs kept.
+//!
+//! The driver is asked which capture a stream is in, so a stream counts however it came to join.
+
+use std::any::Any;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, Mutex};
+
+use super::{Home, StreamId, StreamState};
+use crate::driver;
+use crate::types::{ErrorCode, Locking, Result, bail, ensure, error};
+
+/// For the layers above, which this one knows nothing of.
+pub(crate) type Captured = Box<dyn Any + Send>;
+
+pub(crate) struct Capture {
+    id: u64,
+    origin: StreamId,
+    for_graph: Mutex<Vec<Captured>>,
+    /// Destroying one of these would break the capture.
+    forks: Mutex<Vec<StreamState>>,
+    events: Mutex<Vec<Arc<driver::Event>>>,
+}
+
+#[derive(Default)]
+pub(super) struct Captures {
+    all: Mutex<Vec<Arc<Capture>>>,
+    /// Spares a launch the lock.
+    any: AtomicBool,
+}
+
+impl Captures {
+    fn remove(&self, origin: StreamId) -> Option<Arc<Capture>> {
+        let mut all = self.all.locked();
+        let removed = all.extract_if(.., |capture| capture.origin == origin).last();
+        self.any.store(!all.is_empty(), Relaxed);
+        removed
+    }
+}
+
+impl Capture {
+    pub(crate) fn keep(&self, thing: impl Any + Send) {
+        self.for_graph.locked().push(Box::new(thing));
+    }
+
+    pub(super) fn keep_event(&self, event: &Arc<driver::Event>) {
+        self.events.locked().push(event.clone());
+    }
+}
+
+impl Home {
+    #[inline(always)]
+    pub(crate) fn has_captures(&self) -> bool {
+        self.captures.any.load(Relaxed)
+    }
+
+    /// For a stream that is closed before its capture has ended.
+    pub(super) fn abandon_capture(&self, origin: StreamId, stream: &driver::Stream) {
+        if self.has_captures()
+            && let Some(_capture) = self.captures.remove(origin)
+        {
+            let _ = self.driver.enter().and_then(|current| stream.end_capture(&current));
+        }
+    }
+}
+
+impl StreamState {
+    /// The capture of ours that work on the stream would go into.
+    #[inline(always)]
+    pub(crate) fn capture(&self) -> Result<Option<Arc<Capture>>> {
+        if self.lease.has_captures() { self.find_capture() } else { Ok(None) }
+    }
+
+    #[cold]
+    fn find_capture(&self) -> Result<Option<Arc<Capture>>> {
+        let info =
+            self.open.stream.capture_info(&self.lease.driver.enter()?).map_err(|failure| match failure.code() {
+                ErrorCode::STREAM_CAPTURE_IMPLICIT => error!(
+                    STREAM_CAPTURE_IMPLICIT,
+                    "work on the legacy default stream would break the capture of a stream that is not NON_BLOCKING"
+                ),
+                _ => failure,
+            })?;
+        let found = info.and_then(|info| self.lease.captures.all.locked().iter().find(|it| it.id == info.id).cloned());
+        if let Some(capture) = found.as_ref().filter(|capture| capture.origin != self.id()) {
+            let mut forks = capture.forks.locked();
+            if forks.iter().all(|fork| fork.id() != self.id()) {
+                forks.push(self.clone());
+            }
+        }
+        Ok(found)
+    }
+
+    pub(crate) fn begin_capture(&self) -> Result<()> {
+        let (queue, captures) = (self.enter()?, &self.lease.captures);
+        let (current, stream) = (&queue.current, queue.stream);
+        ensure!(!stream.is_legacy(), STREAM_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured");
+        ensure!(!stream.is_capturing(current)?, ILLEGAL_STATE, "the stream is being captured already");
+        stream.begin_capture(current)?;
+        let info = stream.capture_info(current).inspect_err(|_| drop(stream.end_capture(current)))?;
+        let id = info.ok_or_else(|| error!(ILLEGAL_STATE, "another library ended the capture at once"))?.id;
+        let (for_graph, forks, events) = Default::default();
+        // Another library may have ended an earlier one.
+        let stale = captures.remove(self.id());
+        let mut all = captures.all.locked();
+        all.push(Arc::new(Capture { id, origin: self.id(), for_graph, forks, events }));
+        captures.any.store(true, Relaxed);
+        drop((all, queue, stale));
+        Ok(())
+    }
+
+    pub(crate) fn end_capture(&self) -> Result<(driver::Graph, Vec<Captured>)> {
+        let queue = self.enter()?;
+        let Some(capture) = self.lease.captures.remove(self.id()) else {
+            ensure!(
+                !queue.stream.is_capturing(&queue.current)?,
+                STREAM_CAPTURE_UNMATCHED,
+                "the capture was not begun by begin_capture() on this stream, so it cannot be ended here"
+            );
+            bail!(ILLEGAL_STATE, "the stream is not being captured; call begin_capture() first");
+        };
+        let graph = queue.stream.end_capture(&queue.current);
+        drop(queue);
+        let captured = std::mem::take(&mut *capture.for_graph.locked());
+        Ok((graph?, captured))
+    }
+}

@@ -1,0 +1,157 @@
+//! Recording an event and waiting for it, which must mind captures and waits that are pending.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, Weak};
+
+use super::capture::Capture;
+use super::completion::new_marker;
+use super::event::EventState;
+use super::waiter::{Point, Waiter, next_turn};
+use super::{Event, Stream};
+use crate::driver::{self, Current};
+use crate::ffi::{Class, Task};
+use crate::types::{ErrorCode, Locking, Result, StreamFlags, bail, ensure, error};
+
+/// What we know of an event's last recording.
+#[derive(Default)]
+pub(super) struct Recording {
+    pub(super) place: Place,
+    /// What its pending waits share.
+    point: Weak<Point>,
+    own_waiter: Weak<Waiter>,
+}
+
+#[derive(Default)]
+pub(super) enum Place {
+    #[default]
+    Unknown,
+    /// The stream's waiter, and the turn.
+    Stream(Arc<Waiter>, u64),
+    Capture(Weak<Capture>),
+}
+
+impl Recording {
+    fn capture(&self) -> Option<Arc<Capture>> {
+        if let Place::Capture(capture) = &self.place { capture.upgrade() } else { None }
+    }
+
+    /// Gives the pending waits an event of their own for the same point, so that this one can be recorded again.
+    fn detach_waits(&mut self, current: &Current) -> Result<()> {
+        let Some(point) = self.point.upgrade() else { return Ok(()) };
+        let mut point = point.locked();
+        if let Some(event) = point.as_deref().filter(|event| !event.is_done(current).unwrap_or(true)) {
+            let (relay, marker) =
+                (driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?, new_marker(current)?);
+            relay.wait_event(current, event)?;
+            marker.record(current, &relay)?;
+            *point = Some(marker);
+        } else {
+            *point = None;
+        }
+        self.point = Weak::new();
+        Ok(())
+    }
+}
+
+impl EventState {
+    /// For a call that asks the driver about the event, which would break a capture that it is in.
+    pub(super) fn ask<T>(&self, call: impl FnOnce(&Current) -> Result<T>) -> Result<T> {
+        let current = self.lease.driver.enter()?;
+        let captured = match &self.recording.locked().place {
+            Place::Capture(capture) => Some(capture.strong_count() > 0),
+            _ => None,
+        };
+        let refusal =
+            || error!(CAPTURED_EVENT, "the event was recorded in a capture, so it stands for no work; record it again");
+        if captured == Some(true) {
+            return Err(refusal());
+        }
+        call(&current).map_err(|failure| match failure.code() {
+            ErrorCode::INVALID_VALUE if captured.is_some() => refusal(),
+            _ => failure,
+        })
+    }
+}
+
+impl Event {
+    /// Makes the event stand for the work that is queued on `stream` now.
+    pub fn record(&self, stream: &Stream) -> Result<()> {
+        let (event, stream) = (self.state()?, stream.state()?);
+        event.lease.check_same(&stream.lease, "event", "stream")?;
+        let (capture, queue) = (stream.capture()?, stream.enter()?);
+        event.recording.locked().detach_waits(&queue.current)?;
+        event.handle.record(&queue.current, queue.stream)?;
+        event.recording.locked().place = match &capture {
+            Some(capture) => {
+                capture.keep_event(&event.handle);
+                Place::Capture(Arc::downgrade(capture))
+            }
+            None => Place::Stream(stream.open.completions.of_events.clone(), next_turn()),
+        };
+        Ok(())
+    }
+
+    /// Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
+    pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
+        let event = self.state()?;
+        if event.ask(|current| current.beside_captures(|| event.handle.is_done(current)))? {
+            task.complete(Ok(()));
+            return Ok(());
+        }
+        let mut recording = event.recording.locked();
+        let point = recording.point.upgrade().unwrap_or_else(|| Arc::new(Mutex::new(Some(event.handle.clone()))));
+        recording.point = Arc::downgrade(&point);
+        let (waiter, turn) = match &recording.place {
+            Place::Stream(waiter, turn) if !event.is_lent.load(Relaxed) => (waiter.clone(), *turn),
+            _ => {
+                let waiter = recording.own_waiter.upgrade().unwrap_or_default();
+                recording.own_waiter = Arc::downgrade(&waiter);
+                (waiter, next_turn())
+            }
+        };
+        drop(recording);
+        waiter.add(&event.lease, (turn, point), task, || Ok(()));
+        Ok(())
+    }
+}
+
+impl Stream {
+    /// Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
+    ///
+    /// If the event was recorded in a capture, the stream joins that capture.
+    pub fn wait_event(&self, event: &Event) -> Result<()> {
+        let (stream, event) = (self.state()?, event.state()?);
+        stream.lease.driver.check_usable()?;
+        let recording = event.recording.locked();
+        let (theirs, is_recorded) = (recording.capture(), !matches!(recording.place, Place::Unknown));
+        drop(recording);
+        let wait = || stream.enter().and_then(|queue| queue.stream.wait_event(&queue.current, &event.handle));
+        match (stream.capture()?, theirs) {
+            (None, None) => event.ask(|_| wait()),
+            (Some(_), None) if is_recorded || event.is_lent.load(Relaxed) => bail!(
+                STREAM_CAPTURE_ISOLATION,
+                "the stream is being captured, and the event was recorded outside that capture; \
+                 wait for it before the graph's launch, or see Graph.add_event_wait()"
+            ),
+            (Some(_), None) => wait(),
+            (Some(ours), Some(theirs)) => {
+                ensure!(
+                    Arc::ptr_eq(&ours, &theirs),
+                    STREAM_CAPTURE_MERGE,
+                    "the stream and the event are in different captures"
+                );
+                wait()
+            }
+            (None, Some(_capture)) => {
+                stream.lease.check_same(&event.lease, "stream", "captured event")?;
+                ensure!(
+                    !stream.open.stream.is_legacy(),
+                    STREAM_CAPTURE_UNSUPPORTED,
+                    "the legacy default stream cannot join a capture"
+                );
+                // Finding the capture makes it keep the stream.
+                wait().and_then(|()| stream.capture().map(drop))
+            }
+        }
+    }
+}

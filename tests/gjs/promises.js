@@ -1,0 +1,56 @@
+// The module for GJS: promises, and typed arrays.
+
+import Gio from 'gi://Gio';
+
+import CudaGst, {fromBytes, tensorFromArray, tensorToArray, tensorToArrayAsync, toBytes} from '../../bindings/gjs/cudagst.js';
+import {equal, fails, run} from './tap.js';
+
+const {DataType} = CudaGst;
+const context = CudaGst.Context.get_default();
+const stream = CudaGst.Stream.new(context);
+const rejection = promise => promise.then(() => Promise.reject(new Error('it succeeded')), error => error);
+
+run({
+    async 'every call gives a promise'() {
+        const module = await CudaGst.Module.compile_async(context, '__global__ void k() {}', null);
+        const tensor = CudaGst.Tensor.new(stream, DataType.INT16, [2]), event = CudaGst.Event.new(context, 0);
+        await tensor.buffer.write_async(stream, 0, toBytes(new Int16Array([-1, 2])));
+        event.record(stream);
+        await Promise.all([stream.synchronize_async(), event.synchronize_async(null)]);
+        equal([module.list_kernels(), fromBytes(await tensor.buffer.read_async(stream, 2, 2), DataType.INT16)], ['k', 2]);
+        equal(await tensorToArrayAsync(stream, tensor), [-1, 2]);
+    },
+    async 'callbacks still work'() {
+        equal(stream.synchronize_finish(await new Promise(resolve => stream.synchronize_async(null, (_, result) => resolve(result)))), true);
+    },
+    async 'errors and cancelling reject'() {
+        equal((await rejection(CudaGst.Module.compile_async(context, 'nonsense', null))).matches(CudaGst.Error, CudaGst.Error.COMPILE), true);
+        const flag = CudaGst.Buffer.new_pinned(context, 4), cancellable = new Gio.Cancellable();
+        flag.fill(stream, 0);
+        await stream.synchronize_async();
+        stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(flag, 0, 1, 0)]);
+        const [cancelled, patient] = [cancellable, null].map(each => stream.synchronize_async(each));
+        cancellable.cancel();
+        equal((await rejection(cancelled)).matches(Gio.IOErrorEnum, Gio.IOErrorEnum.CANCELLED), true);
+        flag.fill32(CudaGst.Stream.new(context), 1);
+        await patient;
+    },
+    'typed arrays make the round trip'() {
+        const kinds = {
+            INT8: Int8Array, INT16: Int16Array, INT32: Int32Array, INT64: BigInt64Array, FLOAT32: Float32Array,
+            UINT8: Uint8Array, UINT16: Uint16Array, UINT32: Uint32Array, UINT64: BigUint64Array, FLOAT64: Float64Array,
+        };
+        for (const [name, kind] of Object.entries(kinds)) {
+            const tensor = tensorFromArray(stream, kind.from([9, 1, 2, 3, 4], name.endsWith('INT64') ? BigInt : Number).subarray(1), [2, 2]);
+            const back = tensorToArray(stream, tensor);
+            equal([tensor.dtype, tensor.get_shape(), back.constructor.name, [...back]], [DataType[name], 2, 2, kind.name, 1, 2, 3, 4]);
+        }
+        equal(tensorFromArray(stream, new Float32Array(6), null, DataType.COMPLEX64).get_shape(), [3]);
+        equal(tensorToArray(stream, tensorFromArray(stream, new Float32Array(0))).length, 0);
+    },
+    async 'what would be misread is refused'() {
+        fails(CudaGst.Error.INVALID_VALUE, 'has 8 bytes, not 12', () => tensorFromArray(stream, new Float32Array(3), [2]));
+        for (const args of [[[1, 2]], [null], [new Float32Array(2), null, DataType.INT32]])
+            equal(await rejection((async () => tensorFromArray(stream, ...args))()) instanceof TypeError, true);
+    },
+});

@@ -1,0 +1,401 @@
+/* Captures and graphs. A node is a list of work, and a launch queues the nodes in the order that they were made. */
+
+#include <stdio.h>
+#include <string.h>
+
+#include "stand-in.h"
+
+#define CAPTURE_MODE_RELAXED 2
+
+struct Node {
+  CUgraphNodeType type;
+  guint index;
+  GPtrArray *after, *work;
+};
+
+/* An executable graph is one too. */
+struct Graph {
+  Handle handle;
+  GPtrArray *nodes;
+};
+
+typedef struct {
+  CUfunction function;
+  guint grid[3], block[3], shared_memory;
+  gpointer *parameters;
+} KernelNode;
+
+typedef struct {
+  char *to;
+  size_t pitch;
+  guint value, width;
+  size_t count, height;
+} FillNode;
+
+typedef struct {
+  CUcontext context;
+  guint count;
+  MemOp *ops;
+} BatchNode;
+
+static GList *captures;
+static __thread int capture_mode;
+
+static Graph *
+graph_new (void)
+{
+  Graph *graph = handle_new (GRAPH, sizeof *graph);
+  graph->nodes = g_ptr_array_new ();
+  return graph;
+}
+
+static Node *
+node_new (Graph *graph, CUgraphNodeType type, Node **after, size_t count)
+{
+  Node *node = g_new (Node, 1);
+  *node = (Node) { type, graph->nodes->len, g_ptr_array_new (), g_ptr_array_new () };
+  for (size_t i = 0; i < count; i++)
+    {
+      REQUIRE (g_ptr_array_find (graph->nodes, after[i], NULL) && !g_ptr_array_find (node->after, after[i], NULL));
+      g_ptr_array_add (node->after, after[i]);
+    }
+  g_ptr_array_add (graph->nodes, node);
+  return node;
+}
+
+void
+capture_start_node (CUstream stream, CUgraphNodeType type)
+{
+  if (!stream->capture)
+    return;
+  stream->node = node_new (stream->capture->graph, type, (Node **) stream->tips->pdata, stream->tips->len);
+  g_ptr_array_set_size (stream->tips, 0);
+  g_ptr_array_add (stream->tips, stream->node);
+}
+
+void
+node_add_work (Node *node, Work *work)
+{
+  g_ptr_array_add (node->work, work);
+}
+
+CUresult
+capture_break (Capture *capture, CUresult code)
+{
+  capture->broken = TRUE;
+  return code;
+}
+
+CUresult
+refuse_during_captures (gboolean in_any_mode)
+{
+  for (GList *link = captures; link; link = link->next)
+    {
+      Capture *capture = link->data;
+      if (in_any_mode || (capture->mode != CAPTURE_MODE_RELAXED && capture_mode != CAPTURE_MODE_RELAXED))
+        return capture_break (capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+    }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+capture_join (CUstream stream, Capture *capture, GPtrArray *tips)
+{
+  if (stream->capture && stream->capture != capture)
+    return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
+  if (!stream->capture)
+    {
+      stream->capture = capture;
+      stream->tips = g_ptr_array_new ();
+      capture->streams = g_list_append (capture->streams, stream);
+    }
+  for (guint i = 0; tips && i < tips->len; i++)
+    if (!g_ptr_array_find (stream->tips, tips->pdata[i], NULL))
+      g_ptr_array_add (stream->tips, tips->pdata[i]);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuThreadExchangeStreamCaptureMode (int *mode)
+{
+  int previous = capture_mode;
+  capture_mode = *mode;
+  *mode = previous;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamBeginCapture_v2 (CUstream stream, int mode)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  CHECK (!stream->capture, ILLEGAL_STATE);
+  captures = g_list_prepend (captures, g_memdup2 (&(Capture) { graph_new (), mode }, sizeof (Capture)));
+  return capture_join (stream, captures->data, NULL);
+}
+
+static gboolean
+leads_to (Node *node, GPtrArray *tips)
+{
+  for (guint i = 0; i < tips->len; i++)
+    {
+      Node *tip = tips->pdata[i];
+      if (tip == node || (tip->index > node->index && leads_to (node, tip->after)))
+        return TRUE;
+    }
+  return FALSE;
+}
+
+CUresult
+cuStreamEndCapture (CUstream stream, Graph **graph)
+{
+  ENTER_CONTEXT;
+  Capture *capture = (stream = stream_for_work (stream))->capture;
+  CHECK (capture, ILLEGAL_STATE);
+  if (capture->streams->data != stream)
+    return capture_break (capture, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
+  gboolean joined = TRUE;
+  for (GList *link = capture->streams; link; link = link->next)
+    {
+      CUstream member = checked (link->data, STREAM);
+      for (guint i = 0; i < member->tips->len; i++)
+        joined &= leads_to (member->tips->pdata[i], stream->tips);
+      member->capture = NULL;
+    }
+  capture->ended = TRUE;
+  captures = g_list_remove (captures, capture);
+  if (capture->broken || !joined)
+    handle_destroy (capture->graph);
+  CHECK (!capture->broken, STREAM_CAPTURE_INVALIDATED);
+  CHECK (joined, STREAM_CAPTURE_UNJOINED);
+  *graph = capture->graph;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamIsCapturing (CUstream stream, int *status)
+{
+  ENTER_CONTEXT;
+  *status = stream_resolve (stream)->capture != NULL;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamGetCaptureInfo_v2 (CUstream stream, int *status, guint64 *id, Graph **graph, gpointer **nodes, size_t *count)
+{
+  ENTER_CONTEXT;
+  stream = stream_resolve (stream);
+  if ((*status = stream->capture != NULL))
+    {
+      *id = (guintptr) stream->capture;
+      *nodes = stream->tips->pdata;
+      *count = stream->tips->len;
+    }
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphCreate (Graph **graph, guint flags)
+{
+  ENTER_CONTEXT;
+  *graph = graph_new ();
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphClone (Graph **copy, Graph *graph)
+{
+  ENTER_CONTEXT;
+  *copy = graph_new ();
+  for (guint i = 0; i < ((Graph *) checked (graph, GRAPH))->nodes->len; i++)
+    g_ptr_array_add ((*copy)->nodes, g_memdup2 (graph->nodes->pdata[i], sizeof (Node)));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphInstantiateWithFlags (Graph **executable, Graph *graph, guint64 flags)
+{
+  return cuGraphClone (executable, graph);
+}
+
+CUresult
+cuGraphDestroy (Graph *graph)
+{
+  ENTER_CONTEXT;
+  wait_for_blocked_launches ();
+  handle_destroy (checked (graph, GRAPH));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphExecDestroy (Graph *executable)
+{
+  return cuGraphDestroy (executable);
+}
+
+CUresult
+cuGraphGetNodes (Graph *graph, Node **nodes, size_t *count)
+{
+  ENTER_CONTEXT;
+  *count = ((Graph *) checked (graph, GRAPH))->nodes->len;
+  if (nodes)
+    memcpy (nodes, graph->nodes->pdata, *count * sizeof *nodes);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphNodeGetType (Node *node, CUgraphNodeType *type)
+{
+  ENTER_CONTEXT;
+  *type = node->type;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphDebugDotPrint (Graph *graph, const char *path, guint flags)
+{
+  ENTER_CONTEXT;
+  FILE *file = fopen (path, "w");
+  fputs ("digraph dot {\n", file);
+  for (guint i = 0; i < ((Graph *) checked (graph, GRAPH))->nodes->len; i++)
+    {
+      Node *node = graph->nodes->pdata[i];
+      fprintf (file, "%u[label=\"%s\"];\n", i, node->type == CU_GRAPH_NODE_TYPE_KERNEL ? launch_name (node->work->pdata[0]) : "");
+      for (guint j = 0; j < node->after->len; j++)
+        fprintf (file, "%u -> %u;\n", ((Node *) node->after->pdata[j])->index, i);
+    }
+  fputs ("}\n", file);
+  fclose (file);
+  return CUDA_SUCCESS;
+}
+
+/* A stream that is in no list, so that the calls which queue work can build a node. */
+static CUstream
+stream_into (Graph *graph, Node **after, size_t count)
+{
+  static Capture capture;
+  static struct CUstream_st stream;
+  capture.graph = checked (graph, GRAPH);
+  stream = (struct CUstream_st) { graph->handle, .capture = &capture, .tips = g_ptr_array_new () };
+  stream.handle.kind = STREAM;
+  for (size_t i = 0; i < count; i++)
+    g_ptr_array_add (stream.tips, after[i]);
+  return &stream;
+}
+
+#define PLACE Node **node, Graph *graph, Node **after, size_t count
+#define ADD(call) ENTER_CONTEXT; CUstream stream = stream_into (graph, after, count); TRY (call); *node = stream->node; return CUDA_SUCCESS
+
+static CUresult
+queue_kernel (CUstream stream, const KernelNode *kernel)
+{
+  LaunchConfig config = { .shared_memory = kernel->shared_memory, .stream = stream };
+  memcpy (config.grid, kernel->grid, sizeof config.grid);
+  memcpy (config.block, kernel->block, sizeof config.block);
+  return queue_launch (&config, kernel->function, kernel->parameters);
+}
+
+static CUresult
+queue_special (CUstream stream, CUgraphNodeType type, gboolean (*run) (Work *), gpointer event)
+{
+  capture_start_node (stream, type);
+  if (run)
+    stream_push (stream, (Work) { run, .to = event });
+  return CUDA_SUCCESS;
+}
+
+/* These two only mark their work, which is made anew for each launch. */
+static gboolean
+records (Work *work)
+{
+  return TRUE;
+}
+
+static gboolean
+waits (Work *work)
+{
+  return FALSE;
+}
+
+static CUresult
+queue_child (CUstream stream, Graph *child)
+{
+  capture_start_node (stream, CU_GRAPH_NODE_TYPE_GRAPH);
+  for (guint i = 0; i < ((Graph *) checked (child, GRAPH))->nodes->len; i++)
+    g_ptr_array_extend (stream->node->work, ((Node *) child->nodes->pdata[i])->work, NULL, NULL);
+  return CUDA_SUCCESS;
+}
+
+CUresult cuGraphAddEmptyNode (PLACE) { ADD (queue_special (stream, CU_GRAPH_NODE_TYPE_EMPTY, NULL, NULL)); }
+CUresult cuGraphAddKernelNode_v2 (PLACE, const KernelNode *kernel) { ADD (queue_kernel (stream, kernel)); }
+CUresult cuGraphAddMemcpyNode (PLACE, const Copy3D *row) { ADD (queue_copy (stream, row->to.address, row->from.address, row->width, NULL, 0)); }
+CUresult cuGraphAddMemsetNode (PLACE, const FillNode *fill) { ADD (queue_fill (stream, fill->to, fill->value, fill->width, fill->count)); }
+CUresult cuGraphAddBatchMemOpNode (PLACE, const BatchNode *batch) { ADD (queue_mem_ops (stream, batch->ops, batch->count)); }
+CUresult cuGraphAddEventRecordNode (PLACE, CUevent event) { ADD (queue_special (stream, CU_GRAPH_NODE_TYPE_EVENT_RECORD, records, event)); }
+CUresult cuGraphAddEventWaitNode (PLACE, CUevent event) { ADD (queue_special (stream, CU_GRAPH_NODE_TYPE_WAIT_EVENT, waits, event)); }
+CUresult cuGraphAddChildGraphNode (PLACE, Graph *child) { ADD (queue_child (stream, child)); }
+
+CUresult
+cuGraphDestroyNode (Node *node)
+{
+  ENTER_CONTEXT;
+  /* The library removes only what it has just added. */
+  REQUIRE (node->type != CU_GRAPH_NODE_TYPE_EMPTY);
+  *node = (Node) { CU_GRAPH_NODE_TYPE_EMPTY, node->index, g_ptr_array_new (), g_ptr_array_new () };
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphKernelNodeSetAttribute (Node *node, int id, const guint *value)
+{
+  ENTER_CONTEXT;
+  REQUIRE (node->type == CU_GRAPH_NODE_TYPE_KERNEL && (id == 2 || id == 4));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphKernelNodeSetParams_v2 (Node *node, const KernelNode *kernel)
+{
+  ENTER_CONTEXT;
+  Graph *scratch = graph_new ();
+  CUstream stream = stream_into (scratch, NULL, 0);
+  handle_destroy (scratch);
+  REQUIRE (node->type == CU_GRAPH_NODE_TYPE_KERNEL);
+  TRY (queue_kernel (stream, kernel));
+  node->work = stream->node->work;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphExecKernelNodeSetParams_v2 (Graph *executable, Node *node, const KernelNode *kernel)
+{
+  TRY (injected (__func__));
+  return cuGraphKernelNodeSetParams_v2 (((Graph *) checked (executable, GRAPH))->nodes->pdata[node->index], kernel);
+}
+
+CUresult
+cuGraphLaunch (Graph *executable, CUstream stream)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  if (stream->capture)
+    return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
+  for (guint i = 0; i < ((Graph *) checked (executable, GRAPH))->nodes->len; i++)
+    {
+      GPtrArray *all = ((Node *) executable->nodes->pdata[i])->work;
+      for (Work **work = (Work **) all->pdata; work < (Work **) all->pdata + all->len; work++)
+        if ((*work)->run == records)
+          queue_record (stream, (*work)->to);
+        else if ((*work)->run == waits)
+          queue_wait (stream, (*work)->to);
+        else
+          {
+            Work *copy = stream_push (stream, **work);
+            copy->axes = g_memdup2 (copy->axes, copy->axes ? copy->value * sizeof (Axis) : 0);
+            g_ptr_array_extend (copy->needs, (*work)->needs, NULL, NULL);
+            if (copy->launch)
+              launch_was_queued (copy);
+          }
+    }
+  return CUDA_SUCCESS;
+}
