@@ -34,7 +34,7 @@ main (int argc, char **argv)
       gint64 elapsed = -raw_now ();
       if (g_str_equal (way, "raw"))
         elapsed = raw_launches (cuda_gst_context_get_handle (context), cuda_gst_kernel_get_handle (kernel),
-                                cuda_gst_stream_get_handle (stream), addresses[0], addresses[1], addresses[2], count);
+                                cuda_gst_stream_get_handle (stream), addresses[0], addresses[1], addresses[2], FALSE, count);
       else
         {
           for (int i = 0; i < count; i++)

@@ -3,7 +3,7 @@
 [CCode (cheader_filename = "raw.h")]
 extern int64 raw_now ();
 [CCode (cheader_filename = "raw.h")]
-extern int64 raw_launches (uint64 context, uint64 function, uint64 stream, uint64 x, uint64 y, uint64 output, int count);
+extern int64 raw_launches (uint64 context, uint64 function, uint64 stream, uint64 x, uint64 y, uint64 output, bool waits, int count);
 
 void serve (string path) throws Error {
     var context = CudaGst.Context.get_default ();
@@ -21,7 +21,7 @@ void serve (string path) throws Error {
         var start = raw_now ();
         int64 elapsed;
         if (words[0] == "raw") {
-            elapsed = raw_launches (context.handle, kernel.handle, stream.handle, x.address, y.address, output.address, count);
+            elapsed = raw_launches (context.handle, kernel.handle, stream.handle, x.address, y.address, output.address, false, count);
         } else if (words[0] == "literal") {
             for (var i = 0; i < count; i++)
                 kernel.launch (stream, config, { 2.0f, x, y, output, 256 });

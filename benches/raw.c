@@ -52,17 +52,18 @@ end (gint64 start, int failed)
 }
 
 gint64
-raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, int count)
+raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, gboolean waits, int count)
 {
   int (*launch) (guint64, guint, guint, guint, guint, guint, guint, guint, guint64, void **, void **) =
     find ("cuLaunchKernel");
+  int (*synchronize) (guint64) = find ("cuStreamSynchronize");
   float a = 2;
   int n = 256, failed = 0;
   void *parameters[] = { &a, &x, &y, &out, &n };
 
   gint64 start = begin (context);
   for (int i = 0; i < count; i++)
-    failed |= launch (function, 1, 1, 1, n, 1, 1, 0, stream, parameters, NULL);
+    failed |= launch (function, 1, 1, 1, n, 1, 1, 0, stream, parameters, NULL) || (waits && synchronize (stream));
   return end (start, failed);
 }
 
@@ -80,6 +81,18 @@ raw_allocations (guint64 context, guint64 stream, guint64 size, int count)
   gint64 start = begin (context);
   for (int i = 0; i < count && !failed; i++)
     failed = allocate (&address, size, pool, stream) || release (address, stream);
+  return end (start, failed);
+}
+
+gint64
+raw_mem_ops (guint64 context, guint64 stream, gpointer ops, guint n_ops, int count)
+{
+  int (*queue) (guint64, guint, gpointer, guint) = find ("cuStreamBatchMemOp_v2");
+  int failed = 0;
+
+  gint64 start = begin (context);
+  for (int i = 0; i < count; i++)
+    failed |= queue (stream, n_ops, ops, 0);
   return end (start, failed);
 }
 

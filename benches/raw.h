@@ -12,11 +12,15 @@ gint64 raw_resident (void);
 
 /* Each of these does its work `count` times, and returns the nanoseconds that the calls took. */
 
-/* Launches axpy on 256 elements. */
-gint64 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, int count);
+/* Launches axpy on 256 elements, and with `waits` waits for it. */
+gint64 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, gboolean waits,
+                     int count);
 
 /* Allocates from a pool that keeps its memory, and frees. */
 gint64 raw_allocations (guint64 context, guint64 stream, guint64 size, int count);
+
+/* Queues a batch of memory operations. */
+gint64 raw_mem_ops (guint64 context, guint64 stream, gpointer ops, guint n_ops, int count);
 
 /* Copies, and waits for the copy. */
 gint64 raw_copies (guint64 context, guint64 stream, guint64 to, guint64 from, guint64 size, int count);

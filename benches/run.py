@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from measure_launch import measure_import, measure_launches, measure_start_up
 from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
+from measure_ordering import measure_ordering
 
 
 def is_installed(module: str) -> bool:
@@ -26,6 +27,7 @@ def main() -> None:
         "allocation": lambda: measure_allocation(options.rounds, peers),
         "transfers": lambda: measure_transfers(options.repeats, peers),
         "staging": measure_staging,
+        "ordering": lambda: measure_ordering(max(2, options.rounds // 4)),
         "endurance": measure_endurance,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -11,7 +11,7 @@ function promisify(owner, name, count) {
     Gio._promisify(owner, `${name}_async`, `${name}_finish`);
     const start = owner[`${name}_async`];
     owner[`${name}_async`] = function (...args) {
-        return start.call(this, ...args, ...args.length === count ? [null] : []);
+        return start.call(this ?? owner, ...args, ...args.length === count ? [null] : []);
     };
 }
 
@@ -20,15 +20,7 @@ promisify(CudaGst.Event.prototype, 'synchronize', 0);
 promisify(CudaGst.Buffer.prototype, 'read', 3);
 promisify(CudaGst.Buffer.prototype, 'write', 3);
 promisify(CudaGst.Tensor.prototype, 'read', 1);
-
-// GJS 1.74 would look for a static function's other half on the task's source object, and this one has none.
-const compile = CudaGst.Module.compile_async;
-CudaGst.Module.compile_async = (context, source, options, cancellable = null, callback = null) => {
-    if (callback)
-        return compile(context, source, options, cancellable, callback);
-    return new Promise(resolve => compile(context, source, options, cancellable, (_, result) => resolve(result)))
-        .then(result => CudaGst.Module.compile_finish(result));
-};
+promisify(CudaGst.Module, 'compile', 3);
 
 const {DataType} = CudaGst;
 

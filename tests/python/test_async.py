@@ -260,7 +260,8 @@ def test_a_fault_completes_every_pending_wait():
         stream, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
         kernel = kernel_from(context, 'extern "C" __global__ void crash(int *x) { *x = 1; }', "crash")
         with current(context):
-            call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), c_void_p(make("cuMemHostAlloc", c_size_t(4), 3)), 77, 1)
+            flag = make("cuMemHostAlloc", c_size_t(4), 3)
+            call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), c_void_p(flag), 77, 1)
         calls = [start(stream) for start in STARTS.values() for _ in range(2)]
         assert calls[0].is_pending()
         kernel.launch(other, ONE, [None])
@@ -297,9 +298,8 @@ def test_nothing_is_left_behind(context, stream):
 @pytest.mark.skipif(gi.version_info < (3, 50), reason="await came with PyGObject 3.50")
 def test_await():
     script = f"""
-        import asyncio, warnings
+        import warnings
         from gi.events import GLibEventLoopPolicy
-        from gi.repository import Gio
         warnings.simplefilter("ignore", DeprecationWarning)
         async def main():
             context = CudaGst.Context.get_default()
@@ -308,7 +308,7 @@ def test_await():
             tensor = CudaGst.Tensor.new(stream, CudaGst.DataType.UINT8, [2])
             await tensor.get_buffer().write_async(stream, 0, b"ok")
             event.record(stream)
-            await asyncio.gather(stream.synchronize_async(), event.synchronize_async())
+            assert await stream.synchronize_async() and await event.synchronize_async()
             with fails("INVALID_VALUE"):
                 await tensor.get_buffer().read_async(stream, 0, 3)
             with held(stream), pytest.raises(GLib.Error, match="cancelled"):

@@ -107,8 +107,8 @@ def test_the_first_strided_copies_do_not_wait_for_another_stream():
         buffer = CudaGst.Tensor.from_numpy(stream, values).get_buffer()
         with held(other):
             for view in (values.T, values[:, 1], values[40::-3, ::-1], np.broadcast_to(values[1], (3, 2))):
-                offset = view.ctypes.data - values.ctypes.data
-                tensor = CudaGst.Tensor.new_from_buffer(buffer, CudaGst.DataType.INT32, view.shape, view.strides, offset)
+                dtype, offset = CudaGst.DataType.INT32, view.ctypes.data - values.ctypes.data
+                tensor = CudaGst.Tensor.new_from_buffer(buffer, dtype, view.shape, view.strides, offset)
                 print(np.array_equal(tensor.numpy(stream), view))
     """
     assert isolated(script) == "True\n" * 4

@@ -180,7 +180,8 @@ def test_no_handle_is_left(kind):
         for _ in range(3):
             with CudaGst.Stream.new(context) as first, CudaGst.Stream.new(context) as second, held(second):
                 KINDS[{kind!r}](first, MIB).fill(second, 0)
-        print({{kind: after - start for kind, start, after in zip([*HANDLE_KINDS, "fd"], before, counts()) if after != start}})
+        changes = zip([*HANDLE_KINDS, "fd"], before, counts())
+        print({{kind: after - start for kind, start, after in changes if after != start}})
     """
     # The three blocks of host memory are the test's own flags.
     assert on_stand_in(script) == "{'host': 3}\n"

@@ -262,7 +262,8 @@ def test_no_handle_is_left():
         def round():
             stream, graph = CudaGst.Stream.new(context), CudaGst.Graph.new(context)
             for make in (built, captured):
-                graph.add_child([], make(context, kernel_from(context, STORE, "store"), ONE, [1, CudaGst.Buffer.new(stream, 8)]))
+                kernel = kernel_from(context, STORE, "store")
+                graph.add_child([], make(context, kernel, ONE, [1, CudaGst.Buffer.new(stream, 8)]))
                 graph.add_event_record([], CudaGst.Event.new(context, 0))
                 graph.launch(stream)
             stream.begin_capture()

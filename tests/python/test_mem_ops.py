@@ -145,10 +145,12 @@ def test_what_a_device_has_and_lacks():
     script = """
         MemOp, context = CudaGst.MemOp, CudaGst.Context.get_default()
         stream, word = CudaGst.Stream.new(context), CudaGst.Buffer.new_pinned(context, 8)
-        for text, op in [("64-bit", MemOp.new_write_value64(word, 0, 0, 0)), ("NOR", MemOp.new_wait_value32(word, 0, 0, 3))]:
+        lacking = {"64-bit": MemOp.new_write_value64(word, 0, 0, 0), "NOR": MemOp.new_wait_value32(word, 0, 0, 3)}
+        for text, op in lacking.items():
             with fails("NOT_SUPPORTED", text):
                 stream.batch_mem_op([op])
-        ops = [MemOp.new_write_value32(word, 0, 5, 0), MemOp.new_wait_value32(word, 0, 5, 1 << 30 | 1), MemOp.new_flush_remote_writes(0)]
+        ops = [MemOp.new_write_value32(word, 0, 5, 0), MemOp.new_wait_value32(word, 0, 5, 1 << 30 | 1)]
+        ops.append(MemOp.new_flush_remote_writes(0))
         stream.batch_mem_op(ops)
         received = bytes((ctypes.c_ubyte * 144).in_dll(driver, "standInLastMemOps"))
         print(stream.synchronize(), received == b"".join(op.to_bytes().get_data() for op in ops))

@@ -22,7 +22,7 @@ def encode(value):
 
 @contextlib.contextmanager
 def gjs_peer(*fds):
-    """Gives a function that runs a command of peer.js. It exits with all its objects alive, and must do so in silence."""
+    """Gives a function that runs a command of peer.js. That must exit in silence, with its objects alive."""
 
     def ask(*command):
         print(json.dumps(command, default=encode), file=process.stdin, flush=True)

@@ -1,0 +1,41 @@
+// gjs -m ordering.js KERNEL_FILE: for each line "WAY COUNT" that it reads, prints the nanoseconds of that many operations.
+
+import CudaGst from 'gi://CudaGst?version=1.0';
+import GLib from 'gi://GLib';
+
+const context = CudaGst.Context.get_default();
+const stream = CudaGst.Stream.new(context);
+const kernel = CudaGst.Module.new_from_file(context, ARGV[0], null).get_kernel('axpy');
+const x = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [256]);
+const bound = kernel.bind(CudaGst.LaunchConfig.for_elements(256), [2, x, x, x, 256]);
+const mainContext = GLib.MainContext.default();
+
+stream.begin_capture();
+for (let i = 0; i < 100; i++)
+    bound.run(stream);
+const graph = stream.end_capture();
+
+const ways = {
+    graph: () => graph.launch(stream),
+    callback() {
+        let done = false;
+        bound.run(stream);
+        stream.synchronize_async(null, (_, result) => done = stream.synchronize_finish(result));
+        while (!done)
+            mainContext.iteration(true);
+    },
+};
+
+const input = GLib.IOChannel.unix_new(0);
+for (;;) {
+    const [status, line] = input.read_line();
+    if (status !== GLib.IOStatus.NORMAL)
+        break;
+    const [way, count] = line.split(' '), operation = ways[way];
+    const start = GLib.get_monotonic_time();
+    for (let left = Number(count); left > 0; left--)
+        operation();
+    const elapsed = GLib.get_monotonic_time() - start;
+    stream.synchronize();
+    print(elapsed * 1000);
+}
