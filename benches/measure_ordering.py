@@ -45,11 +45,13 @@ def measure_ordering(rounds: int) -> None:
         "gjs": ["gjs", "-m", str(HERE / "ordering.js"), KERNEL],
     }
     with Contenders(commands) as contenders:
-        for title, batch, rows in TABLES:
-            times = contenders.take_turns(rows, rounds, batch)
-            print(f"\n{title}, over {rounds} rounds of {batch}")
-            print_table(rows, times, "µs")
         print("\nWhile Python waits on the main loop")
         for row, count in FIGURES:
             figure = contenders.ask(row, count)
             print(f"{row.label:36}{figure:6.2f}  {verdict(figure, row.target)}")
+        for title, batch, rows in TABLES:
+            times = contenders.take_turns(rows, rounds, batch)
+            print(f"\n{title}, over {rounds} rounds of {batch}")
+            print_table(rows, times, "µs")
+            # Only the first table needs a second thread.
+            contenders.share_one_core()

@@ -16,13 +16,18 @@ for (let i = 0; i < 100; i++)
 const graph = stream.end_capture();
 
 const ways = {
-    graph: () => graph.launch(stream),
-    callback() {
-        let done = false;
-        bound.run(stream);
-        stream.synchronize_async(null, (_, result) => done = stream.synchronize_finish(result));
-        while (!done)
-            mainContext.iteration(true);
+    graph(count) {
+        for (let i = 0; i < count; i++)
+            graph.launch(stream);
+    },
+    callback(count) {
+        for (let i = 0; i < count; i++) {
+            let done = false;
+            bound.run(stream);
+            stream.synchronize_async(null, (_, result) => done = stream.synchronize_finish(result));
+            while (!done)
+                mainContext.iteration(true);
+        }
     },
 };
 
@@ -31,10 +36,9 @@ for (;;) {
     const [status, line] = input.read_line();
     if (status !== GLib.IOStatus.NORMAL)
         break;
-    const [way, count] = line.split(' '), operation = ways[way];
+    const [way, count] = line.split(' ');
     const start = GLib.get_monotonic_time();
-    for (let left = Number(count); left > 0; left--)
-        operation();
+    ways[way](Number(count));
     const elapsed = GLib.get_monotonic_time() - start;
     stream.synchronize();
     print(elapsed * 1000);

@@ -60,7 +60,9 @@ def produce() -> None:
             wait_for(stream, ring, CONSUMED, max(0, frame + 1 - SLOTS))
             slot(ring, frame).fill32(stream, frame)
             announce(stream, ring, PRODUCED, frame + 1)
-        stream.synchronize()
+        # If the consumer dies, the stream never finishes, but the pipe closes.
+        while not (stream.is_done() or verdict.poll(0.01)):
+            pass
         print(f"{verdict.recv()} of {FRAMES} frames arrived intact")
 
 

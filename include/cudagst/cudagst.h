@@ -1272,8 +1272,8 @@ guint64 cuda_gst_context_get_limit (CudaGstContext *self, CUlimit limit, GError 
  *
  * Borrows a `CUcontext`, and never destroys it.
  *
- * The handle must stay valid until this object and all that is made in it are closed or dropped.
- * `release` is called then.
+ * The handle must stay valid until `release` is called: when this object and all that is made in it are closed
+ * or dropped, and the library's threads have finished with its asynchronous calls.
  *
  * Returns: (transfer full):
  */
@@ -1512,6 +1512,21 @@ void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancell
 gboolean cuda_gst_event_synchronize_finish (CudaGstEvent *self, GAsyncResult *result, GError **error);
 
 /**
+ * cuda_gst_graph_add_batch_mem_op:
+ * @self:
+ * @after: (array length=n_after) (nullable):
+ * @n_after:
+ * @ops: (array length=n_ops) (nullable):
+ * @n_ops:
+ * @error:
+ *
+ * Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphNode *cuda_gst_graph_add_batch_mem_op (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstMemOp **ops, gsize n_ops, GError **error);
+
+/**
  * cuda_gst_graph_add_child:
  * @self:
  * @after: (array length=n_after) (nullable):
@@ -1644,21 +1659,6 @@ CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNod
 CudaGstGraphNode *cuda_gst_graph_add_kernel (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstKernel *kernel, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
- * cuda_gst_graph_add_mem_ops:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @ops: (array length=n_ops) (nullable):
- * @n_ops:
- * @error:
- *
- * Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
- *
- * Returns: (transfer full):
- */
-CudaGstGraphNode *cuda_gst_graph_add_mem_ops (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstMemOp **ops, gsize n_ops, GError **error);
-
-/**
  * cuda_gst_graph_get_handle:
  * @self:
  *
@@ -1672,7 +1672,7 @@ guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
  * @stream:
  * @error:
  *
- * Queues all of the graph's work on `stream`. Launches of one graph run one after another, on any streams.
+ * Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
  *
  * The first launch after a node was added takes longer; see `prepare()`.
  */
@@ -2962,7 +2962,8 @@ CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, g
  *
  * Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
  *
- * The handle must stay valid until this object is closed or dropped. `release` is called then.
+ * The handle must stay valid until `release` is called: when this object is closed or dropped, and the
+ * asynchronous calls on it have queued their work.
  *
  * Returns: (transfer full):
  */

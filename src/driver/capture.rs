@@ -4,8 +4,15 @@ use std::ptr::{null, null_mut};
 
 use cudarc::driver::sys::CUstreamCaptureMode;
 
-use super::{Current, Graph, Node, Stream};
+use super::{Current, Graph, Node, Stream, library};
 use crate::types::Result;
+
+/// For a thread of the library's own: none of its calls is to be held against a capture on another.
+pub(crate) fn stay_beside_captures() {
+    let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+    // SAFETY: reads and writes one mode.
+    let _ = library::started().map(|cuda| unsafe { cuda.cuThreadExchangeStreamCaptureMode(&mut mode) });
+}
 
 pub(crate) struct CaptureInfo {
     pub(crate) id: u64,
@@ -16,6 +23,7 @@ pub(crate) struct CaptureInfo {
 impl Stream {
     /// In the stricter modes, another thread's allocation or query would break the capture.
     pub(crate) fn begin_capture(&self, current: &Current) -> Result<()> {
+        current.destroy_discarded();
         let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the stream is alive.
         current.check(unsafe { current.cuda.cuStreamBeginCapture_v2(self.raw(), mode) })

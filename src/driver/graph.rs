@@ -66,11 +66,11 @@ impl Node {
 
 impl Graph {
     pub(super) fn adopt(current: &Current, graph: CUgraph) -> Self {
-        current.destroy_discarded();
         Self(current.context, graph as usize)
     }
 
     pub(crate) fn new(current: &Current) -> Result<Self> {
+        current.destroy_discarded();
         let mut graph = null_mut();
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuGraphCreate(&mut graph, 0) })?;

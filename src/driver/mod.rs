@@ -26,6 +26,7 @@ mod table;
 mod virtual_memory;
 
 pub(crate) use blocks::{DeviceBlock, HostBlock, Registration};
+pub(crate) use capture::stay_beside_captures;
 pub(crate) use context::{Context, Current};
 pub(crate) use copy::{Fill, check_same_size};
 pub(crate) use crew::fault_in;

@@ -16,7 +16,7 @@ mod value;
 pub(crate) use boxed::boxed;
 pub(crate) use class::{Class, class};
 pub(crate) use guard::guard;
-pub(crate) use host_bytes::filled_bytes;
+pub(crate) use host_bytes::{filled_bytes, freed_elsewhere};
 pub use owner::Owner;
 pub(crate) use owner::ReleaseFunc;
 pub(crate) use slot::{Borrowed, Slot};

@@ -11,7 +11,7 @@ use crate::driver::{self, Current, Fill, MOST_MEM_OPS, Region};
 use crate::ffi::Class;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
 use crate::memory::{Buffer, MemOp, MemoryUse, Span, check_apart};
-use crate::runtime::{Event, Lease};
+use crate::runtime::{Event, Lease, LentEvent};
 use crate::types::{Doing, Locking, Result};
 
 /// What the nodes that are being added will need.
@@ -29,11 +29,10 @@ impl Needs<'_> {
         Ok(region)
     }
 
-    fn event(&mut self, event: &Event) -> Result<Arc<driver::Event>> {
-        let (handle, lease) = event.lend()?;
-        self.lease.check_same(&lease, "graph", "event")?;
-        self.all.push(Need::Other(Arc::new((handle.clone(), lease))));
-        Ok(handle)
+    fn event(&mut self, event: &Event, role: fn(LentEvent) -> Need) -> Result<Arc<driver::Event>> {
+        let event = event.lend(self.lease)?;
+        self.all.push(role(event.clone()));
+        Ok(event.handle)
     }
 }
 
@@ -70,7 +69,7 @@ impl Graph {
         let nodes = nodes.inspect_err(|_| chain.iter().for_each(|node| contents.graph.remove(&current, *node)))?;
         contents.nodes.extend(nodes);
         contents.needs.append(&mut needs.all);
-        (contents.executable, contents.revocable) = (None, None);
+        (contents.executable, contents.chores) = (None, None);
         Ok(GraphNode::of(core, &contents, contents.nodes.len() - 1))
     }
 
@@ -123,7 +122,7 @@ impl Graph {
     }
 
     /// Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
-    pub fn add_mem_ops(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
+    pub fn add_batch_mem_op(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             MemOp::prepare(ops, needs.lease, |word, writes| needs.memory(word.clone(), writes).map(drop))
         };
@@ -140,7 +139,7 @@ impl Graph {
     pub fn add_event_record(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
         self.add(
             after,
-            |needs| needs.event(event),
+            |needs| needs.event(event, Need::Record),
             |graph, current, after, event, _| graph.add_record(current, after, event),
         )
     }
@@ -149,7 +148,7 @@ impl Graph {
     pub fn add_event_wait(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
         self.add(
             after,
-            |needs| needs.event(event),
+            |needs| needs.event(event, Need::Wait),
             |graph, current, after, event, _| graph.add_wait(current, after, event),
         )
     }

@@ -1,18 +1,17 @@
 //! A graph's nodes, and all that they use.
 
-use std::any::Any;
 use std::sync::{Arc, Mutex};
 
 use crate::driver::{self, Current, Executable};
 use crate::kernel::Plan;
 use crate::memory::{MemoryUse, Span};
-use crate::runtime::{Holdable, Lease, Uses};
+use crate::runtime::{Holdable, Lease, LentEvent, Uses};
 use crate::types::{Doing, GraphNodeType, Result};
 
 pub(super) struct Core {
     pub(super) contents: Mutex<Contents>,
     pub(super) handle: u64,
-    /// The streams that it was launched on. What it lets go of is held behind them, so a launch notes nothing else.
+    /// The streams that it was launched on. Its memory hears of them only when it is let go, which keeps a launch short.
     pub(super) uses: Uses,
     pub(super) lease: Lease,
 }
@@ -24,8 +23,8 @@ pub(super) struct Contents {
     pub(super) nodes: Vec<Node>,
     /// Besides the nodes' plans.
     pub(super) needs: Vec<Need>,
-    /// The memory that the device could lose its access to. `None` after a change.
-    pub(super) revocable: Option<Vec<MemoryUse>>,
+    /// `None` after a change.
+    pub(super) chores: Option<Chores>,
 }
 
 pub(super) struct Node {
@@ -38,17 +37,34 @@ pub(super) struct Node {
 pub(super) enum Need {
     Memory(MemoryUse),
     Kernel(Arc<Plan>),
-    Other(#[expect(dead_code, reason = "it is held for its drop")] Arc<dyn Any + Send + Sync>),
+    Record(LentEvent),
+    Wait(#[expect(dead_code, reason = "it is held for its drop")] LentEvent),
 }
 
-/// What launches in flight may still need.
-pub(super) struct Retired<T>(pub(super) T);
+/// The few needs that each launch has to look at.
+#[derive(Default)]
+pub(super) struct Chores {
+    /// The memory that the device could lose its access to.
+    revocable: Vec<MemoryUse>,
+    recorded: Vec<LentEvent>,
+}
 
-impl<T: Send + Sync> Holdable for Retired<T> {}
+impl Holdable for Vec<Need> {}
+
+impl Need {
+    /// Each piece of memory, and whether it is written.
+    fn memory(&self) -> Vec<(&Span, bool)> {
+        match self {
+            Self::Memory(MemoryUse(span, writes)) => vec![(span, *writes)],
+            Self::Kernel(plan) => plan.arguments().iter().filter_map(|bound| bound.memory()).collect(),
+            Self::Record(_) | Self::Wait(_) => Vec::new(),
+        }
+    }
+}
 
 impl Contents {
     pub(super) fn new(graph: driver::Graph, nodes: Vec<Node>, needs: Vec<Need>) -> Self {
-        Self { executable: None, graph, nodes, needs, revocable: None }
+        Self { executable: None, graph, nodes, needs, chores: None }
     }
 
     pub(super) fn all_needs(&self) -> Vec<Need> {
@@ -56,44 +72,43 @@ impl Contents {
         plans.map(Need::Kernel).chain(self.needs.iter().cloned()).collect()
     }
 
-    fn find_revocable(&self) -> Vec<MemoryUse> {
-        let mut found = Vec::new();
-        let mut note =
-            |(span, writes): (&Span, bool)| found.extend(span.is_revocable().then(|| MemoryUse(span.clone(), writes)));
-        for need in self.all_needs() {
-            match need {
-                Need::Memory(MemoryUse(span, writes)) => note((&span, writes)),
-                Need::Kernel(plan) => plan.arguments().iter().filter_map(|bound| bound.memory()).for_each(&mut note),
-                Need::Other(_) => {}
-            }
+    fn find_chores(&self) -> Chores {
+        let needs = self.all_needs();
+        let revocable = needs.iter().flat_map(Need::memory).filter(|(span, _)| span.is_revocable());
+        let recorded = needs.iter().filter_map(|need| if let Need::Record(event) = need { Some(event) } else { None });
+        Chores {
+            revocable: revocable.map(|(span, writes)| MemoryUse(span.clone(), writes)).collect(),
+            recorded: recorded.cloned().collect(),
         }
-        found
     }
 
-    /// Makes the checks that time can undo, and gives what is to be launched.
+    /// Makes the checks that time can undo. Gives what is to be launched, and the events that it records.
     #[inline]
-    pub(super) fn ready(&mut self, current: &Current, lease: &Lease) -> Result<&mut Executable> {
-        if self.revocable.is_none() {
-            self.revocable = Some(self.find_revocable());
-        }
-        for MemoryUse(span, writes) in self.revocable.iter().flatten() {
+    pub(super) fn ready(&mut self, current: &Current, lease: &Lease) -> Result<(&mut Executable, &[LentEvent])> {
+        let fresh = self.chores.is_none().then(|| self.find_chores());
+        let chores = self.chores.get_or_insert_with(|| fresh.unwrap_or_default());
+        for MemoryUse(span, writes) in &chores.revocable {
             span.check_access(lease, *writes).doing(format_args!("the graph uses {:#x}", span.region.address()))?;
         }
-        match &mut self.executable {
-            Some(executable) => Ok(executable),
-            none => Ok(none.insert(self.graph.instantiate(current).doing("preparing the graph")?)),
-        }
+        let executable = match &mut self.executable {
+            Some(executable) => executable,
+            none => none.insert(self.graph.instantiate(current).doing("preparing the graph")?),
+        };
+        Ok((executable, &chores.recorded))
     }
 }
 
 impl Drop for Core {
+    /// Memory is released behind the streams that it is told of here, and code only when all streams are idle.
     fn drop(&mut self) {
         let contents = self.contents.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
-        let needs =
-            (std::mem::take(&mut contents.nodes), std::mem::take(&mut contents.needs), contents.revocable.take());
         contents.executable = None;
         if !driver::is_forked() {
-            self.uses.drop_after_work(&self.lease, Retired(needs));
+            let mut needs = contents.all_needs();
+            needs.iter().flat_map(Need::memory).for_each(|(span, _)| span.note_uses(&self.uses, &self.lease));
+            needs.retain(|need| matches!(need, Need::Record(_) | Need::Wait(_)));
+            (contents.nodes, contents.needs, contents.chores) = Default::default();
+            self.uses.drop_after_work(&self.lease, needs);
         }
     }
 }

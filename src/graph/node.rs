@@ -2,7 +2,7 @@ use std::sync::{Arc, Weak};
 
 use glib::Value;
 
-use super::contents::{Contents, Core, Retired};
+use super::contents::{Contents, Core};
 use crate::driver;
 use crate::ffi::{Class, class};
 use crate::types::{GraphNodeType, Locking, Result, ensure, error};
@@ -66,7 +66,7 @@ impl GraphNode {
         let core = node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?;
         let current = core.lease.driver.enter()?;
         let mut contents = core.contents.locked();
-        let Contents { graph, executable, nodes, revocable, .. } = &mut *contents;
+        let Contents { graph, executable, nodes, chores, .. } = &mut *contents;
         let plan = nodes[node.index].plan.as_mut();
         let plan =
             plan.ok_or_else(|| error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments"))?;
@@ -78,13 +78,16 @@ impl GraphNode {
             // What cannot be updated is made again.
             executable.take_if(|executable| executable.set_kernel(&current, node.handle, &call).is_err());
         }
-        if changed.arguments()[index as usize].memory().is_some() || old.memory().is_some() {
-            *revocable = None;
+        if [&changed.arguments()[index as usize], &old]
+            .iter()
+            .any(|bound| bound.memory().is_some_and(|(span, _)| span.is_revocable()))
+        {
+            *chores = None;
         }
         *plan = Arc::new(changed);
         drop((contents, current));
-        if old.memory().is_some() {
-            core.uses.hold_behind_work(Retired(old));
+        if let Some((span, _)) = old.memory() {
+            span.note_uses(&core.uses, &core.lease);
         }
         Ok(())
     }

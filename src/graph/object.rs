@@ -40,22 +40,24 @@ impl Graph {
         Ok(Self::of(&lease, Contents::new(graph, Vec::new(), Vec::new())))
     }
 
-    /// Queues all of the graph's work on `stream`. Launches of one graph run one after another, on any streams.
+    /// Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
     ///
     /// The first launch after a node was added takes longer; see `prepare()`.
     #[inline]
     pub fn launch(&self, stream: &Stream) -> Result<()> {
         let (GraphState(core), stream) = (&*self.state()?, stream.state()?);
         core.lease.check_same(&stream.lease, "graph", "stream")?;
+        let queue = stream.enter()?;
         ensure!(
-            stream.capture()?.is_none(),
+            !queue.stream.is_capturing(&queue.current)?,
             STREAM_CAPTURE_UNSUPPORTED,
             "the stream is being captured, and a graph's launch cannot be; see Graph.add_child()"
         );
-        let queue = stream.enter()?;
         let mut contents = core.contents.locked();
+        let (executable, recorded) = contents.ready(&queue.current, &core.lease)?;
+        recorded.iter().try_for_each(|event| event.prepare_to_record(&queue.current))?;
         core.uses.note(&core.lease, &stream);
-        contents.ready(&queue.current, &core.lease)?.launch(&queue.current, queue.stream)
+        executable.launch(&queue.current, queue.stream)
     }
 
     /// Does now what the first launch would have to: checks the graph, and has the driver make it ready to run.

@@ -30,8 +30,8 @@ fn next_job() -> Option<Job> {
 
 fn run_soon(job: impl FnOnce() + Send + 'static) -> Result<()> {
     let (waiting, threads) = &mut *JOBS.locked();
-    // One core is left to the main loop.
-    if *threads == 0 || *threads + 1 < std::thread::available_parallelism().map_or(1, usize::from) {
+    // One core is left to the main loop, but one job that waits for a lull must not hold up all others.
+    if *threads < 2 || *threads + 1 < std::thread::available_parallelism().map_or(1, usize::from) {
         // A panic drops the job's task, which then reports it.
         spawn("cudagst-compile", || {
             std::iter::from_fn(next_job).for_each(|job| drop(catch_unwind(AssertUnwindSafe(job))))
@@ -46,8 +46,11 @@ fn run_soon(job: impl FnOnce() + Send + 'static) -> Result<()> {
 fn wait_for_lull(lease: &Lease, task: &Task<Module>) {
     let (mut progress, mut flowing_since) = (lease.watch_progress(), None);
     while task.is_awaited() && lease.driver.check_usable().is_ok() && !lease.confirm_idle() {
-        if progress.is_complete() && flowing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
-            break;
+        if progress.is_complete() {
+            if flowing_since.get_or_insert_with(Instant::now).elapsed() > PATIENCE {
+                break;
+            }
+            progress = lease.watch_progress();
         }
         std::thread::sleep(Duration::from_millis(2));
     }

@@ -25,6 +25,7 @@ impl Buffer {
     /// Moves managed memory to `device`, or with none to the host, in `stream`'s order. That saves page faults later.
     pub fn prefetch(&self, stream: &Stream, device: Option<&Device>) -> Result<()> {
         let (span, stream) = (self.span()?, stream.state()?);
+        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
         let region = span.source(&stream)?;
         ensure!(
             region.memory_type() == MemoryType::UNIFIED,
@@ -36,7 +37,6 @@ impl Buffer {
             device.require(DeviceAttribute::CONCURRENT_MANAGED_ACCESS, "prefetching")?;
         }
         let queue = stream.enter()?;
-        stream.check_not_capturing(&queue.current)?;
         if region.size() == 0 { Ok(()) } else { queue.stream.prefetch(&queue.current, region, to) }
     }
 }

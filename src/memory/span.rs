@@ -7,7 +7,7 @@ use super::access::Reach;
 use super::allocation::{Allocation, Backing, Lender};
 use super::host_ranges;
 use crate::driver::Region;
-use crate::runtime::{Holding, Lease, StreamState};
+use crate::runtime::{Holding, Lease, StreamState, Uses};
 use crate::types::{Error, MemAccessFlags, Result, error};
 
 /// It keeps the allocation alive.
@@ -74,6 +74,11 @@ impl Span {
     #[inline(always)]
     pub(crate) fn note_use(&self, stream: &StreamState) {
         self.allocation.uses.note(self.lease(), stream);
+    }
+
+    /// For a graph that lets go of it: its launches, which are in `lease`'s context, may still be in flight.
+    pub(crate) fn note_uses(&self, launches: &Uses, lease: &Lease) {
+        self.allocation.uses.inherit(self.lease(), launches, lease);
     }
 
     #[inline(always)]

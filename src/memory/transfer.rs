@@ -19,15 +19,10 @@ fn piece_size(total: usize) -> u64 {
     (total as u64 / 4).next_multiple_of(64 << 10).clamp(SMALLEST_PIECE, Slab::SIZE)
 }
 
-/// Whether `upload` has no need to stage them.
-pub(super) fn is_pinned(bytes: &[u8]) -> bool {
-    host_ranges::find(bytes).is_some()
-}
-
 /// Ordinary `bytes` have been read when this returns. It waits for the stream only if staging space runs out.
 pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8]) -> Result<()> {
-    let (to, total) = (span.destination(stream)?.part(offset, bytes.len() as u64)?, bytes.len());
     stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+    let (to, total) = (span.destination(stream)?.part(offset, bytes.len() as u64)?, bytes.len());
     if let Some(pinned) = host_ranges::find(bytes).filter(|pinned| pinned.admits(&stream.lease, false).is_ok()) {
         return copy::bytes(stream, to, pinned.source(stream)?);
     }
@@ -56,8 +51,8 @@ pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8
 
 /// Waits for the stream, and fills `space`.
 pub(super) fn download(stream: &StreamState, span: &Span, offset: u64, space: &mut [MaybeUninit<u8>]) -> Result<()> {
-    let (from, total) = (span.source(stream)?.part(offset, space.len() as u64)?, space.len());
     stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+    let (from, total) = (span.source(stream)?.part(offset, space.len() as u64)?, space.len());
     if total == 0 {
         return stream.synchronize();
     }

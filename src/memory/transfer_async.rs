@@ -8,9 +8,8 @@ use glib::Bytes;
 use super::copy::{self, View};
 use super::heap::Heap;
 use super::layout::Layout;
-use super::{Buffer, Span, Tensor, transfer};
-use crate::driver::Slab;
-use crate::ffi::{Class, Task, filled_bytes};
+use super::{Buffer, Span, Tensor, host_ranges, transfer};
+use crate::ffi::{Class, Task, filled_bytes, freed_elsewhere};
 use crate::runtime::{Stream, StreamState};
 use crate::types::{DataType, ErrorCode, Result};
 
@@ -23,10 +22,11 @@ fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
 }
 
 fn download_all(stream: &StreamState, span: &Span) -> Result<Bytes> {
-    filled_bytes(span.region.size(), |space| transfer::download(stream, span, 0, space))
+    filled_bytes(span.region.size(), |space| transfer::download(stream, span, 0, space)).map(freed_elsewhere)
 }
 
 fn read(stream: &StreamState, span: Span, layout: Layout, task: Task<Bytes>) -> Result<()> {
+    stream.check_not_capturing(&stream.lease.driver.enter()?)?;
     span.source(stream)?;
     stream.queue_async(task, move |stream| {
         let side = Heap::of(&stream.lease)?.side_stream(&stream.lease)?;
@@ -41,10 +41,9 @@ fn read(stream: &StreamState, span: Span, layout: Layout, task: Task<Bytes>) -> 
 }
 
 fn queue_upload(stream: &StreamState, span: &Span, bytes: &[u8]) -> Result<()> {
-    let size = bytes.len() as u64;
-    if size > Slab::SIZE && !transfer::is_pinned(bytes) && !stream.is_idle() {
+    if !stream.is_idle() {
         let side = Heap::of(&stream.lease)?.side_stream(&stream.lease)?;
-        if let Some(uploaded) = unless_out_of_memory(Span::allocate(&side, size))? {
+        if let Some(uploaded) = unless_out_of_memory(Span::allocate(&side, span.region.size()))? {
             transfer::upload(&side, &uploaded, 0, bytes)?;
             side.synchronize()?;
             return copy::bytes(stream, span.destination(stream)?, uploaded.source(stream)?);
@@ -59,9 +58,15 @@ impl Buffer {
     /// Cancelling ends the wait, not the copy.
     pub fn write_async(&self, stream: &Stream, offset: u64, bytes: Bytes, task: Task<()>) -> Result<()> {
         let (stream, span) = (stream.state()?, self.span()?.part(offset, bytes.len() as u64)?);
+        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
         span.destination(&stream)?;
+        // Found now, since the caller may close it as soon as this returns.
+        let pinned = host_ranges::find(&bytes[..]);
         stream.queue_async(task, move |stream| {
-            queue_upload(stream, &span, &bytes)?;
+            match &pinned {
+                Some(_) => transfer::upload(stream, &span, 0, &bytes)?,
+                None => queue_upload(stream, &span, &bytes)?,
+            }
             // Letting go of them can wait for an interpreter, which must not hold the backlog up.
             Ok(move || {
                 drop(bytes);

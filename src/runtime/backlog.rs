@@ -2,6 +2,7 @@
 //!
 //! Plain calls wait for it, which keeps all work in the order of the calls.
 
+use std::cell::Cell;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::AtomicU64;
@@ -14,6 +15,11 @@ use crate::types::{Locking, Result};
 /// What is left to do once the work is queued, and the backlog no longer counts it.
 pub(super) type Sequel = Box<dyn FnOnce()>;
 type Job = Box<dyn FnOnce() -> Sequel + Send>;
+
+thread_local! {
+    /// Such a thread waits for no backlog: not in its jobs, and not in a release callback that one of them sets off.
+    static RUNS_JOBS: Cell<bool> = const { Cell::new(false) };
+}
 
 #[derive(Default)]
 pub(super) struct Backlog {
@@ -59,6 +65,9 @@ impl Backlog {
 
     #[cold]
     fn sleep(&self) {
+        if RUNS_JOBS.get() {
+            return;
+        }
         let added = self.added.load(Relaxed);
         drop(self.changed.wait_while(self.jobs.locked(), |_| self.finished.load(Relaxed) < added));
     }
@@ -71,6 +80,7 @@ impl Backlog {
     }
 
     fn work(&self) {
+        RUNS_JOBS.set(true);
         while let Some(job) = self.next() {
             // A panic drops the job's task, which then reports it.
             let sequel = catch_unwind(AssertUnwindSafe(job));

@@ -1,6 +1,7 @@
 //! How an asynchronous call gets its work into a stream, and hears of its end, without ever blocking its caller.
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
+use std::time::{Duration, Instant};
 
 use super::waiter::{Waiter, next_turn};
 use super::{Stream, StreamState};
@@ -11,10 +12,14 @@ use crate::types::{EventFlags, Locking, Result};
 /// Made with a stream, since making one can block.
 const FIRST_MARKERS: usize = 2;
 const MOST_SPARE_MARKERS: usize = 64;
+/// How long a wait looks for a way round making an event.
+const PATIENCE: Duration = Duration::from_millis(100);
+
+type Spares = Mutex<Vec<Arc<driver::Event>>>;
 
 /// An open stream's means of waiting.
 pub(super) struct Completions {
-    spare_markers: Arc<Mutex<Vec<Arc<driver::Event>>>>,
+    spare_markers: Arc<Spares>,
     of_stream: Arc<Waiter>,
     /// Apart, since another library could record an event again, and so put it out of order.
     pub(super) of_events: Arc<Waiter>,
@@ -31,38 +36,65 @@ impl Completions {
     }
 }
 
-/// An event that has been recorded behind a stream's work.
+/// An event that goes back to its stream's spares when it is dropped.
+struct Marker(Arc<driver::Event>, Weak<Spares>);
+
+impl Drop for Marker {
+    fn drop(&mut self) {
+        if let Some(spares) = self.1.upgrade() {
+            let mut spares = spares.locked();
+            if spares.len() < MOST_SPARE_MARKERS {
+                spares.push(self.0.clone());
+            }
+        }
+    }
+}
+
+/// A point behind a stream's work.
 struct Mark {
-    marker: Arc<driver::Event>,
+    /// `None` if the stream was idle.
+    marker: Option<Marker>,
     turn: u64,
     /// How much work the stream had been given by then.
     queued: u64,
 }
 
 impl StreamState {
-    /// The gate must be locked.
-    fn mark(&self, current: &Current, spare: Option<Arc<driver::Event>>) -> Result<Mark> {
-        let marker = spare.map_or_else(|| new_marker(current), Ok)?;
-        marker.record(current, &self.open.stream)?;
-        Ok(Mark { marker, turn: next_turn(), queued: self.open.timeline.queued() })
+    /// Making an event blocks while a launch on any stream waits for room, so that is done only if `insisting`, or
+    /// if nobody is launching.
+    fn marker(&self, current: &Current, insisting: bool) -> Result<Option<Marker>> {
+        let spares = &self.open.completions.spare_markers;
+        let mut event = spares.locked().pop();
+        if event.is_none() && (insisting || self.lease.is_nobody_queuing()) {
+            event = Some(new_marker(current)?);
+        }
+        Ok(event.map(|event| Marker(event, Arc::downgrade(spares))))
     }
 
-    fn spare_marker(&self) -> Option<Arc<driver::Event>> {
-        self.open.completions.spare_markers.locked().pop()
+    /// The gate must be locked.
+    fn mark_with(&self, current: &Current, marker: Option<Marker>) -> Result<Mark> {
+        marker.iter().try_for_each(|marker| marker.0.record(current, &self.open.stream))?;
+        Ok(Mark { marker, turn: next_turn(), queued: self.open.timeline.queued() })
     }
 
     fn mark_if_quick(&self) -> Result<Option<Mark>> {
         let (timeline, current) = (&self.open.timeline, self.lease.driver.enter()?);
         self.check_not_capturing(&current)?;
-        let spare = self.spare_marker();
-        let is_quick = timeline.backlog.is_empty() && (spare.is_some() || self.lease.is_nobody_queuing());
-        match timeline.lock_if_roomy().filter(|_| is_quick) {
-            Some(_gate) => self.mark(&current, spare).map(Some),
-            None => {
-                self.open.completions.spare_markers.locked().extend(spare);
-                Ok(None)
+        let marker = self.marker(&current, false)?;
+        let gate = timeline.lock_if_roomy().filter(|_| marker.is_some() && timeline.backlog.is_empty());
+        gate.map(|_gate| self.mark_with(&current, marker)).transpose()
+    }
+
+    fn mark(&self) -> Result<Mark> {
+        let (current, start) = (self.lease.driver.enter()?, Instant::now());
+        let marker = loop {
+            match self.marker(&current, start.elapsed() > PATIENCE)? {
+                None if !self.is_idle() => std::thread::sleep(PATIENCE / 500),
+                marker => break marker,
             }
-        }
+        };
+        let _gate = self.open.timeline.lock();
+        self.mark_with(&current, marker)
     }
 
     fn complete_at<T: Send + 'static>(
@@ -71,17 +103,11 @@ impl StreamState {
         task: Task<T>,
         finish: impl FnOnce() -> Result<T> + Send + 'static,
     ) {
-        let Completions { spare_markers, of_stream, .. } = &self.open.completions;
-        let (spare_markers, timeline) = (Arc::downgrade(spare_markers), self.open.timeline.clone());
-        let point = Arc::new(Mutex::new(Some(marker.clone())));
-        of_stream.add(&self.lease, (turn, point), task, move || {
+        let point = Arc::new(Mutex::new(marker.as_ref().map(|marker| marker.0.clone())));
+        let timeline = self.open.timeline.clone();
+        self.open.completions.of_stream.add(&self.lease, (turn, point), task, move || {
             timeline.note_passed(queued);
-            if let Some(spare_markers) = spare_markers.upgrade() {
-                let mut spare = spare_markers.locked();
-                if spare.len() < MOST_SPARE_MARKERS {
-                    spare.push(marker);
-                }
-            }
+            drop(marker);
             finish()
         });
     }
@@ -93,14 +119,9 @@ impl StreamState {
         task: Task<T>,
         queue: impl FnOnce(&Self) -> Result<F> + Send + 'static,
     ) -> Result<()> {
-        self.check_not_capturing(&self.lease.driver.enter()?)?;
-        let stream = self.ahead_of_backlog();
+        let stream = self.clone();
         self.open.timeline.backlog.add(move || {
-            let marked = queue(&stream).and_then(|finish| {
-                let (current, spare) = (stream.lease.driver.enter()?, stream.spare_marker());
-                let _gate = stream.open.timeline.lock();
-                Ok((stream.mark(&current, spare)?, finish))
-            });
+            let marked = queue(&stream).and_then(|finish| Ok((stream.mark()?, finish)));
             Box::new(move || match marked {
                 Ok((mark, finish)) => stream.complete_at(mark, task, finish),
                 Err(failure) => task.complete(Err(failure)),

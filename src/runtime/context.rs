@@ -133,8 +133,8 @@ impl Context {
 
     /// Borrows a `CUcontext`, and never destroys it.
     ///
-    /// The handle must stay valid until this object and all that is made in it are closed or dropped.
-    /// `release` is called then.
+    /// The handle must stay valid until `release` is called: when this object and all that is made in it are closed
+    /// or dropped, and the library's threads have finished with its asynchronous calls.
     pub fn new_wrapped(handle: u64, release: Owner) -> Result<Self> {
         Ok(Lease::new(driver::Context::borrowed(handle)?, Some(release))?.context())
     }

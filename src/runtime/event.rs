@@ -19,7 +19,7 @@ pub(crate) struct EventState {
     /// Shared with an export, and with this process's imports of that.
     pub(super) handle: Arc<driver::Event>,
     flags: u32,
-    pub(super) recording: Mutex<Recording>,
+    pub(super) recording: Arc<Mutex<Recording>>,
     /// Whether a graph or another process may record it too.
     pub(super) is_lent: AtomicBool,
     /// `None` if it was imported.
@@ -53,7 +53,7 @@ impl Event {
         );
         let lease = context.state()?.clone();
         let (handle, export) = (Arc::new(driver::Event::new(&lease.driver.enter()?, flags)?), Some(Export::default()));
-        Ok(resource(EventState { handle, flags, recording: Mutex::default(), is_lent: false.into(), export, lease }))
+        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: false.into(), export, lease }))
     }
 
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
@@ -89,14 +89,7 @@ impl Event {
                 .into(),
         };
         let flags = descriptor.flags as u32;
-        Ok(resource(EventState {
-            handle,
-            flags,
-            recording: Mutex::default(),
-            is_lent: true.into(),
-            export: None,
-            lease,
-        }))
+        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: true.into(), export: None, lease }))
     }
 
     /// The raw `CUevent`.
@@ -107,14 +100,6 @@ impl Event {
     /// The `event_flags` that it was made with.
     pub fn get_flags(&self) -> u32 {
         self.peek(|state| state.flags)
-    }
-
-    /// For a graph, which records it and waits for it unseen.
-    pub(crate) fn lend(&self) -> Result<(Arc<driver::Event>, Lease)> {
-        let event = self.state()?;
-        event.ask(|_| Ok(()))?;
-        event.is_lent.store(true, Relaxed);
-        Ok((event.handle.clone(), event.lease.clone()))
     }
 
     /// Whether the work that it stands for has finished.

@@ -155,8 +155,10 @@ impl Home {
     /// streams can still make this wait, so it is for calls that may wait anyway, and never for a drop.
     pub(crate) fn sweep_deeply(&self) {
         self.sweep();
-        let Ok(()) = self.driver.enter().map(|current| current.destroy_discarded()) else { return };
-        later::destroy_dropped();
+        let Ok(current) = self.driver.enter() else { return };
+        current.destroy_discarded();
+        later::destroy_dropped(&current);
+        drop(current);
         // Taken first: anything added later may belong to work that the check below has missed.
         let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
         if !waiting.is_empty() {

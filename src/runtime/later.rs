@@ -35,7 +35,7 @@ impl<T: Send> Drop for Later<T> {
 }
 
 /// On return, all that was dropped before the call is gone, even if another thread had begun on it.
-pub(super) fn destroy_dropped() {
+pub(super) fn destroy_dropped(_any_context: &driver::Current) {
     static DESTROYING: Mutex<()> = Mutex::new(());
     let _alone = DESTROYING.locked();
     let dropped = std::mem::take(&mut *DROPPED.locked());

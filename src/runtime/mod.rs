@@ -28,6 +28,7 @@ pub use event::Event;
 pub(crate) use export::Export;
 pub(crate) use home::Home;
 pub(crate) use later::Later;
+pub(crate) use recording::LentEvent;
 pub use resource::Resource;
 pub(crate) use resource::{Holding, resource};
 pub use stream::Stream;

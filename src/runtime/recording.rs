@@ -7,7 +7,7 @@ use super::capture::Capture;
 use super::completion::new_marker;
 use super::event::EventState;
 use super::waiter::{Point, Waiter, next_turn};
-use super::{Event, Stream};
+use super::{Event, Lease, Stream};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
 use crate::types::{ErrorCode, Locking, Result, StreamFlags, bail, ensure, error};
@@ -28,27 +28,46 @@ pub(super) enum Place {
     /// The stream's waiter, and the turn.
     Stream(Arc<Waiter>, u64),
     Capture(Weak<Capture>),
+    /// Nothing tells when that one ends.
+    ForeignCapture,
 }
 
 impl Recording {
     fn capture(&self) -> Option<Arc<Capture>> {
         if let Place::Capture(capture) = &self.place { capture.upgrade() } else { None }
     }
+}
 
-    /// Gives the pending waits an event of their own for the same point, so that this one can be recorded again.
-    fn detach_waits(&mut self, current: &Current) -> Result<()> {
-        let Some(point) = self.point.upgrade() else { return Ok(()) };
-        let mut point = point.locked();
-        if let Some(event) = point.as_deref().filter(|event| !event.is_done(current).unwrap_or(true)) {
-            let (relay, marker) =
-                (driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?, new_marker(current)?);
-            relay.wait_event(current, event)?;
-            marker.record(current, &relay)?;
-            *point = Some(marker);
-        } else {
-            *point = None;
+/// Gives an event's pending waits one of their own for the same point, so that it can be recorded again.
+fn detach_waits(recording: &Mutex<Recording>, current: &Current) -> Result<()> {
+    let Some(point) = recording.locked().point.upgrade() else { return Ok(()) };
+    let Some(event) = point.locked().clone() else { return Ok(()) };
+    // No lock is held here, since making a stream or an event can block.
+    let relayed = current.beside_captures(|| {
+        if event.is_done(current)? {
+            return Ok(None);
         }
-        self.point = Weak::new();
+        let (relay, marker) =
+            (driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?, new_marker(current)?);
+        relay.wait_event(current, &event)?;
+        marker.record(current, &relay).map(|()| Some(marker))
+    })?;
+    *point.locked() = relayed;
+    recording.locked().point = Weak::new();
+    Ok(())
+}
+
+/// An event as a graph keeps it. It has no lease, so a stream can hold it without keeping its own context.
+#[derive(Clone)]
+pub(crate) struct LentEvent {
+    pub(crate) handle: Arc<driver::Event>,
+    recording: Arc<Mutex<Recording>>,
+}
+
+impl LentEvent {
+    pub(crate) fn prepare_to_record(&self, current: &Current) -> Result<()> {
+        detach_waits(&self.recording, current)?;
+        self.recording.locked().place = Place::Unknown;
         Ok(())
     }
 }
@@ -59,6 +78,7 @@ impl EventState {
         let current = self.lease.driver.enter()?;
         let captured = match &self.recording.locked().place {
             Place::Capture(capture) => Some(capture.strong_count() > 0),
+            Place::ForeignCapture => Some(true),
             _ => None,
         };
         let refusal =
@@ -74,18 +94,29 @@ impl EventState {
 }
 
 impl Event {
+    /// For a graph in `user`'s context.
+    pub(crate) fn lend(&self, user: &Lease) -> Result<LentEvent> {
+        let event = self.state()?;
+        user.check_same(&event.lease, "graph", "event")?;
+        event.ask(|_| Ok(()))?;
+        event.is_lent.store(true, Relaxed);
+        Ok(LentEvent { handle: event.handle.clone(), recording: event.recording.clone() })
+    }
+
     /// Makes the event stand for the work that is queued on `stream` now.
     pub fn record(&self, stream: &Stream) -> Result<()> {
         let (event, stream) = (self.state()?, stream.state()?);
         event.lease.check_same(&stream.lease, "event", "stream")?;
         let (capture, queue) = (stream.capture()?, stream.enter()?);
-        event.recording.locked().detach_waits(&queue.current)?;
+        detach_waits(&event.recording, &queue.current)?;
+        let is_capturing = queue.stream.is_capturing(&queue.current)?;
         event.handle.record(&queue.current, queue.stream)?;
         event.recording.locked().place = match &capture {
             Some(capture) => {
                 capture.keep_event(&event.handle);
                 Place::Capture(Arc::downgrade(capture))
             }
+            None if is_capturing => Place::ForeignCapture,
             None => Place::Stream(stream.open.completions.of_events.clone(), next_turn()),
         };
         Ok(())
@@ -124,9 +155,11 @@ impl Stream {
         stream.lease.driver.check_usable()?;
         let recording = event.recording.locked();
         let (theirs, is_recorded) = (recording.capture(), !matches!(recording.place, Place::Unknown));
+        let is_foreign = matches!(recording.place, Place::ForeignCapture);
         drop(recording);
         let wait = || stream.enter().and_then(|queue| queue.stream.wait_event(&queue.current, &event.handle));
         match (stream.capture()?, theirs) {
+            (None, None) if is_foreign => wait(),
             (None, None) => event.ask(|_| wait()),
             (Some(_), None) if is_recorded || event.is_lent.load(Relaxed) => bail!(
                 STREAM_CAPTURE_ISOLATION,

@@ -17,8 +17,6 @@ pub(crate) struct StreamState {
     pub(super) open: Arc<Open>,
     flags: u32,
     priority: i32,
-    /// Set for the backlog's own thread, which must not wait for itself.
-    is_ahead: bool,
     _owner: Arc<Owner>,
     pub(crate) lease: Lease,
 }
@@ -34,7 +32,7 @@ impl SideStream {
 
     pub(crate) fn with(&self, lease: &Lease) -> StreamState {
         let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
-        StreamState { open, flags, priority: 0, is_ahead: false, _owner: Arc::default(), lease: lease.clone() }
+        StreamState { open, flags, priority: 0, _owner: Arc::default(), lease: lease.clone() }
     }
 }
 
@@ -58,18 +56,7 @@ impl StreamState {
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
         let open = Open::new(lease, &current, stream)?;
-        Ok(Self { open, flags, priority, is_ahead: false, _owner: Arc::new(owner), lease: lease.clone() })
-    }
-
-    pub(super) fn ahead_of_backlog(&self) -> Self {
-        Self { is_ahead: true, ..self.clone() }
-    }
-
-    #[inline(always)]
-    fn wait_for_backlog(&self) {
-        if !self.is_ahead {
-            self.open.timeline.backlog.wait();
-        }
+        Ok(Self { open, flags, priority, _owner: Arc::new(owner), lease: lease.clone() })
     }
 
     /// Whether the driver is known to have done all that it was given. It never waits.
@@ -94,7 +81,7 @@ impl StreamState {
     /// Like `enter`, for a call that sees to the context itself.
     #[inline(always)]
     pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
-        self.wait_for_backlog();
+        self.open.timeline.backlog.wait();
         (self.open.timeline.lock_for_work(), &self.open.stream)
     }
 
@@ -117,7 +104,7 @@ impl StreamState {
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
-            self.wait_for_backlog();
+            self.open.timeline.backlog.wait();
             let queued = self.open.timeline.queued();
             self.open.stream.synchronize(&current)?;
             self.open.timeline.note_passed(queued);
@@ -154,7 +141,8 @@ impl Stream {
 
     /// Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
     ///
-    /// The handle must stay valid until this object is closed or dropped. `release` is called then.
+    /// The handle must stay valid until `release` is called: when this object is closed or dropped, and the
+    /// asynchronous calls on it have queued their work.
     pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
         Ok(resource(StreamState::new(&*context.state()?, release, |current| {
             driver::Stream::borrowed(current, handle)

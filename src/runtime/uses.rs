@@ -34,19 +34,19 @@ impl Uses {
     #[inline(always)]
     pub(crate) fn note(&self, own: &Lease, stream: &StreamState) {
         if self.latest.load(Relaxed) != stream.open.timeline.id {
-            self.add(own, stream);
+            self.add(own, &stream.lease, &stream.open.timeline);
         }
     }
 
     #[inline(never)]
-    fn add(&self, own: &Lease, stream: &StreamState) {
-        if !own.is(&stream.lease) {
+    fn add(&self, own: &Lease, user: &Lease, timeline: &Arc<Timeline>) {
+        if !own.is(user) {
             let mut peers = self.peers.locked();
-            if !peers.iter().any(|peer| peer.is(&stream.lease)) {
-                peers.push(stream.lease.clone());
+            if !peers.iter().any(|peer| peer.is(user)) {
+                peers.push(user.clone());
             }
         }
-        let (timeline, mut timelines) = (&stream.open.timeline, self.timelines.locked());
+        let mut timelines = self.timelines.locked();
         if !timelines.iter().any(|known| known.id == timeline.id) {
             timelines.retain(|known| !known.is_finished());
             timelines.push(timeline.clone());
@@ -71,10 +71,10 @@ impl Uses {
         }
     }
 
-    /// Like `drop_after_work`, for a part of a resource that lives on, and is used in its own context alone.
-    pub(crate) fn hold_behind_work(&self, thing: impl Holdable + 'static) {
-        let (thing, timelines): (Held, _) = (Arc::new(thing), self.timelines.locked().clone());
-        timelines.iter().filter(|timeline| !timeline.is_idle()).for_each(|timeline| timeline.hold(thing.clone()));
+    /// Notes the streams that `user`, which is in the context of `lease`, has been used on.
+    pub(crate) fn inherit(&self, own: &Lease, user: &Self, lease: &Lease) {
+        let timelines = user.timelines.locked().clone();
+        timelines.iter().for_each(|timeline| self.add(own, lease, timeline));
     }
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.

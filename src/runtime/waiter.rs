@@ -26,7 +26,10 @@ const LONGEST_SLEEP: Duration = Duration::from_millis(4);
 pub(super) type Point = Mutex<Option<Arc<driver::Event>>>;
 
 pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<()> {
-    let spawned = std::thread::Builder::new().name(name.into()).spawn(work);
+    let spawned = std::thread::Builder::new().name(name.into()).spawn(|| {
+        driver::stay_beside_captures();
+        work();
+    });
     spawned.map(drop).map_err(|cause| error!(OPERATING_SYSTEM, "no thread could be started: {cause}"))
 }
 
@@ -79,7 +82,7 @@ struct Waits {
 
 fn has_passed(point: &Point, lease: &Lease) -> Result<bool> {
     let current = lease.driver.enter()?;
-    point.locked().as_ref().map_or(Ok(true), |event| current.beside_captures(|| event.is_done(&current)))
+    point.locked().as_ref().map_or(Ok(true), |event| event.is_done(&current))
 }
 
 impl Waiter {

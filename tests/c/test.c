@@ -287,7 +287,7 @@ test_lists_of_pointers (void)
 {
   g_autoptr (CudaGstGraph) graph = cuda_gst_graph_new (context, NULL);
   g_autoptr (CudaGstMemOp) barrier = cuda_gst_mem_op_new_memory_barrier (CU_STREAM_MEMORY_BARRIER_TYPE_GPU, NULL);
-  g_autoptr (CudaGstGraphNode) node = cuda_gst_graph_add_mem_ops (graph, NULL, 0, &barrier, 1, NULL);
+  g_autoptr (CudaGstGraphNode) node = cuda_gst_graph_add_batch_mem_op (graph, NULL, 0, &barrier, 1, NULL);
   CudaGstMemOp *ops[] = { barrier, NULL };
   CudaGstGraphNode *after[] = { node, (CudaGstGraphNode *) stream };
 

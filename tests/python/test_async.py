@@ -1,5 +1,6 @@
 """Waiting for the GPU from the main loop."""
 
+import ctypes
 import gc
 import threading
 import time
@@ -17,7 +18,7 @@ NOTHING = 'extern "C" __global__ void nothing() {}'
 
 
 def recorded(stream):
-    event = Event.new(stream.get_context(), 0)
+    event = Event.new(stream.get_context(), CudaGst.event_flags.DISABLE_TIMING)
     event.record(stream)
     return event
 
@@ -109,6 +110,46 @@ def test_transfers_keep_their_place_in_a_held_stream(stream, size):
     assert np.array_equal(np.frombuffer(CudaGst.view_bytes(after.wait()), "u1"), data)
 
 
+def test_many_writes_behind_a_held_stream_keep_no_plain_call_waiting(stream):
+    buffer = Buffer.new(stream, 8 * MIB)
+    with held(stream):
+        calls = [Call(buffer, "write", stream, 0, bytes([index]) * (8 * MIB)) for index in range(12)]
+        buffer.slice(0, 1).fill(stream, 99)
+    assert all(call.wait() for call in calls) and read(buffer.slice(0, 2), stream) == bytes([99, 11])
+
+
+def test_a_pinned_source_is_kept(context, stream):
+    result, pinned = Buffer.new(stream, MIB), Buffer.new_pinned(context, MIB)
+    borrowed = (ctypes.c_char * MIB).from_address(pinned.get_host_address())
+    borrowed.raw = b"\1" * MIB
+    with held(stream):
+        ahead = Call(Buffer.new(stream, 50 * MIB), "write", stream, 0, bytes(50 * MIB))
+        call = Call(result, "write", stream, 0, borrowed)
+        pinned.close()
+        np.frombuffer(Buffer.new_pinned(context, MIB), "u1")[:] = 0xEE
+    assert ahead.wait() and call.wait() and read(result, stream) == b"\1" * MIB
+
+
+def test_a_release_callback_may_use_the_stream_whichever_thread_it_is_on(context, stream):
+    owner, buffer, other = Buffer.new_pinned(context, 4), Buffer.new(stream, 4), Stream.new(context)
+    with held(other), Buffer.new_wrapped(context, owner.get_address(), 4, buffer.fill, stream, 7) as wrapped:
+        wrapped.fill(other, 0)
+    time.sleep(0.05)
+    assert Call(buffer, "read", stream, 0, 4).wait() and read(buffer, stream) == b"\7" * 4
+
+
+def test_a_graph_that_records_an_event_again_does_not_delay_a_wait(context, stream):
+    event, graph, other = Event.new(context, 0), CudaGst.Graph.new(context), Stream.new(context)
+    graph.add_event_record([], event)
+    with held(other):
+        with held(stream):
+            graph.launch(stream)
+            first = Call(event, "synchronize")
+            graph.launch(other)
+            assert first.is_pending()
+        assert first.wait()
+
+
 def test_a_plain_wait_covers_a_transfer_that_was_started(context, stream):
     for wait in (stream.synchronize, context.synchronize):
         buffer = Buffer.new_pinned(context, 20 * MIB)
@@ -198,7 +239,7 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
             Call(buffer, "write", stream, 0, b"1234"),
             Call(buffer, "read", stream, 0, 4),
         ]
-        assert Call(other, "synchronize").wait() and calls[0].is_pending()
+        assert all(call.wait() for call in [Call(other, "synchronize") for _ in range(10)]) and calls[0].is_pending()
     flooder.join()
     assert calls[0].wait() and calls[1].wait() and calls[2].wait().get_data() == b"1234"
 

@@ -1,12 +1,12 @@
 """Capturing streams' work into a graph."""
 
 from concurrent.futures import ThreadPoolExecutor
-from ctypes import c_void_p
+from ctypes import byref, c_void_p
 
 import numpy as np
 import pytest
 from kinds import KINDS, new_pool
-from support import MIB, ONE, CudaGst, current, driver, fails, free_memory, held, kernel_from, needs_gpu, read
+from support import MIB, ONE, CudaGst, call, current, driver, fails, free_memory, held, kernel_from, needs_gpu, read
 from waiting import Call
 
 Buffer, Event, Graph, Stream, Tensor = CudaGst.Buffer, CudaGst.Event, CudaGst.Graph, CudaGst.Stream, CudaGst.Tensor
@@ -168,6 +168,25 @@ def test_the_streams_work_again_after_a_capture_that_failed(context, stream):
         stream.end_capture()
     for each in (stream, fork):
         assert buffer.fill(each, 2) and read(buffer, each) == b"\2"
+
+
+def test_another_librarys_capture_is_left_whole(context, stream):
+    graph, event, other, third = Graph.new(context), Event.new(context, 0), Stream.new(context), Stream.new(context)
+    buffer, handle = Buffer.new(third, MIB), c_void_p(stream.get_handle())
+    with held(other), current(context):
+        event.record(other)
+        pending = Call(event, "synchronize")
+        call("cuStreamBeginCapture_v2", handle, 0)
+        event.record(stream)
+        with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
+            graph.launch(stream)
+        with fails("CAPTURED_EVENT"):
+            Call(event, "synchronize").wait()
+        with fails("STREAM_CAPTURE_UNMATCHED"):
+            stream.end_capture()
+        assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
+        call("cuStreamEndCapture", handle, byref(c_void_p()))
+    assert pending.wait()
 
 
 def test_a_stream_that_another_library_brought_in_has_its_memory_kept(context, stream):

@@ -62,7 +62,7 @@ def test_every_kind_of_node(context, stream, store):
     fill = graph.add_fill(None, first, 1)
     left, right = graph.add_child([fill], child), graph.add_fill32([fill, fill], first.slice(4, 4), 0x07060504)
     copy = graph.add_copy([graph.add_empty([left, right])], second.slice(0, 8), first)
-    write = graph.add_mem_ops([copy], [MemOp.new_write_value64(second, 8, 2**64 - 1, 1)])
+    write = graph.add_batch_mem_op([copy], [MemOp.new_write_value64(second, 8, 2**64 - 1, 1)])
     kernel = graph.add_kernel([write], store, ONE, [-5, out])
     event = Event.new(context, 0)
     graph.add_event_record([kernel], event)
@@ -121,14 +121,14 @@ def test_sizes_above_4_gib(context, stream):
 def test_nodes_with_nothing_to_do(context, stream, store):
     graph, empty = Graph.new(context), Buffer.new(stream, 0)
     assert graph.launch(stream) and graph.list_nodes() == []
-    nodes = [graph.add_fill([], empty, 0), graph.add_copy([], empty, empty), graph.add_mem_ops([], [])]
+    nodes = [graph.add_fill([], empty, 0), graph.add_copy([], empty, empty), graph.add_batch_mem_op([], [])]
     nodes.append(graph.add_kernel(nodes, store, CudaGst.LaunchConfig.for_elements(0), [1, None]))
     assert {node.get_node_type() for node in nodes} == {Type.EMPTY} and nodes[-1].set_arg(0, 2) and graph.launch(stream)
 
 
 def test_a_long_list_of_memory_operations_is_a_chain(context, stream):
     word, graph = Buffer.new_pinned(context, 4), Graph.new(context)
-    last = graph.add_mem_ops([], [MemOp.new_write_value32(word, 0, value, 0) for value in range(600)])
+    last = graph.add_batch_mem_op([], [MemOp.new_write_value32(word, 0, value, 0) for value in range(600)])
     assert [node.get_handle() for node in graph.list_nodes()][2:] == [last.get_handle()]
     assert graph.launch(stream) and read(word, stream) == struct.pack("<I", 599)
 
@@ -275,6 +275,24 @@ def test_no_handle_is_left():
         print(counts() == before)
     """
     assert on_stand_in(script) == "True\n"
+
+
+def test_a_wrapped_context_is_let_go_with_a_launch_in_flight():
+    script = """
+        handle, released = new_raw_context(), []
+        with CudaGst.Context.new_wrapped(handle, released.append, 1) as context, CudaGst.Stream.new(context) as stream:
+            with CudaGst.Buffer.new(stream, MIB) as buffer, CudaGst.Graph.new(context) as graph:
+                graph.add_fill([], buffer, 0)
+                hold = held(stream)
+                hold.__enter__()
+                graph.launch(stream)
+        print(released)
+        hold.__exit__(None, None, None)
+        call("cuCtxSetCurrent", c_void_p(handle))
+        call("cuCtxSynchronize")
+        print(live("device"))
+    """
+    assert on_stand_in(script) == "[1]\n0\n"
 
 
 def test_an_executable_that_cannot_be_updated_is_made_again():

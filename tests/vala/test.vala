@@ -134,7 +134,7 @@ void graphs (CudaGst.Context context, CudaGst.Stream stream) throws Error {
     var word = new CudaGst.Buffer.pinned (context, 8);
     var graph = new CudaGst.Graph (context);
     var fill = graph.add_fill ({}, word, 1);
-    var write = graph.add_mem_ops ({ fill }, { new CudaGst.MemOp.write_value32 (word, 4, 0x02020202, 0) });
+    var write = graph.add_batch_mem_op ({ fill }, { new CudaGst.MemOp.write_value32 (word, 4, 0x02020202, 0) });
     var kernel = new CudaGst.Module.from_source (context, SOURCE, null).get_kernel ("add");
     graph.add_kernel ({ write }, kernel, new CudaGst.LaunchConfig ({ 1 }, { 1 }), { 9, word }).set_arg (0, 0);
     graph.launch (stream);
