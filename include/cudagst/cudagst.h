@@ -1551,6 +1551,8 @@ CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode
  *
  * Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
  *
+ * From host to host it is a chain of nodes through device memory, and the last is returned.
+ *
  * Returns: (transfer full):
  */
 CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *destination, CudaGstBuffer *source, GError **error);

@@ -10,7 +10,7 @@ use super::{Graph, GraphNode};
 use crate::driver::{self, Current, Fill, MOST_MEM_OPS, Region};
 use crate::ffi::Class;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
-use crate::memory::{Buffer, MemOp, MemoryUse, Span, check_apart};
+use crate::memory::{Buffer, MemOp, MemoryUse, Span, copy};
 use crate::runtime::{Event, Lease, LentEvent};
 use crate::types::{Doing, Locking, Result};
 
@@ -34,6 +34,20 @@ impl Needs<'_> {
         self.all.push(role(event.clone()));
         Ok(event.handle)
     }
+}
+
+/// Adds a node for each of `steps`, each after the one before.
+fn add_chain<T>(
+    after: &[driver::Node],
+    steps: impl IntoIterator<Item = T>,
+    chain: &mut Vec<driver::Node>,
+    mut add: impl FnMut(&[driver::Node], T) -> Result<driver::Node>,
+) -> Result<()> {
+    for step in steps {
+        let node = add(chain.last().map_or(after, std::slice::from_ref), step)?;
+        chain.push(node);
+    }
+    Ok(())
 }
 
 impl Graph {
@@ -93,12 +107,21 @@ impl Graph {
     }
 
     /// Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
+    ///
+    /// From host to host it is a chain of nodes through device memory, and the last is returned.
     pub fn add_copy(&self, after: &[GraphNode], destination: &Buffer, source: &Buffer) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (to, from) = (needs.memory(destination.span()?, true)?, needs.memory(source.span()?, false)?);
-            check_apart(to, from).map(|()| (to, from))
+            copy::check_apart(to, from)?;
+            match copy::bounce_size(to, from) {
+                Some(size) => copy::steps(to, from, needs.memory(Span::allocate_now(needs.lease, size)?, true)?),
+                None => Ok(vec![(to, from)]),
+            }
         };
-        self.add(after, gather, |graph, current, after, (to, from), _| graph.add_copy(current, after, *to, *from))
+        self.add(after, gather, |graph, current, after, steps, chain| {
+            add_chain(after, steps, chain, |after, (to, from)| graph.add_copy(current, after, *to, *from))?;
+            chain.pop().map_or_else(|| graph.add_empty(current, after), Ok)
+        })
     }
 
     fn add_fill_with(&self, after: &[GraphNode], buffer: &Buffer, fill: Fill) -> Result<GraphNode> {
@@ -127,10 +150,9 @@ impl Graph {
             MemOp::prepare(ops, needs.lease, |word, writes| needs.memory(word.clone(), writes).map(drop))
         };
         self.add(after, gather, |graph, current, after, ops, chain| {
-            for batch in ops.chunks_mut(MOST_MEM_OPS) {
-                let node = graph.add_mem_ops(current, chain.last().map_or(after, std::slice::from_ref), batch)?;
-                chain.push(node);
-            }
+            add_chain(after, ops.chunks_mut(MOST_MEM_OPS), chain, |after, batch| {
+                graph.add_mem_ops(current, after, batch)
+            })?;
             chain.pop().map_or_else(|| graph.add_empty(current, after), Ok)
         })
     }

@@ -20,7 +20,8 @@ pub(crate) type Lender = Arc<dyn Any + Send + Sync>;
 pub(super) enum Backing {
     #[default]
     Nothing,
-    Pooled(&'static Heap, PoolBlock),
+    /// With a `MemoryPool` that it keeps: the driver crashes on a block that has outlived its pool.
+    Pooled(&'static Heap, PoolBlock, Option<Lender>),
     Lent(Lender),
 }
 
@@ -64,9 +65,10 @@ impl Drop for Allocation {
         }
         host_ranges::remove(self);
         // A wrapped context may be destroyed before anything would free its spares.
-        let may_be_spare = self.charge.is_none() && self.lease.is_primary();
         match take(&mut self.backing) {
-            Backing::Pooled(heap, block) if may_be_spare => heap.keep_spare(&self.lease, block, take(&mut self.uses)),
+            Backing::Pooled(heap, block, None) if self.lease.is_primary() => {
+                heap.keep_spare(&self.lease, block, take(&mut self.uses))
+            }
             backing => backing.release(&self.lease, &mut self.uses),
         }
     }
@@ -90,7 +92,7 @@ impl Backing {
     fn free_on(&mut self, current: &Current, stream: &driver::Stream) {
         match take(self) {
             // A failure leaves nothing else to try, and nobody to tell.
-            Self::Pooled(_, block) => drop(block.free(current, stream)),
+            Self::Pooled(_, block, _pool) => drop(block.free(current, stream)),
             other => *self = other,
         }
     }
@@ -107,7 +109,7 @@ impl Holdable for Unused {
 
 impl Drop for Unused {
     fn drop(&mut self) {
-        if let Backing::Pooled(heap, block) = take(&mut *self.0.locked()) {
+        if let Backing::Pooled(heap, block, _pool) = take(&mut *self.0.locked()) {
             heap.free(block);
         }
     }

@@ -3,7 +3,7 @@
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::Span;
-use super::allocation::{Allocation, Backing};
+use super::allocation::{Allocation, Backing, Lender};
 use super::pinned::PinnedCache;
 use super::reclaim::{Wanted, reclaiming};
 use super::spare::{Spare, Spares};
@@ -100,13 +100,19 @@ impl Heap {
     }
 
     /// Allocates in `stream`'s order, from any pool.
-    pub(super) fn allocate_from(&'static self, pool: &Pool, stream: &StreamState, size: u64) -> Result<Allocation> {
+    pub(super) fn allocate_from(
+        &'static self,
+        pool: &Pool,
+        keeper: Option<Lender>,
+        stream: &StreamState,
+        size: u64,
+    ) -> Result<Allocation> {
         let wanted = if pool.memory_type == MemoryType::HOST { Wanted::Host(size) } else { Wanted::Device(size) };
         let block = reclaiming(&stream.lease, wanted, |current| {
             let (_gate, stream) = stream.lock();
             pool.allocate(current, stream, size)
         })?;
-        let allocation = Allocation::new(&stream.lease, block.region(), Backing::Pooled(self, block));
+        let allocation = Allocation::new(&stream.lease, block.region(), Backing::Pooled(self, block, keeper));
         allocation.uses.note(&stream.lease, stream);
         Ok(allocation)
     }
@@ -116,10 +122,10 @@ impl Heap {
         match uses.only_stream(lease).filter(|_| Spares::is_worth_keeping(&block)) {
             Some(stream) => {
                 for Spare { block, mut uses, .. } in self.spares.keep(Spare { stream, block, uses }) {
-                    Backing::Pooled(self, block).release(lease, &mut uses);
+                    Backing::Pooled(self, block, None).release(lease, &mut uses);
                 }
             }
-            None => Backing::Pooled(self, block).release(lease, &mut uses),
+            None => Backing::Pooled(self, block, None).release(lease, &mut uses),
         }
     }
 
@@ -141,7 +147,7 @@ impl Heap {
         let others_hold_nothing = lease.sweep_other_contexts();
         let was_idle = lease.confirm_idle() && others_hold_nothing;
         for Spare { block, mut uses, .. } in self.spares.take_all() {
-            Backing::Pooled(self, block).release_after_work(lease, &mut uses);
+            Backing::Pooled(self, block, None).release_after_work(lease, &mut uses);
         }
         lease.sweep_deeply();
         lease.if_idle(|| drop((self.staging.take_unused(), self.pinned.take_all())));
@@ -153,6 +159,13 @@ impl Heap {
 }
 
 impl Span {
+    /// Device memory that is there at once, for a graph.
+    pub(crate) fn allocate_now(lease: &Lease, size: u64) -> Result<Self> {
+        let side = Heap::of(lease)?.side_stream(lease)?;
+        let span = Self::allocate(&side, size)?;
+        lease.driver.enter()?.beside_captures(|| side.synchronize()).map(|()| span)
+    }
+
     /// Device memory, in `stream`'s order.
     pub(super) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
         let (lease, heap) = (&stream.lease, Heap::of(&stream.lease)?);
@@ -168,9 +181,9 @@ impl Span {
         };
         lease.sweep();
         let Some(Spare { block, uses, .. }) = heap.spares.take(stream.id(), size) else {
-            return heap.allocate_from(pool, stream, size).map(Self::from);
+            return heap.allocate_from(pool, None, stream, size).map(Self::from);
         };
-        let mut allocation = Allocation::new(lease, block.region(), Backing::Pooled(heap, block));
+        let mut allocation = Allocation::new(lease, block.region(), Backing::Pooled(heap, block, None));
         allocation.uses = uses;
         Ok(allocation.into())
     }

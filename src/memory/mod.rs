@@ -3,7 +3,7 @@
 mod access;
 mod allocation;
 mod buffer;
-mod copy;
+pub(crate) mod copy;
 mod growable;
 mod heap;
 mod host_ranges;
@@ -31,7 +31,6 @@ mod wrapped;
 
 pub use buffer::Buffer;
 pub(crate) use buffer::BufferState;
-pub(crate) use copy::check_apart;
 pub use mapping::Mapping;
 pub use mem_op::MemOp;
 pub use physical::PhysicalMemory;

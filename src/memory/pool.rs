@@ -205,14 +205,16 @@ impl MemoryPool {
         let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
         let limit = state.core.own_properties()?.max_size;
         stream.lease.sweep();
-        let mut allocation = heap.allocate_from(&state.core.pool, &stream, size.max(1)).map_err(|failure| {
-            let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
-            if is_limited {
-                failure.advise(format_args!("the pool's maxSize of {limit} may have no gap that large"))
-            } else {
-                failure
-            }
-        })?;
+        let mut allocation = heap
+            .allocate_from(&state.core.pool, Some(state.core.clone()), &stream, size.max(1))
+            .map_err(|failure| {
+                let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
+                if is_limited {
+                    failure.advise(format_args!("the pool's maxSize of {limit} may have no gap that large"))
+                } else {
+                    failure
+                }
+            })?;
         (allocation.reach, allocation.charge) = (state.core.reach(), Some(charge));
         Ok(Buffer::origin(Span::from(allocation).part(0, size)?))
     }

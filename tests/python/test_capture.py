@@ -29,10 +29,11 @@ def test_a_fork_and_a_join(context, stream):
     buffer.slice(0, 2).fill(stream, 2)
     fork.batch_mem_op([CudaGst.MemOp.new_write_value32(buffer, 4, 0x03030303, 0)])
     follow(stream, fork)
+    # Two nodes, since it goes through device memory.
     result.copy_from(stream, buffer)
     graph = stream.end_capture()
     assert not (stream.is_capturing() or fork.is_capturing()) and read(result, stream) == b"not run."
-    assert (len(graph.list_nodes()), graph.to_dot().count("->")) == (4, 4)
+    assert (len(graph.list_nodes()), graph.to_dot().count("->")) == (5, 5)
     with held(fork):
         graph.launch(fork)
     assert read(result, fork) == b"\2\2\1\1\3\3\3\3"

@@ -134,6 +134,17 @@ def test_a_buffer_keeps_its_pool(context, stream):
     assert read(buffer, stream) == b"kept"
 
 
+@pytest.mark.parametrize("streams", [1, 2])
+def test_a_pool_lasts_until_its_last_block_is_freed(context, stream, streams):
+    for _ in range(4):
+        other = CudaGst.Stream.new(context)
+        with held(stream):
+            with new_pool(context) as pool, pool.alloc(stream if streams == 1 else other, MIB) as buffer:
+                buffer.fill(stream, 0)
+            context.trim()
+        assert context.synchronize() and context.trim()
+
+
 def test_a_stream_of_another_context(context, other_context):
     with fails("INVALID_CONTEXT", "different contexts"):
         new_pool(context).alloc(CudaGst.Stream.new(other_context), 1)

@@ -50,16 +50,8 @@ queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes,
   REQUIRE (to_end <= from || from_end <= to);
   need_range (work, to, to_end, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
   need_range (work, from, from_end, CU_MEM_ACCESS_FLAGS_PROT_READ);
-  return CUDA_SUCCESS;
-}
-
-/* From host to host, the call waits for the stream. */
-static CUresult
-copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes)
-{
-  queue_copy (stream, to, from, run, axes, n_axes);
-  if (block_at (to, 1)->handle.kind == HOST_BLOCK && block_at (from, 1)->handle.kind == HOST_BLOCK && !stream_resolve (stream)->capture)
-    stream_wait (stream_for_work (stream));
+  /* The real driver would wait for the stream, in the call or in a graph's launch. */
+  REQUIRE (block_at (to, 1)->handle.kind != HOST_BLOCK || block_at (from, 1)->handle.kind != HOST_BLOCK);
   return CUDA_SUCCESS;
 }
 
@@ -67,7 +59,7 @@ CUresult
 cuMemcpyAsync (gpointer to, gpointer from, size_t size, CUstream stream)
 {
   ENTER_CONTEXT;
-  return copy (stream, to, from, size, NULL, 0);
+  return queue_copy (stream, to, from, size, NULL, 0);
 }
 
 CUresult
@@ -79,7 +71,7 @@ cuMemcpy3DAsync_v2 (const Copy3D *box, CUstream stream)
   CHECK (MIN (to->pitch, from->pitch) >= box->width && MAX (to->pitch, from->pitch) <= G_MAXINT, INVALID_VALUE);
   CHECK (MIN (to->height, from->height) >= box->height, INVALID_VALUE);
   Axis axes[] = { { box->height, to->pitch, from->pitch }, { box->depth, to->pitch * to->height, from->pitch * from->height } };
-  return copy (stream, to->address, from->address, box->width, axes, 2);
+  return queue_copy (stream, to->address, from->address, box->width, axes, 2);
 }
 
 /* With ordinary host memory too. */

@@ -165,7 +165,7 @@ cuMemFreeAsync (gpointer address, CUstream stream)
 {
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
-  REQUIRE (!stream->capture && whole_block (address)->pool);
+  REQUIRE (!stream->capture && checked (whole_block (address)->pool, POOL));
   stream_push (stream, (Work) { run_free, .to = whole_block (address) });
   return CUDA_SUCCESS;
 }
