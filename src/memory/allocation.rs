@@ -78,6 +78,8 @@ impl Backing {
     pub(super) fn release(mut self, lease: &Lease, uses: &mut Uses) {
         if matches!(self, Self::Pooled(..)) {
             // The usual case needs no event: the free goes into the stream, behind the work.
+            // The pool is let go afterwards, since that looks at the stream too.
+            let _pool = if let Self::Pooled(_, _, pool) = &self { pool.clone() } else { None };
             uses.on_only_stream(lease, |current, stream| self.free_on(current, stream));
         }
         self.release_after_work(lease, uses);
@@ -109,8 +111,10 @@ impl Holdable for Unused {
 
 impl Drop for Unused {
     fn drop(&mut self) {
-        if let Backing::Pooled(heap, block, _pool) = take(&mut *self.0.locked()) {
-            heap.free(block);
+        match take(&mut *self.0.locked()) {
+            Backing::Pooled(heap, block, None) => heap.free(block),
+            Backing::Pooled(heap, block, Some(_pool)) => heap.free_completely(block),
+            Backing::Nothing | Backing::Lent(_) => {}
         }
     }
 }

@@ -137,6 +137,12 @@ impl Heap {
         }
     }
 
+    /// Like `free`, for a block whose pool may be destroyed next. The stream is idle, so the wait is no wait.
+    pub(super) fn free_completely(&self, block: PoolBlock) {
+        self.free(block);
+        let _ = self.home.driver.enter().and_then(|current| self.finish_frees(&current));
+    }
+
     /// A pool lets go only of frees that the host has seen complete.
     pub(super) fn finish_frees(&self, current: &Current) -> Result<()> {
         current.beside_captures(|| self.free_stream.synchronize(current))

@@ -8,13 +8,13 @@ use glib::Bytes;
 use super::access::Reach;
 use super::allocation::Allocation;
 use super::heap::Heap;
-use super::pool::Core;
+use super::pool::Share;
 use super::reclaim::{Wanted, reclaiming};
-use super::shared::{Claim, Shared, Table};
+use super::shared::{Shared, Table};
 use super::{Buffer, BufferState, MemoryPool, Span};
 use crate::driver::{self, DeviceBlock, ImportedBlock, IpcHandle, PoolBlock};
 use crate::ffi::Class;
-use crate::runtime::{Context, Descriptor, Export, Holding, Later, Lease, Stream, Subject, WhenIdle};
+use crate::runtime::{Context, Descriptor, Export, Holding, Lease, Stream, Subject, WhenIdle};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, Error, ErrorCode, IpcMemFlags, MemAllocationHandleType, Result, ensure, error,
 };
@@ -146,13 +146,13 @@ static POOL_IMPORTS: Table<PoolImport> = Table::new();
 struct PoolImport {
     block: PoolBlock,
     heap: &'static Heap,
-    core: Arc<Later<Claim<Core>>>,
+    core: Arc<Share>,
     lease: Lease,
 }
 
 impl Shared for PoolImport {
     fn release(self) -> impl Sized {
-        self.heap.free(self.block);
+        self.heap.free_completely(self.block);
         (self.core, self.lease)
     }
 }

@@ -1,3 +1,4 @@
+use std::ops::Deref;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -9,7 +10,7 @@ use super::shared::{Claim, Shared, Table};
 use super::{Buffer, MemPoolProps, Span};
 use crate::driver::{self, PoolProperties};
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Device, Holding, Later, Lease, Resource, Stream, resource};
+use crate::runtime::{Context, Device, Holdable, Holding, Later, Lease, Resource, Stream, Uses, resource};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, ErrorCode, MemAccessFlags, MemAllocationType, MemLocationType,
     MemPoolAttribute, MemoryType, Result, bail, ensure, error,
@@ -24,8 +25,34 @@ class! {
 }
 
 pub(crate) struct PoolState {
-    pub(super) core: Arc<Later<Claim<Core>>>,
+    pub(super) core: Arc<Share>,
     lease: Lease,
+}
+
+/// One object's hold on a pool, which its buffers have too.
+pub(super) struct Share {
+    claim: Arc<Later<Claim<Core>>>,
+    /// The streams that may have a free queued.
+    uses: Uses,
+}
+
+impl Deref for Share {
+    type Target = Core;
+
+    fn deref(&self) -> &Core {
+        &self.claim
+    }
+}
+
+impl Holdable for Later<Claim<Core>> {}
+
+impl Drop for Share {
+    /// Driver 580 crashes if a pool is destroyed before the GPU has done all its frees.
+    fn drop(&mut self) {
+        if !driver::is_forked() {
+            self.uses.hold_in_own_context(self.claim.clone());
+        }
+    }
 }
 
 /// What all the objects for one driver handle share.
@@ -52,7 +79,7 @@ impl Holding for PoolState {
 
 /// A buffer's share of its pool's limit.
 pub(super) struct Charge {
-    pub(super) core: Arc<Later<Claim<Core>>>,
+    pub(super) core: Arc<Share>,
     size: u64,
 }
 
@@ -119,7 +146,8 @@ impl PoolState {
         device.require(DeviceAttribute::MEMORY_POOLS_SUPPORTED, "memory pools")?;
         lease.sweep_deeply();
         let current = lease.driver.enter()?;
-        let core = Arc::new(Later::new(POOLS.claim(|existing| open(&current, existing))?));
+        let claim = Arc::new(Later::new(POOLS.claim(|existing| open(&current, existing))?));
+        let core = Arc::new(Share { claim, uses: Uses::default() });
         // A pool of host memory, or one from another GPU, starts out closed to this device.
         let all = MemAccessFlags::READWRITE;
         if !core.grants.was_set(device) {
@@ -205,6 +233,7 @@ impl MemoryPool {
         let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
         let limit = state.core.own_properties()?.max_size;
         stream.lease.sweep();
+        state.core.uses.note(&state.lease, &stream);
         let mut allocation = heap
             .allocate_from(&state.core.pool, Some(state.core.clone()), &stream, size.max(1))
             .map_err(|failure| {
@@ -264,7 +293,7 @@ impl MemoryPool {
     /// Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
     pub fn set_access(&self, device: &Device, access: MemAccessFlags) -> Result<()> {
         let (state, device) = (self.state()?, device.state()?.device);
-        let (Core { pool, properties, grants, .. }, own) = (&***state.core, state.lease.driver.device);
+        let (Core { pool, properties, grants, .. }, own) = (&**state.core, state.lease.driver.device);
         ensure!(pool.memory_type != MemoryType::UNIFIED, NOT_SUPPORTED, "every device can use managed memory");
         if properties.is_some() && pool.memory_type == MemoryType::DEVICE {
             let (from, to) = (device.ordinal(), own.ordinal());

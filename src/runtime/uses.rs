@@ -77,6 +77,12 @@ impl Uses {
         timelines.iter().for_each(|timeline| self.add(own, lease, timeline));
     }
 
+    /// Like `drop_after_work`, for a resource that no other context's stream has used.
+    pub(crate) fn hold_in_own_context(&mut self, thing: Held) {
+        let timelines = std::mem::take(&mut *self.timelines.locked());
+        timelines.iter().filter(|timeline| !timeline.is_idle()).for_each(|timeline| timeline.hold(thing.clone()));
+    }
+
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
     pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
         let thing: Held = Arc::new(thing);

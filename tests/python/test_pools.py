@@ -135,14 +135,21 @@ def test_a_buffer_keeps_its_pool(context, stream):
 
 
 @pytest.mark.parametrize("streams", [1, 2])
-def test_a_pool_lasts_until_its_last_block_is_freed(context, stream, streams):
+@pytest.mark.parametrize("wait", ["synchronize", "poll", "close"])
+def test_a_pool_lasts_until_its_last_block_is_freed(context, streams, wait):
     for _ in range(4):
-        other = CudaGst.Stream.new(context)
+        stream, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
         with held(stream):
             with new_pool(context) as pool, pool.alloc(stream if streams == 1 else other, MIB) as buffer:
                 buffer.fill(stream, 0)
             context.trim()
-        assert context.synchronize() and context.trim()
+            if wait == "close":
+                stream.close()
+        if wait == "synchronize":
+            context.synchronize()
+        time.sleep(0.01)
+        # Making a pool destroys those that are due.
+        assert new_pool(context).alloc(other, MIB).fill(other, 0)
 
 
 def test_a_stream_of_another_context(context, other_context):

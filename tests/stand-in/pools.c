@@ -154,6 +154,7 @@ static gboolean
 run_free (Work *work)
 {
   Block *block = work->to;
+  checked (block->pool, POOL);
   block->pool->attributes[CU_MEMPOOL_ATTR_USED_MEM_CURRENT] -= block->size;
   trim (block->pool, block->pool->attributes[CU_MEMPOOL_ATTR_RELEASE_THRESHOLD]);
   block_free (block);
