@@ -17,7 +17,7 @@ GQuark cuda_gst_error_quark (void);
  *
  * Says that the library no longer needs a wrapped handle or borrowed memory.
  * It is called once, from whichever call finds that so, on that call's thread,
- * and also when wrapping fails.
+ * and also when wrapping fails. An asynchronous call has threads of its own.
  * In GJS, unless close() was the cause, it is called from the main loop.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
@@ -1498,6 +1498,8 @@ gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
  * @user_data:
  *
  * Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
+ *
+ * That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
  */
 void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -1551,7 +1553,7 @@ CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode
  *
  * Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
  *
- * From host to host it is a chain of nodes through device memory, and the last is returned.
+ * From host to host it is two nodes, through as much device memory, and the second is returned.
  *
  * Returns: (transfer full):
  */

@@ -5,7 +5,10 @@ use std::ffi::c_void;
 
 pub(crate) type ReleaseFunc = Option<unsafe extern "C" fn(*mut c_void)>;
 
-thread_local!(static CLOSING: Cell<bool> = const { Cell::new(false) });
+thread_local! {
+    static CLOSING: Cell<bool> = const { Cell::new(false) };
+    static BANISHED: Cell<bool> = const { Cell::new(false) };
+}
 
 /// Calls the callback, if there is one, when dropped.
 #[derive(Default)]
@@ -19,6 +22,11 @@ impl Owner {
     /// `release` may be called once with `user_data`, on any thread.
     pub(crate) unsafe fn new(release: ReleaseFunc, user_data: *mut c_void) -> Self {
         Self { release, user_data: user_data.expose_provenance() }
+    }
+
+    /// For a thread that a callback's own calls might wait for: each gets a thread of its own instead.
+    pub(crate) fn banish_from_this_thread() {
+        BANISHED.set(true);
     }
 
     /// Runs a `close()` that the program asked for, as opposed to its garbage collector.
@@ -40,7 +48,7 @@ impl Drop for Owner {
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
         if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
             glib::idle_add_once(call);
-        } else {
+        } else if !BANISHED.get() || std::thread::Builder::new().spawn(call).is_err() {
             call();
         }
     }

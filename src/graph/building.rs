@@ -108,15 +108,16 @@ impl Graph {
 
     /// Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
     ///
-    /// From host to host it is a chain of nodes through device memory, and the last is returned.
+    /// From host to host it is two nodes, through as much device memory, and the second is returned.
     pub fn add_copy(&self, after: &[GraphNode], destination: &Buffer, source: &Buffer) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (to, from) = (needs.memory(destination.span()?, true)?, needs.memory(source.span()?, false)?);
             copy::check_apart(to, from)?;
-            match copy::bounce_size(to, from) {
-                Some(size) => copy::steps(to, from, needs.memory(Span::allocate_now(needs.lease, size)?, true)?),
-                None => Ok(vec![(to, from)]),
+            if !copy::must_bounce(to, from) {
+                return Ok(vec![(to, from)]);
             }
+            let bounce = needs.memory(Span::allocate_now(needs.lease, to.size())?, true)?;
+            Ok(vec![(bounce, from), (to, bounce)])
         };
         self.add(after, gather, |graph, current, after, steps, chain| {
             add_chain(after, steps, chain, |after, (to, from)| graph.add_copy(current, after, *to, *from))?;

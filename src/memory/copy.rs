@@ -20,36 +20,30 @@ pub(crate) fn check_apart(to: Region, from: Region) -> Result<()> {
     Ok(())
 }
 
-/// The size of the device memory that a copy must pass through, if any. From host to host the driver would wait for
-/// the stream, even in a graph's launch, and then copy with the CPU.
-pub(crate) fn bounce_size(to: Region, from: Region) -> Option<u64> {
-    (to.is_on_host() && from.is_on_host() && to.size() > 0).then(|| to.size().min(BOUNCE_SIZE))
-}
-
-/// The copies, as destination and source, that make up one through `bounce`.
-pub(crate) fn steps(to: Region, from: Region, bounce: Region) -> Result<Vec<(Region, Region)>> {
-    let mut steps = Vec::new();
-    for offset in (0..to.size()).step_by(bounce.size() as usize) {
-        let size = bounce.size().min(to.size() - offset);
-        steps.extend([
-            (bounce.part(0, size)?, from.part(offset, size)?),
-            (to.part(offset, size)?, bounce.part(0, size)?),
-        ]);
-    }
-    Ok(steps)
+/// Whether a copy must pass through device memory. From host to host the driver would wait for the stream, even in a
+/// graph's launch, and then copy with the CPU.
+pub(crate) fn must_bounce(to: Region, from: Region) -> bool {
+    to.is_on_host() && from.is_on_host() && to.size() > 0
 }
 
 pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()> {
     check_apart(to, from)?;
-    let Some(size) = bounce_size(to, from) else {
+    if !must_bounce(to, from) {
         let queue = stream.enter()?;
         return queue.stream.copy(&queue.current, to, from);
-    };
+    }
     let bounce = match stream.capture()? {
-        Some(_) => Span::allocate_now(&stream.lease, size)?,
-        None => Span::allocate(stream, size)?,
+        // In one piece, or two runs of the graph at once could mix their pieces up.
+        Some(_) => Span::allocate_now(&stream.lease, to.size())?,
+        None => Span::allocate(stream, to.size().min(BOUNCE_SIZE))?,
     };
-    steps(to, from, bounce.destination(stream)?)?.into_iter().try_for_each(|(to, from)| bytes(stream, to, from))
+    let room = bounce.destination(stream)?;
+    for offset in (0..to.size()).step_by(room.size() as usize) {
+        let size = room.size().min(to.size() - offset);
+        bytes(stream, room.part(0, size)?, from.part(offset, size)?)?;
+        bytes(stream, to.part(offset, size)?, room.part(0, size)?)?;
+    }
+    Ok(())
 }
 
 /// Some elements of a span.

@@ -10,6 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::waiter::{LINGER, spawn};
+use crate::ffi::Owner;
 use crate::types::{Locking, Result};
 
 /// What is left to do once the work is queued, and the backlog no longer counts it.
@@ -17,7 +18,7 @@ pub(super) type Sequel = Box<dyn FnOnce()>;
 type Job = Box<dyn FnOnce() -> Sequel + Send>;
 
 thread_local! {
-    /// Such a thread waits for no backlog: not in its jobs, and not in a release callback that one of them sets off.
+    /// Such a thread must not wait for its own backlog.
     static RUNS_JOBS: Cell<bool> = const { Cell::new(false) };
 }
 
@@ -81,6 +82,7 @@ impl Backlog {
 
     fn work(&self) {
         RUNS_JOBS.set(true);
+        Owner::banish_from_this_thread();
         while let Some(job) = self.next() {
             // A panic drops the job's task, which then reports it.
             let sequel = catch_unwind(AssertUnwindSafe(job));

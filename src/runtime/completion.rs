@@ -1,7 +1,7 @@
 //! How an asynchronous call gets its work into a stream, and hears of its end, without ever blocking its caller.
 
 use std::sync::{Arc, Mutex, Weak};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use super::waiter::{Waiter, next_turn};
 use super::{Stream, StreamState};
@@ -12,8 +12,8 @@ use crate::types::{EventFlags, Locking, Result};
 /// Made with a stream, since making one can block.
 const FIRST_MARKERS: usize = 2;
 const MOST_SPARE_MARKERS: usize = 64;
-/// How long a wait looks for a way round making an event.
-const PATIENCE: Duration = Duration::from_millis(100);
+/// A call that has been queuing its work for this long is taken to be waiting for room.
+const STUCK: Duration = Duration::from_millis(1);
 
 type Spares = Mutex<Vec<Arc<driver::Event>>>;
 
@@ -60,12 +60,12 @@ struct Mark {
 }
 
 impl StreamState {
-    /// Making an event blocks while a launch on any stream waits for room, so that is done only if `insisting`, or
-    /// if nobody is launching.
-    fn marker(&self, current: &Current, insisting: bool) -> Result<Option<Marker>> {
+    /// Making an event blocks while a launch on any stream waits for room, so that is done only if nobody
+    /// is launching, or if `all_flowing` says that none of them is stuck.
+    fn marker(&self, current: &Current, all_flowing: bool) -> Result<Option<Marker>> {
         let spares = &self.open.completions.spare_markers;
         let mut event = spares.locked().pop();
-        if event.is_none() && (insisting || self.lease.is_nobody_queuing()) {
+        if event.is_none() && (all_flowing || self.lease.calls_queuing().is_empty()) {
             event = Some(new_marker(current)?);
         }
         Ok(event.map(|event| Marker(event, Arc::downgrade(spares))))
@@ -86,13 +86,14 @@ impl StreamState {
     }
 
     fn mark(&self) -> Result<Mark> {
-        let (current, start) = (self.lease.driver.enter()?, Instant::now());
-        let marker = loop {
-            match self.marker(&current, start.elapsed() > PATIENCE)? {
-                None if !self.is_idle() => std::thread::sleep(PATIENCE / 500),
-                marker => break marker,
-            }
-        };
+        let current = self.lease.driver.enter()?;
+        let mut marker = self.marker(&current, false)?;
+        while marker.is_none() && !self.is_idle() {
+            let before = self.lease.calls_queuing();
+            std::thread::sleep(STUCK);
+            self.lease.driver.check_usable()?;
+            marker = self.marker(&current, self.lease.calls_queuing().iter().all(|call| !before.contains(call)))?;
+        }
         let _gate = self.open.timeline.lock();
         self.mark_with(&current, marker)
     }

@@ -69,7 +69,12 @@ impl Event {
         );
         let handle = event.handle.export(&event.lease.driver.enter()?)?;
         event.is_lent.store(true, Relaxed);
-        let keep = || export.keep(Arc::as_ptr(&event.handle) as usize, (event.handle.clone(), event.lease.clone()));
+        let keep = || {
+            export.keep(
+                Arc::as_ptr(&event.handle) as usize,
+                (event.handle.clone(), event.recording.clone(), event.lease.clone()),
+            )
+        };
         let mut descriptor = Descriptor::new(Subject::Event, event.lease.driver.device, handle, keep)?;
         descriptor.flags = event.flags.into();
         Ok(descriptor.to_bytes())
@@ -79,17 +84,18 @@ impl Event {
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         let (lease, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
-        let handle = match descriptor.own_ticket() {
+        let (handle, recording) = match descriptor.own_ticket() {
             Some(ticket) => {
-                let (handle, exporter): (Arc<driver::Event>, Lease) = Export::find(ticket)?;
-                lease.check_same(&exporter, "import", "export of this same process").map(|()| handle)?
+                let (handle, recording, exporter): (Arc<driver::Event>, Arc<Mutex<Recording>>, Lease) =
+                    Export::find(ticket)?;
+                lease.check_same(&exporter, "import", "export of this same process").map(|()| (handle, recording))?
             }
             None => driver::Event::import(&lease.driver.enter()?, descriptor.handle)
-                .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?
-                .into(),
+                .map(|handle| (Arc::new(handle), Arc::default()))
+                .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?,
         };
         let flags = descriptor.flags as u32;
-        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: true.into(), export: None, lease }))
+        Ok(resource(EventState { handle, flags, recording, is_lent: true.into(), export: None, lease }))
     }
 
     /// The raw `CUevent`.

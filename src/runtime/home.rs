@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::capture::Captures;
 use super::later;
-use super::timeline::Timeline;
+use super::timeline::{StreamId, Timeline};
 use crate::driver::{self, Current};
 use crate::types::{Locking, Result, StreamFlags, ensure};
 
@@ -185,9 +185,15 @@ impl Home {
         self.timelines(|_| true).iter().filter(|timeline| !timeline.confirm_idle()).count() == 0
     }
 
-    /// Whether no launch can be waiting for room in its stream, and so be stalling the making of an event.
-    pub(super) fn is_nobody_queuing(&self) -> bool {
-        self.timelines.locked().iter().all(|timeline| timeline.is_gate_free())
+    /// The calls that are queuing work now, each as its stream and its number there. One that waits for room in its
+    /// stream stalls the making of an event.
+    pub(super) fn calls_queuing(&self) -> Vec<(StreamId, u64)> {
+        let timelines = self.timelines.locked();
+        timelines
+            .iter()
+            .filter(|timeline| !timeline.is_gate_free())
+            .map(|timeline| (timeline.id, timeline.queued()))
+            .collect()
     }
 
     /// Waits for all work in the context, and releases nothing.

@@ -53,7 +53,8 @@ fn detach_waits(recording: &Mutex<Recording>, current: &Current) -> Result<()> {
         marker.record(current, &relay).map(|()| Some(marker))
     })?;
     *point.locked() = relayed;
-    recording.locked().point = Weak::new();
+    let mut recording = recording.locked();
+    (recording.point, recording.own_waiter) = Default::default();
     Ok(())
 }
 
@@ -123,6 +124,8 @@ impl Event {
     }
 
     /// Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
+    ///
+    /// That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let event = self.state()?;
         if event.ask(|current| current.beside_captures(|| event.handle.is_done(current)))? {

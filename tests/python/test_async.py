@@ -1,5 +1,6 @@
 """Waiting for the GPU from the main loop."""
 
+import contextlib
 import ctypes
 import gc
 import threading
@@ -132,10 +133,17 @@ def test_a_pinned_source_is_kept(context, stream):
 
 def test_a_release_callback_may_use_the_stream_whichever_thread_it_is_on(context, stream):
     owner, buffer, other = Buffer.new_pinned(context, 4), Buffer.new(stream, 4), Stream.new(context)
-    with held(other), Buffer.new_wrapped(context, owner.get_address(), 4, buffer.fill, stream, 7) as wrapped:
+    seen = []
+
+    def release():
+        seen.append(read(buffer, stream))
+
+    with held(other), Buffer.new_wrapped(context, owner.get_address(), 4, release) as wrapped:
         wrapped.fill(other, 0)
     time.sleep(0.05)
-    assert Call(buffer, "read", stream, 0, 4).wait() and read(buffer, stream) == b"\7" * 4
+    assert Call(buffer, "write", stream, 0, b"mine").wait()
+    spin(lambda: seen)
+    assert seen == [b"mine"]
 
 
 def test_a_graph_that_records_an_event_again_does_not_delay_a_wait(context, stream):
@@ -205,11 +213,18 @@ def test_later_work_does_not_delay_a_wait(context, stream):
     assert later.wait() and again.wait()
 
 
-def test_recording_an_event_again_does_not_end_a_wait_early(context, stream):
+@pytest.mark.parametrize("in_a_graph", [False, True])
+def test_recording_an_event_again_moves_no_wait(context, stream, in_a_graph):
+    other, event = Stream.new(context), Event.new(context, 0)
+    if in_a_graph:
+        CudaGst.Graph.new(context).add_event_wait([], event)
     with held(stream):
-        event = recorded(stream)
+        event.record(stream)
         call = Call(event, "synchronize")
-        event.record(Stream.new(context))
+        with held(other):
+            event.record(other)
+            second = Call(event, "synchronize")
+        assert second.wait()
         assert Call(event, "synchronize").wait() and call.is_pending()
     assert call.wait()
 
@@ -228,6 +243,8 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
     other, launched = Stream.new(context), []
     flooder = threading.Thread(target=lambda: launched.extend(bound.run(stream) for _ in range(launches)))
     stream.synchronize()
+    busy_for_a_while = contextlib.ExitStack()
+    busy_for_a_while.enter_context(held(other))
     with held(stream):
         flooder.start()
         seen = None
@@ -239,7 +256,10 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
             Call(buffer, "write", stream, 0, b"1234"),
             Call(buffer, "read", stream, 0, 4),
         ]
-        assert all(call.wait() for call in [Call(other, "synchronize") for _ in range(10)]) and calls[0].is_pending()
+        with busy_for_a_while:
+            more = [Call(other, "synchronize") for _ in range(10)]
+            spin_for(0.15)
+        assert all(call.wait() for call in more) and calls[0].is_pending()
     flooder.join()
     assert calls[0].wait() and calls[1].wait() and calls[2].wait().get_data() == b"1234"
 
