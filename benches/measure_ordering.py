@@ -32,9 +32,10 @@ TABLES = [
 ]
 FIGURES = [
     (Row("Percent of a core, for a 1 s kernel", "python", "processor", 2), 3),
-    (Row("Threads for 10,000 waits", "python", "threads", 1), 10_000),
     (Row("60 Hz timer, most ms late: at work", "python", "timer", 4), 5),
     (Row("60 Hz timer, most ms late: at rest", "python", "timer-at-rest"), 2),
+    # Last, since clearing up after that many would count against the timer.
+    (Row("Threads for 10,000 waits", "python", "threads", 1), 10_000),
 ]
 
 
