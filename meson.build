@@ -106,7 +106,7 @@ if get_option('tests')
   c_program = program + {'dependencies': [cudagst, cc.find_library('dl')]}
   # The C that valac writes is not ours to keep free of warnings.
   vala_program = program + {'dependencies': [c_program['dependencies'], vapi], 'c_args': '-w'}
-  subdir('benches')
   subdir('examples')
+  subdir('benches')
   subdir('tests')
 endif

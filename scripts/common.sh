@@ -117,7 +117,7 @@ install_locally() {
 
 install_with_tests() {
     set_up_build
-    need_packages valac gjs
+    need_packages valac gjs libvulkan-dev libegl-dev libgl-dev glslang-tools
     install_locally -Dtests=true -Dinstalled_tests=true -Dwerror=true
     need_nvrtc
 }
