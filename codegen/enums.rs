@@ -8,6 +8,7 @@ pub struct Enum {
     pub rust: String,
     pub c: String,
     pub prefix: String,
+    pub is_flags: bool,
     pub members: Vec<Member>,
 }
 
@@ -23,6 +24,11 @@ impl Enum {
         self.c.starts_with("CU")
     }
 
+    /// What a prototype calls it. `cuda.h` lacks one, for which `cudagst-cuda.h` has a stand-by.
+    pub fn in_prototypes(&self) -> &str {
+        if self.c == "CUGLDeviceList" { "CudaGstGLDeviceList" } else { &self.c }
+    }
+
     pub fn get_type(&self) -> String {
         let bare = self.c.trim_start_matches("CudaGst").trim_start_matches("CU");
         format!("cuda_gst_{}_get_type", bare.to_snake_case())
@@ -33,7 +39,8 @@ pub fn parse(table: &str) -> Result<Vec<Enum>> {
     let mut enums: Vec<Enum> = Vec::new();
     for block in table.split("\n[").skip(1) {
         let (head, body) = block.split_once("]\n").ok_or("enums.txt: unclosed [")?;
-        let [rust, c, prefix] = head.split(' ').collect::<Vec<_>>()[..] else {
+        let is_flags = head.ends_with(" flags");
+        let [rust, c, prefix] = head.trim_end_matches(" flags").split(' ').collect::<Vec<_>>()[..] else {
             return Err(format!("enums.txt: bad heading {head:?}").into());
         };
         let rows: Vec<Vec<&str>> = body.lines().map(|line| line.split_whitespace().collect()).collect();
@@ -57,15 +64,15 @@ pub fn parse(table: &str) -> Result<Vec<Enum>> {
                 _ => return Err(format!("enums.txt: bad line {row:?}").into()),
             }
         }
-        enums.push(Enum { rust: rust.into(), c: c.into(), prefix: prefix.into(), members });
+        enums.push(Enum { rust: rust.into(), c: c.into(), prefix: prefix.into(), is_flags, members });
     }
     Ok(enums)
 }
 
 pub fn rust(enums: &[Enum]) -> String {
     let mut out = String::new();
-    for Enum { rust, c, prefix, members } in enums {
-        out += &format!("registered_enum! {{ {rust}, c{c:?},\n");
+    for Enum { rust, c, prefix, is_flags, members } in enums {
+        out += &format!("registered_enum! {{ {rust}, c{c:?}, {is_flags},\n");
         for Member { name, spelled, value } in members {
             let nick = name.to_lowercase().replace('_', "-");
             out += &format!("    {} = {value}, c\"{prefix}{spelled}\", c{nick:?};\n", name.to_uppercase());

@@ -22,7 +22,14 @@ pub fn cuda(enums: &[Enum], records: &str) -> String {
 #endif
 #endif
 
-/* With cuda.h, CUGLDeviceList is left to cudaGL.h, which needs OpenGL's headers. */
+/* With cuda.h, CUGLDeviceList is left to cudaGL.h, which needs OpenGL's headers. These names are always there. */
+#ifdef __GI_SCANNER__
+#define CudaGstGLDeviceList CUGLDeviceList
+#else
+typedef guint CudaGstGLDeviceList;
+enum {{ CUDA_GST_GL_DEVICE_LIST_ALL = 1, CUDA_GST_GL_DEVICE_LIST_CURRENT_FRAME, CUDA_GST_GL_DEVICE_LIST_NEXT_FRAME }};
+#endif
+
 #ifndef __cuda_cuda_h__
 
 {definitions}{records}

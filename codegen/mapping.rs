@@ -149,7 +149,7 @@ impl Types<'_> {
                 if let Some(c) = number(ty) {
                     row(c, ty, "", "$")
                 } else if let Some(e) = self.enumeration(ty) {
-                    row(&e.c, "i32", "", "from_c::member($, \"$\")?")
+                    row(e.in_prototypes(), "i32", "", "from_c::member($, \"$\")?")
                 } else if let Some(element) = ty.strip_prefix("&[").and_then(|rest| rest.strip_suffix(']')) {
                     number(element).map(|c| array(c, element)).or_else(|| self.list(element))?
                 } else if let Some(name) = ty.strip_prefix("&mut") {

@@ -13,14 +13,20 @@ mod runtime;
 
 mod memory;
 
+mod image;
+
 mod kernel;
 
 mod graph;
+
+mod interop;
 
 mod exports;
 
 pub use ffi::{Owner, Task};
 pub use graph::*;
+pub use image::*;
+pub use interop::*;
 pub use kernel::*;
 pub use memory::*;
 pub use runtime::*;

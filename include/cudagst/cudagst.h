@@ -150,6 +150,50 @@ typedef enum {
   CUDA_GST_DATA_TYPE_COMPLEX128 = 14
 } CudaGstDataType;
 
+typedef enum {
+  CUDA_GST_ARRAY_FLAGS_NONE = 0,
+  CUDA_GST_ARRAY_FLAGS_LAYERED = 1,
+  CUDA_GST_ARRAY_FLAGS_SURFACE_LOAD_STORE = 2,
+  CUDA_GST_ARRAY_FLAGS_CUBEMAP = 4,
+  CUDA_GST_ARRAY_FLAGS_TEXTURE_GATHER = 8,
+  CUDA_GST_ARRAY_FLAGS_COLOR_ATTACHMENT = 32
+} CudaGstArrayFlags;
+
+typedef enum {
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED = 0,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED = 1,
+  CUDA_GST_CHANNEL_FORMAT_KIND_FLOAT = 2,
+  CUDA_GST_CHANNEL_FORMAT_KIND_NONE = 3,
+  CUDA_GST_CHANNEL_FORMAT_KIND_NV12 = 4,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X1 = 5,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X2 = 6,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X4 = 7,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X1 = 8,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X2 = 9,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X4 = 10,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X1 = 11,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X2 = 12,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X4 = 13,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X1 = 14,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X2 = 15,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X4 = 16,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1 = 17,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1_SRGB = 18,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2 = 19,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2_SRGB = 20,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3 = 21,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3_SRGB = 22,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_4 = 23,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_4 = 24,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_5 = 25,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_5 = 26,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_6H = 27,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_6H = 28,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7 = 29,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7_SRGB = 30,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_1010102 = 31
+} CudaGstChannelFormatKind;
+
 GType cuda_gst_address_mode_get_type (void);
 GType cuda_gst_array_format_get_type (void);
 GType cuda_gst_device_attribute_get_type (void);
@@ -181,6 +225,62 @@ GType cuda_gst_stream_wait_value_flags_get_type (void);
 GType cuda_gst_stream_write_value_flags_get_type (void);
 GType cuda_gst_error_get_type (void);
 GType cuda_gst_data_type_get_type (void);
+GType cuda_gst_array_flags_get_type (void);
+GType cuda_gst_channel_format_kind_get_type (void);
+
+/**
+ * CudaGstArray:
+ *
+ * An image in the GPU's own order. It has no address: a kernel uses it through a `Texture` or a `Surface`.
+ */
+typedef struct _CudaGstArray CudaGstArray;
+GType cuda_gst_array_get_type (void);
+#define CUDA_GST_TYPE_ARRAY (cuda_gst_array_get_type ())
+#define CUDA_GST_ARRAY(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_ARRAY, CudaGstArray))
+#define CUDA_GST_IS_ARRAY(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_ARRAY))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstArray, g_object_unref)
+
+/**
+ * CudaGstArray:channels:
+ *
+ * The number of channels in a texel.
+ */
+
+/**
+ * CudaGstArray:dtype:
+ *
+ * The element type of a tensor that it can be copied to.
+ */
+
+/**
+ * CudaGstArray:flags:
+ *
+ * Its `ArrayFlags`.
+ */
+
+/**
+ * CudaGstArray:format:
+ *
+ * The format of the texels. Once it is closed, `MAX`.
+ */
+
+/**
+ * CudaGstArray:handle:
+ *
+ * The raw `CUarray`. A slice has that of the whole.
+ */
+
+/**
+ * CudaGstArray:size:
+ *
+ * The size of all the texels together, packed, in bytes.
+ */
+
+/**
+ * CudaGstArray:read-only:
+ *
+ * Whether writing to it is refused.
+ */
 
 /**
  * CudaGstBuffer:
@@ -223,6 +323,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
  *
  * Whether writing through this view is refused.
  */
+
+/**
+ * CudaGstChannelFormatDesc:
+ *
+ * A texel's format as CUDA's runtime gives it: the bits of each channel, and what they mean.
+ */
+typedef struct _CudaGstChannelFormatDesc CudaGstChannelFormatDesc;
+GType cuda_gst_channel_format_desc_get_type (void);
+#define CUDA_GST_TYPE_CHANNEL_FORMAT_DESC (cuda_gst_channel_format_desc_get_type ())
+CudaGstChannelFormatDesc *cuda_gst_channel_format_desc_copy (const CudaGstChannelFormatDesc *self);
+void cuda_gst_channel_format_desc_free (CudaGstChannelFormatDesc *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstChannelFormatDesc, cuda_gst_channel_format_desc_free)
 
 /**
  * CudaGstContext:
@@ -309,6 +421,120 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstEvent, g_object_unref)
  */
 
 /**
+ * CudaGstExtent:
+ *
+ * The size of an image, in texels. An axis that the image lacks is 0.
+ */
+typedef struct _CudaGstExtent CudaGstExtent;
+GType cuda_gst_extent_get_type (void);
+#define CUDA_GST_TYPE_EXTENT (cuda_gst_extent_get_type ())
+CudaGstExtent *cuda_gst_extent_copy (const CudaGstExtent *self);
+void cuda_gst_extent_free (CudaGstExtent *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExtent, cuda_gst_extent_free)
+
+/**
+ * CudaGstExternalMemory:
+ *
+ * Memory that Vulkan or another API allocated and exported. Its buffers and images keep it.
+ */
+typedef struct _CudaGstExternalMemory CudaGstExternalMemory;
+GType cuda_gst_external_memory_get_type (void);
+#define CUDA_GST_TYPE_EXTERNAL_MEMORY (cuda_gst_external_memory_get_type ())
+#define CUDA_GST_EXTERNAL_MEMORY(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_EXTERNAL_MEMORY, CudaGstExternalMemory))
+#define CUDA_GST_IS_EXTERNAL_MEMORY(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_EXTERNAL_MEMORY))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalMemory, g_object_unref)
+
+/**
+ * CudaGstExternalMemory:handle:
+ *
+ * The raw `CUexternalMemory`.
+ */
+
+/**
+ * CudaGstExternalMemory:handle-type:
+ *
+ * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ */
+
+/**
+ * CudaGstExternalMemory:size:
+ *
+ * The size that was imported, in bytes.
+ */
+
+/**
+ * CudaGstExternalMemory:dedicated:
+ *
+ * Whether it was imported as dedicated.
+ */
+
+/**
+ * CudaGstExternalMemoryMipmappedArrayDesc:
+ *
+ * Where an image lies in an `ExternalMemory`, and what it is like. It must agree with what the exporter made.
+ */
+typedef struct _CudaGstExternalMemoryMipmappedArrayDesc CudaGstExternalMemoryMipmappedArrayDesc;
+GType cuda_gst_external_memory_mipmapped_array_desc_get_type (void);
+#define CUDA_GST_TYPE_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC (cuda_gst_external_memory_mipmapped_array_desc_get_type ())
+CudaGstExternalMemoryMipmappedArrayDesc *cuda_gst_external_memory_mipmapped_array_desc_copy (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+void cuda_gst_external_memory_mipmapped_array_desc_free (CudaGstExternalMemoryMipmappedArrayDesc *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalMemoryMipmappedArrayDesc, cuda_gst_external_memory_mipmapped_array_desc_free)
+
+/**
+ * CudaGstExternalSemaphore:
+ *
+ * A binary or timeline semaphore that Vulkan or another API exported, to order a stream against its work.
+ *
+ * While a wait holds a stream, whatever waits for all streams, such as loading a module, waits for that too.
+ */
+typedef struct _CudaGstExternalSemaphore CudaGstExternalSemaphore;
+GType cuda_gst_external_semaphore_get_type (void);
+#define CUDA_GST_TYPE_EXTERNAL_SEMAPHORE (cuda_gst_external_semaphore_get_type ())
+#define CUDA_GST_EXTERNAL_SEMAPHORE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_EXTERNAL_SEMAPHORE, CudaGstExternalSemaphore))
+#define CUDA_GST_IS_EXTERNAL_SEMAPHORE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_EXTERNAL_SEMAPHORE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphore, g_object_unref)
+
+/**
+ * CudaGstExternalSemaphore:handle:
+ *
+ * The raw `CUexternalSemaphore`.
+ */
+
+/**
+ * CudaGstExternalSemaphore:handle-type:
+ *
+ * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ */
+
+/**
+ * CudaGstExternalSemaphoreSignalParams:
+ *
+ * What a signal does to an `ExternalSemaphore`.
+ *
+ * Only the fence value has an effect on Linux, and only on a timeline semaphore. The driver gets all the fields.
+ */
+typedef struct _CudaGstExternalSemaphoreSignalParams CudaGstExternalSemaphoreSignalParams;
+GType cuda_gst_external_semaphore_signal_params_get_type (void);
+#define CUDA_GST_TYPE_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS (cuda_gst_external_semaphore_signal_params_get_type ())
+CudaGstExternalSemaphoreSignalParams *cuda_gst_external_semaphore_signal_params_copy (const CudaGstExternalSemaphoreSignalParams *self);
+void cuda_gst_external_semaphore_signal_params_free (CudaGstExternalSemaphoreSignalParams *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreSignalParams, cuda_gst_external_semaphore_signal_params_free)
+
+/**
+ * CudaGstExternalSemaphoreWaitParams:
+ *
+ * What a wait for an `ExternalSemaphore` waits for.
+ *
+ * Only the fence value has an effect on Linux, and only on a timeline semaphore. The driver gets all the fields.
+ */
+typedef struct _CudaGstExternalSemaphoreWaitParams CudaGstExternalSemaphoreWaitParams;
+GType cuda_gst_external_semaphore_wait_params_get_type (void);
+#define CUDA_GST_TYPE_EXTERNAL_SEMAPHORE_WAIT_PARAMS (cuda_gst_external_semaphore_wait_params_get_type ())
+CudaGstExternalSemaphoreWaitParams *cuda_gst_external_semaphore_wait_params_copy (const CudaGstExternalSemaphoreWaitParams *self);
+void cuda_gst_external_semaphore_wait_params_free (CudaGstExternalSemaphoreWaitParams *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreWaitParams, cuda_gst_external_semaphore_wait_params_free)
+
+/**
  * CudaGstGraph:
  *
  * Work with its dependencies, captured from streams or built node by node, and launched as one.
@@ -356,6 +582,38 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphNode, g_object_unref)
  * CudaGstGraphNode:node-type:
  *
  * What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
+ */
+
+/**
+ * CudaGstGraphicsResource:
+ *
+ * An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
+ *
+ * Making it and those two calls need an OpenGL context to be current. Its views can be used on any thread.
+ */
+typedef struct _CudaGstGraphicsResource CudaGstGraphicsResource;
+GType cuda_gst_graphics_resource_get_type (void);
+#define CUDA_GST_TYPE_GRAPHICS_RESOURCE (cuda_gst_graphics_resource_get_type ())
+#define CUDA_GST_GRAPHICS_RESOURCE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_GRAPHICS_RESOURCE, CudaGstGraphicsResource))
+#define CUDA_GST_IS_GRAPHICS_RESOURCE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_GRAPHICS_RESOURCE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphicsResource, g_object_unref)
+
+/**
+ * CudaGstGraphicsResource:flags:
+ *
+ * The `graphicsRegisterFlags` that it was made with.
+ */
+
+/**
+ * CudaGstGraphicsResource:handle:
+ *
+ * The raw `CUgraphicsResource`.
+ */
+
+/**
+ * CudaGstGraphicsResource:mapped:
+ *
+ * Whether it is between `map()` and `unmap()`.
  */
 
 /**
@@ -494,6 +752,48 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMemoryPool, g_object_unref)
  */
 
 /**
+ * CudaGstMipmappedArray:
+ *
+ * An image at several levels of detail. Each is half the size of the one before, rounded down.
+ */
+typedef struct _CudaGstMipmappedArray CudaGstMipmappedArray;
+GType cuda_gst_mipmapped_array_get_type (void);
+#define CUDA_GST_TYPE_MIPMAPPED_ARRAY (cuda_gst_mipmapped_array_get_type ())
+#define CUDA_GST_MIPMAPPED_ARRAY(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_MIPMAPPED_ARRAY, CudaGstMipmappedArray))
+#define CUDA_GST_IS_MIPMAPPED_ARRAY(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_MIPMAPPED_ARRAY))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMipmappedArray, g_object_unref)
+
+/**
+ * CudaGstMipmappedArray:channels:
+ *
+ * The number of channels in a texel.
+ */
+
+/**
+ * CudaGstMipmappedArray:flags:
+ *
+ * Its `ArrayFlags`.
+ */
+
+/**
+ * CudaGstMipmappedArray:format:
+ *
+ * The format of the texels. Once it is closed, `MAX`.
+ */
+
+/**
+ * CudaGstMipmappedArray:handle:
+ *
+ * The raw `CUmipmappedArray`.
+ */
+
+/**
+ * CudaGstMipmappedArray:num-levels:
+ *
+ * The number of levels.
+ */
+
+/**
  * CudaGstModule:
  *
  * Code that is loaded into a context. Loading may wait for the work on all of that context's streams.
@@ -610,6 +910,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResource, g_object_unref)
  */
 
 /**
+ * CudaGstResourceViewDesc:
+ *
+ * How a `Texture` takes an array: as another format, or only some of its levels or layers.
+ */
+typedef struct _CudaGstResourceViewDesc CudaGstResourceViewDesc;
+GType cuda_gst_resource_view_desc_get_type (void);
+#define CUDA_GST_TYPE_RESOURCE_VIEW_DESC (cuda_gst_resource_view_desc_get_type ())
+CudaGstResourceViewDesc *cuda_gst_resource_view_desc_copy (const CudaGstResourceViewDesc *self);
+void cuda_gst_resource_view_desc_free (CudaGstResourceViewDesc *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResourceViewDesc, cuda_gst_resource_view_desc_free)
+
+/**
  * CudaGstStream:
  *
  * A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
@@ -637,6 +949,24 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstStream, g_object_unref)
  * CudaGstStream:priority:
  *
  * The stream's priority. A lower number is more urgent.
+ */
+
+/**
+ * CudaGstSurface:
+ *
+ * An array as a kernel reads and writes it, through a `cudaSurfaceObject_t` parameter. It keeps the array.
+ */
+typedef struct _CudaGstSurface CudaGstSurface;
+GType cuda_gst_surface_get_type (void);
+#define CUDA_GST_TYPE_SURFACE (cuda_gst_surface_get_type ())
+#define CUDA_GST_SURFACE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_SURFACE, CudaGstSurface))
+#define CUDA_GST_IS_SURFACE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_SURFACE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstSurface, g_object_unref)
+
+/**
+ * CudaGstSurface:handle:
+ *
+ * The raw `CUsurfObject`. Nothing keeps the surface for a kernel that gets this within a struct.
  */
 
 /**
@@ -686,6 +1016,42 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
  *
  * Whether the elements follow one another in row-major order, with no gaps.
  */
+
+/**
+ * CudaGstTexture:
+ *
+ * An image as a kernel samples it, through a `cudaTextureObject_t` parameter. It keeps the memory.
+ */
+typedef struct _CudaGstTexture CudaGstTexture;
+GType cuda_gst_texture_get_type (void);
+#define CUDA_GST_TYPE_TEXTURE (cuda_gst_texture_get_type ())
+#define CUDA_GST_TEXTURE(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_TEXTURE, CudaGstTexture))
+#define CUDA_GST_IS_TEXTURE(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_TEXTURE))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTexture, g_object_unref)
+
+/**
+ * CudaGstTexture:handle:
+ *
+ * The raw `CUtexObject`. Nothing keeps the texture for a kernel that gets this within a struct.
+ */
+
+/**
+ * CudaGstTexture:resource-type:
+ *
+ * What kind of memory it samples. Once it is closed, `ARRAY`.
+ */
+
+/**
+ * CudaGstTextureDesc:
+ *
+ * How a `Texture` samples. A setting that the GPU would ignore or get wrong is refused when the texture is made.
+ */
+typedef struct _CudaGstTextureDesc CudaGstTextureDesc;
+GType cuda_gst_texture_desc_get_type (void);
+#define CUDA_GST_TYPE_TEXTURE_DESC (cuda_gst_texture_desc_get_type ())
+CudaGstTextureDesc *cuda_gst_texture_desc_copy (const CudaGstTextureDesc *self);
+void cuda_gst_texture_desc_free (CudaGstTextureDesc *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTextureDesc, cuda_gst_texture_desc_free)
 
 /**
  * cuda_gst_add_nvrtc_search_path:
@@ -756,6 +1122,229 @@ gchar *cuda_gst_get_version (void);
  * Whether there is a driver with a GPU. When there is not, `Device.list()` says why.
  */
 gboolean cuda_gst_is_available (void);
+
+/**
+ * cuda_gst_array_copy_from:
+ * @self:
+ * @stream:
+ * @source:
+ * @error:
+ *
+ * Copies all of `source` here, in `stream`'s order. The two have the same format and extent, and do not overlap.
+ */
+gboolean cuda_gst_array_copy_from (CudaGstArray *self, CudaGstStream *stream, CudaGstArray *source, GError **error);
+
+/**
+ * cuda_gst_array_copy_from_buffer:
+ * @self:
+ * @stream:
+ * @source:
+ * @pitch:
+ * @error:
+ *
+ * Sets the texels from the start of `source`, in `stream`'s order.
+ *
+ * `pitch` is the step from one row to the next, in bytes, or 0 if they are packed. Slices follow with no gap.
+ */
+gboolean cuda_gst_array_copy_from_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *source, guint64 pitch, GError **error);
+
+/**
+ * cuda_gst_array_copy_from_tensor:
+ * @self:
+ * @stream:
+ * @source:
+ * @error:
+ *
+ * Sets the texels from a tensor of `get_dtype()` and `get_shape()`, with any strides, in `stream`'s order.
+ */
+gboolean cuda_gst_array_copy_from_tensor (CudaGstArray *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
+
+/**
+ * cuda_gst_array_copy_to_buffer:
+ * @self:
+ * @stream:
+ * @destination:
+ * @pitch:
+ * @error:
+ *
+ * The reverse of `copy_from_buffer()`.
+ */
+gboolean cuda_gst_array_copy_to_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *destination, guint64 pitch, GError **error);
+
+/**
+ * cuda_gst_array_copy_to_tensor:
+ * @self:
+ * @stream:
+ * @destination:
+ * @error:
+ *
+ * The reverse of `copy_from_tensor()`.
+ */
+gboolean cuda_gst_array_copy_to_tensor (CudaGstArray *self, CudaGstStream *stream, CudaGstTensor *destination, GError **error);
+
+/**
+ * cuda_gst_array_get_channels:
+ * @self:
+ *
+ * The number of channels in a texel.
+ */
+guint cuda_gst_array_get_channels (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_dtype:
+ * @self:
+ *
+ * The element type of a tensor that it can be copied to.
+ */
+CudaGstDataType cuda_gst_array_get_dtype (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_extent:
+ * @self:
+ *
+ * The size in texels.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstExtent *cuda_gst_array_get_extent (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_flags:
+ * @self:
+ *
+ * Its `ArrayFlags`.
+ */
+guint cuda_gst_array_get_flags (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_format:
+ * @self:
+ *
+ * The format of the texels. Once it is closed, `MAX`.
+ */
+CUarray_format cuda_gst_array_get_format (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_handle:
+ * @self:
+ *
+ * The raw `CUarray`. A slice has that of the whole.
+ */
+guint64 cuda_gst_array_get_handle (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_get_shape:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The shape of such a tensor: depth, height, width and channels, less any that it lacks or a single channel.
+ *
+ * For a compressed format it counts blocks, and ends with their bytes.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint64 *cuda_gst_array_get_shape (CudaGstArray *self, gsize *length);
+
+/**
+ * cuda_gst_array_get_size:
+ * @self:
+ *
+ * The size of all the texels together, packed, in bytes.
+ */
+guint64 cuda_gst_array_get_size (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_is_read_only:
+ * @self:
+ *
+ * Whether writing to it is refused.
+ */
+gboolean cuda_gst_array_is_read_only (CudaGstArray *self);
+
+/**
+ * cuda_gst_array_new:
+ * @context:
+ * @format:
+ * @channels:
+ * @extent:
+ * @flags:
+ * @error:
+ *
+ * Allocates an image, not cleared, of texels with 1, 2 or 4 `channels`. `flags` are `ArrayFlags`.
+ *
+ * Mind that the formats `INT8` and `INT16` are unsigned.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstArray *cuda_gst_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, GError **error);
+
+/**
+ * cuda_gst_array_new_wrapped:
+ * @context:
+ * @handle:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Borrows a `CUarray` of `context`, and never destroys it.
+ *
+ * The handle must stay valid until `release` is called: when its last view is gone and the work on it is done.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstArray *cuda_gst_array_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_array_read:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Waits for `stream`, and returns the texels, packed.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_array_read (CudaGstArray *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_array_read_into: (skip)
+ * @self:
+ * @stream:
+ * @destination:
+ * @destination_size:
+ * @error:
+ *
+ * Waits for `stream`, and packs the texels into `destination`, which must be exactly their size.
+ */
+gboolean cuda_gst_array_read_into (CudaGstArray *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
+
+/**
+ * cuda_gst_array_slice:
+ * @self:
+ * @x:
+ * @y:
+ * @z:
+ * @extent:
+ * @error:
+ *
+ * A view, for copies, of the box that starts at the texel `x`, `y`, `z`.
+ *
+ * A height or a depth of 0 takes one row or slice and leaves that axis out, as for one face of a cube map.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstArray *cuda_gst_array_slice (CudaGstArray *self, guint64 x, guint64 y, guint64 z, const CudaGstExtent *extent, GError **error);
+
+/**
+ * cuda_gst_array_write:
+ * @self:
+ * @stream:
+ * @bytes:
+ * @error:
+ *
+ * Sets the texels from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+ */
+gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_buffer_copy_2d_from:
@@ -1177,6 +1766,116 @@ void cuda_gst_buffer_write_async (CudaGstBuffer *self, CudaGstStream *stream, gu
 gboolean cuda_gst_buffer_write_finish (CudaGstBuffer *self, GAsyncResult *result, GError **error);
 
 /**
+ * cuda_gst_channel_format_desc_get_kind:
+ * @self:
+ *
+ * What the bits mean.
+ */
+CudaGstChannelFormatKind cuda_gst_channel_format_desc_get_kind (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_get_w:
+ * @self:
+ *
+ * The bits of the fourth channel.
+ */
+gint cuda_gst_channel_format_desc_get_w (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_get_x:
+ * @self:
+ *
+ * The bits of the first channel.
+ */
+gint cuda_gst_channel_format_desc_get_x (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_get_y:
+ * @self:
+ *
+ * The bits of the second channel.
+ */
+gint cuda_gst_channel_format_desc_get_y (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_get_z:
+ * @self:
+ *
+ * The bits of the third channel.
+ */
+gint cuda_gst_channel_format_desc_get_z (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_new:
+ * @x:
+ * @y:
+ * @z:
+ * @w:
+ * @kind:
+ * @error:
+ *
+ * A channel that the texel lacks has 0 bits. The values are checked when they are used.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstChannelFormatDesc *cuda_gst_channel_format_desc_new (gint x, gint y, gint z, gint w, CudaGstChannelFormatKind kind, GError **error);
+
+/**
+ * cuda_gst_channel_format_desc_set_kind:
+ * @self:
+ * @kind:
+ * @error:
+ *
+ * Sets what the bits mean.
+ */
+gboolean cuda_gst_channel_format_desc_set_kind (CudaGstChannelFormatDesc *self, CudaGstChannelFormatKind kind, GError **error);
+
+/**
+ * cuda_gst_channel_format_desc_set_w:
+ * @self:
+ * @w:
+ *
+ * Sets the bits of the fourth channel.
+ */
+void cuda_gst_channel_format_desc_set_w (CudaGstChannelFormatDesc *self, gint w);
+
+/**
+ * cuda_gst_channel_format_desc_set_x:
+ * @self:
+ * @x:
+ *
+ * Sets the bits of the first channel.
+ */
+void cuda_gst_channel_format_desc_set_x (CudaGstChannelFormatDesc *self, gint x);
+
+/**
+ * cuda_gst_channel_format_desc_set_y:
+ * @self:
+ * @y:
+ *
+ * Sets the bits of the second channel.
+ */
+void cuda_gst_channel_format_desc_set_y (CudaGstChannelFormatDesc *self, gint y);
+
+/**
+ * cuda_gst_channel_format_desc_set_z:
+ * @self:
+ * @z:
+ *
+ * Sets the bits of the third channel.
+ */
+void cuda_gst_channel_format_desc_set_z (CudaGstChannelFormatDesc *self, gint z);
+
+/**
+ * cuda_gst_channel_format_desc_to_array_format:
+ * @self:
+ * @error:
+ *
+ * The driver's name for the format. If CUDA cannot hold it, the error says why.
+ */
+CUarray_format cuda_gst_channel_format_desc_to_array_format (const CudaGstChannelFormatDesc *self, GError **error);
+
+/**
  * cuda_gst_context_enable_peer_access:
  * @self:
  * @peer:
@@ -1389,6 +2088,17 @@ guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
 GList *cuda_gst_device_list (GError **error);
 
 /**
+ * cuda_gst_device_list_for_gl:
+ * @which:
+ * @error:
+ *
+ * The devices that this thread's OpenGL context runs on. Having none is an error, whose message says why.
+ *
+ * Returns: (transfer full) (element-type CudaGstDevice):
+ */
+GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
+
+/**
  * cuda_gst_device_new:
  * @ordinal:
  * @error:
@@ -1512,6 +2222,525 @@ void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancell
  * The outcome of `synchronize_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
  */
 gboolean cuda_gst_event_synchronize_finish (CudaGstEvent *self, GAsyncResult *result, GError **error);
+
+/**
+ * cuda_gst_extent_get_depth:
+ * @self:
+ *
+ * The slices or the layers, or 0. Each face of a cube map is a layer.
+ */
+guint64 cuda_gst_extent_get_depth (const CudaGstExtent *self);
+
+/**
+ * cuda_gst_extent_get_height:
+ * @self:
+ *
+ * The rows, or 0.
+ */
+guint64 cuda_gst_extent_get_height (const CudaGstExtent *self);
+
+/**
+ * cuda_gst_extent_get_width:
+ * @self:
+ *
+ * The texels in a row.
+ */
+guint64 cuda_gst_extent_get_width (const CudaGstExtent *self);
+
+/**
+ * cuda_gst_extent_new:
+ * @width:
+ * @height:
+ * @depth:
+ *
+ * For a 2D image, `depth` is 0, and for a 1D image so is `height`. For a layered one, `depth` counts the layers.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExtent *cuda_gst_extent_new (guint64 width, guint64 height, guint64 depth);
+
+/**
+ * cuda_gst_extent_set_depth:
+ * @self:
+ * @depth:
+ *
+ * Sets the slices or the layers.
+ */
+void cuda_gst_extent_set_depth (CudaGstExtent *self, guint64 depth);
+
+/**
+ * cuda_gst_extent_set_height:
+ * @self:
+ * @height:
+ *
+ * Sets the rows.
+ */
+void cuda_gst_extent_set_height (CudaGstExtent *self, guint64 height);
+
+/**
+ * cuda_gst_extent_set_width:
+ * @self:
+ * @width:
+ *
+ * Sets the texels in a row.
+ */
+void cuda_gst_extent_set_width (CudaGstExtent *self, guint64 width);
+
+/**
+ * cuda_gst_external_memory_get_buffer:
+ * @self:
+ * @offset:
+ * @size:
+ * @error:
+ *
+ * A view of `size` bytes from `offset`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_external_memory_get_buffer (CudaGstExternalMemory *self, guint64 offset, guint64 size, GError **error);
+
+/**
+ * cuda_gst_external_memory_get_handle:
+ * @self:
+ *
+ * The raw `CUexternalMemory`.
+ */
+guint64 cuda_gst_external_memory_get_handle (CudaGstExternalMemory *self);
+
+/**
+ * cuda_gst_external_memory_get_handle_type:
+ * @self:
+ *
+ * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ */
+CUexternalMemoryHandleType cuda_gst_external_memory_get_handle_type (CudaGstExternalMemory *self);
+
+/**
+ * cuda_gst_external_memory_get_mipmapped_array:
+ * @self:
+ * @desc:
+ * @error:
+ *
+ * Maps an image. The exporter's must have optimal tiling; one with linear tiling is a buffer of rows.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMipmappedArray *cuda_gst_external_memory_get_mipmapped_array (CudaGstExternalMemory *self, const CudaGstExternalMemoryMipmappedArrayDesc *desc, GError **error);
+
+/**
+ * cuda_gst_external_memory_get_size:
+ * @self:
+ *
+ * The size that was imported, in bytes.
+ */
+guint64 cuda_gst_external_memory_get_size (CudaGstExternalMemory *self);
+
+/**
+ * cuda_gst_external_memory_is_dedicated:
+ * @self:
+ *
+ * Whether it was imported as dedicated.
+ */
+gboolean cuda_gst_external_memory_is_dedicated (CudaGstExternalMemory *self);
+
+/**
+ * cuda_gst_external_memory_new_from_fd:
+ * @context:
+ * @handle_type:
+ * @fd:
+ * @size:
+ * @dedicated:
+ * @error:
+ *
+ * Imports `size` bytes from a descriptor of the type `OPAQUE_FD` or `DMABUF_FD`. The caller keeps `fd`.
+ *
+ * `size` is that of the whole allocation, and `dedicated` says whether it was made for one image or buffer.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExternalMemory *cuda_gst_external_memory_new_from_fd (CudaGstContext *context, CUexternalMemoryHandleType handle_type, gint fd, guint64 size, gboolean dedicated, GError **error);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_get_extent:
+ * @self:
+ *
+ * A copy of the first level's size.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExtent *cuda_gst_external_memory_mipmapped_array_desc_get_extent (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_get_flags:
+ * @self:
+ *
+ * The `ArrayFlags`.
+ */
+guint cuda_gst_external_memory_mipmapped_array_desc_get_flags (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_get_format_desc:
+ * @self:
+ *
+ * A copy of the texels' format.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstChannelFormatDesc *cuda_gst_external_memory_mipmapped_array_desc_get_format_desc (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_get_num_levels:
+ * @self:
+ *
+ * The number of levels.
+ */
+guint cuda_gst_external_memory_mipmapped_array_desc_get_num_levels (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_get_offset:
+ * @self:
+ *
+ * How far into the memory the image starts, in bytes.
+ */
+guint64 cuda_gst_external_memory_mipmapped_array_desc_get_offset (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_new:
+ *
+ * One level at offset 0, with no flags. The format and the extent are left to be set.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExternalMemoryMipmappedArrayDesc *cuda_gst_external_memory_mipmapped_array_desc_new (void);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_set_extent:
+ * @self:
+ * @extent:
+ * @error:
+ *
+ * Sets the first level's size.
+ */
+gboolean cuda_gst_external_memory_mipmapped_array_desc_set_extent (CudaGstExternalMemoryMipmappedArrayDesc *self, const CudaGstExtent *extent, GError **error);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_set_flags:
+ * @self:
+ * @flags:
+ *
+ * Sets the `ArrayFlags`. An image that the exporter can render to needs `COLOR_ATTACHMENT`.
+ */
+void cuda_gst_external_memory_mipmapped_array_desc_set_flags (CudaGstExternalMemoryMipmappedArrayDesc *self, guint flags);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_set_format_desc:
+ * @self:
+ * @format_desc:
+ * @error:
+ *
+ * Sets the texels' format.
+ */
+gboolean cuda_gst_external_memory_mipmapped_array_desc_set_format_desc (CudaGstExternalMemoryMipmappedArrayDesc *self, const CudaGstChannelFormatDesc *format_desc, GError **error);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_set_num_levels:
+ * @self:
+ * @num_levels:
+ *
+ * Sets the number of levels, which must be all that the exporter's image has.
+ */
+void cuda_gst_external_memory_mipmapped_array_desc_set_num_levels (CudaGstExternalMemoryMipmappedArrayDesc *self, guint num_levels);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_set_offset:
+ * @self:
+ * @offset:
+ *
+ * Sets how far into the memory the image starts: for Vulkan, the offset that it was bound at.
+ */
+void cuda_gst_external_memory_mipmapped_array_desc_set_offset (CudaGstExternalMemoryMipmappedArrayDesc *self, guint64 offset);
+
+/**
+ * cuda_gst_external_semaphore_get_handle:
+ * @self:
+ *
+ * The raw `CUexternalSemaphore`.
+ */
+guint64 cuda_gst_external_semaphore_get_handle (CudaGstExternalSemaphore *self);
+
+/**
+ * cuda_gst_external_semaphore_get_handle_type:
+ * @self:
+ *
+ * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ */
+CUexternalSemaphoreHandleType cuda_gst_external_semaphore_get_handle_type (CudaGstExternalSemaphore *self);
+
+/**
+ * cuda_gst_external_semaphore_new_from_fd:
+ * @context:
+ * @handle_type:
+ * @fd:
+ * @error:
+ *
+ * Imports a binary semaphore as `OPAQUE_FD`, or a timeline as `TIMELINE_SEMAPHORE_FD`. The caller keeps `fd`.
+ *
+ * The driver cannot tell whether that is what the descriptor was exported as.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExternalSemaphore *cuda_gst_external_semaphore_new_from_fd (CudaGstContext *context, CUexternalSemaphoreHandleType handle_type, gint fd, GError **error);
+
+/**
+ * cuda_gst_external_semaphore_signal:
+ * @self:
+ * @stream:
+ * @params: (nullable):
+ * @error:
+ *
+ * Signals a binary semaphore, or sets a timeline to the fence value, once the work that `stream` has is done.
+ *
+ * A binary semaphore needs no `params`. A timeline must only ever rise.
+ */
+gboolean cuda_gst_external_semaphore_signal (CudaGstExternalSemaphore *self, CudaGstStream *stream, const CudaGstExternalSemaphoreSignalParams *params, GError **error);
+
+/**
+ * cuda_gst_external_semaphore_wait:
+ * @self:
+ * @stream:
+ * @params: (nullable):
+ * @error:
+ *
+ * Makes later work on `stream` wait until a binary semaphore is signalled, or a timeline reaches the fence value.
+ *
+ * The caller does not wait. A binary semaphore needs no `params`, and each of its signals ends one wait.
+ */
+gboolean cuda_gst_external_semaphore_wait (CudaGstExternalSemaphore *self, CudaGstStream *stream, const CudaGstExternalSemaphoreWaitParams *params, GError **error);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_get_fence_value:
+ * @self:
+ *
+ * The value that the timeline is set to.
+ */
+guint64 cuda_gst_external_semaphore_signal_params_get_fence_value (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_get_flags:
+ * @self:
+ *
+ * The flags.
+ */
+guint cuda_gst_external_semaphore_signal_params_get_flags (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_get_keyed_mutex_key:
+ * @self:
+ *
+ * The key that a keyed mutex is released with.
+ */
+guint64 cuda_gst_external_semaphore_signal_params_get_keyed_mutex_key (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_fence:
+ * @self:
+ *
+ * The address of an `NvSciSyncFence`.
+ */
+guint64 cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_fence (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_reserved:
+ * @self:
+ *
+ * The field that shares its place with the fence's address.
+ */
+guint64 cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_reserved (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_new:
+ *
+ * Every field is 0.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExternalSemaphoreSignalParams *cuda_gst_external_semaphore_signal_params_new (void);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_set_fence_value:
+ * @self:
+ * @fence_value:
+ *
+ * Sets the value that the timeline is set to. From JavaScript, one of 2^53 or more must be a BigInt.
+ */
+void cuda_gst_external_semaphore_signal_params_set_fence_value (CudaGstExternalSemaphoreSignalParams *self, guint64 fence_value);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_set_flags:
+ * @self:
+ * @flags:
+ *
+ * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
+ */
+void cuda_gst_external_semaphore_signal_params_set_flags (CudaGstExternalSemaphoreSignalParams *self, guint flags);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_set_keyed_mutex_key:
+ * @self:
+ * @keyed_mutex_key:
+ *
+ * Sets the key that a keyed mutex is released with.
+ */
+void cuda_gst_external_semaphore_signal_params_set_keyed_mutex_key (CudaGstExternalSemaphoreSignalParams *self, guint64 keyed_mutex_key);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_fence:
+ * @self:
+ * @nv_sci_sync_fence:
+ *
+ * Sets the address of an `NvSciSyncFence`. That shares its place with the reserved field.
+ */
+void cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_fence (CudaGstExternalSemaphoreSignalParams *self, guint64 nv_sci_sync_fence);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_reserved:
+ * @self:
+ * @nv_sci_sync_reserved:
+ *
+ * Sets the reserved field, and with it the fence's address.
+ */
+void cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_reserved (CudaGstExternalSemaphoreSignalParams *self, guint64 nv_sci_sync_reserved);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_to_bytes:
+ * @self:
+ *
+ * The 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS`. JavaScript can read exact values from them.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_external_semaphore_signal_params_to_bytes (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_fence_value:
+ * @self:
+ *
+ * The value that the timeline must reach.
+ */
+guint64 cuda_gst_external_semaphore_wait_params_get_fence_value (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_flags:
+ * @self:
+ *
+ * The flags.
+ */
+guint cuda_gst_external_semaphore_wait_params_get_flags (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_keyed_mutex_key:
+ * @self:
+ *
+ * The key that a keyed mutex is taken with.
+ */
+guint64 cuda_gst_external_semaphore_wait_params_get_keyed_mutex_key (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_keyed_mutex_timeout_ms:
+ * @self:
+ *
+ * How long to wait for a keyed mutex, in milliseconds.
+ */
+guint cuda_gst_external_semaphore_wait_params_get_keyed_mutex_timeout_ms (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_fence:
+ * @self:
+ *
+ * The address of an `NvSciSyncFence`.
+ */
+guint64 cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_fence (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_reserved:
+ * @self:
+ *
+ * The field that shares its place with the fence's address.
+ */
+guint64 cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_reserved (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_new:
+ *
+ * Every field is 0.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstExternalSemaphoreWaitParams *cuda_gst_external_semaphore_wait_params_new (void);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_fence_value:
+ * @self:
+ * @fence_value:
+ *
+ * Sets the value that the timeline must reach. From JavaScript, one of 2^53 or more must be a BigInt.
+ */
+void cuda_gst_external_semaphore_wait_params_set_fence_value (CudaGstExternalSemaphoreWaitParams *self, guint64 fence_value);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_flags:
+ * @self:
+ * @flags:
+ *
+ * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
+ */
+void cuda_gst_external_semaphore_wait_params_set_flags (CudaGstExternalSemaphoreWaitParams *self, guint flags);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_keyed_mutex_key:
+ * @self:
+ * @keyed_mutex_key:
+ *
+ * Sets the key that a keyed mutex is taken with.
+ */
+void cuda_gst_external_semaphore_wait_params_set_keyed_mutex_key (CudaGstExternalSemaphoreWaitParams *self, guint64 keyed_mutex_key);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_keyed_mutex_timeout_ms:
+ * @self:
+ * @keyed_mutex_timeout_ms:
+ *
+ * Sets how long to wait for a keyed mutex. A wait for any other semaphore has no limit.
+ */
+void cuda_gst_external_semaphore_wait_params_set_keyed_mutex_timeout_ms (CudaGstExternalSemaphoreWaitParams *self, guint keyed_mutex_timeout_ms);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_fence:
+ * @self:
+ * @nv_sci_sync_fence:
+ *
+ * Sets the address of an `NvSciSyncFence`. That shares its place with the reserved field.
+ */
+void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_fence (CudaGstExternalSemaphoreWaitParams *self, guint64 nv_sci_sync_fence);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved:
+ * @self:
+ * @nv_sci_sync_reserved:
+ *
+ * Sets the reserved field, and with it the fence's address.
+ */
+void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved (CudaGstExternalSemaphoreWaitParams *self, guint64 nv_sci_sync_reserved);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_to_bytes:
+ * @self:
+ *
+ * The 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS`. JavaScript can read exact values from them.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_external_semaphore_wait_params_to_bytes (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_graph_add_batch_mem_op:
@@ -1762,6 +2991,119 @@ CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
  * Launches that are queued already keep the old one, and so does the node if the new one is refused.
  */
 gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const GValue *value, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_get_array:
+ * @self:
+ * @layer:
+ * @level:
+ * @error:
+ *
+ * A view of one level of the mapped image. `layer` picks a layer or a cube map's face, and is 0 otherwise.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstArray *cuda_gst_graphics_resource_get_array (CudaGstGraphicsResource *self, guint layer, guint level, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_get_buffer:
+ * @self:
+ * @error:
+ *
+ * A view of the mapped buffer.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_graphics_resource_get_buffer (CudaGstGraphicsResource *self, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_get_flags:
+ * @self:
+ *
+ * The `graphicsRegisterFlags` that it was made with.
+ */
+guint cuda_gst_graphics_resource_get_flags (CudaGstGraphicsResource *self);
+
+/**
+ * cuda_gst_graphics_resource_get_handle:
+ * @self:
+ *
+ * The raw `CUgraphicsResource`.
+ */
+guint64 cuda_gst_graphics_resource_get_handle (CudaGstGraphicsResource *self);
+
+/**
+ * cuda_gst_graphics_resource_get_mipmapped_array:
+ * @self:
+ * @error:
+ *
+ * A view of all the levels and layers of the mapped image.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMipmappedArray *cuda_gst_graphics_resource_get_mipmapped_array (CudaGstGraphicsResource *self, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_is_mapped:
+ * @self:
+ *
+ * Whether it is between `map()` and `unmap()`.
+ */
+gboolean cuda_gst_graphics_resource_is_mapped (CudaGstGraphicsResource *self);
+
+/**
+ * cuda_gst_graphics_resource_map:
+ * @self:
+ * @stream:
+ * @flags:
+ * @error:
+ *
+ * Takes it from OpenGL. Later work on `stream` follows what OpenGL has been given so far.
+ *
+ * With `NONE`, the flag that it was registered with holds. With `READ_ONLY`, its views refuse to be written.
+ */
+gboolean cuda_gst_graphics_resource_map (CudaGstGraphicsResource *self, CudaGstStream *stream, CUgraphicsMapResourceFlags flags, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_new_from_gl_buffer:
+ * @context:
+ * @name:
+ * @flags:
+ * @error:
+ *
+ * Registers the buffer `name` of the current OpenGL context, with `graphicsRegisterFlags`.
+ *
+ * It waits for all of the context's streams. Register it again after giving it new storage.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_buffer (CudaGstContext *context, guint name, guint flags, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_new_from_gl_image:
+ * @context:
+ * @name:
+ * @target:
+ * @flags:
+ * @error:
+ *
+ * Like `new_from_gl_buffer()`, for a texture or a renderbuffer. `target` is such as `GL_TEXTURE_2D`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_image (CudaGstContext *context, guint name, guint target, guint flags, GError **error);
+
+/**
+ * cuda_gst_graphics_resource_unmap:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Gives it back. OpenGL's later work follows that on `stream`, and on every other stream that used a view.
+ *
+ * From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
+ */
+gboolean cuda_gst_graphics_resource_unmap (CudaGstGraphicsResource *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_kernel_bind:
@@ -2503,6 +3845,84 @@ gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_
 gboolean cuda_gst_memory_pool_trim (CudaGstMemoryPool *self, guint64 keep, GError **error);
 
 /**
+ * cuda_gst_mipmapped_array_get_channels:
+ * @self:
+ *
+ * The number of channels in a texel.
+ */
+guint cuda_gst_mipmapped_array_get_channels (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_get_extent:
+ * @self:
+ *
+ * The size of the first level, in texels.
+ *
+ * Returns: (transfer full) (nullable):
+ */
+CudaGstExtent *cuda_gst_mipmapped_array_get_extent (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_get_flags:
+ * @self:
+ *
+ * Its `ArrayFlags`.
+ */
+guint cuda_gst_mipmapped_array_get_flags (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_get_format:
+ * @self:
+ *
+ * The format of the texels. Once it is closed, `MAX`.
+ */
+CUarray_format cuda_gst_mipmapped_array_get_format (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_get_handle:
+ * @self:
+ *
+ * The raw `CUmipmappedArray`.
+ */
+guint64 cuda_gst_mipmapped_array_get_handle (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_get_level:
+ * @self:
+ * @level:
+ * @error:
+ *
+ * A view of one level, counted from 0, which keeps all of them.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstArray *cuda_gst_mipmapped_array_get_level (CudaGstMipmappedArray *self, guint level, GError **error);
+
+/**
+ * cuda_gst_mipmapped_array_get_num_levels:
+ * @self:
+ *
+ * The number of levels.
+ */
+guint cuda_gst_mipmapped_array_get_num_levels (CudaGstMipmappedArray *self);
+
+/**
+ * cuda_gst_mipmapped_array_new:
+ * @context:
+ * @format:
+ * @channels:
+ * @extent:
+ * @flags:
+ * @num_levels:
+ * @error:
+ *
+ * Allocates `num_levels` levels, not cleared. The first is as `Array.new()` would make it.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstMipmappedArray *cuda_gst_mipmapped_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, guint num_levels, GError **error);
+
+/**
  * cuda_gst_module_compile_async:
  * @context:
  * @source:
@@ -2854,6 +4274,79 @@ CudaGstContext *cuda_gst_resource_get_context (CudaGstResource *self);
 gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
 
 /**
+ * cuda_gst_resource_view_desc_get_format:
+ * @self:
+ *
+ * The format.
+ */
+CUresourceViewFormat cuda_gst_resource_view_desc_get_format (const CudaGstResourceViewDesc *self);
+
+/**
+ * cuda_gst_resource_view_desc_get_layers:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The first layer and the last. `G_MAXUINT` stands for the array's last.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint *cuda_gst_resource_view_desc_get_layers (const CudaGstResourceViewDesc *self, gsize *length);
+
+/**
+ * cuda_gst_resource_view_desc_get_levels:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The first level and the last. `G_MAXUINT` stands for the array's last.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+guint *cuda_gst_resource_view_desc_get_levels (const CudaGstResourceViewDesc *self, gsize *length);
+
+/**
+ * cuda_gst_resource_view_desc_new:
+ * @format:
+ * @error:
+ *
+ * A view of all levels and layers. `NONE` keeps the array's format; any other must have texels of the same size.
+ *
+ * A compressed format takes each texel of the array for a block of 4 × 4.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstResourceViewDesc *cuda_gst_resource_view_desc_new (CUresourceViewFormat format, GError **error);
+
+/**
+ * cuda_gst_resource_view_desc_set_format:
+ * @self:
+ * @format:
+ * @error:
+ *
+ * Sets the format.
+ */
+gboolean cuda_gst_resource_view_desc_set_format (CudaGstResourceViewDesc *self, CUresourceViewFormat format, GError **error);
+
+/**
+ * cuda_gst_resource_view_desc_set_layers:
+ * @self:
+ * @first:
+ * @last:
+ *
+ * Keeps to the layers from `first` to `last`, both included. A kernel counts from `first`.
+ */
+void cuda_gst_resource_view_desc_set_layers (CudaGstResourceViewDesc *self, guint first, guint last);
+
+/**
+ * cuda_gst_resource_view_desc_set_levels:
+ * @self:
+ * @first:
+ * @last:
+ *
+ * Keeps to the levels from `first` to `last`, both included. A kernel counts from `first`.
+ */
+void cuda_gst_resource_view_desc_set_levels (CudaGstResourceViewDesc *self, guint first, guint last);
+
+/**
  * cuda_gst_stream_batch_mem_op:
  * @self:
  * @ops: (array length=n_ops) (nullable):
@@ -2974,6 +4467,21 @@ CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, g
 CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
+ * cuda_gst_stream_signal_semaphores:
+ * @self:
+ * @semaphores: (array length=n_semaphores) (nullable):
+ * @n_semaphores:
+ * @params: (array length=n_params) (nullable):
+ * @n_params:
+ * @error:
+ *
+ * Does `ExternalSemaphore.signal()` for several in one call. If one is refused, none is queued.
+ *
+ * `params` has an entry for each, or none if all are binary.
+ */
+gboolean cuda_gst_stream_signal_semaphores (CudaGstStream *self, CudaGstExternalSemaphore **semaphores, gsize n_semaphores, CudaGstExternalSemaphoreSignalParams **params, gsize n_params, GError **error);
+
+/**
  * cuda_gst_stream_synchronize:
  * @self:
  * @error:
@@ -3014,6 +4522,40 @@ gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *
  * If the event was recorded in a capture, the stream joins that capture.
  */
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
+
+/**
+ * cuda_gst_stream_wait_semaphores:
+ * @self:
+ * @semaphores: (array length=n_semaphores) (nullable):
+ * @n_semaphores:
+ * @params: (array length=n_params) (nullable):
+ * @n_params:
+ * @error:
+ *
+ * Does `ExternalSemaphore.wait()` for several in one call. If one is refused, none is queued.
+ *
+ * `params` has an entry for each, or none if all are binary.
+ */
+gboolean cuda_gst_stream_wait_semaphores (CudaGstStream *self, CudaGstExternalSemaphore **semaphores, gsize n_semaphores, CudaGstExternalSemaphoreWaitParams **params, gsize n_params, GError **error);
+
+/**
+ * cuda_gst_surface_get_handle:
+ * @self:
+ *
+ * The raw `CUsurfObject`. Nothing keeps the surface for a kernel that gets this within a struct.
+ */
+guint64 cuda_gst_surface_get_handle (CudaGstSurface *self);
+
+/**
+ * cuda_gst_surface_new:
+ * @array:
+ * @error:
+ *
+ * The array must have `SURFACE_LOAD_STORE` among its flags.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
 
 /**
  * cuda_gst_tensor_copy_from:
@@ -3224,5 +4766,333 @@ gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, 
  * Sets the elements from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
  */
 gboolean cuda_gst_tensor_write (CudaGstTensor *self, CudaGstStream *stream, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_texture_get_handle:
+ * @self:
+ *
+ * The raw `CUtexObject`. Nothing keeps the texture for a kernel that gets this within a struct.
+ */
+guint64 cuda_gst_texture_get_handle (CudaGstTexture *self);
+
+/**
+ * cuda_gst_texture_get_resource_type:
+ * @self:
+ *
+ * What kind of memory it samples. Once it is closed, `ARRAY`.
+ */
+CUresourcetype cuda_gst_texture_get_resource_type (CudaGstTexture *self);
+
+/**
+ * cuda_gst_texture_new_from_array:
+ * @array:
+ * @desc: (nullable):
+ * @view: (nullable):
+ * @error:
+ *
+ * Samples an array. With a `view`, it takes the texels for another format, or takes only some layers.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTexture *cuda_gst_texture_new_from_array (CudaGstArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
+
+/**
+ * cuda_gst_texture_new_from_buffer:
+ * @buffer:
+ * @format:
+ * @channels:
+ * @desc: (nullable):
+ * @error:
+ *
+ * Takes all of a buffer as a row of texels, for `tex1Dfetch()`. That has no filtering and no address modes.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTexture *cuda_gst_texture_new_from_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, const CudaGstTextureDesc *desc, GError **error);
+
+/**
+ * cuda_gst_texture_new_from_mipmapped_array:
+ * @array:
+ * @desc: (nullable):
+ * @view: (nullable):
+ * @error:
+ *
+ * Samples the levels of a mipmapped array, which always takes normalized coordinates.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTexture *cuda_gst_texture_new_from_mipmapped_array (CudaGstMipmappedArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
+
+/**
+ * cuda_gst_texture_new_from_pitched:
+ * @buffer:
+ * @format:
+ * @channels:
+ * @width:
+ * @height:
+ * @pitch:
+ * @desc: (nullable):
+ * @error:
+ *
+ * Samples `height` rows of `width` texels at the start of a buffer. `pitch` is the step between rows, in bytes.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTexture *cuda_gst_texture_new_from_pitched (CudaGstBuffer *buffer, CUarray_format format, guint channels, guint64 width, guint64 height, guint64 pitch, const CudaGstTextureDesc *desc, GError **error);
+
+/**
+ * cuda_gst_texture_new_from_tensor:
+ * @tensor:
+ * @desc: (nullable):
+ * @error:
+ *
+ * Samples a tensor of shape [height, width] or [height, width, channels], such as `Tensor.new_pitched()` makes.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTexture *cuda_gst_texture_new_from_tensor (CudaGstTensor *tensor, const CudaGstTextureDesc *desc, GError **error);
+
+/**
+ * cuda_gst_texture_desc_get_address_mode:
+ * @self:
+ * @axis:
+ * @error:
+ *
+ * What lies beyond the edge along an axis: 0 for x, 1 for y, 2 for z.
+ */
+CUaddress_mode cuda_gst_texture_desc_get_address_mode (const CudaGstTextureDesc *self, guint axis, GError **error);
+
+/**
+ * cuda_gst_texture_desc_get_border_color:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The red, green, blue and alpha of the `BORDER`.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+gdouble *cuda_gst_texture_desc_get_border_color (const CudaGstTextureDesc *self, gsize *length);
+
+/**
+ * cuda_gst_texture_desc_get_filter_mode:
+ * @self:
+ *
+ * How it samples between texels.
+ */
+CUfilter_mode cuda_gst_texture_desc_get_filter_mode (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_max_anisotropy:
+ * @self:
+ *
+ * The greatest ratio of anisotropic filtering.
+ */
+guint cuda_gst_texture_desc_get_max_anisotropy (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_mipmap_filter_mode:
+ * @self:
+ *
+ * How it samples between levels.
+ */
+CUfilter_mode cuda_gst_texture_desc_get_mipmap_filter_mode (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_mipmap_level_bias:
+ * @self:
+ *
+ * What is added to the level that a kernel asks for.
+ */
+gdouble cuda_gst_texture_desc_get_mipmap_level_bias (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_mipmap_level_clamp:
+ * @self:
+ * @length: (out) (optional):
+ *
+ * The least and the greatest level that it samples.
+ *
+ * Returns: (transfer full) (array length=length):
+ */
+gdouble *cuda_gst_texture_desc_get_mipmap_level_clamp (const CudaGstTextureDesc *self, gsize *length);
+
+/**
+ * cuda_gst_texture_desc_get_normalized_coordinates:
+ * @self:
+ *
+ * Whether coordinates run from 0 to 1 across the image.
+ */
+gboolean cuda_gst_texture_desc_get_normalized_coordinates (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_normalized_values:
+ * @self:
+ *
+ * Whether integers are read as fractions.
+ */
+gboolean cuda_gst_texture_desc_get_normalized_values (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_seamless_cubemap:
+ * @self:
+ *
+ * Whether it filters across a cube map's edges.
+ */
+gboolean cuda_gst_texture_desc_get_seamless_cubemap (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_srgb:
+ * @self:
+ *
+ * Whether it converts from sRGB.
+ */
+gboolean cuda_gst_texture_desc_get_srgb (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_get_trilinear_optimization:
+ * @self:
+ *
+ * Whether the GPU may skip the second level where the first is nearly right.
+ */
+gboolean cuda_gst_texture_desc_get_trilinear_optimization (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_new:
+ *
+ * Samples the nearest texel at coordinates that count texels, clamps at the edges, and reads values as stored.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTextureDesc *cuda_gst_texture_desc_new (void);
+
+/**
+ * cuda_gst_texture_desc_set_address_mode:
+ * @self:
+ * @mode:
+ * @error:
+ *
+ * Sets what lies beyond every edge. `WRAP` and `MIRROR` need normalized coordinates.
+ */
+gboolean cuda_gst_texture_desc_set_address_mode (CudaGstTextureDesc *self, CUaddress_mode mode, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_address_modes:
+ * @self:
+ * @x:
+ * @y:
+ * @z:
+ * @error:
+ *
+ * Sets what lies beyond the edge along each axis.
+ */
+gboolean cuda_gst_texture_desc_set_address_modes (CudaGstTextureDesc *self, CUaddress_mode x, CUaddress_mode y, CUaddress_mode z, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_border_color:
+ * @self:
+ * @red:
+ * @green:
+ * @blue:
+ * @alpha:
+ *
+ * Sets what a kernel reads in the `BORDER`: integers or floats, as it reads the texels.
+ */
+void cuda_gst_texture_desc_set_border_color (CudaGstTextureDesc *self, gdouble red, gdouble green, gdouble blue, gdouble alpha);
+
+/**
+ * cuda_gst_texture_desc_set_filter_mode:
+ * @self:
+ * @mode:
+ * @error:
+ *
+ * Sets how it samples between texels. `LINEAR` needs floats or normalized values.
+ */
+gboolean cuda_gst_texture_desc_set_filter_mode (CudaGstTextureDesc *self, CUfilter_mode mode, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_max_anisotropy:
+ * @self:
+ * @ratio:
+ * @error:
+ *
+ * Sets the greatest ratio of anisotropic filtering, from 1 for none to 16.
+ */
+gboolean cuda_gst_texture_desc_set_max_anisotropy (CudaGstTextureDesc *self, guint ratio, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_mipmap_filter_mode:
+ * @self:
+ * @mode:
+ * @error:
+ *
+ * Sets how it samples between levels. `LINEAR` needs floats or normalized values.
+ */
+gboolean cuda_gst_texture_desc_set_mipmap_filter_mode (CudaGstTextureDesc *self, CUfilter_mode mode, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_mipmap_level_bias:
+ * @self:
+ * @bias:
+ * @error:
+ *
+ * Sets what is added to the level that a kernel asks for.
+ */
+gboolean cuda_gst_texture_desc_set_mipmap_level_bias (CudaGstTextureDesc *self, gdouble bias, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_mipmap_level_clamp:
+ * @self:
+ * @least:
+ * @greatest:
+ * @error:
+ *
+ * Sets the least and the greatest level that it samples. At first it samples all.
+ */
+gboolean cuda_gst_texture_desc_set_mipmap_level_clamp (CudaGstTextureDesc *self, gdouble least, gdouble greatest, GError **error);
+
+/**
+ * cuda_gst_texture_desc_set_normalized_coordinates:
+ * @self:
+ * @normalized:
+ *
+ * Sets whether coordinates run from 0 to 1 across the image, or count texels.
+ */
+void cuda_gst_texture_desc_set_normalized_coordinates (CudaGstTextureDesc *self, gboolean normalized);
+
+/**
+ * cuda_gst_texture_desc_set_normalized_values:
+ * @self:
+ * @normalized:
+ *
+ * Sets whether 8-bit and 16-bit integers are read as floats from 0 to 1, or if they are signed from -1 to 1.
+ */
+void cuda_gst_texture_desc_set_normalized_values (CudaGstTextureDesc *self, gboolean normalized);
+
+/**
+ * cuda_gst_texture_desc_set_seamless_cubemap:
+ * @self:
+ * @seamless:
+ *
+ * Sets whether it filters across a cube map's edges, in place of the address modes.
+ */
+void cuda_gst_texture_desc_set_seamless_cubemap (CudaGstTextureDesc *self, gboolean seamless);
+
+/**
+ * cuda_gst_texture_desc_set_srgb:
+ * @self:
+ * @srgb:
+ *
+ * Sets whether unsigned 8-bit colours, read as normalized values, are converted from sRGB to linear light.
+ */
+void cuda_gst_texture_desc_set_srgb (CudaGstTextureDesc *self, gboolean srgb);
+
+/**
+ * cuda_gst_texture_desc_set_trilinear_optimization:
+ * @self:
+ * @allowed:
+ *
+ * Sets whether the GPU may skip the second level where the first is nearly right. At first it may.
+ */
+void cuda_gst_texture_desc_set_trilinear_optimization (CudaGstTextureDesc *self, gboolean allowed);
 
 G_END_DECLS

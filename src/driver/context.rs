@@ -24,13 +24,15 @@ pub(crate) struct Context {
     pub(super) launch_needs_current: AtomicBool,
 }
 
-/// Making or destroying a stream, an event or a graph blocks while any launch in the context is waiting for room in
+/// Making or destroying a stream, an event or their like blocks while any launch in the context is waiting for room in
 /// its stream. A drop must not, so it leaves the handle for the next call that makes one.
 pub(super) enum Discarded {
     Stream(usize),
     Event(usize),
     Graph(usize),
     Executable(usize),
+    Texture(u64),
+    Surface(u64),
 }
 
 /// Proof that a context is current. Dropping it leaves the thread as it was found.
@@ -192,6 +194,8 @@ impl Current {
                     Discarded::Event(event) => self.cuda.cuEventDestroy_v2(event as CUevent),
                     Discarded::Graph(graph) => self.cuda.cuGraphDestroy(graph as CUgraph),
                     Discarded::Executable(executable) => self.cuda.cuGraphExecDestroy(executable as CUgraphExec),
+                    Discarded::Texture(texture) => self.cuda.cuTexObjectDestroy(texture),
+                    Discarded::Surface(surface) => self.cuda.cuSurfObjectDestroy(surface),
                 }
             });
         }

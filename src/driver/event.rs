@@ -4,7 +4,7 @@ use cudarc::driver::sys::{CUevent, CUipcEventHandle};
 
 use super::context::Discarded;
 use super::{Context, Current, IpcHandle, Stream};
-use crate::types::Result;
+use crate::types::{EventFlags, Result};
 
 pub(crate) struct Event {
     context: &'static Context,
@@ -18,6 +18,11 @@ impl Event {
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuEventCreate(&mut handle, flags) })?;
         Ok(Self { context: current.context, handle: handle as usize })
+    }
+
+    /// For the library's own use.
+    pub(crate) fn untimed(current: &Current) -> Result<Self> {
+        Self::new(current, EventFlags::DISABLE_TIMING.0 as u32)
     }
 
     pub(crate) fn import(current: &Current, IpcHandle(exported): IpcHandle) -> Result<Self> {

@@ -1,5 +1,6 @@
 //! Loads libcuda and NVRTC, and wraps what we use of them in safe functions and owning types.
 
+mod array;
 mod blocks;
 mod capture;
 mod context;
@@ -7,7 +8,9 @@ mod copy;
 mod crew;
 mod device;
 mod event;
+mod external;
 mod fork;
+mod gl;
 mod graph;
 mod ipc;
 mod launch;
@@ -23,8 +26,10 @@ mod status;
 mod stream;
 mod strided;
 mod table;
+mod texture;
 mod virtual_memory;
 
+pub(crate) use array::{Array, Mipmap, OwnedArray, OwnedMipmap, Shape, Texels};
 pub(crate) use blocks::{DeviceBlock, HostBlock, Registration};
 pub(crate) use capture::stay_beside_captures;
 pub(crate) use context::{Context, Current};
@@ -32,7 +37,9 @@ pub(crate) use copy::{Fill, check_same_size};
 pub(crate) use crew::fault_in;
 pub(crate) use device::Device;
 pub(crate) use event::Event;
+pub(crate) use external::{ExternalMemory, Semaphore, SemaphoreParams, SemaphoreStep};
 pub(crate) use fork::{check_not_forked, is_forked};
+pub(crate) use gl::{GlResource, gl_devices};
 pub(crate) use graph::{Executable, Graph, KernelCall, Node};
 pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
@@ -46,4 +53,5 @@ pub(crate) use region::Region;
 pub(crate) use slab::{Room, Slab};
 pub(crate) use stream::Stream;
 pub(crate) use strided::{Axis, Pattern, StridedKernel};
+pub(crate) use texture::{ImageObject, Sampling, Source, View};
 pub(crate) use virtual_memory::{Mapping, Physical, Reservation};

@@ -6,7 +6,7 @@ use cudarc::driver::sys::CUstream;
 
 use super::context::Discarded;
 use super::{Context, Current, Event};
-use crate::types::{ErrorCode, Result, ensure};
+use crate::types::{ErrorCode, Result, StreamFlags, ensure};
 
 const LEGACY: u64 = 1;
 const PER_THREAD: u64 = 2;
@@ -24,6 +24,11 @@ impl Stream {
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuStreamCreateWithPriority(&mut handle, flags, priority) })?;
         Ok(Self { context: current.context, handle: handle as usize, owned: true })
+    }
+
+    /// For the library's own use.
+    pub(crate) fn non_blocking(current: &Current) -> Result<Self> {
+        Self::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)
     }
 
     /// The C API's caller vouches for the handle.

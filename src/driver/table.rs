@@ -20,11 +20,13 @@ pub(super) struct Outcome {
 
 pub(super) const MISSING: u32 = u32::MAX;
 
-/// `a: i32 as CUlimit` passes an integer where cudarc has a closed enum.
+/// `a: i32 as CUlimit` passes an integer where cudarc has a closed enum. `#[unchecked]` is for what cudarc lacks.
 macro_rules! table {
     (@declared $ty:ty) => { $ty };
     (@declared $ty:ty, $declared:ty) => { $declared };
-    ($table:ident, $sys:ident, $result:ty; $($name:ident($($arg:ident: $ty:ty $(as $declared:ty)?),*);)*) => {
+    (@check [unchecked] $($check:tt)*) => {};
+    (@check [] $($check:tt)*) => { $($check)* };
+    ($table:ident, $sys:ident, $result:ty; $($(#[$unchecked:ident])? $name:ident($($arg:ident: $ty:ty $(as $declared:ty)?),*);)*) => {
         pub(super) struct $table {
             _library: Library,
             $($name: Option<unsafe extern "C" fn($($ty),*) -> u32>,)*
@@ -43,7 +45,9 @@ macro_rules! table {
                 /// That of the C function.
                 #[inline]
                 pub(super) unsafe fn $name(&self, $($arg: $ty),*) -> Outcome {
-                    const _: unsafe fn($(table!(@declared $ty $(, $declared)?)),*) -> $result = $sys::$name;
+                    table! { @check [$($unchecked)?]
+                        const _: unsafe fn($(table!(@declared $ty $(, $declared)?)),*) -> $result = $sys::$name;
+                    }
                     $($(const _: () = assert!(size_of::<$ty>() == size_of::<$declared>());)?)*
                     // SAFETY: the caller's promise.
                     let code = self.$name.map_or(MISSING, |function| unsafe { function($($arg),*) });
@@ -157,6 +161,51 @@ table! { Cuda, cuda, CUresult;
     cuMemsetD8Async(to: CUdeviceptr, value: u8, count: usize, stream: CUstream);
     cuMemsetD16Async(to: CUdeviceptr, value: u16, count: usize, stream: CUstream);
     cuMemsetD32Async(to: CUdeviceptr, value: u32, count: usize, stream: CUstream);
+
+    cuArray3DCreate_v2(array: *mut CUarray, shape: *const CUDA_ARRAY3D_DESCRIPTOR);
+    cuArray3DGetDescriptor_v2(shape: *mut CUDA_ARRAY3D_DESCRIPTOR, array: CUarray);
+    cuArrayDestroy(array: CUarray);
+    cuMipmappedArrayCreate(mipmap: *mut CUmipmappedArray, shape: *const CUDA_ARRAY3D_DESCRIPTOR, levels: c_uint);
+    cuMipmappedArrayGetLevel(array: *mut CUarray, mipmap: CUmipmappedArray, level: c_uint);
+    cuMipmappedArrayDestroy(mipmap: CUmipmappedArray);
+    cuDeviceGetTexture1DLinearMaxWidth(width: *mut usize, format: i32 as CUarray_format, channels: c_uint, device: CUdevice);
+    cuTexObjectCreate(
+        texture: *mut u64, source: *const CUDA_RESOURCE_DESC, sampling: *const CUDA_TEXTURE_DESC,
+        view: *const CUDA_RESOURCE_VIEW_DESC
+    );
+    cuTexObjectDestroy(texture: u64);
+    cuSurfObjectCreate(surface: *mut u64, source: *const CUDA_RESOURCE_DESC);
+    cuSurfObjectDestroy(surface: u64);
+
+    cuImportExternalMemory(memory: *mut CUexternalMemory, handle: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
+    cuExternalMemoryGetMappedBuffer(
+        address: *mut CUdeviceptr, memory: CUexternalMemory, range: *const CUDA_EXTERNAL_MEMORY_BUFFER_DESC
+    );
+    cuExternalMemoryGetMappedMipmappedArray(
+        mipmap: *mut CUmipmappedArray, memory: CUexternalMemory, shape: *const CUDA_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC
+    );
+    cuDestroyExternalMemory(memory: CUexternalMemory);
+    cuImportExternalSemaphore(semaphore: *mut CUexternalSemaphore, handle: *const CUDA_EXTERNAL_SEMAPHORE_HANDLE_DESC);
+    cuWaitExternalSemaphoresAsync(
+        semaphores: *const CUexternalSemaphore, params: *const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS, count: c_uint,
+        stream: CUstream
+    );
+    cuSignalExternalSemaphoresAsync(
+        semaphores: *const CUexternalSemaphore, params: *const CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS, count: c_uint,
+        stream: CUstream
+    );
+    cuDestroyExternalSemaphore(semaphore: CUexternalSemaphore);
+
+    #[unchecked] cuGLGetDevices_v2(count: *mut c_uint, devices: *mut CUdevice, capacity: c_uint, which: i32);
+    #[unchecked] cuGraphicsGLRegisterBuffer(resource: *mut CUgraphicsResource, name: c_uint, flags: c_uint);
+    #[unchecked] cuGraphicsGLRegisterImage(resource: *mut CUgraphicsResource, name: c_uint, target: c_uint, flags: c_uint);
+    cuGraphicsUnregisterResource(resource: CUgraphicsResource);
+    cuGraphicsResourceSetMapFlags_v2(resource: CUgraphicsResource, flags: c_uint);
+    cuGraphicsMapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream);
+    cuGraphicsUnmapResources(count: c_uint, resources: *mut CUgraphicsResource, stream: CUstream);
+    cuGraphicsResourceGetMappedPointer_v2(address: *mut CUdeviceptr, size: *mut usize, resource: CUgraphicsResource);
+    cuGraphicsSubResourceGetMappedArray(array: *mut CUarray, resource: CUgraphicsResource, layer: c_uint, level: c_uint);
+    cuGraphicsResourceGetMappedMipmappedArray(mipmap: *mut CUmipmappedArray, resource: CUgraphicsResource);
 
     cuModuleLoadDataEx(
         module: *mut CUmodule, image: *const c_void, count: c_uint, options: *mut CUjit_option, values: *mut *mut c_void

@@ -29,7 +29,9 @@ pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, 
 /// Runs `body`, and makes an error of a panic.
 #[inline(always)]
 pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
-    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| {
+    let outcome = catch_unwind(AssertUnwindSafe(body));
+    super::end_call();
+    outcome.unwrap_or_else(|panic| {
         let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
         Err(error!(INTERNAL, "{}; this is a bug in CudaGst, please report it", text.unwrap_or("panic")))
     })

@@ -1,6 +1,7 @@
 //! The C boundary: the guard, the conversions, and the GObject plumbing that classes share.
 
 pub(crate) mod boxed;
+mod call;
 mod class;
 pub(crate) mod from_c;
 mod guard;
@@ -14,6 +15,7 @@ pub(crate) mod to_c;
 mod value;
 
 pub(crate) use boxed::boxed;
+pub(crate) use call::{Calls, end_call};
 pub(crate) use class::{Class, class};
 pub(crate) use guard::guard;
 pub(crate) use host_bytes::{filled_bytes, freed_elsewhere};

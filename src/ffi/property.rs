@@ -4,7 +4,10 @@ use glib::prelude::*;
 use glib::{ParamSpec, Value};
 
 use super::{Class, registry};
-use crate::types::{DataType, GraphNodeType, MemoryType};
+use crate::types::{
+    ArrayFormat, DataType, ExternalMemoryHandleType, ExternalSemaphoreHandleType, GraphNodeType, MemoryType,
+    ResourceType,
+};
 
 /// Implemented by the generator. Both lists are in the same order.
 pub(crate) trait Properties: 'static {
@@ -59,4 +62,12 @@ macro_rules! enums {
     )*};
 }
 
-enums!(DataType, GraphNodeType, MemoryType);
+enums!(
+    ArrayFormat,
+    DataType,
+    ExternalMemoryHandleType,
+    ExternalSemaphoreHandleType,
+    GraphNodeType,
+    MemoryType,
+    ResourceType
+);

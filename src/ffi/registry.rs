@@ -17,9 +17,14 @@ pub(crate) fn enum_type<T: Enumeration>() -> glib::Type {
             value_nick: member.nick.as_ptr(),
         });
         let end = GEnumValue { value: 0, value_name: std::ptr::null(), value_nick: std::ptr::null() };
-        let values = Vec::leak(values.chain([end]).collect());
-        // SAFETY: the name and the terminated table live for ever.
-        unsafe { from_glib(gobject_sys::g_enum_register_static(T::C_NAME.as_ptr(), values.as_ptr())) }
+        let (name, values) = (T::C_NAME.as_ptr(), Vec::leak(values.chain([end]).collect()).as_ptr());
+        // SAFETY: the name and the terminated table live for ever, and a `GFlagsValue` is laid out as a `GEnumValue`.
+        unsafe {
+            from_glib(match T::IS_FLAGS {
+                true => gobject_sys::g_flags_register_static(name, values.cast()),
+                false => gobject_sys::g_enum_register_static(name, values),
+            })
+        }
     })
 }
 

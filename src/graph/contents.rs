@@ -45,8 +45,8 @@ pub(super) enum Need {
 #[derive(Default)]
 pub(super) struct Chores {
     /// The memory that the device could lose its access to.
-    revocable: Vec<MemoryUse>,
-    recorded: Vec<LentEvent>,
+    pub(super) revocable: Vec<MemoryUse>,
+    pub(super) recorded: Vec<LentEvent>,
 }
 
 impl Holdable for Vec<Need> {}
@@ -82,19 +82,19 @@ impl Contents {
         }
     }
 
-    /// Makes the checks that time can undo. Gives what is to be launched, and the events that it records.
+    /// Makes the checks that time can undo. Gives what is to be launched, and what that must see to first.
     #[inline]
-    pub(super) fn ready(&mut self, current: &Current, lease: &Lease) -> Result<(&mut Executable, &[LentEvent])> {
+    pub(super) fn ready(&mut self, current: &Current, lease: &Lease) -> Result<(&mut Executable, &Chores)> {
         let fresh = self.chores.is_none().then(|| self.find_chores());
         let chores = self.chores.get_or_insert_with(|| fresh.unwrap_or_default());
         for MemoryUse(span, writes) in &chores.revocable {
-            span.check_access(lease, *writes).doing(format_args!("the graph uses {:#x}", span.region.address()))?;
+            span.check_access(lease, *writes).doing(format_args!("the graph uses {span}"))?;
         }
         let executable = match &mut self.executable {
             Some(executable) => executable,
             none => none.insert(self.graph.instantiate(current).doing("preparing the graph")?),
         };
-        Ok((executable, &chores.recorded))
+        Ok((executable, chores))
     }
 }
 

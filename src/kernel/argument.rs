@@ -1,5 +1,7 @@
 //! Converts one argument to the type that the kernel declares, or says why it cannot.
 
+use std::sync::Arc;
+
 use glib::Value;
 use glib::prelude::*;
 use half::{bf16, f16};
@@ -8,14 +10,16 @@ use super::parameter::{Kind, Parameter, Pointee};
 use crate::driver::Argument;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
+use crate::image::{Binding, Surface, Texture};
 use crate::memory::{Buffer, BufferState, Denial, Span, Tensor, TensorState};
-use crate::runtime::Lease;
+use crate::runtime::{Holding, Lease};
 use crate::types::{DataType, Error, error};
 
 /// Memory that is borrowed for the length of a launch, so that closing it meanwhile is safe.
 pub(super) enum Memory<'a> {
     Buffer(Borrowed<'a, BufferState>),
     Tensor(Borrowed<'a, TensorState>),
+    Image(Arc<Binding>),
 }
 
 impl Memory<'_> {
@@ -24,6 +28,7 @@ impl Memory<'_> {
         match self {
             Self::Buffer(buffer) => &buffer.span,
             Self::Tensor(tensor) => &tensor.span,
+            Self::Image(binding) => &binding.span,
         }
     }
 }
@@ -65,7 +70,10 @@ pub(super) fn convert<'a>(
     let pointee = match &parameter.kind {
         Kind::Pointer(pointee) => pointee,
         Kind::Integer { min, max } => {
-            let number = whole_number(Given::read(value))?;
+            let number = match whole_number(Given::read(value)) {
+                Err(Refusal::WrongKind) if parameter.may_be_image() => return image(parameter, value, user, keep),
+                number => number?,
+            };
             return if (min..=max).contains(&&number) { bits(number as u128) } else { Err(Refusal::OutOfRange) };
         }
         Kind::Float(dtype) => {
@@ -76,8 +84,12 @@ pub(super) fn convert<'a>(
                 _ => Err(Refusal::WrongKind),
             };
         }
+        Kind::Texture | Kind::Surface => return image(parameter, value, user, keep),
         kind => match Given::read(value) {
             Given::Bytes(bytes) if bytes.len() == parameter.size => return Ok(Argument::Bytes(bytes)),
+            Given::Object(object) if *kind == Kind::Untyped && parameter.size == 8 && is_image(object) => {
+                return image(parameter, value, user, keep);
+            }
             _ if *kind == Kind::Untyped && parameter.size == 8 => &ANY_POINTER,
             _ => return Err(Refusal::WrongKind),
         },
@@ -87,6 +99,46 @@ pub(super) fn convert<'a>(
         Given::Null => bits(0),
         _ => Err(Refusal::WrongKind),
     }
+}
+
+fn is_image(object: &glib::Object) -> bool {
+    exactly::<Texture>(object).is_some() || exactly::<Surface>(object).is_some()
+}
+
+#[inline(always)]
+fn image<'a>(
+    parameter: &Parameter,
+    value: &'a Value,
+    user: &Lease,
+    keep: impl FnOnce(Memory<'a>),
+) -> Result<Argument<&'a [u8]>, Refusal> {
+    let binding = find_binding(&parameter.kind, value, user)?;
+    let handle = binding.as_ref().map_or(0, |binding| binding.handle());
+    if let Some(binding) = binding {
+        keep(Memory::Image(binding));
+    }
+    Ok(Argument::Bits([handle, 0]))
+}
+
+/// `None` for null. Unless `kind` says which it wants, both a texture and a surface will do.
+#[inline(never)]
+fn find_binding(kind: &Kind, value: &Value, user: &Lease) -> Result<Option<Arc<Binding>>, Refusal> {
+    let binding = match Given::read(value) {
+        Given::Null if matches!(kind, Kind::Texture | Kind::Surface) => return Ok(None),
+        Given::Object(object) => match (exactly::<Texture>(object), exactly::<Surface>(object)) {
+            (Some(texture), _) if *kind != Kind::Surface => texture.slot().borrow().map(|state| state.binding.clone()),
+            (_, Some(surface)) if *kind != Kind::Texture => surface.slot().borrow().map(|binding| binding.clone()),
+            _ => return Err(Refusal::WrongKind),
+        },
+        _ => return Err(Refusal::WrongKind),
+    };
+    let binding = binding.ok_or(Refusal::Closed)?;
+    // Its handle means nothing in another context, even one that can reach the memory.
+    if !user.is(binding.span.lease()) {
+        return Err(Refusal::Denied(Denial::OtherContext));
+    }
+    binding.span.admits(user, binding.writes).map_err(Refusal::Denied)?;
+    Ok(Some(binding))
 }
 
 #[inline(always)]
@@ -175,7 +227,16 @@ impl Refusal {
             (Self::Closed, _, Given::Object(object)) => {
                 let of_tensor = exactly::<Tensor>(object).and_then(|tensor| tensor.state().err());
                 let failure = of_tensor.or_else(|| exactly::<Buffer>(object)?.state().err());
+                let failure = failure.or_else(|| exactly::<Texture>(object)?.state().err());
+                let failure = failure.or_else(|| exactly::<Surface>(object)?.state().err());
                 return failure.unwrap_or_else(|| error!(CLOSED, "the memory is closed"));
+            }
+            (Self::Denied(Denial::Unmapped), ..) => {
+                return error!(
+                    NOT_MAPPED,
+                    "got {} whose memory has been unmapped; map it again, and take a new view",
+                    describe(given)
+                );
             }
             (Self::OutOfRange, Kind::Integer { min, max }, _) => format!(", which is not in {min} to {max}"),
             (Self::Fractional, ..) => ", which is not a whole number".into(),
@@ -198,6 +259,8 @@ impl Refusal {
                 "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
             }
             (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
+            (_, Kind::Texture, _) => "; pass a Texture or null".into(),
+            (_, Kind::Surface, _) => "; pass a Surface or null".into(),
             (_, Kind::Struct, Given::Other(_)) => {
                 format!("; pass exactly {} bytes, such as an array's tobytes()", parameter.size)
             }

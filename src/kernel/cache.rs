@@ -16,7 +16,7 @@ use crate::types::{Result, error};
 
 const MAGIC: &[u8] = b"CUDAGSTK";
 /// Rises with any change to the payload, or to what the compiler step puts in it.
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const DEFAULT_LIMIT: u64 = 256 << 20;
 const SUFFIX: &str = ".kernel";
 

@@ -40,7 +40,7 @@ impl Code {
             Some(kernels) => kernels.into(),
             None => {
                 let symbols = module.symbols(&current).doing("listing precompiled kernels, which needs CUDA 12.4")?;
-                listing::list(symbols.into_iter().map(|symbol| (symbol, Vec::new(), None)).collect())
+                listing::list(symbols.into_iter().map(|symbol| (symbol, Vec::new(), None, Vec::new())).collect())
             }
         };
         let load =

@@ -1,5 +1,6 @@
 //! Compiles a source, or finds it in the cache.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -9,7 +10,8 @@ use glib::{Bytes, FixedSizeVariantArray, Variant};
 use super::declarations::{self, Variable};
 use super::includes::{self, Gathered};
 use super::listing::{self, Listed, Record};
-use super::names::source_name;
+use super::names::{parameter_types, source_name};
+use super::parameter::HANDLE;
 use super::probe::{self, Question};
 use super::{cache, image};
 use crate::driver::{Compiled, Installation, Nvrtc, Unit};
@@ -187,19 +189,32 @@ impl Recipe {
         // Only names are wanted of this pass, so it stops as early as this NVRTC can.
         let mut options = vec![format!("-arch={}", arch.replace("sm_", "compute_"))];
         options.extend((nvrtc.version >= 13000).then(|| "--fdevice-syntax-only".into()));
-        let probed = self.files.source.clone() + probe::TEMPLATES;
-        let answers = probe::answer(&questions, &|expressions| {
-            let mut symbols = run(&probed, &options, &[expressions, instances].concat())?.symbols;
-            symbols.truncate(expressions.len());
-            Ok(symbols)
-        });
-        let answer =
-            |symbol: &String| answers[questions.iter().position(|question| question.symbol == *symbol)?].clone();
-        Ok((
-            image.into(),
-            log,
-            symbols.iter().map(|symbol| (symbol.clone(), aliases(symbol), answer(symbol))).collect(),
-        ))
+        let ask = |prologue: &str, questions: Vec<Question>| {
+            let probed = [prologue, &self.files.source, probe::TEMPLATES].concat();
+            let answers = probe::answer(&questions, &|expressions| {
+                let mut symbols = run(&probed, &options, &[expressions, instances].concat())?.symbols;
+                symbols.truncate(expressions.len());
+                Ok(symbols)
+            });
+            let answered = questions.into_iter().zip(answers);
+            HashMap::<_, _>::from_iter(answered.filter_map(|(question, answer)| Some((question.symbol, answer?))))
+        };
+        let mut answers = ask("", questions);
+
+        let by_name = |symbol: &String| {
+            let declared = answers.get(symbol).map(|all| all.iter().map(|(declared, ..)| declared.clone()).collect());
+            let has_handle = declared.or_else(|| parameter_types(symbol))?.iter().any(|name| name == HANDLE);
+            has_handle
+                .then(|| Question::by_name(symbol, &name_in_source(symbol).unwrap_or_else(|| source_name(symbol))))
+        };
+        let disguised = probe::disguises(self.texts())
+            .map(|prologue| ask(&prologue, symbols.iter().filter_map(by_name).collect()))
+            .unwrap_or_default();
+        let record = |symbol: &String| {
+            let images = disguised.get(symbol).map(|answer| probe::images(answer)).unwrap_or_default();
+            (symbol.clone(), aliases(symbol), answers.remove(symbol), images)
+        };
+        Ok((image.into(), log, symbols.iter().map(record).collect()))
     }
 }
 

@@ -68,7 +68,7 @@ fn refine(known: &Parameter, text: &str) -> Result<Parameter> {
         (written.size, written.kind) = (known.size, Kind::Struct);
     }
     ensure!(written.size == known.size, INVALID_VALUE, "it has {} bytes, and {text} has {}", known.size, written.size);
-    let is_open = matches!(known.kind, Kind::Untyped | Kind::Named);
+    let is_open = matches!(known.kind, Kind::Untyped | Kind::Named) || known.may_be_image() && written.may_be_image();
     ensure!(is_open || written.kind == known.kind, INVALID_VALUE, "it was compiled as {}, not {text}", known.name);
     Ok(if is_open { written } else { known.clone() })
 }

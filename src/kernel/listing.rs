@@ -2,7 +2,7 @@
 
 use super::names::{parameter_types, same_name, source_name};
 use super::parameter::Parameter;
-use super::probe::Described;
+use super::probe::{Described, Images};
 use crate::types::{Error, Result, ensure, error};
 
 #[derive(Clone)]
@@ -15,13 +15,13 @@ pub(super) struct Listed {
     pub(super) parameters: Option<Vec<Parameter>>,
 }
 
-/// A kernel's symbol, its aliases, and what the compiler said of its parameters.
-pub(super) type Record = (String, Vec<String>, Option<Vec<Described>>);
+/// A kernel's symbol, its aliases, what the compiler said of its parameters, and which of those are images.
+pub(super) type Record = (String, Vec<String>, Option<Vec<Described>>, Images);
 
 pub(super) fn list(records: Vec<Record>) -> Vec<Listed> {
     let names: Vec<_> = records.iter().map(|(symbol, ..)| source_name(symbol)).collect();
-    let listed = |((symbol, aliases, described), name): (Record, &String)| {
-        let parameters: Option<Vec<_>> = match described {
+    let listed = |((symbol, aliases, described, images), name): (Record, &String)| {
+        let mut parameters: Option<Vec<_>> = match described {
             Some(described) => Some(
                 described
                     .iter()
@@ -32,6 +32,10 @@ pub(super) fn list(records: Vec<Record>) -> Vec<Listed> {
             ),
             None => parameter_types(&symbol).map(|types| types.iter().map(|text| Parameter::demangled(text)).collect()),
         };
+        for (index, typedef) in images {
+            let parameter = parameters.as_mut().and_then(|all| all.get_mut(index as usize));
+            parameter.into_iter().filter(|it| it.may_be_image()).for_each(|it| *it = Parameter::demangled(&typedef));
+        }
         let name = match &parameters {
             Some(parameters) if names.iter().filter(|other| *other == name).count() > 1 => {
                 format!("{name}({})", type_names(parameters).join(", "))

@@ -19,6 +19,8 @@ pub(super) enum Kind {
     },
     Float(DataType),
     Pointer(Pointee),
+    Texture,
+    Surface,
     Struct,
     /// A struct or an enum: a mangled name does not say which.
     Named,
@@ -33,6 +35,11 @@ pub(super) struct Pointee {
     pub(super) alignment: u64,
     pub(super) writable: bool,
 }
+
+/// What the compiler makes of the next two.
+pub(super) const HANDLE: &str = "unsigned long long";
+pub(super) const TEXTURE: &str = "cudaTextureObject_t";
+pub(super) const SURFACE: &str = "cudaSurfaceObject_t";
 
 const CHAR: DataType = if std::ffi::c_char::MIN == 0 { DataType::UINT8 } else { DataType::INT8 };
 
@@ -71,7 +78,7 @@ const TYPEDEFS: [(&[&str], &str); 14] = [
     (&["uint32_t", "uint"], "unsigned int"),
     (&["int64_t", "ptrdiff_t", "ssize_t", "intptr_t"], "long"),
     (&["uint64_t", "size_t", "uintptr_t"], "unsigned long"),
-    (&["cudaTextureObject_t", "cudaSurfaceObject_t", "CUdeviceptr"], "unsigned long long"),
+    (&["CUdeviceptr"], HANDLE),
     (&["half"], "__half"),
     (&["half2"], "__half2"),
     (&["nv_bfloat16"], "__nv_bfloat16"),
@@ -89,6 +96,11 @@ struct Spelling {
 impl Parameter {
     pub(super) fn untyped(size: usize) -> Self {
         Self { name: format!("<{size} bytes>"), size, kind: Kind::Untyped }
+    }
+
+    /// Whether it is a texture or a surface, or could be one for all that its type says.
+    pub(super) fn may_be_image(&self) -> bool {
+        self.name == HANDLE || matches!(self.kind, Kind::Texture | Kind::Surface)
     }
 
     /// From a demangled type.
@@ -122,6 +134,9 @@ impl Parameter {
             TYPEDEFS.iter().find(|(names, _)| names.contains(&spelling.base.trim_start_matches("std::")))
         {
             spelling.base = meaning.to_string();
+        }
+        if [TEXTURE, SURFACE].contains(&&*spelling.base) && !spelling.indirections.is_empty() {
+            spelling.base = HANDLE.into();
         }
         ensure!(spelling.base != "void" || !spelling.indirections.is_empty(), INVALID_VALUE, "no parameter is void");
         Ok(spelling.into())
@@ -250,6 +265,8 @@ fn by_value(base: &str) -> (usize, Kind) {
     use DataType as D;
     let Some(dtype) = scalar(base) else {
         return match (base, vector(base)) {
+            (TEXTURE, _) => (8, Kind::Texture),
+            (SURFACE, _) => (8, Kind::Surface),
             ("__int128", _) => (16, Kind::Integer { min: i128::MIN, max: i128::MAX }),
             ("unsigned __int128", _) => (16, Kind::Integer { min: 0, max: i128::MAX }),
             (_, Some((dtype, count))) => ((dtype.size() * count) as usize, Kind::Struct),

@@ -5,12 +5,13 @@ use std::sync::Arc;
 use glib::Value;
 use glib::prelude::ToValue;
 
-use super::argument::Refusal;
+use super::argument::{Memory, Refusal};
 use super::function::KernelState;
 use super::{Kernel, LaunchConfig, argument};
 use crate::driver::{Argument, Geometry, KernelCall, Node};
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
+use crate::image::{Binding, Surface, Texture};
 use crate::memory::{Buffer, Span, Tensor};
 use crate::runtime::{Lease, StreamState};
 use crate::types::{Result, ensure, error};
@@ -30,6 +31,8 @@ pub(crate) struct CapturedLaunch(pub(crate) Option<Node>, pub(crate) Arc<Plan>);
 pub(crate) struct Bound {
     argument: Argument<Box<[u8]>>,
     memory: Option<(Span, Passed)>,
+    /// A graph must keep a texture's object even once that is closed.
+    _binding: Option<Arc<Binding>>,
     writes: bool,
 }
 
@@ -38,18 +41,25 @@ pub(crate) struct Bound {
 enum Passed {
     Buffer(Buffer),
     Tensor(Tensor),
+    Texture(Texture),
+    Surface(Surface),
 }
 
 impl Passed {
     fn of(value: &Value) -> Option<Self> {
         let Given::Object(object) = Given::read(value) else { return None };
-        exactly(object).cloned().map(Self::Tensor).or_else(|| exactly(object).cloned().map(Self::Buffer))
+        let memory = exactly(object).cloned().map(Self::Tensor).or_else(|| exactly(object).cloned().map(Self::Buffer));
+        memory
+            .or_else(|| exactly(object).cloned().map(Self::Texture))
+            .or_else(|| exactly(object).cloned().map(Self::Surface))
     }
 
     fn to_value(&self) -> Value {
         match self {
             Self::Buffer(buffer) => buffer.to_value(),
             Self::Tensor(tensor) => tensor.to_value(),
+            Self::Texture(texture) => texture.to_value(),
+            Self::Surface(surface) => surface.to_value(),
         }
     }
 
@@ -58,6 +68,8 @@ impl Passed {
         match self {
             Self::Buffer(buffer) => buffer.slot().is_open(),
             Self::Tensor(tensor) => tensor.slot().is_open(),
+            Self::Texture(texture) => texture.slot().is_open(),
+            Self::Surface(surface) => surface.slot().is_open(),
         }
     }
 }
@@ -65,17 +77,23 @@ impl Passed {
 impl Bound {
     pub(super) fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
         kernel.lease.driver.check_usable()?;
-        let (name, parameters, mut span) = (&kernel.function.name, kernel.parameters(), None);
+        let (name, parameters, mut kept) = (&kernel.function.name, kernel.parameters(), None);
         let parameter = parameters.get(index).ok_or_else(|| {
             error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
         })?;
-        let argument =
-            match argument::convert(parameter, value, &kernel.lease, |memory| span = Some(memory.span().clone())) {
-                Ok(Argument::Bits(bits)) => Argument::Bits(bits),
-                Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
-                Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
-            };
-        Ok(Self { argument, memory: span.zip(Passed::of(value)), writes: parameter.writes() })
+        let argument = match argument::convert(parameter, value, &kernel.lease, |memory| kept = Some(memory)) {
+            Ok(Argument::Bits(bits)) => Argument::Bits(bits),
+            Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
+            Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
+        };
+        let binding = if let Some(Memory::Image(binding)) = &kept { Some(binding.clone()) } else { None };
+        let writes = binding.as_ref().map_or(parameter.writes(), |binding| binding.writes);
+        Ok(Self {
+            argument,
+            memory: kept.map(|kept| kept.span().clone()).zip(Passed::of(value)),
+            _binding: binding,
+            writes,
+        })
     }
 
     /// The memory, and whether the kernel may write to it.

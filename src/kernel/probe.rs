@@ -4,12 +4,18 @@
 //! compiled again with a template behind it, whose instances have all that in their mangled names.
 
 use super::names::{last_list, parameter_types, source_name};
-use super::parameter::{Kind, Parameter};
+use super::parameter::{Kind, Parameter, SURFACE, TEXTURE};
 use crate::types::Result;
 
 /// A parameter's declared type, its size, the alignment of what it points to, and its type with each enum
 /// replaced by its integer.
 pub(super) type Described = (String, u64, u64, String);
+
+/// The index and the type of each parameter that is a texture or a surface.
+pub(super) type Images = Vec<(u32, String)>;
+
+/// Those two types are mere names for an integer. So a further pass has each stand for an integer type of its own.
+const DISGUISES: [(&str, &str); 2] = [(TEXTURE, "char32_t"), (SURFACE, "wchar_t")];
 
 /// Every name has a prefix, to stay clear of the user's macros.
 pub(super) const TEMPLATES: &str = "
@@ -68,6 +74,11 @@ impl Question {
         Some(Self { symbol: symbol.into(), pointer, is_address })
     }
 
+    /// For the pass with disguises, which change the kernel's symbol.
+    pub(super) fn by_name(symbol: &str, name: &str) -> Self {
+        Self { symbol: symbol.into(), pointer: format!("&{}", name.trim_start_matches('&')), is_address: false }
+    }
+
     fn expressions(&self) -> [String; 2] {
         let probe = format!("cudagst_probe<decltype(cudagst_describe({}))>", self.pointer);
         [if self.is_address { self.pointer.clone() } else { probe.clone() }, probe]
@@ -96,6 +107,19 @@ pub(super) fn answer(
             [answer(first, lower), answer(second, lower)].concat()
         }
     }
+}
+
+/// What goes before the source in the pass with disguises, if `texts` call for one.
+pub(super) fn disguises<'a>(mut texts: impl Iterator<Item = &'a String>) -> Option<String> {
+    let mentioned = texts.any(|text| DISGUISES.iter().any(|(typedef, _)| text.contains(typedef)));
+    mentioned.then(|| DISGUISES.map(|(typedef, disguise)| format!("#define {typedef} {disguise}\n")).concat())
+}
+
+/// Reads an answer from that pass.
+pub(super) fn images(answer: &[Described]) -> Images {
+    let unmask =
+        |declared: &str| DISGUISES.iter().find(|(_, disguise)| *disguise == declared).map(|(name, _)| name.to_string());
+    (0..).zip(answer).filter_map(|(index, (declared, ..))| Some((index, unmask(declared)?))).collect()
 }
 
 fn read_probe(symbol: &str) -> Option<Vec<Described>> {

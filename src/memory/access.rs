@@ -2,6 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
+use super::loan::Term;
 use crate::driver::Device;
 use crate::runtime::{Lease, WeakLease};
 use crate::types::{Locking, MemAccessFlags, Result, ensure};
@@ -14,6 +15,8 @@ pub(super) enum Reach {
     Everywhere,
     /// The devices that all of these admit.
     Granted(Vec<Arc<Grants>>),
+    /// Its own context, for a time.
+    Loaned(Arc<Term>),
 }
 
 impl Reach {
@@ -30,9 +33,10 @@ impl Reach {
     fn look_up(&self, owner: &Lease, user: &Lease) -> MemAccessFlags {
         let all = MemAccessFlags::READWRITE;
         match self {
-            Self::Own if !user.is(owner) => MemAccessFlags::NONE,
+            Self::Own | Self::Loaned(_) if !user.is(owner) => MemAccessFlags::NONE,
+            Self::Loaned(term) if !term.admit() => MemAccessFlags::NONE,
             Self::Peers if !user.reaches(owner) => MemAccessFlags::NONE,
-            Self::Own | Self::Peers | Self::Everywhere => all,
+            Self::Own | Self::Peers | Self::Everywhere | Self::Loaned(_) => all,
             Self::Granted(each) => {
                 MemAccessFlags(each.iter().fold(all.0, |common, grants| common & grants.admit(user).0))
             }

@@ -7,7 +7,7 @@ use glib::Bytes;
 use super::copy::{self, View};
 use super::growable::Growth;
 use super::layout::Layout;
-use super::{Denial, Span, transfer};
+use super::{Span, transfer};
 use crate::driver::Fill;
 use crate::ffi::{Class, class, filled_bytes};
 use crate::runtime::{Export, Holding, Lease, Resource, Stream, resource};
@@ -98,7 +98,7 @@ impl Buffer {
 
     /// Whether writing through this view is refused.
     pub fn is_read_only(&self) -> bool {
-        self.peek(|state| state.span.read_only || state.span.admits(state.lease(), true) == Err(Denial::ReadOnly))
+        self.peek(|state| state.span.is_read_only())
     }
 
     /// A view of `size` bytes from `offset`.

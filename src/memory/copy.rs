@@ -48,10 +48,10 @@ pub(super) fn bytes(stream: &StreamState, to: Region, from: Region) -> Result<()
 
 /// Some elements of a span.
 #[derive(Clone, Copy)]
-pub(super) struct View<'a>(pub(super) &'a Span, pub(super) &'a Layout);
+pub(crate) struct View<'a>(pub(crate) &'a Span, pub(crate) &'a Layout);
 
 /// The two have the same type and shape. They may overlap.
-pub(super) fn elements(stream: &StreamState, destination: View, source: View) -> Result<()> {
+pub(crate) fn elements(stream: &StreamState, destination: View, source: View) -> Result<()> {
     let (View(to, to_layout), View(from, from_layout)) = (destination, source);
     let (to, from) = (to.destination(stream)?, from.source(stream)?);
     if to_layout.size == 0 {
@@ -82,7 +82,7 @@ fn strided(stream: &StreamState, to: Region, from: Region, pattern: &Pattern) ->
 }
 
 /// A packed copy on the device.
-pub(super) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)> {
+pub(crate) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)> {
     let layout = Layout::packed(source.1.dtype, &source.1.shape)?;
     let packed = Span::allocate(stream, layout.size)?;
     elements(stream, View(&packed, &layout), source)?;

@@ -12,8 +12,7 @@ use crate::driver::{self, Current, DeviceBlock, Pool, PoolBlock, PoolProperties,
 use crate::ffi::Class;
 use crate::runtime::{Context, Home, Lease, SideStream, StreamState, Uses, WhenIdle};
 use crate::types::{
-    DeviceAttribute, ErrorCode, Locking, MemAccessFlags, MemOpType, MemPoolAttribute, MemoryType, Result, StreamFlags,
-    ensure, error,
+    DeviceAttribute, ErrorCode, Locking, MemAccessFlags, MemOpType, MemPoolAttribute, MemoryType, Result, ensure, error,
 };
 
 pub(super) struct Heap {
@@ -63,7 +62,7 @@ impl Heap {
                 strided_kernel: OnceLock::new(),
                 side_stream: OnceLock::new(),
                 pools_take_mem_ops: OnceLock::new(),
-                free_stream: driver::Stream::new(&current, StreamFlags::NON_BLOCKING.0 as u32, 0)?,
+                free_stream: driver::Stream::non_blocking(&current)?,
             };
             // If another thread was first, this one's is dropped.
             let _ = home.heap.set(Box::new(heap));
@@ -173,7 +172,7 @@ impl Span {
     }
 
     /// Device memory, in `stream`'s order.
-    pub(super) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
+    pub(crate) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
         let (lease, heap) = (&stream.lease, Heap::of(&stream.lease)?);
         if size == 0 {
             return Ok(Allocation::new(lease, Region::empty(MemoryType::DEVICE), Backing::Nothing).into());

@@ -20,7 +20,7 @@ pub(crate) struct Layout {
 }
 
 impl Layout {
-    pub(super) fn packed(dtype: DataType, shape: &[u64]) -> Result<Self> {
+    pub(crate) fn packed(dtype: DataType, shape: &[u64]) -> Result<Self> {
         let dimensions = shape.len();
         ensure!(
             dimensions <= MOST_DIMENSIONS,
@@ -80,7 +80,7 @@ impl Layout {
     }
 
     /// Rows of bytes within `capacity`. `shape` ends with their width, and there is a pitch for each other axis.
-    pub(super) fn of_rows(capacity: u64, shape: &[u64], pitches: &[u64]) -> Result<Self> {
+    pub(crate) fn of_rows(capacity: u64, shape: &[u64], pitches: &[u64]) -> Result<Self> {
         if shape.contains(&0) {
             return Self::packed(DataType::UINT8, &[0]);
         }
@@ -101,6 +101,22 @@ impl Layout {
         );
         let strides: Vec<_> = pitches.iter().map(|pitch| *pitch as i64).chain([1]).collect();
         Self::within(capacity, DataType::UINT8, shape, Some(&strides), 0)
+    }
+
+    /// The step from row to row in bytes, and from slice to slice in rows, if the elements lie as slices of rows.
+    ///
+    /// `rows` is the bytes of a row, the rows of a slice and the slices. Each ends where an axis does.
+    pub(crate) fn pitches(&self, [width, height, _]: [u64; 3]) -> Option<(u64, u64)> {
+        let mut axes = self.shape.iter().zip(&self.strides).rev().filter(|(length, _)| **length > 1);
+        let mut run = self.dtype.size();
+        while run < width {
+            run *= axes.next().filter(|(_, stride)| **stride == run as i64)?.0;
+        }
+        let mut next_stride = || axes.next().map(|(_, stride)| (*stride).max(0) as u64);
+        let pitch = if height > 1 { next_stride()? } else { width };
+        let slice = next_stride().unwrap_or(pitch.saturating_mul(height));
+        let fits = (width..=i32::MAX as u64).contains(&pitch) && slice % pitch == 0;
+        fits.then(|| (pitch, slice / pitch)).filter(|(_, rows)| (height..=i32::MAX as u64).contains(rows))
     }
 
     /// The first byte that is used, and the one after the last. The limit on `size` keeps these from overflowing.

@@ -12,7 +12,7 @@ use crate::types::{ErrorCode, Result, bail};
 const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
-pub(super) enum Wanted {
+pub(crate) enum Wanted {
     Device(u64),
     Host(u64),
 }
@@ -25,7 +25,7 @@ fn host_memory(field: &str) -> Option<u64> {
 }
 
 /// Runs `attempt`, and again while freeing what is cached or waiting to be freed may help.
-pub(super) fn reclaiming<T>(lease: &Lease, wanted: Wanted, attempt: impl Fn(&Current) -> Result<T>) -> Result<T> {
+pub(crate) fn reclaiming<T>(lease: &Lease, wanted: Wanted, attempt: impl Fn(&Current) -> Result<T>) -> Result<T> {
     let attempt = || {
         let current = lease.driver.enter()?;
         match current.beside_captures(|| attempt(&current)) {

@@ -1,14 +1,15 @@
 //! A range of an allocation: what buffers, tensors and bound launches hold.
 
 use std::any::Any;
+use std::fmt;
 use std::sync::Arc;
 
 use super::access::Reach;
 use super::allocation::{Allocation, Backing, Lender};
 use super::host_ranges;
 use crate::driver::Region;
-use crate::runtime::{Holding, Lease, StreamState, Uses};
-use crate::types::{Error, MemAccessFlags, Result, error};
+use crate::runtime::{Holdable, Holding, Lease, StreamState, Uses};
+use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
 #[derive(Clone)]
@@ -28,12 +29,22 @@ pub(crate) enum Denial {
     ReadOnly,
     OtherContext,
     NotGranted,
+    Unmapped,
 }
 
 impl Holding for Span {
     #[inline]
     fn lease(&self) -> &Lease {
         &self.allocation.lease
+    }
+}
+
+impl fmt::Display for Span {
+    fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
+        match self.region.address() {
+            0 => formatter.write_str("an image"),
+            address => write!(formatter, "{address:#x}"),
+        }
     }
 }
 
@@ -54,6 +65,27 @@ impl Span {
         Allocation::lent(lease, region, Reach::Peers, lender).into()
     }
 
+    /// Memory that only its own context can use.
+    pub(crate) fn private(lease: &Lease, region: Region, lender: Lender) -> Self {
+        Allocation::lent(lease, region, Reach::Own, lender).into()
+    }
+
+    /// For what has no address, and must outlast its work and its graphs as memory does.
+    pub(crate) fn opaque(lease: &Lease, lender: Lender) -> Self {
+        Self::private(lease, Region::empty(MemoryType::DEVICE), lender)
+    }
+
+    /// Unlike `admits`, this does not count as a use.
+    pub(crate) fn is_read_only(&self) -> bool {
+        let is_granted = matches!(self.allocation.reach, Reach::Granted(_));
+        self.read_only || is_granted && self.admits(self.lease(), true) == Err(Denial::ReadOnly)
+    }
+
+    /// Keeps `thing` until the work that has used the memory so far is done.
+    pub(crate) fn hold_behind_uses(&self, thing: Arc<impl Holdable + 'static>) {
+        self.allocation.uses.hold(self.lease(), thing);
+    }
+
     /// What keeps the memory alive, if that is a `T`.
     pub(super) fn lender<T: Any>(&self) -> Option<&T> {
         match &self.allocation.backing {
@@ -67,7 +99,7 @@ impl Span {
         self.region.address() - self.allocation.region.address()
     }
 
-    pub(super) fn part(self, offset: u64, size: u64) -> Result<Self> {
+    pub(crate) fn part(self, offset: u64, size: u64) -> Result<Self> {
         Ok(Self { region: self.region.part(offset, size)?, ..self })
     }
 
@@ -85,8 +117,11 @@ impl Span {
     pub(crate) fn admits(&self, user: &Lease, writes: bool) -> std::result::Result<(), Denial> {
         match self.allocation.reach.access(self.lease(), user) {
             MemAccessFlags::READWRITE if !(writes && self.read_only) => Ok(()),
-            MemAccessFlags::NONE if matches!(self.allocation.reach, Reach::Granted(_)) => Err(Denial::NotGranted),
-            MemAccessFlags::NONE => Err(Denial::OtherContext),
+            MemAccessFlags::NONE => Err(match self.allocation.reach {
+                Reach::Granted(_) => Denial::NotGranted,
+                Reach::Loaned(_) if user.is(self.lease()) => Denial::Unmapped,
+                _ => Denial::OtherContext,
+            }),
             _ if writes => Err(Denial::ReadOnly),
             _ => Ok(()),
         }
@@ -94,7 +129,7 @@ impl Span {
 
     /// Whether a device's access to it can be taken away.
     pub(crate) fn is_revocable(&self) -> bool {
-        matches!(self.allocation.reach, Reach::Granted(_))
+        matches!(self.allocation.reach, Reach::Granted(_) | Reach::Loaned(_))
     }
 
     #[inline(always)]
@@ -106,7 +141,8 @@ impl Span {
     fn explain(&self, denial: Denial, user: &Lease) -> Error {
         match denial {
             Denial::ReadOnly => error!(INVALID_VALUE, "the memory is read-only"),
-            Denial::OtherContext if matches!(self.allocation.reach, Reach::Own) => error!(
+            Denial::Unmapped => error!(NOT_MAPPED, "the memory has been unmapped; map it again, and take a new view"),
+            Denial::OtherContext if !matches!(self.allocation.reach, Reach::Peers) => error!(
                 INVALID_CONTEXT,
                 "the memory and the work belong to different contexts, and peer access does not cover this kind"
             ),
@@ -124,7 +160,7 @@ impl Span {
 
     /// Checks that work on `stream` may use it, and sees to it that it outlasts that work, or the graph that it is in.
     #[inline(always)]
-    pub(super) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<()> {
+    pub(crate) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<()> {
         self.check_access(&stream.lease, writes)?;
         self.note_use(stream);
         if let Some(capture) = stream.capture()? {
@@ -139,12 +175,12 @@ impl Span {
     }
 
     /// The region, for work on `stream` that reads it.
-    pub(super) fn source(&self, stream: &StreamState) -> Result<Region> {
+    pub(crate) fn source(&self, stream: &StreamState) -> Result<Region> {
         self.region_for(stream, false)
     }
 
     /// The region, for work on `stream` that writes it.
-    pub(super) fn destination(&self, stream: &StreamState) -> Result<Region> {
+    pub(crate) fn destination(&self, stream: &StreamState) -> Result<Region> {
         self.region_for(stream, true)
     }
 }

@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use crate::driver::{Current, Event, Room, Slab};
 use crate::runtime::{Holdable, StreamId, StreamState};
-use crate::types::{ErrorCode, EventFlags, Locking, Result};
+use crate::types::{ErrorCode, Locking, Result};
 
 /// 64 MiB in all.
 const MOST_SLABS: usize = 8;
@@ -63,7 +63,7 @@ impl Staging {
 
     pub(super) fn take_event(&self, current: &Current) -> Result<Event> {
         let spare = self.events.locked().pop();
-        spare.map_or_else(|| Event::new(current, EventFlags::DISABLE_TIMING.0 as u32), Ok)
+        spare.map_or_else(|| Event::untimed(current), Ok)
     }
 
     pub(super) fn return_event(&self, event: Event) {

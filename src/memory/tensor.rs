@@ -59,7 +59,7 @@ impl TensorState {
         transfer::download(stream, &copy::pack(stream, self.view())?.0, 0, space)
     }
 
-    fn view(&self) -> View<'_> {
+    pub(crate) fn view(&self) -> View<'_> {
         View(&self.span, &self.layout)
     }
 }

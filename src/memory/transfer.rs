@@ -20,7 +20,7 @@ fn piece_size(total: usize) -> u64 {
 }
 
 /// Ordinary `bytes` have been read when this returns. It waits for the stream only if staging space runs out.
-pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8]) -> Result<()> {
+pub(crate) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8]) -> Result<()> {
     stream.check_not_capturing(&stream.lease.driver.enter()?)?;
     let (to, total) = (span.destination(stream)?.part(offset, bytes.len() as u64)?, bytes.len());
     if let Some(pinned) = host_ranges::find(bytes).filter(|pinned| pinned.admits(&stream.lease, false).is_ok()) {
@@ -50,7 +50,7 @@ pub(super) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8
 }
 
 /// Waits for the stream, and fills `space`.
-pub(super) fn download(stream: &StreamState, span: &Span, offset: u64, space: &mut [MaybeUninit<u8>]) -> Result<()> {
+pub(crate) fn download(stream: &StreamState, span: &Span, offset: u64, space: &mut [MaybeUninit<u8>]) -> Result<()> {
     stream.check_not_capturing(&stream.lease.driver.enter()?)?;
     let (from, total) = (span.source(stream)?.part(offset, space.len() as u64)?, space.len());
     if total == 0 {

@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 
 use super::waiter::{LINGER, spawn};
-use crate::ffi::Owner;
+use crate::ffi::{Owner, end_call};
 use crate::types::{Locking, Result};
 
 /// What is left to do once the work is queued, and the backlog no longer counts it.
@@ -86,6 +86,7 @@ impl Backlog {
         while let Some(job) = self.next() {
             // A panic drops the job's task, which then reports it.
             let sequel = catch_unwind(AssertUnwindSafe(job));
+            end_call();
             let jobs = self.jobs.locked();
             self.finished.fetch_add(1, Release);
             drop(jobs);

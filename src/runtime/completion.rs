@@ -7,7 +7,7 @@ use super::waiter::{Waiter, next_turn};
 use super::{Stream, StreamState};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
-use crate::types::{EventFlags, Locking, Result};
+use crate::types::{Locking, Result};
 
 /// Made with a stream, since making one can block.
 const FIRST_MARKERS: usize = 2;
@@ -26,7 +26,7 @@ pub(super) struct Completions {
 }
 
 pub(super) fn new_marker(current: &Current) -> Result<Arc<driver::Event>> {
-    driver::Event::new(current, EventFlags::DISABLE_TIMING.0 as u32).map(Arc::new)
+    driver::Event::untimed(current).map(Arc::new)
 }
 
 impl Completions {

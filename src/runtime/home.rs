@@ -8,7 +8,7 @@ use super::capture::Captures;
 use super::later;
 use super::timeline::{StreamId, Timeline};
 use crate::driver::{self, Current};
-use crate::types::{Locking, Result, StreamFlags, ensure};
+use crate::types::{Locking, Result, ensure};
 
 /// Never freed, like the `driver::Context` that it goes with. Two objects that wrap one handle share it.
 pub(crate) struct Home {
@@ -47,7 +47,7 @@ impl Home {
         *leases -= 1;
         let pending = self.timelines(Timeline::is_holding);
         let hand_over = |current: &Current| {
-            let stream = driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?;
+            let stream = driver::Stream::non_blocking(current)?;
             pending.iter().try_for_each(|timeline| timeline.precede(current, &stream))?;
             pending.iter().flat_map(|timeline| timeline.held()).for_each(|held| held.free_on(current, &stream));
             Result::Ok(())

@@ -10,7 +10,7 @@ use super::waiter::{Point, Waiter, next_turn};
 use super::{Event, Lease, Stream};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
-use crate::types::{ErrorCode, Locking, Result, StreamFlags, bail, ensure, error};
+use crate::types::{ErrorCode, Locking, Result, bail, ensure, error};
 
 /// What we know of an event's last recording.
 #[derive(Default)]
@@ -47,8 +47,7 @@ fn detach_waits(recording: &Mutex<Recording>, current: &Current) -> Result<()> {
         if event.is_done(current)? {
             return Ok(None);
         }
-        let (relay, marker) =
-            (driver::Stream::new(current, StreamFlags::NON_BLOCKING.0 as u32, 0)?, new_marker(current)?);
+        let (relay, marker) = (driver::Stream::non_blocking(current)?, new_marker(current)?);
         relay.wait_event(current, &event)?;
         marker.record(current, &relay).map(|()| Some(marker))
     })?;

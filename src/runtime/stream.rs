@@ -27,7 +27,7 @@ pub(crate) struct SideStream(Arc<Open>);
 impl SideStream {
     pub(crate) fn new(lease: &Lease) -> Result<Self> {
         let current = lease.driver.enter()?;
-        Open::new(lease, &current, driver::Stream::new(&current, StreamFlags::NON_BLOCKING.0 as u32, 0)?).map(Self)
+        Open::new(lease, &current, driver::Stream::non_blocking(&current)?).map(Self)
     }
 
     pub(crate) fn with(&self, lease: &Lease) -> StreamState {

@@ -8,7 +8,7 @@ use super::Home;
 use super::backlog::Backlog;
 use super::completion::Completions;
 use crate::driver::{self, Current};
-use crate::types::{EventFlags, Locking, Result, error};
+use crate::types::{Locking, Result, ensure, error};
 
 /// A stream's events are made with it, since making one can block. When all are in use, holds share the next.
 const FENCES: usize = 8;
@@ -43,7 +43,7 @@ impl Open {
         if let Some(open) = twins.iter().find_map(|timeline| timeline.open.upgrade()) {
             return Ok(open);
         }
-        let fences = (0..FENCES).map(|_| driver::Event::new(current, EventFlags::DISABLE_TIMING.0 as u32));
+        let fences = (0..FENCES).map(|_| driver::Event::untimed(current));
         let holds = Mutex::new(Holds { spare_fences: fences.collect::<Result<_>>()?, ..Holds::default() });
         let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
         let gate = Mutex::new(Some(stream.clone()));
@@ -292,11 +292,29 @@ impl Timeline {
         Some(IdleGate(self, gate))
     }
 
+    /// A new event behind the stream's work, or `None` if it is closed. Like any call that queues work, it can wait.
+    pub(super) fn mark(&self, current: &Current) -> Result<Option<driver::Event>> {
+        let (marker, gate) = (driver::Event::untimed(current)?, self.lock_for_work());
+        let Some(stream) = gate.as_deref() else { return Ok(None) };
+        ensure!(
+            !stream.is_capturing(current)?,
+            STREAM_CAPTURE_UNSUPPORTED,
+            "another stream that has used the memory is being captured; end that capture first"
+        );
+        marker.record(current, stream).map(|()| Some(marker))
+    }
+
     /// Makes `stream` wait for all the work of this closed one.
     pub(super) fn precede(&self, current: &Current, stream: &driver::Stream) -> Result<()> {
         let holds = self.holds.locked();
+        if holds.closed && holds.is_empty() {
+            return Ok(());
+        }
         let last = holds.fenced.back().and_then(|batch| batch.fence.as_ref()).filter(|_| holds.closed);
-        stream.wait_event(current, last.ok_or_else(|| error!(NOT_READY, "the stream has no last event"))?)
+        stream.wait_event(
+            current,
+            last.ok_or_else(|| error!(NOT_READY, "a closed stream may still be at work; call Context.synchronize()"))?,
+        )
     }
 
     pub(super) fn held(&self) -> Vec<Held> {

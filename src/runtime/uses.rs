@@ -8,7 +8,7 @@ use smallvec::SmallVec;
 use super::timeline::{Held, Holdable, StreamId, Timeline};
 use super::{Lease, StreamState};
 use crate::driver::{self, Current};
-use crate::types::Locking;
+use crate::types::{Locking, Result};
 
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -85,11 +85,38 @@ impl Uses {
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
     pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
-        let thing: Held = Arc::new(thing);
-        for timeline in self.timelines.locked().drain(..).filter(|timeline| !timeline.is_idle()) {
+        self.hold(lease, Arc::new(thing));
+        self.timelines.locked().clear();
+    }
+
+    /// Has each of the streams keep `thing` until the work that is queued on it now is done.
+    pub(crate) fn hold(&self, lease: &Lease, thing: Held) {
+        let timelines = self.timelines.locked().clone();
+        for timeline in timelines.iter().filter(|timeline| !timeline.is_idle()) {
             // A peer's sweep may come after our own context's last user has gone.
             let own = timeline.home.is(lease);
             timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });
         }
+    }
+
+    /// Waits until the asynchronous calls on the streams have queued their work.
+    pub(crate) fn wait_for_backlogs(&self) {
+        let timelines = self.timelines.locked().clone();
+        timelines.iter().for_each(|timeline| timeline.backlog.wait());
+    }
+
+    /// Makes `stream` wait for the work that is queued on the others now. All are in the context of `lease`.
+    pub(crate) fn precede(&self, lease: &Lease, stream: &StreamState) -> Result<()> {
+        let timelines = self.timelines.locked().clone();
+        for timeline in timelines.iter().filter(|timeline| timeline.id != stream.id() && !timeline.is_idle()) {
+            let current = lease.driver.enter()?;
+            let marker = timeline.mark(&current)?;
+            let (_gate, stream) = stream.lock();
+            match marker {
+                Some(marker) => stream.wait_event(&current, &marker)?,
+                None => timeline.precede(&current, stream)?,
+            }
+        }
+        Ok(())
     }
 }

@@ -12,6 +12,7 @@ pub(crate) struct Member {
 
 pub(crate) trait Enumeration: Copy + 'static {
     const C_NAME: &'static CStr;
+    const IS_FLAGS: bool;
     const MEMBERS: &'static [Member];
 
     fn raw(self) -> i32;
@@ -30,7 +31,7 @@ pub(crate) trait Enumeration: Copy + 'static {
 }
 
 macro_rules! registered_enum {
-    ($name:ident, $c_name:literal, $($member:ident = $value:literal, $identifier:literal, $nick:literal;)*) => {
+    ($name:ident, $c_name:literal, $is_flags:literal, $($member:ident = $value:literal, $identifier:literal, $nick:literal;)*) => {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub struct $name(pub(crate) i32);
 
@@ -40,6 +41,7 @@ macro_rules! registered_enum {
 
         impl Enumeration for $name {
             const C_NAME: &'static CStr = $c_name;
+            const IS_FLAGS: bool = $is_flags;
             const MEMBERS: &'static [Member] = &[$(Member { value: $value, identifier: $identifier, nick: $nick }),*];
 
             fn raw(self) -> i32 {

@@ -6,6 +6,7 @@ mod enums;
 mod error;
 mod lock;
 mod range;
+mod texel;
 
 pub(crate) use digest::digest;
 pub use enums::*;
@@ -13,3 +14,4 @@ pub(crate) use error::{Doing, bail, ensure, error};
 pub use error::{Error, Result};
 pub(crate) use lock::Locking;
 pub(crate) use range::check_range;
+pub(crate) use texel::{Encoding, Texel};

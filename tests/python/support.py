@@ -21,6 +21,7 @@ ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
 HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
+HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")
@@ -146,4 +147,6 @@ def isolated(script, **variables):
 
 
 def on_stand_in(script, library="libcuda.so.1", **variables):
-    return isolated(script, CUDAGST_DRIVER_LIBRARY=Path(needs("CUDAGST_TEST_STAND_INS"), library), **variables)
+    folder = Path(needs("CUDAGST_TEST_STAND_INS"))
+    libraries = f"{folder / 'headless'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    return isolated(script, CUDAGST_DRIVER_LIBRARY=folder / library, LD_LIBRARY_PATH=libraries, **variables)

@@ -89,7 +89,7 @@ def test_the_scanner_dropped_no_function(namespace):
         for node in namespace.iter()
         if node.get("introspectable") == "0" and tag(node) != "function-macro"
     }
-    assert hidden == {"cuda_gst_buffer_read_into", "cuda_gst_tensor_read_into"}
+    assert hidden == {f"cuda_gst_{kind}_read_into" for kind in ("array", "buffer", "tensor")}
 
 
 def test_the_install_is_whole():
@@ -109,12 +109,25 @@ def test_every_name_of_gstreamers_is_here(namespace):
 
 
 def test_enums_are_registered(namespace):
-    assert len(enums(namespace)) == 31
+    assert len(enums(namespace)) == 32
     for node in enums(namespace):
         enum = getattr(CudaGst, node.get("name"))
         assert enum.__gtype__.is_a(GObject.TYPE_ENUM) and enum.__gtype__.name == node.get(C + "type")
         for member in (member for member in node if tag(member) == "member"):
             assert getattr(enum, member.get("name").upper()) == int(member.get("value"))
+
+
+def test_the_channel_kinds_and_array_flags_are_those_of_cudas_runtime(namespace):
+    text = (cuda_include(13) / "driver_types.h").read_text()
+    for c_type, pattern, absent in [
+        ("ChannelFormatKind", r"cudaChannelFormatKind(\w+) += +(\d+)", set()),
+        ("ArrayFlags", r"#define cudaArray(\w+) +(0x[0-3]\w) ", {"default", "sparsepropertiessinglemiptail"}),
+    ]:
+        [node] = [node for node in namespace if node.get("name") == c_type]
+        ours = {(it.get("name").replace("_", ""), int(it.get("value"))) for it in node if tag(it) == "member"}
+        theirs = {(name.lower(), int(value, 0)) for name, value in re.findall(pattern, text)}
+        assert {name for name, _ in theirs - ours} <= absent and ours - theirs <= {("none", 0)}
+    assert CudaGst.ArrayFlags.__gtype__.is_a(GObject.TYPE_FLAGS)
 
 
 def test_the_error_domain_has_every_result():
@@ -176,6 +189,7 @@ def test_the_header_compiles(tmp_path, compiler, version, header, ours_first):
     source = "".join(f"#include <{name}>\n" for name in headers)
     if version is None:
         source += "#if defined(CUDA_VERSION) != defined(__cuda_cuda_h__)\n#error\n#endif\n"
+    source += "gpointer list(void) { return cuda_gst_device_list_for_gl(CUDA_GST_GL_DEVICE_LIST_ALL, NULL); }\n"
     source += 'int main(void) { g_print("%s", g_type_name(cuda_gst_result_get_type())); return CUDA_SUCCESS; }'
     flags = ["-isystem", cuda_include(version)] if version else []
     assert compile_and_run(tmp_path, source, *flags, compiler=compiler) == "CUresult"

@@ -47,7 +47,8 @@ queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes,
       *(axis->to < 0 ? &to : &to_end) += axis->to * (gint64) (axis->length - 1);
       *(axis->from < 0 ? &from : &from_end) += axis->from * (gint64) (axis->length - 1);
     }
-  REQUIRE (to_end <= from || from_end <= to);
+  /* Two boxes of one image may interleave. */
+  REQUIRE (to_end <= from || from_end <= to || (n_axes == 2 && axes[0].to == axes[0].from && to != from));
   need_range (work, to, to_end, CU_MEM_ACCESS_FLAGS_PROT_READWRITE);
   need_range (work, from, from_end, CU_MEM_ACCESS_FLAGS_PROT_READ);
   /* The real driver would wait for the stream, in the call or in a graph's launch. */
@@ -66,8 +67,11 @@ CUresult
 cuMemcpy3DAsync_v2 (const Copy3D *box, CUstream stream)
 {
   ENTER_CONTEXT;
-  const Side *to = &box->to, *from = &box->from;
-  REQUIRE (to->type == CU_MEMORYTYPE_UNIFIED && from->type == CU_MEMORYTYPE_UNIFIED);
+  Copy3D rows = *box;
+  Side *to = &rows.to, *from = &rows.from;
+  REQUIRE (to->type >= CU_MEMORYTYPE_ARRAY && from->type >= CU_MEMORYTYPE_ARRAY);
+  TRY (side_as_rows (to, box));
+  TRY (side_as_rows (from, box));
   CHECK (MIN (to->pitch, from->pitch) >= box->width && MAX (to->pitch, from->pitch) <= G_MAXINT, INVALID_VALUE);
   CHECK (MIN (to->height, from->height) >= box->height, INVALID_VALUE);
   Axis axes[] = { { box->height, to->pitch, from->pitch }, { box->depth, to->pitch * to->height, from->pitch * from->height } };

@@ -76,7 +76,7 @@ block_new (Kind kind, Origin origin, size_t size)
   if (origin == FILE_BACKED)
     REQUIRE ((start = mmap (NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED, fd = file_new (size), 0)) != MAP_FAILED);
   else
-    REQUIRE (posix_memalign (&start, 256, size) == 0);
+    REQUIRE (posix_memalign (&start, 512, size) == 0);
   Block *block = block_adopt (kind, origin, start, size);
   block->fd = fd;
   return block;
@@ -193,7 +193,7 @@ CUresult
 cuMemFree_v2 (gpointer address)
 {
   ENTER_CONTEXT;
-  return free_after_all_streams (DEVICE_BLOCK, 1 << FILE_BACKED | 1 << MANAGED, address);
+  return free_after_all_streams (DEVICE_BLOCK, 1 << FILE_BACKED | 1 << MANAGED | 1 << FOREIGN, address);
 }
 
 CUresult

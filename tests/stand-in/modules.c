@@ -292,6 +292,7 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
       last.size += function->sizes[i];
       if (function->sizes[i] == sizeof address && block_at (*(gpointer *) memcpy (&address, parameters[i], sizeof address), 1))
         g_ptr_array_add (work->needs, block_at (address, 1));
+      need_if_object (work, address);
     }
   work->launch = g_bytes_new (&last, offsetof (LastLaunch, parameters) + last.size);
   if (!stream->capture)

@@ -11,8 +11,12 @@
 
 #define DEVICE_MEMORY ((size_t) 8 << 30)
 #define MOST_PARAMETERS 128
+#define LARGEST_IMAGE 65536
 
-typedef enum { CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, RESERVATION, PHYSICAL, GRAPH, N_KINDS } Kind;
+typedef enum {
+  CONTEXT, STREAM, EVENT, MODULE, POOL, DEVICE_BLOCK, HOST_BLOCK, RESERVATION, PHYSICAL, GRAPH, IMAGE, OBJECT, EXTERNAL, SEMAPHORE,
+  GL_RESOURCE, N_KINDS
+} Kind;
 
 /* The start of everything that has a handle. None is ever freed, so a stale handle is always recognised. */
 typedef struct {
@@ -57,7 +61,7 @@ struct CUstream_st {
 };
 
 /* How a block was made, which says how it must be freed. */
-typedef enum { HEAP, FILE_BACKED, MANAGED, REGISTERED, IMPORTED, MAPPED } Origin;
+typedef enum { HEAP, FILE_BACKED, MANAGED, REGISTERED, IMPORTED, MAPPED, FOREIGN } Origin;
 
 typedef struct {
   Handle handle;
@@ -72,6 +76,18 @@ typedef struct {
   gpointer physical;
   CUmemAccess_flags access[2];
 } Block;
+
+typedef CUDA_ARRAY3D_DESCRIPTOR Shape;
+
+/* An array, a mipmapped array, or a level of one. */
+typedef struct Image {
+  Handle handle;
+  Shape shape;
+  guint levels;
+  char *texels;
+  Block *block;
+  struct Image *whole;
+} Image;
 
 /* What the driver's IPC handles hold. Another process opens the memory through /proc. */
 typedef struct {
@@ -149,6 +165,7 @@ CUcontext current (void);
 gpointer handle_new (Kind kind, size_t size);
 gpointer checked (gconstpointer handle, Kind kind);
 void handle_destroy (gpointer handle);
+int standInLive (Kind kind);
 int setting (const char *variable, int otherwise);
 
 CUstream stream_new (guint flags, int priority);
@@ -190,3 +207,10 @@ CUmemAccess_flags block_access (Block *block);
 Shared block_share (Block *block);
 void block_free (Block *block);
 CUmemAccess_flags pool_access (CUmemoryPool pool, int device);
+
+size_t image_size (const Shape *shape, guint levels);
+Image *image_over (Block *block, char *texels, const Shape *shape, guint levels);
+/* With a layer of -1, all of them. */
+Image *image_part (Image *whole, guint level, int layer);
+CUresult side_as_rows (Side *side, const Copy3D *box);
+void need_if_object (Work *work, gpointer argument);

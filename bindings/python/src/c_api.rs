@@ -52,6 +52,14 @@ unsafe extern "C" {
     pub fn cuda_gst_buffer_get_host_address(buffer: Object) -> u64;
     pub fn cuda_gst_buffer_is_read_only(buffer: Object) -> gboolean;
     pub fn cuda_gst_tensor_write(tensor: Object, stream: Object, bytes: *mut GBytes, error: Failure) -> gboolean;
+    pub fn cuda_gst_array_write(array: Object, stream: Object, bytes: *mut GBytes, error: Failure) -> gboolean;
+    pub fn cuda_gst_array_read_into(
+        array: Object,
+        stream: Object,
+        to: gpointer,
+        size: usize,
+        error: Failure,
+    ) -> gboolean;
     pub fn cuda_gst_buffer_write(
         buffer: Object,
         stream: Object,

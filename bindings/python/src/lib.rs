@@ -108,6 +108,25 @@ fn tensor_write(py: Python, tensor: Any, stream: Any, data: Any) -> PyResult<boo
 }
 
 #[pyfunction]
+fn array_write(py: Python, array: Any, stream: Any, data: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (array, stream) = (bridge.object(array, "self", "Array")?, bridge.object(stream, "stream", "Stream")?);
+    let bytes = Bytes::new(bridge, data)?;
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_array_write(array, stream, bytes.raw, error) != 0 })
+}
+
+#[pyfunction]
+fn array_read_into(py: Python, array: Any, stream: Any, destination: Any) -> PyResult<bool> {
+    let bridge = bridge()?;
+    let (array, stream) = (bridge.object(array, "self", "Array")?, bridge.object(stream, "stream", "Stream")?);
+    let view = View::writable(destination)?;
+    let (to, size) = view.parts();
+    // SAFETY: see the top of the file.
+    bridge.call(py, |error| unsafe { cuda_gst_array_read_into(array, stream, to, size, error) != 0 })
+}
+
+#[pyfunction]
 fn buffer_write(py: Python, buffer: Any, stream: Any, offset: u64, data: Any) -> PyResult<bool> {
     let bridge = bridge()?;
     let (buffer, stream) = (bridge.object(buffer, "self", "Buffer")?, bridge.object(stream, "stream", "Stream")?);
@@ -182,7 +201,7 @@ mod _cudagst {
     use super::pygobject::initialize;
     #[pymodule_export]
     use super::{
-        add_methods, bind, buffer_new, buffer_new_registered, buffer_read_into, buffer_write, module_from_bytes,
-        set_arg, tensor_from_bytes, tensor_read_into, tensor_write,
+        add_methods, array_read_into, array_write, bind, buffer_new, buffer_new_registered, buffer_read_into,
+        buffer_write, module_from_bytes, set_arg, tensor_from_bytes, tensor_read_into, tensor_write,
     };
 }

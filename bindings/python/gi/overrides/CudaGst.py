@@ -97,6 +97,14 @@ def _data_type(dtype: numpy.dtype[Any]) -> Any:
     return found
 
 
+def _download(source: Any, stream: Any) -> Any:
+    import numpy
+
+    array = numpy.empty(source.get_shape(), _numpy_dtype(source.get_dtype()))
+    source.read_into(stream, array)
+    return array
+
+
 def _whole(function: str, count: Any) -> Any:
     """PyGObject would cut the fraction off, and `n / 256` blocks would silently be too few."""
     if not isinstance(count, int) and isinstance(count, numbers.Real) and count % 1 != 0:
@@ -114,6 +122,12 @@ def _shown(resource: Any, details: Callable[[Any], str]) -> str:
 
 def _extent(memory: Any) -> str:
     return f"of {memory.get_size()} bytes at {memory.get_address():#x}"
+
+
+def _image(image: Any) -> str:
+    extent = image.get_extent()
+    lengths = [length for length in (extent.get_width(), extent.get_height(), extent.get_depth()) if length]
+    return f"of {'x'.join(map(str, lengths))}, {image.get_channels()} of {image.get_format().value_name}"
 
 
 def _with_buffer_protocol(introspected: Any) -> Any:
@@ -258,15 +272,25 @@ def _add_conversions() -> None:
 
         def numpy(self: Any, stream: Any) -> Any:
             """Waits for `stream`, and returns the elements as a new array."""
-            import numpy
-
-            array = numpy.empty(self.get_shape(), _numpy_dtype(self.get_dtype()))
-            native.tensor_read_into(self, stream, array)
-            return array
+            return _download(self, stream)
 
         def read_into(self, stream: Any, destination: object) -> bool:
             """Waits for `stream`, and fills a writable, contiguous buffer of exactly the tensor's size."""
             return native.tensor_read_into(self, stream, destination)
+
+    @_extends(CudaGst.Array)
+    class Array:
+        def write(self, stream: Any, bytes: object) -> bool:
+            """Sets the texels from any object with the buffer protocol, which must be exactly their size."""
+            return native.array_write(self, stream, bytes)
+
+        def numpy(self, stream: Any) -> Any:
+            """Waits for `stream`, and returns the texels as a new array of `get_dtype()` and `get_shape()`."""
+            return _download(self, stream)
+
+        def read_into(self, stream: Any, destination: object) -> bool:
+            """Waits for `stream`, and fills a writable, contiguous buffer of exactly the array's size."""
+            return native.array_read_into(self, stream, destination)
 
 
 def _view_bytes(bytes: Any) -> memoryview:
@@ -295,6 +319,13 @@ def _add_reprs() -> None:
         CudaGst.Module: lambda it: f"with {it.list_kernels()}",
         CudaGst.Kernel: lambda it: f"{it.get_name()}({', '.join(it.get_signature())})",
         CudaGst.Graph: lambda it: f"of {len(it.list_nodes())} nodes",
+        CudaGst.Array: _image,
+        CudaGst.MipmappedArray: lambda it: f"{_image(it)}, in {it.get_num_levels()} levels",
+        CudaGst.Texture: lambda it: f"{it.get_handle()} over {it.get_resource_type().value_nick} memory",
+        CudaGst.Surface: lambda it: f"{it.get_handle()}",
+        CudaGst.ExternalMemory: lambda it: f"of {it.get_size()} bytes{', dedicated' * it.is_dedicated()}",
+        CudaGst.ExternalSemaphore: lambda it: f"from {it.get_handle_type().value_nick}",
+        CudaGst.GraphicsResource: lambda it: "mapped" if it.is_mapped() else "not mapped",
         CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
     }
     for kind, details in resources.items():

@@ -1,0 +1,148 @@
+use std::sync::Arc;
+
+use super::Extent;
+use super::shape::{explain_limits, own_shape};
+use crate::driver::{self, OwnedArray, Shape};
+use crate::ffi::{Class, Owner, class};
+use crate::memory::{Span, Wanted, reclaiming};
+use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::types::{ArrayFormat, DataType, Result, Texel, ensure};
+
+class! {
+    /// An image in the GPU's own order. It has no address: a kernel uses it through a `Texture` or a `Surface`.
+    #[extends(Resource)]
+    pub struct Array(ArrayState);
+}
+
+pub(crate) struct ArrayState {
+    pub(super) array: driver::Array,
+    pub(super) span: Span,
+    is_slice: bool,
+}
+
+impl Holding for ArrayState {
+    fn lease(&self) -> &Lease {
+        self.span.lease()
+    }
+}
+
+impl ArrayState {
+    /// For a texture or a surface.
+    pub(super) fn whole(&self) -> Result<&driver::Array> {
+        ensure!(!self.is_slice, INVALID_VALUE, "the array is a slice, which is only for copies");
+        Ok(&self.array)
+    }
+
+    /// Without the axis of channels.
+    pub(super) fn axes(&self) -> Vec<u64> {
+        let Shape { extent: [width, height, depth], texel, .. } = self.array.shape;
+        let axes = [depth, height.div_ceil(texel.edge()), width.div_ceil(texel.edge())];
+        axes.into_iter().filter(|length| *length > 0).collect()
+    }
+
+    pub(super) fn tensor_shape(&self) -> Vec<u64> {
+        let elements = Some(self.array.shape.texel.elements).filter(|count| *count > 1);
+        self.axes().into_iter().chain(elements).collect()
+    }
+}
+
+impl Array {
+    pub(crate) fn of(array: driver::Array, span: Span) -> Self {
+        resource(ArrayState { array, span, is_slice: false })
+    }
+
+    /// Allocates an image, not cleared, of texels with 1, 2 or 4 `channels`. `flags` are `ArrayFlags`.
+    ///
+    /// Mind that the formats `INT8` and `INT16` are unsigned.
+    pub fn new(context: &Context, format: ArrayFormat, channels: u32, extent: &Extent, flags: u32) -> Result<Self> {
+        let (lease, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
+        lease.sweep_deeply();
+        let owned = reclaiming(&lease, Wanted::Device(shape.size()), |current| OwnedArray::new(current, shape))
+            .map_err(|failure| explain_limits(&failure, lease.driver.device, &shape, false).unwrap_or(failure))?;
+        Ok(Self::of(owned.1, Span::opaque(&lease, Arc::new(WhenIdle::new(&lease, owned)))))
+    }
+
+    /// Borrows a `CUarray` of `context`, and never destroys it.
+    ///
+    /// The handle must stay valid until `release` is called: when its last view is gone and the work on it is done.
+    pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
+        let lease = context.state()?;
+        lease.sweep();
+        let array = driver::Array::describe(&lease.driver.enter()?, handle)?;
+        Ok(Self::of(array, Span::opaque(&lease, Arc::new(release))))
+    }
+
+    /// A view, for copies, of the box that starts at the texel `x`, `y`, `z`.
+    ///
+    /// A height or a depth of 0 takes one row or slice and leaves that axis out, as for one face of a cube map.
+    pub fn slice(&self, x: u64, y: u64, z: u64, extent: &Extent) -> Result<Self> {
+        let (state, mut origin) = (self.state()?, [x, y, z]);
+        let Shape { extent: whole, texel, .. } = state.array.shape;
+        ensure!(extent.lengths[0] > 0, INVALID_VALUE, "a slice has a width of at least 1");
+        for (axis, name) in ["x", "y", "z"].into_iter().enumerate() {
+            let (start, length, all) = (origin[axis], extent.lengths[axis].max(1), whole[axis].max(1));
+            ensure!(
+                start <= all && length <= all - start,
+                INVALID_VALUE,
+                "{length} texels from {name} = {start} do not fit in the array, which has {all}"
+            );
+            let edge = if axis < 2 { texel.edge() } else { 1 };
+            ensure!(
+                start % edge == 0 && (length % edge == 0 || start + length == all),
+                INVALID_VALUE,
+                "{length} texels from {name} = {start} cut through the 4 × 4 blocks of {texel}"
+            );
+            origin[axis] += state.array.origin[axis];
+        }
+        let mut array = state.array;
+        (array.origin, array.shape.extent) = (origin, extent.lengths);
+        Ok(resource(ArrayState { array, span: state.span.clone(), is_slice: true }))
+    }
+
+    /// The raw `CUarray`. A slice has that of the whole.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.array.handle())
+    }
+
+    /// The format of the texels. Once it is closed, `MAX`.
+    pub fn get_format(&self) -> ArrayFormat {
+        self.peek(|state| Some(state.array.shape.texel.format)).unwrap_or(ArrayFormat::MAX)
+    }
+
+    /// The number of channels in a texel.
+    pub fn get_channels(&self) -> u32 {
+        self.peek(|state| state.array.shape.texel.channels)
+    }
+
+    /// The size in texels.
+    pub fn get_extent(&self) -> Option<Extent> {
+        self.peek(|state| Some(Extent { lengths: state.array.shape.extent }))
+    }
+
+    /// Its `ArrayFlags`.
+    pub fn get_flags(&self) -> u32 {
+        self.peek(|state| state.array.shape.flags)
+    }
+
+    /// The size of all the texels together, packed, in bytes.
+    pub fn get_size(&self) -> u64 {
+        self.peek(|state| state.array.shape.size())
+    }
+
+    /// The element type of a tensor that it can be copied to.
+    pub fn get_dtype(&self) -> DataType {
+        self.peek(|state| state.array.shape.texel.dtype)
+    }
+
+    /// The shape of such a tensor: depth, height, width and channels, less any that it lacks or a single channel.
+    ///
+    /// For a compressed format it counts blocks, and ends with their bytes.
+    pub fn get_shape(&self) -> Vec<u64> {
+        self.peek(ArrayState::tensor_shape)
+    }
+
+    /// Whether writing to it is refused.
+    pub fn is_read_only(&self) -> bool {
+        self.peek(|state| state.span.is_read_only())
+    }
+}

@@ -1,0 +1,88 @@
+use std::sync::Arc;
+
+use super::shape::{check_levels, explain_limits, own_shape};
+use super::{Array, Extent};
+use crate::driver::{Mipmap, OwnedMipmap};
+use crate::ffi::{Class, class};
+use crate::memory::{Span, Wanted, reclaiming};
+use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::types::{ArrayFormat, Result, Texel};
+
+class! {
+    /// An image at several levels of detail. Each is half the size of the one before, rounded down.
+    #[extends(Resource)]
+    pub struct MipmappedArray(MipmapState);
+}
+
+pub(crate) struct MipmapState {
+    pub(super) mipmap: Mipmap,
+    pub(super) span: Span,
+}
+
+impl Holding for MipmapState {
+    fn lease(&self) -> &Lease {
+        self.span.lease()
+    }
+}
+
+impl MipmappedArray {
+    pub(crate) fn of(mipmap: Mipmap, span: Span) -> Self {
+        resource(MipmapState { mipmap, span })
+    }
+
+    /// Allocates `num_levels` levels, not cleared. The first is as `Array.new()` would make it.
+    pub fn new(
+        context: &Context,
+        format: ArrayFormat,
+        channels: u32,
+        extent: &Extent,
+        flags: u32,
+        num_levels: u32,
+    ) -> Result<Self> {
+        let (lease, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
+        check_levels(&shape, num_levels)?;
+        lease.sweep_deeply();
+        let owned =
+            reclaiming(&lease, Wanted::Device(shape.size()), |current| OwnedMipmap::new(current, shape, num_levels))
+                .map_err(|failure| explain_limits(&failure, lease.driver.device, &shape, true).unwrap_or(failure))?;
+        Ok(Self::of(owned.1, Span::opaque(&lease, Arc::new(WhenIdle::new(&lease, owned)))))
+    }
+
+    /// A view of one level, counted from 0, which keeps all of them.
+    pub fn get_level(&self, level: u32) -> Result<Array> {
+        let state = self.state()?;
+        let current = state.lease().driver.enter()?;
+        state.span.check_access(state.lease(), false)?;
+        Ok(Array::of(state.mipmap.level(&current, level)?, state.span.clone()))
+    }
+
+    /// The number of levels.
+    pub fn get_num_levels(&self) -> u32 {
+        self.peek(|state| state.mipmap.levels)
+    }
+
+    /// The raw `CUmipmappedArray`.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.mipmap.handle())
+    }
+
+    /// The format of the texels. Once it is closed, `MAX`.
+    pub fn get_format(&self) -> ArrayFormat {
+        self.peek(|state| Some(state.mipmap.shape.texel.format)).unwrap_or(ArrayFormat::MAX)
+    }
+
+    /// The number of channels in a texel.
+    pub fn get_channels(&self) -> u32 {
+        self.peek(|state| state.mipmap.shape.texel.channels)
+    }
+
+    /// The size of the first level, in texels.
+    pub fn get_extent(&self) -> Option<Extent> {
+        self.peek(|state| Some(Extent { lengths: state.mipmap.shape.extent }))
+    }
+
+    /// Its `ArrayFlags`.
+    pub fn get_flags(&self) -> u32 {
+        self.peek(|state| state.mipmap.shape.flags)
+    }
+}
