@@ -23,8 +23,8 @@ raw_resident (void)
   return pages * sysconf (_SC_PAGESIZE);
 }
 
-static gpointer
-find (const char *name)
+gpointer
+raw_find (const char *name)
 {
   void *driver = dlopen ("libcuda.so.1", RTLD_NOW | RTLD_NOLOAD), *function = driver ? dlsym (driver, name) : NULL;
   if (!function)
@@ -35,7 +35,7 @@ find (const char *name)
 static gint64
 begin (guint64 context)
 {
-  int (*push) (guint64) = find ("cuCtxPushCurrent_v2");
+  int (*push) (guint64) = raw_find ("cuCtxPushCurrent_v2");
   if (push (context))
     g_error ("The context cannot be made current.");
   return raw_now ();
@@ -45,7 +45,7 @@ static gint64
 end (gint64 start, int failed)
 {
   gint64 elapsed = raw_now () - start;
-  int (*pop) (guint64 *) = find ("cuCtxPopCurrent_v2");
+  int (*pop) (guint64 *) = raw_find ("cuCtxPopCurrent_v2");
   if (failed | pop (&(guint64) { 0 }))
     g_error ("A call to the driver failed.");
   return elapsed;
@@ -55,8 +55,8 @@ gint64
 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, gboolean waits, int count)
 {
   int (*launch) (guint64, guint, guint, guint, guint, guint, guint, guint, guint64, void **, void **) =
-    find ("cuLaunchKernel");
-  int (*synchronize) (guint64) = find ("cuStreamSynchronize");
+    raw_find ("cuLaunchKernel");
+  int (*synchronize) (guint64) = raw_find ("cuStreamSynchronize");
   float a = 2;
   int n = 256, failed = 0;
   void *parameters[] = { &a, &x, &y, &out, &n };
@@ -71,10 +71,10 @@ gint64
 raw_allocations (guint64 context, guint64 stream, guint64 size, int count)
 {
   enum { RELEASE_THRESHOLD = 4 };
-  int (*get_pool) (guint64 *, int) = find ("cuDeviceGetDefaultMemPool");
-  int (*set_attribute) (guint64, int, void *) = find ("cuMemPoolSetAttribute");
-  int (*allocate) (guint64 *, size_t, guint64, guint64) = find ("cuMemAllocFromPoolAsync");
-  int (*release) (guint64, guint64) = find ("cuMemFreeAsync");
+  int (*get_pool) (guint64 *, int) = raw_find ("cuDeviceGetDefaultMemPool");
+  int (*set_attribute) (guint64, int, void *) = raw_find ("cuMemPoolSetAttribute");
+  int (*allocate) (guint64 *, size_t, guint64, guint64) = raw_find ("cuMemAllocFromPoolAsync");
+  int (*release) (guint64, guint64) = raw_find ("cuMemFreeAsync");
   guint64 pool, address;
   int failed = get_pool (&pool, 0) || set_attribute (pool, RELEASE_THRESHOLD, &(guint64) { G_MAXUINT64 });
 
@@ -87,7 +87,7 @@ raw_allocations (guint64 context, guint64 stream, guint64 size, int count)
 gint64
 raw_mem_ops (guint64 context, guint64 stream, gpointer ops, guint n_ops, int count)
 {
-  int (*queue) (guint64, guint, gpointer, guint) = find ("cuStreamBatchMemOp_v2");
+  int (*queue) (guint64, guint, gpointer, guint) = raw_find ("cuStreamBatchMemOp_v2");
   int failed = 0;
 
   gint64 start = begin (context);
@@ -99,8 +99,8 @@ raw_mem_ops (guint64 context, guint64 stream, gpointer ops, guint n_ops, int cou
 gint64
 raw_copies (guint64 context, guint64 stream, guint64 to, guint64 from, guint64 size, int count)
 {
-  int (*copy) (guint64, guint64, size_t, guint64) = find ("cuMemcpyAsync");
-  int (*synchronize) (guint64) = find ("cuStreamSynchronize");
+  int (*copy) (guint64, guint64, size_t, guint64) = raw_find ("cuMemcpyAsync");
+  int (*synchronize) (guint64) = raw_find ("cuStreamSynchronize");
   int failed = 0;
 
   gint64 start = begin (context);

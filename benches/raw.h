@@ -4,6 +4,9 @@
 
 #include <glib.h>
 
+/* A function of the driver, which the library has loaded. */
+gpointer raw_find (const char *name);
+
 /* Nanoseconds on a steady clock. */
 gint64 raw_now (void);
 

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from measure_interop import measure_interop
 from measure_launch import measure_import, measure_launches, measure_start_up
 from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
 from measure_ordering import measure_ordering
@@ -28,6 +29,7 @@ def main() -> None:
         "transfers": lambda: measure_transfers(options.repeats, peers),
         "staging": measure_staging,
         "ordering": lambda: measure_ordering(max(2, options.rounds // 4)),
+        "interop": lambda: measure_interop(max(2, options.rounds // 4)),
         "endurance": measure_endurance,
     }
     parser = argparse.ArgumentParser(description=__doc__)

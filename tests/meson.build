@@ -2,6 +2,9 @@ subdir('stand-in')
 
 executable('test-c', 'c/test.c', kwargs: c_program)
 executable('test-vala', 'vala/test.vala', kwargs: vala_program)
+executable('test-interop-c', 'c/interop.c', kwargs: c_program + {'dependencies': [c_program['dependencies'], headless]})
+executable('test-interop-vala', 'vala/interop.vala',
+  kwargs: vala_program + {'dependencies': [vala_program['dependencies'], headless, headless_vapi]})
 
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')

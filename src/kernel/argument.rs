@@ -285,7 +285,10 @@ fn describe(given: Given) -> String {
         Given::Bytes(bytes) => format!("{} bytes", bytes.len()),
         Given::Object(object) => match exactly::<Tensor>(object) {
             Some(tensor) => format!("a Tensor of {}", tensor.get_dtype()),
-            None => format!("a {}", object.type_().name().trim_start_matches("CudaGst")),
+            None => {
+                let class = object.type_().name().trim_start_matches("CudaGst");
+                format!("{} {class}", if class.starts_with(['A', 'E']) { "an" } else { "a" })
+            }
         },
         Given::Other(glib::Type::STRING) => "a string".into(),
         Given::Other(other) => format!("a {other}"),

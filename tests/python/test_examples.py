@@ -1,10 +1,12 @@
 """The examples run, and on a GPU they give the right answer."""
 
+import itertools
 import re
 import sys
 
 import numpy as np
 import pytest
+from exporter import Headless, start
 from support import ON_STAND_IN, ROOT, needs_gpu, run, run_python
 
 EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
@@ -41,6 +43,32 @@ def test_the_readmes_example():
     output = run_python(code)
     assert ON_STAND_IN or output == "[2. 4. 6.]\n"
     assert refusal.strip() in run([sys.executable, "-c", code.replace("numpy.float32", "numpy.float64")]).stderr
+
+
+@needs_gpu
+def test_the_glow(tmp_path):
+    image = pytest.importorskip("PIL.Image", reason="the example needs Pillow")
+    start(Headless.vulkan_start)
+    result = run([sys.executable, EXAMPLES / "glow.py"], cwd=tmp_path)
+    assert (result.returncode, result.stderr, result.stdout) == (0, "", "Wrote glow.png\n")
+
+    scene = Headless.Scene.new(720, 720)
+    scene.draw(1)
+    frame = np.frombuffer(scene.get_frame().read(0).get_data(), np.uint8).reshape(720, 720, 4)[..., :3] / 255
+    padded, expected = np.pad(frame, ((16, 16), (16, 16), (0, 0)), "edge"), frame.copy()
+    for tap in range(16):
+        offset = 14.4 * np.sqrt((tap + 0.5) / 16) * np.exp(2.39996j * tap) + 16 + 16j
+        for x, y in itertools.product(*((int(along), int(along) + 1) for along in (offset.real, offset.imag))):
+            weight = (1 - abs(offset.real - x)) * (1 - abs(offset.imag - y))
+            expected += 0.6 / 16 * weight * padded[y : y + 720, x : x + 720]
+    found = np.asarray(image.open(tmp_path / "glow.png"))[..., :3]
+    assert frame.std() > 0.1 and np.abs(found - 255 * expected.clip(0, 1)).max() < 2
+
+
+def test_the_glow_with_no_driver(tmp_path):
+    pytest.importorskip("PIL", reason="the example needs Pillow")
+    result = run([sys.executable, EXAMPLES / "glow.py"], cwd=tmp_path, CUDAGST_DRIVER_LIBRARY="/absent")
+    assert result.returncode == 1 and "no NVIDIA driver" in result.stderr and "Traceback" not in result.stderr
 
 
 def demo(tmp_path, *arguments, **variables):

@@ -5,6 +5,7 @@ from ctypes import c_void_p
 
 import pytest
 from gi.repository import GObject
+from images import new_array, new_mipmap
 from support import ONE, CudaGst, call, current, fails, held, make, new_raw_context, read
 
 Stream, Event, Flags = CudaGst.Stream, CudaGst.Event, CudaGst.event_flags
@@ -15,6 +16,7 @@ def objects(context, stream):
     program = CudaGst.Program.compile("__global__ void k(float *x) {}", context.get_device().get_arch(), None)
     module, unit = CudaGst.Module.new(context, program), context.get_granularity(0)
     physical, reservation = CudaGst.PhysicalMemory.new(context, unit, 0), CudaGst.Reservation.new(context, unit, 0)
+    array = new_array(context, flags=CudaGst.ArrayFlags.SURFACE_LOAD_STORE)
     return [
         context.get_device(),
         program,
@@ -31,6 +33,10 @@ def objects(context, stream):
         reservation,
         reservation.map(0, physical, CudaGst.memAccess_flags.READWRITE),
         CudaGst.Graph.new(context),
+        array,
+        new_mipmap(context, 2),
+        CudaGst.Texture.new_from_array(array, None, None),
+        CudaGst.Surface.new(array),
     ]
 
 
@@ -195,7 +201,9 @@ def test_each_property_agrees_with_its_getter(objects):
 
 
 def is_blank(each):
-    return not any(each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type"))
+    return not any(
+        each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type", "format")
+    )
 
 
 def test_closing(objects):
@@ -226,6 +234,9 @@ def test_use_after_closing(objects, stream):
         reservation,
         mapping,
         graph,
+        array,
+        mipmap,
+        *_,
     ) = objects
     for each in objects[2:]:
         each.close()
@@ -243,6 +254,8 @@ def test_use_after_closing(objects, stream):
         ("Reservation", reservation.get_buffer, 0, 0),
         ("Mapping", mapping.get_buffer),
         ("Graph", graph.launch, stream),
+        ("Array", array.numpy, stream),
+        ("MipmappedArray", mipmap.get_level, 0),
     ]:
         with fails("CLOSED", f"the {name} is closed"):
             action(*arguments)

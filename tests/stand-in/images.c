@@ -16,9 +16,6 @@ typedef struct {
 
 static GHashTable *objects;
 
-/* Read by the tests. */
-CUDA_TEXTURE_DESC standInLastSampling;
-
 static gboolean
 is_compressed (const Shape *shape)
 {
@@ -214,7 +211,6 @@ CUresult
 cuTexObjectCreate (guint64 *handle, const CUDA_RESOURCE_DESC *source, const CUDA_TEXTURE_DESC *sampling, gconstpointer view)
 {
   ENTER_CONTEXT;
-  standInLastSampling = *sampling;
   return object_new (handle, source);
 }
 

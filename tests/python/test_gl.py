@@ -1,0 +1,362 @@
+"""OpenGL's buffers and textures. Beside the stand-in driver, Mesa's software renderer takes NVIDIA's place."""
+
+import contextlib
+import os
+import threading
+from concurrent.futures import ThreadPoolExecutor
+
+import numpy as np
+import pytest
+from exporter import Headless, members, start
+from images import Flags, fill_with_noise, lengths, levels_of, noise
+from support import (
+    ON_STAND_IN,
+    ONE,
+    CudaGst,
+    GLib,
+    fails,
+    free_memory,
+    held,
+    isolated,
+    kernel_from,
+    needs_gpu,
+    on_stand_in,
+    read,
+)
+from waiting import Call
+
+Resource, Register, Map = CudaGst.GraphicsResource, CudaGst.graphicsRegisterFlags, CudaGst.graphicsMapResourceFlags
+GL_TEXTURE_2D = 0x0DE1
+# The target, the extent, the levels and the flags.
+TEXTURES = {
+    "2D": (GL_TEXTURE_2D, (13, 7, 0), 3, 0),
+    "rectangle": (0x84F5, (13, 7, 0), 1, 0),
+    "3D": (0x806F, (9, 4, 3), 2, 0),
+    "array": (0x8C1A, (9, 4, 3), 2, Flags.LAYERED),
+    "cube map": (0x8513, (9, 9, 6), 2, Flags.CUBEMAP),
+}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def gl(context):
+    start(Headless.gl_start, ON_STAND_IN)
+    yield
+    free_memory(context)
+    Headless.gl_stop()
+
+
+def new_buffer(context, data=bytes(16), flags=0):
+    name = Headless.gl_new_buffer(GLib.Bytes(data))
+    return name, Resource.new_from_gl_buffer(context, name, flags)
+
+
+def new_image(context, flags=0):
+    name = Headless.gl_new_texture(GL_TEXTURE_2D, 8, 4, 0, 2)
+    return name, Resource.new_from_gl_image(context, name, GL_TEXTURE_2D, flags)
+
+
+def in_gl(name):
+    return Headless.gl_read_buffer(name).get_data()
+
+
+def on_another_thread(action):
+    with ThreadPoolExecutor(1) as thread:
+        return thread.submit(action).result()
+
+
+@contextlib.contextmanager
+def held_for_a_moment(stream):
+    hold = held(stream)
+    hold.__enter__()
+    release = threading.Timer(0.2, hold.__exit__, (None, None, None))
+    release.start()
+    yield
+    release.join()
+
+
+def test_the_devices(context):
+    for which in members(CudaGst.GLDeviceList).values():
+        assert CudaGst.Device.list_for_gl(which) == [context.get_device()]
+
+
+def test_a_buffer_both_ways(context, stream):
+    data, changes = os.urandom(1000), []
+    name, resource = new_buffer(context, data)
+    resource.connect("notify::mapped", lambda *_: changes.append(resource.is_mapped()))
+    for byte in (b"\1", b"\2"):
+        resource.map(stream, Map.NONE)
+        assert read(resource.get_buffer(), stream) == data
+        on_another_thread(lambda byte=byte: resource.get_buffer().slice(0, 1).fill(stream, byte[0]))
+        resource.unmap(stream)
+        data = byte + data[1:]
+        assert in_gl(name) == data
+    assert changes == [True, False] * 2
+
+
+@pytest.mark.parametrize("kind", TEXTURES)
+def test_a_texture_both_ways(context, stream, kind):
+    target, extent, count, flags = TEXTURES[kind]
+    name = Headless.gl_new_texture(target, *extent, count)
+    written = [os.urandom(Headless.gl_read_texture(name, level).get_size()) for level in range(count)]
+    for level, data in enumerate(written):
+        Headless.gl_write_texture(name, level, GLib.Bytes(data))
+    resource, layers = Resource.new_from_gl_image(context, name, target, 0), range(extent[2] if flags else 1)
+    resource.map(stream, Map.NONE)
+    mipmap = resource.get_mipmapped_array()
+    assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, count, flags)
+    for level, data in enumerate(written):
+        assert b"".join(resource.get_array(layer, level).read(stream).get_data() for layer in layers) == data
+    assert [level.read(stream).get_data() for level in levels_of(mipmap)] == written
+    for place in [(len(layers), 0), (0, count)]:
+        with fails("INVALID_VALUE", "has no level"):
+            resource.get_array(*place)
+    written = [fill_with_noise(level, stream).tobytes() for level in levels_of(mipmap)]
+    resource.unmap(stream)
+    assert [Headless.gl_read_texture(name, level).get_data() for level in range(count)] == written
+
+
+@needs_gpu
+def test_a_kernel_goes_from_one_texture_to_another(context, stream):
+    source = """__global__ void k(cudaTextureObject_t from, cudaSurfaceObject_t to) {
+        surf2Dwrite(tex2D<uchar4>(from, 7 - blockIdx.x, blockIdx.y), to, 4 * blockIdx.x, blockIdx.y);
+    }"""
+    mirror = kernel_from(context, source, "k")
+    (first, reading), (second, writing) = (
+        new_image(context, Register.READ_ONLY),
+        new_image(context, Register.SURFACE_LOAD_STORE),
+    )
+    for _ in range(20):
+        values = noise((4, 8, 4), "uint8")
+        Headless.gl_write_texture(first, 0, GLib.Bytes(values.tobytes()))
+        reading.map(stream, Map.NONE), writing.map(stream, Map.WRITE_DISCARD)
+        images = [
+            CudaGst.Texture.new_from_array(reading.get_array(0, 0), None, None),
+            CudaGst.Surface.new(writing.get_array(0, 0)),
+        ]
+        mirror.launch(stream, CudaGst.LaunchConfig.new([8, 4], [1]), images)
+        reading.unmap(stream), writing.unmap(stream)
+        assert Headless.gl_read_texture(second, 0).get_data() == np.flip(values, 1).tobytes()
+
+
+def test_calls_out_of_turn(context, other_context, stream):
+    (_, buffer), (_, image) = new_buffer(context), new_image(context)
+    for action in (buffer.get_buffer, image.get_mipmapped_array, lambda: buffer.unmap(stream)):
+        with fails("NOT_MAPPED", "not mapped"):
+            action()
+    with fails("INVALID_CONTEXT"):
+        buffer.map(CudaGst.Stream.new(other_context), Map.NONE)
+    buffer.map(stream, Map.NONE)
+    stream.begin_capture()
+    for action in (lambda: buffer.unmap(stream), lambda: image.map(stream, Map.NONE)):
+        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+            action()
+    stream.end_capture()
+    image.map(stream, Map.NONE)
+    with fails("ALREADY_MAPPED", "call unmap()"):
+        buffer.map(stream, Map.NONE)
+    with fails("NOT_MAPPED_AS_ARRAY", "get_buffer()"):
+        buffer.get_array(0, 0)
+    with fails("NOT_MAPPED_AS_POINTER", "get_array()"):
+        image.get_buffer()
+    assert buffer.unmap(stream) and image.unmap(stream)
+
+
+def test_no_view_works_after_unmapping(context, stream):
+    (name, buffer), (_, image) = new_buffer(context, bytes(512)), new_image(context, Register.SURFACE_LOAD_STORE)
+    kernel = kernel_from(context, "__global__ void k(char *p, unsigned long long image) { if (p) *p = 1; }", "k")
+    buffer.map(stream, Map.NONE), image.map(stream, Map.NONE)
+    view, array, mipmap = buffer.get_buffer(), image.get_array(0, 0), image.get_mipmapped_array()
+    tensor = CudaGst.Tensor.new_from_buffer(view, CudaGst.DataType.INT8, [4], None, 0)
+    texture, surface = CudaGst.Texture.new_from_array(array, None, None), CudaGst.Surface.new(array)
+    bound, graph = kernel.bind(ONE, [view, 0]), CudaGst.Graph.new(context)
+    graph.add_kernel(None, kernel, ONE, [None, surface])
+    graph.launch(stream)
+    buffer.unmap(stream), image.unmap(stream)
+    # Mapping it again does not bring them back.
+    buffer.map(stream, Map.NONE)
+    for action, *arguments in [
+        (view.fill, stream, 1),
+        (view.slice(0, 1).write, stream, 0, b"\1"),
+        (Call(view, "write", stream, 0, b"\1").wait,),
+        (tensor.numpy, stream),
+        (array.write, stream, bytes(128)),
+        (array.read, stream),
+        (mipmap.get_level, 0),
+        (CudaGst.Texture.new_from_array, array, None, None),
+        (CudaGst.Surface.new, array),
+        (kernel.launch, stream, ONE, [tensor, 0]),
+        (kernel.launch, stream, ONE, [None, texture]),
+        (bound.run, stream),
+        (graph.launch, stream),
+        (graph.add_fill, None, view, 1),
+    ]:
+        with fails("NOT_MAPPED", "has been unmapped"):
+            action(*arguments)
+    assert buffer.unmap(stream) and in_gl(name) == bytes(512)
+
+
+@pytest.mark.parametrize("way", ["plain", "asynchronous", "graph", "closed stream"])
+def test_unmapping_follows_the_work_of_other_streams(context, stream, way):
+    (name, resource), other, graph = new_buffer(context), CudaGst.Stream.new(context), CudaGst.Graph.new(context)
+    resource.map(stream, Map.NONE)
+    view = resource.get_buffer()
+    graph.add_fill(None, view, 5), graph.prepare(), stream.synchronize()
+    with held_for_a_moment(other):
+        if way == "asynchronous":
+            view.write_async(other, 0, b"\5" * 16, None, None)
+        elif way == "graph":
+            graph.launch(other)
+        else:
+            view.fill(other, 5)
+        if way == "closed stream":
+            other.close()
+        resource.unmap(stream)
+        assert in_gl(name) == b"\5" * 16
+
+
+def test_unmapping_races_with_a_writer(context, stream):
+    (name, resource), other = new_buffer(context), CudaGst.Stream.new(context)
+
+    def write_until_refused(view, started):
+        count = 0
+        with fails("NOT_MAPPED"):
+            while view.fill32(other, count + 1):
+                count += 1
+                started.set()
+        return count
+
+    with ThreadPoolExecutor(1) as thread:
+        for _ in range(50):
+            resource.map(stream, Map.NONE), stream.synchronize()
+            started = threading.Event()
+            written = thread.submit(write_until_refused, resource.get_buffer(), started)
+            started.wait()
+            resource.unmap(stream)
+            assert in_gl(name) == np.full(4, written.result(), np.uint32).tobytes()
+
+
+@pytest.mark.parametrize(("registered", "mapped"), [(Register.READ_ONLY, Map.NONE), (Register.NONE, Map.READ_ONLY)])
+def test_read_only(context, stream, registered, mapped):
+    (_, buffer), (_, image) = (
+        new_buffer(context, b"1234", registered),
+        new_image(context, registered | Register.SURFACE_LOAD_STORE),
+    )
+    buffer.map(stream, mapped), image.map(stream, mapped)
+    view, array = buffer.get_buffer(), image.get_array(0, 0)
+    assert view.is_read_only() and array.is_read_only() and read(view, stream) == b"1234"
+    for action, *arguments in [(view.fill, stream, 0), (array.write, stream, bytes(128)), (CudaGst.Surface.new, array)]:
+        with fails("INVALID_VALUE", "read-only"):
+            action(*arguments)
+    buffer.unmap(stream), image.unmap(stream)
+
+
+def test_bad_registrations(context, stream):
+    (buffer, resource), (texture, _) = new_buffer(context, flags=Register.READ_ONLY), new_image(context)
+    for words, action, *arguments in [
+        ("no buffer 9999", Resource.new_from_gl_buffer, 9999, 0),
+        ("for images alone", Resource.new_from_gl_buffer, buffer, Register.TEXTURE_GATHER),
+        ("rule each other out", Resource.new_from_gl_buffer, buffer, 3),
+        ("no combination", Resource.new_from_gl_buffer, buffer, 16),
+        (f"no GL_TEXTURE_3D {texture}", Resource.new_from_gl_image, texture, 0x806F, 0),
+        ("must be one of GL_TEXTURE_2D", Resource.new_from_gl_image, texture, 0x0DE0, 0),
+    ]:
+        with fails("INVALID_VALUE", words):
+            action(context, *arguments)
+    with fails("OUT_OF_MEMORY", "no storage"):
+        new_buffer(context, b"")
+    with fails("INVALID_VALUE", "registered as READ_ONLY"):
+        resource.map(stream, Map.WRITE_DISCARD)
+
+
+def test_a_thread_with_no_gl_context_is_told_so_and_breaks_nothing(context, stream):
+    (name, mapped), (_, unmapped) = new_buffer(context), new_buffer(context)
+    mapped.map(stream, Map.NONE)
+    for action in [
+        lambda: CudaGst.Device.list_for_gl(CudaGst.GLDeviceList.ALL),
+        lambda: Resource.new_from_gl_buffer(context, name, 0),
+        lambda: unmapped.map(stream, Map.NONE),
+        lambda: mapped.unmap(stream),
+    ]:
+        with fails("INVALID_GRAPHICS_CONTEXT", "no OpenGL context is current"):
+            on_another_thread(action)
+    mapped.get_buffer().fill(stream, 3)
+    assert mapped.unmap(stream) and in_gl(name) == b"\3" * 16
+
+
+def test_with_no_gl_at_all():
+    script = """
+        with fails("INVALID_GRAPHICS_CONTEXT", "no OpenGL context is current"):
+            CudaGst.GraphicsResource.new_from_gl_buffer(CudaGst.Context.get_default(), 1, 0)
+    """
+    assert isolated(script) == ""
+
+
+def test_with_a_software_context():
+    script = """
+        from exporter import *
+        try:
+            Headless.gl_start(True)
+        except GLib.Error as error:
+            sys.exit(print(error.message))
+        with fails("INVALID_GRAPHICS_CONTEXT", "software renderer", "pipe"):
+            CudaGst.GraphicsResource.new_from_gl_buffer(CudaGst.Context.get_default(), 1, 0)
+    """
+    if missing := isolated(script, STAND_IN_REFUSES_SOFTWARE_GL=1):
+        pytest.skip(missing.strip())
+
+
+def test_a_view_outlives_its_resource_and_the_exit_is_clean():
+    script = """
+        from test_gl import *
+        Headless.gl_start(ON_STAND_IN)
+        context = CudaGst.Context.get_default()
+        stream, (name, resource), (_, survivor) = CudaGst.Stream.new(context), new_buffer(context), new_image(context)
+        resource.map(stream, Map.NONE), survivor.map(stream, Map.NONE)
+        view = resource.get_buffer()
+        with held(stream):
+            resource.close()
+            view.fill(stream, 9)
+            view.close()
+        on_another_thread(lambda: free_memory(context))
+        assert not ON_STAND_IN or live("gl") == 2
+        free_memory(context)
+        assert not ON_STAND_IN or live("gl") == 1
+        print(set(in_gl(name)))
+    """
+    assert isolated(script) == "{9}\n"
+
+
+@needs_gpu
+def test_a_resource_whose_gl_context_is_gone():
+    script = """
+        from test_gl import *
+        context = CudaGst.Context.get_default()
+        stream = CudaGst.Stream.new(context)
+        for _ in range(3):
+            Headless.gl_start(False)
+            (name, mapped), (_, unmapped) = new_buffer(context), new_image(context)
+            mapped.map(stream, Map.NONE), mapped.get_buffer().fill(stream, 4), mapped.unmap(stream)
+            print(set(in_gl(name)))
+            mapped.map(stream, Map.NONE)
+            Headless.gl_stop()
+            mapped.close(), unmapped.close(), free_memory(context)
+    """
+    assert isolated(script) == "{4}\n" * 3
+
+
+def test_frames_leave_nothing_behind():
+    script = """
+        from test_gl import *
+        start(Headless.gl_start, True)
+        context = CudaGst.Context.get_default()
+        stream, (_, resource) = CudaGst.Stream.new(context), new_image(context)
+        kernel = kernel_from(context, "__global__ void k(cudaTextureObject_t t) {}", "k")
+        for _ in range(100):
+            resource.map(stream, Map.NONE)
+            kernel.launch(stream, ONE, [CudaGst.Texture.new_from_array(resource.get_array(0, 0), None, None)])
+            resource.unmap(stream)
+        print(live("object") < 3, live("image"))
+    """
+    if not ON_STAND_IN:
+        pytest.skip("only the stand-in driver counts its handles, and it needs Mesa")
+    assert on_stand_in(script) == "True 0\n"
