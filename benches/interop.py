@@ -7,6 +7,9 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
+import gi
+
+gi.require_version("CudaGst", "1.0")
 sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
 from gi.repository import CudaGst
 

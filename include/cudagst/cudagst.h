@@ -3039,6 +3039,8 @@ guint64 cuda_gst_graphics_resource_get_handle (CudaGstGraphicsResource *self);
  *
  * A view of all the levels and layers of the mapped image.
  *
+ * If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
+ *
  * Returns: (transfer full):
  */
 CudaGstMipmappedArray *cuda_gst_graphics_resource_get_mipmapped_array (CudaGstGraphicsResource *self, GError **error);

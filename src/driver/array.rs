@@ -33,6 +33,17 @@ impl Shape {
         self.flags & flag.0 as u32 != 0
     }
 
+    /// Whether the depth counts layers, which do not shrink from level to level.
+    pub(crate) fn has_layers(&self) -> bool {
+        self.has(ArrayFlags::LAYERED) || self.has(ArrayFlags::CUBEMAP)
+    }
+
+    /// As many as it takes to get down to one texel.
+    pub(crate) fn most_levels(&self) -> u32 {
+        let [width, height, depth] = self.extent;
+        1 + width.max(height).max(if self.has_layers() { 1 } else { depth.max(1) }).ilog2()
+    }
+
     /// The bytes of a row, the rows of a slice, and the slices.
     pub(crate) fn rows(&self) -> [u64; 3] {
         let ([width, height, depth], edge) = (self.extent, self.texel.edge());
@@ -128,7 +139,7 @@ impl Mipmap {
     }
 
     pub(crate) fn level(&self, current: &Current, level: u32) -> Result<Array> {
-        // For OpenGL's textures, the driver hands out levels that do not exist.
+        // The driver's image may have more, as padding.
         ensure!(level < self.levels, INVALID_VALUE, "there is no level {level}; the last is {}", self.levels - 1);
         let array = level_of(current, self.handle as CUmipmappedArray, level)?;
         Ok(Array { shape: Shape { flags: self.shape.flags, ..array.shape }, ..array })

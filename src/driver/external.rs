@@ -106,6 +106,8 @@ impl ExternalMemory {
         dedicated: bool,
     ) -> Result<Self> {
         let (cuda, mut handle, mut address, mut rest) = (current.cuda, null_mut(), 0, [0; 10]);
+        // A DMA-BUF takes no flags.
+        let dedicated = dedicated && kind != ExternalMemoryHandleType::DMABUF_FD;
         (rest[0], rest[1]) = (size, if dedicated { CUDA_EXTERNAL_MEMORY_DEDICATED.into() } else { 0 });
         current.check(with_copy_of(fd, |fd| {
             let description = Handle { kind: kind.0, fd: [fd as u64, 0], rest };
@@ -130,11 +132,21 @@ impl ExternalMemory {
     pub(crate) fn map_mipmap(&self, current: &Current, offset: u64, shape: Shape, levels: u32) -> Result<OwnedMipmap> {
         ensure!(levels > 0, INTERNAL, "the driver would corrupt its heap over an image with no levels");
         let (mut handle, memory) = (null_mut(), self.handle as CUexternalMemory);
-        let descriptor = MipmapDescriptor { offset, array: shape.descriptor(), levels, reserved: [0; _] };
-        // SAFETY: the memory is alive, the descriptor has the driver's layout, and the call writes one handle.
-        current.check(unsafe {
-            current.cuda.cuExternalMemoryGetMappedMipmappedArray(&mut handle, memory, (&raw const descriptor).cast())
-        })?;
+        let mut map = |levels| {
+            let descriptor = MipmapDescriptor { offset, array: shape.descriptor(), levels, reserved: [0; _] };
+            // SAFETY: the memory is alive, the descriptor has the driver's layout, and the call writes one handle.
+            current.check(unsafe {
+                current.cuda.cuExternalMemoryGetMappedMipmappedArray(
+                    &mut handle,
+                    memory,
+                    (&raw const descriptor).cast(),
+                )
+            })
+        };
+        // Between the layers of a mipmapped image, Vulkan leaves room for every possible level, and CUDA would not.
+        if !(shape.has_layers() && levels > 1 && map(shape.most_levels()).is_ok()) {
+            map(levels)?;
+        }
         Ok(OwnedMipmap(current.context, Mipmap { handle: handle as usize, shape, levels }))
     }
 }

@@ -44,14 +44,8 @@ pub(super) fn own_shape(texel: Texel, extent: &Extent, flags: u32) -> Result<Sha
     Ok(shape)
 }
 
-/// Whether the depth counts layers, which do not shrink from level to level.
-pub(super) fn has_layers(shape: &Shape) -> bool {
-    shape.has(ArrayFlags::LAYERED) || shape.has(ArrayFlags::CUBEMAP)
-}
-
 pub(crate) fn check_levels(shape: &Shape, levels: u32) -> Result<()> {
-    let [width, height, depth] = shape.extent;
-    let most = 1 + width.max(height).max(if has_layers(shape) { 1 } else { depth }).ilog2();
+    let ([width, height, depth], most) = (shape.extent, shape.most_levels());
     ensure!(
         (1..=most).contains(&levels),
         INVALID_VALUE,

@@ -5,7 +5,9 @@ use crate::driver::{ImageObject, Shape, Source};
 use crate::ffi::{Class, class};
 use crate::memory::{Buffer, Layout, Span, Tensor};
 use crate::runtime::{Holding, Lease, Resource, resource};
-use crate::types::{ArrayFlags, ArrayFormat, DeviceAttribute, Encoding, ResourceType, Result, Texel, bail, ensure};
+use crate::types::{
+    AddressMode, ArrayFlags, ArrayFormat, DeviceAttribute, Encoding, ResourceType, Result, Texel, bail, ensure,
+};
 
 class! {
     /// An image as a kernel samples it, through a `cudaTextureObject_t` parameter. It keeps the memory.
@@ -38,7 +40,14 @@ impl Texture {
     ) -> Result<Self> {
         let (view, texel) = view.map(|view| view.resolve(&shape, levels)).transpose()?.unzip();
         let (kind, is_cubemap) = (source.kind(), shape.has(ArrayFlags::CUBEMAP));
-        let sampling = TextureDesc::resolve(desc, kind, texel.unwrap_or(shape.texel), is_cubemap)?;
+        let mut sampling = TextureDesc::resolve(desc, kind, texel.unwrap_or(shape.texel), is_cubemap)?;
+        if shape.extent[1] == 0 {
+            // The GPU samples a 1D image on the edge of a single row, and would blend the border above it in.
+            sampling.address_modes[1] = AddressMode::CLAMP.0;
+        }
+        // The driver's image may have more levels, as padding.
+        let last = view.as_ref().map_or(levels - 1, |view| view.levels[1] - view.levels[0]);
+        sampling.level_clamp = sampling.level_clamp.map(|level| level.min(last as f32));
         let binding =
             Binding::new(span, false, |current| ImageObject::texture(current, &source, &sampling, view.as_ref()))?;
         Ok(resource(TextureState { binding, kind }))

@@ -194,6 +194,8 @@ impl GraphicsResource {
     }
 
     /// A view of all the levels and layers of the mapped image.
+    ///
+    /// If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
     pub fn get_mipmapped_array(&self) -> Result<MipmappedArray> {
         self.state()?.view(true, |gl, current, span| Ok(MipmappedArray::of(gl.mipmap(current)?, span)))
     }

@@ -18,6 +18,7 @@ from exporter import (
 from images import Extent, Flags, Format, fill_with_noise, lengths, levels_of, noise, with_fields
 from support import (
     MIB,
+    ONE,
     CudaGst,
     GLib,
     fails,
@@ -66,12 +67,14 @@ IMAGES = {
     "3D": (16, (32, 32, 32, 32, Kind.FLOAT), (19, 11, 7), 0, 5),
     "layered": (8, (16, 16, 16, 16, Kind.UNSIGNED), (37, 21, 3), Flags.LAYERED, 1),
     "layered, with levels": (4, (8, 8, 8, 8, Kind.UNSIGNED), (37, 21, 3), Flags.LAYERED, 6),
+    "layered, with some levels": (4, (8, 8, 8, 8, Kind.UNSIGNED), (300, 201, 3), Flags.LAYERED, 3),
+    "cubemap": (4, (8, 8, 8, 8, Kind.UNSIGNED), (37, 37, 6), Flags.CUBEMAP, 2),
 }
 
 
 def shared_image(context, kind, dedicated, more_flags=0):
     size, channels, (width, height, depth), flags, count = IMAGES[kind]
-    depths = (0, depth) if flags & Flags.LAYERED else (depth, 0)
+    depths = (0, depth) if flags & (Flags.LAYERED | Flags.CUBEMAP) else (depth, 0)
     theirs = Headless.Memory.new_image(size, width, height, *depths, count, dedicated, flags & Flags.COLOR_ATTACHMENT)
     desc = image_desc(
         (width, height, depth), channels, flags=flags | more_flags, num_levels=count, offset=theirs.get_offset()
@@ -127,6 +130,18 @@ def test_kernels_read_and_write_every_level(context, stream, kind, dedicated):
     stream.synchronize()
     for number, values in enumerate(from_cuda):
         assert theirs.read(number).get_data() == values.tobytes()
+
+
+@needs_gpu
+def test_a_texture_stays_within_the_levels_that_vulkan_made(context, stream):
+    theirs, mipmap = shared_image(context, "layered, with some levels", True)
+    source = "__global__ void k(cudaTextureObject_t t, uchar4 *out) { *out = tex2DLayeredLod<uchar4>(t, 0, 0, 2, 9); }"
+    last, out = noise(mipmap.get_level(2).get_shape(), "uint8"), CudaGst.Buffer.new(stream, 4)
+    theirs.write(2, GLib.Bytes(last.tobytes()))
+    kernel_from(context, source, "k").launch(
+        stream, ONE, [CudaGst.Texture.new_from_mipmapped_array(mipmap, None, None), out]
+    )
+    assert read(out, stream) == last[2, 0, 0].tobytes()
 
 
 def test_offsets_and_sizes_are_checked(context):
@@ -206,15 +221,15 @@ def test_the_driver_gets_each_field():
         def last(name, layout):
             return struct.unpack_from(layout, (ctypes.c_char * 128).in_dll(driver, f"standInLast{name}").raw)
         context, theirs = CudaGst.Context.get_default(), Headless.Memory.new_buffer(99999, True)
-        desc = image_desc((9, 9, 12), (16, 16, 0, 0, Kind.FLOAT), offset=1024, flags=39, num_levels=3)
+        desc = image_desc((9, 9, 12), (16, 16, 0, 0, Kind.FLOAT), offset=1024, flags=39, num_levels=4)
         import_memory(context, theirs, True).get_mipmapped_array(desc)
         print(*last("MemoryHandle", "I20xQI"), *last("MipmappedDesc", "4Q3I4xI"))
-        memory = CudaGst.ExternalMemory.new_from_fd(context, MemoryType.DMABUF_FD, theirs.export_fd(), 512, False)
+        memory = CudaGst.ExternalMemory.new_from_fd(context, MemoryType.DMABUF_FD, theirs.export_fd(), 512, True)
         print(*last("MemoryHandle", "I20xQI"))
         with fails("NOT_SUPPORTED", "DMABUF_FD"):
             memory.get_mipmapped_array(desc)
     """
-    assert on_stand_in(script, STAND_IN_DMABUF=1) == "1 99999 1 1024 9 9 12 16 2 39 3\n9 512 0\n"
+    assert on_stand_in(script, STAND_IN_DMABUF=1) == "1 99999 1 1024 9 9 12 16 2 39 4\n9 512 0\n"
 
 
 def test_every_handle_type_is_passed_on_or_refused_by_name(context):

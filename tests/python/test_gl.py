@@ -103,14 +103,14 @@ def test_a_texture_both_ways(context, stream, kind):
     resource, layers = Resource.new_from_gl_image(context, name, target, 0), range(extent[2] if flags else 1)
     resource.map(stream, Map.NONE)
     mipmap = resource.get_mipmapped_array()
-    assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, count, flags)
+    assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, 4 if count > 1 else 1, flags)
     for level, data in enumerate(written):
         assert b"".join(resource.get_array(layer, level).read(stream).get_data() for layer in layers) == data
-    assert [level.read(stream).get_data() for level in levels_of(mipmap)] == written
-    for place in [(len(layers), 0), (0, count)]:
+    assert [level.read(stream).get_data() for level in levels_of(mipmap)[:count]] == written
+    for place in [(len(layers), 0), (0, 4)]:
         with fails("INVALID_VALUE", "has no level"):
             resource.get_array(*place)
-    written = [fill_with_noise(level, stream).tobytes() for level in levels_of(mipmap)]
+    written = [fill_with_noise(level, stream).tobytes() for level in levels_of(mipmap)[:count]]
     resource.unmap(stream)
     assert [Headless.gl_read_texture(name, level).get_data() for level in range(count)] == written
 
@@ -257,7 +257,7 @@ def test_bad_registrations(context, stream):
         ("for images alone", Resource.new_from_gl_buffer, buffer, Register.TEXTURE_GATHER),
         ("rule each other out", Resource.new_from_gl_buffer, buffer, 3),
         ("no combination", Resource.new_from_gl_buffer, buffer, 16),
-        (f"no GL_TEXTURE_3D {texture}", Resource.new_from_gl_image, texture, 0x806F, 0),
+        (f"no GL_RENDERBUFFER {texture}", Resource.new_from_gl_image, texture, 0x8D41, 0),
         ("must be one of GL_TEXTURE_2D", Resource.new_from_gl_image, texture, 0x0DE0, 0),
     ]:
         with fails("INVALID_VALUE", words):

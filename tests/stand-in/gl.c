@@ -14,7 +14,8 @@ typedef struct {
   GLuint name;
   /* 0 for a buffer. */
   GLenum target;
-  guint levels;
+  /* With more than one level, driver 580 counts all that there could be. */
+  guint levels, all_levels;
   Shape shape;
   Block *mapped;
   Image *image;
@@ -70,7 +71,7 @@ cuGraphicsGLRegisterBuffer (Resource **resource, GLuint name, guint flags)
   CHECK (GL (glIsBuffer) (name), INVALID_HANDLE);
   GL (glGetNamedBufferParameteriv) (name, GL_BUFFER_SIZE, &size);
   CHECK (size > 0, OUT_OF_MEMORY);
-  return resource_new (resource, (Resource) { .name = name, .levels = 1, .shape = { size, 0, 0, CU_AD_FORMAT_UNSIGNED_INT8, 1 } });
+  return resource_new (resource, (Resource) { .name = name, .levels = 1, .all_levels = 1, .shape = { size, 0, 0, CU_AD_FORMAT_UNSIGNED_INT8, 1 } });
 }
 
 static GLint
@@ -85,18 +86,18 @@ CUresult
 cuGraphicsGLRegisterImage (Resource **resource, GLuint name, GLenum target, guint flags)
 {
   ENTER_CONTEXT;
-  GLint actual, levels;
-  CHECK (GL (glIsTexture) (name), INVALID_HANDLE);
-  GL (glGetTextureParameteriv) (name, GL_TEXTURE_TARGET, &actual);
+  GLint levels;
+  CHECK (target != GL_RENDERBUFFER && GL (glIsTexture) (name), INVALID_HANDLE);
+  GL (glGetTextureParameteriv) (name, GL_TEXTURE_TARGET, (GLint *) &target);
   GL (glGetTextureParameteriv) (name, GL_TEXTURE_IMMUTABLE_LEVELS, &levels);
-  CHECK (actual == target, INVALID_HANDLE);
   gboolean is_cube = target == GL_TEXTURE_CUBE_MAP, is_layered = target == GL_TEXTURE_2D_ARRAY;
   Shape shape = {
     measure (name, 0, GL_TEXTURE_WIDTH), measure (name, 0, GL_TEXTURE_HEIGHT),
     is_cube ? 6 : is_layered || target == GL_TEXTURE_3D ? measure (name, 0, GL_TEXTURE_DEPTH) : 0,
     CU_AD_FORMAT_UNSIGNED_INT8, 4, is_layered | is_cube << 2 | (flags & 4) >> 1 | (flags & 8),
   };
-  return resource_new (resource, (Resource) { .name = name, .target = target, .levels = levels, .shape = shape });
+  guint all_levels = levels > 1 ? g_bit_storage (shape.Width | shape.Height) : 1;
+  return resource_new (resource, (Resource) { .name = name, .target = target, .levels = levels, all_levels, shape });
 }
 
 CUresult
@@ -143,8 +144,8 @@ cuGraphicsMapResources (guint count, Resource **resources, CUstream stream)
   ENTER_CONTEXT;
   Resource *resource = usable (*resources);
   CHECK (!resource->mapped, ALREADY_MAPPED);
-  resource->mapped = block_new (DEVICE_BLOCK, HEAP, image_size (&resource->shape, resource->levels));
-  resource->image = image_over (resource->mapped, resource->mapped->start, &resource->shape, resource->levels);
+  resource->mapped = block_new (DEVICE_BLOCK, HEAP, image_size (&resource->shape, resource->all_levels));
+  resource->image = image_over (resource->mapped, resource->mapped->start, &resource->shape, resource->all_levels);
   exchange (resource, FALSE);
   return CUDA_SUCCESS;
 }
@@ -178,7 +179,7 @@ cuGraphicsSubResourceGetMappedArray (Image **image, Resource *resource, guint la
   ENTER_CONTEXT;
   REQUIRE (resource->mapped && resource->target);
   gboolean has_layers = resource->target == GL_TEXTURE_CUBE_MAP || resource->target == GL_TEXTURE_2D_ARRAY;
-  CHECK (level < resource->levels && layer < (has_layers ? resource->shape.Depth : 1), INVALID_VALUE);
+  CHECK (level < resource->all_levels && layer < (has_layers ? resource->shape.Depth : 1), INVALID_VALUE);
   *image = image_part (resource->image, level, has_layers ? layer : -1);
   return CUDA_SUCCESS;
 }
