@@ -36,4 +36,8 @@ def measure_interop(rounds: int) -> None:
         before = usage()
         contenders.ask(ROWS[1], 10_000)
         host, gpu, files = (now - then for now, then in zip(usage(), before, strict=True))
-        print(f"Over 10,000 shared frames: host {host / MIB:+.1f} MiB, GPU {gpu / MIB:+.1f} MiB, files {files:+.0f}")
+        print(
+            f"Over 10,000 shared frames: host {host / MIB:+.1f} MiB, GPU {gpu / MIB:+.1f} MiB, files {files:+.0f}",
+            end="",
+        )
+        print(f"  level: {'yes' if host < MIB and gpu <= 0 and files <= 0 else 'NO'}")

@@ -5,7 +5,7 @@
 PYTHON=${CUDAGST_PYTHON:-/usr/bin/python3}
 TOOLS=$PWD/.tools
 PREFIX=$PWD/build/install
-INSTALLED_TESTS=$PREFIX/libexec/installed-tests/cudagst
+export INSTALLED_TESTS=$PREFIX/libexec/installed-tests/cudagst
 OLDEST_RUST=$(sed -n 's/^rust-version = "\(.*\)"/\1/p' Cargo.toml)
 PATH=$PATH:$HOME/.cargo/bin
 

@@ -590,6 +590,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphNode, g_object_unref)
  * An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
  *
  * Making it and those two calls need an OpenGL context to be current. Its views can be used on any thread.
+ * Where there is such a context, `close()` unmaps it too.
  */
 typedef struct _CudaGstGraphicsResource CudaGstGraphicsResource;
 GType cuda_gst_graphics_resource_get_type (void);
@@ -3104,6 +3105,7 @@ CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_image (CudaGstCo
  * Gives it back. OpenGL's later work follows that on `stream`, and on every other stream that used a view.
  *
  * From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
+ * It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
  */
 gboolean cuda_gst_graphics_resource_unmap (CudaGstGraphicsResource *self, CudaGstStream *stream, GError **error);
 
@@ -4284,7 +4286,7 @@ gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
 CUresourceViewFormat cuda_gst_resource_view_desc_get_format (const CudaGstResourceViewDesc *self);
 
 /**
- * cuda_gst_resource_view_desc_get_layers:
+ * cuda_gst_resource_view_desc_get_layer_range:
  * @self:
  * @length: (out) (optional):
  *
@@ -4292,10 +4294,10 @@ CUresourceViewFormat cuda_gst_resource_view_desc_get_format (const CudaGstResour
  *
  * Returns: (transfer full) (array length=length):
  */
-guint *cuda_gst_resource_view_desc_get_layers (const CudaGstResourceViewDesc *self, gsize *length);
+guint *cuda_gst_resource_view_desc_get_layer_range (const CudaGstResourceViewDesc *self, gsize *length);
 
 /**
- * cuda_gst_resource_view_desc_get_levels:
+ * cuda_gst_resource_view_desc_get_level_range:
  * @self:
  * @length: (out) (optional):
  *
@@ -4303,7 +4305,7 @@ guint *cuda_gst_resource_view_desc_get_layers (const CudaGstResourceViewDesc *se
  *
  * Returns: (transfer full) (array length=length):
  */
-guint *cuda_gst_resource_view_desc_get_levels (const CudaGstResourceViewDesc *self, gsize *length);
+guint *cuda_gst_resource_view_desc_get_level_range (const CudaGstResourceViewDesc *self, gsize *length);
 
 /**
  * cuda_gst_resource_view_desc_new:
@@ -4329,24 +4331,24 @@ CudaGstResourceViewDesc *cuda_gst_resource_view_desc_new (CUresourceViewFormat f
 gboolean cuda_gst_resource_view_desc_set_format (CudaGstResourceViewDesc *self, CUresourceViewFormat format, GError **error);
 
 /**
- * cuda_gst_resource_view_desc_set_layers:
+ * cuda_gst_resource_view_desc_set_layer_range:
  * @self:
  * @first:
  * @last:
  *
  * Keeps to the layers from `first` to `last`, both included. A kernel counts from `first`.
  */
-void cuda_gst_resource_view_desc_set_layers (CudaGstResourceViewDesc *self, guint first, guint last);
+void cuda_gst_resource_view_desc_set_layer_range (CudaGstResourceViewDesc *self, guint first, guint last);
 
 /**
- * cuda_gst_resource_view_desc_set_levels:
+ * cuda_gst_resource_view_desc_set_level_range:
  * @self:
  * @first:
  * @last:
  *
  * Keeps to the levels from `first` to `last`, both included. A kernel counts from `first`.
  */
-void cuda_gst_resource_view_desc_set_levels (CudaGstResourceViewDesc *self, guint first, guint last);
+void cuda_gst_resource_view_desc_set_level_range (CudaGstResourceViewDesc *self, guint first, guint last);
 
 /**
  * cuda_gst_stream_batch_mem_op:
@@ -4826,7 +4828,7 @@ CudaGstTexture *cuda_gst_texture_new_from_buffer (CudaGstBuffer *buffer, CUarray
 CudaGstTexture *cuda_gst_texture_new_from_mipmapped_array (CudaGstMipmappedArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
 
 /**
- * cuda_gst_texture_new_from_pitched:
+ * cuda_gst_texture_new_from_pitched_buffer:
  * @buffer:
  * @format:
  * @channels:
@@ -4840,7 +4842,7 @@ CudaGstTexture *cuda_gst_texture_new_from_mipmapped_array (CudaGstMipmappedArray
  *
  * Returns: (transfer full):
  */
-CudaGstTexture *cuda_gst_texture_new_from_pitched (CudaGstBuffer *buffer, CUarray_format format, guint channels, guint64 width, guint64 height, guint64 pitch, const CudaGstTextureDesc *desc, GError **error);
+CudaGstTexture *cuda_gst_texture_new_from_pitched_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, guint64 width, guint64 height, guint64 pitch, const CudaGstTextureDesc *desc, GError **error);
 
 /**
  * cuda_gst_texture_new_from_tensor:

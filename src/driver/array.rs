@@ -72,6 +72,8 @@ pub(crate) struct Array {
     /// In texels. The driver checks a copy against the array's bounds.
     pub(crate) origin: [u64; 3],
     pub(crate) shape: Shape,
+    /// The driver gives OpenGL's cube maps no depth, so it copies no more than their first face.
+    hides_faces: bool,
 }
 
 impl Array {
@@ -83,11 +85,11 @@ impl Array {
         current.check(unsafe { current.cuda.cuArray3DGetDescriptor_v2((&raw mut found).cast(), handle as CUarray) })?;
         let texel = Texel::new(ArrayFormat(found.format), found.channels)?;
         let mut shape = Shape { extent: found.extent, texel, flags: found.flags };
-        // The driver gives OpenGL's cube maps no depth.
-        if shape.has(ArrayFlags::CUBEMAP) {
-            shape.extent[2] = shape.extent[2].max(6);
+        let hides_faces = shape.has(ArrayFlags::CUBEMAP) && shape.extent[2] == 0;
+        if hides_faces {
+            shape.extent[2] = 6;
         }
-        Ok(Self { handle: handle as usize, origin: [0; 3], shape })
+        Ok(Self { handle: handle as usize, origin: [0; 3], shape, hides_faces })
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -109,7 +111,7 @@ impl OwnedArray {
         let (mut handle, descriptor) = (null_mut(), shape.descriptor());
         // SAFETY: reads one descriptor, and writes one handle.
         current.check(unsafe { current.cuda.cuArray3DCreate_v2(&mut handle, (&raw const descriptor).cast()) })?;
-        Ok(Self(current.context, Array { handle: handle as usize, origin: [0; 3], shape }))
+        Ok(Self(current.context, Array { handle: handle as usize, origin: [0; 3], shape, hides_faces: false }))
     }
 }
 
@@ -189,7 +191,12 @@ impl Texels {
         [width, height, depth]: [u64; 3],
     ) -> Result<(CUmemorytype, u64, CUarray, [usize; 3], usize, usize)> {
         match self {
-            Self::InArray(Array { handle, origin: [x, y, z], shape: Shape { texel, .. } }) => {
+            Self::InArray(Array { handle, origin: [x, y, z], shape: Shape { texel, .. }, hides_faces }) => {
+                ensure!(
+                    !hides_faces,
+                    NOT_SUPPORTED,
+                    "OpenGL's cube maps are copied face by face; see GraphicsResource.get_array()"
+                );
                 let origin = [x / texel.edge() * texel.size(), y / texel.edge(), z].map(|start| start as usize);
                 Ok((CUmemorytype::CU_MEMORYTYPE_ARRAY, 0, handle as CUarray, origin, 0, 0))
             }

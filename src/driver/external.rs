@@ -11,7 +11,7 @@ use cudarc::driver::sys::*;
 use super::array::Descriptor;
 use super::table::Outcome;
 use super::{Context, Current, Mipmap, OwnedMipmap, Region, Shape, Stream, check_open};
-use crate::types::{ExternalMemoryHandleType, ExternalSemaphoreHandleType, Locking, Result, ensure, error};
+use crate::types::{ErrorCode, ExternalMemoryHandleType, ExternalSemaphoreHandleType, Locking, Result, ensure, error};
 
 /// Gives `import` a copy of `fd`, which the driver closes after a success and after some of its failures.
 fn with_copy_of(fd: i32, import: impl FnOnce(i32) -> Outcome) -> Result<Outcome> {
@@ -144,8 +144,11 @@ impl ExternalMemory {
             })
         };
         // Between the layers of a mipmapped image, Vulkan leaves room for every possible level, and CUDA would not.
-        if !(shape.has_layers() && levels > 1 && map(shape.most_levels()).is_ok()) {
-            map(levels)?;
+        // If the memory is too small for that, its exporter has left none.
+        let padded = if shape.has_layers() && levels > 1 { shape.most_levels() } else { levels };
+        match map(padded) {
+            Err(failure) if failure.code() == ErrorCode::INVALID_VALUE && padded > levels => map(levels)?,
+            mapped => mapped?,
         }
         Ok(OwnedMipmap(current.context, Mipmap { handle: handle as usize, shape, levels }))
     }

@@ -46,7 +46,7 @@ pub(crate) fn gl_devices(which: GlDeviceList) -> Result<Vec<Device>> {
     }
 }
 
-fn check_gl_context() -> Result<()> {
+pub(crate) fn check_gl_context() -> Result<()> {
     gl_devices(GlDeviceList::ALL).map(drop)
 }
 
@@ -92,8 +92,8 @@ impl GlResource {
         }
     }
 
+    /// `check_gl_context` comes first.
     pub(crate) fn unmap(self, current: &Current, stream: &Stream) -> Result<()> {
-        check_gl_context()?;
         // SAFETY: the resource and the stream are alive, and the list has one entry.
         current.check(unsafe { current.cuda.cuGraphicsUnmapResources(1, &mut self.raw(), stream.raw()) })
     }

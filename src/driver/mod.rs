@@ -39,7 +39,7 @@ pub(crate) use device::Device;
 pub(crate) use event::Event;
 pub(crate) use external::{ExternalMemory, Semaphore, SemaphoreParams, SemaphoreStep};
 pub(crate) use fork::{check_not_forked, is_forked};
-pub(crate) use gl::{GlResource, gl_devices};
+pub(crate) use gl::{GlResource, check_gl_context, gl_devices};
 pub(crate) use graph::{Executable, Graph, KernelCall, Node};
 pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};

@@ -49,7 +49,7 @@ impl Drop for Owner {
         if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
             glib::idle_add_once(call);
         } else if !BANISHED.get() || std::thread::Builder::new().spawn(call).is_err() {
-            call();
+            super::call::call_back(call);
         }
     }
 }

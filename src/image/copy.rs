@@ -21,13 +21,15 @@ enum Direction {
 use Direction::*;
 
 impl ArrayState {
-    fn admit(&self, stream: &StreamState, direction: Direction) -> Result<()> {
+    /// For a copy that has a first step to take.
+    fn check(&self, stream: &StreamState, direction: Direction) -> Result<()> {
         stream.lease.driver.check_usable()?;
-        self.span.use_on(stream, direction == IntoArray)
+        self.span.check_access(&stream.lease, direction == IntoArray)
     }
 
     fn exchange(&self, stream: &StreamState, direction: Direction, other: Texels) -> Result<()> {
-        self.admit(stream, direction)?;
+        self.check(stream, direction)?;
+        self.span.use_on(stream, direction == IntoArray)?;
         let (own, queue) = (Texels::InArray(self.array), stream.enter()?);
         let (to, from) = if direction == IntoArray { (own, other) } else { (other, own) };
         queue.stream.copy_texels(&queue.current, to, from, &self.array.shape)
@@ -40,12 +42,12 @@ impl ArrayState {
 
     fn with_elements(&self, stream: &StreamState, direction: Direction, view: View) -> Result<()> {
         let View(span, layout) = view;
-        let region = if direction == IntoArray { span.source(stream)? } else { span.destination(stream)? };
+        self.check(stream, direction)?;
         if let Some((pitch, rows)) = layout.pitches(self.array.shape.rows()) {
+            let region = if direction == IntoArray { span.source(stream)? } else { span.destination(stream)? };
             let region = region.part(layout.offset, region.size() - layout.offset)?;
             return self.exchange(stream, direction, Texels::InRows(region, pitch, rows));
         }
-        self.admit(stream, direction)?;
         if direction == IntoArray {
             let (packed, _) = copy::pack(stream, view)?;
             return self.exchange(stream, direction, self.packed(packed.source(stream)?));
@@ -75,7 +77,7 @@ impl ArrayState {
 
     /// A packed copy on the device.
     fn unload(&self, stream: &StreamState) -> Result<Span> {
-        self.admit(stream, OutOfArray)?;
+        self.check(stream, OutOfArray)?;
         let packed = Span::allocate(stream, self.array.shape.size())?;
         self.exchange(stream, OutOfArray, self.packed(packed.destination(stream)?)).map(|()| packed)
     }
@@ -103,7 +105,7 @@ impl Array {
     pub fn write(&self, stream: &Stream, bytes: &[u8]) -> Result<()> {
         let (array, stream) = (self.state()?, stream.state()?);
         array.check_size(bytes.len())?;
-        array.admit(&stream, IntoArray)?;
+        array.check(&stream, IntoArray)?;
         let packed = Span::allocate(&stream, bytes.len() as u64)?;
         transfer::upload(&stream, &packed, 0, bytes)?;
         array.exchange(&stream, IntoArray, array.packed(packed.source(&stream)?))
@@ -135,7 +137,12 @@ impl Array {
             own.texel
         );
         ensure!(!to.array.overlaps(&from.array), INVALID_VALUE, "the source and the destination overlap");
-        from.admit(&stream, OutOfArray)?;
+        to.check(&stream, IntoArray)?;
+        if to.span.shares_allocation_with(&from.span) {
+            // Driver 580 reports success for a copy between two layers of one array, and does not make it.
+            return to.exchange(&stream, IntoArray, to.packed(from.unload(&stream)?.source(&stream)?));
+        }
+        from.span.use_on(&stream, false)?;
         to.exchange(&stream, IntoArray, Texels::InArray(from.array))
     }
 

@@ -136,7 +136,7 @@ impl Texture {
     }
 
     /// Samples `height` rows of `width` texels at the start of a buffer. `pitch` is the step between rows, in bytes.
-    pub fn new_from_pitched(
+    pub fn new_from_pitched_buffer(
         buffer: &Buffer,
         format: ArrayFormat,
         channels: u32,

@@ -57,8 +57,11 @@ impl TextureDesc {
         }
         desc.check(kind, texel, is_cubemap)?;
         for (channel, value) in desc.border.into_iter().enumerate().take(texel.channels as usize) {
-            desc.sampling.border[channel] =
-                if desc.has(READ_AS_INTEGER) { integer_bits(value, texel.dtype)? } else { (value as f32).to_bits() };
+            desc.sampling.border[channel] = if desc.has(READ_AS_INTEGER) {
+                integer_bits(value, texel.dtype)?
+            } else {
+                finite("the border colour", value)?.to_bits()
+            };
         }
         Ok(desc.sampling)
     }
@@ -70,6 +73,8 @@ impl TextureDesc {
             || mipmap_filter_mode == FilterMode::LINEAR.0 && kind == ResourceType::MIPMAPPED_ARRAY;
         let uses = |mode: AddressMode| address_modes.contains(&mode.0);
         let is_plain = !filters && !normalized && address_modes == [AddressMode::CLAMP.0; 3];
+        let is_colour =
+            texel.dtype == DataType::UINT8 && (texel.encoding != Encoding::Compressed || texel.channels == 4);
         let rules = [
             (
                 kind != ResourceType::LINEAR || is_plain,
@@ -84,10 +89,7 @@ impl TextureDesc {
                 "32-bit integers cannot be normalized",
             ),
             (!as_integers || !filters, "integers cannot be filtered; see set_normalized_values()"),
-            (
-                !self.has(SRGB) || !as_integers && texel.dtype == DataType::UINT8,
-                "sRGB needs unsigned 8-bit values, normalized",
-            ),
+            (!self.has(SRGB) || !as_integers && is_colour, "sRGB needs unsigned 8-bit values, normalized"),
             (!self.has(SEAMLESS_CUBEMAP) || is_cubemap, "only a CUBEMAP can be seamless"),
         ];
         let broken = rules.iter().find(|(holds, _)| !holds);

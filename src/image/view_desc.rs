@@ -86,11 +86,18 @@ impl ResourceViewDesc {
             format.name()
         );
         let layers = if shape.has(ArrayFlags::LAYERED) { depth } else { 1 };
+        let layers = checked_range("layers", self.layers, layers)?;
+        ensure!(
+            !(shape.has(ArrayFlags::LAYERED) && shape.has(ArrayFlags::CUBEMAP))
+                || layers[0] % 6 == 0 && layers[1] % 6 == 5,
+            INVALID_VALUE,
+            "the layers {layers:?} are not whole cubes, of 6 each"
+        );
         let view = View {
             format: format.0,
             extent: [width * texel.edge(), height * texel.edge(), depth],
             levels: checked_range("levels", self.levels, levels.into())?,
-            layers: checked_range("layers", self.layers, layers)?,
+            layers,
             reserved: [0; _],
         };
         Ok((view, texel))
@@ -115,22 +122,22 @@ impl ResourceViewDesc {
     }
 
     /// The first level and the last. `G_MAXUINT` stands for the array's last.
-    pub fn get_levels(&self) -> Vec<u32> {
+    pub fn get_level_range(&self) -> Vec<u32> {
         self.levels.into()
     }
 
     /// Keeps to the levels from `first` to `last`, both included. A kernel counts from `first`.
-    pub fn set_levels(&mut self, first: u32, last: u32) {
+    pub fn set_level_range(&mut self, first: u32, last: u32) {
         self.levels = [first, last];
     }
 
     /// The first layer and the last. `G_MAXUINT` stands for the array's last.
-    pub fn get_layers(&self) -> Vec<u32> {
+    pub fn get_layer_range(&self) -> Vec<u32> {
         self.layers.into()
     }
 
     /// Keeps to the layers from `first` to `last`, both included. A kernel counts from `first`.
-    pub fn set_layers(&mut self, first: u32, last: u32) {
+    pub fn set_layer_range(&mut self, first: u32, last: u32) {
         self.layers = [first, last];
     }
 }

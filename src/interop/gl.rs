@@ -7,7 +7,7 @@ use crate::driver::{self, Current, GlResource, Region};
 use crate::ffi::{Class, class};
 use crate::image::{Array, MipmappedArray};
 use crate::memory::{Buffer, Loan, Span};
-use crate::runtime::{Context, Device, Holding, Home, Lease, Resource, Stream, WhenIdle, resource};
+use crate::runtime::{Context, Device, Holding, Home, Lease, Resource, Stream, StreamState, WhenIdle, resource};
 use crate::types::{
     ErrorCode, GlDeviceList, GraphicsMapResourceFlags, GraphicsRegisterFlags, Locking, MemoryType, Result, bail,
     ensure, error,
@@ -17,13 +17,14 @@ class! {
     /// An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
     ///
     /// Making it and those two calls need an OpenGL context to be current. Its views can be used on any thread.
+    /// Where there is such a context, `close()` unmaps it too.
     #[extends(Resource)]
     pub struct GraphicsResource(ResourceState);
 }
 
 pub(crate) struct ResourceState {
-    /// Present while it is mapped.
-    loan: Mutex<Option<Loan>>,
+    /// Present while it is mapped, with the stream that mapped it.
+    loan: Mutex<Option<(Loan, StreamState)>>,
     registration: Arc<WhenIdle<Registration>>,
     flags: u32,
     is_image: bool,
@@ -33,6 +34,11 @@ pub(crate) struct ResourceState {
 impl Holding for ResourceState {
     fn lease(&self) -> &Lease {
         &self.lease
+    }
+
+    /// The program may go on to draw with it, and could no longer unmap it.
+    fn closing(&self) {
+        let _ = self.unmap(None);
     }
 }
 
@@ -67,10 +73,27 @@ const TARGETS: [(u32, &str); 6] = [
 ];
 
 impl ResourceState {
+    fn unmap(&self, stream: Option<&StreamState>) -> Result<()> {
+        self.lease.driver.check_usable()?;
+        let mut mapped = self.loan.locked();
+        let Some((loan, mapping_stream)) = &*mapped else { bail!(NOT_MAPPED, "the resource is not mapped") };
+        let stream = stream.unwrap_or(mapping_stream);
+        stream.check_not_capturing(&self.lease.driver.enter()?)?;
+        driver::check_gl_context()?;
+        loan.end(stream, || {
+            let queue = stream.enter()?;
+            self.registration.resource.unmap(&queue.current, queue.stream)
+        })?;
+        self.registration.is_mapped.store(false, Relaxed);
+        let ended = mapped.take();
+        drop((mapped, ended));
+        Ok(())
+    }
+
     /// Runs `make` on the mapped resource, which no other thread can unmap meanwhile.
     fn view<T>(&self, of_image: bool, make: impl FnOnce(GlResource, &Current, Span) -> Result<T>) -> Result<T> {
         let (current, loan) = (self.lease.driver.enter()?, self.loan.locked());
-        let Some(loan) = &*loan else { bail!(NOT_MAPPED, "the resource is not mapped; call map() first") };
+        let Some((loan, _)) = &*loan else { bail!(NOT_MAPPED, "the resource is not mapped; call map() first") };
         ensure!(self.is_image || !of_image, NOT_MAPPED_AS_ARRAY, "the resource is a buffer; use get_buffer()");
         ensure!(!self.is_image || of_image, NOT_MAPPED_AS_POINTER, "the resource is an image; use get_array()");
         make(self.registration.resource, &current, loan.span.clone())
@@ -151,7 +174,7 @@ impl GraphicsResource {
             let region = if state.is_image { Ok(Region::empty(MemoryType::DEVICE)) } else { gl.region(&queue.current) };
             let region = region.inspect_err(|_| _ = gl.unmap(&queue.current, queue.stream))?;
             state.registration.is_mapped.store(true, Relaxed);
-            *loan = Some(Loan::new(&state.lease, region, read_only, state.registration.clone()));
+            *loan = Some((Loan::new(&state.lease, region, read_only, state.registration.clone()), stream.clone()));
         }
         self.notify("mapped");
         Ok(())
@@ -160,18 +183,11 @@ impl GraphicsResource {
     /// Gives it back. OpenGL's later work follows that on `stream`, and on every other stream that used a view.
     ///
     /// From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
+    /// It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
     pub fn unmap(&self, stream: &Stream) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
         state.lease.check_same(&stream.lease, "resource", "stream")?;
-        stream.check_not_capturing(&state.lease.driver.enter()?)?;
-        let mut loan = state.loan.locked();
-        loan.as_ref().ok_or_else(|| error!(NOT_MAPPED, "the resource is not mapped"))?.end(&stream, || {
-            let queue = stream.enter()?;
-            state.registration.resource.unmap(&queue.current, queue.stream)
-        })?;
-        state.registration.is_mapped.store(false, Relaxed);
-        let ended = loan.take();
-        drop((loan, ended));
+        state.unmap(Some(&stream))?;
         self.notify("mapped");
         // A loop of frames may have no other call that sweeps.
         state.lease.sweep();

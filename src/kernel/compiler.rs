@@ -207,7 +207,7 @@ impl Recipe {
             has_handle
                 .then(|| Question::by_name(symbol, &name_in_source(symbol).unwrap_or_else(|| source_name(symbol))))
         };
-        let disguised = probe::disguises(self.texts())
+        let disguised = probe::disguises(self.texts().chain(&self.options))
             .map(|prologue| ask(&prologue, symbols.iter().filter_map(by_name).collect()))
             .unwrap_or_default();
         let record = |symbol: &String| {

@@ -113,7 +113,8 @@ impl Layout {
             run *= axes.next().filter(|(_, stride)| **stride == run as i64)?.0;
         }
         let mut next_stride = || axes.next().map(|(_, stride)| (*stride).max(0) as u64);
-        let pitch = if height > 1 { next_stride()? } else { width };
+        // Slices of a single row step as rows do.
+        let pitch = next_stride().unwrap_or(width);
         let slice = next_stride().unwrap_or(pitch.saturating_mul(height));
         let fits = (width..=i32::MAX as u64).contains(&pitch) && slice % pitch == 0;
         fits.then(|| (pitch, slice / pitch)).filter(|(_, rows)| (height..=i32::MAX as u64).contains(rows))

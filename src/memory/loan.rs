@@ -8,7 +8,7 @@ use super::allocation::{Allocation, Lender};
 use crate::driver::Region;
 use crate::ffi::Calls;
 use crate::runtime::{Holding, Lease, StreamState};
-use crate::types::{Locking, Result};
+use crate::types::{Locking, Result, ensure};
 
 /// The calls that have been admitted to the memory, or `None` once it has been taken back.
 pub(super) struct Term(Mutex<Option<Calls>>);
@@ -35,6 +35,11 @@ impl Loan {
     /// Refuses new work, puts `stream` behind all that there is, and runs `give_back`. If that fails, the loan goes on.
     pub(crate) fn end(&self, stream: &StreamState, give_back: impl FnOnce() -> Result<()>) -> Result<()> {
         let uses = &self.span.allocation.uses;
+        ensure!(
+            !self.term.0.locked().as_ref().is_some_and(Calls::include_this_thread),
+            ILLEGAL_STATE,
+            "this is a callback from within a call that is using the memory"
+        );
         uses.wait_for_backlogs();
         let calls = self.term.0.locked().take();
         calls.into_iter().for_each(Calls::wait);

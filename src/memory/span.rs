@@ -75,6 +75,10 @@ impl Span {
         Self::private(lease, Region::empty(MemoryType::DEVICE), lender)
     }
 
+    pub(crate) fn shares_allocation_with(&self, other: &Self) -> bool {
+        Arc::ptr_eq(&self.allocation, &other.allocation)
+    }
+
     /// Unlike `admits`, this does not count as a use.
     pub(crate) fn is_read_only(&self) -> bool {
         let is_granted = matches!(self.allocation.reach, Reach::Granted(_));

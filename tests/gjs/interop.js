@@ -52,6 +52,22 @@ run({
         return onStandIn ? 'the stand-in driver runs no kernels' : equal(fromBytes(to.read(stream), to.dtype), [1.5, 3, 4]);
     },
 
+    'levels, views, linear and pitched memory, and copies'() {
+        const {UNSIGNED_INT8} = CudaGst.array_format;
+        const mipmap = CudaGst.MipmappedArray.new(context, UNSIGNED_INT8, 4, CudaGst.Extent.new(4, 2, 0), 0, 2);
+        const [level, rows] = [mipmap.get_level(1), CudaGst.Tensor.new_pitched(stream, CudaGst.DataType.UINT8, [1, 2, 4], 0)];
+        rows.write(stream, toBytes(texels));
+        level.copy_from_tensor(stream, rows);
+        level.slice(1, 0, 0, CudaGst.Extent.new(1, 1, 0)).copy_to_buffer(stream, rows.buffer, 0);
+        equal([...rows.read(stream).toArray()], [5, 6, 7, 8, 5, 6, 7, 8]);
+        const textures = [
+            CudaGst.Texture.new_from_mipmapped_array(mipmap, null, CudaGst.ResourceViewDesc.new(CudaGst.resourceViewFormat.FLOAT_1X32)),
+            CudaGst.Texture.new_from_buffer(rows.buffer, UNSIGNED_INT8, 4, null),
+            CudaGst.Texture.new_from_tensor(rows, null),
+        ];
+        equal(textures.map(texture => texture.resource_type), [1, 2, 3]);
+    },
+
     'an image of Vulkan is written'() {
         const reason = missing(Headless.vulkan_start);
         if (reason)

@@ -212,17 +212,18 @@ def test_an_array_outlasts_its_work_and_then_goes(context, stream):
 
 
 def test_a_captured_copy_keeps_the_array(context, stream):
-    array, buffer = new_array(context), CudaGst.Buffer.new(stream, 128)
+    array, buffer = new_array(context, extent=(8, 0, 2), flags=Flags.LAYERED), CudaGst.Buffer.new(stream, 68)
     values = fill_with_noise(array, stream)
     stream.begin_capture()
     with fails("STREAM_CAPTURE_UNSUPPORTED"):
-        array.write(stream, bytes(128))
-    array.copy_to_buffer(stream, buffer, 0)
+        array.write(stream, bytes(64))
+    array.copy_to_buffer(stream, buffer, 36)
     graph = stream.end_capture()
     array.close()
     free_memory(context)
     graph.launch(stream)
-    assert read(buffer, stream) == values.tobytes()
+    found = read(buffer, stream)
+    assert found[:32] + found[36:] == values.tobytes()
 
 
 def test_a_wrapped_array(context, stream):

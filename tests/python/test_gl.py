@@ -1,6 +1,7 @@
 """OpenGL's buffers and textures. Beside the stand-in driver, Mesa's software renderer takes NVIDIA's place."""
 
 import contextlib
+import ctypes
 import os
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -26,7 +27,7 @@ from support import (
 from waiting import Call
 
 Resource, Register, Map = CudaGst.GraphicsResource, CudaGst.graphicsRegisterFlags, CudaGst.graphicsMapResourceFlags
-GL_TEXTURE_2D = 0x0DE1
+GL_TEXTURE_2D, GL_RENDERBUFFER, GL_RGBA8 = 0x0DE1, 0x8D41, 0x8058
 # The target, the extent, the levels and the flags.
 TEXTURES = {
     "2D": (GL_TEXTURE_2D, (13, 7, 0), 3, 0),
@@ -106,11 +107,15 @@ def test_a_texture_both_ways(context, stream, kind):
     assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, 4 if count > 1 else 1, flags)
     for level, data in enumerate(written):
         assert b"".join(resource.get_array(layer, level).read(stream).get_data() for layer in layers) == data
-    assert [level.read(stream).get_data() for level in levels_of(mipmap)[:count]] == written
     for place in [(len(layers), 0), (0, 4)]:
         with fails("INVALID_VALUE", "has no level"):
             resource.get_array(*place)
-    written = [fill_with_noise(level, stream).tobytes() for level in levels_of(mipmap)[:count]]
+    parts = [[level] for level in levels_of(mipmap)[:count]]
+    if kind == "cube map":
+        parts = [[resource.get_array(face, level) for face in layers] for level in range(count)]
+        with contextlib.nullcontext() if ON_STAND_IN else fails("NOT_SUPPORTED", "face by face"):
+            mipmap.get_level(0).read(stream)
+    written = [b"".join(fill_with_noise(part, stream).tobytes() for part in level) for level in parts]
     resource.unmap(stream)
     assert [Headless.gl_read_texture(name, level).get_data() for level in range(count)] == written
 
@@ -136,6 +141,67 @@ def test_a_kernel_goes_from_one_texture_to_another(context, stream):
         mirror.launch(stream, CudaGst.LaunchConfig.new([8, 4], [1]), images)
         reading.unmap(stream), writing.unmap(stream)
         assert Headless.gl_read_texture(second, 0).get_data() == np.flip(values, 1).tobytes()
+
+
+@needs_gpu
+def test_a_cube_map_is_sampled(context, stream):
+    source = "__global__ void k(cudaTextureObject_t t, uchar4 *out) { *out = texCubemapLod<uchar4>(t, 0, -1, 0, 1); }"
+    name, faces, out = Headless.gl_new_texture(0x8513, 2, 2, 0, 2), os.urandom(24), CudaGst.Buffer.new(stream, 4)
+    Headless.gl_write_texture(name, 1, GLib.Bytes(faces))
+    with Resource.new_from_gl_image(context, name, 0x8513, 0) as resource:
+        resource.map(stream, Map.NONE)
+        texture = CudaGst.Texture.new_from_mipmapped_array(resource.get_mipmapped_array(), None, None)
+        kernel_from(context, source, "k").launch(stream, ONE, [texture, out])
+    assert read(out, stream) == faces[12:16]
+
+
+@pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver has no renderbuffers")
+def test_a_renderbuffer(context, stream):
+    gl, name, (texture, _) = ctypes.CDLL("libGL.so.1"), ctypes.c_uint(), new_image(context)
+    gl.glCreateRenderbuffers(1, ctypes.byref(name))
+    gl.glNamedRenderbufferStorage(name, GL_RGBA8, 8, 4)
+    with Resource.new_from_gl_image(context, name.value, GL_RENDERBUFFER, 0) as resource:
+        resource.map(stream, Map.WRITE_DISCARD)
+        values = fill_with_noise(resource.get_array(0, 0), stream)
+    gl.glCopyImageSubData(name, GL_RENDERBUFFER, 0, 0, 0, 0, texture, GL_TEXTURE_2D, 0, 0, 0, 0, 8, 4, 1)
+    assert Headless.gl_read_texture(texture, 0).get_data() == values.tobytes()
+
+
+def test_closing_unmaps(context, stream):
+    name, resource = new_buffer(context)
+    with resource:
+        resource.map(stream, Map.NONE)
+        view = resource.get_buffer()
+        view.fill(stream, 6)
+    assert in_gl(name) == b"\6" * 16
+    with fails("NOT_MAPPED"):
+        view.fill(stream, 0)
+
+
+def test_a_callback_cannot_unmap_what_its_caller_is_using(context, stream):
+    (_, resource), owner, refusals = new_buffer(context, bytes(4 << 20)), CudaGst.Buffer.new_shareable(context, 4), []
+
+    def release():
+        owner.get_size()
+        with fails("ILLEGAL_STATE", "callback"):
+            resource.unmap(stream)
+        refusals.append(1)
+
+    resource.map(stream, Map.NONE)
+    view, wrapped = resource.get_buffer(), CudaGst.Buffer.new_wrapped(context, owner.get_address(), 4, release)
+    with held(stream):
+        wrapped.fill(stream, 0), wrapped.close()
+    assert read(view, stream) == bytes(4 << 20) and refusals == [1] and resource.unmap(stream)
+
+
+def test_a_call_that_a_capture_refuses_leaves_nothing_in_it(context, stream):
+    _, resource = new_image(context)
+    resource.map(stream, Map.NONE)
+    stream.begin_capture()
+    with fails("STREAM_CAPTURE_UNSUPPORTED"):
+        resource.get_array(0, 0).write(stream, bytes(128))
+    graph = stream.end_capture()
+    assert resource.unmap(stream) and graph.launch(stream)
 
 
 def test_calls_out_of_turn(context, other_context, stream):
@@ -257,7 +323,7 @@ def test_bad_registrations(context, stream):
         ("for images alone", Resource.new_from_gl_buffer, buffer, Register.TEXTURE_GATHER),
         ("rule each other out", Resource.new_from_gl_buffer, buffer, 3),
         ("no combination", Resource.new_from_gl_buffer, buffer, 16),
-        (f"no GL_RENDERBUFFER {texture}", Resource.new_from_gl_image, texture, 0x8D41, 0),
+        (f"no GL_RENDERBUFFER {texture}", Resource.new_from_gl_image, texture, GL_RENDERBUFFER, 0),
         ("must be one of GL_TEXTURE_2D", Resource.new_from_gl_image, texture, 0x0DE0, 0),
     ]:
         with fails("INVALID_VALUE", words):
@@ -314,7 +380,7 @@ def test_a_view_outlives_its_resource_and_the_exit_is_clean():
         resource.map(stream, Map.NONE), survivor.map(stream, Map.NONE)
         view = resource.get_buffer()
         with held(stream):
-            resource.close()
+            del resource
             view.fill(stream, 9)
             view.close()
         on_another_thread(lambda: free_memory(context))

@@ -110,7 +110,8 @@ def test_each_address_mode_and_filter(context, stream, kind, mode, filter):
         if kind == "pitched":
             rows = Tensor.new_pitched(stream, array.get_dtype(), array.get_shape(), 0)
             array.copy_to_tensor(stream, rows)
-            texture = Texture.new_from_tensor(rows, desc)
+            pitched = (rows.get_buffer(), Format.FLOAT, 4, *extent, rows.get_strides()[0], desc)
+            texture = Texture.new_from_pitched_buffer(*pitched) if normalized else Texture.new_from_tensor(rows, desc)
             rows.close()
         else:
             texture = Texture.new_from_array(array, desc, None)
@@ -178,7 +179,7 @@ def test_cubemaps(context, stream, kind, first):
     array = new_array(context, "float32", 4, *SHAPES[kind])
     values, places = fill_with_noise(array, stream)[6 * first :], scatter((7, 7), 0)
     layers = generator.integers(0, len(values), len(places))
-    texture = Texture.new_from_array(array, None, view_as("NONE", layers=(6, 11)) if first else None)
+    texture = Texture.new_from_array(array, None, view_as("NONE", layer_range=(6, 11)) if first else None)
     found = on_gpu(stream, texture, kind, np.c_[directions(layers % 6, places / 3.5 - 1), layers // 6])
     assert_near(found, on_cpu(values, np.c_[places, layers]))
 
@@ -206,7 +207,7 @@ def test_levels(context, stream, within, between, first, bias, clamp):
         mipmap_level_clamp=clamp,
         trilinear_optimization=False,
     )
-    texture = Texture.new_from_mipmapped_array(mipmap, desc, view_as("NONE", levels=(first, 3)) if first else None)
+    texture = Texture.new_from_mipmapped_array(mipmap, desc, view_as("NONE", level_range=(first, 3)) if first else None)
     places = scatter((32, 16), 0.1) / (32, 16)
     each = np.array([on_cpu(level, places * level.shape[1::-1], within) for level in values])
     for asked in (-1, 0, 0.25, 0.75, 1, 1.75, 2.25, 3, 7):
@@ -231,7 +232,7 @@ def test_anisotropy_keeps_a_finer_level(context, stream):
 def test_views_of_layers_and_formats(context, stream):
     array, places = new_array(context, "uint8", 4, (13, 7, 4), Flags.LAYERED), scatter((13, 7, 2))
     values = fill_with_noise(array, stream)
-    texture = Texture.new_from_array(array, None, view_as("SINT_2X16", layers=(1, 2)))
+    texture = Texture.new_from_array(array, None, view_as("SINT_2X16", layer_range=(1, 2)))
     places[:, 2] = places[:, 2].clip(0).astype(int)
     assert_near(
         on_gpu(stream, texture, "2D layered", places, "int32")[:, :2], on_cpu(values[1:3].view("int16"), places)

@@ -153,6 +153,7 @@ def test_nothing_is_left_behind():
         ("uint8", {"srgb": True}, "sRGB needs"),
         ("uint8", {"seamless_cubemap": True}, "only a CUBEMAP"),
         ("uint8", {"border_color": (0.5, 0, 0, 0)}, "has 0.5, and the texture is read as uint8"),
+        ("float32", {"border_color": (1e300, 0, 0, 0)}, "no finite float"),
         ("int8", {"border_color": (0, 128, 0, 0)}, "has 128"),
     ],
 )
@@ -190,20 +191,23 @@ def test_each_setting_reads_back():
     ]:
         with fails("INVALID_VALUE"):
             action(*arguments)
-    view = view_as("UINT_1X8", levels=(1, 2), layers=(3, 4))
-    assert (view.get_format(), view.get_levels(), view.get_layers()) == (1, [1, 2], [3, 4])
+    view = view_as("UINT_1X8", level_range=(1, 2), layer_range=(3, 4))
+    assert (view.get_format(), view.get_level_range(), view.get_layer_range()) == (1, [1, 2], [3, 4])
 
 
 def test_bad_views(context):
     mipmap = new_mipmap(context, 3)
     for words, view in [
         ("takes 16 bytes at a time, and the array's texels have 4", view_as("FLOAT_4X32")),
-        ("levels 1 to 3, and the array 0 to 2", view_as("NONE", levels=(1, 3))),
-        ("levels 2 to 1", view_as("NONE", levels=(2, 1))),
-        ("layers 0 to 1, and the array 0 to 0", view_as("NONE", layers=(0, 1))),
+        ("levels 1 to 3, and the array 0 to 2", view_as("NONE", level_range=(1, 3))),
+        ("levels 2 to 1", view_as("NONE", level_range=(2, 1))),
+        ("layers 0 to 1, and the array 0 to 0", view_as("NONE", layer_range=(0, 1))),
     ]:
         with fails("INVALID_VALUE", words):
             Texture.new_from_mipmapped_array(mipmap, None, view)
+    with fails("INVALID_VALUE", "whole cubes"):
+        cubes = new_array(context, extent=(4, 4, 12), flags=Flags.CUBEMAP | Flags.LAYERED)
+        Texture.new_from_array(cubes, None, view_as("NONE", layer_range=(1, 3)))
     with fails("INVALID_VALUE", "needs an array of UNSIGNED_INT32"):
         Texture.new_from_array(new_array(context, "uint16"), None, view_as("UNSIGNED_BC1"))
     with fails("NOT_SUPPORTED", "takes no view"):
@@ -217,7 +221,8 @@ def test_bad_views(context):
 def test_bad_linear_and_pitched_memory(stream):
     buffer, floats = Tensor.new_pitched(stream, DataType.UINT8, [2, 512], 0).get_buffer(), (Format.FLOAT, 1)
     assert (
-        Texture.new_from_pitched(buffer, *floats, 8, 32, 32, None).get_resource_type() == CudaGst.resourcetype.PITCH2D
+        Texture.new_from_pitched_buffer(buffer, *floats, 8, 32, 32, None).get_resource_type()
+        == CudaGst.resourcetype.PITCH2D
     )
 
     def tensor(dtype, shape, strides=None):
@@ -228,10 +233,10 @@ def test_bad_linear_and_pitched_memory(stream):
         ("no whole number", Texture.new_from_buffer, buffer.slice(0, 6), *floats, None),
         ("has 0 texels", Texture.new_from_buffer, buffer.slice(0, 0), *floats, None),
         ("tex1Dfetch() has no", Texture.new_from_buffer, buffer, *floats, sampling(filter_mode=Filter.LINEAR)),
-        ("multiple of 32", Texture.new_from_pitched, buffer, *floats, 8, 8, 48, None),
-        ("a row takes 36", Texture.new_from_pitched, buffer, *floats, 9, 8, 32, None),
-        ("the buffer has 1024", Texture.new_from_pitched, buffer, *floats, 8, 33, 32, None),
-        ("the width is 0", Texture.new_from_pitched, buffer, *floats, 0, 1, 32, None),
+        ("multiple of 32", Texture.new_from_pitched_buffer, buffer, *floats, 8, 8, 48, None),
+        ("a row takes 36", Texture.new_from_pitched_buffer, buffer, *floats, 9, 8, 32, None),
+        ("the buffer has 1024", Texture.new_from_pitched_buffer, buffer, *floats, 8, 33, 32, None),
+        ("the width is 0", Texture.new_from_pitched_buffer, buffer, *floats, 0, 1, 32, None),
         ("cannot hold float64", *tensor(DataType.FLOAT64, [4, 4])),
         ("neither", *tensor(DataType.FLOAT32, [4])),
         ("not 3", *tensor(DataType.UINT8, [2, 32, 3])),

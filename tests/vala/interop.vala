@@ -42,6 +42,18 @@ void texture_to_surface (CudaGst.Context context, CudaGst.Stream stream) throws 
         assert (to.read (stream).compare (new Bytes ({ 5, 6, 7, 8, 9, 10, 11, 12 })) == 0);
 }
 
+void levels_and_copies (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var mipmap = new CudaGst.MipmappedArray (context, UNSIGNED_INT8, 4, new CudaGst.Extent (4, 2, 0), 0, 2);
+    var rows = new CudaGst.Tensor.pitched (stream, UINT8, { 1, 2, 4 }, 0);
+    mipmap.get_level (1).write (stream, texels ());
+    mipmap.get_level (1).copy_to_tensor (stream, rows);
+    assert (rows.read (stream).compare (texels ()) == 0);
+    var view = new CudaGst.ResourceViewDesc (FLOAT_1X32);
+    view.set_level_range (1, 1);
+    assert (new CudaGst.Texture.from_mipmapped_array (mipmap, null, view).resource_type == MIPMAPPED_ARRAY);
+    assert (new CudaGst.Texture.from_tensor (rows, null).resource_type == PITCH2D);
+}
+
 void vulkan (CudaGst.Context context, CudaGst.Stream stream) throws Error {
     Headless.vulkan_start ();
     var image = new Headless.Memory.image (4, 4, 2, 0, 0, 2, true, false);
@@ -86,6 +98,7 @@ void gl (CudaGst.Context context, CudaGst.Stream stream) throws Error {
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/texture-to-surface", () => run (texture_to_surface));
+    Test.add_func ("/levels-and-copies", () => run (levels_and_copies));
     Test.add_func ("/vulkan", () => run (vulkan));
     Test.add_func ("/gl", () => run (gl));
     return Test.run ();
