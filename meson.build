@@ -13,7 +13,8 @@ gobject = dependency('gobject-2.0', version: '>= 2.74')
 gio = dependency('gio-2.0')
 introspection = dependency('gobject-introspection-1.0')
 rust_needs = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
-python = import('python').find_installation(get_option('python'), required: get_option('python_override'))
+wheel = get_option('wheel')
+python = import('python').find_installation(wheel ? '' : get_option('python'), required: wheel ? true : get_option('python_override'))
 
 prefix = get_option('prefix')
 libdir = prefix / get_option('libdir')
@@ -30,6 +31,11 @@ if taken or typelib_dir == system_typelib_dir or fs.is_samepath(typelib_dir, sys
   typelib_dir = libdir / 'cudagst' / 'girepository-1.0'
   gir_dir = datadir / 'cudagst' / 'gir-1.0'
 endif
+library_dir = get_option('libdir')
+if wheel
+  library_dir = python.get_install_dir(pure: false, subdir: 'cudagst')
+  typelib_dir = library_dir
+endif
 
 rust = custom_target('rust',
   output: ['libcudagst_rust.a', 'cudagst-info', 'libcudagst_python.a'],
@@ -45,7 +51,6 @@ rust = custom_target('rust',
 )
 
 headers = files('include/cudagst/cudagst-cuda.h', 'include/cudagst/cudagst.h')
-install_headers(headers, subdir: 'cudagst-1.0/cudagst')
 
 libcudagst = shared_library('cudagst',
   link_whole: rust[0],
@@ -56,17 +61,22 @@ libcudagst = shared_library('cudagst',
   link_depends: [headers, 'src/cudagst.map'],
   version: '1.0.0',
   install: true,
+  install_dir: library_dir,
 )
 cudagst = declare_dependency(link_with: libcudagst, include_directories: 'include', dependencies: [gobject, gio])
 
-import('pkgconfig').generate(libcudagst,
-  name: 'CudaGst',
-  filebase: 'cudagst-1.0',
-  description: 'CUDA for GObject languages',
-  subdirs: 'cudagst-1.0',
-  requires: ['gobject-2.0', 'gio-2.0'],
-  variables: {'typelibdir': typelib_dir, 'girdir': gir_dir, 'gjsdir': gjs_dir},
-)
+if not wheel
+  install_headers(headers, subdir: 'cudagst-1.0/cudagst')
+  install_data('bindings/gjs/cudagst.js', install_dir: gjs_dir)
+  import('pkgconfig').generate(libcudagst,
+    name: 'CudaGst',
+    filebase: 'cudagst-1.0',
+    description: 'CUDA for GObject languages',
+    subdirs: 'cudagst-1.0',
+    requires: ['gobject-2.0', 'gio-2.0'],
+    variables: {'typelibdir': typelib_dir, 'girdir': gir_dir, 'gjsdir': gjs_dir},
+  )
+endif
 
 gir = gnome.generate_gir(libcudagst,
   sources: headers,
@@ -81,16 +91,15 @@ gir = gnome.generate_gir(libcudagst,
   extra_args: ['--quiet'],
   fatal_warnings: get_option('werror'),
   install: true,
+  install_gir: not wheel,
   install_dir_gir: gir_dir,
   install_dir_typelib: typelib_dir,
 )
 
-with_vala = find_program('vapigen', required: get_option('vapi')).found()
+with_vala = not wheel and find_program('vapigen', required: get_option('vapi')).found()
 if with_vala
   vapi = gnome.generate_vapi('cudagst-1.0', sources: gir[0], packages: ['gobject-2.0', 'gio-2.0'], metadata_dirs: meson.current_source_dir() / 'gir', install: true)
 endif
-
-install_data('bindings/gjs/cudagst.js', install_dir: gjs_dir)
 
 if python.found()
   subdir('bindings/python')

@@ -82,3 +82,12 @@ def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratio
         low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
         ratios = f"{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}" if with_ratios else ""
         print(f"{row.label:36}{statistics.median(each[column] for each in times):6.3f}{ratios}")
+
+
+def print_rates(rows: list[Row], times: list[list[float]]) -> None:
+    """Each rate is a share of the first row's in the same round."""
+    print(f"{'':36}{'µs':>6}    rate  quartiles")
+    for column, row in enumerate(rows):
+        low, rate, high = statistics.quantiles(each[0] / each[column] for each in times)
+        figures = f"{statistics.median(each[column] for each in times):6.0f}{rate:8.3f}  {low:.2f} to {high:.2f}"
+        print(f"{row.label:36}{figures}  {verdict(rate, row.target, at_least=True)}")

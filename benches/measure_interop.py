@@ -1,9 +1,8 @@
 """What a 4K frame's round trip from Vulkan through a kernel costs."""
 
 import os
-import statistics
 
-from contest import HERE, PROGRAMS, Contenders, Row, python_command, verdict
+from contest import HERE, PROGRAMS, Contenders, Row, print_rates, python_command
 
 ROWS = [
     Row("shared, raw driver from C", "c", "shared"),
@@ -24,11 +23,7 @@ def measure_interop(rounds: int) -> None:
     with Contenders(commands) as contenders:
         times = contenders.take_turns(ROWS, rounds, FRAMES)
         print(f"\nVulkan draws a 4K frame, a kernel filters it, and Vulkan reads it, over {rounds} rounds of {FRAMES}")
-        print(f"{'':36}{'µs':>6}    rate  quartiles")
-        for column, row in enumerate(ROWS):
-            low, rate, high = statistics.quantiles(each[0] / each[column] for each in times)
-            figures = f"{statistics.median(each[column] for each in times):6.0f}{rate:8.3f}  {low:.2f} to {high:.2f}"
-            print(f"{row.label:36}{figures}  {verdict(rate, row.target, at_least=True)}")
+        print_rates(ROWS, times)
 
         def usage() -> list[float]:
             return [contenders.ask(Row("", "python", way)) for way in ("host-memory", "gpu-memory", "files")]

@@ -6,6 +6,7 @@ import subprocess
 import sys
 from collections.abc import Callable
 
+from measure_exchange import measure_all_reduce, measure_exchange
 from measure_interop import measure_interop
 from measure_launch import measure_import, measure_launches, measure_start_up
 from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
@@ -30,6 +31,8 @@ def main() -> None:
         "staging": measure_staging,
         "ordering": lambda: measure_ordering(max(2, options.rounds // 4)),
         "interop": lambda: measure_interop(max(2, options.rounds // 4)),
+        "exchange": lambda: measure_exchange(options.rounds, peers),
+        "all-reduce": lambda: measure_all_reduce(max(2, options.rounds // 8), peers),
         "endurance": measure_endurance,
     }
     parser = argparse.ArgumentParser(description=__doc__)

@@ -4,13 +4,11 @@ import argparse
 import sys
 from pathlib import Path
 
-import gi
 import numpy
+from cudagst import CudaGst
+from gi.repository import GLib
 from numpy.typing import NDArray
 from PIL import Image, ImageOps
-
-gi.require_version("CudaGst", "1.0")
-from gi.repository import CudaGst, GLib
 
 HERE = Path(__file__).resolve().parent
 GAIN = 0.75
@@ -34,8 +32,7 @@ def edges_on_gpu(context: CudaGst.Context, program: CudaGst.Program, grey: Grey)
     out = CudaGst.Tensor.new(stream, CudaGst.DataType.UINT8, grey.shape)
     config = CudaGst.LaunchConfig.new([-(-width // 32), -(-height // 8)], [32, 8])
     kernel.launch(stream, config, [source, out, width, height, GAIN])
-    edges: Grey = out.numpy(stream)
-    return edges
+    return out.numpy(stream)
 
 
 def edges_in_numpy(grey: Grey) -> Grey:

@@ -6,10 +6,10 @@ import sys
 from pathlib import Path
 
 import gi
+from cudagst import CudaGst
 
-gi.require_version("CudaGst", "1.0")
 gi.require_version("Headless", "1.0")
-from gi.repository import CudaGst, GLib, Headless
+from gi.repository import GLib, Headless
 
 Flags = CudaGst.ArrayFlags
 

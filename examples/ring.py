@@ -5,28 +5,24 @@ Each process queues all its work at once, and neither host waits for the other u
 
 import multiprocessing
 from multiprocessing.connection import Connection
-from typing import Any
 
-import gi
 import numpy
-
-gi.require_version("CudaGst", "1.0")
-from gi.repository import CudaGst
+from cudagst import CudaGst
 
 FRAMES, SLOTS, FRAME_SIZE = 100, 4, 64 << 10
 # The ring starts with two counts of frames.
 PRODUCED, CONSUMED, FIRST_SLOT = 0, 4, 256
 
 
-def slot(ring: Any, frame: int) -> Any:
+def slot(ring: CudaGst.Buffer, frame: int) -> CudaGst.Buffer:
     return ring.slice(FIRST_SLOT + frame % SLOTS * FRAME_SIZE, FRAME_SIZE)
 
 
-def wait_for(stream: Any, ring: Any, counter: int, count: int) -> None:
+def wait_for(stream: CudaGst.Stream, ring: CudaGst.Buffer, counter: int, count: int) -> None:
     stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(ring, counter, count, CudaGst.streamWaitValue_flags.GEQ)])
 
 
-def announce(stream: Any, ring: Any, counter: int, count: int) -> None:
+def announce(stream: CudaGst.Stream, ring: CudaGst.Buffer, counter: int, count: int) -> None:
     stream.batch_mem_op([CudaGst.MemOp.new_write_value32(ring, counter, count, 0)])
 
 

@@ -1,10 +1,7 @@
 """Doubles four numbers on the GPU."""
 
-import gi
 import numpy
-
-gi.require_version("CudaGst", "1.0")
-from gi.repository import CudaGst
+from cudagst import CudaGst
 
 SOURCE = """
 extern "C" __global__ void scale(float factor, const float *x, float *out, int n) {

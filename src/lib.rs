@@ -15,14 +15,20 @@ mod memory;
 
 mod image;
 
+mod exchange;
+
 mod kernel;
 
 mod graph;
 
 mod interop;
 
+mod collective;
+
 mod exports;
 
+pub use collective::*;
+pub use exchange::*;
 pub use ffi::{Owner, Task};
 pub use graph::*;
 pub use image::*;

@@ -2,6 +2,8 @@ subdir('stand-in')
 
 executable('test-c', 'c/test.c', kwargs: c_program)
 executable('test-vala', 'vala/test.vala', kwargs: vala_program)
+executable('rank-c', 'c/rank.c', kwargs: c_program)
+executable('rank-vala', 'vala/rank.vala', kwargs: vala_program)
 executable('test-interop-c', 'c/interop.c', kwargs: c_program + {'dependencies': [c_program['dependencies'], headless]})
 executable('test-interop-vala', 'vala/interop.vala',
   kwargs: vala_program + {'dependencies': [vala_program['dependencies'], headless, headless_vapi]})

@@ -129,7 +129,8 @@ typedef enum {
   CUDA_GST_ERROR_COMPILE = 10002,
   CUDA_GST_ERROR_CLOSED = 10003,
   CUDA_GST_ERROR_FORKED = 10004,
-  CUDA_GST_ERROR_INTERNAL = 10005
+  CUDA_GST_ERROR_INTERNAL = 10005,
+  CUDA_GST_ERROR_PEER_LOST = 10006
 } CudaGstError;
 
 typedef enum {
@@ -194,6 +195,14 @@ typedef enum {
   CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_1010102 = 31
 } CudaGstChannelFormatKind;
 
+typedef enum {
+  CUDA_GST_REDUCE_OP_SUM = 0,
+  CUDA_GST_REDUCE_OP_PROD = 1,
+  CUDA_GST_REDUCE_OP_MAX = 2,
+  CUDA_GST_REDUCE_OP_MIN = 3,
+  CUDA_GST_REDUCE_OP_AVG = 4
+} CudaGstReduceOp;
+
 GType cuda_gst_address_mode_get_type (void);
 GType cuda_gst_array_format_get_type (void);
 GType cuda_gst_device_attribute_get_type (void);
@@ -227,6 +236,7 @@ GType cuda_gst_error_get_type (void);
 GType cuda_gst_data_type_get_type (void);
 GType cuda_gst_array_flags_get_type (void);
 GType cuda_gst_channel_format_kind_get_type (void);
+GType cuda_gst_reduce_op_get_type (void);
 
 /**
  * CudaGstArray:
@@ -335,6 +345,44 @@ GType cuda_gst_channel_format_desc_get_type (void);
 CudaGstChannelFormatDesc *cuda_gst_channel_format_desc_copy (const CudaGstChannelFormatDesc *self);
 void cuda_gst_channel_format_desc_free (CudaGstChannelFormatDesc *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstChannelFormatDesc, cuda_gst_channel_format_desc_free)
+
+/**
+ * CudaGstCommunicator:
+ *
+ * One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
+ *
+ * Its calls queue work on packed tensors. If that fails or times out later, the next wait for the stream says so.
+ */
+typedef struct _CudaGstCommunicator CudaGstCommunicator;
+GType cuda_gst_communicator_get_type (void);
+#define CUDA_GST_TYPE_COMMUNICATOR (cuda_gst_communicator_get_type ())
+#define CUDA_GST_COMMUNICATOR(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_COMMUNICATOR, CudaGstCommunicator))
+#define CUDA_GST_IS_COMMUNICATOR(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_COMMUNICATOR))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstCommunicator, g_object_unref)
+
+/**
+ * CudaGstCommunicator:handle:
+ *
+ * The raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted.
+ */
+
+/**
+ * CudaGstCommunicator:rank:
+ *
+ * This rank's number, from 0.
+ */
+
+/**
+ * CudaGstCommunicator:size:
+ *
+ * The number of ranks.
+ */
+
+/**
+ * CudaGstCommunicator:timeout-ms:
+ *
+ * How long a collective may take once its stream has reached it, in milliseconds. 0 is no limit.
+ */
 
 /**
  * CudaGstContext:
@@ -533,6 +581,20 @@ GType cuda_gst_external_semaphore_wait_params_get_type (void);
 CudaGstExternalSemaphoreWaitParams *cuda_gst_external_semaphore_wait_params_copy (const CudaGstExternalSemaphoreWaitParams *self);
 void cuda_gst_external_semaphore_wait_params_free (CudaGstExternalSemaphoreWaitParams *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreWaitParams, cuda_gst_external_semaphore_wait_params_free)
+
+/**
+ * CudaGstForeignTensor:
+ *
+ * Another library's tensor, taken over from DLPack and not yet looked into.
+ *
+ * `Kernel.launch()` takes it as it takes a `Tensor`, for less than making one would cost.
+ */
+typedef struct _CudaGstForeignTensor CudaGstForeignTensor;
+GType cuda_gst_foreign_tensor_get_type (void);
+#define CUDA_GST_TYPE_FOREIGN_TENSOR (cuda_gst_foreign_tensor_get_type ())
+CudaGstForeignTensor *cuda_gst_foreign_tensor_copy (const CudaGstForeignTensor *self);
+void cuda_gst_foreign_tensor_free (CudaGstForeignTensor *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstForeignTensor, cuda_gst_foreign_tensor_free)
 
 /**
  * CudaGstGraph:
@@ -995,6 +1057,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
  */
 
 /**
+ * CudaGstTensor:dlpack-device-id:
+ *
+ * The device's number that it is exported with.
+ */
+
+/**
+ * CudaGstTensor:dlpack-device-type:
+ *
+ * The `DLDeviceType` that it is exported with.
+ */
+
+/**
  * CudaGstTensor:dtype:
  *
  * The type of the elements.
@@ -1016,6 +1090,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
  * CudaGstTensor:packed:
  *
  * Whether the elements follow one another in row-major order, with no gaps.
+ */
+
+/**
+ * CudaGstTensor:read-only:
+ *
+ * Whether writing through this view is refused.
  */
 
 /**
@@ -1089,6 +1169,14 @@ gint cuda_gst_get_driver_version (GError **error);
  * Returns: (transfer full) (array zero-terminated=1):
  */
 gchar **cuda_gst_get_include_paths (GError **error);
+
+/**
+ * cuda_gst_get_nccl_version:
+ * @error:
+ *
+ * NCCL's version, as 10000 × major + 100 × minor + patch. This loads it.
+ */
+gint cuda_gst_get_nccl_version (GError **error);
 
 /**
  * cuda_gst_get_nvrtc_path:
@@ -1875,6 +1963,205 @@ void cuda_gst_channel_format_desc_set_z (CudaGstChannelFormatDesc *self, gint z)
  * The driver's name for the format. If CUDA cannot hold it, the error says why.
  */
 CUarray_format cuda_gst_channel_format_desc_to_array_format (const CudaGstChannelFormatDesc *self, GError **error);
+
+/**
+ * cuda_gst_communicator_all_gather:
+ * @self:
+ * @stream:
+ * @source:
+ * @destination:
+ * @error:
+ *
+ * Gives every rank's `destination` all ranks' `source`, stacked on a new first axis or joined along the first.
+ */
+gboolean cuda_gst_communicator_all_gather (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, GError **error);
+
+/**
+ * cuda_gst_communicator_all_reduce:
+ * @self:
+ * @stream:
+ * @source:
+ * @destination:
+ * @op:
+ * @error:
+ *
+ * Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.
+ */
+gboolean cuda_gst_communicator_all_reduce (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, GError **error);
+
+/**
+ * cuda_gst_communicator_begin_group:
+ * @self:
+ * @error:
+ *
+ * From now on this communicator's calls, on any thread, are only checked. `end_group()` queues them together.
+ */
+gboolean cuda_gst_communicator_begin_group (CudaGstCommunicator *self, GError **error);
+
+/**
+ * cuda_gst_communicator_broadcast:
+ * @self:
+ * @stream:
+ * @source: (nullable):
+ * @destination:
+ * @root:
+ * @error:
+ *
+ * Copies the `source` of `root` to every rank's `destination`. The others need no `source`.
+ */
+gboolean cuda_gst_communicator_broadcast (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, guint root, GError **error);
+
+/**
+ * cuda_gst_communicator_check:
+ * @self:
+ * @error:
+ *
+ * Fails with the reason if the communicator has failed, for a program that waits through events or elsewhere.
+ */
+gboolean cuda_gst_communicator_check (CudaGstCommunicator *self, GError **error);
+
+/**
+ * cuda_gst_communicator_create_id:
+ * @error:
+ *
+ * A new id, which one rank makes and the launcher hands to all. It is NCCL's own 128 bytes.
+ *
+ * The others reach this process to join, so it must be running then. Each id serves one communicator.
+ *
+ * Returns: (transfer full):
+ */
+GBytes *cuda_gst_communicator_create_id (GError **error);
+
+/**
+ * cuda_gst_communicator_end_group:
+ * @self:
+ * @error:
+ *
+ * Queues the group's calls, so that none waits for another. Even if that fails, the group is over.
+ */
+gboolean cuda_gst_communicator_end_group (CudaGstCommunicator *self, GError **error);
+
+/**
+ * cuda_gst_communicator_get_handle:
+ * @self:
+ *
+ * The raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted.
+ */
+guint64 cuda_gst_communicator_get_handle (CudaGstCommunicator *self);
+
+/**
+ * cuda_gst_communicator_get_rank:
+ * @self:
+ *
+ * This rank's number, from 0.
+ */
+guint cuda_gst_communicator_get_rank (CudaGstCommunicator *self);
+
+/**
+ * cuda_gst_communicator_get_size:
+ * @self:
+ *
+ * The number of ranks.
+ */
+guint cuda_gst_communicator_get_size (CudaGstCommunicator *self);
+
+/**
+ * cuda_gst_communicator_get_timeout_ms:
+ * @self:
+ *
+ * How long a collective may take once its stream has reached it, in milliseconds. 0 is no limit.
+ */
+guint cuda_gst_communicator_get_timeout_ms (CudaGstCommunicator *self);
+
+/**
+ * cuda_gst_communicator_new:
+ * @context:
+ * @id:
+ * @rank:
+ * @size:
+ * @error:
+ *
+ * Joins as `rank` of `size`, and waits until all have. `context` is a primary one. The timeout is five minutes.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstCommunicator *cuda_gst_communicator_new (CudaGstContext *context, GBytes *id, guint rank, guint size, GError **error);
+
+/**
+ * cuda_gst_communicator_new_full:
+ * @context:
+ * @id:
+ * @rank:
+ * @size:
+ * @timeout_ms:
+ * @error:
+ *
+ * Like `new()`, with a time limit for joining and for each collective. 0 is none.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstCommunicator *cuda_gst_communicator_new_full (CudaGstContext *context, GBytes *id, guint rank, guint size, guint timeout_ms, GError **error);
+
+/**
+ * cuda_gst_communicator_receive:
+ * @self:
+ * @stream:
+ * @destination:
+ * @peer:
+ * @error:
+ *
+ * Receives what `peer` sends.
+ */
+gboolean cuda_gst_communicator_receive (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *destination, guint peer, GError **error);
+
+/**
+ * cuda_gst_communicator_reduce:
+ * @self:
+ * @stream:
+ * @source:
+ * @destination: (nullable):
+ * @op:
+ * @root:
+ * @error:
+ *
+ * Like `all_reduce()`, but only `root` gets the result. The others need no `destination`.
+ */
+gboolean cuda_gst_communicator_reduce (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, guint root, GError **error);
+
+/**
+ * cuda_gst_communicator_reduce_scatter:
+ * @self:
+ * @stream:
+ * @source:
+ * @destination:
+ * @op:
+ * @error:
+ *
+ * Reduces all ranks' `source`, and gives each rank its own part. The shapes are as in `all_gather()`, swapped.
+ */
+gboolean cuda_gst_communicator_reduce_scatter (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, GError **error);
+
+/**
+ * cuda_gst_communicator_send:
+ * @self:
+ * @stream:
+ * @source:
+ * @peer:
+ * @error:
+ *
+ * Sends to `peer`, which must `receive()` as many bytes. Ranks that do both at once need a group.
+ */
+gboolean cuda_gst_communicator_send (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, guint peer, GError **error);
+
+/**
+ * cuda_gst_communicator_set_timeout_ms:
+ * @self:
+ * @timeout_ms:
+ * @error:
+ *
+ * Changes the time limit, for queued collectives too.
+ */
+gboolean cuda_gst_communicator_set_timeout_ms (CudaGstCommunicator *self, guint timeout_ms, GError **error);
 
 /**
  * cuda_gst_context_enable_peer_access:
@@ -2742,6 +3029,59 @@ void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved (CudaGstEx
  * Returns: (transfer full):
  */
 GBytes *cuda_gst_external_semaphore_wait_params_to_bytes (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_foreign_tensor_make_read_only:
+ * @self:
+ *
+ * Has writes to it refused, whatever DLPack's flags said.
+ */
+void cuda_gst_foreign_tensor_make_read_only (CudaGstForeignTensor *self);
+
+/**
+ * cuda_gst_foreign_tensor_new:
+ * @managed:
+ * @error:
+ *
+ * Takes over the `DLManagedTensorVersioned` at this address.
+ *
+ * Its deleter is called, on any thread, once nothing needs the memory. That is at once if this fails.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstForeignTensor *cuda_gst_foreign_tensor_new (guint64 managed, GError **error);
+
+/**
+ * cuda_gst_foreign_tensor_new_legacy:
+ * @managed:
+ * @error:
+ *
+ * Like `new()`, for a `DLManagedTensor`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstForeignTensor *cuda_gst_foreign_tensor_new_legacy (guint64 managed, GError **error);
+
+/**
+ * cuda_gst_foreign_tensor_set_producer_stream:
+ * @self:
+ * @handle:
+ *
+ * Names the `CUstream` that makes the elements, for a producer that has not made our stream wait for it.
+ */
+void cuda_gst_foreign_tensor_set_producer_stream (CudaGstForeignTensor *self, guint64 handle);
+
+/**
+ * cuda_gst_foreign_tensor_to_tensor:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * A view of the same memory, for work on `stream` or behind it. The driver is asked whether the memory is there.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_foreign_tensor_to_tensor (const CudaGstForeignTensor *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_graph_add_batch_mem_op:
@@ -4463,8 +4803,8 @@ CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, g
  *
  * Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
  *
- * The handle must stay valid until `release` is called: when this object is closed or dropped, and the
- * asynchronous calls on it have queued their work.
+ * The handle must stay valid until `release` is called: when this object is closed or dropped, the
+ * asynchronous calls on it have queued their work, and the tensors that were exported to it are given back.
  *
  * Returns: (transfer full):
  */
@@ -4526,6 +4866,18 @@ gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *
  * If the event was recorded in a capture, the stream joins that capture.
  */
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
+
+/**
+ * cuda_gst_stream_wait_for_handle:
+ * @self:
+ * @handle:
+ * @error:
+ *
+ * Makes later work on the stream wait for the work that another library's `CUstream` has now.
+ *
+ * 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
+ */
+gboolean cuda_gst_stream_wait_for_handle (CudaGstStream *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_stream_wait_semaphores:
@@ -4593,6 +4945,22 @@ guint64 cuda_gst_tensor_get_address (CudaGstTensor *self);
 CudaGstBuffer *cuda_gst_tensor_get_buffer (CudaGstTensor *self);
 
 /**
+ * cuda_gst_tensor_get_dlpack_device_id:
+ * @self:
+ *
+ * The device's number that it is exported with.
+ */
+gint cuda_gst_tensor_get_dlpack_device_id (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_dlpack_device_type:
+ * @self:
+ *
+ * The `DLDeviceType` that it is exported with.
+ */
+gint cuda_gst_tensor_get_dlpack_device_type (CudaGstTensor *self);
+
+/**
  * cuda_gst_tensor_get_dtype:
  * @self:
  *
@@ -4647,6 +5015,14 @@ gint64 *cuda_gst_tensor_get_strides (CudaGstTensor *self, gsize *length);
 gboolean cuda_gst_tensor_is_packed (CudaGstTensor *self);
 
 /**
+ * cuda_gst_tensor_is_read_only:
+ * @self:
+ *
+ * Whether writing through this view is refused.
+ */
+gboolean cuda_gst_tensor_is_read_only (CudaGstTensor *self);
+
+/**
  * cuda_gst_tensor_new:
  * @stream:
  * @dtype:
@@ -4695,6 +5071,20 @@ CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDa
 CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GBytes *bytes, GError **error);
 
 /**
+ * cuda_gst_tensor_new_from_dlpack:
+ * @stream:
+ * @managed:
+ * @error:
+ *
+ * Takes over the `DLManagedTensorVersioned` at this address, whose producer has made `stream` wait for it.
+ *
+ * Its deleter is called, on any thread, once nothing needs the memory. See `ForeignTensor` for other cases.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 managed, GError **error);
+
+/**
  * cuda_gst_tensor_new_pitched:
  * @stream:
  * @dtype:
@@ -4711,6 +5101,18 @@ CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDat
  * Returns: (transfer full):
  */
 CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, guint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_pack:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * A new packed tensor on the GPU with these elements, copied in `stream`'s order even if they are packed already.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_pack (CudaGstTensor *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_tensor_read:
@@ -4759,6 +5161,109 @@ GBytes *cuda_gst_tensor_read_finish (CudaGstTensor *self, GAsyncResult *result, 
  * Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
  */
 gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
+
+/**
+ * cuda_gst_tensor_reshape:
+ * @self:
+ * @shape: (array length=n_shape):
+ * @n_shape:
+ * @error:
+ *
+ * A view of the same elements, in the same order, in another shape. It is refused where that would take a copy.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_reshape (CudaGstTensor *self, const guint64 *shape, gsize n_shape, GError **error);
+
+/**
+ * cuda_gst_tensor_select:
+ * @self:
+ * @axis:
+ * @index:
+ * @error:
+ *
+ * A view of one index along `axis`, without that axis.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_select (CudaGstTensor *self, guint axis, guint64 index, GError **error);
+
+/**
+ * cuda_gst_tensor_share_with_stream:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Does for `stream` what `to_dlpack()` does, for a library that is given only the address.
+ *
+ * It must be the legacy default stream, or the handle of an open `Stream`.
+ */
+gboolean cuda_gst_tensor_share_with_stream (CudaGstTensor *self, guint64 stream, GError **error);
+
+/**
+ * cuda_gst_tensor_slice:
+ * @self:
+ * @axis:
+ * @start:
+ * @stop:
+ * @step:
+ * @error:
+ *
+ * A view of the indices from `start` up to but not including `stop` along `axis`, in steps of `step`.
+ *
+ * Indices do not count from the end. With a negative step, a `stop` of -1 takes the first element too.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 start, gint64 stop, gint64 step, GError **error);
+
+/**
+ * cuda_gst_tensor_to_dlpack:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * The address of a new `DLManagedTensorVersioned`. It keeps the memory until its deleter is called, on any thread.
+ *
+ * `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
+ * memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
+ * the legacy stream nor an open `Stream`, the memory is kept until a wait for every stream.
+ */
+guint64 cuda_gst_tensor_to_dlpack (CudaGstTensor *self, gint64 stream, GError **error);
+
+/**
+ * cuda_gst_tensor_to_dlpack_legacy:
+ * @self:
+ * @stream:
+ * @error:
+ *
+ * Like `to_dlpack()`, for a `DLManagedTensor`. That cannot be read-only.
+ */
+guint64 cuda_gst_tensor_to_dlpack_legacy (CudaGstTensor *self, gint64 stream, GError **error);
+
+/**
+ * cuda_gst_tensor_transpose:
+ * @self:
+ * @axes: (array length=n_axes) (nullable):
+ * @n_axes:
+ * @error:
+ *
+ * A view whose axis i is this one's `axes[i]`. With no `axes`, they are reversed.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_transpose (CudaGstTensor *self, const guint *axes, gsize n_axes, GError **error);
+
+/**
+ * cuda_gst_tensor_view_read_only:
+ * @self:
+ * @error:
+ *
+ * A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstTensor *cuda_gst_tensor_view_read_only (CudaGstTensor *self, GError **error);
 
 /**
  * cuda_gst_tensor_write:

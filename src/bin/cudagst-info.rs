@@ -1,7 +1,7 @@
 //! Prints what CudaGst finds on this machine, and what to do about anything that is missing.
 
 use std::io::Write;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{env, fs};
 
@@ -9,8 +9,8 @@ use cudagst::Device;
 
 const USAGE: &str = "usage: cudagst-info
 
-Prints the driver, NVRTC, the devices, and the CudaGst typelib that would be loaded.
-Exits with 1 if one of them is missing.";
+Prints the driver, NVRTC, NCCL, the devices, and the CudaGst typelib that would be loaded.
+Exits with 1 if one that every program needs is missing.";
 
 /// Meson sets both: where we install the typelib, and where the system's libgirepository looks.
 const OUR_TYPELIB_FOLDER: Option<&str> = option_env!("CUDAGST_BUILD_TYPELIB_DIR");
@@ -47,7 +47,24 @@ fn headers() -> String {
     }
 }
 
+fn nccl() -> String {
+    match cudagst::get_nccl_version() {
+        Ok(number) => format!("{}.{}.{}", number / 10000, number / 100 % 100, number % 100),
+        Err(failure) => format!("none, and only Communicator needs it: {failure}"),
+    }
+}
+
+/// The Python package, if this program came with it in a wheel.
+fn wheel_package() -> Option<PathBuf> {
+    let prefix = glob::Pattern::escape(env::current_exe().ok()?.parent()?.parent()?.to_str()?);
+    let typelibs = ["lib*/python3*/*-packages", "."].map(|site| format!("{prefix}/{site}/cudagst/CudaGst-1.0.typelib"));
+    Some(typelibs.iter().find_map(|pattern| glob::glob(pattern).ok()?.flatten().next())?.parent()?.into())
+}
+
 fn typelib() -> Finding {
+    if let Some(package) = wheel_package() {
+        return Ok(format!("{}/CudaGst-1.0.typelib, for `from cudagst import CudaGst`", package.display()));
+    }
     let mut folders: Vec<PathBuf> = env::var_os("GI_TYPELIB_PATH").iter().flat_map(env::split_paths).collect();
     folders.extend(SYSTEM_TYPELIB_FOLDER.map(PathBuf::from));
     let advice =
@@ -79,12 +96,16 @@ fn main() -> ExitCode {
         }
         None => {}
     }
+    if let Some(packages) = wheel_package().as_deref().and_then(Path::parent) {
+        cudagst::add_nvrtc_search_path(packages);
+    }
     let findings = [
         ("CudaGst", Ok(cudagst::get_version())),
         ("Driver", driver()),
         ("Devices", devices()),
         ("NVRTC", nvrtc()),
         ("Headers", Ok(headers())),
+        ("NCCL", Ok(nccl())),
         ("Cache", Ok(cudagst::get_cache_path().display().to_string())),
         ("Typelib", typelib()),
     ];

@@ -1,4 +1,4 @@
-//! Loads libcuda and NVRTC, and wraps what we use of them in safe functions and owning types.
+//! Loads libcuda, NVRTC and NCCL, and wraps what we use of them in safe functions and owning types.
 
 mod array;
 mod blocks;
@@ -17,10 +17,11 @@ mod launch;
 mod library;
 mod mem_op;
 mod module;
+mod nccl;
 mod nvrtc;
-mod nvrtc_search;
 mod pool;
 mod region;
+mod search;
 mod slab;
 mod status;
 mod stream;
@@ -46,10 +47,11 @@ pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
 pub(crate) use library::driver_version;
 pub(crate) use mem_op::{MOST_MEM_OPS, MemOp};
 pub(crate) use module::{Function, Module};
+pub(crate) use nccl::{Collective, Comm, ID_SIZE, Nccl, NcclCall};
 pub(crate) use nvrtc::{Compiled, Nvrtc, Unit};
-pub(crate) use nvrtc_search::{Installation, add_search_path, is_cuda_include_folder};
 pub(crate) use pool::{Pool, PoolBlock, PoolProperties};
 pub(crate) use region::Region;
+pub(crate) use search::{Installation, add_search_path, is_cuda_include_folder};
 pub(crate) use slab::{Room, Slab};
 pub(crate) use stream::Stream;
 pub(crate) use strided::{Axis, Pattern, StridedKernel};

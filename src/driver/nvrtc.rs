@@ -10,7 +10,7 @@ use libloading::Library;
 
 use super::library::reason;
 use super::module::c_string;
-use super::nvrtc_search::matches;
+use super::search::matches;
 use super::table::{MISSING, NvrtcTable, Outcome};
 use crate::types::{Locking, Result, bail, ensure, error};
 

@@ -38,7 +38,17 @@ impl Stream {
             NOT_SUPPORTED,
             "the per-thread default stream is another stream on each thread, so it cannot be wrapped; make a stream"
         );
+        Self::foreign(current, handle)
+    }
+
+    /// Like `borrowed`, for one call on this thread, so it may be the per-thread stream.
+    #[inline]
+    pub(crate) fn foreign(current: &Current, handle: u64) -> Result<Self> {
         let stream = Self { context: current.context, handle: handle.max(LEGACY) as usize, owned: false };
+        if handle <= PER_THREAD {
+            return Ok(stream);
+        }
+        ensure!(handle >= 4096, INVALID_HANDLE, "{handle} is no stream's handle");
         let mut context = null_mut();
         // SAFETY: the handle is a stream's, and the call writes one handle.
         current.check(unsafe { current.cuda.cuStreamGetCtx(stream.raw(), &mut context) })?;
@@ -49,6 +59,11 @@ impl Stream {
     /// Whether the handle means a different stream in each context.
     pub(crate) fn is_legacy(&self) -> bool {
         self.handle() == LEGACY
+    }
+
+    #[inline]
+    pub(crate) fn is(&self, handle: u64) -> bool {
+        self.handle() == handle.max(LEGACY)
     }
 
     pub(crate) fn is_borrowed(&self) -> bool {

@@ -4,9 +4,12 @@
 //! code would break. So we call through this table, and the compiler checks it against cudarc.
 #![allow(non_snake_case, clippy::too_many_arguments)]
 
-use std::ffi::{c_char, c_int, c_uint, c_void};
+use std::ffi::{CStr, c_char, c_int, c_uint, c_void};
 
 use cudarc::driver::sys::{self as cuda, *};
+use cudarc::nccl::sys::{
+    self as nccl, cudaStream_t, ncclComm_t, ncclConfig_t, ncclDataType_t, ncclRedOp_t, ncclResult_t, ncclUniqueId,
+};
 use cudarc::nvrtc::sys::{self as nvrtc, nvrtcProgram, nvrtcResult};
 use libloading::Library;
 
@@ -28,7 +31,8 @@ macro_rules! table {
     (@check [] $($check:tt)*) => { $($check)* };
     ($table:ident, $sys:ident, $result:ty; $($(#[$unchecked:ident])? $name:ident($($arg:ident: $ty:ty $(as $declared:ty)?),*);)*) => {
         pub(super) struct $table {
-            _library: Library,
+            #[allow(dead_code, reason = "most tables only keep it loaded")]
+            library: Library,
             $($name: Option<unsafe extern "C" fn($($ty),*) -> u32>,)*
         }
 
@@ -37,7 +41,7 @@ macro_rules! table {
             /// The library's symbols are the functions that their names suggest.
             pub(super) unsafe fn new(library: Library) -> Self {
                 // SAFETY: the caller's promise, and the table keeps the library loaded.
-                unsafe { Self { $($name: library.get(stringify!($name)).ok().map(|symbol| *symbol),)* _library: library } }
+                unsafe { Self { $($name: library.get(stringify!($name)).ok().map(|symbol| *symbol),)* library } }
             }
 
             $(
@@ -289,4 +293,49 @@ table! { NvrtcTable, nvrtc, nvrtcResult;
     nvrtcGetCUBIN(program: nvrtcProgram, cubin: *mut c_char);
     nvrtcGetPTXSize(program: nvrtcProgram, size: *mut usize);
     nvrtcGetPTX(program: nvrtcProgram, ptx: *mut c_char);
+}
+
+table! { NcclTable, nccl, ncclResult_t;
+    ncclGetVersion(version: *mut c_int);
+    ncclGetUniqueId(id: *mut ncclUniqueId);
+    ncclCommInitRankConfig(comm: *mut ncclComm_t, size: c_int, id: ncclUniqueId, rank: c_int, config: *mut ncclConfig_t);
+    ncclCommGetAsyncError(comm: ncclComm_t, code: *mut u32 as *mut ncclResult_t);
+    ncclCommFinalize(comm: ncclComm_t);
+    ncclCommAbort(comm: ncclComm_t);
+    ncclGroupStart();
+    ncclGroupEnd();
+    ncclAllReduce(
+        from: *const c_void, to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, op: i32 as ncclRedOp_t,
+        comm: ncclComm_t, stream: cudaStream_t
+    );
+    ncclReduce(
+        from: *const c_void, to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, op: i32 as ncclRedOp_t,
+        root: c_int, comm: ncclComm_t, stream: cudaStream_t
+    );
+    ncclReduceScatter(
+        from: *const c_void, to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, op: i32 as ncclRedOp_t,
+        comm: ncclComm_t, stream: cudaStream_t
+    );
+    ncclBroadcast(
+        from: *const c_void, to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, root: c_int,
+        comm: ncclComm_t, stream: cudaStream_t
+    );
+    ncclAllGather(
+        from: *const c_void, to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, comm: ncclComm_t,
+        stream: cudaStream_t
+    );
+    ncclSend(from: *const c_void, count: usize, dtype: i32 as ncclDataType_t, peer: c_int, comm: ncclComm_t, stream: cudaStream_t);
+    ncclRecv(to: *mut c_void, count: usize, dtype: i32 as ncclDataType_t, peer: c_int, comm: ncclComm_t, stream: cudaStream_t);
+}
+
+impl NcclTable {
+    /// NCCL's own words on its latest failure. It is the one call that returns no code.
+    pub(super) fn last_error(&self) -> String {
+        type LastError = unsafe extern "C" fn(ncclComm_t) -> *const c_char;
+        // SAFETY: that is its signature. It ignores its argument, and returns a C string of its own.
+        let text = unsafe {
+            self.library.get::<LastError>("ncclGetLastError").map(|last| CStr::from_ptr(last(std::ptr::null_mut())))
+        };
+        text.map(|text| text.to_string_lossy().trim().to_owned()).unwrap_or_default()
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::ffi::c_void;
 
-use glib::translate::{ToGlibPtr, from_glib};
+use glib::translate::{IntoGlib, ToGlibPtr, from_glib};
 
 /// Declares a boxed value of the public API. With `#[record(CUname)]` first, it is that record of CUDA's, whose
 /// fields C can see, and it must have the same layout.
@@ -43,6 +43,16 @@ pub(crate) fn register<T: Clone>(name: &str) -> glib::Type {
             Some(copy_any::<T>),
             Some(free_any::<T>),
         ))
+    }
+}
+
+/// The boxed `T` in `value`, if that is what it has.
+#[inline(always)]
+pub(crate) fn held_by<T: glib::prelude::StaticType>(value: &glib::Value) -> Option<&T> {
+    // SAFETY: a value of a boxed type has NULL or a `T` in its first field, for as long as it lasts.
+    unsafe {
+        let gobject_sys::GValue { g_type, data: [data, _] } = &*value.as_ptr();
+        (*g_type == T::static_type().into_glib()).then(|| data.v_pointer.cast::<T>().as_ref())?
     }
 }
 

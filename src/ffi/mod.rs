@@ -3,6 +3,7 @@
 pub(crate) mod boxed;
 mod call;
 mod class;
+pub(crate) mod dlpack;
 pub(crate) mod from_c;
 mod guard;
 mod host_bytes;

@@ -15,13 +15,23 @@ thread_local! {
 pub struct Owner {
     release: ReleaseFunc,
     user_data: usize,
+    /// Whether the callback may be an interpreter's.
+    is_scripted: bool,
 }
 
 impl Owner {
     /// # Safety
     /// `release` may be called once with `user_data`, on any thread.
     pub(crate) unsafe fn new(release: ReleaseFunc, user_data: *mut c_void) -> Self {
-        Self { release, user_data: user_data.expose_provenance() }
+        Self { release, user_data: user_data.expose_provenance(), is_scripted: true }
+    }
+
+    /// For another library's deleter.
+    ///
+    /// # Safety
+    /// As for `new`.
+    pub(super) unsafe fn native(release: ReleaseFunc, user_data: *mut c_void) -> Self {
+        Self { release, user_data: user_data.expose_provenance(), is_scripted: false }
     }
 
     /// For a thread that a callback's own calls might wait for: each gets a thread of its own instead.
@@ -46,7 +56,7 @@ impl Drop for Owner {
         // SAFETY: promised to `new`.
         let call = move || unsafe { release(std::ptr::with_exposed_provenance_mut(user_data)) };
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
-        if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
+        if self.is_scripted && !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
             glib::idle_add_once(call);
         } else if !BANISHED.get() || std::thread::Builder::new().spawn(call).is_err() {
             super::call::call_back(call);

@@ -44,7 +44,7 @@ impl Binding {
 impl Drop for Binding {
     fn drop(&mut self) {
         if !driver::is_forked() {
-            self.span.hold_behind_uses(self.object.clone());
+            self.span.uses().hold(self.span.lease(), self.object.clone());
         }
     }
 }

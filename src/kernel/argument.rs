@@ -151,11 +151,7 @@ fn address_of<'a>(
     let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };
     let (address, memory) = if let Some(tensor) = exactly::<Tensor>(object) {
         let tensor = tensor.slot().borrow().ok_or(Refusal::Closed)?;
-        let dtype = tensor.layout.dtype;
-        require(
-            pointee.dtypes.is_none_or(|[first, second]| dtype == first || dtype == second),
-            Refusal::WrongElements,
-        )?;
+        require(pointee.takes(tensor.layout.dtype), Refusal::WrongElements)?;
         require(tensor.layout.packed, Refusal::Strided)?;
         (tensor.address(), Memory::Tensor(tensor))
     } else {
@@ -163,7 +159,7 @@ fn address_of<'a>(
         (buffer.span.region.address(), Memory::Buffer(buffer))
     };
     memory.span().admits(user, pointee.writable).map_err(Refusal::Denied)?;
-    require(address & (pointee.alignment - 1) == 0, Refusal::Misaligned)?;
+    require(pointee.is_aligned(address), Refusal::Misaligned)?;
     keep(memory);
     Ok(address)
 }
@@ -246,7 +242,7 @@ impl Refusal {
             (Self::WrongElements, Kind::Pointer(Pointee { dtypes: Some([wanted, _]), .. }), _) => {
                 format!(", not of {wanted}")
             }
-            (Self::Strided, ..) => " that is not packed; pass its get_buffer() and its strides".into(),
+            (Self::Strided, ..) => " that is not packed; pack() it, or pass its get_buffer() and its strides".into(),
             (Self::Denied(Denial::ReadOnly), ..) => " that is read-only, which only a pointer to const may take".into(),
             (Self::Denied(Denial::OtherContext), ..) => " of another context, which this one cannot reach".into(),
             (Self::Denied(Denial::NotGranted), ..) => {
@@ -256,7 +252,9 @@ impl Refusal {
                 format!(" whose address is not aligned to {alignment} bytes")
             }
             (_, Kind::Pointer(_), Given::Bytes(_) | Given::Other(_)) => {
-                "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes()".into()
+                "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes(), \
+                 or take another library's GPU array with Tensor.from_dlpack()"
+                    .into()
             }
             (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
             (_, Kind::Texture, _) => "; pass a Texture or null".into(),

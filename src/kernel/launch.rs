@@ -6,6 +6,7 @@ use glib::Value;
 use smallvec::SmallVec;
 
 use super::argument::{self, Memory, Refusal};
+use super::foreign::is_foreign;
 use super::function::KernelState;
 use super::listing::type_names;
 use super::parameter::Parameter;
@@ -21,10 +22,10 @@ impl Kernel {
     /// Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
     #[inline]
     pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
-        let (kernel, stream) = (self.state()?, stream.state()?);
+        let (kernel, object, stream) = (self.state()?, stream, stream.state()?);
         kernel.check_stream(&stream)?;
         if stream.lease.has_captures() {
-            return self.launch_beside_capture(&stream, config, args);
+            return self.launch_beside_capture(object, config, args);
         }
         // Each argument, with the memory that it borrows until the launch is queued.
         let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); INLINE_ARGUMENTS]>::new();
@@ -37,6 +38,10 @@ impl Kernel {
                     }
                     converted.push((argument, borrowed));
                 }
+                Err(_) if is_foreign(value) => {
+                    let is_launched = kernel.launch_foreign(&stream, config, args)?;
+                    return if is_launched { Ok(()) } else { self.launch_imported(object, config, args) };
+                }
                 Err(refusal) => return Err(kernel.refuse(converted.len(), parameter, value, refusal)),
             }
         }
@@ -47,8 +52,11 @@ impl Kernel {
     /// A graph must own what it is given.
     #[cold]
     #[inline(never)]
-    fn launch_beside_capture(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<()> {
-        Arc::new(Plan::new(self, config, args)?).run(stream)
+    fn launch_beside_capture(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
+        if args.iter().any(is_foreign) {
+            return self.launch_imported(stream, config, args);
+        }
+        Arc::new(Plan::new(self, config, args)?).run(&*stream.state()?)
     }
 }
 

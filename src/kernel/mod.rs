@@ -8,6 +8,7 @@ mod compile_async;
 mod compiler;
 mod config;
 mod declarations;
+mod foreign;
 mod function;
 mod image;
 mod includes;

@@ -36,6 +36,18 @@ pub(super) struct Pointee {
     pub(super) writable: bool,
 }
 
+impl Pointee {
+    #[inline(always)]
+    pub(super) fn takes(&self, dtype: DataType) -> bool {
+        self.dtypes.is_none_or(|[first, second]| dtype == first || dtype == second)
+    }
+
+    #[inline(always)]
+    pub(super) fn is_aligned(&self, address: u64) -> bool {
+        address & (self.alignment - 1) == 0
+    }
+}
+
 /// What the compiler makes of the next two.
 pub(super) const HANDLE: &str = "unsigned long long";
 pub(super) const TEXTURE: &str = "cudaTextureObject_t";

@@ -71,12 +71,7 @@ impl Heap {
     }
 
     pub(super) fn side_stream(&self, lease: &Lease) -> Result<StreamState> {
-        if let Some(stream) = self.side_stream.get() {
-            return Ok(stream.with(lease));
-        }
-        // If another thread was first, this one's is dropped.
-        let stream = SideStream::new(lease)?;
-        Ok(self.side_stream.get_or_init(|| stream).with(lease))
+        SideStream::once(&self.side_stream, lease, driver::Stream::non_blocking)
     }
 
     /// Driver 580 does not, and no attribute tells. A graph would find out only at its launch.
@@ -151,10 +146,11 @@ impl Heap {
     pub(super) fn trim(&'static self, lease: &Lease) -> Result<bool> {
         let others_hold_nothing = lease.sweep_other_contexts();
         let was_idle = lease.confirm_idle() && others_hold_nothing;
+        // What this releases may become a spare.
+        lease.sweep_deeply();
         for Spare { block, mut uses, .. } in self.spares.take_all() {
             Backing::Pooled(self, block, None).release_after_work(lease, &mut uses);
         }
-        lease.sweep_deeply();
         lease.if_idle(|| drop((self.staging.take_unused(), self.pinned.take_all())));
         let current = lease.driver.enter()?;
         self.finish_frees(&current)?;
@@ -184,7 +180,7 @@ impl Span {
             let block = reclaiming(lease, Wanted::Device(size), |current| DeviceBlock::new(current, size))?;
             return Ok(Self::lent(lease, block.region(), Arc::new(WhenIdle::new(lease, block))));
         };
-        lease.sweep();
+        lease.sweep_to_allocate();
         let Some(Spare { block, uses, .. }) = heap.spares.take(stream.id(), size) else {
             return heap.allocate_from(pool, None, stream, size).map(Self::from);
         };

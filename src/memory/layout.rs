@@ -69,6 +69,19 @@ impl Layout {
         Ok(layout)
     }
 
+    /// For elements of which only the first one's address is known. The offset is how far below that they begin.
+    pub(crate) fn around_first(dtype: DataType, shape: &[u64], strides: Option<&[i64]>) -> Result<Self> {
+        const FAR: u64 = 1 << 62;
+        let layout = Self::within(2 * FAR, dtype, shape, strides, FAR)
+            .map_err(|_| error!(INVALID_VALUE, "no memory holds the shape {shape:?} with the strides {strides:?}"))?;
+        Ok(Self { offset: FAR - layout.extent().0 as u64, ..layout })
+    }
+
+    /// The offset after the last byte that is used.
+    pub(crate) fn end(&self) -> u64 {
+        self.extent().1 as u64
+    }
+
     /// Like `packed`, but each step along `axis` starts at a multiple of `alignment`. With it comes the size needed.
     pub(super) fn pitched(dtype: DataType, shape: &[u64], axis: usize, alignment: u64) -> Result<(Self, u64)> {
         ensure!(axis < shape.len(), INVALID_VALUE, "the shape {shape:?} has no axis {axis}");

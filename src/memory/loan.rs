@@ -34,7 +34,7 @@ impl Loan {
 
     /// Refuses new work, puts `stream` behind all that there is, and runs `give_back`. If that fails, the loan goes on.
     pub(crate) fn end(&self, stream: &StreamState, give_back: impl FnOnce() -> Result<()>) -> Result<()> {
-        let uses = &self.span.allocation.uses;
+        let uses = self.span.uses();
         ensure!(
             !self.term.0.locked().as_ref().is_some_and(Calls::include_this_thread),
             ILLEGAL_STATE,

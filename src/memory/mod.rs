@@ -28,6 +28,7 @@ mod staging;
 mod tensor;
 pub(crate) mod transfer;
 mod transfer_async;
+mod views;
 mod wrapped;
 
 pub use buffer::Buffer;

@@ -64,7 +64,7 @@ impl Buffer {
     pub fn new_pinned(context: &Context, size: u64) -> Result<Self> {
         let lease = context.state()?;
         let (cache, rounded) = (&Heap::of(&lease)?.pinned, block_size(size));
-        lease.sweep();
+        lease.sweep_to_allocate();
         let block = match cache.take(rounded) {
             Some(block) => block,
             None => {

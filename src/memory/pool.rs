@@ -232,7 +232,7 @@ impl MemoryPool {
         stream.check_not_capturing(&stream.lease.driver.enter()?)?;
         let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
         let limit = state.core.own_properties()?.max_size;
-        stream.lease.sweep();
+        stream.lease.sweep_to_allocate();
         state.core.uses.note(&state.lease, &stream);
         let mut allocation = heap
             .allocate_from(&state.core.pool, Some(state.core.clone()), &stream, size.max(1))

@@ -8,7 +8,7 @@ use super::access::Reach;
 use super::allocation::{Allocation, Backing, Lender};
 use super::host_ranges;
 use crate::driver::Region;
-use crate::runtime::{Holdable, Holding, Lease, StreamState, Uses};
+use crate::runtime::{Holding, Lease, StreamState, Uses};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -75,6 +75,10 @@ impl Span {
         Self::private(lease, Region::empty(MemoryType::DEVICE), lender)
     }
 
+    pub(crate) fn uses(&self) -> &Uses {
+        &self.allocation.uses
+    }
+
     pub(crate) fn shares_allocation_with(&self, other: &Self) -> bool {
         Arc::ptr_eq(&self.allocation, &other.allocation)
     }
@@ -83,11 +87,6 @@ impl Span {
     pub(crate) fn is_read_only(&self) -> bool {
         let is_granted = matches!(self.allocation.reach, Reach::Granted(_));
         self.read_only || is_granted && self.admits(self.lease(), true) == Err(Denial::ReadOnly)
-    }
-
-    /// Keeps `thing` until the work that has used the memory so far is done.
-    pub(crate) fn hold_behind_uses(&self, thing: Arc<impl Holdable + 'static>) {
-        self.allocation.uses.hold(self.lease(), thing);
     }
 
     /// What keeps the memory alive, if that is a `T`.

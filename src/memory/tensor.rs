@@ -65,6 +65,10 @@ impl TensorState {
 }
 
 impl Tensor {
+    pub(crate) fn of(span: Span, layout: Layout) -> Self {
+        resource(TensorState { span, layout, buffer: Mutex::default() })
+    }
+
     /// Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
     pub fn new(stream: &Stream, dtype: DataType, shape: &[u64]) -> Result<Self> {
         Ok(resource(TensorState::allocate(&*stream.state()?, Layout::packed(dtype, shape)?)?))
@@ -90,7 +94,7 @@ impl Tensor {
         // A pool promises less alignment than that.
         let span = Span::allocate(&stream, size + alignment)?;
         let padding = span.region.address().next_multiple_of(alignment) - span.region.address();
-        Ok(resource(TensorState { span: span.part(padding, size)?, layout, buffer: Mutex::default() }))
+        Ok(Self::of(span.part(padding, size)?, layout))
     }
 
     /// A view of `buffer`, whose first element is `offset` bytes in. Without `strides` it is packed.

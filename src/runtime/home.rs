@@ -5,7 +5,9 @@ use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 
 use super::capture::Captures;
+use super::foreign::Neighbours;
 use super::later;
+use super::orphans::Orphans;
 use super::timeline::{StreamId, Timeline};
 use crate::driver::{self, Current};
 use crate::types::{Locking, Result, ensure};
@@ -24,6 +26,8 @@ pub(crate) struct Home {
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static Home>>,
     pub(super) captures: Captures,
+    pub(super) neighbours: Neighbours,
+    pub(super) orphans: Orphans,
     /// For the memory layer, which this one knows nothing of.
     pub(crate) heap: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -74,6 +78,8 @@ impl Home {
                 after_idle: Mutex::default(),
                 peers: Mutex::default(),
                 captures: Captures::default(),
+                neighbours: Neighbours::default(),
+                orphans: Orphans::default(),
                 heap: OnceLock::new(),
             }));
             homes.push(home);
@@ -155,6 +161,7 @@ impl Home {
     /// streams can still make this wait, so it is for calls that may wait anyway, and never for a drop.
     pub(crate) fn sweep_deeply(&self) {
         self.sweep();
+        self.release_orphans();
         let Ok(current) = self.driver.enter() else { return };
         current.destroy_discarded();
         later::destroy_dropped(&current);
@@ -211,9 +218,10 @@ impl Home {
     pub(super) fn synchronize(&self) -> Result<()> {
         self.driver.check_usable()?;
         let closed = self.timelines(Timeline::is_closed);
+        let alarms: Vec<_> = self.timelines(|_| true).iter().map(|timeline| timeline.alarm.listen()).collect();
         self.wait()?;
         closed.iter().for_each(|timeline| timeline.finish());
         self.sweep_deeply();
-        Ok(())
+        alarms.into_iter().map(|heard| heard()).fold(Ok(()), Result::and)
     }
 }

@@ -1,5 +1,6 @@
 //! Devices, contexts, streams and events, and the mechanism that releases resources safely.
 
+mod alarm;
 mod backlog;
 mod capture;
 mod completion;
@@ -8,8 +9,10 @@ mod descriptor;
 mod device;
 mod event;
 mod export;
+mod foreign;
 mod home;
 mod later;
+mod orphans;
 mod progress;
 mod recording;
 mod resource;
@@ -20,6 +23,7 @@ mod version;
 mod waiter;
 mod when_idle;
 
+pub(crate) use alarm::Alarm;
 pub use context::Context;
 pub(crate) use context::{Lease, WeakLease};
 pub(crate) use descriptor::{Descriptor, Subject};

@@ -1,10 +1,10 @@
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::timeline::{Gate, Held, Open, StreamId};
-use super::{Context, Holding, Lease, Resource, resource};
+use super::{Alarm, Context, Holding, Lease, Resource, resource};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
-use crate::types::{Result, StreamFlags, ensure};
+use crate::types::{Locking, Result, StreamFlags, ensure};
 
 class! {
     /// A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
@@ -25,12 +25,30 @@ pub(crate) struct StreamState {
 pub(crate) struct SideStream(Arc<Open>);
 
 impl SideStream {
-    pub(crate) fn new(lease: &Lease) -> Result<Self> {
+    /// The stream in `cell`, which the first call makes.
+    #[inline]
+    pub(crate) fn once(
+        cell: &OnceLock<Self>,
+        lease: &Lease,
+        make: fn(&Current) -> Result<driver::Stream>,
+    ) -> Result<StreamState> {
+        if let Some(stream) = cell.get() {
+            return Ok(stream.with(lease));
+        }
+        // If another thread was first, this one's is dropped.
         let current = lease.driver.enter()?;
-        Open::new(lease, &current, driver::Stream::non_blocking(&current)?).map(Self)
+        let stream = Self(Open::new(lease, &current, make(&current)?)?);
+        Ok(cell.get_or_init(|| stream).with(lease))
     }
 
-    pub(crate) fn with(&self, lease: &Lease) -> StreamState {
+    /// The open stream with this handle, if there is one. The result keeps the handle valid.
+    pub(super) fn find(lease: &Lease, handle: u64) -> Option<StreamState> {
+        let open = Open::find(lease, handle)?;
+        let _owner = open.owners.locked().iter().find_map(Weak::upgrade)?;
+        Some(StreamState { _owner, ..Self(open).with(lease) })
+    }
+
+    fn with(&self, lease: &Lease) -> StreamState {
         let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
         StreamState { open, flags, priority: 0, _owner: Arc::default(), lease: lease.clone() }
     }
@@ -55,8 +73,12 @@ impl StreamState {
         let current = lease.driver.enter()?;
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
-        let open = Open::new(lease, &current, stream)?;
-        Ok(Self { open, flags, priority, _owner: Arc::new(owner), lease: lease.clone() })
+        let (open, _owner) = (Open::new(lease, &current, stream)?, Arc::new(owner));
+        let mut owners = open.owners.locked();
+        owners.retain(|owner| owner.strong_count() > 0);
+        owners.push(Arc::downgrade(&_owner));
+        drop(owners);
+        Ok(Self { open, flags, priority, _owner, lease: lease.clone() })
     }
 
     /// Whether the driver is known to have done all that it was given. It never waits.
@@ -81,8 +103,23 @@ impl StreamState {
     /// Like `enter`, for a call that sees to the context itself.
     #[inline(always)]
     pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
+        self.wait_for_backlog();
+        self.lock_ahead_of_backlog()
+    }
+
+    /// The two halves of `lock`, for a call that locks several streams and must not wait with some of them locked.
+    #[inline(always)]
+    pub(crate) fn wait_for_backlog(&self) {
         self.open.timeline.backlog.wait();
+    }
+
+    #[inline(always)]
+    pub(crate) fn lock_ahead_of_backlog(&self) -> (Gate<'_>, &driver::Stream) {
         (self.open.timeline.lock_for_work(), &self.open.stream)
+    }
+
+    pub(crate) fn alarm(&self) -> Alarm {
+        self.open.timeline.alarm.clone()
     }
 
     /// For work that a graph could not repeat, or that would break its capture.
@@ -100,7 +137,16 @@ impl StreamState {
         self.open.timeline.hold(thing);
     }
 
+    /// Like `hold`, for things of `size` bytes in all that come with every launch. Many share one event and one sweep.
+    #[inline]
+    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = Held>, size: u64) {
+        if self.open.timeline.hold_in_bulk(things, size) {
+            self.lease.sweep();
+        }
+    }
+
     pub(crate) fn synchronize(&self) -> Result<()> {
+        let heard = self.open.timeline.alarm.listen();
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
@@ -110,7 +156,7 @@ impl StreamState {
             self.open.timeline.note_passed(queued);
         }
         self.lease.sweep();
-        Ok(())
+        heard()
     }
 }
 
@@ -141,8 +187,8 @@ impl Stream {
 
     /// Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
     ///
-    /// The handle must stay valid until `release` is called: when this object is closed or dropped, and the
-    /// asynchronous calls on it have queued their work.
+    /// The handle must stay valid until `release` is called: when this object is closed or dropped, the
+    /// asynchronous calls on it have queued their work, and the tensors that were exported to it are given back.
     pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
         Ok(resource(StreamState::new(&*context.state()?, release, |current| {
             driver::Stream::borrowed(current, handle)
@@ -175,6 +221,7 @@ impl Stream {
         state.lease.sweep();
         let current = state.lease.driver.enter()?;
         state.check_not_capturing(&current)?;
-        Ok(state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?)
+        let is_done = state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?;
+        state.open.timeline.alarm.listen()().map(|()| is_done)
     }
 }

@@ -4,10 +4,11 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
-use super::Home;
 use super::backlog::Backlog;
 use super::completion::Completions;
+use super::{Alarm, Home};
 use crate::driver::{self, Current};
+use crate::ffi::Owner;
 use crate::types::{Locking, Result, ensure, error};
 
 /// A stream's events are made with it, since making one can block. When all are in use, holds share the next.
@@ -15,6 +16,10 @@ const FENCES: usize = 8;
 
 /// A stream with less work than this is far from full. That takes about a thousand launches, or fewer long batches.
 const ROOMY: u64 = 200;
+
+/// So much is held in bulk between sweeps, where a launch's things count as no less than the second.
+const BULK: u64 = 64 << 20;
+const LEAST_BULK: u64 = BULK / 32;
 
 /// Never 0, and never reused.
 pub(crate) type StreamId = u64;
@@ -32,26 +37,32 @@ pub(super) struct Open {
     pub(super) timeline: Arc<Timeline>,
     pub(super) stream: Arc<driver::Stream>,
     pub(super) completions: Completions,
+    /// What keeps a borrowed handle valid: one for each object that wraps it.
+    pub(super) owners: Mutex<Vec<Weak<Owner>>>,
 }
 
 impl Open {
+    pub(super) fn find(home: &Home, handle: u64) -> Option<Arc<Self>> {
+        home.timelines(|timeline| timeline.handle == handle).iter().find_map(|timeline| timeline.open.upgrade())
+    }
+
     pub(super) fn new(home: &'static Home, current: &Current, stream: driver::Stream) -> Result<Arc<Self>> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let handle = stream.handle();
-        let twins =
-            if stream.is_borrowed() { home.timelines(|timeline| timeline.handle == handle) } else { Vec::new() };
-        if let Some(open) = twins.iter().find_map(|timeline| timeline.open.upgrade()) {
+        if let Some(open) = stream.is_borrowed().then(|| Self::find(home, handle)).flatten() {
             return Ok(open);
         }
         let fences = (0..FENCES).map(|_| driver::Event::untimed(current));
         let holds = Mutex::new(Holds { spare_fences: fences.collect::<Result<_>>()?, ..Holds::default() });
         let (id, stream) = (NEXT_ID.fetch_add(1, Relaxed), Arc::new(stream));
         let gate = Mutex::new(Some(stream.clone()));
-        let (completions, (backlog, queued, passed)) = (Completions::new(current)?, Default::default());
-        let open = Arc::new_cyclic(|open| Self {
-            timeline: Arc::new(Timeline { id, home, handle, open: open.clone(), gate, holds, backlog, queued, passed }),
-            stream,
-            completions,
+        let completions = Completions::new(current)?;
+        let open = Arc::new_cyclic(|open| {
+            let (open, is_borrowed) = (open.clone(), stream.is_borrowed());
+            let (backlog, queued, passed, followed, alarm) = Default::default();
+            let timeline =
+                Timeline { id, home, handle, is_borrowed, open, gate, holds, backlog, queued, passed, followed, alarm };
+            Self { timeline: Arc::new(timeline), stream, completions, owners: Mutex::default() }
         });
         home.add_timeline(open.timeline.clone());
         Ok(open)
@@ -71,6 +82,8 @@ pub(super) struct Timeline {
     pub(super) id: StreamId,
     pub(super) home: &'static Home,
     handle: u64,
+    /// Then it gets work that the counts below miss.
+    is_borrowed: bool,
     open: Weak<Open>,
     /// Locked while work is queued, and empty once the stream is closed.
     ///
@@ -82,12 +95,17 @@ pub(super) struct Timeline {
     /// How often it has been given work, and how much of that is known to be done.
     queued: AtomicU64,
     passed: AtomicU64,
+    /// The stream that last waited for this one, and for how much of its work.
+    followed: Mutex<(StreamId, u64)>,
+    pub(super) alarm: Alarm,
 }
 
 #[derive(Default)]
 struct Holds {
     /// Not yet behind an event, because the stream was busy or capturing, or had no event to spare.
     unfenced: Vec<Held>,
+    /// What has been held in bulk since that last led to a sweep, in bytes.
+    bulk: u64,
     fenced: VecDeque<Batch>,
     spare_fences: Vec<driver::Event>,
     /// Set while an `IdleGate` exists.
@@ -173,6 +191,18 @@ impl Timeline {
         drop(holds);
         self.home.ask_for_sweep();
         self.if_available(|current, stream| self.holds.locked().fence(current, stream, 1));
+    }
+
+    /// For an open stream. Returns whether it is time to sweep, which also puts the things behind an event.
+    #[inline]
+    pub(super) fn hold_in_bulk(&self, things: impl Iterator<Item = Held>, size: u64) -> bool {
+        let mut holds = self.holds.locked();
+        holds.unfenced.extend(things);
+        holds.bulk += size.clamp(LEAST_BULK, BULK);
+        let is_due = holds.bulk >= BULK;
+        holds.bulk %= BULK;
+        self.home.ask_for_sweep();
+        is_due
     }
 
     /// Moves what the stream has finished with to `released`, to be dropped with no lock held.
@@ -292,16 +322,28 @@ impl Timeline {
         Some(IdleGate(self, gate))
     }
 
-    /// A new event behind the stream's work, or `None` if it is closed. Like any call that queues work, it can wait.
-    pub(super) fn mark(&self, current: &Current) -> Result<Option<driver::Event>> {
-        let (marker, gate) = (driver::Event::untimed(current)?, self.lock_for_work());
+    /// Whether `follower` is known to be behind all the work that we have queued here, with no call to the driver.
+    #[inline]
+    pub(super) fn is_ahead_of(&self, follower: Option<StreamId>) -> bool {
+        let queued = self.queued();
+        let is_followed = || follower.is_some_and(|follower| *self.followed.locked() == (follower, queued));
+        follower == Some(self.id) || !self.is_borrowed && (self.passed.load(Relaxed) >= queued || is_followed())
+    }
+
+    /// Records `event` behind the stream's work, and gives the count of that. `None` if the stream is closed.
+    pub(super) fn mark(&self, current: &Current, event: &driver::Event) -> Result<Option<u64>> {
+        let gate = self.lock_for_work();
         let Some(stream) = gate.as_deref() else { return Ok(None) };
         ensure!(
             !stream.is_capturing(current)?,
             STREAM_CAPTURE_UNSUPPORTED,
             "another stream that has used the memory is being captured; end that capture first"
         );
-        marker.record(current, stream).map(|()| Some(marker))
+        event.record(current, stream).map(|()| Some(self.queued()))
+    }
+
+    pub(super) fn note_followed(&self, follower: StreamId, queued: u64) {
+        *self.followed.locked() = (follower, queued);
     }
 
     /// Makes `stream` wait for all the work of this closed one.

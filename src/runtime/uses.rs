@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use smallvec::SmallVec;
 
 use super::timeline::{Held, Holdable, StreamId, Timeline};
-use super::{Lease, StreamState};
+use super::{Home, Lease, StreamState};
 use crate::driver::{self, Current};
-use crate::types::{Locking, Result};
+use crate::types::{Locking, Result, ensure};
 
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -99,24 +99,55 @@ impl Uses {
         }
     }
 
-    /// Waits until the asynchronous calls on the streams have queued their work.
-    pub(crate) fn wait_for_backlogs(&self) {
-        let timelines = self.timelines.locked().clone();
-        timelines.iter().for_each(|timeline| timeline.backlog.wait());
+    fn select(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
+        self.timelines.locked().iter().filter(|timeline| wanted(timeline)).cloned().collect()
     }
 
-    /// Makes `stream` wait for the work that is queued on the others now. All are in the context of `lease`.
+    /// Waits until the asynchronous calls on the streams have queued their work.
+    pub(crate) fn wait_for_backlogs(&self) {
+        self.select(|timeline| !timeline.backlog.is_empty()).iter().for_each(|timeline| timeline.backlog.wait());
+    }
+
+    /// Makes `stream` wait for the work that is queued on the others now.
     pub(crate) fn precede(&self, lease: &Lease, stream: &StreamState) -> Result<()> {
-        let timelines = self.timelines.locked().clone();
-        for timeline in timelines.iter().filter(|timeline| timeline.id != stream.id() && !timeline.is_idle()) {
-            let current = lease.driver.enter()?;
-            let marker = timeline.mark(&current)?;
-            let (_gate, stream) = stream.lock();
-            match marker {
-                Some(marker) => stream.wait_event(&current, &marker)?,
-                None => timeline.precede(&current, stream)?,
-            }
+        for timeline in self.select(|timeline| !timeline.is_ahead_of(Some(stream.id()))) {
+            let followed = relay(&timeline, lease, |wait| {
+                let queue = stream.enter()?;
+                stream.check_not_capturing(&queue.current)?;
+                wait(&queue.current, queue.stream)
+            })?;
+            followed.into_iter().for_each(|queued| timeline.note_followed(stream.id(), queued));
         }
         Ok(())
     }
+
+    /// Like `precede`, for another library's stream.
+    pub(super) fn precede_foreign(&self, lease: &Lease, current: &Current, stream: &driver::Stream) -> Result<()> {
+        for timeline in self.select(|timeline| !timeline.is_ahead_of(None)) {
+            ensure!(
+                !stream.is_capturing(current)?,
+                STREAM_CAPTURE_UNSUPPORTED,
+                "the other library's stream is being captured"
+            );
+            relay(&timeline, lease, |wait| wait(current, stream))?;
+        }
+        Ok(())
+    }
+}
+
+type Wait<'a> = &'a dyn Fn(&Current, &driver::Stream) -> Result<()>;
+
+/// Gives `follow` a way to make a stream wait for `timeline`. Returns how much work that covers, if it is open.
+fn relay(timeline: &Timeline, lease: &Lease, follow: impl FnOnce(Wait) -> Result<()>) -> Result<Option<u64>> {
+    // A peer's stream takes only an event of its own context.
+    let home: &Home = if timeline.is_closed() { lease } else { timeline.home };
+    let current = home.driver.enter()?;
+    home.with_relay(&current, |event| {
+        let queued = timeline.mark(&current, event)?;
+        let _own = lease.driver.enter()?;
+        follow(&|current, stream| {
+            if queued.is_some() { stream.wait_event(current, event) } else { timeline.precede(current, stream) }
+        })?;
+        Ok(queued)
+    })
 }

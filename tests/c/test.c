@@ -297,6 +297,33 @@ test_lists_of_pointers (void)
   ASSERT_FAILS (cuda_gst_graph_add_empty (graph, NULL, 1, &error), INVALID_VALUE, "after is NULL");
 }
 
+static void
+test_dlpack (void)
+{
+  /* The start of DLManagedTensorVersioned. */
+  struct Managed {
+    guint32 major, minor;
+    gpointer context;
+    void (*deleter) (struct Managed *self);
+    guint64 flags, data;
+  } *managed;
+  g_autoptr (GBytes) values = g_bytes_new ((gint64[]) { 5, 6 }, 16);
+  g_autoptr (CudaGstTensor) tensor = cuda_gst_tensor_new_from_bytes (stream, CUDA_GST_DATA_TYPE_INT64, (guint64[]) { 2 }, 1, values, NULL);
+  managed = (struct Managed *) cuda_gst_tensor_to_dlpack (tensor, 1, &error);
+  g_assert_no_error (error);
+  g_assert_cmpuint (managed->major, ==, 1);
+  g_assert_cmpuint (managed->data, ==, cuda_gst_tensor_get_address (tensor));
+  managed->deleter (managed);
+
+  guint64 exported = cuda_gst_tensor_to_dlpack (tensor, cuda_gst_stream_get_handle (stream), NULL);
+  cuda_gst_resource_close (CUDA_GST_RESOURCE (tensor));
+  g_autoptr (CudaGstTensor) back = cuda_gst_tensor_new_from_dlpack (stream, exported, &error);
+  g_assert_no_error (error);
+  g_autoptr (GBytes) read = cuda_gst_tensor_read (back, stream, NULL);
+  g_assert_true (g_bytes_equal (read, values));
+  ASSERT_FAILS (cuda_gst_tensor_new_from_dlpack (stream, 0, &error), INVALID_VALUE, "NULL");
+}
+
 int
 main (int argc, char **argv)
 {
@@ -318,5 +345,6 @@ main (int argc, char **argv)
   g_test_add_func ("/memory/host", test_host_memory);
   g_test_add_func ("/callbacks", test_callbacks);
   g_test_add_func ("/lists-of-pointers", test_lists_of_pointers);
+  g_test_add_func ("/dlpack", test_dlpack);
   return g_test_run ();
 }

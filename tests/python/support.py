@@ -11,11 +11,9 @@ import threading
 from ctypes import byref, c_size_t, c_uint, c_void_p
 from pathlib import Path
 
-import gi
 import pytest
-
-gi.require_version("CudaGst", "1.0")
-from gi.repository import CudaGst, GLib
+from cudagst import CudaGst
+from gi.repository import GLib
 
 ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])

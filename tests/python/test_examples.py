@@ -2,11 +2,13 @@
 
 import itertools
 import re
+import shutil
 import sys
 
 import numpy as np
 import pytest
 from exporter import Headless, start
+from ranks import need_nccl, run_ranks
 from support import ON_STAND_IN, ROOT, needs_gpu, run, run_python
 
 EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
@@ -34,6 +36,47 @@ def test_scale_with_no_driver(language):
 def test_the_ring():
     result = run([sys.executable, EXAMPLES / "ring.py"])
     assert (result.returncode, result.stderr, result.stdout) == (0, "", "100 of 100 frames arrived intact\n")
+
+
+def summing(rank, folder):
+    """On one GPU, each rank needs a host id of its own."""
+    return [
+        "sh",
+        "-c",
+        f'NCCL_HOSTID=host-${rank} exec "$@"',
+        "sh",
+        sys.executable,
+        EXAMPLES / "sum.py",
+        folder / "shared-id",
+    ]
+
+
+def test_the_sum(tmp_path):
+    command = [
+        "sh",
+        "-c",
+        'RANK=$3 LOCAL_RANK=0 WORLD_SIZE=2 exec "$0" "$1" "$2"',
+        sys.executable,
+        EXAMPLES / "sum.py",
+        tmp_path / "shared-id",
+    ]
+    assert run_ranks(tmp_path, command, command) == [f"rank {rank} of 2 has [3. 3. 3. 3.]\n" for rank in (0, 1)]
+
+
+@needs_gpu
+@pytest.mark.parametrize(
+    ("launcher", "rank"),
+    [
+        ("torchrun --nproc-per-node 2 --master-addr 127.0.0.1 --no-python", "RANK"),
+        ("mpirun -n 2 --allow-run-as-root --oversubscribe", "OMPI_COMM_WORLD_RANK"),
+    ],
+)
+def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
+    need_nccl()
+    if not shutil.which(launcher.split()[0]):
+        pytest.skip(f"{launcher.split()[0]} is not installed")
+    result = run(launcher.split() + summing(rank, tmp_path))
+    assert (result.returncode, result.stdout.count("of 2 has [3. 3. 3. 3.]")) == (0, 2), result.stderr
 
 
 def test_the_readmes_example():

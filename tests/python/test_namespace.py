@@ -109,7 +109,7 @@ def test_every_name_of_gstreamers_is_here(namespace):
 
 
 def test_enums_are_registered(namespace):
-    assert len(enums(namespace)) == 32
+    assert len(enums(namespace)) == 33
     for node in enums(namespace):
         enum = getattr(CudaGst, node.get("name"))
         assert enum.__gtype__.is_a(GObject.TYPE_ENUM) and enum.__gtype__.name == node.get(C + "type")
@@ -133,7 +133,7 @@ def test_the_channel_kinds_and_array_flags_are_those_of_cudas_runtime(namespace)
 def test_the_error_domain_has_every_result():
     for name in (name for name in dir(CudaGst.result) if name.startswith("ERROR_")):
         assert getattr(CudaGst.Error, name.removeprefix("ERROR_")) == int(getattr(CudaGst.result, name))
-    own = ["NO_DRIVER", "NO_LIBRARY", "COMPILE", "CLOSED", "FORKED", "INTERNAL"]
+    own = ["NO_DRIVER", "NO_LIBRARY", "COMPILE", "CLOSED", "FORKED", "INTERNAL", "PEER_LOST"]
     assert [getattr(CudaGst.Error, name) for name in own] == list(range(10000, 10006))
 
 

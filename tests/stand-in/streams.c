@@ -37,7 +37,7 @@ stream_new (guint flags, int priority)
 CUstream
 stream_resolve (CUstream stream)
 {
-  return (guintptr) stream <= 1 ? current ()->legacy : checked (stream, STREAM);
+  return (guintptr) stream <= 2 ? current ()->legacy : checked (stream, STREAM);
 }
 
 void

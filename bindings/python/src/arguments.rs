@@ -11,15 +11,20 @@ use pyo3::types::{PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
 use smallvec::SmallVec;
 
 use crate::bulk::Bytes;
+use crate::c_api::cuda_gst_foreign_tensor_get_type;
+use crate::exchange_api::{Foreign, Producers};
 use crate::pygobject::Bridge;
 
-/// The values borrow from the other two fields, and so are never unset.
+/// The values borrow from the other fields, and so are never unset.
 #[derive(Default)]
-pub struct Arguments<'py> {
+pub struct Arguments<'a, 'py> {
     pub values: SmallVec<[GValue; 16]>,
     /// Another thread may change the caller's list while the GIL is released.
     objects: SmallVec<[Bound<'py, PyAny>; 16]>,
     structs: Vec<Bytes<'py>>,
+    /// Other libraries' arrays are taken only where there is a stream to order behind theirs.
+    stream: Option<&'a Bound<'py, PyAny>>,
+    producers: Producers,
 }
 
 #[inline]
@@ -80,7 +85,18 @@ fn foreign(item: &Bound<PyAny>) -> PyResult<GValue> {
     Ok(pointer(g_type, item.as_ptr().cast()))
 }
 
-impl<'py> Arguments<'py> {
+impl<'a, 'py> Arguments<'a, 'py> {
+    #[inline(always)]
+    pub fn for_stream(stream: &'a Bound<'py, PyAny>) -> Self {
+        Self {
+            values: SmallVec::new(),
+            objects: SmallVec::new(),
+            structs: Vec::new(),
+            stream: Some(stream),
+            producers: Producers::default(),
+        }
+    }
+
     #[inline(always)]
     pub fn extend(&mut self, bridge: &Bridge, items: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(list) = items.cast::<PyList>() {
@@ -117,6 +133,11 @@ impl<'py> Arguments<'py> {
         if item.is_none() {
             return Ok(pointer(G_TYPE_POINTER, std::ptr::null_mut()));
         }
+        match self.stream.map(|_| self.producers.take(bridge, item)).transpose()? {
+            Some(Foreign::Taken(tensor)) => return Ok(pointer(cuda_gst_foreign_tensor_get_type(), tensor)),
+            Some(Foreign::NotOnGpu) => return foreign(item),
+            Some(Foreign::Unknown) | None => {}
+        }
         if let Some(number) = number(item) {
             return Ok(number);
         }
@@ -128,7 +149,13 @@ impl<'py> Arguments<'py> {
         }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
         let Some(bytes) = Python::attach(|_| is_bytes_or_record(item).then(|| Bytes::new(bridge, item).ok())?) else {
-            return foreign(item);
+            let imported =
+                self.stream.map(|stream| bridge.as_tensor.bind(item.py()).call1((stream, item))).transpose()?;
+            let Some(tensor) = imported.as_ref().and_then(|tensor| bridge.as_object(tensor)) else {
+                return foreign(item);
+            };
+            self.objects.extend(imported);
+            return Ok(pointer(G_TYPE_OBJECT, tensor.cast()));
         };
         // SAFETY: takes nothing.
         let value = pointer(unsafe { glib_sys::g_bytes_get_type() }, bytes.raw.cast());

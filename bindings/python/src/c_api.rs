@@ -8,6 +8,16 @@ type Failure = *mut *mut GError;
 
 unsafe extern "C" {
     pub safe fn cuda_gst_launch_config_get_type() -> GType;
+    pub safe fn cuda_gst_foreign_tensor_get_type() -> GType;
+    pub fn cuda_gst_foreign_tensor_new(managed: u64, error: Failure) -> gpointer;
+    pub fn cuda_gst_foreign_tensor_new_legacy(managed: u64, error: Failure) -> gpointer;
+    pub fn cuda_gst_foreign_tensor_free(tensor: gpointer);
+    pub fn cuda_gst_foreign_tensor_set_producer_stream(tensor: gpointer, handle: u64);
+    pub fn cuda_gst_foreign_tensor_make_read_only(tensor: gpointer);
+    pub fn cuda_gst_tensor_to_dlpack(tensor: Object, stream: i64, error: Failure) -> u64;
+    pub fn cuda_gst_tensor_to_dlpack_legacy(tensor: Object, stream: i64, error: Failure) -> u64;
+    pub fn cuda_gst_tensor_get_dlpack_device_type(tensor: Object) -> i32;
+    pub fn cuda_gst_tensor_get_dlpack_device_id(tensor: Object) -> i32;
     pub fn cuda_gst_kernel_launch(
         kernel: Object,
         stream: Object,

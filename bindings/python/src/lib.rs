@@ -5,6 +5,8 @@
 mod arguments;
 mod bulk;
 mod c_api;
+mod capsule;
+mod exchange_api;
 mod graph;
 mod host_view;
 mod method;
@@ -28,8 +30,8 @@ method!(
 );
 
 #[inline(always)]
-fn launch(py: Python, kernel: Any, stream: Any, config: Any, args: Any) -> PyResult<bool> {
-    let (bridge, mut arguments) = (bridge()?, Arguments::default());
+fn launch<'py>(py: Python, kernel: Any, stream: Any<'_, 'py>, config: Any, args: Any<'_, 'py>) -> PyResult<bool> {
+    let (bridge, mut arguments) = (bridge()?, Arguments::for_stream(stream));
     let (kernel, stream) = (bridge.object(kernel, "self", "Kernel")?, bridge.object(stream, "stream", "Stream")?);
     let config = bridge.config(config)?;
     arguments.extend(bridge, args)?;
@@ -193,6 +195,8 @@ fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>, graph: &Bound<PyT
 mod _cudagst {
     #[pymodule_export]
     use super::bulk::{lend_bytes, locate_bytes};
+    #[pymodule_export]
+    use super::capsule::{dlpack_device, from_capsule, to_capsule};
     #[pymodule_export]
     use super::graph::{add_kernel, node_set_arg};
     #[pymodule_export]

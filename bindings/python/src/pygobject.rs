@@ -33,12 +33,13 @@ pub struct Bridge {
     boxed_type: Py<PyType>,
     make_error: Py<PyAny>,
     pub as_number: Py<PyAny>,
+    pub as_tensor: Py<PyAny>,
     functions: &'static Functions,
 }
 
 static BRIDGE: OnceLock<Bridge> = OnceLock::new();
 
-/// Called once by the override, with `GObject.Object`, `GObject.GBoxed`, `GLib.Error` and its scalar reader.
+/// Called once by the override, with `GObject.Object`, `GObject.GBoxed`, `GLib.Error` and its two converters.
 #[pyfunction]
 pub fn initialize(
     py: Python,
@@ -46,6 +47,7 @@ pub fn initialize(
     boxed_type: Py<PyType>,
     make_error: Py<PyAny>,
     as_number: Py<PyAny>,
+    as_tensor: Py<PyAny>,
 ) -> PyResult<()> {
     let capsule = py.import("gi._gi")?.getattr("_PyGObject_API")?;
     // SAFETY: the capsule's name is checked by the call, and it holds PyGObject's static table.
@@ -53,7 +55,7 @@ pub fn initialize(
         ffi::PyCapsule_GetPointer(capsule.as_ptr(), c"gobject._PyGObject_API".as_ptr()).cast::<Functions>().as_ref()
     };
     let functions = functions.ok_or_else(|| PyErr::fetch(py))?;
-    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, functions });
+    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, as_tensor, functions });
     Ok(())
 }
 
@@ -117,6 +119,14 @@ impl Bridge {
             ffi::PyEval_RestoreThread(thread);
             result
         };
+        if error.is_null() { Ok(result) } else { Err(self.exception(py, error)) }
+    }
+
+    /// Like `call`, for what never waits.
+    #[inline(always)]
+    pub fn call_at_once<T>(&self, py: Python, function: impl FnOnce(*mut *mut GError) -> T) -> PyResult<T> {
+        let mut error = null_mut();
+        let result = function(&raw mut error);
         if error.is_null() { Ok(result) } else { Err(self.exception(py, error)) }
     }
 

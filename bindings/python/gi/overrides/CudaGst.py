@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import numbers
+import operator
 import os
 import sys
 from collections.abc import Callable, Sequence
@@ -37,7 +38,7 @@ def _extends(target: type) -> Callable[[type], None]:
 
     def extend(additions: type) -> None:
         for name, member in vars(additions).items():
-            if callable(member):
+            if callable(member) or isinstance(member, property):
                 setattr(target, name, member)
 
     return extend
@@ -105,6 +106,24 @@ def _download(source: Any, stream: Any) -> Any:
     return array
 
 
+def _view_by(tensor: Any, keys: tuple[Any, ...]) -> Any:
+    tensor = tensor.reshape(shape := tensor.get_shape())
+    ellipses = [index for index, key in enumerate(keys) if key is ...]
+    if len(ellipses) > 1 or len(keys) - len(ellipses) > len(shape):
+        raise IndexError(f"too many indices for the shape {shape}")
+    for index, key in reversed(list(enumerate(keys))):
+        axis = index if not ellipses or index < ellipses[0] else index + len(shape) - len(keys)
+        if isinstance(key, slice):
+            tensor = tensor.slice(axis, *key.indices(shape[axis]))
+        elif isinstance(key, bool):
+            raise TypeError("a tensor cannot be indexed by a bool")
+        elif key is not ...:
+            if not -shape[axis] <= operator.index(key) < shape[axis]:
+                raise IndexError(f"the index is {key}, and axis {axis} has {shape[axis]}")
+            tensor = tensor.select(axis, operator.index(key) % shape[axis])
+    return tensor
+
+
 def _whole(function: str, count: Any) -> Any:
     """PyGObject would cut the fraction off, and `n / 256` blocks would silently be too few."""
     if not isinstance(count, int) and isinstance(count, numbers.Real) and count % 1 != 0:
@@ -138,8 +157,11 @@ def _with_buffer_protocol(introspected: Any) -> Any:
 
 def _add_conversions() -> None:
     from . import _cudagst as native
+    from . import _cudagst_exchange as exchange
 
-    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number)
+    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, exchange.as_argument)
+    _extends(CudaGst.Tensor)(exchange.TensorAdditions)
+    _extends(CudaGst.Stream)(exchange.StreamAdditions)
     native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph)
 
     @_extends(CudaGst.Resource)
@@ -266,6 +288,10 @@ def _add_conversions() -> None:
                 packed = packed.astype(packed.dtype.newbyteorder("="))
             return native.tensor_from_bytes(stream, dtype, packed.shape, packed)
 
+        def __getitem__(self: Any, key: Any) -> Any:
+            """A view, by integers, slices and one ellipsis, as in NumPy."""
+            return _view_by(self, key if isinstance(key, tuple) else (key,))
+
         def write(self, stream: Any, bytes: object) -> bool:
             """Sets the elements from any object with the buffer protocol, which must be exactly their size."""
             return native.tensor_write(self, stream, bytes)
@@ -277,6 +303,20 @@ def _add_conversions() -> None:
         def read_into(self, stream: Any, destination: object) -> bool:
             """Waits for `stream`, and fills a writable, contiguous buffer of exactly the tensor's size."""
             return native.tensor_read_into(self, stream, destination)
+
+    plain_join, plain_join_full = CudaGst.Communicator.new, CudaGst.Communicator.new_full
+
+    @_extends(CudaGst.Communicator)
+    class Communicator:
+        @staticmethod
+        def new(context: Any, id: object, rank: int, size: int) -> Any:
+            """Joins as `rank` of `size`, and waits until all have."""
+            return plain_join(context, _descriptor(id), rank, size)
+
+        @staticmethod
+        def new_full(context: Any, id: object, rank: int, size: int, timeout_ms: int) -> Any:
+            """Like `new()`, with a time limit for joining and for each collective."""
+            return plain_join_full(context, _descriptor(id), rank, size, timeout_ms)
 
     @_extends(CudaGst.Array)
     class Array:
@@ -326,6 +366,7 @@ def _add_reprs() -> None:
         CudaGst.ExternalMemory: lambda it: f"of {it.get_size()} bytes{', dedicated' * it.is_dedicated()}",
         CudaGst.ExternalSemaphore: lambda it: f"from {it.get_handle_type().value_nick}",
         CudaGst.GraphicsResource: lambda it: "mapped" if it.is_mapped() else "not mapped",
+        CudaGst.Communicator: lambda it: f"rank {it.get_rank()} of {it.get_size()}",
         CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
     }
     for kind, details in resources.items():

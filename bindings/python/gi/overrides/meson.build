@@ -1,7 +1,4 @@
-overrides_dir = python.get_install_dir(pure: false, subdir: 'gi/overrides')
-
-fs.copyfile('CudaGst.py')
-python.install_sources('CudaGst.py', pure: false, subdir: 'gi/overrides')
+python.install_sources('CudaGst.py', '_cudagst_exchange.py', pure: false, subdir: overrides_subdir)
 
 shared_module('_cudagst',
   name_prefix: '',

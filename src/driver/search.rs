@@ -1,4 +1,5 @@
 //! Finds NVRTC and CUDA's headers by looking at files, so that a cache hit need not load 100 MB of compiler.
+//! NCCL is looked for in the same places.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -53,7 +54,7 @@ pub(super) fn matches(folder: &Path, pattern: &str) -> Vec<PathBuf> {
     glob::glob(&pattern.to_string_lossy()).into_iter().flatten().flatten().collect()
 }
 
-fn variable(name: &str) -> Option<PathBuf> {
+pub(super) fn variable(name: &str) -> Option<PathBuf> {
     env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
@@ -62,7 +63,7 @@ fn path_list(name: &str) -> Vec<PathBuf> {
 }
 
 /// In order of preference. None is relative, so the working directory never supplies a library.
-fn prefixes() -> Vec<PathBuf> {
+pub(super) fn prefixes() -> Vec<PathBuf> {
     let with_wheels = |prefix: PathBuf| [matches(&prefix, "lib/python3*/*-packages"), vec![prefix]].concat();
     let mut prefixes = ADDED.locked().clone();
     prefixes.extend(["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable).flat_map(with_wheels));

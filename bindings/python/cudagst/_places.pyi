@@ -1,0 +1,4 @@
+PACKAGE: str
+LIBRARY: str
+TYPELIBS: str
+OVERRIDES: str

@@ -1,0 +1,179 @@
+"""The protocols by which Python's array libraries share memory and streams."""
+
+from __future__ import annotations
+
+import contextlib
+import sys
+from typing import Any
+
+from gi.module import get_introspection_module
+from gi.repository import GLib
+
+from . import _cudagst as native
+
+CudaGst = get_introspection_module("CudaGst")
+
+LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
+# DLPack's kinds of memory.
+CUDA, PINNED, MANAGED = 2, 3, 13
+TYPE_STRINGS = {"bool": "|b1", "int8": "|i1", "uint8": "|u1", "complex64": "<c8", "complex128": "<c16"} | {
+    f"{kind}{bits}": f"<{kind[0]}{bits // 8}" for kind in ("int", "uint", "float") for bits in (16, 32, 64)
+}
+
+# By handle. PyTorch never destroys a stream.
+_torch_streams: dict[int, Any] = {}
+
+
+def _wrap(context: Any, handle: int, owner: object) -> Any:
+    return CudaGst.Stream.new_wrapped(context, handle, lambda _: None, owner)
+
+
+def _consumer_stream(tensor: Any, handle: int) -> Any:
+    """A `Stream` for the handle, if we can find what keeps that alive. The library can then follow its work."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    if torch and torch.cuda.is_initialized():
+        theirs = torch.cuda.current_stream()
+        # An ExternalStream has its handle for an id.
+        if theirs.cuda_stream == handle != theirs.stream_id:
+            return _torch_streams.setdefault(handle, _wrap(tensor.get_context(), handle, None))
+    if cupy and isinstance(theirs := cupy.cuda.get_current_stream(), cupy.cuda.Stream) and theirs.ptr == handle:
+        return _wrap(tensor.get_context(), handle, theirs)
+    return None
+
+
+def _stream_for_producer(stream: Any) -> int:
+    # A producer's event would break a capture. A graph is ordered when it is launched.
+    return LEGACY_STREAM if stream.is_capturing() else int(stream.get_handle())
+
+
+def _capsule_of(stream: Any, array: Any) -> object:
+    if getattr(array, "is_neg", bool)():
+        raise BufferError("the tensor's memory lacks a sign that PyTorch has put off; call resolve_neg()")
+    order = {"stream": _stream_for_producer(stream)} if array.__dlpack_device__()[0] in (CUDA, MANAGED) else {}
+    try:
+        return array.__dlpack__(max_version=(1, 0), **order)
+    except TypeError:
+        return array.__dlpack__(**order)
+
+
+def _from_dlpack(stream: Any, array: Any) -> Any:
+    foreign = native.from_capsule(_capsule_of(stream, array) if hasattr(array, "__dlpack__") else array)
+    # JAX's arrays never change, and its capsules are of the kind that cannot say so.
+    if type(array).__module__.startswith("jax"):
+        foreign.make_read_only()
+    return foreign.to_tensor(stream)
+
+
+def _from_interface(stream: Any, array: Any) -> Any:
+    interface = array.__cuda_array_interface__
+    names = [name for name, text in TYPE_STRINGS.items() if text[1:] == interface["typestr"][1:]]
+    if not names or interface["typestr"][0] == ">" or interface.get("mask") is not None:
+        raise BufferError(f"a tensor cannot hold {interface['typestr']} elements, or has no mask")
+    (address, read_only), shape, size = interface["data"], list(interface["shape"]), int(interface["typestr"][2:])
+    strides = interface.get("strides")
+    if strides is None:
+        strides = [size] * len(shape)
+        for axis in reversed(range(1, len(shape))):
+            strides[axis - 1] = strides[axis] * shape[axis]
+    reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
+    below, total = (0, 0) if 0 in shape else (-sum(min(it, 0) for it in reaches), sum(map(abs, reaches)) + size)
+    buffer = CudaGst.Buffer.new_wrapped(stream.get_context(), address - below, total, lambda _: None, array)
+    tensor = CudaGst.Tensor.new_from_buffer(buffer, getattr(CudaGst.DataType, names[0].upper()), shape, strides, below)
+    if interface.get("stream") is not None:
+        stream.wait_for_handle(interface["stream"])
+    tensor.share_with_stream(stream.get_handle())
+    return tensor.view_read_only() if read_only else tensor
+
+
+def as_argument(stream: Any, array: Any) -> Any:
+    """A tensor for another library's array, or None if that is nothing that a kernel could use."""
+    if hasattr(array, "__dlpack_device__"):
+        return _from_dlpack(stream, array) if array.__dlpack_device__()[0] in (CUDA, PINNED, MANAGED) else None
+    return _from_interface(stream, array) if hasattr(array, "__cuda_array_interface__") else None
+
+
+def _copy_for(tensor: Any, stream: int) -> Any:
+    with CudaGst.Stream.new_wrapped(tensor.get_context(), LEGACY_STREAM) as legacy:
+        tensor.share_with_stream(LEGACY_STREAM)
+        copy = tensor.pack(legacy)
+        # The consumer could order itself behind the tensor's work, but knows nothing of this.
+        if stream == -1:
+            legacy.synchronize()
+        return copy
+
+
+class TensorAdditions:
+    @staticmethod
+    def from_dlpack(stream: Any, array: object) -> Any:
+        """A view of another library's array, or of a capsule's, for work on `stream` or behind it."""
+        return _from_dlpack(stream, array)
+
+    @staticmethod
+    def from_cuda_array_interface(stream: Any, array: object) -> Any:
+        """Like `from_dlpack()`, for an array that has only `__cuda_array_interface__`."""
+        return _from_interface(stream, array)
+
+    def __dlpack__(
+        self,
+        *,
+        stream: int | None = None,
+        max_version: tuple[int, int] | None = None,
+        dl_device: tuple[int, int] | None = None,
+        copy: bool | None = None,
+    ) -> object:
+        try:
+            if stream is None:
+                stream = LEGACY_STREAM
+            tensor = _copy_for(self, stream) if copy else self
+            if dl_device is not None and tuple(dl_device) != native.dlpack_device(tensor):
+                raise BufferError(f"the tensor is not on the device {dl_device}; download it with numpy()")
+            if stream > PER_THREAD_STREAM and stream not in _torch_streams:
+                _open_until_exported = _consumer_stream(tensor, stream)
+            return native.to_capsule(tensor, stream, max_version is not None and max_version[0] >= 1)
+        except GLib.Error as error:
+            if error.code == CudaGst.Error.NOT_SUPPORTED:
+                raise BufferError(error.message) from None
+            raise
+
+    def __dlpack_device__(self: Any) -> tuple[int, int]:
+        device = native.dlpack_device(self)
+        if not device[0]:
+            # This raises the reason.
+            self.transpose(None)
+        return device
+
+    @property
+    def __cuda_array_interface__(self: Any) -> dict[str, object]:
+        name = self.get_dtype().value_nick
+        if name not in TYPE_STRINGS or self.is_closed():
+            raise AttributeError(f"{self!r} has no __cuda_array_interface__; for bfloat16, use DLPack")
+        self.share_with_stream(LEGACY_STREAM)
+        # A consumer keeps only this object, so the object keeps the memory even once it is closed.
+        with contextlib.suppress(AttributeError):
+            return dict(self._interface[1])
+        interface = {
+            "version": 3,
+            "data": (self.get_address() if self.get_size() else 0, self.is_read_only()),
+            "typestr": TYPE_STRINGS[name],
+            "shape": tuple(self.get_shape()),
+            "strides": None if self.is_packed() else tuple(self.get_strides()),
+            "stream": LEGACY_STREAM,
+        }
+        self._interface = self.view_read_only(), interface
+        return dict(interface)
+
+
+class StreamAdditions:
+    @staticmethod
+    def from_external(context: Any, stream: Any) -> Any:
+        """Wraps and keeps another library's stream, which has `__cuda_stream__`."""
+        protocol = stream.__cuda_stream__
+        version, handle = protocol() if callable(protocol) else protocol
+        if version != 0:
+            raise ValueError(f"__cuda_stream__ has the version {version}, and only 0 is known")
+        return _wrap(context, handle, stream)
+
+    def __cuda_stream__(self: Any) -> tuple[int, int]:
+        # A closed stream's handle is 0, which would pass for the default stream. This raises the reason.
+        self.is_capturing()
+        return 0, self.get_handle()

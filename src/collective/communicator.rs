@@ -1,0 +1,206 @@
+use std::sync::Mutex;
+use std::sync::atomic::Ordering::Relaxed;
+
+use glib::Bytes;
+use glib::prelude::ObjectExt;
+
+use super::link::{Ending, Link};
+use super::operation::Operation;
+use crate::driver::{Collective, ID_SIZE, Nccl};
+use crate::ffi::{Class, class};
+use crate::memory::Tensor;
+use crate::runtime::{Context, Holding, Lease, Resource, Stream, WhenIdle, resource};
+use crate::types::{Locking, ReduceOp, Result, ensure, error};
+
+const DEFAULT_TIMEOUT_MS: u32 = 300_000;
+
+class! {
+    /// One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
+    ///
+    /// Its calls queue work on packed tensors. If that fails or times out later, the next wait for the stream says so.
+    #[extends(Resource)]
+    pub struct Communicator(CommunicatorState);
+}
+
+pub(crate) struct CommunicatorState {
+    ending: WhenIdle<Ending>,
+    /// What waits for `end_group()`.
+    group: Mutex<Option<Vec<Operation>>>,
+    rank: u32,
+    size: u32,
+    lease: Lease,
+}
+
+impl Holding for CommunicatorState {
+    fn lease(&self) -> &Lease {
+        &self.lease
+    }
+}
+
+/// NCCL's version, as 10000 × major + 100 × minor + patch. This loads it.
+pub fn get_nccl_version() -> Result<i32> {
+    Ok(Nccl::get()?.version)
+}
+
+impl Communicator {
+    /// Checks the number of a root or a peer, and tells whether it is this rank's.
+    fn is_own(&self, what: &str, rank: u32) -> Result<bool> {
+        let state = self.state()?;
+        ensure!(rank < state.size, INVALID_VALUE, "the {what} is {rank}, and the ranks are 0 to {}", state.size - 1);
+        Ok(rank == state.rank)
+    }
+
+    fn submit(
+        &self,
+        stream: &Stream,
+        collective: Collective,
+        from: Option<&Tensor>,
+        to: Option<&Tensor>,
+    ) -> Result<()> {
+        let (state, stream) = (self.state()?, stream.state()?);
+        state.lease.check_same(&stream.lease, "communicator", "stream")?;
+        stream.check_not_capturing(&state.lease.driver.enter()?)?;
+        let operation = Operation::new(&stream, collective, (from, to), (state.rank, state.size))?;
+        if let Some(group) = &mut *state.group.locked() {
+            group.push(operation);
+            return Ok(());
+        }
+        self.run(&[operation])
+    }
+
+    fn run(&self, operations: &[Operation]) -> Result<()> {
+        let state = self.state()?;
+        let own = |wanted: fn(Collective) -> Option<i32>| {
+            let with_self = operations.iter().filter(move |it| wanted(it.collective) == Some(self.get_rank() as i32));
+            with_self.map(Operation::size)
+        };
+        let sent = own(|it| if let Collective::Send(peer) = it { Some(peer) } else { None });
+        ensure!(
+            sent.eq(own(|it| if let Collective::Receive(peer) = it { Some(peer) } else { None })),
+            INVALID_VALUE,
+            "what a rank sends to itself it must receive in the same group, in the same sizes"
+        );
+        state.ending.0.run(operations)
+    }
+
+    /// A new id, which one rank makes and the launcher hands to all. It is NCCL's own 128 bytes.
+    ///
+    /// The others reach this process to join, so it must be running then. Each id serves one communicator.
+    pub fn create_id() -> Result<Bytes> {
+        crate::driver::Device::count()?;
+        Ok(Bytes::from_owned(Nccl::get()?.new_id()?))
+    }
+
+    /// Joins as `rank` of `size`, and waits until all have. `context` is a primary one. The timeout is five minutes.
+    pub fn new(context: &Context, id: &[u8], rank: u32, size: u32) -> Result<Self> {
+        Self::new_full(context, id, rank, size, DEFAULT_TIMEOUT_MS)
+    }
+
+    /// Like `new()`, with a time limit for joining and for each collective. 0 is none.
+    pub fn new_full(context: &Context, id: &[u8], rank: u32, size: u32, timeout_ms: u32) -> Result<Self> {
+        let lease = context.state()?.clone();
+        let id = <[u8; ID_SIZE]>::try_from(id).map_err(|_| {
+            error!(INVALID_VALUE, "the id has {} bytes, and one from create_id() has {ID_SIZE}", id.len())
+        })?;
+        ensure!(rank < size && size <= i32::MAX as u32, INVALID_VALUE, "there is no rank {rank} of {size}");
+        lease.check_primary()?;
+        lease.sweep_deeply();
+        let ending = WhenIdle::new(&lease, Ending(Link::join(&lease, id, rank, size, timeout_ms)?));
+        Ok(resource(CommunicatorState { ending, group: Mutex::default(), rank, size, lease }))
+    }
+
+    /// Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.
+    pub fn all_reduce(&self, stream: &Stream, source: &Tensor, destination: &Tensor, op: ReduceOp) -> Result<()> {
+        self.submit(stream, Collective::AllReduce(op), Some(source), Some(destination))
+    }
+
+    /// Like `all_reduce()`, but only `root` gets the result. The others need no `destination`.
+    pub fn reduce(
+        &self,
+        stream: &Stream,
+        source: &Tensor,
+        destination: Option<&Tensor>,
+        op: ReduceOp,
+        root: u32,
+    ) -> Result<()> {
+        let is_root = self.is_own("root", root)?;
+        ensure!(!is_root || destination.is_some(), INVALID_VALUE, "this rank is the root, so it needs a destination");
+        self.submit(stream, Collective::Reduce(op, root as i32), Some(source), destination)
+    }
+
+    /// Copies the `source` of `root` to every rank's `destination`. The others need no `source`.
+    pub fn broadcast(&self, stream: &Stream, source: Option<&Tensor>, destination: &Tensor, root: u32) -> Result<()> {
+        let is_root = self.is_own("root", root)?;
+        ensure!(!is_root || source.is_some(), INVALID_VALUE, "this rank is the root, so it needs a source");
+        self.submit(stream, Collective::Broadcast(root as i32), source, Some(destination))
+    }
+
+    /// Gives every rank's `destination` all ranks' `source`, stacked on a new first axis or joined along the first.
+    pub fn all_gather(&self, stream: &Stream, source: &Tensor, destination: &Tensor) -> Result<()> {
+        self.submit(stream, Collective::AllGather, Some(source), Some(destination))
+    }
+
+    /// Reduces all ranks' `source`, and gives each rank its own part. The shapes are as in `all_gather()`, swapped.
+    pub fn reduce_scatter(&self, stream: &Stream, source: &Tensor, destination: &Tensor, op: ReduceOp) -> Result<()> {
+        self.submit(stream, Collective::ReduceScatter(op), Some(source), Some(destination))
+    }
+
+    /// Sends to `peer`, which must `receive()` as many bytes. Ranks that do both at once need a group.
+    pub fn send(&self, stream: &Stream, source: &Tensor, peer: u32) -> Result<()> {
+        self.is_own("peer", peer)?;
+        self.submit(stream, Collective::Send(peer as i32), Some(source), None)
+    }
+
+    /// Receives what `peer` sends.
+    pub fn receive(&self, stream: &Stream, destination: &Tensor, peer: u32) -> Result<()> {
+        self.is_own("peer", peer)?;
+        self.submit(stream, Collective::Receive(peer as i32), None, Some(destination))
+    }
+
+    /// From now on this communicator's calls, on any thread, are only checked. `end_group()` queues them together.
+    pub fn begin_group(&self) -> Result<()> {
+        let state = self.state()?;
+        let mut group = state.group.locked();
+        ensure!(group.is_none(), ILLEGAL_STATE, "a group has been begun already");
+        *group = Some(Vec::new());
+        Ok(())
+    }
+
+    /// Queues the group's calls, so that none waits for another. Even if that fails, the group is over.
+    pub fn end_group(&self) -> Result<()> {
+        let group = self.state()?.group.locked().take();
+        self.run(&group.ok_or_else(|| error!(ILLEGAL_STATE, "there is no group; call begin_group() first"))?)
+    }
+
+    /// Fails with the reason if the communicator has failed, for a program that waits through events or elsewhere.
+    pub fn check(&self) -> Result<()> {
+        self.state()?.ending.0.check()
+    }
+
+    /// This rank's number, from 0.
+    pub fn get_rank(&self) -> u32 {
+        self.peek(|state| state.rank)
+    }
+
+    /// The number of ranks.
+    pub fn get_size(&self) -> u32 {
+        self.peek(|state| state.size)
+    }
+
+    /// How long a collective may take once its stream has reached it, in milliseconds. 0 is no limit.
+    pub fn get_timeout_ms(&self) -> u32 {
+        self.peek(|state| state.ending.0.timeout_ms.load(Relaxed))
+    }
+
+    /// Changes the time limit, for queued collectives too.
+    pub fn set_timeout_ms(&self, timeout_ms: u32) -> Result<()> {
+        self.state()?.ending.0.timeout_ms.store(timeout_ms, Relaxed);
+        self.notify("timeout-ms");
+        Ok(())
+    }
+
+    /// The raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted.
+    pub fn get_handle(&self) -> u64 {
+        self.peek(|state| state.ending.0.handle())
+    }
+}

@@ -1,0 +1,7 @@
+//! Work across GPUs and machines, through NCCL.
+
+mod communicator;
+mod link;
+mod operation;
+
+pub use communicator::*;

@@ -1,0 +1,209 @@
+//! NCCL, loaded on first use. Its communicators are the non-blocking kind, so that every wait can be given up.
+
+use std::ffi::c_char;
+use std::path::PathBuf;
+use std::ptr::null_mut;
+use std::sync::OnceLock;
+
+use cudarc::nccl::sys::{ncclComm_t, ncclUniqueId};
+use libloading::Library;
+use libloading::os::unix::{self, RTLD_LAZY};
+
+use super::library::reason;
+use super::search::{matches, prefixes, variable};
+use super::table::{MISSING, NcclTable, Outcome};
+use super::{Current, Region, Stream, fork};
+use crate::types::{Error, ErrorCode, ReduceOp, Result, ensure, error};
+
+const NAME: &str = "libnccl.so.2";
+/// The first with `Config` as it is here.
+const OLDEST: i32 = 21800;
+const IN_PROGRESS: u32 = 7;
+pub(crate) const ID_SIZE: usize = 128;
+
+/// `ncclConfig_t` of that release. Later ones fill in what it lacks.
+#[repr(C)]
+struct Config {
+    size: usize,
+    magic: u32,
+    version: i32,
+    blocking: i32,
+    unset: [i32; 3],
+    network: *const c_char,
+    split_share: i32,
+}
+
+pub(crate) struct Nccl {
+    table: NcclTable,
+    pub(crate) version: i32,
+}
+
+fn open() -> Result<Library> {
+    // SAFETY: each is NVIDIA's NCCL, or what the user put in its place.
+    unsafe {
+        if let Some(path) = variable("CUDAGST_NCCL_LIBRARY") {
+            let advice = "correct or unset CUDAGST_NCCL_LIBRARY";
+            return Library::new(path)
+                .map_err(|cause| error!(NO_LIBRARY, "NCCL was not loaded ({}); {advice}", reason(&cause)));
+        }
+        if let Ok(loaded) = unix::Library::open(Some(NAME), RTLD_LAZY | libc::RTLD_NOLOAD) {
+            return Ok(loaded.into());
+        }
+        // A wheel's comes first, since a PyTorch that is imported later gets whichever we load.
+        let below =
+            |folder: &str| prefixes().iter().find_map(|prefix| matches(prefix, &format!("{folder}/{NAME}")).pop());
+        Library::new(below("nvidia/nccl/lib").unwrap_or(PathBuf::from(NAME)))
+            .or_else(|cause| below("lib").map_or(Err(cause), |path| Library::new(path)))
+            .map_err(|cause| {
+                error!(
+                    NO_LIBRARY,
+                    "NCCL was not found ({}); run `pip install nvidia-nccl-cu13`, or install libnccl2",
+                    reason(&cause)
+                )
+            })
+    }
+}
+
+impl Nccl {
+    pub(crate) fn get() -> Result<&'static Self> {
+        static LOADED: OnceLock<Nccl> = OnceLock::new();
+        fork::check_not_forked()?;
+        if let Some(nccl) = LOADED.get() {
+            return Ok(nccl);
+        }
+        // SAFETY: the library is NCCL.
+        let (table, mut version) = (unsafe { NcclTable::new(open()?) }, 0);
+        // SAFETY: writes one integer.
+        let _ = unsafe { table.ncclGetVersion(&mut version) };
+        ensure!(version >= OLDEST, NO_LIBRARY, "NCCL has the version {version}, and 2.18 or later is needed");
+        Ok(LOADED.get_or_init(|| Self { table, version }))
+    }
+
+    /// Whether the call is over, as opposed to going on in the background.
+    fn check(&self, Outcome { function, code }: Outcome) -> Result<bool> {
+        let (kind, meaning) = match code {
+            0 | IN_PROGRESS => return Ok(code == 0),
+            MISSING => (ErrorCode::NO_LIBRARY, "it is missing from the library"),
+            1 => (ErrorCode::UNKNOWN, "a call to CUDA failed"),
+            2 => (ErrorCode::OPERATING_SYSTEM, "the system or the network failed"),
+            4 | 5 => (ErrorCode::INVALID_VALUE, "it was used wrongly"),
+            6 => (ErrorCode::PEER_LOST, "another rank has exited, or cannot be reached"),
+            _ => (ErrorCode::UNKNOWN, "it has a fault of its own"),
+        };
+        let details = Some(self.table.last_error())
+            .filter(|text| !text.is_empty())
+            .unwrap_or("NCCL_DEBUG=WARN shows more".into());
+        Err(Error::new(kind, format_args!("{function} failed: {meaning} ({details})")))
+    }
+
+    pub(crate) fn new_id(&self) -> Result<[u8; ID_SIZE]> {
+        let mut id = ncclUniqueId { internal: [0; _] };
+        // SAFETY: writes one id.
+        self.check(unsafe { self.table.ncclGetUniqueId(&mut id) })?;
+        Ok(id.internal.map(|byte| byte as u8))
+    }
+}
+
+/// What a rank does. A number is that of the root or of the peer.
+#[derive(Clone, Copy)]
+pub(crate) enum Collective {
+    AllReduce(ReduceOp),
+    Reduce(ReduceOp, i32),
+    ReduceScatter(ReduceOp),
+    Broadcast(i32),
+    AllGather,
+    Send(i32),
+    Receive(i32),
+}
+
+/// The regions have the sizes that the collective needs for `count` values of NCCL's type `dtype`.
+pub(crate) struct NcclCall<'a> {
+    pub(crate) collective: Collective,
+    pub(crate) from: Option<Region>,
+    pub(crate) to: Option<Region>,
+    pub(crate) count: u64,
+    pub(crate) dtype: i32,
+    pub(crate) stream: &'a Stream,
+}
+
+/// A communicator. Only `abort` frees it, and that waits for every stream.
+pub(crate) struct Comm(&'static Nccl, usize);
+
+impl Comm {
+    /// Only starts to join.
+    pub(crate) fn new(_current: &Current, id: [u8; ID_SIZE], rank: i32, size: i32) -> Result<Self> {
+        let (nccl, mut handle, id) = (Nccl::get()?, null_mut(), ncclUniqueId { internal: id.map(|byte| byte as _) });
+        let (unset, network, split_share) = ([i32::MIN; 3], std::ptr::null(), i32::MIN);
+        let mut config = Config {
+            size: size_of::<Config>(),
+            magic: 0xCAFE_BEEF,
+            version: OLDEST,
+            blocking: 0,
+            unset,
+            network,
+            split_share,
+        };
+        // SAFETY: the configuration says how long it is, and the call writes one handle.
+        nccl.check(unsafe {
+            nccl.table.ncclCommInitRankConfig(&mut handle, size, id, rank, (&raw mut config).cast())
+        })?;
+        ensure!(!handle.is_null(), UNKNOWN, "NCCL made no communicator");
+        Ok(Self(nccl, handle as usize))
+    }
+
+    pub(crate) fn handle(&self) -> u64 {
+        self.1 as u64
+    }
+
+    fn raw(&self) -> ncclComm_t {
+        self.1 as ncclComm_t
+    }
+
+    /// Whether the last call is over. A failure in the background shows here.
+    pub(crate) fn is_ready(&self) -> Result<bool> {
+        let mut code = 0;
+        // SAFETY: the communicator is alive, and the call writes one code.
+        self.0.check(unsafe { self.0.table.ncclCommGetAsyncError(self.raw(), &mut code) })?;
+        self.0.check(Outcome { function: "NCCL", code })
+    }
+
+    /// Starts to queue them, as one group. The streams must get no other work until it `is_ready`.
+    pub(crate) fn queue(&self, _current: &Current, calls: &[NcclCall]) -> Result<()> {
+        let (Self(nccl, _), table, comm) = (self, &self.0.table, self.raw());
+        // SAFETY: takes nothing.
+        nccl.check(unsafe { table.ncclGroupStart() })?;
+        let queued = calls.iter().try_for_each(|&NcclCall { collective, from, to, count, dtype, stream }| {
+            let [from, to] = [from, to].map(|region| region.map_or(0, Region::address) as *mut _);
+            let (count, stream) = (count as usize, stream.raw().cast());
+            // SAFETY: the communicator and the stream are alive, and the regions are large enough.
+            let outcome = unsafe {
+                match collective {
+                    Collective::AllReduce(op) => table.ncclAllReduce(from, to, count, dtype, op.0, comm, stream),
+                    Collective::Reduce(op, root) => table.ncclReduce(from, to, count, dtype, op.0, root, comm, stream),
+                    Collective::ReduceScatter(op) => {
+                        table.ncclReduceScatter(from, to, count, dtype, op.0, comm, stream)
+                    }
+                    Collective::Broadcast(root) => table.ncclBroadcast(from, to, count, dtype, root, comm, stream),
+                    Collective::AllGather => table.ncclAllGather(from, to, count, dtype, comm, stream),
+                    Collective::Send(peer) => table.ncclSend(from, count, dtype, peer, comm, stream),
+                    Collective::Receive(peer) => table.ncclRecv(to, count, dtype, peer, comm, stream),
+                }
+            };
+            nccl.check(outcome).map(drop)
+        });
+        // SAFETY: takes nothing.
+        queued.and(nccl.check(unsafe { table.ncclGroupEnd() }).map(drop))
+    }
+
+    /// Starts to send what is still on its way to the others.
+    pub(crate) fn flush(&self, _current: &Current) -> Result<()> {
+        // SAFETY: the communicator is alive.
+        self.0.check(unsafe { self.0.table.ncclCommFinalize(self.raw()) }).map(drop)
+    }
+
+    /// Ends its kernels, and frees it without waiting for any other rank.
+    pub(crate) fn abort(self, _current: &Current) {
+        // SAFETY: the communicator is ours.
+        let _ = unsafe { self.0.table.ncclCommAbort(self.raw()) };
+    }
+}

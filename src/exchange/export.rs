@@ -1,0 +1,120 @@
+//! Gives tensors to other libraries.
+
+use smallvec::SmallVec;
+
+use super::vocabulary::{CUDA, PINNED, device_kind, their_type};
+use crate::driver;
+use crate::ffi::Class;
+use crate::ffi::dlpack::{self, DlDevice, DlTensor};
+use crate::memory::{Span, Tensor, TensorState};
+use crate::runtime::{Holding, StreamState};
+use crate::types::{Result, ensure, error};
+
+/// The consumer sees to the order itself.
+const NO_STREAM: i64 = -1;
+
+/// What a managed tensor keeps until its deleter is called.
+struct Lent(Span, Consumer);
+
+/// Where the consumer works.
+enum Consumer {
+    Nowhere,
+    Followed { _kept_open: StreamState },
+    Unknown,
+}
+
+impl Drop for Lent {
+    fn drop(&mut self) {
+        if matches!(self.1, Consumer::Unknown) && !driver::is_forked() {
+            self.0.lease().keep_for_every_stream(self.0.clone(), self.0.region.size());
+        }
+    }
+}
+
+impl TensorState {
+    fn device(&self) -> DlDevice {
+        let kind = device_kind(self.span.region.memory_type());
+        DlDevice { kind, ordinal: if kind == PINNED { 0 } else { self.lease().driver.device.ordinal() } }
+    }
+
+    fn lend(&self, stream: i64) -> Result<Lent> {
+        let (span, lease) = (&self.span, self.lease());
+        lease.check_primary()?;
+        span.check_access(lease, false)?;
+        ensure!(stream >= NO_STREAM, INVALID_VALUE, "the stream is {stream}, which is neither a handle nor -1");
+        let consumer = match (stream != NO_STREAM).then(|| span.uses().lend(lease, stream as u64)).transpose()? {
+            None => Consumer::Nowhere,
+            Some(Some(_kept_open)) => Consumer::Followed { _kept_open },
+            Some(None) => Consumer::Unknown,
+        };
+        // A consumer on the host, such as NumPy, has no stream to name.
+        if self.device().kind != CUDA && (0..=1).contains(&stream) {
+            lease.legacy_stream()?.synchronize()?;
+        }
+        Ok(Lent(span.clone(), consumer))
+    }
+
+    fn export(&self, stream: i64, is_versioned: bool) -> Result<u64> {
+        let (layout, read_only, size) = (&self.layout, self.span.is_read_only(), self.layout.dtype.size() as i64);
+        ensure!(
+            is_versioned || !read_only,
+            NOT_SUPPORTED,
+            "the tensor is read-only, which legacy DLPack cannot say; pack() a copy"
+        );
+        let steps_by_elements = |(length, stride): (&u64, &i64)| *length <= 1 || stride % size == 0;
+        let address = self.address();
+        ensure!(
+            layout.size == 0
+                || address.is_multiple_of(size.min(8) as u64)
+                    && layout.shape.iter().zip(&layout.strides).all(steps_by_elements),
+            NOT_SUPPORTED,
+            "with the strides {:?} at {address:#x}, the elements are not aligned; pack() a copy",
+            layout.strides
+        );
+        let shape: SmallVec<[i64; 8]> = layout.shape.iter().map(|length| *length as i64).collect();
+        let strides: SmallVec<[i64; 8]> = layout.strides.iter().map(|stride| stride / size).collect();
+        let dtype = their_type(layout.dtype).ok_or_else(|| error!(INTERNAL, "DLPack has no {}", layout.dtype))?;
+        let tensor =
+            DlTensor { address, device: self.device(), dtype, shape: &shape, strides: Some(&strides), read_only };
+        Ok(dlpack::export(tensor, is_versioned, self.lend(stream)?))
+    }
+}
+
+impl Tensor {
+    /// The address of a new `DLManagedTensorVersioned`. It keeps the memory until its deleter is called, on any thread.
+    ///
+    /// `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
+    /// memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
+    /// the legacy stream nor an open `Stream`, the memory is kept until a wait for every stream.
+    pub fn to_dlpack(&self, stream: i64) -> Result<u64> {
+        self.state()?.export(stream, true)
+    }
+
+    /// Like `to_dlpack()`, for a `DLManagedTensor`. That cannot be read-only.
+    pub fn to_dlpack_legacy(&self, stream: i64) -> Result<u64> {
+        self.state()?.export(stream, false)
+    }
+
+    /// Does for `stream` what `to_dlpack()` does, for a library that is given only the address.
+    ///
+    /// It must be the legacy default stream, or the handle of an open `Stream`.
+    pub fn share_with_stream(&self, stream: u64) -> Result<()> {
+        let lent = self.state()?.lend(stream as i64)?;
+        ensure!(
+            !matches!(lent.1, Consumer::Unknown),
+            INVALID_HANDLE,
+            "the stream is another library's; wrap it with Stream.new_wrapped()"
+        );
+        Ok(())
+    }
+
+    /// The `DLDeviceType` that it is exported with.
+    pub fn get_dlpack_device_type(&self) -> i32 {
+        self.peek(|state| state.device().kind)
+    }
+
+    /// The device's number that it is exported with.
+    pub fn get_dlpack_device_id(&self) -> i32 {
+        self.peek(|state| state.device().ordinal)
+    }
+}

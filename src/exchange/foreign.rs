@@ -1,0 +1,141 @@
+use std::sync::Arc;
+
+use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
+use crate::ffi::dlpack::{DlTensor, DlType, Managed};
+use crate::ffi::{Class, boxed};
+use crate::memory::{Layout, Span, Tensor};
+use crate::runtime::{Holdable, Stream, StreamState};
+use crate::types::{DataType, ErrorCode, Result, bail, ensure, error};
+
+boxed! {
+    /// Another library's tensor, taken over from DLPack and not yet looked into.
+    ///
+    /// `Kernel.launch()` takes it as it takes a `Tensor`, for less than making one would cost.
+    #[derive(Clone)]
+    pub struct ForeignTensor {
+        managed: Arc<Managed>,
+        read_only: bool,
+        producer: Option<u64>,
+    }
+}
+
+impl Holdable for Managed {}
+
+/// The elements of a packed tensor in a device's own memory.
+pub(crate) struct Packed {
+    pub(crate) address: u64,
+    pub(crate) dtype: DataType,
+    pub(crate) size: u64,
+    pub(crate) read_only: bool,
+}
+
+impl ForeignTensor {
+    fn take(managed: u64, is_versioned: bool) -> Result<Self> {
+        let managed = Managed::take(managed, is_versioned)?;
+        Ok(Self { read_only: managed.tensor().read_only, managed: Arc::new(managed), producer: None })
+    }
+
+    /// `None` for anything that takes a closer look, which `import` gives it.
+    #[inline]
+    pub(crate) fn as_packed_on(&self, stream: &StreamState) -> Option<Packed> {
+        let DlTensor { address, device, dtype, shape, strides, .. } = *self.managed.tensor();
+        let mut count = 1i64;
+        for (axis, length) in shape.iter().enumerate().rev() {
+            (*length == 1 || *length > 0 && strides.is_none_or(|strides| strides[axis] == count)).then_some(())?;
+            count = count.checked_mul(*length)?;
+        }
+        let is_here =
+            device.kind == CUDA && device.ordinal == stream.lease.driver.device.ordinal() && stream.lease.is_primary();
+        let dtype = our_type(dtype).filter(|_| is_here && address != 0)?;
+        Some(Packed { address, dtype, size: (count as u64).saturating_mul(dtype.size()), read_only: self.read_only })
+    }
+
+    #[inline]
+    pub(crate) fn precede(&self, stream: &StreamState) -> Result<()> {
+        self.producer.map_or(Ok(()), |producer| stream.follow(producer))
+    }
+
+    #[inline]
+    pub(crate) fn keeper(&self) -> Arc<Managed> {
+        self.managed.clone()
+    }
+
+    fn layout(&self) -> Result<Layout> {
+        let DlTensor { dtype: DlType { code, bits, lanes }, shape, strides, .. } = *self.managed.tensor();
+        let dtype = our_type(self.managed.tensor().dtype).ok_or_else(|| {
+            error!(NOT_SUPPORTED, "no DataType is DLPack's type {code} with {bits} bits and {lanes} lanes")
+        })?;
+        let lengths: Option<Vec<_>> = shape.iter().map(|length| u64::try_from(*length).ok()).collect();
+        let lengths = lengths.ok_or_else(|| error!(INVALID_VALUE, "the shape {shape:?} has a negative length"))?;
+        let in_bytes = |strides: &[i64]| {
+            strides.iter().map(|stride| stride.saturating_mul(dtype.size() as i64)).collect::<Vec<_>>()
+        };
+        Layout::around_first(dtype, &lengths, strides.map(in_bytes).as_deref())
+    }
+
+    pub(crate) fn import(&self, stream: &StreamState) -> Result<Tensor> {
+        let (DlTensor { address, device, .. }, layout) = (*self.managed.tensor(), self.layout()?);
+        let upload = "upload it with Tensor.from_numpy() or Tensor.new_from_bytes()";
+        ensure!(
+            [CPU, CUDA, PINNED, MANAGED].contains(&device.kind),
+            NOT_SUPPORTED,
+            "the array is on DLPack's device type {}, which CUDA cannot use; {upload}",
+            device.kind
+        );
+        let (start, ordinal) = (address.wrapping_sub(layout.offset), stream.lease.driver.device.ordinal());
+        ensure!(
+            device.kind != CUDA || device.ordinal == ordinal,
+            INVALID_DEVICE,
+            "the array is on device {}, and the stream on device {ordinal}",
+            device.ordinal
+        );
+        // PyTorch's pinned memory counts as the CPU's.
+        let span = match Span::borrowed(&stream.lease, start, layout.end(), self.read_only, self.managed.clone()) {
+            Err(failure) if device.kind == CPU && failure.code() == ErrorCode::INVALID_VALUE => {
+                bail!(INVALID_VALUE, "the array is in the host's ordinary memory; {upload}")
+            }
+            span => span?,
+        };
+        self.precede(stream)?;
+        // The producer may have made the stream wait, which a later consumer must then follow.
+        drop(stream.lock());
+        span.note_use(stream);
+        Ok(Tensor::of(span, layout))
+    }
+
+    /// Takes over the `DLManagedTensorVersioned` at this address.
+    ///
+    /// Its deleter is called, on any thread, once nothing needs the memory. That is at once if this fails.
+    pub fn new(managed: u64) -> Result<Self> {
+        Self::take(managed, true)
+    }
+
+    /// Like `new()`, for a `DLManagedTensor`.
+    pub fn new_legacy(managed: u64) -> Result<Self> {
+        Self::take(managed, false)
+    }
+
+    /// Names the `CUstream` that makes the elements, for a producer that has not made our stream wait for it.
+    pub fn set_producer_stream(&mut self, handle: u64) {
+        self.producer = Some(handle);
+    }
+
+    /// Has writes to it refused, whatever DLPack's flags said.
+    pub fn make_read_only(&mut self) {
+        self.read_only = true;
+    }
+
+    /// A view of the same memory, for work on `stream` or behind it. The driver is asked whether the memory is there.
+    pub fn to_tensor(&self, stream: &Stream) -> Result<Tensor> {
+        self.import(&*stream.state()?)
+    }
+}
+
+impl Tensor {
+    /// Takes over the `DLManagedTensorVersioned` at this address, whose producer has made `stream` wait for it.
+    ///
+    /// Its deleter is called, on any thread, once nothing needs the memory. See `ForeignTensor` for other cases.
+    pub fn new_from_dlpack(stream: &Stream, managed: u64) -> Result<Self> {
+        ForeignTensor::new(managed)?.to_tensor(stream)
+    }
+}

@@ -1,0 +1,150 @@
+//! DLPack's structures, as they come from and go to other libraries.
+
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::ptr::{null_mut, with_exposed_provenance_mut};
+
+use super::{Owner, ReleaseFunc};
+use crate::types::{Result, ensure};
+
+const VERSION: [u32; 2] = [1, 0];
+const READ_ONLY: u64 = 1;
+const MOST_DIMENSIONS: i32 = 64;
+
+/// `DLDevice` and `DLDataType`, which `DLTensor` has on either side of its number of dimensions.
+#[repr(C)]
+#[derive(Clone, Copy)]
+pub(crate) struct DlDevice {
+    pub(crate) kind: i32,
+    pub(crate) ordinal: i32,
+}
+
+#[repr(C)]
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(crate) struct DlType {
+    pub(crate) code: u8,
+    pub(crate) bits: u8,
+    pub(crate) lanes: u16,
+}
+
+#[repr(C)]
+struct Plain {
+    data: u64,
+    device: DlDevice,
+    dimensions: i32,
+    dtype: DlType,
+    shape: *const i64,
+    strides: *const i64,
+    byte_offset: u64,
+}
+
+#[repr(C)]
+struct Legacy {
+    tensor: Plain,
+    context: *mut c_void,
+    deleter: ReleaseFunc,
+}
+
+#[repr(C)]
+struct Versioned {
+    version: [u32; 2],
+    context: *mut c_void,
+    deleter: ReleaseFunc,
+    flags: u64,
+    tensor: Plain,
+}
+
+/// What a `DLTensor` says.
+#[derive(Clone, Copy)]
+pub(crate) struct DlTensor<'a> {
+    pub(crate) address: u64,
+    pub(crate) device: DlDevice,
+    pub(crate) dtype: DlType,
+    pub(crate) shape: &'a [i64],
+    /// In elements. `None` is row-major.
+    pub(crate) strides: Option<&'a [i64]>,
+    pub(crate) read_only: bool,
+}
+
+/// A managed tensor that we have taken over. Dropping it calls its deleter.
+pub(crate) struct Managed {
+    /// It points into the producer's memory, so it is lent out only for as long as `self` is.
+    tensor: DlTensor<'static>,
+    _deleter: Owner,
+}
+
+impl Managed {
+    /// The C API's caller vouches for the address. The deleter is called even if this fails.
+    #[inline]
+    pub(crate) fn take(address: u64, is_versioned: bool) -> Result<Self> {
+        ensure!(address != 0, INVALID_VALUE, "the managed tensor is NULL");
+        let managed = with_exposed_provenance_mut::<c_void>(address as usize);
+        // SAFETY: it is the structure that the caller says. Every version begins with its number and its deleter, and
+        // the lists last until that is called.
+        unsafe {
+            let (_deleter, plain, flags) = if is_versioned {
+                let versioned = managed.cast::<Versioned>();
+                let (deleter, [major, minor]) = (Owner::native((*versioned).deleter, managed), (*versioned).version);
+                ensure!(
+                    major == VERSION[0],
+                    NOT_SUPPORTED,
+                    "the tensor is of DLPack {major}.{minor}, and this release reads 1.x"
+                );
+                (deleter, &(*versioned).tensor, (*versioned).flags)
+            } else {
+                let legacy = &*managed.cast::<Legacy>();
+                (Owner::native(legacy.deleter, managed), &legacy.tensor, 0)
+            };
+            let Plain { data, device, dimensions, dtype, shape, strides, byte_offset } = *plain;
+            ensure!(
+                (0..=MOST_DIMENSIONS).contains(&dimensions),
+                INVALID_VALUE,
+                "the tensor has {dimensions} dimensions"
+            );
+            let list = |start, name| super::from_c::array(start, dimensions as usize, name);
+            let (shape, strides) = (list(shape, "the shape")?, list(strides, "").ok());
+            let (address, read_only) = (data.wrapping_add(byte_offset), flags & READ_ONLY != 0);
+            Ok(Self { tensor: DlTensor { address, device, dtype, shape, strides, read_only }, _deleter })
+        }
+    }
+
+    #[inline]
+    pub(crate) fn tensor(&self) -> &DlTensor<'_> {
+        &self.tensor
+    }
+}
+
+/// What a consumer gets the address of. `header` is `Legacy` or `Versioned`.
+#[repr(C)]
+struct Export<H, T> {
+    header: H,
+    _lists: Box<[i64]>,
+    _kept: T,
+}
+
+unsafe extern "C" fn delete<E>(export: *mut c_void) {
+    if !export.is_null() {
+        // SAFETY: the consumer calls this once, with the address that `export` gave.
+        let _ = catch_unwind(AssertUnwindSafe(|| drop(unsafe { Box::from_raw(export.cast::<E>()) })));
+    }
+}
+
+/// The address of a new managed tensor, whose deleter drops `kept` on any thread.
+pub(crate) fn export<T: Send>(tensor: DlTensor, is_versioned: bool, kept: T) -> u64 {
+    let DlTensor { address: data, device, dtype, shape, strides, read_only } = tensor;
+    // The last entry keeps the pointers valid where there are no dimensions.
+    let lists: Box<[i64]> = [shape, strides.unwrap_or_default(), &[0]].concat().into();
+    let strides = strides.map_or(std::ptr::null(), |_| lists[shape.len()..].as_ptr());
+    let tensor =
+        Plain { data, device, dimensions: shape.len() as i32, dtype, shape: lists.as_ptr(), strides, byte_offset: 0 };
+    let (context, flags) = (null_mut(), if read_only { READ_ONLY } else { 0 });
+    let address = if is_versioned {
+        let header =
+            Versioned { version: VERSION, context, deleter: Some(delete::<Export<Versioned, T>>), flags, tensor };
+        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept })).expose_provenance()
+    } else {
+        let header = Legacy { tensor, context, deleter: Some(delete::<Export<Legacy, T>>) };
+        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept })).expose_provenance()
+    };
+    address as u64
+}

@@ -1,0 +1,94 @@
+//! Order against other libraries' streams, of which we are given only the handles.
+
+use std::sync::{Mutex, OnceLock};
+
+use super::{Home, Lease, SideStream, Stream, StreamState, Uses};
+use crate::driver::{self, Current};
+use crate::ffi::Class;
+use crate::types::{Locking, Result, ensure};
+
+#[derive(Default)]
+pub(super) struct Neighbours {
+    /// An event is free again as soon as the wait for it is queued.
+    relays: Mutex<Vec<driver::Event>>,
+    legacy: OnceLock<SideStream>,
+}
+
+impl Home {
+    pub(super) fn with_relay<T>(&self, current: &Current, work: impl FnOnce(&driver::Event) -> Result<T>) -> Result<T> {
+        let spare = self.neighbours.relays.locked().pop();
+        let event = spare.map_or_else(|| driver::Event::untimed(current), Ok)?;
+        let outcome = work(&event);
+        self.neighbours.relays.locked().push(event);
+        outcome
+    }
+}
+
+impl Lease {
+    /// For what is shared with PyTorch, NCCL and their like.
+    pub(crate) fn check_primary(&self) -> Result<()> {
+        self.driver.check_usable()?;
+        ensure!(
+            self.is_primary() || std::ptr::eq(self.driver, driver::Context::primary(self.driver.device)?),
+            INVALID_CONTEXT,
+            "other libraries work in the device's primary context, and this is another; use Device.get_context()"
+        );
+        Ok(())
+    }
+
+    pub(crate) fn legacy_stream(&self) -> Result<StreamState> {
+        SideStream::once(&self.neighbours.legacy, self, |current| driver::Stream::borrowed(current, 0))
+    }
+}
+
+impl StreamState {
+    /// Makes later work wait for what the stream `handle` has now.
+    #[inline]
+    pub(crate) fn follow(&self, handle: u64) -> Result<()> {
+        if self.open.stream.is(handle) {
+            return Ok(());
+        }
+        let current = self.lease.driver.enter()?;
+        let (current, other) = (&current, &driver::Stream::foreign(&current, handle)?);
+        // A graph runs later, and what it must follow then is for the caller to say.
+        if self.is_capturing(current)? {
+            return Ok(());
+        }
+        ensure!(
+            !other.is_capturing(current)?,
+            STREAM_CAPTURE_UNSUPPORTED,
+            "the other library's stream is being captured"
+        );
+        self.lease.with_relay(current, |event| {
+            event.record(current, other)?;
+            let (_gate, stream) = self.lock();
+            stream.wait_event(current, event)
+        })
+    }
+}
+
+impl Stream {
+    /// Makes later work on the stream wait for the work that another library's `CUstream` has now.
+    ///
+    /// 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
+    pub fn wait_for_handle(&self, handle: u64) -> Result<()> {
+        self.state()?.follow(handle)
+    }
+}
+
+impl Uses {
+    /// Makes the stream `handle` wait for the resource's work. If we can keep that stream open, it counts as a user,
+    /// and is returned. Any other's handle must not be used again.
+    pub(crate) fn lend(&self, lease: &Lease, handle: u64) -> Result<Option<StreamState>> {
+        self.wait_for_backlogs();
+        let known = if handle <= 1 { Some(lease.legacy_stream()?) } else { SideStream::find(lease, handle) };
+        if let Some(known) = &known {
+            self.precede(lease, known)?;
+            self.note(lease, known);
+        } else {
+            let current = lease.driver.enter()?;
+            self.precede_foreign(lease, &current, &driver::Stream::foreign(&current, handle)?)?;
+        }
+        Ok(known)
+    }
+}

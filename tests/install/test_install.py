@@ -1,0 +1,157 @@
+"""Installs the checkout in each way that a user can, and runs the examples from outside it.
+
+These need the toolchain and a package index. Only committed files reach the git URL and the tarball.
+"""
+
+import os
+import shutil
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+import pytest
+
+CHECKOUT = Path(__file__).resolve().parents[2]
+HAS_GPU = Path("/dev/nvidiactl").exists()
+STAND_IN = f"{os.environ.get('CUDAGST_TEST_STAND_INS')}/libcuda.so.1"
+# Nothing that leads to a CudaGst or to NVRTC. A machine with no GPU still needs its driver named.
+BARE = {"PATH": "/usr/bin:/bin"} | ({} if HAS_GPU else {"CUDAGST_DRIVER_LIBRARY": STAND_IN})
+OURS = ("PYTHONPATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "PKG_CONFIG_PATH")
+# An unoptimised build, whose dependencies the linters and the unit tests have compiled.
+BUILDING = {name: value for name, value in os.environ.items() if name not in OURS}
+BUILDING |= {"CARGO_TARGET_DIR": str(CHECKOUT / "target")}
+QUICKLY = "--config-settings=setup-args=-Doptimization=0"
+GSTCUDA = "import gi; gi.require_version('GstCuda', '1.0'); from gi.repository import GstCuda\n"
+
+needs_git = pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="this is no git checkout")
+
+
+def run(*command, env=BARE, cwd="/", succeeds=True):
+    result = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=1200, check=False)
+    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
+    return result.stdout if succeeds else result.stderr
+
+
+def install(prefix, *what):
+    run(prefix / "bin/python", "-m", "pip", "install", *what, env=BUILDING)
+    return prefix
+
+
+def new_environment(folder):
+    run(sys.executable, "-m", "venv", folder)
+    return folder
+
+
+def assert_it_scales(*command, **options):
+    output = run(*command, **options)
+    assert output == "2 4 6 8\n" or (not HAS_GPU and len(output.split()) == 4)
+
+
+def assert_it_works(prefix):
+    environment = BARE | {"HOME": str(prefix / "home")}
+    assert_it_scales(prefix / "bin/python", shutil.copy(CHECKOUT / "examples/scale.py", prefix), env=environment)
+    info = dict(line.split(":", 1) for line in run(prefix / "bin/cudagst-info").splitlines() if ":" in line)
+    assert str(prefix) in info["NVRTC"] and str(prefix) in info["Typelib"]
+
+
+@pytest.fixture(scope="module")
+def wheel(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("wheel")
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, QUICKLY, CHECKOUT, env=BUILDING)
+    [built] = folder.iterdir()
+    return built
+
+
+@pytest.fixture(scope="module")
+def python(tmp_path_factory, wheel):
+    return install(new_environment(tmp_path_factory.mktemp("environment")), f"{wheel}[cu13]", "mypy") / "bin/python"
+
+
+def test_the_wheel_is_abi3_and_keeps_to_itself(wheel):
+    names = zipfile.ZipFile(wheel).namelist()
+    assert "-abi3-" in wheel.name and all(name.startswith("cudagst") for name in names)
+    assert sorted(Path(name).name for name in names if ".so" in name) == ["_cudagst.abi3.so", "libcudagst.so.1.0.0"]
+
+
+def test_the_wheel(python):
+    assert_it_works(python.parents[1])
+
+
+def test_the_wheel_has_types(python, tmp_path):
+    check = [python, "-m", "mypy", "--strict", "--cache-dir", tmp_path]
+    run(*check, CHECKOUT / "examples/scale.py")
+    wrong = "from cudagst import CudaGst\nCudaGst.Stream.new(CudaGst.Device.new(0)).sinchronize()"
+    report = subprocess.run(
+        [*check, "-c", wrong], env=BARE, cwd="/", capture_output=True, text=True, check=False
+    ).stdout
+    assert 'expected "Context"' in report and 'no attribute "sinchronize"' in report
+
+
+def test_the_wheel_and_gstcuda(python):
+    # The distribution's PyGObject, as an environment with the system's packages has it.
+    with_gi = BARE | {"PYTHONPATH": run(sys.executable, "-c", "import gi; print(gi.__path__[0])").rpartition("/")[0]}
+    report = "import sys\nprint(gi.Repository.get_default().get_typelib_path('CudaGst'))\n"
+    report += "print([name for name in sys.modules if 'cudagst' in name.lower()])"
+    assert run(python, "-c", GSTCUDA + report, env=with_gi) == run(sys.executable, "-c", GSTCUDA + report)
+    refusal = run(python, "-c", GSTCUDA + "from cudagst import CudaGst", env=with_gi, succeeds=False)
+    assert "ImportError: GStreamer's CudaGst typelib" in refusal and "before GstCuda" in refusal
+    both = (
+        f"from cudagst import CudaGst\n{GSTCUDA}print(+GstCuda.CudaGraphicsResource().flags, CudaGst.Kernel.__name__)"
+    )
+    assert run(python, "-c", both) == "0 Kernel\n"
+
+
+def test_without_pygobject_it_says_what_to_install(python):
+    script = "import sys; sys.base_prefix = '/absent'; import cudagst"
+    assert "CudaGst needs PyGObject" in run(python, "-c", script, succeeds=False)
+
+
+@pytest.mark.skipif(not shutil.which("micromamba"), reason="this needs micromamba")
+def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
+    prefix = tmp_path / "conda"
+    packages = ["python", "pip", "pygobject", "numpy", "pytest"]
+    run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", *packages, env=BUILDING)
+    assert_it_works(install(prefix, f"{wheel}[cu13]"))
+    tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in ("arguments", "async", "exchange", "stubs", "views")]
+    environment = BARE | {
+        "HOME": str(tmp_path),
+        "PYTHONDONTWRITEBYTECODE": "1",
+        "CUDAGST_TEST_STAND_INS": str(Path(STAND_IN).parent),
+    }
+    run(prefix / "bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, env=environment)
+
+
+@needs_git
+def test_a_git_url(tmp_path):
+    assert_it_works(install(new_environment(tmp_path), QUICKLY, f"cudagst[cu13] @ git+file://{CHECKOUT}"))
+
+
+@needs_git
+def test_the_tarball_and_programs_that_build_against_it(tmp_path):
+    run("meson", "setup", tmp_path / "dist", CHECKOUT, env=BUILDING)
+    run("meson", "dist", "--no-tests", "--allow-dirty", "--formats", "gztar", "-C", tmp_path / "dist", env=BUILDING)
+    [tarball] = tmp_path.glob("dist/meson-dist/*.tar.gz")
+    run("tar", "xf", tarball, cwd=tmp_path)
+    source, prefix = tmp_path / tarball.name.removesuffix(".tar.gz"), tmp_path / "prefix"
+    options = [f"--prefix={prefix}", "--libdir=lib", "-Doptimization=0", "-Dpython_override=disabled"]
+    run("meson", "setup", "build", *options, env=BUILDING, cwd=source)
+    run("meson", "install", "-C", "build", env=BUILDING, cwd=source)
+    for name in ("scale.c", "scale.vala"):
+        shutil.copy(source / "examples" / name, tmp_path)
+    shutil.rmtree(source)
+
+    environment = BARE | {
+        "HOME": str(tmp_path),
+        "PKG_CONFIG_PATH": f"{prefix}/lib/pkgconfig",
+        "LD_LIBRARY_PATH": f"{prefix}/lib",
+        "XDG_DATA_DIRS": f"{prefix}/share:/usr/share",
+        "PYTHONPATH": os.environ.get("PYTHONPATH", ""),
+    }
+    for command in (
+        "cc scale.c -o scale $(pkg-config --cflags --libs cudagst-1.0)",
+        "valac --pkg cudagst-1.0 scale.vala",
+    ):
+        run("sh", "-c", command, env=environment, cwd=tmp_path)
+        assert_it_scales(tmp_path / "scale", env=environment)
+        (tmp_path / "scale").unlink()

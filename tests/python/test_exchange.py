@@ -1,0 +1,350 @@
+"""DLPack, the CUDA array interface and the stream protocol, against a peer that needs no other library."""
+
+import ctypes
+import gc
+import threading
+import time
+from types import SimpleNamespace
+
+import numpy as np
+import pytest
+from dlpack import CPU, CUDA, MANAGED, PINNED, ROCM, Legacy, Producer, Versioned, consume, give_back
+from kinds import each_kind
+from support import MIB, ON_STAND_IN, ONE, CudaGst, call, current, driver, fails, held, kernel_from, last_launch, make
+
+Buffer, Stream, Tensor, DataType = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType
+VALUES = np.arange(24, dtype="f4").reshape(4, 6)
+both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
+NOT_READY = 600
+
+
+@pytest.fixture
+def tensor(stream):
+    return Tensor.from_numpy(stream, VALUES)
+
+
+@pytest.fixture
+def kernel(context):
+    return kernel_from(context, "__global__ void f(const float *in, float *out) { if (in && out) *out = *in; }", "f")
+
+
+@pytest.fixture
+def raw_stream(context):
+    with current(context):
+        return make("cuStreamCreateWithPriority", 1, 0)
+
+
+def watched(stream):
+    """A tensor, and a list that gets an entry when its memory is released."""
+    owner, released = Buffer.new(stream, 96), []
+    stream.synchronize()
+    buffer = Buffer.new_wrapped(stream.get_context(), owner.get_address(), 96, released.append, owner)
+    return Tensor.new_from_buffer(buffer, DataType.FLOAT32, [24], None, 0), released
+
+
+def is_busy(context, handle):
+    time.sleep(0.02)
+    with current(context):
+        return driver.cuStreamQuery(ctypes.c_void_p(handle)) == NOT_READY
+
+
+@both_kinds
+def test_what_an_export_says(tensor, kind):
+    view = tensor[::-2, 1::2]
+    managed = consume(view, kind)
+    assert (managed.data, managed.byte_offset) == (tensor.get_address() + 19 * 4, 0)
+    assert (managed.dimensions, managed.shape[:2], managed.strides[:2]) == (2, [2, 3], [-12, 2])
+    assert (managed.code, managed.bits, managed.lanes) == (2, 32, 1)
+    assert tuple(managed.device) == view.__dlpack_device__() == (CUDA, 0)
+    assert kind is Legacy or (managed.version[0], managed.flags) == (1, 0)
+    give_back(managed)
+
+
+@each_kind()
+def test_every_kind_of_memory_makes_the_round_trip(stream, new):
+    tensor = Tensor.new_from_buffer(new(stream, 96), DataType.FLOAT32, [4, 6], None, 0)
+    tensor.write(stream, VALUES)
+    kinds = {CudaGst.memorytype.HOST: PINNED, CudaGst.memorytype.UNIFIED: MANAGED}
+    assert tensor.__dlpack_device__()[0] == kinds.get(tensor.get_buffer().get_memory_type(), CUDA)
+    back = Tensor.from_dlpack(stream, tensor[1:, ::-1])
+    tensor.close()
+    assert np.array_equal(back.numpy(stream), VALUES[1:, ::-1])
+
+
+def test_numpy_reads_pinned_memory_once_it_is_written(context, stream, tensor):
+    pinned = Tensor.new_from_buffer(Buffer.new_pinned(context, 96), DataType.FLOAT32, [4, 6], None, 0)
+    pinned.copy_from(stream, tensor)
+    assert np.array_equal(np.from_dlpack(pinned), VALUES)
+
+
+def test_read_only(stream, tensor):
+    view = tensor.view_read_only()
+    assert Tensor.from_dlpack(stream, view).is_read_only() and view.__cuda_array_interface__["data"][1]
+    assert Tensor.from_cuda_array_interface(stream, view).is_read_only()
+    with pytest.raises(BufferError, match="read-only"):
+        view.__dlpack__()
+    copy = Tensor.from_dlpack(stream, view.__dlpack__(copy=True, stream=stream.get_handle()))
+    assert copy.get_address() != view.get_address() and np.array_equal(copy.numpy(stream), VALUES)
+
+
+def test_exports_that_are_refused(other_context, tensor):
+    with pytest.raises(BufferError, match="download"):
+        tensor.__dlpack__(dl_device=(CPU, 0))
+    with pytest.raises(BufferError, match="not aligned"):
+        Tensor.new_from_buffer(tensor.get_buffer(), DataType.FLOAT32, [3], [6], 0).__dlpack__()
+    with fails("INVALID_VALUE", "-2"):
+        tensor.__dlpack__(stream=-2)
+    with fails("INVALID_HANDLE", "3"):
+        tensor.__dlpack__(stream=3)
+    with fails("INVALID_CONTEXT", "primary"):
+        Tensor.from_numpy(Stream.new(other_context), VALUES).__dlpack__()
+    tensor.close()
+    for attempt in (tensor.__dlpack__, tensor.__dlpack_device__):
+        with fails("CLOSED"):
+            attempt()
+    assert not hasattr(tensor, "__cuda_array_interface__")
+
+
+@pytest.mark.parametrize("value", [None, 0, 1, 2, "ours", "theirs", -1])
+def test_the_consumers_stream_waits(context, stream, tensor, raw_stream, value):
+    ours = Stream.new(context)
+    value = {"ours": ours.get_handle(), "theirs": raw_stream}.get(value, value)
+    # The first use of a default stream makes it.
+    give_back(consume(tensor, stream=value))
+    context.synchronize()
+    with held(stream):
+        tensor.get_buffer().fill(stream, 0)
+        managed = consume(tensor, stream=value)
+        assert is_busy(context, value if value and value > 0 else 1) == (value != -1)
+        give_back(managed)
+    context.synchronize()
+
+
+@both_kinds
+def test_memory_lasts_until_the_deleter_runs_on_another_thread(context, stream, kind):
+    tensor, released = watched(stream)
+    managed = consume(tensor, kind)
+    tensor.close()
+    context.synchronize()
+    assert not released
+    thread = threading.Thread(target=give_back, args=[managed])
+    thread.start()
+    thread.join()
+    context.synchronize()
+    assert released
+
+
+@pytest.mark.parametrize("version", [None, (1, 0)])
+def test_an_unused_capsule_lets_go(context, stream, version):
+    tensor, released = watched(stream)
+    capsule = tensor.__dlpack__(max_version=version)
+    tensor.close()
+    context.synchronize()
+    assert not released
+    del capsule
+    context.synchronize()
+    assert released
+
+
+@pytest.mark.parametrize("whose", ["legacy", "ours", "wrapped", "theirs"])
+def test_memory_outlasts_the_consumers_work(context, stream, raw_stream, whose):
+    tensor, released = watched(stream)
+    consumer = (
+        Stream.new(context) if whose == "ours" else Stream.new_wrapped(context, 1 if whose == "legacy" else raw_stream)
+    )
+    handle = consumer.get_handle()
+    if whose == "theirs":
+        consumer.close()
+    managed = consume(tensor, stream=handle)
+    tensor.close()
+    with held(SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)):
+        consumer.close()
+        give_back(managed)
+        stream.synchronize()
+        Buffer.new(stream, 1)
+        assert not released
+    if whose == "theirs":
+        context.trim()
+    else:
+        while not released:
+            stream.synchronize()
+    assert released
+
+
+def test_a_consumers_stream_may_be_destroyed_first(context, stream, raw_stream):
+    tensor, released = watched(stream)
+    managed, flag = consume(tensor, stream=raw_stream), Buffer.new_pinned(context, 4)
+    ctypes.c_uint.from_address(flag.get_address()).value = 0
+    with current(context):
+        call("cuStreamWaitValue32_v2", ctypes.c_void_p(raw_stream), ctypes.c_void_p(flag.get_address()), 1, 0)
+        call("cuStreamDestroy_v2", ctypes.c_void_p(raw_stream))
+    tensor.close()
+    give_back(managed)
+    early = []
+    threading.Timer(0.3, lambda: (early.extend(released), ctypes.memset(flag.get_address(), 1, 1))).start()
+    context.trim()
+    assert released and not early and ctypes.c_uint.from_address(flag.get_address()).value
+
+
+def test_what_unknown_streams_leave_behind_is_bounded(context, stream, raw_stream):
+    addresses = set()
+    for _ in range(100):
+        stream.synchronize()
+        with Tensor.new(stream, DataType.UINT8, [64 * MIB]) as tensor:
+            addresses.add(tensor.get_address())
+            give_back(consume(tensor, stream=raw_stream))
+    assert len(addresses) < 20
+    context.trim()
+
+
+def test_a_wrapped_stream_is_kept_for_its_consumer(context, tensor, raw_stream):
+    released = []
+    with Stream.new_wrapped(context, raw_stream, released.append, None):
+        managed = consume(tensor, stream=raw_stream)
+    assert not released
+    give_back(managed)
+    assert released
+
+
+@both_kinds
+def test_an_import_is_given_back_after_our_work(stream, tensor, kind):
+    producer = Producer(tensor.get_buffer(), [2, 3], [-6, 2], kind, byte_offset=52)
+    view = Tensor.from_dlpack(stream, producer)
+    assert producer.streams == [stream.get_handle()] and view.get_address() == tensor.get_address() + 52
+    packed = view.pack(stream)
+    with held(stream):
+        packed.copy_from(stream, view)
+        view.close()
+        assert producer.lent == 1
+    assert np.array_equal(packed.numpy(stream), VALUES[2:0:-1, 1::2]) and producer.lent == 0
+
+
+@pytest.mark.parametrize(
+    ("shape", "fields", "code", "words"),
+    [
+        ([1 << 40], {}, "INVALID_VALUE", ""),
+        ([-1], {}, "INVALID_VALUE", "negative"),
+        ([1 << 62, 8], {}, "INVALID_VALUE", ""),
+        ([4], {"data": 0}, "INVALID_VALUE", ""),
+        ([4], {"dimensions": -1}, "INVALID_VALUE", "-1 dimensions"),
+        ([4], {"lanes": 4}, "NOT_SUPPORTED", "4 lanes"),
+        ([4], {"code": 10, "bits": 8}, "NOT_SUPPORTED", "type 10"),
+        ([4], {"version": (2, 0)}, "NOT_SUPPORTED", "DLPack 2.0"),
+        ([4], {"device": (ROCM, 0)}, "NOT_SUPPORTED", "device type 10"),
+        ([4], {"device": (CUDA, 1)}, "INVALID_DEVICE", "device 1"),
+    ],
+)
+def test_imports_that_are_refused_are_given_back(stream, tensor, shape, fields, code, words):
+    producer = Producer(tensor.get_buffer(), shape, **fields)
+    with fails(code, words):
+        Tensor.from_dlpack(stream, producer)
+    gc.collect()
+    assert producer.lent == 0
+
+
+def test_a_capsule_serves_once(stream, tensor):
+    capsule = tensor.__dlpack__()
+    Tensor.from_dlpack(stream, capsule)
+    for unusable in (capsule, [1, 2]):
+        with pytest.raises(TypeError, match="not used yet"):
+            Tensor.from_dlpack(stream, unusable)
+
+
+def test_an_array_on_the_cpu(stream, kernel):
+    with fails("INVALID_VALUE", "Tensor.from_numpy"):
+        Tensor.from_dlpack(stream, VALUES)
+    with fails("INVALID_VALUE", "argument 1", "Tensor.from_numpy"):
+        kernel.launch(stream, ONE, [VALUES, None])
+
+
+@pytest.mark.parametrize("way", ["array", "ForeignTensor"])
+def test_an_array_is_an_argument(stream, tensor, kernel, way):
+    def launch(*producers):
+        managed = [ctypes.addressof(consume(producer)) for producer in producers if way != "array"]
+        args = [CudaGst.ForeignTensor.new(each) for each in managed] or producers
+        kernel.launch(stream, ONE, args)
+
+    buffer = tensor.get_buffer()
+    source, result = Producer(buffer, [2], byte_offset=20, flags=1), Producer(buffer, [])
+    with held(stream):
+        launch(source, result)
+        gc.collect()
+        assert (source.lent, result.lent) == (1, 1)
+    stream.synchronize()
+    assert (source.lent, result.lent) == (0, 0)
+    if ON_STAND_IN:
+        assert np.frombuffer(last_launch().parameters, "u8", 2).tolist() == [buffer.get_address() + n for n in (20, 0)]
+    else:
+        assert tensor.numpy(stream)[0, 0] == 5
+    for wrong, code, words in [
+        (source, "INVALID_VALUE", "read-only"),
+        (Producer(buffer, [2], code=0), "INVALID_VALUE", "int32"),
+        (Producer(buffer, [2], [2]), "INVALID_VALUE", "packed"),
+        (Producer(buffer, [2], byte_offset=2), "INVALID_VALUE", "aligned"),
+    ]:
+        with fails(code, "argument 2", words):
+            launch(source, wrong)
+
+
+def test_the_array_interface(context, stream, tensor):
+    context.synchronize()
+    with held(stream):
+        tensor.get_buffer().slice(0, 4).fill(stream, 0)
+        interface = tensor.__cuda_array_interface__
+        assert is_busy(context, interface["stream"])
+    address = tensor.get_address()
+    assert interface == {
+        "version": 3,
+        "data": (address, False),
+        "typestr": "<f4",
+        "shape": (4, 6),
+        "strides": None,
+        "stream": 1,
+    }
+    back = Tensor.from_cuda_array_interface(stream, tensor[::-1, 1:3])
+    assert back.get_address() == address + 76 and np.array_equal(back.numpy(stream), VALUES[::-1, 1:3])
+    assert not hasattr(Tensor.new(stream, DataType.BFLOAT16, [1]), "__cuda_array_interface__")
+    for change in ({"typestr": ">f4"}, {"typestr": "|V4"}, {"typestr": "<M8[s]"}, {"mask": tensor}):
+        with pytest.raises(BufferError):
+            Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface | change))
+
+
+def test_the_array_interface_keeps_a_closed_tensors_memory(context, stream):
+    tensor, released = watched(stream)
+    assert tensor.__cuda_array_interface__
+    tensor.close()
+    context.synchronize()
+    assert not released
+    del tensor
+    gc.collect()
+    context.synchronize()
+    assert released
+
+
+def test_a_launch_follows_the_array_interfaces_stream(context, stream, tensor, kernel):
+    producer = Stream.new(context)
+    array = SimpleNamespace(
+        __cuda_array_interface__=tensor.__cuda_array_interface__ | {"stream": producer.get_handle()}
+    )
+    with held(producer):
+        kernel.launch(stream, ONE, [array, None])
+        assert is_busy(context, stream.get_handle())
+
+
+def test_the_stream_protocol(context, stream):
+    assert stream.__cuda_stream__() == (0, stream.get_handle())
+    assert Stream.from_external(context, stream).get_handle() == stream.get_handle()
+    with pytest.raises(ValueError, match="version 1"):
+        Stream.from_external(context, SimpleNamespace(__cuda_stream__=lambda: (1, 0)))
+    stream.close()
+    with fails("CLOSED"):
+        stream.__cuda_stream__()
+
+
+def test_the_threads_context_is_left_alone(other_context, stream, tensor, kernel, raw_stream):
+    with current(other_context):
+        view = Tensor.from_dlpack(stream, tensor)
+        kernel.launch(stream, ONE, [Producer(tensor.get_buffer(), [1]), view])
+        give_back(consume(view, stream=raw_stream))
+        stream.get_context().synchronize()
+        assert make("cuCtxGetCurrent") == other_context.get_handle()

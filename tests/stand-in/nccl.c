@@ -1,0 +1,243 @@
+/* NCCL. Ranks are processes, an id names a folder, and each message is a file in it. */
+
+#include <glib/gstdio.h>
+
+#include "stand-in.h"
+
+enum { SUCCESS, IN_PROGRESS = 7 };
+enum { UINT8 = 1, INT32 = 2, FLOAT32 = 7, FLOAT64 = 8 };
+enum { SUM, PROD, LARGEST, SMALLEST, AVG, COPY };
+#define EVERY_RANK -1
+#define NO_RANK -2
+#define MOST_RANKS 4
+
+typedef struct {
+  char folder[128];
+} Id;
+
+typedef struct {
+  Id id;
+  int rank, size;
+  gboolean aborted;
+  guint sent[MOST_RANKS], received[MOST_RANKS];
+} Comm;
+
+/* A part of a group: bytes for one rank, or from one. */
+typedef struct {
+  Comm *comm;
+  char *path, *memory;
+  size_t size;
+  int dtype, op, divisor;
+  gboolean is_outgoing, is_done;
+} Message;
+
+static __thread GArray *group;
+static __thread CUstream group_stream;
+
+static size_t
+size_of (int dtype)
+{
+  static const size_t sizes[] = { 1, 1, 4, 4, 8, 8, 2, 4, 8, 2 };
+  REQUIRE (dtype >= 0 && dtype < (int) G_N_ELEMENTS (sizes));
+  return sizes[dtype];
+}
+
+#define COMBINE(Type) \
+  for (Type *to = (Type *) message->memory, *from = (Type *) data; (char *) from < data + message->size; to++, from++) \
+    *to = (op == PROD ? *to * *from : op == LARGEST ? MAX (*to, *from) : op == SMALLEST ? MIN (*to, *from) : *to + *from) / message->divisor
+
+static void
+deliver (Message *message, char *data)
+{
+  int op = message->op;
+  if (op == COPY)
+    memcpy (message->memory, data, message->size);
+  else if (message->dtype == UINT8)
+    COMBINE (guint8);
+  else if (message->dtype == INT32)
+    COMBINE (gint32);
+  else if (message->dtype == FLOAT32)
+    COMBINE (float);
+  else if (message->dtype == FLOAT64)
+    COMBINE (double);
+  else
+    REQUIRE (!"it reduces no other type");
+}
+
+static gboolean
+exchange (Work *work)
+{
+  GArray *messages = work->from;
+  for (int outgoing = TRUE; outgoing >= FALSE; outgoing--)
+    for (guint i = 0; i < messages->len; i++)
+      {
+        Message *message = &g_array_index (messages, Message, i);
+        g_autofree char *data = NULL;
+        gsize size;
+        if (message->is_outgoing != outgoing || message->is_done || message->comm->aborted)
+          continue;
+        if (outgoing)
+          REQUIRE (g_file_set_contents_full (message->path, message->memory, message->size,
+                                             G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL));
+        else if (!g_file_get_contents (message->path, &data, &size, NULL))
+          return FALSE;
+        else
+          {
+            REQUIRE (size == message->size);
+            deliver (message, data);
+            g_unlink (message->path);
+          }
+        message->is_done = TRUE;
+      }
+  return TRUE;
+}
+
+static void
+add (Comm *comm, int peer, Message message)
+{
+  int from = message.is_outgoing ? comm->rank : peer, to = message.is_outgoing ? peer : comm->rank;
+  guint *count = message.is_outgoing ? comm->sent : comm->received;
+  message.comm = comm;
+  message.path = g_strdup_printf ("%s/%d-%d-%u", comm->id.folder, from, to, count[peer]++);
+  g_array_append_val (group, message);
+}
+
+/* Sends to `targets`, and receives from `sources`. With a step, each rank has its own part of that side. */
+static int
+collective (Comm *comm, CUstream stream, size_t count, int dtype, int op, char *from, int targets, gboolean from_step,
+            char *to, int sources, gboolean to_step)
+{
+  size_t size = count * size_of (dtype);
+  REQUIRE (group && !comm->aborted && (!group_stream || group_stream == stream));
+  group_stream = stream;
+  for (int peer = 0; size && peer < comm->size; peer++)
+    {
+      int divisor = op == AVG && peer == comm->size - 1 ? comm->size : 1;
+      if (targets == EVERY_RANK || targets == peer)
+        add (comm, peer, (Message) { .memory = from + from_step * peer * size, .size = size, .is_outgoing = TRUE });
+      if (sources == EVERY_RANK || sources == peer)
+        add (comm, peer, (Message) { .memory = to + to_step * peer * size, .size = size, dtype, peer ? op : COPY, divisor });
+    }
+  return SUCCESS;
+}
+
+int
+ncclGroupStart (void)
+{
+  REQUIRE (!group);
+  group = g_array_new (FALSE, FALSE, sizeof (Message));
+  group_stream = NULL;
+  return SUCCESS;
+}
+
+int
+ncclGroupEnd (void)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  GArray *messages = g_steal_pointer (&group);
+  Work *work = group_stream ? stream_push (stream_for_work (group_stream), (Work) { exchange, .from = messages }) : NULL;
+  for (guint i = 0; i < messages->len; i++)
+    {
+      Message *message = &g_array_index (messages, Message, i);
+      Block *block = block_at (message->memory, message->size);
+      REQUIRE (block);
+      g_ptr_array_add (work->needs, block);
+    }
+  return SUCCESS;
+}
+
+int
+ncclAllReduce (char *from, char *to, size_t count, int dtype, int op, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, op, from, EVERY_RANK, FALSE, to, EVERY_RANK, FALSE);
+}
+
+int
+ncclReduce (char *from, char *to, size_t count, int dtype, int op, int root, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, op, from, root, FALSE, to, root == comm->rank ? EVERY_RANK : NO_RANK, FALSE);
+}
+
+int
+ncclReduceScatter (char *from, char *to, size_t count, int dtype, int op, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, op, from, EVERY_RANK, TRUE, to, EVERY_RANK, FALSE);
+}
+
+int
+ncclBroadcast (char *from, char *to, size_t count, int dtype, int root, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, COPY, from, root == comm->rank ? EVERY_RANK : NO_RANK, FALSE, to, root, FALSE);
+}
+
+int
+ncclAllGather (char *from, char *to, size_t count, int dtype, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, COPY, from, EVERY_RANK, FALSE, to, EVERY_RANK, TRUE);
+}
+
+int
+ncclSend (char *from, size_t count, int dtype, int peer, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, COPY, from, peer, FALSE, NULL, NO_RANK, FALSE);
+}
+
+int
+ncclRecv (char *to, size_t count, int dtype, int peer, Comm *comm, CUstream stream)
+{
+  return collective (comm, stream, count, dtype, COPY, NULL, NO_RANK, FALSE, to, peer, FALSE);
+}
+
+int
+ncclGetVersion (int *version)
+{
+  *version = setting ("STAND_IN_NCCL_VERSION", 22809);
+  return SUCCESS;
+}
+
+int
+ncclGetUniqueId (Id *id)
+{
+  g_snprintf (id->folder, sizeof id->folder, "%s/nccl-XXXXXX", g_get_user_cache_dir ());
+  REQUIRE (g_mkdtemp (id->folder));
+  return SUCCESS;
+}
+
+int
+ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, gpointer config)
+{
+  g_autofree char *path = g_strdup_printf ("%s/%d", id.folder, rank);
+  REQUIRE (current () && size <= MOST_RANKS && g_file_set_contents (path, "", 0, NULL));
+  *comm = g_memdup2 (&(Comm) { id, rank, size }, sizeof (Comm));
+  return IN_PROGRESS;
+}
+
+int
+ncclCommGetAsyncError (Comm *comm, int *code)
+{
+  REQUIRE (!comm->aborted);
+  *code = SUCCESS;
+  for (int rank = 0; rank < comm->size; rank++)
+    {
+      g_autofree char *path = g_strdup_printf ("%s/%d", comm->id.folder, rank);
+      if (!g_file_test (path, G_FILE_TEST_EXISTS))
+        *code = IN_PROGRESS;
+    }
+  return SUCCESS;
+}
+
+int
+ncclCommFinalize (Comm *comm)
+{
+  REQUIRE (!comm->aborted);
+  return SUCCESS;
+}
+
+int
+ncclCommAbort (Comm *comm)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  REQUIRE (!comm->aborted);
+  comm->aborted = TRUE;
+  return SUCCESS;
+}
