@@ -57,7 +57,7 @@ def main() -> int:
         device, missing = CudaGst.Device.new(0), None
     except GLib.Error as error:
         device, missing = None, error.message.removeprefix("Device.new: ")
-    program = CudaGst.Program.compile_file(str(HERE / "edges.cu"), device.get_arch() if device else "sm_90", None)
+    program = CudaGst.Program.compile_file(str(HERE / "edges.cu"), (device and device.get_arch()) or "sm_90", None)
     print(f"Compiled edges({', '.join(program.get_signature('edges'))})")
     if device is None:
         print(f"Not run: {missing}")

@@ -29,13 +29,15 @@ def announce(stream: CudaGst.Stream, ring: CudaGst.Buffer, counter: int, count: 
 def consume(descriptor: bytes, verdict: Connection) -> None:
     context = CudaGst.Context.get_default()
     stream = CudaGst.Stream.new(context)
-    film = CudaGst.Tensor.new(stream, CudaGst.DataType.UINT32, [FRAMES, FRAME_SIZE // 4])
+    film = CudaGst.Buffer.new(stream, FRAMES * FRAME_SIZE)
     with CudaGst.Buffer.new_from_ipc(context, descriptor) as ring:
         for frame in range(FRAMES):
             wait_for(stream, ring, PRODUCED, frame + 1)
-            film.get_buffer().slice(frame * FRAME_SIZE, FRAME_SIZE).copy_from(stream, slot(ring, frame))
+            film.slice(frame * FRAME_SIZE, FRAME_SIZE).copy_from(stream, slot(ring, frame))
             announce(stream, ring, CONSUMED, frame + 1)
-    intact = (film.numpy(stream) == numpy.arange(FRAMES)[:, None]).all(axis=1).sum()
+    frames = numpy.empty((FRAMES, FRAME_SIZE // 4), numpy.uint32)
+    film.read_into(stream, 0, frames)
+    intact = (frames == numpy.arange(FRAMES)[:, None]).all(axis=1).sum()
     # This ends the import, which must come before the producer frees the ring.
     context.synchronize()
     verdict.send(int(intact))

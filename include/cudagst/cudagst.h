@@ -3378,7 +3378,7 @@ guint64 cuda_gst_graphics_resource_get_handle (CudaGstGraphicsResource *self);
  * @self:
  * @error:
  *
- * A view of all the levels and layers of the mapped image.
+ * A view of all the levels and layers of the mapped image, which is no cube map.
  *
  * If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
  *

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::operation::Operation;
-use crate::driver::{self, Comm, Current, ID_SIZE};
+use crate::driver::{self, Aborting, Comm, Current, ID_SIZE};
 use crate::runtime::{Alarm, Home, Lease, spawn};
 use crate::types::{Error, Locking, Result, error};
 
@@ -85,10 +85,14 @@ impl Link {
         let mut comm = self.comm.locked();
         work(comm.as_ref().map_err(Clone::clone)?).inspect_err(|failure| {
             let (home, ended) = (self.home, failure.clone().advise("the communicator has been aborted"));
+            let aborting = Aborting::begin();
             self.watch.locked().pending.drain(..).for_each(|pending| pending.alarm.raise(&ended));
             if let Ok(comm) = std::mem::replace(&mut *comm, Err(ended)) {
                 // The error is not to wait for that. Without a thread it leaks, which is the safe way to fail.
-                let _ = spawn("cudagst-abort", move || _ = home.driver.enter().map(|current| comm.abort(&current)));
+                let _ = spawn("cudagst-abort", move || {
+                    let _ = home.driver.enter().map(|current| comm.abort(&current));
+                    drop(aborting);
+                });
             }
         })
     }

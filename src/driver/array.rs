@@ -72,8 +72,6 @@ pub(crate) struct Array {
     /// In texels. The driver checks a copy against the array's bounds.
     pub(crate) origin: [u64; 3],
     pub(crate) shape: Shape,
-    /// The driver gives OpenGL's cube maps no depth, so it copies no more than their first face.
-    hides_faces: bool,
 }
 
 impl Array {
@@ -84,12 +82,14 @@ impl Array {
         // SAFETY: the handle is an array's, and the call writes one descriptor.
         current.check(unsafe { current.cuda.cuArray3DGetDescriptor_v2((&raw mut found).cast(), handle as CUarray) })?;
         let texel = Texel::new(ArrayFormat(found.format), found.channels)?;
-        let mut shape = Shape { extent: found.extent, texel, flags: found.flags };
-        let hides_faces = shape.has(ArrayFlags::CUBEMAP) && shape.extent[2] == 0;
-        if hides_faces {
-            shape.extent[2] = 6;
-        }
-        Ok(Self { handle: handle as usize, origin: [0; 3], shape, hides_faces })
+        let shape = Shape { extent: found.extent, texel, flags: found.flags };
+        // The driver gives those no depth. It copies only their first face, and a texture over one reads zeros.
+        ensure!(
+            !shape.has(ArrayFlags::CUBEMAP) || shape.extent[2] != 0,
+            NOT_SUPPORTED,
+            "the driver gives OpenGL's cube maps only face by face; see GraphicsResource.get_array()"
+        );
+        Ok(Self { handle: handle as usize, origin: [0; 3], shape })
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -111,7 +111,7 @@ impl OwnedArray {
         let (mut handle, descriptor) = (null_mut(), shape.descriptor());
         // SAFETY: reads one descriptor, and writes one handle.
         current.check(unsafe { current.cuda.cuArray3DCreate_v2(&mut handle, (&raw const descriptor).cast()) })?;
-        Ok(Self(current.context, Array { handle: handle as usize, origin: [0; 3], shape, hides_faces: false }))
+        Ok(Self(current.context, Array { handle: handle as usize, origin: [0; 3], shape }))
     }
 }
 
@@ -191,12 +191,7 @@ impl Texels {
         [width, height, depth]: [u64; 3],
     ) -> Result<(CUmemorytype, u64, CUarray, [usize; 3], usize, usize)> {
         match self {
-            Self::InArray(Array { handle, origin: [x, y, z], shape: Shape { texel, .. }, hides_faces }) => {
-                ensure!(
-                    !hides_faces,
-                    NOT_SUPPORTED,
-                    "OpenGL's cube maps are copied face by face; see GraphicsResource.get_array()"
-                );
+            Self::InArray(Array { handle, origin: [x, y, z], shape: Shape { texel, .. } }) => {
                 let origin = [x / texel.edge() * texel.size(), y / texel.edge(), z].map(|start| start as usize);
                 Ok((CUmemorytype::CU_MEMORYTYPE_ARRAY, 0, handle as CUarray, origin, 0, 0))
             }

@@ -47,7 +47,7 @@ pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
 pub(crate) use library::driver_version;
 pub(crate) use mem_op::{MOST_MEM_OPS, MemOp};
 pub(crate) use module::{Function, Module};
-pub(crate) use nccl::{Collective, Comm, ID_SIZE, Nccl, NcclCall};
+pub(crate) use nccl::{Aborting, Collective, Comm, ID_SIZE, Nccl, NcclCall};
 pub(crate) use nvrtc::{Compiled, Nvrtc, Unit};
 pub(crate) use pool::{Pool, PoolBlock, PoolProperties};
 pub(crate) use region::Region;

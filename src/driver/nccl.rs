@@ -3,7 +3,9 @@
 use std::ffi::c_char;
 use std::path::PathBuf;
 use std::ptr::null_mut;
-use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
+use std::sync::{Once, OnceLock};
+use std::time::{Duration, Instant};
 
 use cudarc::nccl::sys::{ncclComm_t, ncclUniqueId};
 use libloading::Library;
@@ -205,5 +207,34 @@ impl Comm {
     pub(crate) fn abort(self, _current: &Current) {
         // SAFETY: the communicator is ours.
         let _ = unsafe { self.0.table.ncclCommAbort(self.raw()) };
+    }
+}
+
+/// Holds up the process's exit for an abort on another thread, which the exit would pull the CUDA runtime from under.
+pub(crate) struct Aborting(());
+
+static ABORTS: AtomicUsize = AtomicUsize::new(0);
+
+impl Aborting {
+    pub(crate) fn begin() -> Self {
+        /// An abort waits for every stream, and one may be held for ever.
+        const PATIENCE: Duration = Duration::from_secs(20);
+        extern "C" fn wait() {
+            let start = Instant::now();
+            while ABORTS.load(SeqCst) > 0 && !fork::is_forked() && start.elapsed() < PATIENCE {
+                std::thread::sleep(Duration::from_millis(5));
+            }
+        }
+        static REGISTERED: Once = Once::new();
+        ABORTS.fetch_add(1, SeqCst);
+        // SAFETY: the library is never unloaded. Registered after NCCL's own handlers, this one runs before them.
+        REGISTERED.call_once(|| _ = unsafe { libc::atexit(wait) });
+        Self(())
+    }
+}
+
+impl Drop for Aborting {
+    fn drop(&mut self) {
+        ABORTS.fetch_sub(1, SeqCst);
     }
 }

@@ -72,7 +72,11 @@ impl TensorState {
             layout.strides
         );
         let shape: SmallVec<[i64; 8]> = layout.shape.iter().map(|length| *length as i64).collect();
-        let strides: SmallVec<[i64; 8]> = layout.strides.iter().map(|stride| stride / size).collect();
+        // A stride that is never taken must not be a negative one, which some consumers cannot bear.
+        let in_elements = |(length, stride): (&u64, &i64)| {
+            if *length > 1 && layout.size > 0 { stride / size } else { (stride / size).saturating_abs() }
+        };
+        let strides: SmallVec<[i64; 8]> = layout.shape.iter().zip(&layout.strides).map(in_elements).collect();
         let dtype = their_type(layout.dtype).ok_or_else(|| error!(INTERNAL, "DLPack has no {}", layout.dtype))?;
         let tensor =
             DlTensor { address, device: self.device(), dtype, shape: &shape, strides: Some(&strides), read_only };

@@ -67,9 +67,9 @@ impl ForeignTensor {
         })?;
         let lengths: Option<Vec<_>> = shape.iter().map(|length| u64::try_from(*length).ok()).collect();
         let lengths = lengths.ok_or_else(|| error!(INVALID_VALUE, "the shape {shape:?} has a negative length"))?;
-        let in_bytes = |strides: &[i64]| {
-            strides.iter().map(|stride| stride.saturating_mul(dtype.size() as i64)).collect::<Vec<_>>()
-        };
+        // CuPy divides a negative stride as if it were unsigned, which wrapping undoes.
+        let in_bytes =
+            |strides: &[i64]| strides.iter().map(|stride| stride.wrapping_mul(dtype.size() as i64)).collect::<Vec<_>>();
         Layout::around_first(dtype, &lengths, strides.map(in_bytes).as_deref())
     }
 

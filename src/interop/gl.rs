@@ -209,7 +209,7 @@ impl GraphicsResource {
         })
     }
 
-    /// A view of all the levels and layers of the mapped image.
+    /// A view of all the levels and layers of the mapped image, which is no cube map.
     ///
     /// If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
     pub fn get_mipmapped_array(&self) -> Result<MipmappedArray> {

@@ -124,7 +124,7 @@ def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
 
 @needs_git
 def test_a_git_url(tmp_path):
-    assert_it_works(install(new_environment(tmp_path), QUICKLY, f"cudagst[cu13] @ git+file://{CHECKOUT}"))
+    assert_it_works(install(new_environment(tmp_path), QUICKLY, f"cudagst[cu13] @ git+file://localhost{CHECKOUT}"))
 
 
 @needs_git

@@ -51,9 +51,8 @@ def run_ranks(folder, *commands):
     finally:
         for process in processes:
             process.kill()
-    assert [(process.returncode, errors) for process, (_, errors) in zip(processes, results, strict=True)] == [
-        (0, "")
-    ] * len(commands)
+    for process, (_, errors) in zip(processes, results, strict=True):
+        assert (process.returncode, errors) == (0, ""), f"it exited with {process.returncode}:\n{errors}"
     return [output for output, _ in results]
 
 

@@ -105,13 +105,15 @@ def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, wait):
         tensor = CudaGst.Tensor.from_numpy(stream, np.ones(4, "f4"))
         ranks.all_reduce(stream, tensor, tensor, Op.SUM)
         stream.synchronize()
+        (Path(sys.argv[2]).parent / f"done-{{rank}}").touch()
         if rank == 1:
-            time.sleep(0.2)
+            while not (Path(sys.argv[2]).parent / "done-0").exists():
+                time.sleep(0.01)
             {ending}
             os._exit(0)
         ranks.set_timeout_ms(1000)
-        ranks.all_reduce(stream, tensor, tensor, Op.SUM)
-        for attempt in (lambda: {wait}, ranks.check, lambda: ranks.all_reduce(stream, tensor, tensor, Op.SUM)):
+        again = lambda: ranks.all_reduce(stream, tensor, tensor, Op.SUM)
+        for attempt in (lambda: again() and {wait}, ranks.check, again):
             with pytest.raises(GLib.Error, match="another rank.*aborted") as caught:
                 attempt()
             assert caught.value.code in (CudaGst.Error.TIMEOUT, CudaGst.Error.PEER_LOST)

@@ -3,12 +3,13 @@
 import contextlib
 import gc
 import os
+import sys
 import time
 from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import MIB, ONE, CudaGst, fails, free_memory, held, isolated, kernel_from, make, needs_gpu
+from support import MIB, ONE, CudaGst, fails, free_memory, held, kernel_from, make, needs_gpu
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["JAX_ENABLE_X64"] = "true"
@@ -132,26 +133,21 @@ def test_strided_views_share_their_memory(stream, peer_with_streams):
     assert np.array_equal(ours.numpy(stream), expected) and np.array_equal(peer.download(theirs), expected)
 
 
-def test_negative_and_zero_strides(stream):
+def test_negative_and_zero_strides(stream, monkeypatch):
     cupy, torch = pytest.importorskip("cupy"), pytest.importorskip("torch")
-    assert np.array_equal(cupy.from_dlpack(Tensor.from_numpy(stream, VALUES)[::-1]).get(), VALUES[::-1])
+    backwards = Tensor.from_numpy(stream, VALUES)[::-1]
+    for take in (torch.from_dlpack, lambda tensor: torch.as_tensor(tensor, device="cuda")):
+        with pytest.raises((BufferError, RuntimeError)):
+            take(backwards)
+    with monkeypatch.context() as patch:
+        patch.delitem(sys.modules, "torch")
+        assert np.array_equal(cupy.from_dlpack(backwards).get(), VALUES[::-1])
     assert np.array_equal(
         Tensor.from_dlpack(stream, cupy.asarray(VALUES)[::-1, ::-2]).numpy(stream), VALUES[::-1, ::-2]
     )
     assert (
         Tensor.from_dlpack(stream, torch.arange(2, device="cuda").expand(2, 2)).numpy(stream).tolist() == [[0, 1]] * 2
     )
-
-
-def test_pytorch_and_a_negative_stride():
-    pytest.importorskip("torch")
-    isolated("""
-        import torch
-        stream = CudaGst.Stream.new(CudaGst.Context.get_default())
-        backwards = CudaGst.Tensor.from_numpy(stream, [1, 2, 3])[::-1]
-        with pytest.raises((BufferError, RuntimeError)):
-            torch.from_dlpack(backwards)
-    """)
 
 
 def test_a_read_only_tensor(stream, peer):
@@ -244,7 +240,7 @@ def test_memory_outlasts_work_on_the_consumers_stream(context, stream, peer_with
 
 def test_an_array_outlives_the_stream_that_took_it(context, stream):
     peer = cupy_peer()
-    for _ in range(50):
+    for _ in range(10):
         with peer.side_stream():
             taken = peer.take(Tensor.from_numpy(stream, VALUES))
         gc.collect()

@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 import threading
 import time
 from types import SimpleNamespace
@@ -16,6 +17,11 @@ Buffer, Stream, Tensor, DataType = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tenso
 VALUES = np.arange(24, dtype="f4").reshape(4, 6)
 both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
 NOT_READY = 600
+
+
+@pytest.fixture(autouse=True)
+def without_pytorch(monkeypatch):
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
 
 
 @pytest.fixture
@@ -85,6 +91,18 @@ def test_read_only(stream, tensor):
         view.__dlpack__()
     copy = Tensor.from_dlpack(stream, view.__dlpack__(copy=True, stream=stream.get_handle()))
     assert copy.get_address() != view.get_address() and np.array_equal(copy.numpy(stream), VALUES)
+
+
+def test_a_negative_stride_is_kept_from_pytorch(monkeypatch, tensor):
+    monkeypatch.setitem(sys.modules, "torch", None)
+    for attempt in (
+        tensor[::-1].__dlpack__,
+        lambda: consume(tensor[:, ::-1]),
+        lambda: tensor[::-1].__cuda_array_interface__,
+    ):
+        with pytest.raises(BufferError, match="negative stride"):
+            attempt()
+    assert tensor[::-1][:1].__dlpack__() and tensor[::-1].__dlpack__(copy=True)
 
 
 def test_exports_that_are_refused(other_context, tensor):

@@ -103,18 +103,19 @@ def test_a_texture_both_ways(context, stream, kind):
         Headless.gl_write_texture(name, level, GLib.Bytes(data))
     resource, layers = Resource.new_from_gl_image(context, name, target, 0), range(extent[2] if flags else 1)
     resource.map(stream, Map.NONE)
-    mipmap = resource.get_mipmapped_array()
-    assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, 4 if count > 1 else 1, flags)
     for level, data in enumerate(written):
         assert b"".join(resource.get_array(layer, level).read(stream).get_data() for layer in layers) == data
     for place in [(len(layers), 0), (0, 4)]:
         with fails("INVALID_VALUE", "has no level"):
             resource.get_array(*place)
-    parts = [[level] for level in levels_of(mipmap)[:count]]
     if kind == "cube map":
         parts = [[resource.get_array(face, level) for face in layers] for level in range(count)]
-        with contextlib.nullcontext() if ON_STAND_IN else fails("NOT_SUPPORTED", "face by face"):
-            mipmap.get_level(0).read(stream)
+        with fails("NOT_SUPPORTED", "face by face"):
+            resource.get_mipmapped_array()
+    else:
+        mipmap = resource.get_mipmapped_array()
+        assert (lengths(mipmap), mipmap.get_num_levels(), mipmap.get_flags()) == (extent, 4 if count > 1 else 1, flags)
+        parts = [[level] for level in levels_of(mipmap)[:count]]
     written = [b"".join(fill_with_noise(part, stream).tobytes() for part in level) for level in parts]
     resource.unmap(stream)
     assert [Headless.gl_read_texture(name, level).get_data() for level in range(count)] == written
@@ -144,15 +145,25 @@ def test_a_kernel_goes_from_one_texture_to_another(context, stream):
 
 
 @needs_gpu
-def test_a_cube_map_is_sampled(context, stream):
-    source = "__global__ void k(cudaTextureObject_t t, uchar4 *out) { *out = texCubemapLod<uchar4>(t, 0, -1, 0, 1); }"
-    name, faces, out = Headless.gl_new_texture(0x8513, 2, 2, 0, 2), os.urandom(24), CudaGst.Buffer.new(stream, 4)
-    Headless.gl_write_texture(name, 1, GLib.Bytes(faces))
-    with Resource.new_from_gl_image(context, name, 0x8513, 0) as resource:
+@pytest.mark.parametrize(
+    ("target", "depth", "sample", "texel"),
+    [
+        (GL_TEXTURE_2D, 0, "tex2DLod<uchar4>(t, .75, .75, 1)", 3),
+        (0x806F, 4, "tex3DLod<uchar4>(t, .25, .75, .75, 1)", 6),
+        (0x8C1A, 3, "tex2DLayeredLod<uchar4>(t, .75, .25, 2, 1)", 9),
+    ],
+    ids=["2D", "3D", "array"],
+)
+def test_a_level_is_sampled(context, stream, target, depth, sample, texel):
+    kernel = kernel_from(context, f"__global__ void k(cudaTextureObject_t t, uchar4 *out) {{ *out = {sample}; }}", "k")
+    name, out = Headless.gl_new_texture(target, 4, 4, depth, 2), CudaGst.Buffer.new(stream, 4)
+    level = os.urandom(Headless.gl_read_texture(name, 1).get_size())
+    Headless.gl_write_texture(name, 1, GLib.Bytes(level))
+    with Resource.new_from_gl_image(context, name, target, 0) as resource:
         resource.map(stream, Map.NONE)
         texture = CudaGst.Texture.new_from_mipmapped_array(resource.get_mipmapped_array(), None, None)
-        kernel_from(context, source, "k").launch(stream, ONE, [texture, out])
-    assert read(out, stream) == faces[12:16]
+        kernel.launch(stream, ONE, [texture, out])
+    assert read(out, stream) == level[4 * texel : 4 * texel + 4]
 
 
 @pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver has no renderbuffers")

@@ -146,6 +146,7 @@ cuGraphicsMapResources (guint count, Resource **resources, CUstream stream)
   CHECK (!resource->mapped, ALREADY_MAPPED);
   resource->mapped = block_new (DEVICE_BLOCK, HEAP, image_size (&resource->shape, resource->all_levels));
   resource->image = image_over (resource->mapped, resource->mapped->start, &resource->shape, resource->all_levels);
+  resource->image->is_opengls = TRUE;
   exchange (resource, FALSE);
   return CUDA_SUCCESS;
 }

@@ -154,6 +154,8 @@ cuArray3DGetDescriptor_v2 (Shape *shape, Image *image)
 {
   ENTER_CONTEXT;
   *shape = checked_image (image)->shape;
+  if (image->whole && image->whole->is_opengls && shape->Flags & 4)
+    shape->Depth = 0;
   return CUDA_SUCCESS;
 }
 

@@ -87,6 +87,7 @@ typedef struct Image {
   char *texels;
   Block *block;
   struct Image *whole;
+  gboolean is_opengls;
 } Image;
 
 /* What the driver's IPC handles hold. Another process opens the memory through /proc. */

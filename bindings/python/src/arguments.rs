@@ -5,13 +5,14 @@ use std::ffi::CString;
 use glib_sys::{GType, gpointer};
 use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data};
 use pyo3::exceptions::PyTypeError;
-use pyo3::ffi;
 use pyo3::prelude::*;
 use pyo3::types::{PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
+use pyo3::{ffi, intern};
 use smallvec::SmallVec;
 
 use crate::bulk::Bytes;
 use crate::c_api::cuda_gst_foreign_tensor_get_type;
+use crate::capsule::in_python;
 use crate::exchange_api::{Foreign, Producers};
 use crate::pygobject::Bridge;
 
@@ -149,8 +150,10 @@ impl<'a, 'py> Arguments<'a, 'py> {
         }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
         let Some(bytes) = Python::attach(|_| is_bytes_or_record(item).then(|| Bytes::new(bridge, item).ok())?) else {
-            let imported =
-                self.stream.map(|stream| bridge.as_tensor.bind(item.py()).call1((stream, item))).transpose()?;
+            let imported = self
+                .stream
+                .map(|stream| in_python(item.py(), intern!(item.py(), "as_argument"), (stream, item)))
+                .transpose()?;
             let Some(tensor) = imported.as_ref().and_then(|tensor| bridge.as_object(tensor)) else {
                 return foreign(item);
             };

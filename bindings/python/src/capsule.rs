@@ -2,25 +2,32 @@
 
 use std::ffi::{CStr, c_void};
 
+use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyTypeError;
-use pyo3::ffi;
 use pyo3::prelude::*;
+use pyo3::types::PyString;
+use pyo3::{ffi, intern};
 
 use crate::Any;
 use crate::c_api::*;
+use crate::method::method;
 use crate::pygobject::bridge;
+
+const LEGACY_STREAM: i64 = 1;
 
 struct Kind {
     name: &'static CStr,
     used: &'static CStr,
     /// Which word of the structure is the deleter.
     deleter: usize,
+    /// At which word its `DLTensor` starts.
+    tensor: usize,
 }
 
 /// The legacy kind, and then the versioned one.
 const KINDS: [Kind; 2] = [
-    Kind { name: c"dltensor", used: c"used_dltensor", deleter: 7 },
-    Kind { name: c"dltensor_versioned", used: c"used_dltensor_versioned", deleter: 2 },
+    Kind { name: c"dltensor", used: c"used_dltensor", deleter: 7, tensor: 0 },
+    Kind { name: c"dltensor_versioned", used: c"used_dltensor_versioned", deleter: 2, tensor: 4 },
 ];
 
 /// # Safety
@@ -59,17 +66,88 @@ unsafe extern "C" fn destroy(capsule: *mut ffi::PyObject) {
     }
 }
 
+/// The start of `DLTensor`.
+#[repr(C)]
+struct Plain {
+    before: [u64; 2],
+    dimensions: i32,
+    shape: *const i64,
+    strides: *const i64,
+}
+
+/// # Safety
+/// `managed` is an export of ours, of this kind.
+unsafe fn has_negative_stride(managed: *mut c_void, is_versioned: bool) -> bool {
+    // SAFETY: the caller's promise. Ours always have strides.
+    unsafe {
+        let plain = &*managed.cast::<u64>().add(KINDS[usize::from(is_versioned)].tensor).cast::<Plain>();
+        std::slice::from_raw_parts(plain.strides, plain.dimensions as usize).iter().any(|stride| *stride < 0)
+    }
+}
+
+/// Calls a function of the module that has the protocols' less common cases.
+pub fn in_python<'py>(
+    py: Python<'py>,
+    name: &Bound<'py, PyString>,
+    args: impl PyCallArgs<'py>,
+) -> PyResult<Bound<'py, PyAny>> {
+    // PyO3 must know of the GIL to drop anything, and `method::enter` has not told it.
+    Python::attach(|_| bridge()?.exchange.bind(py).call_method1(name, args))
+}
+
 #[pyfunction]
-pub fn to_capsule<'py>(tensor: Any<'_, 'py>, stream: i64, is_versioned: bool) -> PyResult<Bound<'py, PyAny>> {
+pub fn to_capsule<'py>(
+    tensor: &Bound<'py, PyAny>,
+    stream: i64,
+    max_version: &Bound<PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, py) = (bridge()?, tensor.py());
-    let tensor = bridge.object(tensor, "self", "Tensor")?;
+    let is_versioned = !max_version.is_none() && max_version.get_item(0)?.extract::<i64>()? >= 1;
+    let object = bridge.object(tensor, "self", "Tensor")?;
     let export = if is_versioned { cuda_gst_tensor_to_dlpack } else { cuda_gst_tensor_to_dlpack_legacy };
     // SAFETY: the tensor is alive, the name is static, and the capsule takes the export over unless it is NULL.
     unsafe {
-        let managed = bridge.call(py, |error| export(tensor, stream, error))? as *mut c_void;
+        let managed = match bridge.call(py, |error| export(object, stream, error)) {
+            Ok(managed) => managed as *mut c_void,
+            Err(failure) => return in_python(py, intern!(py, "raise_for_dlpack"), (failure.into_value(py),)),
+        };
         let capsule = ffi::PyCapsule_New(managed, KINDS[usize::from(is_versioned)].name.as_ptr(), Some(destroy));
-        Bound::from_owned_ptr_or_err(py, capsule).inspect_err(|_| delete(managed, is_versioned))
+        let capsule = Bound::from_owned_ptr_or_err(py, capsule).inspect_err(|_| delete(managed, is_versioned))?;
+        if has_negative_stride(managed, is_versioned) {
+            in_python(py, intern!(py, "check_negative_stride"), ())?;
+        }
+        Ok(capsule)
     }
+}
+
+method!(DLPACK, __dlpack__(*, stream, max_version, dl_device, copy), "A capsule that shares the tensor's memory.");
+method!(DLPACK_DEVICE, __dlpack_device__(), "DLPack's kind of memory, and the device's number.");
+
+fn __dlpack__<'py>(
+    py: Python<'py>,
+    tensor: &Bound<'py, PyAny>,
+    stream: &Bound<'py, PyAny>,
+    max_version: &Bound<'py, PyAny>,
+    dl_device: &Bound<'py, PyAny>,
+    copy: &Bound<'py, PyAny>,
+) -> PyResult<Bound<'py, PyAny>> {
+    let handle = if stream.is_none() { LEGACY_STREAM } else { stream.extract()? };
+    if handle <= LEGACY_STREAM && dl_device.is_none() && !copy.is_truthy()? {
+        return to_capsule(tensor, handle, max_version);
+    }
+    in_python(py, intern!(py, "export"), (tensor, handle, max_version, dl_device, copy))
+}
+
+fn __dlpack_device__(py: Python, tensor: &Bound<PyAny>) -> PyResult<(i32, i32)> {
+    let object = bridge()?.object(tensor, "self", "Tensor")?;
+    // SAFETY: the tensor is alive.
+    let device =
+        unsafe { (cuda_gst_tensor_get_dlpack_device_type(object), cuda_gst_tensor_get_dlpack_device_id(object)) };
+    if device.0 == 0 {
+        // This raises the reason.
+        to_capsule(tensor, -1, &py.None().into_bound(py))?;
+    }
+    Ok(device)
 }
 
 /// Uses the capsule up, and returns a `ForeignTensor`.
@@ -86,11 +164,4 @@ pub fn from_capsule<'py>(capsule: Any<'_, 'py>) -> PyResult<Bound<'py, PyAny>> {
         let tensor = bridge.call_at_once(py, |error| take(managed as u64, error))?;
         bridge.adopt_boxed(py, cuda_gst_foreign_tensor_get_type(), tensor)
     }
-}
-
-#[pyfunction]
-pub fn dlpack_device(tensor: Any) -> PyResult<(i32, i32)> {
-    let tensor = bridge()?.object(tensor, "self", "Tensor")?;
-    // SAFETY: the tensor is alive.
-    Ok(unsafe { (cuda_gst_tensor_get_dlpack_device_type(tensor), cuda_gst_tensor_get_dlpack_device_id(tensor)) })
 }

@@ -183,9 +183,16 @@ fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<
     unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
 }
 
-/// Gives `Kernel` and `Graph` their `launch`, and `Launch` its `run`.
+/// Gives `Kernel` and `Graph` their `launch`, `Launch` its `run`, and `Tensor` DLPack's two.
 #[pyfunction]
-fn add_methods(kernel: &Bound<PyType>, launch: &Bound<PyType>, graph: &Bound<PyType>) -> PyResult<()> {
+fn add_methods(
+    kernel: &Bound<PyType>,
+    launch: &Bound<PyType>,
+    graph: &Bound<PyType>,
+    tensor: &Bound<PyType>,
+) -> PyResult<()> {
+    capsule::DLPACK.add_to(tensor)?;
+    capsule::DLPACK_DEVICE.add_to(tensor)?;
     LAUNCH.add_to(kernel)?;
     graph::LAUNCH.add_to(graph)?;
     RUN.add_to(launch)
@@ -196,7 +203,7 @@ mod _cudagst {
     #[pymodule_export]
     use super::bulk::{lend_bytes, locate_bytes};
     #[pymodule_export]
-    use super::capsule::{dlpack_device, from_capsule, to_capsule};
+    use super::capsule::{from_capsule, to_capsule};
     #[pymodule_export]
     use super::graph::{add_kernel, node_set_arg};
     #[pymodule_export]

@@ -6,7 +6,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::ffi::{self, PyObject};
 use pyo3::prelude::*;
-use pyo3::types::{PyBool, PyTuple, PyType};
+use pyo3::types::{PyString, PyTuple, PyType};
 
 pub struct Method {
     pub name: &'static str,
@@ -14,22 +14,30 @@ pub struct Method {
     pub entry: ffi::PyCFunctionFastWithKeywords,
 }
 
-/// Defines a `Method` for `fn name(py, self, parameters...) -> PyResult<bool>`.
+/// Defines a `Method` for `fn name(py, self, parameters...) -> PyResult<T>`.
+///
+/// After `*,` the parameters are keywords, and `None` where they are left out.
 macro_rules! method {
+    ($constant:ident, $name:ident(*, $($parameter:ident),*), $doc:literal) => {
+        $crate::method::method!(@ $constant, $name($($parameter),*), true, concat!(", *" $(, ", ", stringify!($parameter), "=None")*), $doc);
+    };
     ($constant:ident, $name:ident($($parameter:ident),*), $doc:literal) => {
+        $crate::method::method!(@ $constant, $name($($parameter),*), false, concat!($(", ", stringify!($parameter)),*), $doc);
+    };
+    (@ $constant:ident, $name:ident($($parameter:ident),*), $are_optional:literal, $signature:expr, $doc:literal) => {
         pub(crate) const $constant: $crate::method::Method = {
             use pyo3::ffi::PyObject;
             unsafe extern "C" fn entry(this: *mut PyObject, values: *const *mut PyObject, count: isize, keywords: *mut PyObject) -> *mut PyObject {
                 // SAFETY: the interpreter calls this by the convention that it is registered with.
                 unsafe {
-                    $crate::method::enter([$(stringify!($parameter)),*], this, values, count, keywords, |this, [$($parameter),*]| {
-                        $name(this.py(), &this, $(&$parameter),*)
+                    $crate::method::enter([$(stringify!($parameter)),*], $are_optional, this, values, count, keywords, |this, [$($parameter),*]| {
+                        pyo3::IntoPyObjectExt::into_bound_py_any($name(this.py(), &this, $(&$parameter),*)?, this.py())
                     })
                 }
             }
             $crate::method::Method {
                 name: concat!(stringify!($name), "\0"),
-                doc: concat!(stringify!($name), "($self", $(", ", stringify!($parameter),)* ")\n--\n\n", $doc, "\0"),
+                doc: concat!(stringify!($name), "($self", $signature, ")\n--\n\n", $doc, "\0"),
                 entry,
             }
         };
@@ -63,25 +71,28 @@ impl Method {
 #[inline(always)]
 pub unsafe fn enter<const N: usize>(
     names: [&str; N],
+    are_optional: bool,
     this: *mut PyObject,
     values: *const *mut PyObject,
     count: isize,
     keywords: *mut PyObject,
-    body: impl for<'py> FnOnce(Borrowed<'py, 'py, PyAny>, [Borrowed<'py, 'py, PyAny>; N]) -> PyResult<bool>,
+    body: impl for<'py> FnOnce(Borrowed<'py, 'py, PyAny>, [Borrowed<'py, 'py, PyAny>; N]) -> PyResult<Bound<'py, PyAny>>,
 ) -> *mut PyObject {
     // SAFETY: the caller's promise. `values` holds `count` objects, and then one for each keyword.
     unsafe {
         let py = Python::assume_attached();
         let call = || {
-            let mut order = std::array::from_fn(|index| index);
-            if count as usize != N || !keywords.is_null() {
-                order = match_keywords(names, count as usize, Borrowed::from_ptr_or_opt(py, keywords).as_deref())?;
+            let mut order = std::array::from_fn(Some);
+            if are_optional || count as usize != N || !keywords.is_null() {
+                let keywords = Borrowed::from_ptr_or_opt(py, keywords);
+                order = match_keywords(names, are_optional, count as usize, keywords.as_deref())?;
             }
-            body(Borrowed::from_ptr(py, this), order.map(|index| Borrowed::from_ptr(py, *values.add(index))))
+            let value = |index: Option<usize>| index.map_or_else(|| ffi::Py_None(), |index| *values.add(index));
+            body(Borrowed::from_ptr(py, this), order.map(|index| Borrowed::from_ptr(py, value(index))))
         };
         match catch_unwind(AssertUnwindSafe(call)).unwrap_or_else(|_| Err(PyRuntimeError::new_err("a bug in CudaGst")))
         {
-            Ok(result) => PyBool::new(py, result).to_owned().into_ptr(),
+            Ok(result) => result.into_ptr(),
             Err(failure) => {
                 Python::attach(|py| failure.restore(py));
                 std::ptr::null_mut()
@@ -91,18 +102,26 @@ pub unsafe fn enter<const N: usize>(
 }
 
 /// For each parameter, the index of its value.
-#[cold]
+#[inline(never)]
 fn match_keywords<const N: usize>(
     names: [&str; N],
+    are_optional: bool,
     count: usize,
     keywords: Option<&Bound<PyAny>>,
-) -> PyResult<[usize; N]> {
-    let keywords: Vec<String> = keywords.map_or(Ok(Vec::new()), |keywords| keywords.cast::<PyTuple>()?.extract())?;
-    let index_of = |index: usize| match index < count {
-        true => Some(index),
-        false => keywords.iter().position(|keyword| keyword == names[index]).map(|position| count + position),
+) -> PyResult<[Option<usize>; N]> {
+    let wrong = || {
+        let which = if are_optional { "only the keywords" } else { "exactly the arguments" };
+        PyTypeError::new_err(format!("expected {which} {}", names.join(", ")))
     };
-    let order: Option<Vec<_>> = (0..N).map(index_of).collect();
-    let order = order.filter(|_| count + keywords.len() == N).and_then(|order| order.try_into().ok());
-    order.ok_or_else(|| PyTypeError::new_err(format!("expected exactly the arguments {}", names.join(", "))))
+    let mut order = std::array::from_fn(|index| (index < count).then_some(index));
+    if let Some(keywords) = keywords {
+        for (position, keyword) in keywords.cast::<PyTuple>()?.iter_borrowed().enumerate() {
+            let keyword = keyword.cast::<PyString>()?;
+            let keyword = keyword.to_str()?;
+            let index = (count..N).find(|index| names[*index] == keyword).ok_or_else(wrong)?;
+            order[index] = Some(count + position);
+        }
+    }
+    let is_complete = if are_optional { count == 0 } else { count <= N && !order.contains(&None) };
+    is_complete.then_some(order).ok_or_else(wrong)
 }

@@ -33,7 +33,7 @@ pub struct Bridge {
     boxed_type: Py<PyType>,
     make_error: Py<PyAny>,
     pub as_number: Py<PyAny>,
-    pub as_tensor: Py<PyAny>,
+    pub exchange: Py<PyAny>,
     functions: &'static Functions,
 }
 
@@ -47,7 +47,7 @@ pub fn initialize(
     boxed_type: Py<PyType>,
     make_error: Py<PyAny>,
     as_number: Py<PyAny>,
-    as_tensor: Py<PyAny>,
+    exchange: Py<PyAny>,
 ) -> PyResult<()> {
     let capsule = py.import("gi._gi")?.getattr("_PyGObject_API")?;
     // SAFETY: the capsule's name is checked by the call, and it holds PyGObject's static table.
@@ -55,7 +55,7 @@ pub fn initialize(
         ffi::PyCapsule_GetPointer(capsule.as_ptr(), c"gobject._PyGObject_API".as_ptr()).cast::<Functions>().as_ref()
     };
     let functions = functions.ok_or_else(|| PyErr::fetch(py))?;
-    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, as_tensor, functions });
+    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, exchange, functions });
     Ok(())
 }
 

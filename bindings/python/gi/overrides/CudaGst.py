@@ -159,10 +159,10 @@ def _add_conversions() -> None:
     from . import _cudagst as native
     from . import _cudagst_exchange as exchange
 
-    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, exchange.as_argument)
+    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, exchange)
     _extends(CudaGst.Tensor)(exchange.TensorAdditions)
     _extends(CudaGst.Stream)(exchange.StreamAdditions)
-    native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph)
+    native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph, CudaGst.Tensor)
 
     @_extends(CudaGst.Resource)
     class Resource:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from typing import Any
+from typing import Any, NoReturn
 
 from gi.module import get_introspection_module
-from gi.repository import GLib
 
 from . import _cudagst as native
 
@@ -92,6 +91,15 @@ def as_argument(stream: Any, array: Any) -> Any:
     return _from_interface(stream, array) if hasattr(array, "__cuda_array_interface__") else None
 
 
+def raise_for_dlpack(error: Any) -> NoReturn:
+    raise BufferError(error.message) if error.code == CudaGst.Error.NOT_SUPPORTED else error
+
+
+def check_negative_stride() -> None:
+    if "torch" in sys.modules:
+        raise BufferError("the tensor has a negative stride, for which PyTorch would abort the process; pack() a copy")
+
+
 def _copy_for(tensor: Any, stream: int) -> Any:
     with CudaGst.Stream.new_wrapped(tensor.get_context(), LEGACY_STREAM) as legacy:
         tensor.share_with_stream(LEGACY_STREAM)
@@ -100,6 +108,19 @@ def _copy_for(tensor: Any, stream: int) -> Any:
         if stream == -1:
             legacy.synchronize()
         return copy
+
+
+def export(
+    tensor: Any, stream: int, max_version: tuple[int, int] | None, dl_device: tuple[int, int] | None, copy: bool | None
+) -> object:
+    """`__dlpack__`, but for its plainest case."""
+    if copy:
+        tensor = _copy_for(tensor, stream)
+    if dl_device is not None and tuple(dl_device) != tensor.__dlpack_device__():
+        raise BufferError(f"the tensor is not on the device {dl_device}; download it with numpy()")
+    if stream > PER_THREAD_STREAM and stream not in _torch_streams:
+        _open_until_exported = _consumer_stream(tensor, stream)
+    return native.to_capsule(tensor, stream, max_version)
 
 
 class TensorAdditions:
@@ -113,40 +134,13 @@ class TensorAdditions:
         """Like `from_dlpack()`, for an array that has only `__cuda_array_interface__`."""
         return _from_interface(stream, array)
 
-    def __dlpack__(
-        self,
-        *,
-        stream: int | None = None,
-        max_version: tuple[int, int] | None = None,
-        dl_device: tuple[int, int] | None = None,
-        copy: bool | None = None,
-    ) -> object:
-        try:
-            if stream is None:
-                stream = LEGACY_STREAM
-            tensor = _copy_for(self, stream) if copy else self
-            if dl_device is not None and tuple(dl_device) != native.dlpack_device(tensor):
-                raise BufferError(f"the tensor is not on the device {dl_device}; download it with numpy()")
-            if stream > PER_THREAD_STREAM and stream not in _torch_streams:
-                _open_until_exported = _consumer_stream(tensor, stream)
-            return native.to_capsule(tensor, stream, max_version is not None and max_version[0] >= 1)
-        except GLib.Error as error:
-            if error.code == CudaGst.Error.NOT_SUPPORTED:
-                raise BufferError(error.message) from None
-            raise
-
-    def __dlpack_device__(self: Any) -> tuple[int, int]:
-        device = native.dlpack_device(self)
-        if not device[0]:
-            # This raises the reason.
-            self.transpose(None)
-        return device
-
     @property
     def __cuda_array_interface__(self: Any) -> dict[str, object]:
         name = self.get_dtype().value_nick
         if name not in TYPE_STRINGS or self.is_closed():
             raise AttributeError(f"{self!r} has no __cuda_array_interface__; for bfloat16, use DLPack")
+        if not self.is_packed() and min(self.get_strides()) < 0:
+            check_negative_stride()
         self.share_with_stream(LEGACY_STREAM)
         # A consumer keeps only this object, so the object keeps the memory even once it is closed.
         with contextlib.suppress(AttributeError):
