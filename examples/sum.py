@@ -17,14 +17,17 @@ rank, size, id_file = setting("RANK", "RANK"), setting("WORLD_SIZE", "SIZE"), Pa
 if rank == 0:
     id_file.with_suffix(".part").write_bytes(CudaGst.Communicator.create_id().get_data())
     id_file.with_suffix(".part").rename(id_file)
-while not id_file.exists():
+deadline = time.monotonic() + 300
+while not id_file.exists() and time.monotonic() < deadline:
     time.sleep(0.01)
 
 devices = CudaGst.Device.list()
 context = devices[setting("LOCAL_RANK", "LOCAL_RANK") % len(devices)].get_context()
-ranks = CudaGst.Communicator.new(context, id_file.read_bytes(), rank, size)
-if rank == 0:
-    id_file.unlink()
+try:
+    ranks = CudaGst.Communicator.new(context, id_file.read_bytes(), rank, size)
+finally:
+    if rank == 0:
+        id_file.unlink()
 
 stream = CudaGst.Stream.new(context)
 values = CudaGst.Tensor.from_numpy(stream, numpy.full(4, rank + 1, numpy.float32))

@@ -351,7 +351,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstChannelFormatDesc, cuda_gst_channel_format
  *
  * One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
  *
- * Its calls queue work on packed tensors. If that fails or times out later, the next wait for the stream says so.
+ * Its calls queue work on packed tensors. If that fails or times out later, the next wait says so.
  */
 typedef struct _CudaGstCommunicator CudaGstCommunicator;
 GType cuda_gst_communicator_get_type (void);
@@ -2016,7 +2016,7 @@ gboolean cuda_gst_communicator_broadcast (CudaGstCommunicator *self, CudaGstStre
  * @self:
  * @error:
  *
- * Fails with the reason if the communicator has failed, for a program that waits through events or elsewhere.
+ * Fails with the reason if the communicator has failed, for a program that waits in another library.
  */
 gboolean cuda_gst_communicator_check (CudaGstCommunicator *self, GError **error);
 

@@ -4,7 +4,8 @@ use std::sync::atomic::Ordering::Relaxed;
 use glib::Bytes;
 use glib::prelude::ObjectExt;
 
-use super::link::{Ending, Link};
+use super::leaving::Ending;
+use super::link::Link;
 use super::operation::Operation;
 use crate::driver::{Collective, ID_SIZE, Nccl};
 use crate::ffi::{Class, class};
@@ -17,7 +18,7 @@ const DEFAULT_TIMEOUT_MS: u32 = 300_000;
 class! {
     /// One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
     ///
-    /// Its calls queue work on packed tensors. If that fails or times out later, the next wait for the stream says so.
+    /// Its calls queue work on packed tensors. If that fails or times out later, the next wait says so.
     #[extends(Resource)]
     pub struct Communicator(CommunicatorState);
 }
@@ -172,7 +173,7 @@ impl Communicator {
         self.run(&group.ok_or_else(|| error!(ILLEGAL_STATE, "there is no group; call begin_group() first"))?)
     }
 
-    /// Fails with the reason if the communicator has failed, for a program that waits through events or elsewhere.
+    /// Fails with the reason if the communicator has failed, for a program that waits in another library.
     pub fn check(&self) -> Result<()> {
         self.state()?.ending.0.check()
     }

@@ -3,22 +3,24 @@
 //! NCCL's kernels spin for ever on a rank that has died. So a thread watches the queued collectives, and when one
 //! fails or takes too long, it tells their streams and aborts the communicator, which ends the kernels.
 
+use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use super::leaving::{self, Leaving};
 use super::operation::Operation;
-use crate::driver::{self, Aborting, Comm, Current, ID_SIZE};
+use crate::driver::{self, Comm, Current, ID_SIZE};
 use crate::runtime::{Alarm, Home, Lease, spawn};
 use crate::types::{Error, Locking, Result, error};
 
 const WATCH_EVERY: Duration = Duration::from_millis(20);
-/// How long a communicator that is being freed gets to send its last bytes.
-const LAST_BYTES: Duration = Duration::from_secs(2);
 
 pub(super) struct Link {
     home: &'static Home,
-    /// Locked while NCCL is called. After a failure, that is what it holds.
+    /// Locked from the start of a group until it is queued, which can take as long as the stream is full.
+    turn: Mutex<()>,
+    /// Locked only briefly, so that the watch can always abort. After a failure, that is what it holds.
     comm: Mutex<Result<Comm>>,
     pub(super) timeout_ms: AtomicU32,
     watch: Mutex<Watch>,
@@ -26,26 +28,47 @@ pub(super) struct Link {
 
 #[derive(Default)]
 struct Watch {
-    pending: Vec<Pending>,
-    spare_events: Vec<driver::Event>,
+    /// NCCL runs them in this order, whatever their streams.
+    pending: VecDeque<Pending>,
+    spare_events: Vec<Arc<driver::Event>>,
     has_thread: bool,
 }
 
-/// A group's work on one stream.
+/// A group, with an event on either side of its work on each of its streams.
 struct Pending {
-    start: driver::Event,
-    end: driver::Event,
+    marks: Vec<[Arc<driver::Event>; 2]>,
+    /// Those streams' alarms. Until it is queued there are none, and its caller learns of a failure.
+    alarms: Option<Vec<Alarm>>,
     /// The time limit counts from here, and not from when it was queued behind other work.
     running_since: Option<Instant>,
-    alarm: Alarm,
 }
 
-/// Waits for NCCL to finish a call. `None` is no limit.
-fn wait_until_ready(comm: &Comm, limit: Option<Duration>, late: impl FnOnce() -> Error) -> Result<()> {
+impl Watch {
+    fn forget_finished(&mut self, current: &Current) {
+        let is_finished = |pending: &Pending| {
+            pending.alarms.is_some() && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
+        };
+        while self.pending.front().is_some_and(is_finished) {
+            self.spare_events.extend(self.pending.pop_front().into_iter().flat_map(|done| done.marks).flatten());
+        }
+    }
+
+    /// How long the first group has been running.
+    fn running_time(&mut self, current: &Current) -> Option<Duration> {
+        let first = self.pending.front_mut()?;
+        if first.running_since.is_none() && first.marks.iter().all(|[start, _]| start.is_done(current).unwrap_or(true))
+        {
+            first.running_since = Some(Instant::now());
+        }
+        first.running_since.map(|since| since.elapsed())
+    }
+}
+
+/// Asks until the answer is yes, and less often as time passes. `is_over` is told how much has.
+pub(super) fn poll(mut is_over: impl FnMut(Duration) -> Result<bool>) -> Result<()> {
     let start = Instant::now();
-    while !comm.is_ready()? {
+    while !is_over(start.elapsed())? {
         match start.elapsed() {
-            waited if limit.is_some_and(|limit| waited > limit) => return Err(late()),
             waited if waited < Duration::from_millis(1) => std::thread::yield_now(),
             waited => std::thread::sleep((waited / 16).min(WATCH_EVERY)),
         }
@@ -55,46 +78,57 @@ fn wait_until_ready(comm: &Comm, limit: Option<Duration>, late: impl FnOnce() ->
 
 impl Link {
     pub(super) fn join(lease: &Lease, id: [u8; ID_SIZE], rank: u32, size: u32, timeout_ms: u32) -> Result<Arc<Self>> {
-        let current = lease.driver.enter()?;
-        let comm = Mutex::new(Ok(Comm::new(&current, id, rank as i32, size as i32)?));
-        let link = Self { home: lease, comm, timeout_ms: timeout_ms.into(), watch: Mutex::default() };
+        let comm = Mutex::new(Ok(Comm::new(&lease.driver.enter()?, id, rank as i32, size as i32)?));
+        let (turn, watch) = Default::default();
+        let link = Arc::new(Self { home: lease, turn, comm, timeout_ms: timeout_ms.into(), watch });
         let late = || {
             error!(
                 TIMEOUT,
                 "not all {size} ranks joined within {timeout_ms} ms; each needs the same id and its own rank"
             )
         };
-        link.with_comm(|comm| wait_until_ready(comm, link.timeout(), late))?;
-        Ok(Arc::new(link))
+        let joined =
+            poll(|waited| link.with_comm(|comm| if link.is_late(waited) { Err(late()) } else { comm.is_ready() }));
+        leaving::end_at_exit(&link);
+        joined.map(|()| link)
     }
 
-    fn timeout(&self) -> Option<Duration> {
-        Some(self.timeout_ms.load(Relaxed)).filter(|limit| *limit > 0).map(|limit| Duration::from_millis(limit.into()))
-    }
-
-    fn too_late(&self) -> Error {
-        let limit = self.timeout_ms.load(Relaxed);
-        error!(
-            TIMEOUT,
-            "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
-        )
+    fn is_late(&self, taken: Duration) -> bool {
+        (1..taken.as_millis()).contains(&self.timeout_ms.load(Relaxed).into())
     }
 
     /// If `work` fails, that is the end of the communicator.
     fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
         let mut comm = self.comm.locked();
-        work(comm.as_ref().map_err(Clone::clone)?).inspect_err(|failure| {
-            let (home, ended) = (self.home, failure.clone().advise("the communicator has been aborted"));
-            let aborting = Aborting::begin();
-            self.watch.locked().pending.drain(..).for_each(|pending| pending.alarm.raise(&ended));
-            if let Ok(comm) = std::mem::replace(&mut *comm, Err(ended)) {
-                // The error is not to wait for that. Without a thread it leaks, which is the safe way to fail.
-                let _ = spawn("cudagst-abort", move || {
-                    let _ = home.driver.enter().map(|current| comm.abort(&current));
-                    drop(aborting);
-                });
-            }
+        work(comm.as_ref().map_err(Clone::clone)?).map_err(|failure| {
+            let ended = failure.advise("the communicator has been aborted");
+            self.give_up(&mut comm, &ended);
+            ended
         })
+    }
+
+    fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
+        let leaving = Leaving::begin(self.home);
+        for alarm in self.take_unfinished().iter().flat_map(|pending| pending.alarms.iter().flatten()) {
+            [alarm, &self.home.alarm].iter().for_each(|alarm| alarm.raise(reason));
+        }
+        if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
+            leaving.abort(comm);
+        }
+    }
+
+    fn take_unfinished(&self) -> VecDeque<Pending> {
+        let mut watch = self.watch.locked();
+        let _ = self.home.driver.enter().map(|current| current.beside_captures(|| watch.forget_finished(&current)));
+        std::mem::take(&mut watch.pending)
+    }
+
+    /// Frees the communicator on another thread. Collectives that are not finished never will be.
+    pub(super) fn end(&self) -> Option<leaving::Done> {
+        let comm =
+            std::mem::replace(&mut *self.comm.locked(), Err(error!(CLOSED, "the Communicator is closed"))).ok()?;
+        let leaving = Leaving::begin(self.home);
+        Some(if self.take_unfinished().is_empty() { leaving.finish(comm) } else { leaving.abort(comm) })
     }
 
     pub(super) fn check(&self) -> Result<()> {
@@ -103,12 +137,12 @@ impl Link {
     }
 
     pub(super) fn handle(&self) -> u64 {
-        self.comm.locked().as_ref().map_or(0, Comm::handle)
+        if driver::is_forked() { 0 } else { self.comm.locked().as_ref().map_or(0, Comm::handle) }
     }
 
-    fn event(&self, current: &Current) -> Result<driver::Event> {
+    fn event(&self, current: &Current) -> Result<Arc<driver::Event>> {
         let spare = self.watch.locked().spare_events.pop();
-        spare.map_or_else(|| driver::Event::untimed(current), Ok)
+        spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
     }
 
     pub(super) fn run(self: &Arc<Self>, operations: &[Operation]) -> Result<()> {
@@ -121,32 +155,37 @@ impl Link {
         for stream in &streams {
             stream.check_not_capturing(&current)?;
             stream.wait_for_backlog();
-            marks.push((self.event(&current)?, self.event(&current)?));
+            marks.push([self.event(&current)?, self.event(&current)?]);
         }
+        let _turn = self.turn.locked();
         let locked: Vec<_> = streams.iter().map(|stream| stream.lock_ahead_of_backlog()).collect();
         let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].1;
         let calls = operations.iter().map(|operation| operation.call(raw(operation))).collect::<Result<Vec<_>>>()?;
-        self.start_watching()?;
+        let record = |side: usize| {
+            marks.iter().zip(&locked).try_for_each(|(marks, (_, stream))| marks[side].record(&current, stream))
+        };
 
-        marks.iter().zip(&locked).try_for_each(|((start, _), (_, stream))| start.record(&current, stream))?;
+        record(0)?;
         self.with_comm(|comm| {
-            comm.queue(&current, &calls)?;
-            wait_until_ready(comm, self.timeout(), || self.too_late())?;
-            for (((start, end), (_, raw)), stream) in marks.into_iter().zip(&locked).zip(&streams) {
-                end.record(&current, raw)?;
-                self.watch.locked().pending.push(Pending { start, end, running_since: None, alarm: stream.alarm() });
-            }
-            self.start_watching()
+            self.watch_over(Pending { marks: marks.clone(), alarms: None, running_since: None })?;
+            comm.queue(&current, &calls)
+        })?;
+        poll(|_| self.with_comm(Comm::is_ready))?;
+        let recorded = record(1);
+        self.with_comm(|_| {
+            let alarms = streams.iter().map(|stream| stream.alarm()).collect();
+            recorded.map(|()| _ = self.watch.locked().pending.back_mut().map(|last| last.alarms = Some(alarms)))
         })
     }
 
-    fn start_watching(self: &Arc<Self>) -> Result<()> {
+    fn watch_over(self: &Arc<Self>, pending: Pending) -> Result<()> {
         let mut watch = self.watch.locked();
         if !watch.has_thread {
             let this = self.clone();
             spawn("cudagst-nccl", move || this.keep_watch())?;
             watch.has_thread = true;
         }
+        watch.pending.push_back(pending);
         Ok(())
     }
 
@@ -165,32 +204,14 @@ impl Link {
 
     fn look(&self, comm: &Comm) -> Result<()> {
         let (current, mut watch) = (self.home.driver.enter()?, self.watch.locked());
-        let Watch { pending, spare_events, .. } = &mut *watch;
-        let done = pending.extract_if(.., |pending| pending.end.is_done(&current).unwrap_or(false));
-        spare_events.extend(done.flat_map(|pending| [pending.start, pending.end]));
-        for pending in &mut *pending {
-            if pending.running_since.is_none() && pending.start.is_done(&current)? {
-                pending.running_since = Some(Instant::now());
-            }
-            if pending.running_since.zip(self.timeout()).is_some_and(|(since, limit)| since.elapsed() > limit) {
-                return Err(self.too_late());
-            }
+        watch.forget_finished(&current);
+        if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
+            let limit = self.timeout_ms.load(Relaxed);
+            return Err(error!(
+                TIMEOUT,
+                "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
+            ));
         }
-        if pending.is_empty() { Ok(()) } else { comm.is_ready().map(drop) }
-    }
-}
-
-/// Frees the communicator when it is dropped, which waits for every stream.
-pub(super) struct Ending(pub(super) Arc<Link>);
-
-impl Drop for Ending {
-    fn drop(&mut self) {
-        let closed = || error!(CLOSED, "the Communicator is closed");
-        let comm = std::mem::replace(&mut *self.0.comm.locked(), Err(closed()));
-        self.0.watch.locked().pending.clear();
-        if let (Ok(comm), Ok(current)) = (comm, self.0.home.driver.enter()) {
-            let _ = comm.flush(&current).and_then(|()| wait_until_ready(&comm, Some(LAST_BYTES), closed));
-            comm.abort(&current);
-        }
+        if watch.pending.is_empty() { Ok(()) } else { comm.is_ready().map(drop) }
     }
 }

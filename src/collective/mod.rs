@@ -1,6 +1,7 @@
 //! Work across GPUs and machines, through NCCL.
 
 mod communicator;
+mod leaving;
 mod link;
 mod operation;
 

@@ -1,4 +1,4 @@
-//! Notices `fork`. The child inherits CUDA's handles and our locks, but can use neither.
+//! Notices `fork` and `exit`. A child inherits CUDA's handles and our locks, but can use neither.
 
 use std::sync::Once;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
@@ -15,6 +15,11 @@ pub(super) fn watch() {
     static WATCHING: Once = Once::new();
     // SAFETY: the handler only stores to an atomic, and the library is never unloaded.
     WATCHING.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
+}
+
+pub(crate) fn at_exit(handler: extern "C" fn()) {
+    // SAFETY: the library is never unloaded.
+    unsafe { libc::atexit(handler) };
 }
 
 #[inline]

@@ -3,9 +3,7 @@
 use std::ffi::c_char;
 use std::path::PathBuf;
 use std::ptr::null_mut;
-use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
-use std::sync::{Once, OnceLock};
-use std::time::{Duration, Instant};
+use std::sync::OnceLock;
 
 use cudarc::nccl::sys::{ncclComm_t, ncclUniqueId};
 use libloading::Library;
@@ -128,12 +126,17 @@ pub(crate) struct NcclCall<'a> {
     pub(crate) stream: &'a Stream,
 }
 
-/// A communicator. Only `abort` frees it, and that waits for every stream.
+/// A communicator. Only `destroy` and `abort` free it, and they wait for every stream.
 pub(crate) struct Comm(&'static Nccl, usize);
 
 impl Comm {
     /// Only starts to join.
     pub(crate) fn new(_current: &Current, id: [u8; ID_SIZE], rank: i32, size: i32) -> Result<Self> {
+        ensure!(
+            std::env::var("NCCL_COMM_BLOCKING").map_or(true, |value| value.trim() != "1"),
+            INVALID_VALUE,
+            "NCCL_COMM_BLOCKING is 1, with which no wait for another rank could time out; unset it"
+        );
         let (nccl, mut handle, id) = (Nccl::get()?, null_mut(), ncclUniqueId { internal: id.map(|byte| byte as _) });
         let (unset, network, split_share) = ([i32::MIN; 3], std::ptr::null(), i32::MIN);
         let mut config = Config {
@@ -203,38 +206,15 @@ impl Comm {
         self.0.check(unsafe { self.0.table.ncclCommFinalize(self.raw()) }).map(drop)
     }
 
+    /// Frees it once `flush` is over. This waits until all is sent, and may wait for the machine's other ranks to end.
+    pub(crate) fn destroy(self, _current: &Current) {
+        // SAFETY: the communicator is ours.
+        let _ = unsafe { self.0.table.ncclCommDestroy(self.raw()) };
+    }
+
     /// Ends its kernels, and frees it without waiting for any other rank.
     pub(crate) fn abort(self, _current: &Current) {
         // SAFETY: the communicator is ours.
         let _ = unsafe { self.0.table.ncclCommAbort(self.raw()) };
-    }
-}
-
-/// Holds up the process's exit for an abort on another thread, which the exit would pull the CUDA runtime from under.
-pub(crate) struct Aborting(());
-
-static ABORTS: AtomicUsize = AtomicUsize::new(0);
-
-impl Aborting {
-    pub(crate) fn begin() -> Self {
-        /// An abort waits for every stream, and one may be held for ever.
-        const PATIENCE: Duration = Duration::from_secs(20);
-        extern "C" fn wait() {
-            let start = Instant::now();
-            while ABORTS.load(SeqCst) > 0 && !fork::is_forked() && start.elapsed() < PATIENCE {
-                std::thread::sleep(Duration::from_millis(5));
-            }
-        }
-        static REGISTERED: Once = Once::new();
-        ABORTS.fetch_add(1, SeqCst);
-        // SAFETY: the library is never unloaded. Registered after NCCL's own handlers, this one runs before them.
-        REGISTERED.call_once(|| _ = unsafe { libc::atexit(wait) });
-        Self(())
-    }
-}
-
-impl Drop for Aborting {
-    fn drop(&mut self) {
-        ABORTS.fetch_sub(1, SeqCst);
     }
 }

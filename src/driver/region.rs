@@ -114,17 +114,17 @@ impl Current {
         Ok(self.attributes(region.address)?.pool != 0)
     }
 
-    /// Where the allocation or the mapping that holds `address` ends.
-    fn end_of_allocation(&self, address: u64) -> Result<u64> {
+    /// The allocation or the mapping that holds `address`.
+    pub(crate) fn allocation_around(&self, address: u64) -> Result<std::ops::Range<u64>> {
         let (mut start, mut size) = (0, 0);
         // SAFETY: writes an address and a size.
         self.check(unsafe { self.cuda.cuMemGetAddressRange_v2(&mut start, &mut size, address) })?;
-        Ok(start + size as u64)
+        Ok(start..start + size as u64)
     }
 
     /// The allocation that was just opened at `address`. It counts as empty if the driver cannot tell its size.
     pub(super) fn imported_region(&self, address: u64) -> Region {
-        let size = self.end_of_allocation(address).map_or(0, |end| end - address);
+        let size = self.allocation_around(address).map_or(0, |range| range.end - address);
         let on_host = self.attributes(address).is_ok_and(|found| found.memory_type == MemoryType::HOST.0);
         let memory_type = if on_host { MemoryType::HOST } else { MemoryType::DEVICE };
         Region { memory_type, ..Region::on_device(address, size) }
@@ -155,7 +155,7 @@ impl Current {
 
         // Virtual memory may go on in the next mapping of the same reservation.
         let (address, mut access) = (first.device_address, first.access);
-        let mut end = self.end_of_allocation(address)?;
+        let mut end = self.allocation_around(address)?.end;
         while end - address < size {
             let next = self.attributes(end)?;
             ensure!(
@@ -164,7 +164,7 @@ impl Current {
                 "{size} bytes at {address:#x} do not fit in the allocation, which has {} from there",
                 end - address
             );
-            (end, access) = (self.end_of_allocation(end)?.max(end + 1), access & next.access);
+            (end, access) = (self.allocation_around(end)?.end.max(end + 1), access & next.access);
         }
         let visible = memory_type == MemoryType::HOST || first.managed != 0 && self.host_may_touch_managed()?;
         let host = if visible { first.host_address } else { 0 };

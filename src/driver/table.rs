@@ -301,6 +301,7 @@ table! { NcclTable, nccl, ncclResult_t;
     ncclCommInitRankConfig(comm: *mut ncclComm_t, size: c_int, id: ncclUniqueId, rank: c_int, config: *mut ncclConfig_t);
     ncclCommGetAsyncError(comm: ncclComm_t, code: *mut u32 as *mut ncclResult_t);
     ncclCommFinalize(comm: ncclComm_t);
+    ncclCommDestroy(comm: ncclComm_t);
     ncclCommAbort(comm: ncclComm_t);
     ncclGroupStart();
     ncclGroupEnd();

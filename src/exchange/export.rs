@@ -26,7 +26,7 @@ enum Consumer {
 impl Drop for Lent {
     fn drop(&mut self) {
         if matches!(self.1, Consumer::Unknown) && !driver::is_forked() {
-            self.0.lease().keep_for_every_stream(self.0.clone(), self.0.region.size());
+            self.0.keep_for_every_stream();
         }
     }
 }
@@ -65,7 +65,7 @@ impl TensorState {
         let address = self.address();
         ensure!(
             layout.size == 0
-                || address.is_multiple_of(size.min(8) as u64)
+                || address.is_multiple_of(size as u64)
                     && layout.shape.iter().zip(&layout.strides).all(steps_by_elements),
             NOT_SUPPORTED,
             "with the strides {:?} at {address:#x}, the elements are not aligned; pack() a copy",

@@ -120,13 +120,24 @@ struct Export<H, T> {
     header: H,
     _lists: Box<[i64]>,
     _kept: T,
+    thread: libc::pthread_t,
 }
 
-unsafe extern "C" fn delete<E>(export: *mut c_void) {
-    if !export.is_null() {
-        // SAFETY: the consumer calls this once, with the address that `export` gave.
-        let _ = catch_unwind(AssertUnwindSafe(|| drop(unsafe { Box::from_raw(export.cast::<E>()) })));
+fn this_thread() -> libc::pthread_t {
+    // SAFETY: takes nothing.
+    unsafe { libc::pthread_self() }
+}
+
+unsafe extern "C" fn delete<H, T>(export: *mut c_void) {
+    if export.is_null() {
+        return;
     }
+    // SAFETY: the consumer calls this once, with the address that `export` gave.
+    let export = unsafe { Box::from_raw(export.cast::<Export<H, T>>()) };
+    let is_own_thread = export.thread == this_thread();
+    let release = || _ = catch_unwind(AssertUnwindSafe(|| drop(export)));
+    // An owner's callback may need the GIL, and whoever has that may be waiting for the consumer's thread.
+    if is_own_thread { release() } else { Owner::banished_during(release) }
 }
 
 /// The address of a new managed tensor, whose deleter drops `kept` on any thread.
@@ -139,12 +150,13 @@ pub(crate) fn export<T: Send>(tensor: DlTensor, is_versioned: bool, kept: T) -> 
         Plain { data, device, dimensions: shape.len() as i32, dtype, shape: lists.as_ptr(), strides, byte_offset: 0 };
     let (context, flags) = (null_mut(), if read_only { READ_ONLY } else { 0 });
     let address = if is_versioned {
-        let header =
-            Versioned { version: VERSION, context, deleter: Some(delete::<Export<Versioned, T>>), flags, tensor };
-        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept })).expose_provenance()
+        let header = Versioned { version: VERSION, context, deleter: Some(delete::<Versioned, T>), flags, tensor };
+        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept, thread: this_thread() }))
+            .expose_provenance()
     } else {
-        let header = Legacy { tensor, context, deleter: Some(delete::<Export<Legacy, T>>) };
-        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept })).expose_provenance()
+        let header = Legacy { tensor, context, deleter: Some(delete::<Legacy, T>) };
+        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept, thread: this_thread() }))
+            .expose_provenance()
     };
     address as u64
 }

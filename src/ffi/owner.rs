@@ -39,6 +39,13 @@ impl Owner {
         BANISHED.set(true);
     }
 
+    /// The same, for the length of `work`.
+    pub(super) fn banished_during(work: impl FnOnce()) {
+        let outer = BANISHED.replace(true);
+        work();
+        BANISHED.set(outer);
+    }
+
     /// Runs a `close()` that the program asked for, as opposed to its garbage collector.
     pub(crate) fn closing<T>(close: impl FnOnce() -> T) -> T {
         let outer = CLOSING.replace(true);

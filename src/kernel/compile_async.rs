@@ -7,8 +7,7 @@ use std::path::Path;
 use std::sync::Mutex;
 use std::time::{Duration, Instant};
 
-use super::compiler::Target;
-use super::program::{self, UNNAMED};
+use super::program::UNNAMED;
 use super::{Module, source};
 use crate::ffi::{Class, Task};
 use crate::runtime::{Context, Lease, spawn};
@@ -67,8 +66,7 @@ impl Module {
         let compile = move |task: &Task<Module>| {
             let (text, options) =
                 (source::decode(source.to_bytes())?, Vec::from_iter(options.iter().map(String::as_str)));
-            let target = Target::Device(lease.driver.device.capability()?);
-            let build = program::build(&text, Path::new(UNNAMED), target, Some(&options))?;
+            let build = Self::build(&lease, &text, Path::new(UNNAMED), Some(&options))?;
             wait_for_lull(&lease, task);
             task.is_awaited().then(|| Self::load(&lease, &build.image, Some(&build))).transpose()
         };

@@ -19,13 +19,13 @@ pub(super) fn is_foreign(value: &Value) -> bool {
     held_by::<ForeignTensor>(value).is_some()
 }
 
-/// The address and the size, if the parameter plainly takes the tensor.
+/// The address, if the parameter plainly takes the tensor.
 #[inline(always)]
-fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<(u64, u64)> {
+fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<u64> {
     let (Kind::Pointer(pointee), Some(packed)) = (&parameter.kind, tensor.as_packed_on(stream)) else { return None };
     let fits =
         pointee.takes(packed.dtype) && pointee.is_aligned(packed.address) && !(pointee.writable && packed.read_only);
-    fits.then_some((packed.address, packed.size))
+    fits.then_some(packed.address)
 }
 
 impl KernelState {
@@ -33,13 +33,12 @@ impl KernelState {
     #[inline(never)]
     pub(super) fn launch_foreign(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<bool> {
         let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); 16]>::new();
-        let (mut tensors, mut total) = (SmallVec::<[&ForeignTensor; 16]>::new(), 0u64);
+        let mut tensors = SmallVec::<[(&ForeignTensor, u64); 16]>::new();
         for (parameter, value) in self.parameters_for(args)?.iter().zip(args) {
             let mut borrowed = None;
             let argument = match held_by::<ForeignTensor>(value) {
-                Some(tensor) => fit(parameter, tensor, stream).map(|(address, size)| {
-                    tensors.push(tensor);
-                    total = total.saturating_add(size);
+                Some(tensor) => fit(parameter, tensor, stream).map(|address| {
+                    tensors.push((tensor, address));
                     Argument::Bits([address, 0])
                 }),
                 None => argument::convert(parameter, value, &self.lease, |memory| borrowed = Some(memory)).ok(),
@@ -49,9 +48,9 @@ impl KernelState {
             converted.push((argument, borrowed));
         }
         let geometry = config.geometry(self.function.max_threads)?;
-        tensors.iter().try_for_each(|tensor| tensor.precede(stream))?;
+        tensors.iter().try_for_each(|(tensor, _)| tensor.precede(stream))?;
         self.queue(stream, &geometry, converted.iter().map(|(argument, _)| argument), |_| ())?;
-        stream.hold_in_bulk(tensors.iter().map(|tensor| tensor.keeper() as _), total);
+        stream.hold_in_bulk(tensors.iter().map(|(tensor, address)| (tensor.keeper() as _, *address)));
         Ok(true)
     }
 }

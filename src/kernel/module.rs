@@ -60,9 +60,13 @@ impl Module {
         Ok(resource(ModuleState { code, build: build.cloned(), instances: Mutex::default(), lease: lease.clone() }))
     }
 
-    fn compile(lease: &Lease, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Self> {
+    pub(super) fn build(lease: &Lease, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Arc<Build>> {
         lease.driver.check_usable()?;
-        let build = program::build(text, path, Target::Device(lease.driver.device.capability()?), options)?;
+        program::build(text, path, Target::Device(lease.driver.device.capability()?), options)
+    }
+
+    fn compile(lease: &Lease, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Self> {
+        let build = Self::build(lease, text, path, options)?;
         Self::load(lease, &build.image, Some(&build))
     }
 

@@ -61,6 +61,11 @@ impl Span {
         Self { region: allocation.region, read_only: allocation.read_only, allocation }
     }
 
+    /// Keeps the allocation until every stream in its context has done the work that it has now.
+    pub(crate) fn keep_for_every_stream(&self) {
+        self.lease().adopt_orphan(self.allocation.clone(), self.allocation.region.size());
+    }
+
     pub(crate) fn lent(lease: &Lease, region: Region, lender: Lender) -> Self {
         Allocation::lent(lease, region, Reach::Peers, lender).into()
     }

@@ -111,15 +111,17 @@ impl Event {
     /// Whether the work that it stands for has finished.
     pub fn is_done(&self) -> Result<bool> {
         let event = self.state()?;
-        event.ask(|current| event.handle.is_done(current))
+        let is_done = event.ask(|current| event.handle.is_done(current))?;
+        event.lease.alarm.listen()().map(|()| is_done)
     }
 
     /// Waits for the work that it stands for.
     pub fn synchronize(&self) -> Result<()> {
         let event = self.state()?;
+        let heard = event.lease.alarm.listen();
         event.ask(|current| event.handle.synchronize(current))?;
         event.lease.sweep();
-        Ok(())
+        heard()
     }
 
     /// The GPU's time from `since` to this event, in milliseconds. Both must be done.

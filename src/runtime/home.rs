@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex, OnceLock};
 
 use super::capture::Captures;
 use super::foreign::Neighbours;
-use super::later;
 use super::orphans::Orphans;
 use super::timeline::{StreamId, Timeline};
+use super::{Alarm, later};
 use crate::driver::{self, Current};
 use crate::types::{Locking, Result, ensure};
 
@@ -28,6 +28,7 @@ pub(crate) struct Home {
     pub(super) captures: Captures,
     pub(super) neighbours: Neighbours,
     pub(super) orphans: Orphans,
+    pub(crate) alarm: Alarm,
     /// For the memory layer, which this one knows nothing of.
     pub(crate) heap: OnceLock<Box<dyn Any + Send + Sync>>,
 }
@@ -80,6 +81,7 @@ impl Home {
                 captures: Captures::default(),
                 neighbours: Neighbours::default(),
                 orphans: Orphans::default(),
+                alarm: Alarm::default(),
                 heap: OnceLock::new(),
             }));
             homes.push(home);
@@ -218,7 +220,8 @@ impl Home {
     pub(super) fn synchronize(&self) -> Result<()> {
         self.driver.check_usable()?;
         let closed = self.timelines(Timeline::is_closed);
-        let alarms: Vec<_> = self.timelines(|_| true).iter().map(|timeline| timeline.alarm.listen()).collect();
+        let mut alarms: Vec<_> = self.timelines(|_| true).iter().map(|timeline| timeline.alarm.listen()).collect();
+        alarms.push(self.alarm.listen());
         self.wait()?;
         closed.iter().for_each(|timeline| timeline.finish());
         self.sweep_deeply();

@@ -2,6 +2,7 @@
 
 mod alarm;
 mod backlog;
+mod bulk;
 mod capture;
 mod completion;
 mod context;

@@ -127,8 +127,9 @@ impl Event {
     /// That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let event = self.state()?;
+        let heard = event.lease.alarm.listen();
         if event.ask(|current| current.beside_captures(|| event.handle.is_done(current)))? {
-            task.complete(Ok(()));
+            task.complete(heard());
             return Ok(());
         }
         let mut recording = event.recording.locked();
@@ -143,7 +144,7 @@ impl Event {
             }
         };
         drop(recording);
-        waiter.add(&event.lease, (turn, point), task, || Ok(()));
+        waiter.add(&event.lease, (turn, point), task, heard);
         Ok(())
     }
 }

@@ -1,7 +1,7 @@
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::timeline::{Gate, Held, Open, StreamId};
-use super::{Alarm, Context, Holding, Lease, Resource, resource};
+use super::{Context, Holding, Lease, Resource, resource};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
 use crate::types::{Locking, Result, StreamFlags, ensure};
@@ -118,10 +118,6 @@ impl StreamState {
         (self.open.timeline.lock_for_work(), &self.open.stream)
     }
 
-    pub(crate) fn alarm(&self) -> Alarm {
-        self.open.timeline.alarm.clone()
-    }
-
     /// For work that a graph could not repeat, or that would break its capture.
     pub(crate) fn check_not_capturing(&self, current: &Current) -> Result<()> {
         ensure!(
@@ -137,21 +133,21 @@ impl StreamState {
         self.open.timeline.hold(thing);
     }
 
-    /// Like `hold`, for things of `size` bytes in all that come with every launch. Many share one event and one sweep.
+    /// Like `hold`, for memory that comes with every launch, each with its address. Many share an event and a sweep.
     #[inline]
-    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = Held>, size: u64) {
-        if self.open.timeline.hold_in_bulk(things, size) {
+    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, u64)>) {
+        if self.open.timeline.hold_in_bulk(things) {
             self.lease.sweep();
         }
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let heard = self.open.timeline.alarm.listen();
+        let heard = self.listen();
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
             self.open.timeline.backlog.wait();
-            let queued = self.open.timeline.queued();
+            let queued = self.open.timeline.surely_queued();
             self.open.stream.synchronize(&current)?;
             self.open.timeline.note_passed(queued);
         }
@@ -197,7 +193,7 @@ impl Stream {
 
     /// The raw `CUstream`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.open.stream.handle())
+        self.peek(|state| state.open.timeline.reveal_handle())
     }
 
     /// The stream's `stream_flags`.
@@ -222,6 +218,6 @@ impl Stream {
         let current = state.lease.driver.enter()?;
         state.check_not_capturing(&current)?;
         let is_done = state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?;
-        state.open.timeline.alarm.listen()().map(|()| is_done)
+        state.listen()().map(|()| is_done)
     }
 }

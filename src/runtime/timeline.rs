@@ -1,10 +1,11 @@
 //! A stream as the lifetime mechanism sees it: something that holds things until its work is done.
 
 use std::collections::VecDeque;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::backlog::Backlog;
+use super::bulk::Bulk;
 use super::completion::Completions;
 use super::{Alarm, Home};
 use crate::driver::{self, Current};
@@ -16,10 +17,6 @@ const FENCES: usize = 8;
 
 /// A stream with less work than this is far from full. That takes about a thousand launches, or fewer long batches.
 const ROOMY: u64 = 200;
-
-/// So much is held in bulk between sweeps, where a launch's things count as no less than the second.
-const BULK: u64 = 64 << 20;
-const LEAST_BULK: u64 = BULK / 32;
 
 /// Never 0, and never reused.
 pub(crate) type StreamId = u64;
@@ -58,10 +55,10 @@ impl Open {
         let gate = Mutex::new(Some(stream.clone()));
         let completions = Completions::new(current)?;
         let open = Arc::new_cyclic(|open| {
-            let (open, is_borrowed) = (open.clone(), stream.is_borrowed());
+            let (open, is_shared) = (open.clone(), stream.is_borrowed().into());
             let (backlog, queued, passed, followed, alarm) = Default::default();
             let timeline =
-                Timeline { id, home, handle, is_borrowed, open, gate, holds, backlog, queued, passed, followed, alarm };
+                Timeline { id, home, handle, is_shared, open, gate, holds, backlog, queued, passed, followed, alarm };
             Self { timeline: Arc::new(timeline), stream, completions, owners: Mutex::default() }
         });
         home.add_timeline(open.timeline.clone());
@@ -82,8 +79,8 @@ pub(super) struct Timeline {
     pub(super) id: StreamId,
     pub(super) home: &'static Home,
     handle: u64,
-    /// Then it gets work that the counts below miss.
-    is_borrowed: bool,
+    /// Whether others have the handle. Then it gets work that the counts below miss.
+    is_shared: AtomicBool,
     open: Weak<Open>,
     /// Locked while work is queued, and empty once the stream is closed.
     ///
@@ -104,8 +101,7 @@ pub(super) struct Timeline {
 struct Holds {
     /// Not yet behind an event, because the stream was busy or capturing, or had no event to spare.
     unfenced: Vec<Held>,
-    /// What has been held in bulk since that last led to a sweep, in bytes.
-    bulk: u64,
+    bulk: Bulk,
     fenced: VecDeque<Batch>,
     spare_fences: Vec<driver::Event>,
     /// Set while an `IdleGate` exists.
@@ -162,6 +158,16 @@ impl Timeline {
         self.queued.load(Relaxed)
     }
 
+    /// Like `queued`, without the gate. Whoever has that has been counted, but may not have reached the driver.
+    pub(super) fn surely_queued(&self) -> u64 {
+        self.gate.locked_if_free().map_or(0, |_gate| self.queued())
+    }
+
+    pub(super) fn reveal_handle(&self) -> u64 {
+        self.is_shared.store(true, Relaxed);
+        self.handle
+    }
+
     pub(super) fn note_passed(&self, queued: u64) {
         self.passed.fetch_max(queued, Relaxed);
     }
@@ -195,14 +201,14 @@ impl Timeline {
 
     /// For an open stream. Returns whether it is time to sweep, which also puts the things behind an event.
     #[inline]
-    pub(super) fn hold_in_bulk(&self, things: impl Iterator<Item = Held>, size: u64) -> bool {
+    pub(super) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, u64)>) -> bool {
         let mut holds = self.holds.locked();
-        holds.unfenced.extend(things);
-        holds.bulk += size.clamp(LEAST_BULK, BULK);
-        let is_due = holds.bulk >= BULK;
-        holds.bulk %= BULK;
+        for (thing, address) in things {
+            holds.unfenced.push(thing);
+            holds.bulk.count(self.home, address);
+        }
         self.home.ask_for_sweep();
-        is_due
+        holds.bulk.end_launch()
     }
 
     /// Moves what the stream has finished with to `released`, to be dropped with no lock held.
@@ -327,7 +333,8 @@ impl Timeline {
     pub(super) fn is_ahead_of(&self, follower: Option<StreamId>) -> bool {
         let queued = self.queued();
         let is_followed = || follower.is_some_and(|follower| *self.followed.locked() == (follower, queued));
-        follower == Some(self.id) || !self.is_borrowed && (self.passed.load(Relaxed) >= queued || is_followed())
+        follower == Some(self.id)
+            || !self.is_shared.load(Relaxed) && (self.passed.load(Relaxed) >= queued || is_followed())
     }
 
     /// Records `event` behind the stream's work, and gives the count of that. `None` if the stream is closed.

@@ -58,7 +58,9 @@ def assert_it_works(prefix):
 @pytest.fixture(scope="module")
 def wheel(tmp_path_factory):
     folder = tmp_path_factory.mktemp("wheel")
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, QUICKLY, CHECKOUT, env=BUILDING)
+    # This one is optimised, as a user's is. The other tests' build has compiled it.
+    environment = BUILDING | {"CARGO_TARGET_DIR": str(CHECKOUT / "build/cargo")}
+    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, CHECKOUT, env=environment)
     [built] = folder.iterdir()
     return built
 
@@ -100,6 +102,11 @@ def test_the_wheel_and_gstcuda(python):
         f"from cudagst import CudaGst\n{GSTCUDA}print(+GstCuda.CudaGraphicsResource().flags, CudaGst.Kernel.__name__)"
     )
     assert run(python, "-c", both) == "0 Kernel\n"
+
+
+def test_a_folder_of_overrides_is_not_taken_for_pygobject(python, tmp_path):
+    (tmp_path / "gi/overrides").mkdir(parents=True)
+    assert run(python, "-c", "import cudagst; print(cudagst.CudaGst.Kernel.__name__)", cwd=tmp_path) == "Kernel\n"
 
 
 def test_without_pygobject_it_says_what_to_install(python):

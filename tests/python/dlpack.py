@@ -75,3 +75,37 @@ class Producer:
         self.streams.append(stream)
         self.everything.append(managed := self.kind(**self.fields))
         return capsule_new(ctypes.addressof(managed), self.kind.name, None)
+
+
+Export = ctypes.PYFUNCTYPE(ctypes.c_int, ctypes.py_object, POINTER(c_void_p))
+CurrentStream = ctypes.PYFUNCTYPE(ctypes.c_int, c_int32, c_int32, POINTER(c_uint64))
+
+
+class Table(ctypes.Structure):
+    _fields_ = (
+        ("version", c_uint32 * 2),
+        ("before", c_void_p * 2),
+        ("export", Export),
+        ("between", c_void_p * 2),
+        ("current_stream", CurrentStream),
+    )
+
+
+class ProducerWithTable(Producer):
+    """It has DLPack's table of C functions, as PyTorch's tensors have."""
+
+    current_stream = 0
+
+    def export(self, result):
+        result[0] = capsule_pointer(self.__dlpack__(stream="by the table"), Versioned.name)
+        return 0
+
+    def tell_stream(kind, ordinal, result):
+        result[0] = ProducerWithTable.current_stream
+        return 0
+
+    table, name = (
+        Table(version=(1, 2), export=Export(export), current_stream=CurrentStream(tell_stream)),
+        b"dlpack_exchange_api",
+    )
+    __dlpack_c_exchange_api__ = capsule_new(ctypes.addressof(table), name, None)

@@ -32,6 +32,14 @@ def join():
     return Communicator.new(context, path.read_bytes(), rank, 2), CudaGst.Stream.new(context)
 
 
+def meet(name):
+    """In a rank's process: waits for the other to call this too."""
+    folder = Path(sys.argv[2]).parent
+    (folder / f"{name}-{sys.argv[1]}").touch()
+    while len(list(folder.glob(f"{name}-*"))) < 2:
+        time.sleep(0.01)
+
+
 def run_ranks(folder, *commands):
     """Each must succeed in silence. Returns what they printed."""
     need_nccl()

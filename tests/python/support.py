@@ -10,6 +10,7 @@ import textwrap
 import threading
 from ctypes import byref, c_size_t, c_uint, c_void_p
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from cudagst import CudaGst
@@ -65,6 +66,11 @@ def new_raw_context():
     handle = make("cuCtxCreate_v2", 0, 0)
     make("cuCtxPopCurrent_v2")
     return handle
+
+
+def foreign(context, handle):
+    """Another library's stream, for `held`."""
+    return SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)
 
 
 @contextlib.contextmanager

@@ -95,33 +95,85 @@ def test_stream_order_and_closed_tensors(tmp_path):
     )
 
 
-@pytest.mark.parametrize("ending", ["os._exit(0)", "time.sleep(3)"], ids=["dies", "never calls"])
-@pytest.mark.parametrize("wait", ["stream.synchronize()", "Call(stream, 'synchronize').wait()"], ids=["plain", "async"])
-def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, wait):
+DIES, IDLES = "os._exit(0)", "meet('failed')"
+
+
+@pytest.mark.parametrize(
+    ("ending", "rounds", "wait"),
+    [
+        (DIES, 0, "stream.synchronize()"),
+        (DIES, 1, "Call(stream, 'synchronize').wait()"),
+        (IDLES, 1, "tensor.numpy(stream)"),
+        (IDLES, 1, "event.record(stream), event.synchronize()"),
+        (IDLES, 1, "event.record(stream), other.wait_event(event), other.synchronize()"),
+        (IDLES, 1, "stream.close(), time.sleep(1.5), context.trim(), context.synchronize()"),
+        (IDLES, 1, "[again() for _ in range(5000)]"),
+    ],
+    ids=["dies at once", "dies", "download", "event", "other stream", "closed stream", "full stream"],
+)
+def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, rounds, wait):
     first, _ = on_two_ranks(
         tmp_path,
         f"""
         from waiting import Call
-        tensor = CudaGst.Tensor.from_numpy(stream, np.ones(4, "f4"))
-        ranks.all_reduce(stream, tensor, tensor, Op.SUM)
-        stream.synchronize()
-        (Path(sys.argv[2]).parent / f"done-{{rank}}").touch()
+        context, tensor = stream.get_context(), CudaGst.Tensor.from_numpy(stream, np.ones(4, "f4"))
+        other, event = CudaGst.Stream.new(context), CudaGst.Event.new(context, 0)
+        again = lambda: ranks.all_reduce(stream, tensor, tensor, Op.SUM)
+        for _ in range({rounds}):
+            again(), stream.synchronize()
+        meet("ready")
         if rank == 1:
-            while not (Path(sys.argv[2]).parent / "done-0").exists():
-                time.sleep(0.01)
             {ending}
             os._exit(0)
         ranks.set_timeout_ms(1000)
-        again = lambda: ranks.all_reduce(stream, tensor, tensor, Op.SUM)
-        for attempt in (lambda: again() and {wait}, ranks.check, again):
-            with pytest.raises(GLib.Error, match="another rank.*aborted") as caught:
+        for attempt in (lambda: again() and ({wait}), ranks.check, lambda: ranks.send(other, tensor, 1)):
+            with pytest.raises(GLib.Error, match="aborted") as caught:
                 attempt()
-            assert caught.value.code in (CudaGst.Error.TIMEOUT, CudaGst.Error.PEER_LOST)
+            codes = [CudaGst.Error.TIMEOUT] * {ending == IDLES} or [CudaGst.Error.PEER_LOST]
+            assert caught.value.code in codes + [CudaGst.Error.TIMEOUT] * (not ON_STAND_IN), caught.value
         assert ranks.get_handle() == 0
-        print(CudaGst.Tensor.from_numpy(stream, [1, 2]).numpy(stream))
+        # If a call reported it, the collectives before that one are still to be reported by a wait.
+        with contextlib.suppress(GLib.Error):
+            other.synchronize()
+        print(CudaGst.Tensor.from_numpy(other, [1, 2]).numpy(other))
+        if {ending == IDLES}:
+            meet("failed")
         """,
     )
     assert first == "[1 2]\n"
+
+
+def test_a_root_may_exit_before_its_bytes_arrive(tmp_path):
+    on_two_ranks(
+        tmp_path,
+        """
+        tensor = CudaGst.Tensor.from_numpy(stream, np.full(1 << 19, 7 - rank, "i4"))
+        ranks.broadcast(stream, tensor[:1], tensor[:1], 0)
+        time.sleep(2 * rank)
+        ranks.broadcast(stream, tensor, tensor, 0)
+        assert (tensor.numpy(stream) == 7).all()
+        """,
+    )
+
+
+def test_exit_and_fork_with_a_collective_pending(tmp_path):
+    on_two_ranks(
+        tmp_path,
+        """
+        import warnings
+        warnings.simplefilter("ignore")
+        tensor = CudaGst.Tensor.from_numpy(stream, np.ones(4, "f4"))
+        ranks.all_reduce(stream, tensor, tensor, Op.SUM), stream.synchronize()
+        if rank == 0:
+            ranks.all_reduce(stream, tensor, tensor, Op.SUM)
+            if (child := os.fork()) == 0:
+                with fails("FORKED"):
+                    ranks.check()
+                os._exit(ranks.get_handle() != 0)
+            assert os.waitpid(child, 0)[1] == 0
+        meet("done")
+        """,
+    )
 
 
 def test_a_rank_that_never_arrives_is_an_error():
@@ -135,7 +187,10 @@ def test_a_rank_that_never_arrives_is_an_error():
     """)
 
 
-def test_joining_is_checked(context, other_context, alone):
+def test_joining_is_checked(context, other_context, alone, monkeypatch):
+    monkeypatch.setenv("NCCL_COMM_BLOCKING", "1")
+    with fails("INVALID_VALUE", "NCCL_COMM_BLOCKING"):
+        Communicator.new(context, bytes(128), 0, 1)
     with fails("INVALID_VALUE", "3 bytes", "128"):
         Communicator.new(context, b"abc", 0, 1)
     for rank, size in [(2, 2), (0, 0), (0, 1 << 31)]:

@@ -9,7 +9,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import MIB, ONE, CudaGst, fails, free_memory, held, kernel_from, make, needs_gpu
+from support import MIB, ONE, CudaGst, fails, foreign, free_memory, held, kernel_from, make, needs_gpu
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["JAX_ENABLE_X64"] = "true"
@@ -92,10 +92,6 @@ def peer_with_streams(request):
 @pytest.fixture(scope="module")
 def twice(context):
     return kernel_from(context, SOURCE, "twice")
-
-
-def their_stream(context, handle):
-    return SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)
 
 
 @pytest.mark.parametrize("dtype", DTYPES.split())
@@ -188,7 +184,7 @@ def test_we_follow_the_producer_and_keep_its_memory(context, stream, peer_with_s
         source += 1
         source * 0
         context.synchronize()
-        with held(their_stream(context, handle)):
+        with held(foreign(context, handle)):
             source += 1
             twice.launch(stream, ALL, [source if way == "launch" else Tensor.from_dlpack(stream, source), result])
             address, other, source = peer.address(source), source * 0, None
@@ -231,7 +227,7 @@ def test_memory_outlasts_work_on_the_consumers_stream(context, stream, peer_with
         taken = peer.take(ours)
         taken + 1
         context.synchronize()
-        with held(their_stream(context, handle)):
+        with held(foreign(context, handle)):
             result, taken = taken + 1, None
             ours.close()
             Tensor.from_numpy(stream, 0 * VALUES).numpy(stream)

@@ -9,9 +9,24 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from dlpack import CPU, CUDA, MANAGED, PINNED, ROCM, Legacy, Producer, Versioned, consume, give_back
+from dlpack import CPU, CUDA, MANAGED, PINNED, ROCM, Legacy, Producer, ProducerWithTable, Versioned, consume, give_back
 from kinds import each_kind
-from support import MIB, ON_STAND_IN, ONE, CudaGst, call, current, driver, fails, held, kernel_from, last_launch, make
+from support import (
+    MIB,
+    ON_STAND_IN,
+    ONE,
+    CudaGst,
+    call,
+    current,
+    driver,
+    fails,
+    foreign,
+    held,
+    kernel_from,
+    last_launch,
+    make,
+)
+from waiting import spin
 
 Buffer, Stream, Tensor, DataType = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType
 VALUES = np.arange(24, dtype="f4").reshape(4, 6)
@@ -72,6 +87,9 @@ def test_every_kind_of_memory_makes_the_round_trip(stream, new):
     tensor.write(stream, VALUES)
     kinds = {CudaGst.memorytype.HOST: PINNED, CudaGst.memorytype.UNIFIED: MANAGED}
     assert tensor.__dlpack_device__()[0] == kinds.get(tensor.get_buffer().get_memory_type(), CUDA)
+    copy = consume(tensor[1:], copy=True, dl_device=tensor.__dlpack_device__(), stream=stream.get_handle())
+    assert (tuple(copy.device), copy.flags) == (tensor.__dlpack_device__(), 2) and copy.data != tensor[1:].get_address()
+    assert np.array_equal(Tensor.new_from_dlpack(stream, ctypes.addressof(copy)).numpy(stream), VALUES[1:])
     back = Tensor.from_dlpack(stream, tensor[1:, ::-1])
     tensor.close()
     assert np.array_equal(back.numpy(stream), VALUES[1:, ::-1])
@@ -108,8 +126,15 @@ def test_a_negative_stride_is_kept_from_pytorch(monkeypatch, tensor):
 def test_exports_that_are_refused(other_context, tensor):
     with pytest.raises(BufferError, match="download"):
         tensor.__dlpack__(dl_device=(CPU, 0))
-    with pytest.raises(BufferError, match="not aligned"):
-        Tensor.new_from_buffer(tensor.get_buffer(), DataType.FLOAT32, [3], [6], 0).__dlpack__()
+    for layout in [
+        (DataType.FLOAT32, [3], [6], 0),
+        (DataType.FLOAT32, [3], None, 2),
+        (DataType.COMPLEX128, [1], None, 8),
+    ]:
+        misaligned = Tensor.new_from_buffer(tensor.get_buffer(), *layout)
+        for attempt in (misaligned.__dlpack__, lambda misaligned=misaligned: misaligned.__cuda_array_interface__):
+            with pytest.raises(BufferError, match="not aligned"):
+                attempt()
     with fails("INVALID_VALUE", "-2"):
         tensor.__dlpack__(stream=-2)
     with fails("INVALID_HANDLE", "3"):
@@ -175,7 +200,7 @@ def test_memory_outlasts_the_consumers_work(context, stream, raw_stream, whose):
         consumer.close()
     managed = consume(tensor, stream=handle)
     tensor.close()
-    with held(SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)):
+    with held(foreign(context, handle)):
         consumer.close()
         give_back(managed)
         stream.synchronize()
@@ -184,8 +209,7 @@ def test_memory_outlasts_the_consumers_work(context, stream, raw_stream, whose):
     if whose == "theirs":
         context.trim()
     else:
-        while not released:
-            stream.synchronize()
+        spin(lambda: stream.synchronize() and released)
     assert released
 
 
@@ -213,6 +237,31 @@ def test_what_unknown_streams_leave_behind_is_bounded(context, stream, raw_strea
             give_back(consume(tensor, stream=raw_stream))
     assert len(addresses) < 20
     context.trim()
+
+
+def test_one_tensor_counts_once_however_often_it_is_exported(context, stream, tensor, raw_stream):
+    context.trim()
+    for _ in range(5000):
+        give_back(consume(tensor, stream=raw_stream))
+    with held(foreign(context, raw_stream)):
+        assert Buffer.new(stream, 1).get_size() == 1
+
+
+def test_the_deleter_does_not_wait_for_the_gil(context, tensor, raw_stream):
+    released, thread, holding_the_gil = [], ctypes.c_ulong(), ctypes.PyDLL(None)
+    with Stream.new_wrapped(context, raw_stream, released.append, None):
+        managed = consume(tensor, stream=raw_stream)
+    holding_the_gil.pthread_create(ctypes.byref(thread), None, managed.deleter, ctypes.byref(managed))
+    deadline = (ctypes.c_long * 2)(int(time.time()) + 10, 0)
+    assert holding_the_gil.pthread_timedjoin_np(thread, None, deadline) == 0
+    spin(lambda: released)
+
+
+def test_work_that_another_library_queues_on_our_stream_is_followed(context, stream, tensor):
+    stream.synchronize()
+    with held(stream):
+        give_back(consume(tensor))
+        assert is_busy(context, 1)
 
 
 def test_a_wrapped_stream_is_kept_for_its_consumer(context, tensor, raw_stream):
@@ -275,33 +324,66 @@ def test_an_array_on_the_cpu(stream, kernel):
         kernel.launch(stream, ONE, [VALUES, None])
 
 
-@pytest.mark.parametrize("way", ["array", "ForeignTensor"])
+@pytest.mark.parametrize("way", ["array", "table", "ForeignTensor"])
 def test_an_array_is_an_argument(stream, tensor, kernel, way):
+    make = ProducerWithTable if way == "table" else Producer
+
     def launch(*producers):
-        managed = [ctypes.addressof(consume(producer)) for producer in producers if way != "array"]
+        managed = [ctypes.addressof(consume(producer)) for producer in producers if way == "ForeignTensor"]
         args = [CudaGst.ForeignTensor.new(each) for each in managed] or producers
         kernel.launch(stream, ONE, args)
 
     buffer = tensor.get_buffer()
-    source, result = Producer(buffer, [2], byte_offset=20, flags=1), Producer(buffer, [])
+    source, result = make(buffer, [2], byte_offset=20, flags=1), make(buffer, [])
     with held(stream):
         launch(source, result)
         gc.collect()
         assert (source.lent, result.lent) == (1, 1)
     stream.synchronize()
-    assert (source.lent, result.lent) == (0, 0)
+    assert (source.lent, result.lent) == (0, 0) and (source.streams == ["by the table"]) == (way == "table")
     if ON_STAND_IN:
         assert np.frombuffer(last_launch().parameters, "u8", 2).tolist() == [buffer.get_address() + n for n in (20, 0)]
     else:
         assert tensor.numpy(stream)[0, 0] == 5
     for wrong, code, words in [
         (source, "INVALID_VALUE", "read-only"),
-        (Producer(buffer, [2], code=0), "INVALID_VALUE", "int32"),
-        (Producer(buffer, [2], [2]), "INVALID_VALUE", "packed"),
-        (Producer(buffer, [2], byte_offset=2), "INVALID_VALUE", "aligned"),
+        (make(buffer, [2], code=0), "INVALID_VALUE", "int32"),
+        (make(buffer, [2], [2]), "INVALID_VALUE", "packed"),
+        (make(buffer, [2], byte_offset=2), "INVALID_VALUE", "aligned"),
     ]:
         with fails(code, "argument 2", words):
             launch(source, wrong)
+
+
+@pytest.mark.parametrize(("size", "most"), [(96, 31), (128 * MIB, 1)])
+def test_a_loop_of_launches_keeps_little(context, stream, kernel, size, most):
+    """A small view can keep a large allocation."""
+    array = ProducerWithTable(Buffer.new_shareable(context, size), [1])
+    for _ in range(100):
+        kernel.launch(stream, ONE, [array, None])
+        with current(context):
+            call("cuCtxSynchronize")
+        assert array.lent <= most + 1
+    assert array.streams
+
+
+def test_a_pinned_array_is_an_argument(context, stream, kernel):
+    array = ProducerWithTable(Buffer.new_pinned(context, 4), [1], device=(PINNED, 0))
+    assert kernel.launch(stream, ONE, [array, None]) and stream.synchronize() and array.lent == 0
+
+
+@pytest.mark.parametrize("make", [Producer, ProducerWithTable])
+def test_an_array_in_a_graph(context, stream, tensor, kernel, make):
+    array = make(tensor.get_buffer(), [1])
+    with fails("INVALID_VALUE", "argument 1", "from_dlpack"):
+        kernel.bind(ONE, [array, None])
+    stream.begin_capture()
+    kernel.launch(stream, ONE, [array, None])
+    with stream.end_capture() as graph:
+        context.synchronize()
+        assert graph.launch(stream) and array.lent == 1
+    context.synchronize()
+    assert array.lent == 0
 
 
 def test_the_array_interface(context, stream, tensor):
@@ -327,24 +409,30 @@ def test_the_array_interface(context, stream, tensor):
             Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface | change))
 
 
-def test_the_array_interface_keeps_a_closed_tensors_memory(context, stream):
+def test_the_array_interface_keeps_a_closed_tensors_memory(context, stream, raw_stream):
     tensor, released = watched(stream)
     assert tensor.__cuda_array_interface__
     tensor.close()
     context.synchronize()
     assert not released
-    del tensor
-    gc.collect()
+    with held(foreign(context, raw_stream)):
+        del tensor
+        gc.collect()
+        stream.synchronize()
+        assert not released
     context.synchronize()
     assert released
 
 
-def test_a_launch_follows_the_array_interfaces_stream(context, stream, tensor, kernel):
-    producer = Stream.new(context)
-    array = SimpleNamespace(
-        __cuda_array_interface__=tensor.__cuda_array_interface__ | {"stream": producer.get_handle()}
-    )
-    with held(producer):
+@pytest.mark.parametrize("value", [0, 1, 2, "theirs"])
+@pytest.mark.parametrize("way", ["interface", "table"])
+def test_a_launch_follows_the_producers_stream(context, stream, tensor, kernel, raw_stream, monkeypatch, value, way):
+    handle = raw_stream if value == "theirs" else value
+    monkeypatch.setattr(ProducerWithTable, "current_stream", handle)
+    array = ProducerWithTable(tensor.get_buffer(), [1])
+    if way == "interface":
+        array = SimpleNamespace(__cuda_array_interface__=tensor.__cuda_array_interface__ | {"stream": handle})
+    with held(foreign(context, handle)):
         kernel.launch(stream, ONE, [array, None])
         assert is_busy(context, stream.get_handle())
 

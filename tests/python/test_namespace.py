@@ -134,7 +134,7 @@ def test_the_error_domain_has_every_result():
     for name in (name for name in dir(CudaGst.result) if name.startswith("ERROR_")):
         assert getattr(CudaGst.Error, name.removeprefix("ERROR_")) == int(getattr(CudaGst.result, name))
     own = ["NO_DRIVER", "NO_LIBRARY", "COMPILE", "CLOSED", "FORKED", "INTERNAL", "PEER_LOST"]
-    assert [getattr(CudaGst.Error, name) for name in own] == list(range(10000, 10006))
+    assert [getattr(CudaGst.Error, name) for name in own] == list(range(10000, 10007))
 
 
 def test_enums_are_those_of_cuda_13(namespace, tmp_path):

@@ -1,10 +1,12 @@
 /* NCCL. Ranks are processes, an id names a folder, and each message is a file in it. */
 
+#include <fcntl.h>
 #include <glib/gstdio.h>
+#include <sys/file.h>
 
 #include "stand-in.h"
 
-enum { SUCCESS, IN_PROGRESS = 7 };
+enum { SUCCESS, REMOTE_ERROR = 6, IN_PROGRESS };
 enum { UINT8 = 1, INT32 = 2, FLOAT32 = 7, FLOAT64 = 8 };
 enum { SUM, PROD, LARGEST, SMALLEST, AVG, COPY };
 #define EVERY_RANK -1
@@ -18,7 +20,7 @@ typedef struct {
 typedef struct {
   Id id;
   int rank, size;
-  gboolean aborted;
+  gboolean aborted, has_lost_a_peer;
   guint sent[MOST_RANKS], received[MOST_RANKS];
 } Comm;
 
@@ -27,7 +29,7 @@ typedef struct {
   Comm *comm;
   char *path, *memory;
   size_t size;
-  int dtype, op, divisor;
+  int dtype, op, divisor, peer;
   gboolean is_outgoing, is_done;
 } Message;
 
@@ -64,6 +66,17 @@ deliver (Message *message, char *data)
     REQUIRE (!"it reduces no other type");
 }
 
+/* Each rank keeps a lock on its own file. */
+static gboolean
+has_exited (Comm *comm, int rank)
+{
+  g_autofree char *path = g_strdup_printf ("%s/%d", comm->id.folder, rank);
+  int fd = open (path, O_RDONLY);
+  gboolean is_free = flock (fd, LOCK_SH | LOCK_NB) == 0;
+  g_close (fd, NULL);
+  return is_free;
+}
+
 static gboolean
 exchange (Work *work)
 {
@@ -80,7 +93,10 @@ exchange (Work *work)
           REQUIRE (g_file_set_contents_full (message->path, message->memory, message->size,
                                              G_FILE_SET_CONTENTS_CONSISTENT | G_FILE_SET_CONTENTS_ONLY_EXISTING, 0600, NULL));
         else if (!g_file_get_contents (message->path, &data, &size, NULL))
-          return FALSE;
+          {
+            message->comm->has_lost_a_peer |= has_exited (message->comm, message->peer) && !g_file_test (message->path, G_FILE_TEST_EXISTS);
+            return FALSE;
+          }
         else
           {
             REQUIRE (size == message->size);
@@ -89,6 +105,7 @@ exchange (Work *work)
           }
         message->is_done = TRUE;
       }
+  work->stream->launches--;
   return TRUE;
 }
 
@@ -98,6 +115,7 @@ add (Comm *comm, int peer, Message message)
   int from = message.is_outgoing ? comm->rank : peer, to = message.is_outgoing ? peer : comm->rank;
   guint *count = message.is_outgoing ? comm->sent : comm->received;
   message.comm = comm;
+  message.peer = peer;
   message.path = g_strdup_printf ("%s/%d-%d-%u", comm->id.folder, from, to, count[peer]++);
   g_array_append_val (group, message);
 }
@@ -136,6 +154,8 @@ ncclGroupEnd (void)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   GArray *messages = g_steal_pointer (&group);
   Work *work = group_stream ? stream_push (stream_for_work (group_stream), (Work) { exchange, .from = messages }) : NULL;
+  if (work)
+    work->stream->launches++;
   for (guint i = 0; i < messages->len; i++)
     {
       Message *message = &g_array_index (messages, Message, i);
@@ -207,7 +227,7 @@ int
 ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, gpointer config)
 {
   g_autofree char *path = g_strdup_printf ("%s/%d", id.folder, rank);
-  REQUIRE (current () && size <= MOST_RANKS && g_file_set_contents (path, "", 0, NULL));
+  REQUIRE (current () && size <= MOST_RANKS && flock (open (path, O_CREAT | O_RDWR | O_CLOEXEC, 0600), LOCK_EX) == 0);
   *comm = g_memdup2 (&(Comm) { id, rank, size }, sizeof (Comm));
   return IN_PROGRESS;
 }
@@ -216,7 +236,7 @@ int
 ncclCommGetAsyncError (Comm *comm, int *code)
 {
   REQUIRE (!comm->aborted);
-  *code = SUCCESS;
+  *code = comm->has_lost_a_peer ? REMOTE_ERROR : SUCCESS;
   for (int rank = 0; rank < comm->size; rank++)
     {
       g_autofree char *path = g_strdup_printf ("%s/%d", comm->id.folder, rank);
@@ -240,4 +260,10 @@ ncclCommAbort (Comm *comm)
   REQUIRE (!comm->aborted);
   comm->aborted = TRUE;
   return SUCCESS;
+}
+
+int
+ncclCommDestroy (Comm *comm)
+{
+  return ncclCommAbort (comm);
 }

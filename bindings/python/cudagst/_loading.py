@@ -20,11 +20,12 @@ def _installed(place: str) -> str:
 
 
 def _import_pygobject() -> Any:
-    if "gi" in sys.modules or importlib.util.find_spec("gi"):
+    # A folder that has only overrides passes for a package too, but has no origin.
+    if getattr(importlib.util.find_spec("gi"), "origin", None):
         return importlib.import_module("gi")
     # PyPI has no wheel of it, so a virtual environment borrows that of the Python it was made from.
     spec = importlib.machinery.PathFinder.find_spec("gi", site.getsitepackages([sys.base_prefix]))
-    if not (spec and spec.loader):
+    if not (spec and spec.origin and spec.loader):
         raise ImportError(
             "CudaGst needs PyGObject: install your distribution's python3-gi or conda-forge's pygobject, "
             "or run `pip install PyGObject` ('PyGObject<3.52' on a GLib before 2.80)"

@@ -14,6 +14,9 @@ use crate::method::method;
 use crate::pygobject::bridge;
 
 const LEGACY_STREAM: i64 = 1;
+/// Which word of a versioned structure has the flags, and one of them.
+const FLAGS: usize = 3;
+const IS_COPIED: u64 = 2;
 
 struct Kind {
     name: &'static CStr,
@@ -100,6 +103,7 @@ pub fn to_capsule<'py>(
     tensor: &Bound<'py, PyAny>,
     stream: i64,
     max_version: &Bound<PyAny>,
+    is_copy: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, py) = (bridge()?, tensor.py());
     let is_versioned = !max_version.is_none() && max_version.get_item(0)?.extract::<i64>()? >= 1;
@@ -113,6 +117,9 @@ pub fn to_capsule<'py>(
         };
         let capsule = ffi::PyCapsule_New(managed, KINDS[usize::from(is_versioned)].name.as_ptr(), Some(destroy));
         let capsule = Bound::from_owned_ptr_or_err(py, capsule).inspect_err(|_| delete(managed, is_versioned))?;
+        if is_copy && is_versioned {
+            *managed.cast::<u64>().add(FLAGS) |= IS_COPIED;
+        }
         if has_negative_stride(managed, is_versioned) {
             in_python(py, intern!(py, "check_negative_stride"), ())?;
         }
@@ -133,7 +140,7 @@ fn __dlpack__<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let handle = if stream.is_none() { LEGACY_STREAM } else { stream.extract()? };
     if handle <= LEGACY_STREAM && dl_device.is_none() && !copy.is_truthy()? {
-        return to_capsule(tensor, handle, max_version);
+        return to_capsule(tensor, handle, max_version, false);
     }
     in_python(py, intern!(py, "export"), (tensor, handle, max_version, dl_device, copy))
 }
@@ -145,7 +152,7 @@ fn __dlpack_device__(py: Python, tensor: &Bound<PyAny>) -> PyResult<(i32, i32)> 
         unsafe { (cuda_gst_tensor_get_dlpack_device_type(object), cuda_gst_tensor_get_dlpack_device_id(object)) };
     if device.0 == 0 {
         // This raises the reason.
-        to_capsule(tensor, -1, &py.None().into_bound(py))?;
+        to_capsule(tensor, -1, &py.None().into_bound(py), false)?;
     }
     Ok(device)
 }

@@ -14,6 +14,7 @@ use crate::c_api::*;
 use crate::capsule::delete;
 use crate::pygobject::Bridge;
 
+const CPU: i32 = 1;
 const CUDA: i32 = 2;
 const FLOAT: u8 = 2;
 const COMPLEX: u8 = 5;
@@ -105,7 +106,7 @@ impl Producers {
             let Managed { device_type, device_id, type_code, .. } = *managed;
             if device_type != CUDA {
                 delete(managed.cast::<c_void>(), true);
-                return Ok(Foreign::NotOnGpu);
+                return Ok(if device_type == CPU { Foreign::NotOnGpu } else { Foreign::Unknown });
             }
             let tensor = bridge.call_at_once(py, |error| cuda_gst_foreign_tensor_new(managed as u64, error))?;
             self.taken.push(tensor);

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
 import sys
 from typing import Any, NoReturn
 
@@ -21,23 +20,26 @@ TYPE_STRINGS = {"bool": "|b1", "int8": "|i1", "uint8": "|u1", "complex64": "<c8"
 
 # By handle. PyTorch never destroys a stream.
 _torch_streams: dict[int, Any] = {}
+_latest_cupy_stream: dict[int, Any] = {}
 
 
 def _wrap(context: Any, handle: int, owner: object) -> Any:
     return CudaGst.Stream.new_wrapped(context, handle, lambda _: None, owner)
 
 
-def _consumer_stream(tensor: Any, handle: int) -> Any:
-    """A `Stream` for the handle, if we can find what keeps that alive. The library can then follow its work."""
+def _wrap_consumers_stream(tensor: Any, handle: int) -> None:
+    """Makes a `Stream` for the handle, if we can find what keeps that alive. The library can then follow its work."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
-    if torch and torch.cuda.is_initialized():
-        theirs = torch.cuda.current_stream()
-        # An ExternalStream has its handle for an id.
-        if theirs.cuda_stream == handle != theirs.stream_id:
-            return _torch_streams.setdefault(handle, _wrap(tensor.get_context(), handle, None))
-    if cupy and isinstance(theirs := cupy.cuda.get_current_stream(), cupy.cuda.Stream) and theirs.ptr == handle:
-        return _wrap(tensor.get_context(), handle, theirs)
-    return None
+    # An ExternalStream has its handle for an id.
+    if (
+        torch
+        and torch.cuda.is_initialized()
+        and (it := torch.cuda.current_stream()).cuda_stream == handle != it.stream_id
+    ):
+        _torch_streams[handle] = _wrap(tensor.get_context(), handle, None)
+    elif cupy and isinstance(it := cupy.cuda.get_current_stream(), cupy.cuda.Stream) and it.ptr == handle:
+        _latest_cupy_stream.clear()
+        _latest_cupy_stream[handle] = _wrap(tensor.get_context(), handle, it)
 
 
 def _stream_for_producer(stream: Any) -> int:
@@ -103,7 +105,15 @@ def check_negative_stride() -> None:
 def _copy_for(tensor: Any, stream: int) -> Any:
     with CudaGst.Stream.new_wrapped(tensor.get_context(), LEGACY_STREAM) as legacy:
         tensor.share_with_stream(LEGACY_STREAM)
-        copy = tensor.pack(legacy)
+        kind, context = tensor.__dlpack_device__()[0], tensor.get_context()
+        if kind == CUDA:
+            copy = tensor.pack(legacy)
+        else:
+            buffer = (CudaGst.Buffer.new_pinned if kind == PINNED else CudaGst.Buffer.new_managed)(
+                context, tensor.get_size()
+            )
+            copy = CudaGst.Tensor.new_from_buffer(buffer, tensor.get_dtype(), tensor.get_shape(), None, 0)
+            copy.copy_from(legacy, tensor)
         # The consumer could order itself behind the tensor's work, but knows nothing of this.
         if stream == -1:
             legacy.synchronize()
@@ -118,9 +128,9 @@ def export(
         tensor = _copy_for(tensor, stream)
     if dl_device is not None and tuple(dl_device) != tensor.__dlpack_device__():
         raise BufferError(f"the tensor is not on the device {dl_device}; download it with numpy()")
-    if stream > PER_THREAD_STREAM and stream not in _torch_streams:
-        _open_until_exported = _consumer_stream(tensor, stream)
-    return native.to_capsule(tensor, stream, max_version)
+    if stream > PER_THREAD_STREAM and stream not in _torch_streams and stream not in _latest_cupy_stream:
+        _wrap_consumers_stream(tensor, stream)
+    return native.to_capsule(tensor, stream, max_version, bool(copy))
 
 
 class TensorAdditions:
@@ -139,13 +149,12 @@ class TensorAdditions:
         name = self.get_dtype().value_nick
         if name not in TYPE_STRINGS or self.is_closed():
             raise AttributeError(f"{self!r} has no __cuda_array_interface__; for bfloat16, use DLPack")
-        if not self.is_packed() and min(self.get_strides()) < 0:
-            check_negative_stride()
+        # A consumer keeps only this object, and names no stream. So the object keeps an export to one that we cannot
+        # follow, and with that the memory, even once it is closed.
+        if not hasattr(self, "_export"):
+            self._export = native.to_capsule(self, PER_THREAD_STREAM, (1, 0), False)
         self.share_with_stream(LEGACY_STREAM)
-        # A consumer keeps only this object, so the object keeps the memory even once it is closed.
-        with contextlib.suppress(AttributeError):
-            return dict(self._interface[1])
-        interface = {
+        return {
             "version": 3,
             "data": (self.get_address() if self.get_size() else 0, self.is_read_only()),
             "typestr": TYPE_STRINGS[name],
@@ -153,8 +162,6 @@ class TensorAdditions:
             "strides": None if self.is_packed() else tuple(self.get_strides()),
             "stream": LEGACY_STREAM,
         }
-        self._interface = self.view_read_only(), interface
-        return dict(interface)
 
 
 class StreamAdditions:
