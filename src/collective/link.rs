@@ -15,6 +15,8 @@ use crate::runtime::{Alarm, Home, Lease, spawn};
 use crate::types::{Error, Locking, Result, error};
 
 const WATCH_EVERY: Duration = Duration::from_millis(20);
+/// After an abort, each queued kernel still spins for a while before it gives up, and nothing can end before that.
+const MOST_PENDING: usize = 64;
 
 pub(super) struct Link {
     home: &'static Home,
@@ -158,6 +160,13 @@ impl Link {
             marks.push([self.event(&current)?, self.event(&current)?]);
         }
         let _turn = self.turn.locked();
+        poll(|_| {
+            let mut watch = self.watch.locked();
+            if watch.pending.len() >= MOST_PENDING {
+                current.beside_captures(|| watch.forget_finished(&current));
+            }
+            Ok(watch.pending.len() < MOST_PENDING)
+        })?;
         let locked: Vec<_> = streams.iter().map(|stream| stream.lock_ahead_of_backlog()).collect();
         let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].1;
         let calls = operations.iter().map(|operation| operation.call(raw(operation))).collect::<Result<Vec<_>>>()?;

@@ -2,7 +2,9 @@
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::ptr::{null_mut, with_exposed_provenance_mut};
+use std::ptr::{null, null_mut, with_exposed_provenance_mut};
+
+use smallvec::SmallVec;
 
 use super::{Owner, ReleaseFunc};
 use crate::types::{Result, ensure};
@@ -118,7 +120,8 @@ impl Managed {
 #[repr(C)]
 struct Export<H, T> {
     header: H,
-    _lists: Box<[i64]>,
+    /// The shape, and then the strides.
+    lists: SmallVec<[i64; 8]>,
     _kept: T,
     thread: libc::pthread_t,
 }
@@ -140,23 +143,28 @@ unsafe extern "C" fn delete<H, T>(export: *mut c_void) {
     if is_own_thread { release() } else { Owner::banished_during(release) }
 }
 
+/// `plain` finds the `DLTensor` in the header, whose lists can be pointed to only once they are in their place.
+fn boxed<H, T>(header: H, plain: fn(&mut H) -> &mut Plain, tensor: &DlTensor, kept: T) -> u64 {
+    let export = Box::leak(Box::new(Export { header, lists: SmallVec::new(), _kept: kept, thread: this_thread() }));
+    export.lists.extend_from_slice(tensor.shape);
+    export.lists.extend_from_slice(tensor.strides.unwrap_or_default());
+    let (plain, (shape, strides)) = (plain(&mut export.header), export.lists.split_at(tensor.shape.len()));
+    (plain.shape, plain.strides) = (shape.as_ptr(), tensor.strides.map_or(null(), |_| strides.as_ptr()));
+    std::ptr::from_mut(export).expose_provenance() as u64
+}
+
 /// The address of a new managed tensor, whose deleter drops `kept` on any thread.
 pub(crate) fn export<T: Send>(tensor: DlTensor, is_versioned: bool, kept: T) -> u64 {
-    let DlTensor { address: data, device, dtype, shape, strides, read_only } = tensor;
-    // The last entry keeps the pointers valid where there are no dimensions.
-    let lists: Box<[i64]> = [shape, strides.unwrap_or_default(), &[0]].concat().into();
-    let strides = strides.map_or(std::ptr::null(), |_| lists[shape.len()..].as_ptr());
-    let tensor =
-        Plain { data, device, dimensions: shape.len() as i32, dtype, shape: lists.as_ptr(), strides, byte_offset: 0 };
+    let DlTensor { address: data, device, dtype, shape, read_only, .. } = tensor;
+    let plain =
+        Plain { data, device, dimensions: shape.len() as i32, dtype, shape: null(), strides: null(), byte_offset: 0 };
     let (context, flags) = (null_mut(), if read_only { READ_ONLY } else { 0 });
-    let address = if is_versioned {
-        let header = Versioned { version: VERSION, context, deleter: Some(delete::<Versioned, T>), flags, tensor };
-        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept, thread: this_thread() }))
-            .expose_provenance()
+    if is_versioned {
+        let header =
+            Versioned { version: VERSION, context, deleter: Some(delete::<Versioned, T>), flags, tensor: plain };
+        boxed(header, |header| &mut header.tensor, &tensor, kept)
     } else {
-        let header = Legacy { tensor, context, deleter: Some(delete::<Legacy, T>) };
-        Box::into_raw(Box::new(Export { header, _lists: lists, _kept: kept, thread: this_thread() }))
-            .expose_provenance()
-    };
-    address as u64
+        let header = Legacy { tensor: plain, context, deleter: Some(delete::<Legacy, T>) };
+        boxed(header, |header| &mut header.tensor, &tensor, kept)
+    }
 }

@@ -17,7 +17,7 @@ pub(crate) struct StreamState {
     pub(super) open: Arc<Open>,
     flags: u32,
     priority: i32,
-    _owner: Arc<Owner>,
+    _owner: Option<Arc<Owner>>,
     pub(crate) lease: Lease,
 }
 
@@ -44,13 +44,13 @@ impl SideStream {
     /// The open stream with this handle, if there is one. The result keeps the handle valid.
     pub(super) fn find(lease: &Lease, handle: u64) -> Option<StreamState> {
         let open = Open::find(lease, handle)?;
-        let _owner = open.owners.locked().iter().find_map(Weak::upgrade)?;
+        let _owner = Some(open.owners.locked().iter().find_map(Weak::upgrade)?);
         Some(StreamState { _owner, ..Self(open).with(lease) })
     }
 
     fn with(&self, lease: &Lease) -> StreamState {
         let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
-        StreamState { open, flags, priority: 0, _owner: Arc::default(), lease: lease.clone() }
+        StreamState { open, flags, priority: 0, _owner: None, lease: lease.clone() }
     }
 }
 
@@ -73,12 +73,12 @@ impl StreamState {
         let current = lease.driver.enter()?;
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
-        let (open, _owner) = (Open::new(lease, &current, stream)?, Arc::new(owner));
+        let (open, owner) = (Open::new(lease, &current, stream)?, Arc::new(owner));
         let mut owners = open.owners.locked();
         owners.retain(|owner| owner.strong_count() > 0);
-        owners.push(Arc::downgrade(&_owner));
+        owners.push(Arc::downgrade(&owner));
         drop(owners);
-        Ok(Self { open, flags, priority, _owner, lease: lease.clone() })
+        Ok(Self { open, flags, priority, _owner: Some(owner), lease: lease.clone() })
     }
 
     /// Whether the driver is known to have done all that it was given. It never waits.

@@ -108,8 +108,9 @@ DIES, IDLES = "os._exit(0)", "meet('failed')"
         (IDLES, 1, "event.record(stream), other.wait_event(event), other.synchronize()"),
         (IDLES, 1, "stream.close(), time.sleep(1.5), context.trim(), context.synchronize()"),
         (IDLES, 1, "[again() for _ in range(5000)]"),
+        (IDLES, 1, "[again() and [fill(stream, 0) for _ in range(60)] for _ in range(100)]"),
     ],
-    ids=["dies at once", "dies", "download", "event", "other stream", "closed stream", "full stream"],
+    ids=["dies at once", "dies", "download", "event", "other stream", "closed stream", "many", "full stream"],
 )
 def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, rounds, wait):
     first, _ = on_two_ranks(
@@ -119,6 +120,7 @@ def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, rounds, wait):
         context, tensor = stream.get_context(), CudaGst.Tensor.from_numpy(stream, np.ones(4, "f4"))
         other, event = CudaGst.Stream.new(context), CudaGst.Event.new(context, 0)
         again = lambda: ranks.all_reduce(stream, tensor, tensor, Op.SUM)
+        fill = CudaGst.Buffer.new(stream, 4).fill
         for _ in range({rounds}):
             again(), stream.synchronize()
         meet("ready")

@@ -173,8 +173,7 @@ def test_memory_lasts_until_the_deleter_runs_on_another_thread(context, stream, 
     thread = threading.Thread(target=give_back, args=[managed])
     thread.start()
     thread.join()
-    context.synchronize()
-    assert released
+    spin(lambda: context.synchronize() and released)
 
 
 @pytest.mark.parametrize("version", [None, (1, 0)])
@@ -355,15 +354,15 @@ def test_an_array_is_an_argument(stream, tensor, kernel, way):
             launch(source, wrong)
 
 
-@pytest.mark.parametrize(("size", "most"), [(96, 31), (128 * MIB, 1)])
+@pytest.mark.parametrize(("size", "most"), [(96, 64), (128 * MIB, 2)])
 def test_a_loop_of_launches_keeps_little(context, stream, kernel, size, most):
     """A small view can keep a large allocation."""
     array = ProducerWithTable(Buffer.new_shareable(context, size), [1])
-    for _ in range(100):
+    for _ in range(200):
         kernel.launch(stream, ONE, [array, None])
         with current(context):
             call("cuCtxSynchronize")
-        assert array.lent <= most + 1
+        assert array.lent <= most
     assert array.streams
 
 

@@ -5,7 +5,7 @@ use std::ffi::{CStr, c_void};
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
-use pyo3::types::PyString;
+use pyo3::types::{PyString, PyTuple};
 use pyo3::{ffi, intern};
 
 use crate::Any;
@@ -106,7 +106,11 @@ pub fn to_capsule<'py>(
     is_copy: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, py) = (bridge()?, tensor.py());
-    let is_versioned = !max_version.is_none() && max_version.get_item(0)?.extract::<i64>()? >= 1;
+    let major = |version: &Bound<PyAny>| match version.cast_exact::<PyTuple>() {
+        Ok(tuple) => tuple.get_borrowed_item(0)?.extract::<i64>(),
+        Err(_) => version.get_item(0)?.extract(),
+    };
+    let is_versioned = !max_version.is_none() && major(max_version)? >= 1;
     let object = bridge.object(tensor, "self", "Tensor")?;
     let export = if is_versioned { cuda_gst_tensor_to_dlpack } else { cuda_gst_tensor_to_dlpack_legacy };
     // SAFETY: the tensor is alive, the name is static, and the capsule takes the export over unless it is NULL.
@@ -139,7 +143,7 @@ fn __dlpack__<'py>(
     copy: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let handle = if stream.is_none() { LEGACY_STREAM } else { stream.extract()? };
-    if handle <= LEGACY_STREAM && dl_device.is_none() && !copy.is_truthy()? {
+    if handle <= LEGACY_STREAM && dl_device.is_none() && (copy.is_none() || !copy.is_truthy()?) {
         return to_capsule(tensor, handle, max_version, false);
     }
     in_python(py, intern!(py, "export"), (tensor, handle, max_version, dl_device, copy))
