@@ -13,6 +13,7 @@ from cudagst import CudaGst
 N = 256
 context, source = CudaGst.Context.get_default(), Path(sys.argv[1]).read_text()
 x, y, out = (torch.ones(N, device="cuda") for _ in range(3))
+parts = torch.ones(32 << 20, device="cuda")[: 3 * N].split(N)
 torch_stream = torch.cuda.Stream()
 own_stream, shared_stream = CudaGst.Stream.new(context), CudaGst.Stream.from_external(context, torch_stream)
 our_kernel = CudaGst.Module.new_from_source(context, source, None).get_kernel("axpy")
@@ -61,6 +62,7 @@ WAYS: dict[str, Callable[[int], None]] = {
     "cupy-views": lambda count: launch_on_views(their_views[0], their_views[1], their_views[2], count),
     "tensors": lambda count: launch(shared_stream, x, y, out, count),
     "tensors-own-stream": lambda count: launch(own_stream, x, y, out, count),
+    "parts": lambda count: launch(shared_stream, parts[0], parts[1], parts[2], count),
     "views": lambda count: launch(shared_stream, our_views[0], our_views[1], our_views[2], count),
 }
 for way, count in map(str.split, sys.stdin):

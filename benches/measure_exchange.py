@@ -16,6 +16,7 @@ TABLES = {
         Row("CuPy, with data_ptr()", "python", "cupy-pointers"),
         Row("CudaGst, on PyTorch's stream", "python", "tensors", 1),
         Row("CudaGst, on its own stream", "python", "tensors-own-stream"),
+        Row("CudaGst, parts of a 128 MiB tensor", "python", "parts"),
         Row("CuPy, with views made before", "python", "cupy-views"),
         Row("CudaGst, with views made before", "python", "views"),
     ],

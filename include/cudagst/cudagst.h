@@ -351,7 +351,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstChannelFormatDesc, cuda_gst_channel_format
  *
  * One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
  *
- * Its calls queue work on packed tensors. If that fails or times out later, the next wait says so.
+ * Its calls queue work on packed tensors. If that fails or times out later, the context's waits say so.
  */
 typedef struct _CudaGstCommunicator CudaGstCommunicator;
 GType cuda_gst_communicator_get_type (void);

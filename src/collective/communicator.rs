@@ -18,7 +18,7 @@ const DEFAULT_TIMEOUT_MS: u32 = 300_000;
 class! {
     /// One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
     ///
-    /// Its calls queue work on packed tensors. If that fails or times out later, the next wait says so.
+    /// Its calls queue work on packed tensors. If that fails or times out later, the context's waits say so.
     #[extends(Resource)]
     pub struct Communicator(CommunicatorState);
 }

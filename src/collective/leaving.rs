@@ -43,9 +43,14 @@ impl Leaving {
 
     /// A rank's kernel can be done while its last bytes are still to be sent.
     pub(super) fn finish(self, comm: Comm) -> Done {
-        self.in_background(|current| match comm.flush(current).and_then(|()| poll(|_| comm.is_ready())) {
-            Ok(()) => comm.destroy(current),
-            Err(_) => comm.abort(current),
+        self.in_background(|current| {
+            let flushed =
+                comm.flush(current).and_then(|()| poll(|waited| Ok(waited > PATIENCE / 2 || comm.is_ready()?)));
+            if flushed.and_then(|()| comm.is_ready()).unwrap_or(false) {
+                comm.destroy(current)
+            } else {
+                comm.abort(current)
+            }
         })
     }
 }

@@ -1,7 +1,7 @@
 //! A rank's connection to the others, and the watch that is kept on it.
 //!
 //! NCCL's kernels spin for ever on a rank that has died. So a thread watches the queued collectives, and when one
-//! fails or takes too long, it tells their streams and aborts the communicator, which ends the kernels.
+//! fails or takes too long, it raises the context's alarm and aborts the communicator, which ends the kernels.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 use super::leaving::{self, Leaving};
 use super::operation::Operation;
 use crate::driver::{self, Comm, Current, ID_SIZE};
-use crate::runtime::{Alarm, Home, Lease, spawn};
+use crate::runtime::{Home, Lease, spawn};
 use crate::types::{Error, Locking, Result, error};
 
 const WATCH_EVERY: Duration = Duration::from_millis(20);
@@ -39,8 +39,8 @@ struct Watch {
 /// A group, with an event on either side of its work on each of its streams.
 struct Pending {
     marks: Vec<[Arc<driver::Event>; 2]>,
-    /// Those streams' alarms. Until it is queued there are none, and its caller learns of a failure.
-    alarms: Option<Vec<Alarm>>,
+    /// Until then, its caller learns of a failure.
+    is_queued: bool,
     /// The time limit counts from here, and not from when it was queued behind other work.
     running_since: Option<Instant>,
 }
@@ -48,7 +48,7 @@ struct Pending {
 impl Watch {
     fn forget_finished(&mut self, current: &Current) {
         let is_finished = |pending: &Pending| {
-            pending.alarms.is_some() && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
+            pending.is_queued && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
         };
         while self.pending.front().is_some_and(is_finished) {
             self.spare_events.extend(self.pending.pop_front().into_iter().flat_map(|done| done.marks).flatten());
@@ -111,8 +111,8 @@ impl Link {
 
     fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
         let leaving = Leaving::begin(self.home);
-        for alarm in self.take_unfinished().iter().flat_map(|pending| pending.alarms.iter().flatten()) {
-            [alarm, &self.home.alarm].iter().for_each(|alarm| alarm.raise(reason));
+        if self.take_unfinished().iter().any(|pending| pending.is_queued) {
+            self.home.alarm.raise(reason);
         }
         if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
             leaving.abort(comm);
@@ -176,14 +176,13 @@ impl Link {
 
         record(0)?;
         self.with_comm(|comm| {
-            self.watch_over(Pending { marks: marks.clone(), alarms: None, running_since: None })?;
+            self.watch_over(Pending { marks: marks.clone(), is_queued: false, running_since: None })?;
             comm.queue(&current, &calls)
         })?;
         poll(|_| self.with_comm(Comm::is_ready))?;
         let recorded = record(1);
         self.with_comm(|_| {
-            let alarms = streams.iter().map(|stream| stream.alarm()).collect();
-            recorded.map(|()| _ = self.watch.locked().pending.back_mut().map(|last| last.alarms = Some(alarms)))
+            recorded.map(|()| _ = self.watch.locked().pending.back_mut().map(|last| last.is_queued = true))
         })
     }
 
@@ -201,7 +200,7 @@ impl Link {
     fn keep_watch(&self) {
         loop {
             std::thread::sleep(WATCH_EVERY);
-            // A failure has been passed on to the streams.
+            // A failure has raised the alarm.
             let _ = self.with_comm(|comm| self.look(comm));
             let mut watch = self.watch.locked();
             if watch.pending.is_empty() {

@@ -25,6 +25,7 @@ impl Holdable for Managed {}
 pub(crate) struct Packed {
     pub(crate) address: u64,
     pub(crate) dtype: DataType,
+    pub(crate) size: u64,
     pub(crate) read_only: bool,
 }
 
@@ -46,7 +47,7 @@ impl ForeignTensor {
         let is_here =
             device.kind == CUDA && device.ordinal == stream.lease.driver.device.ordinal() && stream.lease.is_primary();
         let dtype = our_type(dtype).filter(|_| is_here && address != 0)?;
-        Some(Packed { address, dtype, read_only: self.read_only })
+        Some(Packed { address, dtype, size: (count as u64).saturating_mul(dtype.size()), read_only: self.read_only })
     }
 
     #[inline]

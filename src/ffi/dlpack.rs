@@ -3,6 +3,7 @@
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut, with_exposed_provenance_mut};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use smallvec::SmallVec;
 
@@ -123,12 +124,14 @@ struct Export<H, T> {
     /// The shape, and then the strides.
     lists: SmallVec<[i64; 8]>,
     _kept: T,
-    thread: libc::pthread_t,
+    thread: u64,
 }
 
-fn this_thread() -> libc::pthread_t {
-    // SAFETY: takes nothing.
-    unsafe { libc::pthread_self() }
+/// A `pthread_t` is reused once its thread has ended, and this is not.
+fn this_thread() -> u64 {
+    static NEXT: AtomicU64 = AtomicU64::new(0);
+    thread_local!(static ID: u64 = NEXT.fetch_add(1, Relaxed));
+    ID.with(|id| *id)
 }
 
 unsafe extern "C" fn delete<H, T>(export: *mut c_void) {

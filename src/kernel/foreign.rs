@@ -1,5 +1,7 @@
 //! A launch that has other libraries' tensors among its arguments.
 
+use std::ops::Range;
+
 use glib::Value;
 use glib::prelude::ToValue;
 use smallvec::SmallVec;
@@ -19,13 +21,13 @@ pub(super) fn is_foreign(value: &Value) -> bool {
     held_by::<ForeignTensor>(value).is_some()
 }
 
-/// The address, if the parameter plainly takes the tensor.
+/// Its addresses, if the parameter plainly takes the tensor.
 #[inline(always)]
-fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<u64> {
+fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<Range<u64>> {
     let (Kind::Pointer(pointee), Some(packed)) = (&parameter.kind, tensor.as_packed_on(stream)) else { return None };
     let fits =
         pointee.takes(packed.dtype) && pointee.is_aligned(packed.address) && !(pointee.writable && packed.read_only);
-    fits.then_some(packed.address)
+    fits.then_some(packed.address..packed.address.saturating_add(packed.size))
 }
 
 impl KernelState {
@@ -33,12 +35,13 @@ impl KernelState {
     #[inline(never)]
     pub(super) fn launch_foreign(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<bool> {
         let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); 16]>::new();
-        let mut tensors = SmallVec::<[(&ForeignTensor, u64); 16]>::new();
+        let mut tensors = SmallVec::<[(&ForeignTensor, Range<u64>); 16]>::new();
         for (parameter, value) in self.parameters_for(args)?.iter().zip(args) {
             let mut borrowed = None;
             let argument = match held_by::<ForeignTensor>(value) {
-                Some(tensor) => fit(parameter, tensor, stream).map(|address| {
-                    tensors.push((tensor, address));
+                Some(tensor) => fit(parameter, tensor, stream).map(|range| {
+                    let address = range.start;
+                    tensors.push((tensor, range));
                     Argument::Bits([address, 0])
                 }),
                 None => argument::convert(parameter, value, &self.lease, |memory| borrowed = Some(memory)).ok(),
@@ -50,7 +53,7 @@ impl KernelState {
         let geometry = config.geometry(self.function.max_threads)?;
         tensors.iter().try_for_each(|(tensor, _)| tensor.precede(stream))?;
         self.queue(stream, &geometry, converted.iter().map(|(argument, _)| argument), |_| ())?;
-        stream.hold_in_bulk(tensors.iter().map(|(tensor, address)| (tensor.keeper() as _, *address)));
+        stream.hold_in_bulk(tensors.iter().map(|(tensor, range)| (tensor.keeper() as _, range.clone())));
         Ok(true)
     }
 }

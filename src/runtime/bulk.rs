@@ -17,10 +17,12 @@ pub(super) struct Bulk {
 
 impl Bulk {
     #[inline]
-    pub(super) fn count(&mut self, home: &Home, address: u64) {
-        if !self.ranges.iter().any(|range| range.contains(&address)) {
-            let range = home.driver.enter().and_then(|current| current.allocation_around(address));
-            self.bytes += range.as_ref().map_or(MOST_BYTES, |range| range.end - range.start);
+    pub(super) fn count(&mut self, home: &Home, used: Range<u64>) {
+        if !self.ranges.iter().any(|range| range.start <= used.start && used.end <= range.end) {
+            let first = home.driver.enter().and_then(|current| current.allocation_around(used.start));
+            // Virtual memory has many mappings.
+            let range = first.map(|first| first.start..first.end.max(used.end));
+            self.bytes += range.as_ref().map_or(MOST_BYTES, |range| (range.end - range.start).min(MOST_BYTES));
             self.ranges.extend(range);
         }
     }

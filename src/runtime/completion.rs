@@ -105,7 +105,7 @@ impl StreamState {
         finish: impl FnOnce() -> Result<T> + Send + 'static,
     ) {
         let point = Arc::new(Mutex::new(marker.as_ref().map(|marker| marker.0.clone())));
-        let (timeline, heard) = (self.open.timeline.clone(), self.listen());
+        let (timeline, heard) = (self.open.timeline.clone(), self.lease.listen());
         self.open.completions.of_stream.add(&self.lease, (turn, point), task, move || {
             timeline.note_passed(queued);
             drop(marker);

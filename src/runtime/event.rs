@@ -112,13 +112,13 @@ impl Event {
     pub fn is_done(&self) -> Result<bool> {
         let event = self.state()?;
         let is_done = event.ask(|current| event.handle.is_done(current))?;
-        event.lease.alarm.listen()().map(|()| is_done)
+        event.lease.listen()().map(|()| is_done)
     }
 
     /// Waits for the work that it stands for.
     pub fn synchronize(&self) -> Result<()> {
         let event = self.state()?;
-        let heard = event.lease.alarm.listen();
+        let heard = event.lease.listen();
         event.ask(|current| event.handle.synchronize(current))?;
         event.lease.sweep();
         heard()

@@ -4,11 +4,12 @@ use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
 
+use super::alarm::Alarm;
 use super::capture::Captures;
 use super::foreign::Neighbours;
+use super::later;
 use super::orphans::Orphans;
 use super::timeline::{StreamId, Timeline};
-use super::{Alarm, later};
 use crate::driver::{self, Current};
 use crate::types::{Locking, Result, ensure};
 
@@ -119,6 +120,10 @@ impl Home {
         self.timelines.locked().push(timeline);
     }
 
+    pub(super) fn listen(&'static self) -> impl FnOnce() -> Result<()> + Send {
+        self.alarm.listen()
+    }
+
     pub(super) fn ask_for_sweep(&self) {
         self.unsettled.store(true, SeqCst);
     }
@@ -220,11 +225,10 @@ impl Home {
     pub(super) fn synchronize(&self) -> Result<()> {
         self.driver.check_usable()?;
         let closed = self.timelines(Timeline::is_closed);
-        let mut alarms: Vec<_> = self.timelines(|_| true).iter().map(|timeline| timeline.alarm.listen()).collect();
-        alarms.push(self.alarm.listen());
+        let heard = self.alarm.listen_and_clear();
         self.wait()?;
         closed.iter().for_each(|timeline| timeline.finish());
         self.sweep_deeply();
-        alarms.into_iter().map(|heard| heard()).fold(Ok(()), Result::and)
+        heard()
     }
 }

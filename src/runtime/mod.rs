@@ -24,7 +24,6 @@ mod version;
 mod waiter;
 mod when_idle;
 
-pub(crate) use alarm::Alarm;
 pub use context::Context;
 pub(crate) use context::{Lease, WeakLease};
 pub(crate) use descriptor::{Descriptor, Subject};

@@ -127,7 +127,7 @@ impl Event {
     /// That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let event = self.state()?;
-        let heard = event.lease.alarm.listen();
+        let heard = event.lease.listen();
         if event.ask(|current| current.beside_captures(|| event.handle.is_done(current)))? {
             task.complete(heard());
             return Ok(());

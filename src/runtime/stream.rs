@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::timeline::{Gate, Held, Open, StreamId};
@@ -133,16 +134,16 @@ impl StreamState {
         self.open.timeline.hold(thing);
     }
 
-    /// Like `hold`, for memory that comes with every launch, each with its address. Many share an event and a sweep.
+    /// Like `hold`, for memory that comes with every launch, each with its addresses. Many share an event and a sweep.
     #[inline]
-    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, u64)>) {
+    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, Range<u64>)>) {
         if self.open.timeline.hold_in_bulk(things) {
             self.lease.sweep();
         }
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let heard = self.listen();
+        let heard = self.lease.listen();
         {
             let current = self.lease.driver.enter()?;
             self.check_not_capturing(&current)?;
@@ -218,6 +219,6 @@ impl Stream {
         let current = state.lease.driver.enter()?;
         state.check_not_capturing(&current)?;
         let is_done = state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?;
-        state.listen()().map(|()| is_done)
+        state.lease.listen()().map(|()| is_done)
     }
 }

@@ -1,13 +1,14 @@
 //! A stream as the lifetime mechanism sees it: something that holds things until its work is done.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
+use super::Home;
 use super::backlog::Backlog;
 use super::bulk::Bulk;
 use super::completion::Completions;
-use super::{Alarm, Home};
 use crate::driver::{self, Current};
 use crate::ffi::Owner;
 use crate::types::{Locking, Result, ensure, error};
@@ -56,9 +57,9 @@ impl Open {
         let completions = Completions::new(current)?;
         let open = Arc::new_cyclic(|open| {
             let (open, is_shared) = (open.clone(), stream.is_borrowed().into());
-            let (backlog, queued, passed, followed, alarm) = Default::default();
+            let (backlog, queued, passed, followed) = Default::default();
             let timeline =
-                Timeline { id, home, handle, is_shared, open, gate, holds, backlog, queued, passed, followed, alarm };
+                Timeline { id, home, handle, is_shared, open, gate, holds, backlog, queued, passed, followed };
             Self { timeline: Arc::new(timeline), stream, completions, owners: Mutex::default() }
         });
         home.add_timeline(open.timeline.clone());
@@ -94,7 +95,6 @@ pub(super) struct Timeline {
     passed: AtomicU64,
     /// The stream that last waited for this one, and for how much of its work.
     followed: Mutex<(StreamId, u64)>,
-    pub(super) alarm: Alarm,
 }
 
 #[derive(Default)]
@@ -201,11 +201,11 @@ impl Timeline {
 
     /// For an open stream. Returns whether it is time to sweep, which also puts the things behind an event.
     #[inline]
-    pub(super) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, u64)>) -> bool {
+    pub(super) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, Range<u64>)>) -> bool {
         let mut holds = self.holds.locked();
-        for (thing, address) in things {
+        for (thing, range) in things {
             holds.unfenced.push(thing);
-            holds.bulk.count(self.home, address);
+            holds.bulk.count(self.home, range);
         }
         self.home.ask_for_sweep();
         holds.bulk.end_launch()

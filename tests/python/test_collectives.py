@@ -134,9 +134,12 @@ def test_a_rank_that_drops_out_is_an_error(tmp_path, ending, rounds, wait):
             codes = [CudaGst.Error.TIMEOUT] * {ending == IDLES} or [CudaGst.Error.PEER_LOST]
             assert caught.value.code in codes + [CudaGst.Error.TIMEOUT] * (not ON_STAND_IN), caught.value
         assert ranks.get_handle() == 0
-        # If a call reported it, the collectives before that one are still to be reported by a wait.
+        if {rounds and ending == IDLES and "context" not in wait}:
+            for poll in (other.is_done, event.synchronize, lambda: tensor.numpy(other)):
+                with fails("TIMEOUT", "until Context.synchronize()"):
+                    poll()
         with contextlib.suppress(GLib.Error):
-            other.synchronize()
+            context.synchronize()
         print(CudaGst.Tensor.from_numpy(other, [1, 2]).numpy(other))
         if {ending == IDLES}:
             meet("failed")

@@ -1,10 +1,12 @@
 """DLPack, the CUDA array interface and the stream protocol, against a peer that needs no other library."""
 
 import ctypes
+import functools
 import gc
 import sys
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from types import SimpleNamespace
 
 import numpy as np
@@ -246,10 +248,14 @@ def test_one_tensor_counts_once_however_often_it_is_exported(context, stream, te
         assert Buffer.new(stream, 1).get_size() == 1
 
 
-def test_the_deleter_does_not_wait_for_the_gil(context, tensor, raw_stream):
+@pytest.mark.parametrize("exporter_has_ended", [False, True])
+def test_the_deleter_does_not_wait_for_the_gil(context, tensor, raw_stream, exporter_has_ended):
     released, thread, holding_the_gil = [], ctypes.c_ulong(), ctypes.PyDLL(None)
-    with Stream.new_wrapped(context, raw_stream, released.append, None):
-        managed = consume(tensor, stream=raw_stream)
+    with Stream.new_wrapped(context, raw_stream, released.append, None), ThreadPoolExecutor(1) as worker:
+        export = functools.partial(consume, tensor, stream=raw_stream)
+        managed = worker.submit(export).result() if exporter_has_ended else export()
+    # The next thread is likely to get the worker's id.
+    time.sleep(0.05)
     holding_the_gil.pthread_create(ctypes.byref(thread), None, managed.deleter, ctypes.byref(managed))
     deadline = (ctypes.c_long * 2)(int(time.time()) + 10, 0)
     assert holding_the_gil.pthread_timedjoin_np(thread, None, deadline) == 0
