@@ -33,8 +33,11 @@ class Contenders:
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(self, *exception: object) -> None:
+    def __exit__(self, failure: object, *details: object) -> None:
         for process in self.processes.values():
+            # After one has failed, another may be stuck.
+            if failure:
+                process.kill()
             process.communicate()
 
     def present(self, rows: list[Row]) -> list[Row]:

@@ -4,6 +4,11 @@ pytest.register_assert_rewrite("support")
 from support import CudaGst, new_raw_context
 
 
+def pytest_collection_modifyitems(items):
+    # PyTorch, CuPy and JAX leave a context current, and keep threads and memory until the process ends.
+    items.sort(key=lambda item: item.path.name == "test_ecosystem.py")
+
+
 @pytest.fixture(scope="module")
 def context():
     return CudaGst.Context.get_default()

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CudaGst, GLib
+from support import CudaGst, GLib, make
 
 Communicator, Op = CudaGst.Communicator, CudaGst.ReduceOp
 os.environ["NCCL_SOCKET_IFNAME"] = "lo"
@@ -92,6 +92,7 @@ def main():
     ranks.receive(stream, two, 1 - rank)
     ranks.end_group()
     print(*two.numpy(stream))
+    assert make("cuCtxGetCurrent") is None
 
 
 if __name__ == "__main__":

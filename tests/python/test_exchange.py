@@ -36,11 +36,6 @@ both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
 NOT_READY = 600
 
 
-@pytest.fixture(autouse=True)
-def without_pytorch(monkeypatch):
-    monkeypatch.delitem(sys.modules, "torch", raising=False)
-
-
 @pytest.fixture
 def tensor(stream):
     return Tensor.from_numpy(stream, VALUES)
