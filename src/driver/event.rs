@@ -1,10 +1,12 @@
 //! An event.
 
+use std::sync::Mutex;
+
 use cudarc::driver::sys::{CUevent, CUipcEventHandle};
 
 use super::context::Discarded;
 use super::{Context, Current, IpcHandle, Stream};
-use crate::types::{EventFlags, Result};
+use crate::types::{EventFlags, Locking, Result};
 
 pub(crate) struct Event {
     context: &'static Context,
@@ -75,5 +77,24 @@ impl Event {
 impl Drop for Event {
     fn drop(&mut self) {
         self.context.discard(Discarded::Event(self.handle));
+    }
+}
+
+/// Untimed events, kept because making one can wait for another thread's launch.
+#[derive(Default)]
+pub(crate) struct SpareEvents(Mutex<Vec<Event>>);
+
+impl SpareEvents {
+    pub(crate) fn take(&self, current: &Current) -> Result<Event> {
+        let spare = self.0.locked().pop();
+        spare.map_or_else(|| Event::untimed(current), Ok)
+    }
+
+    pub(crate) fn put_back(&self, event: Event) {
+        self.0.locked().push(event);
+    }
+
+    pub(crate) fn take_all(&self) -> Vec<Event> {
+        std::mem::take(&mut *self.0.locked())
     }
 }

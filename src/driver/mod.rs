@@ -37,7 +37,7 @@ pub(crate) use context::{Context, Current};
 pub(crate) use copy::{Fill, check_same_size};
 pub(crate) use crew::fault_in;
 pub(crate) use device::Device;
-pub(crate) use event::Event;
+pub(crate) use event::{Event, SpareEvents};
 pub(crate) use external::{ExternalMemory, Semaphore, SemaphoreParams, SemaphoreStep};
 pub(crate) use fork::{at_exit, check_not_forked, is_forked};
 pub(crate) use gl::{GlResource, check_gl_context, gl_devices};

@@ -6,13 +6,11 @@ use std::sync::{Arc, Mutex};
 
 use glib::prelude::ObjectExt;
 
-use super::Buffer;
-use super::access::Reach;
-use super::allocation::Allocation;
 use super::mapping::Mapped;
 use super::physical::granularity;
 use super::reclaim::{Wanted, reclaiming};
 use super::reservation::reserve;
+use super::{Buffer, Span};
 use crate::driver;
 use crate::ffi::Class;
 use crate::runtime::{Context, Holding, Later, Lease};
@@ -70,7 +68,7 @@ impl Buffer {
         let growth = Growth { addresses, mappings: Mutex::default(), unit, max_size, size: AtomicU64::new(0) };
         growth.grow(&lease, size)?;
         let region = growth.addresses.region().part(0, max_size)?;
-        Ok(Self::origin(Allocation::lent(&lease, region, Reach::Own, Arc::new(growth)).into()))
+        Ok(Self::origin(Span::private(&lease, region, Arc::new(growth))))
     }
 
     /// Makes a buffer from `new_growable()` at least `size` bytes long. Its address and its bytes stay.

@@ -2,7 +2,7 @@
 
 use std::sync::{Arc, Mutex};
 
-use crate::driver::{Current, Event, Room, Slab};
+use crate::driver::{Room, Slab, SpareEvents};
 use crate::runtime::{Holdable, StreamId, StreamState};
 use crate::types::{ErrorCode, Locking, Result};
 
@@ -15,8 +15,7 @@ pub(super) const SMALLEST_PIECE: u64 = 256 << 10;
 pub(super) struct Staging {
     /// A slab is in use while a room or a stream has its `Arc`. With it is the stream that used it first since then.
     slabs: Mutex<Vec<(Arc<Slab>, StreamId)>>,
-    /// Kept because making one can wait for another thread's launch.
-    events: Mutex<Vec<Event>>,
+    pub(super) events: SpareEvents,
 }
 
 impl Holdable for Slab {}
@@ -61,17 +60,8 @@ impl Staging {
         })
     }
 
-    pub(super) fn take_event(&self, current: &Current) -> Result<Event> {
-        let spare = self.events.locked().pop();
-        spare.map_or_else(|| Event::untimed(current), Ok)
-    }
-
-    pub(super) fn return_event(&self, event: Event) {
-        self.events.locked().push(event);
-    }
-
     pub(super) fn take_unused(&self) -> impl Sized {
         let slabs: Vec<_> = self.slabs.locked().extract_if(.., |(slab, _)| Arc::get_mut(slab).is_some()).collect();
-        (slabs, std::mem::take(&mut *self.events.locked()))
+        (slabs, self.events.take_all())
     }
 }

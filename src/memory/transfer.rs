@@ -112,7 +112,8 @@ impl Download<'_> {
         let Some(room) = room.filter(|_| left > 0) else { return Ok(false) };
         let size = room.region().size().min(left);
         let (to, from) = (room.region().part(0, size)?, self.from.part(offset, size)?);
-        let arrival = (size < left).then(|| self.staging.take_event(&self.stream.lease.driver.enter()?)).transpose()?;
+        let arrival =
+            (size < left).then(|| self.staging.events.take(&self.stream.lease.driver.enter()?)).transpose()?;
         self.asked += size;
         self.pending.push_back(Piece { room, offset, size, arrival });
         copy::bytes(self.stream, to, from)?;
@@ -130,7 +131,7 @@ impl Download<'_> {
             Some(arrival) => {
                 let current = self.stream.lease.driver.enter()?;
                 current.beside_captures(|| arrival.synchronize(&current))?;
-                self.staging.return_event(arrival);
+                self.staging.events.put_back(arrival);
             }
             None => self.stream.synchronize()?,
         }

@@ -1,25 +1,29 @@
 //! Order against other libraries' streams, of which we are given only the handles.
 
-use std::sync::{Mutex, OnceLock};
+use std::sync::OnceLock;
 
 use super::{Home, Lease, SideStream, Stream, StreamState, Uses};
 use crate::driver::{self, Current};
 use crate::ffi::Class;
-use crate::types::{Locking, Result, ensure};
+use crate::types::{Result, ensure};
 
 #[derive(Default)]
 pub(super) struct Neighbours {
     /// An event is free again as soon as the wait for it is queued.
-    relays: Mutex<Vec<driver::Event>>,
+    relays: driver::SpareEvents,
     legacy: OnceLock<SideStream>,
+}
+
+pub(super) fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
+    ensure!(!other.is_capturing(current)?, STREAM_CAPTURE_UNSUPPORTED, "the other library's stream is being captured");
+    Ok(())
 }
 
 impl Home {
     pub(super) fn with_relay<T>(&self, current: &Current, work: impl FnOnce(&driver::Event) -> Result<T>) -> Result<T> {
-        let spare = self.neighbours.relays.locked().pop();
-        let event = spare.map_or_else(|| driver::Event::untimed(current), Ok)?;
+        let event = self.neighbours.relays.take(current)?;
         let outcome = work(&event);
-        self.neighbours.relays.locked().push(event);
+        self.neighbours.relays.put_back(event);
         outcome
     }
 }
@@ -54,11 +58,7 @@ impl StreamState {
         if self.is_capturing(current)? {
             return Ok(());
         }
-        ensure!(
-            !other.is_capturing(current)?,
-            STREAM_CAPTURE_UNSUPPORTED,
-            "the other library's stream is being captured"
-        );
+        check_not_capturing(current, other)?;
         self.lease.with_relay(current, |event| {
             event.record(current, other)?;
             let (_gate, stream) = self.lock();

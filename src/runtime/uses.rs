@@ -6,9 +6,9 @@ use std::sync::{Arc, Mutex};
 use smallvec::SmallVec;
 
 use super::timeline::{Held, Holdable, StreamId, Timeline};
-use super::{Home, Lease, StreamState};
+use super::{Home, Lease, StreamState, foreign};
 use crate::driver::{self, Current};
-use crate::types::{Locking, Result, ensure};
+use crate::types::{Locking, Result};
 
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -85,18 +85,14 @@ impl Uses {
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.
     pub(crate) fn drop_after_work(&mut self, lease: &Lease, thing: impl Holdable + 'static) {
-        self.hold(lease, Arc::new(thing));
-        self.timelines.locked().clear();
+        let timelines = std::mem::take(&mut *self.timelines.locked());
+        hold_on_each(&timelines, lease, Arc::new(thing));
     }
 
     /// Has each of the streams keep `thing` until the work that is queued on it now is done.
     pub(crate) fn hold(&self, lease: &Lease, thing: Held) {
         let timelines = self.timelines.locked().clone();
-        for timeline in timelines.iter().filter(|timeline| !timeline.is_idle()) {
-            // A peer's sweep may come after our own context's last user has gone.
-            let own = timeline.home.is(lease);
-            timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });
-        }
+        hold_on_each(&timelines, lease, thing);
     }
 
     fn select(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
@@ -124,14 +120,18 @@ impl Uses {
     /// Like `precede`, for another library's stream.
     pub(super) fn precede_foreign(&self, lease: &Lease, current: &Current, stream: &driver::Stream) -> Result<()> {
         for timeline in self.select(|timeline| !timeline.is_ahead_of(None)) {
-            ensure!(
-                !stream.is_capturing(current)?,
-                STREAM_CAPTURE_UNSUPPORTED,
-                "the other library's stream is being captured"
-            );
+            foreign::check_not_capturing(current, stream)?;
             relay(&timeline, lease, |wait| wait(current, stream))?;
         }
         Ok(())
+    }
+}
+
+fn hold_on_each(timelines: &[Arc<Timeline>], lease: &Lease, thing: Held) {
+    for timeline in timelines.iter().filter(|timeline| !timeline.is_idle()) {
+        // A peer's sweep may come after our own context's last user has gone.
+        let own = timeline.home.is(lease);
+        timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });
     }
 }
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import CudaGst, GLib, make
+from support import PROLOGUE, CudaGst, GLib, make
 
 Communicator, Op = CudaGst.Communicator, CudaGst.ReduceOp
 os.environ["NCCL_SOCKET_IFNAME"] = "lo"
@@ -65,8 +65,7 @@ def run_ranks(folder, *commands):
 
 
 def on_two_ranks(folder, script):
-    prologue = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
-    prologue += "from ranks import *\nranks, stream = join()\nrank = ranks.get_rank()\n"
+    prologue = PROLOGUE + "from ranks import *\nranks, stream = join()\nrank = ranks.get_rank()\n"
     command = [sys.executable, "-c", prologue + textwrap.dedent(script)]
     return run_ranks(folder, command, command)
 

@@ -19,6 +19,7 @@ from gi.repository import GLib
 ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
+PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
 HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
 HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
 
@@ -146,8 +147,7 @@ def run_python(script, **variables):
 
 def isolated(script, **variables):
     """Like run_python, with this module's names in scope."""
-    prologue = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
-    return run_python(prologue + textwrap.dedent(script), **variables)
+    return run_python(PROLOGUE + textwrap.dedent(script), **variables)
 
 
 def on_stand_in(script, library="libcuda.so.1", **variables):

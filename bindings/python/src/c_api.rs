@@ -5,6 +5,9 @@ use gobject_sys::{GObject, GValue};
 
 type Object = *mut GObject;
 type Failure = *mut *mut GError;
+/// What tensors and arrays both have.
+pub type WriteAll = unsafe extern "C" fn(Object, Object, *mut GBytes, Failure) -> gboolean;
+pub type ReadAll = unsafe extern "C" fn(Object, Object, gpointer, usize, Failure) -> gboolean;
 
 unsafe extern "C" {
     pub safe fn cuda_gst_launch_config_get_type() -> GType;

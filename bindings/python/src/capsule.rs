@@ -10,38 +10,22 @@ use pyo3::{ffi, intern};
 
 use crate::Any;
 use crate::c_api::*;
+use crate::dlpack::{IS_COPIED, Versioned, delete, has_negative_stride};
 use crate::method::method;
 use crate::pygobject::bridge;
 
 const LEGACY_STREAM: i64 = 1;
-/// Which word of a versioned structure has the flags, and one of them.
-const FLAGS: usize = 3;
-const IS_COPIED: u64 = 2;
 
 struct Kind {
     name: &'static CStr,
     used: &'static CStr,
-    /// Which word of the structure is the deleter.
-    deleter: usize,
-    /// At which word its `DLTensor` starts.
-    tensor: usize,
 }
 
 /// The legacy kind, and then the versioned one.
 const KINDS: [Kind; 2] = [
-    Kind { name: c"dltensor", used: c"used_dltensor", deleter: 7, tensor: 0 },
-    Kind { name: c"dltensor_versioned", used: c"used_dltensor_versioned", deleter: 2, tensor: 4 },
+    Kind { name: c"dltensor", used: c"used_dltensor" },
+    Kind { name: c"dltensor_versioned", used: c"used_dltensor_versioned" },
 ];
-
-/// # Safety
-/// `managed` is a managed tensor of this kind, which is not used again.
-pub unsafe fn delete(managed: *mut c_void, is_versioned: bool) {
-    type Deleter = Option<unsafe extern "C" fn(*mut c_void)>;
-    // SAFETY: the caller's promise.
-    unsafe {
-        (*managed.cast::<Deleter>().add(KINDS[usize::from(is_versioned)].deleter)).inspect(|deleter| deleter(managed))
-    };
-}
 
 /// What an unused capsule holds, and whether that is versioned.
 ///
@@ -66,25 +50,6 @@ unsafe extern "C" fn destroy(capsule: *mut ffi::PyObject) {
             delete(managed, is_versioned);
             ffi::PyErr_Restore(kind, value, trace);
         }
-    }
-}
-
-/// The start of `DLTensor`.
-#[repr(C)]
-struct Plain {
-    before: [u64; 2],
-    dimensions: i32,
-    shape: *const i64,
-    strides: *const i64,
-}
-
-/// # Safety
-/// `managed` is an export of ours, of this kind.
-unsafe fn has_negative_stride(managed: *mut c_void, is_versioned: bool) -> bool {
-    // SAFETY: the caller's promise. Ours always have strides.
-    unsafe {
-        let plain = &*managed.cast::<u64>().add(KINDS[usize::from(is_versioned)].tensor).cast::<Plain>();
-        std::slice::from_raw_parts(plain.strides, plain.dimensions as usize).iter().any(|stride| *stride < 0)
     }
 }
 
@@ -122,7 +87,7 @@ pub fn to_capsule<'py>(
         let capsule = ffi::PyCapsule_New(managed, KINDS[usize::from(is_versioned)].name.as_ptr(), Some(destroy));
         let capsule = Bound::from_owned_ptr_or_err(py, capsule).inspect_err(|_| delete(managed, is_versioned))?;
         if is_copy && is_versioned {
-            *managed.cast::<u64>().add(FLAGS) |= IS_COPIED;
+            (*managed.cast::<Versioned>()).flags |= IS_COPIED;
         }
         if has_negative_stride(managed, is_versioned) {
             in_python(py, intern!(py, "check_negative_stride"), ())?;

@@ -11,7 +11,7 @@ use pyo3::types::PyType;
 use pyo3::{ffi, intern};
 
 use crate::c_api::*;
-use crate::capsule::delete;
+use crate::dlpack::{Plain, Versioned, delete};
 use crate::pygobject::Bridge;
 
 const CPU: i32 = 1;
@@ -26,19 +26,9 @@ struct Table {
     minor: u32,
     older: usize,
     allocate: usize,
-    export: unsafe extern "C" fn(*mut ffi::PyObject, *mut *mut Managed) -> c_int,
+    export: unsafe extern "C" fn(*mut ffi::PyObject, *mut *mut Versioned) -> c_int,
     others: [usize; 2],
     current_stream: unsafe extern "C" fn(i32, i32, *mut u64) -> c_int,
-}
-
-/// The start of `DLManagedTensorVersioned`.
-#[repr(C)]
-struct Managed {
-    before: [u64; 5],
-    device_type: i32,
-    device_id: i32,
-    dimensions: i32,
-    type_code: u8,
 }
 
 #[derive(Clone, Copy)]
@@ -103,7 +93,7 @@ impl Producers {
         // SAFETY: the table is that of the item's class, and the GIL is held. The library takes the tensor over.
         unsafe {
             check((table.export)(item.as_ptr(), &mut managed))?;
-            let Managed { device_type, device_id, type_code, .. } = *managed;
+            let Plain { device_type, device_id, type_code, .. } = (*managed).tensor;
             if device_type != CUDA {
                 delete(managed.cast::<c_void>(), true);
                 return Ok(if device_type == CPU { Foreign::NotOnGpu } else { Foreign::Unknown });

@@ -6,6 +6,7 @@ mod arguments;
 mod bulk;
 mod c_api;
 mod capsule;
+mod dlpack;
 mod exchange_api;
 mod graph;
 mod host_view;
@@ -100,32 +101,41 @@ fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyR
     }
 }
 
-#[pyfunction]
-fn tensor_write(py: Python, tensor: Any, stream: Any, data: Any) -> PyResult<bool> {
-    let bridge = bridge()?;
-    let (tensor, stream) = (bridge.object(tensor, "self", "Tensor")?, bridge.object(stream, "stream", "Stream")?);
+fn write_all(function: WriteAll, class: &str, this: Any, stream: Any, data: Any) -> PyResult<bool> {
+    let (bridge, py) = (bridge()?, this.py());
+    let (this, stream) = (bridge.object(this, "self", class)?, bridge.object(stream, "stream", "Stream")?);
     let bytes = Bytes::new(bridge, data)?;
     // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe { cuda_gst_tensor_write(tensor, stream, bytes.raw, error) != 0 })
+    bridge.call(py, |error| unsafe { function(this, stream, bytes.raw, error) != 0 })
 }
 
-#[pyfunction]
-fn array_write(py: Python, array: Any, stream: Any, data: Any) -> PyResult<bool> {
-    let bridge = bridge()?;
-    let (array, stream) = (bridge.object(array, "self", "Array")?, bridge.object(stream, "stream", "Stream")?);
-    let bytes = Bytes::new(bridge, data)?;
-    // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe { cuda_gst_array_write(array, stream, bytes.raw, error) != 0 })
-}
-
-#[pyfunction]
-fn array_read_into(py: Python, array: Any, stream: Any, destination: Any) -> PyResult<bool> {
-    let bridge = bridge()?;
-    let (array, stream) = (bridge.object(array, "self", "Array")?, bridge.object(stream, "stream", "Stream")?);
+fn read_all(function: ReadAll, class: &str, this: Any, stream: Any, destination: Any) -> PyResult<bool> {
+    let (bridge, py) = (bridge()?, this.py());
+    let (this, stream) = (bridge.object(this, "self", class)?, bridge.object(stream, "stream", "Stream")?);
     let view = View::writable(destination)?;
     let (to, size) = view.parts();
     // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe { cuda_gst_array_read_into(array, stream, to, size, error) != 0 })
+    bridge.call(py, |error| unsafe { function(this, stream, to, size, error) != 0 })
+}
+
+#[pyfunction]
+fn tensor_write(tensor: Any, stream: Any, data: Any) -> PyResult<bool> {
+    write_all(cuda_gst_tensor_write, "Tensor", tensor, stream, data)
+}
+
+#[pyfunction]
+fn tensor_read_into(tensor: Any, stream: Any, destination: Any) -> PyResult<bool> {
+    read_all(cuda_gst_tensor_read_into, "Tensor", tensor, stream, destination)
+}
+
+#[pyfunction]
+fn array_write(array: Any, stream: Any, data: Any) -> PyResult<bool> {
+    write_all(cuda_gst_array_write, "Array", array, stream, data)
+}
+
+#[pyfunction]
+fn array_read_into(array: Any, stream: Any, destination: Any) -> PyResult<bool> {
+    read_all(cuda_gst_array_read_into, "Array", array, stream, destination)
 }
 
 #[pyfunction]
@@ -145,16 +155,6 @@ fn buffer_read_into(py: Python, buffer: Any, stream: Any, offset: u64, destinati
     let (to, size) = view.parts();
     // SAFETY: see the top of the file.
     bridge.call(py, |error| unsafe { cuda_gst_buffer_read_into(buffer, stream, offset, to, size, error) != 0 })
-}
-
-#[pyfunction]
-fn tensor_read_into(py: Python, tensor: Any, stream: Any, destination: Any) -> PyResult<bool> {
-    let bridge = bridge()?;
-    let (tensor, stream) = (bridge.object(tensor, "self", "Tensor")?, bridge.object(stream, "stream", "Stream")?);
-    let view = View::writable(destination)?;
-    let (to, size) = view.parts();
-    // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe { cuda_gst_tensor_read_into(tensor, stream, to, size, error) != 0 })
 }
 
 #[pyfunction]
