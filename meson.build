@@ -13,6 +13,7 @@ gobject = dependency('gobject-2.0', version: '>= 2.74')
 gio = dependency('gio-2.0')
 introspection = dependency('gobject-introspection-1.0')
 rust_needs = [dependency('threads'), cc.find_library('dl'), cc.find_library('m')]
+gstreamer = dependency('gstreamer-video-1.0', version: '>= 1.22', required: get_option('video'))
 wheel = get_option('wheel')
 python = import('python').find_installation(wheel ? '' : get_option('python'), required: wheel ? true : get_option('python_override'))
 
@@ -38,25 +39,27 @@ if wheel
 endif
 
 rust = custom_target('rust',
-  output: ['libcudagst_rust.a', 'cudagst-info', 'libcudagst_python.a'],
+  output: ['libcudagst_rust.a', 'cudagst-info', 'libcudagst_python.a'] + (gstreamer.found() ? ['libcudagst_video.a'] : []),
   command: [
     find_program('scripts/cargo-build'), find_program('cargo'), meson.current_source_dir(), '@OUTDIR@',
-    get_option('optimization') == '0' ? 'debug' : 'release',
+    get_option('optimization') == '0' ? 'debug' : 'release', gstreamer.found().to_string(),
   ],
   env: {'CUDAGST_BUILD_TYPELIB_DIR': typelib_dir, 'CUDAGST_BUILD_SYSTEM_TYPELIB_DIR': system_typelib_dir},
   build_always_stale: true,
   console: true,
   install: true,
-  install_dir: [false, get_option('bindir'), false],
+  install_dir: [false, get_option('bindir'), false] + (gstreamer.found() ? [false] : []),
 )
 
 headers = files('include/cudagst/cudagst-cuda.h', 'include/cudagst/cudagst.h')
 
+# GTypes and the fork handler cannot be unregistered, so the libraries are never unloaded.
+exporting = ['-Wl,--version-script=' + meson.current_source_dir() / 'src/cudagst.map', '-Wl,-z,nodelete', '-Wl,--gc-sections']
+
 libcudagst = shared_library('cudagst',
   link_whole: rust[0],
   dependencies: [gobject, gio, rust_needs],
-  # GTypes and the fork handler cannot be unregistered, so the library is never unloaded.
-  link_args: ['-Wl,--version-script=' + meson.current_source_dir() / 'src/cudagst.map', '-Wl,-z,nodelete', '-Wl,--gc-sections'],
+  link_args: exporting,
   # With the headers here, a change to them also runs the scanner again.
   link_depends: [headers, 'src/cudagst.map'],
   version: '1.0.0',
@@ -78,22 +81,25 @@ if not wheel
   )
 endif
 
+scanning = {
+  'nsversion': '1.0',
+  'extra_args': ['--quiet'],
+  'fatal_warnings': get_option('werror'),
+  'install': true,
+  'install_gir': not wheel,
+  'install_dir_gir': gir_dir,
+  'install_dir_typelib': typelib_dir,
+}
 gir = gnome.generate_gir(libcudagst,
   sources: headers,
   namespace: 'CudaGst',
-  nsversion: '1.0',
   # The CU prefixes are what turn CUresult into CudaGst.result, as in GStreamer's namespace.
   identifier_prefix: ['CudaGst', 'CU'],
   symbol_prefix: ['cuda_gst', 'cuda', 'cu'],
   includes: ['GObject-2.0', 'Gio-2.0'],
   header: 'cudagst/cudagst.h',
   export_packages: 'cudagst-1.0',
-  extra_args: ['--quiet'],
-  fatal_warnings: get_option('werror'),
-  install: true,
-  install_gir: not wheel,
-  install_dir_gir: gir_dir,
-  install_dir_typelib: typelib_dir,
+  kwargs: scanning,
 )
 
 with_vala = not wheel and find_program('vapigen', required: get_option('vapi')).found()
@@ -101,13 +107,17 @@ if with_vala
   vapi = gnome.generate_vapi('cudagst-1.0', sources: gir[0], packages: ['gobject-2.0', 'gio-2.0'], metadata_dirs: meson.current_source_dir() / 'gir', install: true)
 endif
 
+if gstreamer.found()
+  subdir('video')
+endif
+
 if python.found()
   subdir('bindings/python')
 endif
 
 if get_option('tests')
-  if not (with_vala and python.found())
-    error('The tests need the vapi and the Python override.')
+  if not (with_vala and python.found() and gstreamer.found())
+    error('The tests need the vapi, the Python override and the video library.')
   endif
   add_languages('vala', native: false)
   tests_dir = get_option('libexecdir') / 'installed-tests/cudagst'

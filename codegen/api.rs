@@ -10,13 +10,16 @@ use syn::{Attribute, Expr, FnArg, ImplItem, Item, Lit, Meta, ReturnType, Signatu
 use super::Result;
 use super::enums::Enum;
 use super::mapping::{self, Mapping};
+use super::namespace::Namespace;
 
 pub struct Api {
     pub classes: Vec<Class>,
     pub functions: Vec<Function>,
 }
 
+#[derive(Clone)]
 pub struct Class {
+    pub namespace: Namespace,
     pub name: String,
     pub c: String,
     pub doc: Vec<String>,
@@ -24,6 +27,7 @@ pub struct Class {
 }
 
 pub struct Function {
+    pub namespace: Namespace,
     pub class: Option<String>,
     pub name: String,
     pub doc: Vec<String>,
@@ -48,14 +52,14 @@ impl Class {
     }
 
     pub fn symbol(&self, suffix: &str) -> String {
-        format!("cuda_gst_{}_{suffix}", self.name.to_snake_case())
+        self.namespace.symbol(&format!("{}_{suffix}", self.name.to_snake_case()))
     }
 }
 
 impl Function {
     pub fn symbol(&self) -> String {
         let class = self.class.as_ref().map(|class| class.to_snake_case() + "_");
-        format!("cuda_gst_{}{}", class.unwrap_or_default(), self.name)
+        self.namespace.symbol(&(class.unwrap_or_default() + &self.name))
     }
 
     /// The property that a plain getter doubles as.
@@ -73,16 +77,16 @@ impl Api {
     }
 }
 
-pub fn read(src: &Path, enums: &[Enum]) -> Result<Api> {
+pub fn read(src: &Path, namespace: Namespace, enums: &[Enum]) -> Result<Api> {
     let mut items = Vec::new();
     for path in rust_files(src)? {
         let file = syn::parse_file(&fs::read_to_string(&path)?);
         items.extend(file.map_err(|error| format!("{}: {error}", path.display()))?.items);
     }
-    let mut classes = items.iter().filter_map(class).collect::<Result<Vec<_>>>()?;
+    let mut classes = items.iter().filter_map(|item| class(item, namespace)).collect::<Result<Vec<_>>>()?;
     classes.sort_by(|a, b| a.name.cmp(&b.name));
 
-    let types = mapping::Types { classes: &classes, enums };
+    let types = mapping::Types { namespace, classes: [classes.clone(), namespace.imported_classes()].concat(), enums };
     let mut functions = Vec::new();
     for item in &items {
         match item {
@@ -116,7 +120,7 @@ fn rust_files(folder: &Path) -> Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn class(item: &Item) -> Option<Result<Class>> {
+fn class(item: &Item, namespace: Namespace) -> Option<Result<Class>> {
     let Item::Macro(call) = item else { return None };
     let boxed = call.mac.path.is_ident("boxed");
     (boxed || call.mac.path.is_ident("class")).then(|| {
@@ -124,9 +128,9 @@ fn class(item: &Item) -> Option<Result<Class>> {
         let name = declared.ident.to_string();
         let c = match declared.attrs.iter().find(|attr| attr.path().is_ident("record")) {
             Some(record) => record.parse_args::<syn::Ident>()?.to_string(),
-            None => format!("CudaGst{name}"),
+            None => format!("{}{name}", namespace.name()),
         };
-        Ok(Class { name, c, doc: doc(&declared.attrs), boxed })
+        Ok(Class { namespace, name, c, doc: doc(&declared.attrs), boxed })
     })
 }
 
@@ -136,7 +140,7 @@ fn function(
     sig: &Signature,
     types: &mapping::Types,
 ) -> Result<Vec<Function>> {
-    let name = sig.ident.to_string();
+    let (namespace, name) = (types.namespace, sig.ident.to_string());
     let own = class.clone().unwrap_or_default();
     let outside = |ty: &str| format!("{own}::{name}: `{ty}` is not in codegen/mapping.rs; add it, or use pub(crate)");
     let (mut params, mut promised) = (Vec::new(), None);
@@ -160,11 +164,21 @@ fn function(
         return Err(format!("{own}::{name} is public, so it needs a doc comment").into());
     }
     let Some(promised) = promised else {
-        return Ok(vec![Function { class, name, doc, params, returns, throws: success.is_some(), role: Role::Plain }]);
+        return Ok(vec![Function {
+            namespace,
+            class,
+            name,
+            doc,
+            params,
+            returns,
+            throws: success.is_some(),
+            role: Role::Plain,
+        }]);
     };
     let stem = name.strip_suffix("_async").ok_or_else(|| format!("{own}::{name} takes a Task, so it needs _async"))?;
     let instance = sig.receiver().and_then(|_| types.parameter(&format!("&{own}"))).map(|this| ("self".into(), this));
     let finish = Function {
+        namespace,
         class: class.clone(),
         name: format!("{stem}_finish"),
         doc: vec![format!("The outcome of `{name}()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.")],
@@ -174,7 +188,10 @@ fn function(
         role: Role::Finishes(promised.clone()),
     };
     let returns = types.result("()", false).unwrap_or_default();
-    Ok(vec![finish, Function { class, name, doc, params, returns, throws: false, role: Role::Starts(promised) }])
+    Ok(vec![
+        finish,
+        Function { namespace, class, name, doc, params, returns, throws: false, role: Role::Starts(promised) },
+    ])
 }
 
 fn is_public(visibility: &Visibility) -> bool {

@@ -5,7 +5,8 @@ use heck::ToShoutySnakeCase;
 use super::api::{Api, Class, Function};
 use super::enums::Enum;
 
-const NOTICE: &str = "/* Generated from src/ by scripts/regenerate. SPDX-License-Identifier: MIT */\n\n#pragma once\n";
+const NOTICE: &str =
+    "/* Generated from the Rust source by scripts/regenerate. SPDX-License-Identifier: MIT */\n\n#pragma once\n";
 
 /// CUDA's own types, for programs that build without `cuda.h`.
 pub fn cuda(enums: &[Enum], records: &str) -> String {
@@ -71,6 +72,14 @@ G_END_DECLS
     )
 }
 
+pub fn video(api: &Api) -> String {
+    let mut body: String = api.classes.iter().map(|class| declaration(api, class)).collect();
+    body.extend(api.functions.iter().map(prototype));
+    format!(
+        "{NOTICE}\n#include <cudagst/cudagst.h>\n#include <gst/video/video.h>\n\nG_BEGIN_DECLS\n{body}\nG_END_DECLS\n"
+    )
+}
+
 fn definition(e: &Enum) -> String {
     let members = e.members.iter().filter(|m| m.name == m.spelled);
     let lines: Vec<_> = members.map(|m| format!("  {}{} = {}", e.prefix, m.name, m.value)).collect();
@@ -87,7 +96,8 @@ fn comment(head: &[String], doc: &[String], tail: &[String]) -> String {
 
 fn declaration(api: &Api, class: &Class) -> String {
     let (c, upper) = (&class.c, class.name.to_shouty_snake_case());
-    let (get_type, gtype) = (class.symbol("get_type"), format!("CUDA_GST_TYPE_{upper}"));
+    let prefix = class.namespace.name().to_shouty_snake_case();
+    let (get_type, gtype) = (class.symbol("get_type"), format!("{prefix}_TYPE_{upper}"));
     let mut out = comment(&[format!("{c}:")], &class.doc, &[]);
     if !class.is_cudas() {
         out += &format!("typedef struct _{c} {c};\n");
@@ -98,8 +108,8 @@ fn declaration(api: &Api, class: &Class) -> String {
         out += &format!("{c} *{copy} (const {c} *self);\nvoid {free} ({c} *self);\n");
         out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, {free})\n");
     } else {
-        out += &format!("#define CUDA_GST_{upper}(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), {gtype}, {c}))\n");
-        out += &format!("#define CUDA_GST_IS_{upper}(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), {gtype}))\n");
+        out += &format!("#define {prefix}_{upper}(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), {gtype}, {c}))\n");
+        out += &format!("#define {prefix}_IS_{upper}(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), {gtype}))\n");
         out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, g_object_unref)\n");
     }
     out.extend(api.properties_of(class).map(|(name, getter)| comment(&[format!("{c}:{name}:")], &getter.doc, &[])));

@@ -4,6 +4,7 @@
 
 use super::api::Class;
 use super::enums::Enum;
+use super::namespace::Namespace;
 
 #[derive(Default)]
 pub struct Mapping {
@@ -28,7 +29,8 @@ pub struct Companion {
 }
 
 pub struct Types<'a> {
-    pub classes: &'a [Class],
+    pub namespace: Namespace,
+    pub classes: Vec<Class>,
     pub enums: &'a [Enum],
 }
 
@@ -145,6 +147,13 @@ impl Types<'_> {
             "&[Value]" => array("GValue", "Value"),
             "Owner" => row("CudaGstReleaseFunc", "ReleaseFunc", "(nullable) (scope async) (closure user_data)", "$")
                 .with("user_data", "gpointer", "*mut c_void", ""),
+            "NativeOwner" => Mapping { c_only: true, convert: "$.into()".into(), ..self.parameter("Owner")? },
+            "&gst::Sample" | "&gst::Caps" => {
+                let (rust, c) = (&ty[1..], ty.replace("&gst::", "Gst"));
+                let convert = format!("&*from_c::mini_object::<{rust}>($, \"$\")?");
+                row(&format!("{c} *"), "*mut GstMiniObject", "", &convert)
+            }
+            "Option<gst::ClockTime>" => row("GstClockTime", "u64", "", "from_c::time($)"),
             _ => {
                 if let Some(c) = number(ty) {
                     row(c, ty, "", "$")
@@ -171,6 +180,9 @@ impl Types<'_> {
 
     /// Whatever is returned belongs to the caller: another thread may close the object that it came from.
     pub fn result(&self, ty: &str, throws: bool) -> Option<Mapping> {
+        if ty == "Option<gst::ClockTime>" {
+            return Some(row("GstClockTime", "u64", "", "$.into_glib()"));
+        }
         if let Some(inner) = inside(ty, "Option") {
             let inner = self.result(inner, throws).filter(|inner| inner.ffi.starts_with('*'))?;
             let convert = format!("match $ {{ Some($) => {}, None => std::ptr::null_mut() }}", inner.convert);
@@ -185,6 +197,9 @@ impl Types<'_> {
             "PathBuf" => row("gchar *", "*mut c_char", "(transfer full) (type filename)", "to_c::path(&$)"),
             "OwnedFd" => row("gint", "to_c::Fd", "", "to_c::fd($)"),
             "Bytes" => row("GBytes *", "*mut GBytes", OWNED, "to_c::bytes($)"),
+            "gst::Buffer" => row("GstBuffer *", "*mut GstBuffer", OWNED, "$.into_glib_ptr()"),
+            "gst::Caps" => row("GstCaps *", "*mut GstCaps", OWNED, "$.into_glib_ptr()"),
+            "VideoFormat" => row("GstVideoFormat", "i32", "", "$.into_glib()").property(),
             "Vec<String>" => {
                 row("gchar **", "*mut *mut c_char", "(transfer full) (array zero-terminated=1)", "to_c::strings(&$)")
             }
@@ -203,13 +218,13 @@ impl Types<'_> {
                             "(out) (optional)",
                         )
                     } else {
-                        let annotations = format!("{OWNED} (element-type CudaGst{})", self.class(element)?.name);
+                        let annotations = format!("{OWNED} (element-type {})", self.class(element)?.c);
                         row("GList *", "*mut GList", &annotations, "to_c::list($)")
                     }
                 } else if self.class(ty)?.boxed {
                     row(&format!("{} *", self.class(ty)?.c), &format!("*mut {ty}"), OWNED, "to_c::boxed($)")
                 } else {
-                    row(&format!("CudaGst{ty} *"), "*mut GObject", OWNED, "to_c::object($)").property()
+                    row(&format!("{} *", self.class(ty)?.c), "*mut GObject", OWNED, "to_c::object($)").property()
                 }
             }
         })

@@ -4,18 +4,36 @@ mod api;
 mod enums;
 mod header;
 mod mapping;
+mod namespace;
 mod trampolines;
 
 use std::fs;
 use std::path::Path;
 
+use namespace::Namespace;
+
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
 
+/// The whole of a build script, for the crate whose API is `CudaGst` or `CudaGstVideo`.
+pub fn run(namespace: &str) -> Result<()> {
+    println!("cargo::rerun-if-changed=src");
+    let (src, out) = (Path::new("src"), std::env::var("OUT_DIR")?);
+    let files = if namespace == Namespace::Video.name() { video(src)? } else { core(src)? };
+    files.into_iter().try_for_each(|(name, text)| Ok(fs::write(Path::new(&out).join(name), text)?))
+}
+
 /// The generated files, by name.
-pub fn generate(src: &Path) -> Result<Vec<(&'static str, String)>> {
+type Files = Vec<(&'static str, String)>;
+
+fn video(src: &Path) -> Result<Files> {
+    let api = api::read(src, Namespace::Video, &[])?;
+    Ok(vec![("exports.rs", trampolines::rust(&api, &[])), ("cudagst-video.h", header::video(&api))])
+}
+
+fn core(src: &Path) -> Result<Files> {
     let enums = enums::parse(&fs::read_to_string(src.join("types/enums.txt"))?)?;
     let records = fs::read_to_string(src.join("types/records.h"))?;
-    let api = api::read(src, &enums)?;
+    let api = api::read(src, Namespace::Core, &enums)?;
     Ok(vec![
         ("enums.rs", enums::rust(&enums)),
         ("exports.rs", trampolines::rust(&api, &enums)),

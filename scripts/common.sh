@@ -95,6 +95,10 @@ set_up_build() {
     need_rust
 }
 
+need_gstreamer() {
+    need_packages libgstreamer1.0-dev libgstreamer-plugins-base1.0-dev
+}
+
 # configure [MESON_OPTION...]
 configure() {
     local options=(--prefix "$PREFIX" --libdir lib -Dpython="$PYTHON" -Dpython.platlibdir="$PREFIX/lib/python" "$@")
@@ -113,12 +117,17 @@ install_locally() {
     export LD_LIBRARY_PATH=$PREFIX/lib${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
     export GI_TYPELIB_PATH=$PREFIX/lib/girepository-1.0${GI_TYPELIB_PATH:+:$GI_TYPELIB_PATH}
     export PYTHONPATH=$PREFIX/lib/python${PYTHONPATH:+:$PYTHONPATH}
+    export GST_PLUGIN_PATH=$PREFIX/lib/gstreamer-1.0${GST_PLUGIN_PATH:+:$GST_PLUGIN_PATH}
     export PKG_CONFIG_PATH=$PREFIX/lib/pkgconfig${PKG_CONFIG_PATH:+:$PKG_CONFIG_PATH}
 }
 
 install_with_tests() {
     set_up_build
-    need_packages valac gjs libvulkan-dev libegl-dev libgl-dev glslang-tools
-    install_locally -Dtests=true -Dinstalled_tests=true -Dwerror=true
+    need_packages valac gjs libvulkan-dev libegl-dev libgl-dev glslang-tools gstreamer1.0-plugins-base gstreamer1.0-tools \
+        gir1.2-gst-plugins-bad-1.0
+    need_gstreamer
+    # Only a GPU can decode the clips that FFmpeg makes.
+    [ ! -e /dev/nvidiactl ] || need_packages ffmpeg gstreamer1.0-plugins-bad
+    install_locally -Dtests=true -Dinstalled_tests=true -Dwerror=true -Dvideo=enabled
     need_nvrtc
 }

@@ -29,7 +29,7 @@ mod exports;
 
 pub use collective::*;
 pub use exchange::*;
-pub use ffi::{Owner, Task};
+pub use ffi::{NativeOwner, Owner, Task};
 pub use graph::*;
 pub use image::*;
 pub use interop::*;

@@ -1,4 +1,4 @@
-/* Generated from src/ by scripts/regenerate. SPDX-License-Identifier: MIT */
+/* Generated from the Rust source by scripts/regenerate. SPDX-License-Identifier: MIT */
 
 #pragma once
 

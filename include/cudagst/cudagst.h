@@ -1,4 +1,4 @@
-/* Generated from src/ by scripts/regenerate. SPDX-License-Identifier: MIT */
+/* Generated from the Rust source by scripts/regenerate. SPDX-License-Identifier: MIT */
 
 #pragma once
 
@@ -1597,6 +1597,25 @@ gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
 
 /**
+ * cuda_gst_buffer_new_borrowed: (skip)
+ * @stream:
+ * @address:
+ * @size:
+ * @read_only:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Like `new_wrapped()`, for memory that its owner is waiting to have back, such as a decoder's frame.
+ *
+ * It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
+ * thread of the library's if the program makes no call. So this is for C alone.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_borrowed (CudaGstStream *stream, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
  * cuda_gst_buffer_new_from_ipc:
  * @context:
  * @bytes:
@@ -1724,6 +1743,18 @@ CudaGstBuffer *cuda_gst_buffer_new_shareable (CudaGstContext *context, guint64 s
  * Returns: (transfer full):
  */
 CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 address, guint64 size, CudaGstReleaseFunc release, gpointer user_data, GError **error);
+
+/**
+ * cuda_gst_buffer_precede_handle:
+ * @self:
+ * @handle:
+ * @error:
+ *
+ * Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.
+ *
+ * 0 and 1 are the legacy default stream. If it is that or an open `Stream`, the memory outlasts its work too.
+ */
+gboolean cuda_gst_buffer_precede_handle (CudaGstBuffer *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_buffer_prefetch:
@@ -4327,6 +4358,20 @@ guint64 cuda_gst_module_get_handle (CudaGstModule *self);
 CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *name, GError **error);
 
 /**
+ * cuda_gst_module_get_parameter_names:
+ * @self:
+ * @kernel:
+ * @error:
+ *
+ * The name of each of a kernel's parameters, as its source has them.
+ *
+ * A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_module_get_parameter_names (CudaGstModule *self, const gchar *kernel, GError **error);
+
+/**
  * cuda_gst_module_list_kernels:
  * @self:
  *
@@ -4616,6 +4661,20 @@ CudaGstContext *cuda_gst_resource_get_context (CudaGstResource *self);
  * Whether the object has been closed.
  */
 gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
+
+/**
+ * cuda_gst_resource_open: (skip)
+ * @self:
+ * @context:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Puts a new object of another library's subclass into `context`. `release` is called when it is closed or dropped.
+ *
+ * The instance and class structures that such a subclass extends are those of `GObject`.
+ */
+gboolean cuda_gst_resource_open (CudaGstResource *self, CudaGstContext *context, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_resource_view_desc_get_format:

@@ -19,6 +19,18 @@ pub struct Owner {
     is_scripted: bool,
 }
 
+/// An `Owner` that only C can give, so that its callback never waits for an interpreter's main loop.
+pub struct NativeOwner {
+    _owner: Owner,
+}
+
+impl From<Owner> for NativeOwner {
+    fn from(mut owner: Owner) -> Self {
+        owner.is_scripted = false;
+        Self { _owner: owner }
+    }
+}
+
 impl Owner {
     /// # Safety
     /// `release` may be called once with `user_data`, on any thread.

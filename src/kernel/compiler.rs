@@ -235,6 +235,12 @@ impl Build {
         Ok((build, index))
     }
 
+    /// `kernel` is a name as `Listed` has it.
+    pub(super) fn parameter_names(&self, kernel: &str) -> Option<Vec<&str>> {
+        let bare = kernel.split(['<', '(']).next()?.rsplit("::").next()?;
+        declarations::parameter_names(self.recipe.texts().map(String::as_str), bare)
+    }
+
     /// A variable of the user's that a kernel or the host can change.
     pub(super) fn mutable_variable(&self) -> Result<Option<String>> {
         const LIBRARIES: [&str; 6] = ["cuda::", "cooperative_groups::", "nv::", "cub::", "thrust::", "std::"];

@@ -1,8 +1,11 @@
-//! Two things that only the source text says. This is no C++ parser: a miss leads to a refusal, never to a guess.
+//! What only the source text says. This is no C++ parser: a miss leads to a refusal, never to a guess.
+
+fn is_word(character: char) -> bool {
+    character.is_alphanumeric() || character == '_'
+}
 
 /// Words and single marks, without comments and string literals.
 fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
-    let is_word = |character: char| character.is_alphanumeric() || character == '_';
     std::iter::from_fn(move || {
         loop {
             text = text.trim_start();
@@ -60,6 +63,53 @@ pub(super) fn qualified_kernel(text: &str, name: &str) -> Option<String> {
     })
 }
 
+/// The name of each of a kernel's parameters, or "" for one that has none. `None` unless all declarations agree.
+pub(super) fn parameter_names<'a>(texts: impl Iterator<Item = &'a str>, kernel: &str) -> Option<Vec<&'a str>> {
+    let mut agreed: Option<Vec<&str>> = None;
+    for text in texts {
+        let all: Vec<_> = tokens(text).collect();
+        for index in (0..all.len()).filter(|index| all[*index..].starts_with(&[kernel, "("])) {
+            let before = all[..index].rsplit(|token| ["{", "}", ";"].contains(token)).next()?;
+            if before.contains(&"__global__") && !is_in_parentheses(before) {
+                let names = names_in_list(&all[index + 2..])?;
+                let known = agreed.get_or_insert_with(|| names.clone());
+                (known.len() == names.len()).then_some(())?;
+                for (known, name) in known.iter_mut().zip(names).filter(|(_, name)| !name.is_empty()) {
+                    (known.is_empty() || *known == name).then(|| *known = name)?;
+                }
+            }
+        }
+    }
+    agreed
+}
+
+/// `tokens` start behind the list's opening parenthesis.
+fn names_in_list<'a>(tokens: &[&'a str]) -> Option<Vec<&'a str>> {
+    const QUALIFIERS: [&str; 6] = ["const", "volatile", "struct", "enum", "__restrict__", "__grid_constant__"];
+    const TYPES: [&str; 7] = ["char", "short", "int", "long", "double", "signed", "unsigned"];
+    let (mut names, mut outer, mut depth) = (Vec::new(), Vec::<&str>::new(), 0);
+    for &token in tokens {
+        match token {
+            "#" => return None,
+            "," | ")" if depth == 0 => {
+                names.push(match outer.split(|token| *token == "=").next()? {
+                    [.., before, name] if *before != ":" && name.starts_with(is_word) && !TYPES.contains(name) => *name,
+                    _ => "",
+                });
+                outer.clear();
+                if token == ")" {
+                    return Some(names);
+                }
+            }
+            "(" | "[" | "<" | "{" => depth += 1,
+            ")" | "]" | ">" | "}" => depth -= 1,
+            _ if depth == 0 && !QUALIFIERS.contains(&token) => outer.push(token),
+            _ => {}
+        }
+    }
+    None
+}
+
 /// What a source and its headers say of the variables with some name.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Variable {
@@ -105,6 +155,22 @@ mod tests {
             __global__ void __launch_bounds__(64) k(int n) {} } } } extern "C" __global__ void top(int k) {}"#;
         assert_eq!(qualified_kernel(text, "k").as_deref(), Some("a::b::k"));
         assert_eq!(qualified_kernel(text, "top").as_deref(), Some("top"));
+    }
+
+    #[test]
+    fn names_parameters_only_when_it_is_sure() {
+        let names = |text| parameter_names([text].into_iter(), "k");
+        let text = "__global__ void k(const float *, unsigned int, Pair<int, int>, std::size_t, int[2]);
+            __device__ int f() { k(1); } __global__ void __launch_bounds__(64) k(const float *__restrict__ in,
+            unsigned /* m */ n, Pair<int, int> pair, std::size_t, int last[2] = f(1, 2)) {}";
+        assert_eq!(names(text), Some(vec!["in", "n", "pair", "", "last"]));
+        for unsure in [
+            "KERNEL(k, int a)",
+            "__global__ void k(int a, int b) {} __global__ void k(int b, int a) {}",
+            "__global__ void k(int a,\n#if X\nint b\n#else\nint c\n#endif\n) {}",
+        ] {
+            assert_eq!(names(unsure), None, "{unsure}");
+        }
     }
 
     #[test]

@@ -3,13 +3,14 @@
 use std::any::Any;
 use std::mem::take;
 use std::sync::atomic::AtomicBool;
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, Weak};
 
 use super::access::Reach;
 use super::heap::Heap;
 use super::host_ranges;
 use super::pool::Charge;
 use crate::driver::{self, Current, PoolBlock, Region};
+use crate::ffi::NativeOwner;
 use crate::runtime::{Holdable, Lease, Uses};
 use crate::types::Locking;
 
@@ -69,12 +70,24 @@ impl Drop for Allocation {
             Backing::Pooled(heap, block, None) if self.lease.is_primary() => {
                 heap.keep_spare(&self.lease, block, take(&mut self.uses))
             }
-            backing => backing.release(&self.lease, &mut self.uses),
+            backing => {
+                let awaited = backing.awaited();
+                backing.release(&self.lease, &mut self.uses);
+                awaited.into_iter().for_each(|lender| self.lease.sweep_for(lender, false));
+            }
         }
     }
 }
 
 impl Backing {
+    /// The lender, if its owner is waiting to have the memory back.
+    pub(super) fn awaited(&self) -> Option<Weak<dyn Any + Send + Sync>> {
+        match self {
+            Self::Lent(lender) if lender.is::<NativeOwner>() => Some(Arc::downgrade(lender)),
+            _ => None,
+        }
+    }
+
     pub(super) fn release(mut self, lease: &Lease, uses: &mut Uses) {
         if matches!(self, Self::Pooled(..)) {
             // The usual case needs no event: the free goes into the stream, behind the work.

@@ -64,6 +64,13 @@ impl Span {
     /// Keeps the allocation until every stream in its context has done the work that it has now.
     pub(crate) fn keep_for_every_stream(&self) {
         self.lease().adopt_orphan(self.allocation.clone(), self.allocation.region.size());
+        if self.allocation.backing.awaited().is_some() {
+            // The allocation may have other views yet, so the sweeper watches something that goes with this adoption.
+            let adoption = Arc::new(());
+            let watched = Arc::downgrade(&adoption);
+            self.lease().adopt_orphan(adoption, 0);
+            self.lease().sweep_for(watched, true);
+        }
     }
 
     pub(crate) fn lent(lease: &Lease, region: Region, lender: Lender) -> Self {

@@ -6,8 +6,8 @@ use super::access::Reach;
 use super::allocation::{Allocation, Lender};
 use super::{Buffer, Span};
 use crate::driver::Region;
-use crate::ffi::{Class, Owner};
-use crate::runtime::{Context, Lease};
+use crate::ffi::{Class, NativeOwner, Owner};
+use crate::runtime::{Context, Holding, Lease, Stream};
 use crate::types::{MemoryType, Result};
 
 impl Span {
@@ -32,5 +32,31 @@ impl Buffer {
     /// `release` is called, which is when the last view is gone and the last work on them is done.
     pub fn new_wrapped(context: &Context, address: u64, size: u64, release: Owner) -> Result<Self> {
         Span::borrowed(&*context.state()?, address, size, false, Arc::new(release)).map(Self::origin)
+    }
+
+    /// Like `new_wrapped()`, for memory that its owner is waiting to have back, such as a decoder's frame.
+    ///
+    /// It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
+    /// thread of the library's if the program makes no call. So this is for C alone.
+    pub fn new_borrowed(
+        stream: &Stream,
+        address: u64,
+        size: u64,
+        read_only: bool,
+        release: NativeOwner,
+    ) -> Result<Self> {
+        let stream = stream.state()?;
+        let span = Span::borrowed(&stream.lease, address, size, read_only, Arc::new(release))?;
+        span.note_use(&stream);
+        Ok(Self::origin(span))
+    }
+
+    /// Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.
+    ///
+    /// 0 and 1 are the legacy default stream. If it is that or an open `Stream`, the memory outlasts its work too.
+    pub fn precede_handle(&self, handle: u64) -> Result<()> {
+        let span = self.span()?;
+        span.check_access(span.lease(), false)?;
+        span.uses().lend(span.lease(), handle).map(drop)
     }
 }

@@ -18,6 +18,7 @@ mod progress;
 mod recording;
 mod resource;
 mod stream;
+mod sweeper;
 mod timeline;
 mod uses;
 mod version;

@@ -33,6 +33,11 @@ pub(crate) fn spawn(name: &str, work: impl FnOnce() + Send + 'static) -> Result<
     spawned.map(drop).map_err(|cause| error!(OPERATING_SYSTEM, "no thread could be started: {cause}"))
 }
 
+/// How long to sleep before asking again about a wait that began at `since`.
+pub(super) fn pause_after(since: Instant) -> Duration {
+    (since.elapsed() / LATENESS).min(LONGEST_SLEEP)
+}
+
 /// A number that is larger than any before. Taken with a stream's gate locked, it orders that stream's points.
 pub(super) fn next_turn() -> u64 {
     static NEXT: AtomicU64 = AtomicU64::new(0);
@@ -153,7 +158,7 @@ impl Waiter {
                 drop((point, lease));
                 let waits = self.waits.locked();
                 if self.news.load(Relaxed) == news {
-                    self.sleep(waits, (since.elapsed() / LATENESS).min(LONGEST_SLEEP));
+                    self.sleep(waits, pause_after(since));
                 }
                 continue;
             }

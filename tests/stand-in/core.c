@@ -267,7 +267,9 @@ cuCtxPopCurrent_v2 (CUcontext *context)
 {
   ENTER;
   CHECK (depth > 0, INVALID_CONTEXT);
-  *context = stack[--depth];
+  depth--;
+  if (context)
+    *context = stack[depth];
   return CUDA_SUCCESS;
 }
 

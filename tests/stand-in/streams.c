@@ -134,8 +134,14 @@ stream_make_room (CUstream stream)
   stream->blocked = FALSE;
 }
 
-Work *
-stream_push (CUstream stream, Work work)
+static gboolean
+position_reached (Work *work)
+{
+  return !work->from || ((CUstream) work->from)->done >= work->value;
+}
+
+static Work *
+push (CUstream stream, Work work)
 {
   Work *queued = g_memdup2 (&work, sizeof work);
   queued->stream = stream;
@@ -148,6 +154,21 @@ stream_push (CUstream stream, Work work)
       stream->queued++;
     }
   return queued;
+}
+
+/* The legacy stream and each blocking one wait for each other. */
+Work *
+stream_push (CUstream stream, Work work)
+{
+  CUstream legacy = stream->handle.context->legacy;
+  for (GList *link = streams.head; link && !stream->capture && !(stream->flags & CU_STREAM_NON_BLOCKING); link = link->next)
+    {
+      CUstream other = link->data;
+      gboolean is_blocking = other->handle.context == stream->handle.context && !(other->flags & CU_STREAM_NON_BLOCKING);
+      if (is_blocking && (stream == legacy) != (other == legacy) && other->done < other->queued)
+        push (stream, (Work) { position_reached, .from = other, .value = other->queued });
+    }
+  return push (stream, work);
 }
 
 CUresult
@@ -212,12 +233,6 @@ cuStreamSynchronize (CUstream stream)
   REQUIRE (!stream->capture);
   stream_wait (stream);
   return CUDA_SUCCESS;
-}
-
-static gboolean
-position_reached (Work *work)
-{
-  return !work->from || ((CUstream) work->from)->done >= work->value;
 }
 
 static gboolean

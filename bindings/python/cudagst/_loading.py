@@ -62,3 +62,16 @@ def load() -> ModuleType:
         )
     gi.require_version("CudaGst", "1.0")
     return importlib.import_module("gi.repository.CudaGst")
+
+
+def load_video() -> ModuleType:
+    gi = importlib.import_module("gi")
+    if not _places.VIDEO_LIBRARY:
+        raise ImportError("This CudaGst was built without GStreamer. Install its development files, and build again.")
+    try:
+        ctypes.CDLL(_installed(_places.VIDEO_LIBRARY))
+        for namespace in ("Gst", "GstVideo", "CudaGstVideo"):
+            gi.require_version(namespace, "1.0")
+    except (OSError, ValueError) as error:
+        raise ImportError(f"CudaGstVideo needs GStreamer 1.22 or later, with its typelibs: {error}") from error
+    return importlib.import_module("gi.repository.CudaGstVideo")

@@ -1,4 +1,5 @@
 PACKAGE: str
 LIBRARY: str
+VIDEO_LIBRARY: str
 TYPELIBS: str
 OVERRIDES: str

@@ -1,4 +1,4 @@
-"""generate.py GIR OUTPUT: writes the type stub for a GIR. What additions.pyi declares takes the place of the GIR's."""
+"""generate.py GIR OUTPUT: writes the type stub for a GIR. What its additions declare takes the place of the GIR's."""
 
 import ast
 import keyword
@@ -17,10 +17,12 @@ PLAIN = {
     "filename": "str",
     "gpointer": "Any",
     "GLib.Quark": "int",
+    "Gst.ClockTime": "int",
     "GObject.Value": "object",
     "Gio.AsyncReadyCallback": "Callable[..., object]",
     "ReleaseFunc": "Callable[..., object]",
 }
+ADDITIONS = {"CudaGst": "additions.pyi", "CudaGstVideo": "video_additions.pyi"}
 CALLABLES = ("constructor", "function", "method")
 CLASSES = {"class": "_Object", "record": "", "enumeration": "_Enum", "bitfield": "_Flags"}
 
@@ -96,10 +98,9 @@ class Stub:
             yield ast.parse(f"{identifier(node)}: {self.type_of(node)}").body[0]
         yield from (self.function(node, False) for node in children(self.namespace, "function"))
         for node in children(self.namespace, *CLASSES):
-            name, parent = identifier(node), node.get("parent")
-            declared = documented(
-                f"class {name}({parent if parent in self.classes else CLASSES[node.tag.rpartition('}')[2]]})", node
-            )
+            name, parent = identifier(node), node.get("parent", "")
+            is_typed = parent in self.classes or parent.startswith("CudaGst.")
+            declared = documented(f"class {name}({parent if is_typed else CLASSES[node.tag.rpartition('}')[2]]})", node)
             assert isinstance(declared, ast.ClassDef)
             declared.body += merged(list(self.members(node)), additions.get(name, []))
             yield declared
@@ -119,7 +120,7 @@ def merged(introspected: list[ast.stmt], added: list[ast.stmt]) -> list[ast.stmt
 
 def main(gir: Path, output: Path) -> None:
     stub = Stub(children(parse(gir).getroot(), "namespace")[0])
-    module = ast.parse(Path(__file__).with_name("additions.pyi").read_text())
+    module = ast.parse(Path(__file__).with_name(ADDITIONS[stub.namespace.attrib["name"]]).read_text())
     extended = [each for each in module.body if isinstance(each, ast.ClassDef) and each.name in stub.classes]
     module.body = [each for each in module.body if each not in extended]
     module.body += stub.declarations({each.name: each.body for each in extended})

@@ -1,0 +1,46 @@
+//! The two libraries that have an API.
+
+use heck::ToSnakeCase;
+
+use super::api::Class;
+
+#[derive(Clone, Copy)]
+pub enum Namespace {
+    Core,
+    Video,
+}
+
+impl Namespace {
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Core => "CudaGst",
+            Self::Video => "CudaGstVideo",
+        }
+    }
+
+    pub fn symbol(self, suffix: &str) -> String {
+        format!("{}_{suffix}", self.name().to_snake_case())
+    }
+
+    /// The classes of other libraries that its functions take and return.
+    pub fn imported_classes(self) -> Vec<Class> {
+        let names: &[_] = match self {
+            Self::Core => &[],
+            Self::Video => &[
+                ("Context", "CudaGstContext"),
+                ("Stream", "CudaGstStream"),
+                ("Tensor", "CudaGstTensor"),
+                ("gst::Element", "GstElement"),
+                ("gst::Plugin", "GstPlugin"),
+            ],
+        };
+        let class = |&(name, c): &(&str, &str)| Class {
+            namespace: self,
+            name: name.into(),
+            c: c.into(),
+            doc: Vec::new(),
+            boxed: false,
+        };
+        names.iter().map(class).collect()
+    }
+}

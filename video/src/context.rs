@@ -1,0 +1,71 @@
+//! One CUDA context for us and for a pipeline.
+
+use std::sync::{Mutex, PoisonError};
+
+use gst::prelude::*;
+
+use crate::error::{Result, ensure};
+use crate::ffi::cudagst::{Closing, Context};
+use crate::ffi::gst_cuda::CudaContext;
+
+/// The type of the `GstContext`, and also the name of its field.
+pub(crate) const CONTEXT_TYPE: &str = "gst.cuda.context";
+
+impl CudaContext {
+    /// GStreamer's object for `context`. There is one at a time, since its elements compare the objects.
+    pub(crate) fn shared(context: &Context) -> Result<Self> {
+        static SHARED: Mutex<Vec<(u64, glib::WeakRef<gst::Object>)>> = Mutex::new(Vec::new());
+        let handle = context.context()?.handle();
+        let mut shared = SHARED.lock().unwrap_or_else(PoisonError::into_inner);
+        let known = shared.iter().find(|(known, _)| *known == handle).and_then(|(_, object)| object.upgrade());
+        if let Some(known) = known.and_then(Self::from_object) {
+            return Ok(known);
+        }
+        let made = Self::wrapping(context)?;
+        shared.retain(|(known, _)| *known != handle);
+        shared.push((handle, made.object().downgrade()));
+        Ok(made)
+    }
+
+    pub(crate) fn unwrap(context: &gst::ContextRef) -> Option<Self> {
+        Self::from_object(context.structure().get(CONTEXT_TYPE).ok()?)
+    }
+
+    /// The one that `element` has been given or has announced.
+    pub(crate) fn of_element(element: &gst::Element) -> Option<Self> {
+        Self::unwrap(&*element.context(CONTEXT_TYPE)?)
+    }
+
+    pub(crate) fn wrap(&self) -> gst::Context {
+        let mut context = gst::Context::new(CONTEXT_TYPE, true);
+        let fields = context.make_mut().structure_mut();
+        fields.set(CONTEXT_TYPE, self.object());
+        fields.set("cuda-device-id", self.device());
+        context
+    }
+
+    pub(crate) fn check_is(&self, ours: &Context) -> Result<()> {
+        ensure!(
+            self.handle() == ours.handle(),
+            INVALID_CONTEXT,
+            "the pipeline works in another CUDA context; call CudaGstVideo.share_context() before you start it"
+        );
+        Ok(())
+    }
+}
+
+/// Has `element`, which is usually a pipeline, do its CUDA work in `context`. It needs no bus handler.
+///
+/// Call it while the element is in the NULL state. It covers what is added to a bin later, and later starts too.
+pub fn share_context(element: &gst::Element, context: &Context) -> Result<()> {
+    let shared = CudaContext::shared(context)?;
+    ensure!(
+        element.current_state() == gst::State::Null && element.pending_state() == gst::State::VoidPending
+            || CudaContext::of_element(element).is_some_and(|present| present.object() == shared.object()),
+        ILLEGAL_STATE,
+        "{} has been started, and may have chosen a context already; share yours while its state is NULL",
+        element.name()
+    );
+    element.set_context(&shared.wrap());
+    Ok(())
+}

@@ -1,0 +1,23 @@
+//! The element `cudagstkernel`.
+
+mod filter;
+mod negotiation;
+mod running;
+mod settings;
+mod transform;
+
+use glib::prelude::*;
+
+use crate::error::{Result, error};
+use crate::ffi::from_c::check_started;
+
+glib::wrapper! {
+    pub struct KernelElement(ObjectSubclass<transform::Transform>) @extends gst_base::BaseTransform, gst::Element, gst::Object;
+}
+
+/// Makes `cudagstkernel` known to GStreamer in this process, for when the plugin is not on its path. `plugin` is NULL then.
+pub fn register_elements(plugin: Option<&gst::Plugin>) -> Result<()> {
+    check_started()?;
+    gst::Element::register(plugin, "cudagstkernel", gst::Rank::NONE, KernelElement::static_type())
+        .map_err(|failure| error!(INTERNAL, "GStreamer did not take the element: {failure}"))
+}

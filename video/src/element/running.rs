@@ -1,0 +1,98 @@
+//! What the element has from its start to its stop, and its work on each frame.
+
+use gst_video::VideoInfo;
+
+use super::filter::Filter;
+use super::negotiation::{Pool, find_context};
+use super::settings::Settings;
+use crate::error::{Result, ensure, error};
+use crate::ffi::cudagst::{Closing, Context, Stream};
+use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
+use crate::layout::{format_name, format_names, planes_in};
+use crate::mapping::Mapping;
+
+pub(super) struct Running {
+    pub(super) shared: CudaContext,
+    context: Context,
+    pub(super) filter: Filter,
+    pub(super) info: Option<VideoInfo>,
+    /// For the pools. With one stream from upstream to downstream, nothing has to wait.
+    pools_stream: Option<CudaStream>,
+    /// The stream that the last frame was made on, and GStreamer's object for it, unless it is our own.
+    working: (Stream, Option<CudaStream>),
+}
+
+impl Running {
+    pub(super) fn new(element: &gst::Element, settings: &Settings) -> Result<Self> {
+        let shared = find_context(element, settings.device)?;
+        let context = shared.as_ours()?;
+        let (filter, format) = (Filter::new(&context, settings)?, format_name(settings.format));
+        ensure!(
+            format_names(shared.is_modern()).any(|known| known == format),
+            NOT_SUPPORTED,
+            "GStreamer 1.22 cannot keep {format} in CUDA memory; that takes a later one"
+        );
+        let (pools_stream, working) = (shared.new_stream()?, (Stream::new(&context)?, None));
+        Ok(Self { shared, context, filter, info: None, pools_stream, working })
+    }
+
+    pub(super) fn input_pool(&self, caps: &gst::Caps) -> Result<Pool> {
+        Pool::configure(&self.shared, self.shared.new_pool(), caps, (0, 0), self.pools_stream.as_ref())
+    }
+
+    pub(super) fn output_pool(
+        &mut self,
+        caps: &gst::Caps,
+        offered: Option<gst::BufferPool>,
+        counts: (u32, u32),
+    ) -> Result<Pool> {
+        let configure = |pool| Pool::configure(&self.shared, pool, caps, counts, self.pools_stream.as_ref());
+        let offered = offered.filter(|pool| self.shared.owns_pool(pool)).and_then(|pool| configure(pool).ok());
+        let pool = offered.map_or_else(|| configure(self.shared.new_pool()), Ok)?;
+        self.pools_stream.clone_from(&pool.stream);
+        Ok(pool)
+    }
+
+    fn work_on(&mut self, wanted: Option<CudaStream>) -> Result<()> {
+        if self.working.1 != wanted {
+            let stream = match &wanted {
+                Some(theirs) => Stream::wrapping(&self.context, theirs)?,
+                None => Stream::new(&self.context)?,
+            };
+            std::mem::replace(&mut self.working, (stream, wanted)).0.close();
+        }
+        Ok(())
+    }
+
+    pub(super) fn run(&mut self, input: &gst::Buffer, output: &gst::BufferRef, seconds: f64) -> Result<()> {
+        let info = self.info.clone().ok_or_else(|| error!(ILLEGAL_STATE, "a frame came before its caps"))?;
+        let (in_planes, out_planes) = (planes_in(&info, input)?, planes_in(&info, output)?);
+        ensure!(in_planes.iter().all(|plane| plane.pitch > 0), NOT_SUPPORTED, "the frame's rows run backwards");
+        let memory = output.iter_memories().next().and_then(CudaMemory::of);
+        let memory = memory.ok_or_else(|| error!(INTERNAL, "the output is not in CUDA memory"))?;
+        self.work_on(memory.stream())?;
+
+        // The output is on this stream, so whoever gets it next is behind the kernel, and its buffer needs no hold.
+        let (stream, theirs) = &self.working;
+        let (from, to) = (Mapping::new(stream, input, false)?, Mapping::in_place(stream, memory, true, ())?);
+        let mut planes = Vec::new();
+        for (in_plane, out_plane) in in_planes.iter().zip(&out_planes) {
+            planes.extend([(from.bytes_of(in_plane)?, in_plane.pitch), (to.bytes_of(out_plane)?, out_plane.pitch)]);
+        }
+        self.filter.launch(stream, &planes, [info.width(), info.field_height()], seconds)?;
+        // Memory with no stream is taken to be finished.
+        if theirs.is_none() { stream.synchronize() } else { Ok(()) }
+    }
+
+    /// A kernel's fault shows only at a later call.
+    pub(super) fn finish(&self) -> Result<()> {
+        self.working.0.synchronize()
+    }
+}
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        // In GJS, a wrapped handle that is only dropped waits for the main loop.
+        self.working.0.close();
+    }
+}

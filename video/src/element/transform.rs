@@ -1,0 +1,244 @@
+//! The element as GStreamer sees it.
+
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+
+use gst::prelude::*;
+use gst_base::prelude::*;
+use gst_base::subclass::BaseTransformMode;
+use gst_base::subclass::prelude::*;
+use gst_video::{VideoCropMeta, VideoFormat, VideoMeta};
+
+use super::running::Running;
+use super::settings::Settings;
+use crate::context::CONTEXT_TYPE;
+use crate::error::{Error, Result, error};
+use crate::ffi::as_gerror;
+use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
+use crate::layout::{format_name, format_names, read_caps};
+
+static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
+    gst::DebugCategory::new("cudagstkernel", gst::DebugColorFlags::empty(), Some("CUDA kernel filter"))
+});
+
+#[derive(Default)]
+pub struct Transform {
+    settings: Mutex<Settings>,
+    has_new_parameters: AtomicBool,
+    /// What queries need, apart from `running`, which a frame can keep locked for long.
+    started_with: Mutex<Option<(VideoFormat, CudaContext)>>,
+    running: Mutex<Option<Running>>,
+}
+
+fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
+    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+}
+
+fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {
+    let (any_size, caps) =
+        (gst::IntRange::new(1, i32::MAX), gst::Caps::builder("video/x-raw").features([CAPS_FEATURE]));
+    caps.field("format", formats).field("width", any_size).field("height", any_size).build()
+}
+
+impl Transform {
+    fn with_running<T>(&self, work: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
+        work(locked(&self.running).as_mut().ok_or_else(|| error!(ILLEGAL_STATE, "the element is stopped"))?)
+    }
+
+    /// No lock may be held, since a bus handler can call back.
+    fn post_error(&self, failure: &Error) {
+        let _ = self
+            .obj()
+            .post_message(gst::message::Error::builder_from_error(as_gerror(failure)).src(&*self.obj()).build());
+    }
+
+    fn reported<T>(&self, outcome: Result<T>) -> std::result::Result<T, gst::LoggableError> {
+        outcome.map_err(|failure| {
+            self.post_error(&failure);
+            gst::loggable_error!(CATEGORY, "{}", failure.message)
+        })
+    }
+
+    fn begin(&self) -> Result<()> {
+        self.has_new_parameters.store(false, Relaxed);
+        let settings = locked(&self.settings).clone();
+        let running = Running::new(self.obj().upcast_ref(), &settings)?;
+        *locked(&self.started_with) = Some((settings.format, running.shared.clone()));
+        *locked(&self.running) = Some(running);
+        Ok(())
+    }
+
+    fn end(&self) {
+        locked(&self.started_with).take();
+        let running = locked(&self.running).take();
+        // GStreamer may destroy its context next. A fault has been reported by now, or is of no more interest.
+        let _ = running.map(|running| running.finish());
+    }
+
+    fn take_up_new_parameters(&self) {
+        if !self.has_new_parameters.swap(false, Relaxed) {
+            return;
+        }
+        let parameters = locked(&self.settings).parameters.clone();
+        if let Err(failure) = self.with_running(|running| running.filter.set_parameters(parameters.as_deref())) {
+            let warning = as_gerror(&failure.while_doing("the parameters stay as they were"));
+            let _ =
+                self.obj().post_message(gst::message::Warning::builder_from_error(warning).src(&*self.obj()).build());
+        }
+    }
+}
+
+#[glib::object_subclass]
+impl ObjectSubclass for Transform {
+    const NAME: &'static str = "CudaGstVideoKernelElement";
+    type Type = super::KernelElement;
+    type ParentType = gst_base::BaseTransform;
+}
+
+impl ObjectImpl for Transform {
+    fn properties() -> &'static [glib::ParamSpec] {
+        static SPECS: LazyLock<Vec<glib::ParamSpec>> = LazyLock::new(Settings::specs);
+        &SPECS
+    }
+
+    fn set_property(&self, _: usize, value: &glib::Value, spec: &glib::ParamSpec) {
+        locked(&self.settings).set(spec.name(), value);
+        self.has_new_parameters.fetch_or(spec.name() == "parameters", Relaxed);
+    }
+
+    fn property(&self, _: usize, spec: &glib::ParamSpec) -> glib::Value {
+        locked(&self.settings).get(spec.name())
+    }
+}
+
+impl GstObjectImpl for Transform {}
+
+impl ElementImpl for Transform {
+    fn metadata() -> Option<&'static gst::subclass::ElementMetadata> {
+        static METADATA: LazyLock<gst::subclass::ElementMetadata> = LazyLock::new(|| {
+            let (kind, what) = ("Filter/Effect/Video/Hardware", "Runs your CUDA kernel on each frame");
+            gst::subclass::ElementMetadata::new("CUDA kernel", kind, what, "The CudaGst project")
+        });
+        Some(&METADATA)
+    }
+
+    fn pad_templates() -> &'static [gst::PadTemplate] {
+        static TEMPLATES: LazyLock<Vec<gst::PadTemplate>> = LazyLock::new(|| {
+            let formats = format_names(true).filter(|name| VideoFormat::from_string(name) != VideoFormat::Unknown);
+            let caps = caps_with(gst::List::new(formats));
+            let template =
+                |(name, direction)| gst::PadTemplate::new(name, direction, gst::PadPresence::Always, &caps).ok();
+            [("sink", gst::PadDirection::Sink), ("src", gst::PadDirection::Src)]
+                .into_iter()
+                .filter_map(template)
+                .collect()
+        });
+        &TEMPLATES
+    }
+
+    // Not in `start`, whose errors cannot be of CudaGst's domain.
+    fn change_state(
+        &self,
+        change: gst::StateChange,
+    ) -> std::result::Result<gst::StateChangeSuccess, gst::StateChangeError> {
+        if change == gst::StateChange::ReadyToPaused {
+            self.reported(self.begin()).map_err(|_| gst::StateChangeError)?;
+        }
+        let outcome = self.parent_change_state(change);
+        if change.next() <= gst::State::Ready || change == gst::StateChange::ReadyToPaused && outcome.is_err() {
+            self.end();
+        }
+        outcome
+    }
+}
+
+impl BaseTransformImpl for Transform {
+    const MODE: BaseTransformMode = BaseTransformMode::NeverInPlace;
+    const PASSTHROUGH_ON_SAME_CAPS: bool = false;
+    const TRANSFORM_IP_ON_PASSTHROUGH: bool = false;
+
+    fn transform_caps(&self, _: gst::PadDirection, caps: &gst::Caps, filter: Option<&gst::Caps>) -> Option<gst::Caps> {
+        let started_with = locked(&self.started_with).as_ref().map(|(format, _)| *format);
+        let format = started_with.unwrap_or_else(|| locked(&self.settings).format);
+        let ours = caps.intersect_with_mode(&caps_with(format_name(format)), gst::CapsIntersectMode::First);
+        Some(filter.map_or(ours.clone(), |filter| filter.intersect_with_mode(&ours, gst::CapsIntersectMode::First)))
+    }
+
+    fn set_caps(&self, caps: &gst::Caps, _: &gst::Caps) -> std::result::Result<(), gst::LoggableError> {
+        self.reported(self.with_running(|running| read_caps(caps).map(|info| running.info = Some(info))))
+    }
+
+    fn unit_size(&self, caps: &gst::Caps) -> Option<usize> {
+        read_caps(caps).ok().map(|info| info.size())
+    }
+
+    fn query(&self, direction: gst::PadDirection, query: &mut gst::QueryRef) -> bool {
+        if let gst::QueryViewMut::Context(query) = query.view_mut()
+            && query.context_type() == CONTEXT_TYPE
+        {
+            let started_with = locked(&self.started_with).as_ref().map(|(_, context)| context.clone());
+            if let Some(context) = started_with.or_else(|| CudaContext::of_element(self.obj().upcast_ref())) {
+                query.set_context(&context.wrap());
+                return true;
+            }
+        }
+        BaseTransformImplExt::parent_query(self, direction, query)
+    }
+
+    fn propose_allocation(
+        &self,
+        _: Option<&gst::query::Allocation>,
+        query: &mut gst::query::Allocation,
+    ) -> std::result::Result<(), gst::LoggableError> {
+        query.add_allocation_meta::<VideoMeta>(None);
+        if let (Some(caps), true) = query.get_owned() {
+            let pool = self.with_running(|running| running.input_pool(&caps));
+            let pool = pool.map_err(|failure| gst::loggable_error!(CATEGORY, "{}", failure.message))?;
+            query.add_allocation_pool(Some(&pool.pool), pool.size, 0, 0);
+        }
+        Ok(())
+    }
+
+    fn decide_allocation(&self, query: &mut gst::query::Allocation) -> std::result::Result<(), gst::LoggableError> {
+        let caps = query.get_owned().0.ok_or_else(|| gst::loggable_error!(CATEGORY, "the query has no caps"))?;
+        let (offered, _, least, most) = query.allocation_pools().next().unwrap_or_default();
+        let pool = self.reported(self.with_running(|running| running.output_pool(&caps, offered, (least, most))))?;
+        while query.allocation_pools().next().is_some() {
+            query.remove_nth_allocation_pool(0);
+        }
+        query.add_allocation_pool(Some(&pool.pool), pool.size, least, most);
+        Ok(())
+    }
+
+    /// What is said of the picture's places still holds, but for a crop, which the kernel is given the result of.
+    fn transform_meta<'a>(
+        &self,
+        _: &mut gst::BufferRef,
+        meta: gst::MetaRef<'a, gst::Meta>,
+        _: &'a gst::BufferRef,
+    ) -> bool {
+        meta.api() != VideoCropMeta::meta_api()
+            && meta.tags().iter().all(|tag| ["video", "size", "orientation"].contains(&tag.as_str()))
+    }
+
+    fn sink_event(&self, event: gst::Event) -> bool {
+        if event.type_() == gst::EventType::Eos && self.reported(self.with_running(|running| running.finish())).is_err()
+        {
+            return false;
+        }
+        self.parent_sink_event(event)
+    }
+
+    fn transform(
+        &self,
+        input: &gst::Buffer,
+        output: &mut gst::BufferRef,
+    ) -> std::result::Result<gst::FlowSuccess, gst::FlowError> {
+        self.take_up_new_parameters();
+        let segment = self.obj().segment();
+        let time = segment.downcast_ref::<gst::ClockTime>().and_then(|segment| segment.to_stream_time(input.pts()));
+        let ran =
+            self.with_running(|running| running.run(input, output, time.map_or(0.0, gst::ClockTime::seconds_f64)));
+        self.reported(ran).map(|()| gst::FlowSuccess::Ok).map_err(|_| gst::FlowError::Error)
+    }
+}

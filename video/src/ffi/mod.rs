@@ -1,0 +1,35 @@
+//! The C boundaries: towards callers, towards libcudagst, and towards GStreamer's CUDA library.
+
+mod class;
+pub(crate) mod cudagst;
+pub(crate) mod from_c;
+pub(crate) mod gst_cuda;
+mod guard;
+mod memory_map;
+pub(crate) mod property;
+
+pub(crate) use class::class;
+pub(crate) use guard::{as_gerror, guard};
+pub(crate) use memory_map::{MemoryMap, count_holders};
+
+pub(crate) mod to_c {
+    use glib::prelude::*;
+
+    pub(crate) fn object(object: impl IsA<glib::Object>) -> *mut gobject_sys::GObject {
+        glib::translate::IntoGlibPtr::into_glib_ptr(object.upcast::<glib::Object>())
+    }
+}
+
+/// What C calls to drop a value that it was given.
+type Release = unsafe extern "C" fn(glib_sys::gpointer);
+
+/// The callback and the data with which C can drop `value`, once, on any thread.
+fn hand_over<T: Send + 'static>(value: T) -> (Release, glib_sys::gpointer) {
+    unsafe extern "C" fn release<T>(data: glib_sys::gpointer) {
+        // SAFETY: it is the box from below, and this is the one call.
+        let value = std::panic::AssertUnwindSafe(unsafe { Box::from_raw(data.cast::<T>()) });
+        // There is nobody to tell.
+        let _ = std::panic::catch_unwind(|| drop(value));
+    }
+    (release::<T>, Box::into_raw(Box::new(value)).cast())
+}

@@ -1,0 +1,68 @@
+//! Frames straight from an appsink and into an appsrc, so that no garbage collector gets to hold their buffers.
+
+use std::time::Duration;
+
+use gst::prelude::*;
+
+use super::Frame;
+use super::object::Picture;
+use crate::error::{Result, code, ensure};
+use crate::ffi::cudagst::{Closing, Stream};
+use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
+use crate::mapping::{usable_context, wait_until_unshared};
+
+/// Enough for the thread that delivered a buffer to let go of it.
+const PATIENCE: Duration = Duration::from_micros(500);
+
+fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()> {
+    let is_one = glib::Type::from_name(class).is_some_and(|class| element.type_().is_a(class));
+    ensure!(is_one, INVALID_VALUE, "{} is a {}, not an {factory}", element.name(), element.type_());
+    Ok(())
+}
+
+impl Frame {
+    /// The next frame of an appsink, as `new_from_sample()` gives it. It waits for up to `timeout` nanoseconds.
+    ///
+    /// It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If a `writable` frame's
+    /// buffer is shared, the frame has a copy of it.
+    pub fn pull(
+        stream: &Stream,
+        sink: &gst::Element,
+        writable: bool,
+        timeout: Option<gst::ClockTime>,
+    ) -> Result<Option<Self>> {
+        check_class(sink, "GstAppSink", "appsink")?;
+        usable_context(stream)?;
+        let Some(sample) = sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&timeout]) else {
+            return Ok(None);
+        };
+        let mut picture = Picture::of(&sample)?;
+        let unshared = if writable { wait_until_unshared(&picture.buffer, PATIENCE) } else { Ok(()) };
+        match unshared.and_then(|()| picture.map(stream, writable)) {
+            Err(failure) if failure.code == code::NOT_PERMITTED && writable => {
+                picture.buffer = picture.buffer.copy_deep().map_err(|_| failure)?;
+                picture.map(stream, true).map(Some)
+            }
+            mapped => mapped.map(Some),
+        }
+    }
+
+    /// Closes the frame, as `into_buffer()` does, and pushes it into an appsrc, with its caps.
+    ///
+    /// It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
+    pub fn push(&self, source: &gst::Element) -> Result<()> {
+        check_class(source, "GstAppSrc", "appsrc")?;
+        let is_on_gpu =
+            self.get_caps().is_some_and(|caps| caps.features(0).is_some_and(|it| it.contains(CAPS_FEATURE)));
+        let mut bins = std::iter::successors(Some(source.clone()), |element| element.parent()?.downcast().ok());
+        if let (true, Some(theirs)) = (is_on_gpu, bins.find_map(|element| CudaContext::of_element(&element))) {
+            theirs.check_is(&self.context()?)?;
+        }
+        let (buffer, caps) = self.hand_over()?;
+        let sample = gst::Sample::builder().buffer(&buffer).caps(&caps).build();
+        drop(buffer);
+        let flow = source.emit_by_name::<gst::FlowReturn>("push-sample", &[&sample]);
+        ensure!(flow == gst::FlowReturn::Ok, ILLEGAL_STATE, "{} did not take the frame: {flow:?}", source.name());
+        Ok(())
+    }
+}

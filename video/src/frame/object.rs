@@ -1,0 +1,257 @@
+use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::time::Duration;
+
+use gst_video::{VideoFormat, VideoInfo};
+
+use crate::error::{Error, Result, code, ensure, error};
+use crate::ffi::class;
+use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
+use crate::layout::{Plane, check_kinds, planes_in, read_caps};
+use crate::mapping::{Mapping, usable_context, wait_until_unshared};
+
+/// How long a writer waits for a buffer's other holders.
+const PATIENCE: Duration = Duration::from_millis(200);
+
+class! {
+    /// A video frame on the GPU, whose planes are tensors.
+    ///
+    /// Closing it closes the planes that it gave out, and their buffers. GStreamer gets its buffer back once every
+    /// other view of them is gone too, and all work on them is done.
+    pub struct Frame(Life);
+}
+
+#[derive(Default)]
+struct Life {
+    state: Arc<Shared>,
+    was_opened: std::sync::OnceLock<()>,
+}
+
+#[derive(Default)]
+struct Shared(Mutex<Option<State>>);
+
+impl Shared {
+    fn lock(&self) -> MutexGuard<'_, Option<State>> {
+        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn take(&self) -> Option<State> {
+        self.lock().take()
+    }
+}
+
+/// A frame that is only dropped leaves its planes open. This runs before `OnClose`, as a subclass's end does.
+impl Drop for Life {
+    fn drop(&mut self) {
+        if let Some(mut state) = self.state.take() {
+            state.mapping.publish().unwrap_or_else(log_lost_edits);
+        }
+    }
+}
+
+struct OnClose(Arc<Shared>);
+
+impl Drop for OnClose {
+    fn drop(&mut self) {
+        if let Some(mut state) = self.0.take() {
+            state.end().unwrap_or_else(log_lost_edits);
+        }
+    }
+}
+
+fn log_lost_edits(failure: Error) {
+    gst::error!(gst::CAT_DEFAULT, "a frame's edits may not have reached its buffer: {}", failure.message);
+}
+
+pub(super) struct State {
+    caps: gst::Caps,
+    info: VideoInfo,
+    buffer: gst::Buffer,
+    pts: Option<gst::ClockTime>,
+    duration: Option<gst::ClockTime>,
+    mapping: Mapping,
+    /// Each with what was last given out for it.
+    planes: Vec<(Plane, Option<(Buffer, Tensor)>)>,
+}
+
+impl State {
+    pub(super) fn new(
+        caps: gst::Caps,
+        info: VideoInfo,
+        buffer: gst::Buffer,
+        mapping: Mapping,
+        planes: Vec<Plane>,
+    ) -> Self {
+        let planes = planes.into_iter().map(|plane| (plane, None)).collect();
+        Self { caps, info, pts: buffer.pts(), duration: buffer.duration(), buffer, mapping, planes }
+    }
+
+    /// A garbage collector would keep the planes, and with them the buffer, for long.
+    fn end(&mut self) -> Result<()> {
+        for (bytes, tensor) in self.planes.iter().filter_map(|(_, given)| given.as_ref()) {
+            bytes.close();
+            tensor.close();
+        }
+        self.mapping.publish()
+    }
+}
+
+/// A sample's parts.
+pub(super) struct Picture {
+    caps: gst::Caps,
+    info: VideoInfo,
+    pub(super) buffer: gst::Buffer,
+}
+
+impl Picture {
+    pub(super) fn of(sample: &gst::Sample) -> Result<Self> {
+        let caps = sample.caps_owned().ok_or_else(|| error!(INVALID_VALUE, "the sample has no caps"))?;
+        let info = read_caps(&caps)?;
+        let buffer = sample.buffer_owned().ok_or_else(|| error!(INVALID_VALUE, "the sample has no buffer"))?;
+        check_kinds(&buffer).map(|()| Self { caps, info, buffer })
+    }
+
+    pub(super) fn map(&self, stream: &Stream, writable: bool) -> Result<Frame> {
+        let context = usable_context(stream)?;
+        let planes = planes_in(&self.info, &self.buffer)?;
+        let mapping = Mapping::new(stream, &self.buffer, writable)?;
+        Frame::of(&context, State::new(self.caps.clone(), self.info.clone(), self.buffer.clone(), mapping, planes))
+    }
+}
+
+impl Frame {
+    pub(super) fn of(context: &Context, state: State) -> Result<Self> {
+        let frame = glib::Object::new::<Self>();
+        let life = frame.inner();
+        *life.state.lock() = Some(state);
+        life.was_opened.get_or_init(|| ());
+        frame.open(context, OnClose(life.state.clone())).map(|()| frame)
+    }
+
+    fn unusable(&self) -> Error {
+        match self.inner().was_opened.get() {
+            Some(()) => error!(CLOSED, "the Frame is closed"),
+            None => error!(
+                INVALID_HANDLE,
+                "the Frame is empty, as g_object_new leaves it; make it with one of its constructors"
+            ),
+        }
+    }
+
+    fn with<T>(&self, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        work(self.inner().state.lock().as_mut().ok_or_else(|| self.unusable())?)
+    }
+
+    fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {
+        self.inner().state.lock().as_ref().map(read)
+    }
+
+    /// Closes the frame, and gives its buffer and its caps.
+    pub(super) fn hand_over(&self) -> Result<(gst::Buffer, gst::Caps)> {
+        let mut state = self.inner().state.take().ok_or_else(|| self.unusable())?;
+        let ended = state.end();
+        self.close();
+        let State { mut buffer, caps, pts, duration, mapping, .. } = state;
+        // That may leave the buffer with one holder, which spares it the copy of its metadata.
+        drop(mapping);
+        if (pts, duration) != (buffer.pts(), buffer.duration()) {
+            let buffer = buffer.make_mut();
+            buffer.set_pts(pts);
+            buffer.set_duration(duration);
+        }
+        ended.map(|()| (buffer, caps))
+    }
+
+    /// The frame in `sample`, for work on `stream` or behind it. That is made to wait for the frame's producer.
+    ///
+    /// CUDA memory is used in place, and system memory is uploaded. A `writable` frame's buffer must have no holder but
+    /// the sample. Its edits reach the buffer when it is closed or dropped, which for system memory waits for them.
+    pub fn new_from_sample(stream: &Stream, sample: &gst::Sample, writable: bool) -> Result<Self> {
+        let picture = Picture::of(sample)?;
+        let mapped = match writable {
+            true => wait_until_unshared(&picture.buffer, PATIENCE).and_then(|()| picture.map(stream, true)),
+            false => picture.map(stream, false),
+        };
+        mapped.map_err(|failure| match failure.code {
+            code::NOT_PERMITTED => failure.while_doing("the buffer is shared, so it cannot be written to"),
+            _ => failure,
+        })
+    }
+
+    /// A plane, counted from 0, of the shape [rows, columns], or [rows, columns, channels] if it has several.
+    ///
+    /// Its rows may be padded. For a kernel, its `get_buffer()` starts at its first row, and its first stride is the pitch.
+    pub fn get_plane(&self, index: u32) -> Result<Tensor> {
+        self.with(|state| {
+            let (count, name) = (state.planes.len(), state.info.name());
+            ensure!((index as usize) < count, INVALID_VALUE, "the index is {index}, and {name} has {count} planes");
+            let (plane, given) = &mut state.planes[index as usize];
+            let bytes = match given.take() {
+                Some((bytes, tensor)) if !bytes.is_closed() && !tensor.is_closed() => {
+                    return Ok(given.insert((bytes, tensor)).1.clone());
+                }
+                Some((bytes, _)) if !bytes.is_closed() => bytes,
+                _ => state.mapping.bytes_of(plane)?,
+            };
+            let tensor = Tensor::over(&bytes, &plane.place().1)?;
+            Ok(given.insert((bytes, tensor)).1.clone())
+        })
+    }
+
+    /// How many planes the format has.
+    pub fn get_n_planes(&self) -> u32 {
+        self.peek(|state| state.planes.len() as u32).unwrap_or(0)
+    }
+
+    /// The format of the pixels.
+    pub fn get_format(&self) -> VideoFormat {
+        self.peek(|state| state.info.format()).unwrap_or(VideoFormat::Unknown)
+    }
+
+    /// The width in pixels.
+    pub fn get_width(&self) -> u32 {
+        self.peek(|state| state.info.width()).unwrap_or(0)
+    }
+
+    /// The height in pixels. Where fields come in buffers of their own, it is the field's.
+    pub fn get_height(&self) -> u32 {
+        self.peek(|state| state.info.field_height()).unwrap_or(0)
+    }
+
+    /// The caps, which also say how to read the colours.
+    pub fn get_caps(&self) -> Option<gst::Caps> {
+        self.peek(|state| state.caps.clone())
+    }
+
+    /// Whether the planes can be written to.
+    pub fn is_writable(&self) -> bool {
+        self.peek(|state| state.mapping.is_writable()).unwrap_or(false)
+    }
+
+    /// Whether it has a timestamp. GJS cannot hold `GST_CLOCK_TIME_NONE` exactly, and warns of that.
+    pub fn has_pts(&self) -> bool {
+        self.get_pts().is_some()
+    }
+
+    /// The presentation timestamp in nanoseconds, or `GST_CLOCK_TIME_NONE`.
+    pub fn get_pts(&self) -> Option<gst::ClockTime> {
+        self.peek(|state| state.pts)?
+    }
+
+    /// The duration in nanoseconds, or `GST_CLOCK_TIME_NONE`.
+    pub fn get_duration(&self) -> Option<gst::ClockTime> {
+        self.peek(|state| state.duration)?
+    }
+
+    /// Sets the timestamp and the duration that `into_buffer()` and `push()` give the buffer.
+    pub fn set_times(&self, pts: Option<gst::ClockTime>, duration: Option<gst::ClockTime>) -> Result<()> {
+        self.with(|state| {
+            (state.pts, state.duration) = (pts, duration);
+            Ok(())
+        })
+    }
+
+    /// Closes the frame and gives its buffer, with any edits. Unlike `close()`, it reports a failure to deliver those.
+    pub fn into_buffer(&self) -> Result<gst::Buffer> {
+        self.hand_over().map(|(buffer, _)| buffer)
+    }
+}
