@@ -11,6 +11,7 @@ from measure_interop import measure_interop
 from measure_launch import measure_import, measure_launches, measure_start_up
 from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
 from measure_ordering import measure_ordering
+from measure_video import measure_video
 
 
 def is_installed(module: str) -> bool:
@@ -33,13 +34,14 @@ def main() -> None:
         "interop": lambda: measure_interop(max(2, options.rounds // 4)),
         "exchange": lambda: measure_exchange(options.rounds, peers),
         "all-reduce": lambda: measure_all_reduce(max(2, options.rounds // 8), peers),
+        "video": lambda: measure_video(options.repeats, peers),
         "endurance": measure_endurance,
     }
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; by default, all")
     parser.add_argument("--rounds", type=int, default=200, help="batches of launches or allocations for each row")
     parser.add_argument(
-        "--repeats", type=int, default=9, help="starts of Python, or batches of transfers, for each row"
+        "--repeats", type=int, default=9, help="starts of Python, batches of transfers, or runs of a clip"
     )
     options = parser.parse_args()
     if min(options.rounds, options.repeats) < 2:

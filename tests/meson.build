@@ -7,6 +7,23 @@ executable('rank-vala', 'vala/rank.vala', kwargs: vala_program)
 executable('test-interop-c', 'c/interop.c', kwargs: c_program + {'dependencies': [c_program['dependencies'], headless]})
 executable('test-interop-vala', 'vala/interop.vala',
   kwargs: vala_program + {'dependencies': [vala_program['dependencies'], headless, headless_vapi]})
+executable('test-video-c', 'c/video.c', kwargs: c_program + {'dependencies': cudagst_video})
+executable('test-video-vala', 'vala/video.vala',
+  kwargs: vala_program + {'dependencies': [vala_program['dependencies'], cudagst_video, video_vapi]})
+
+ffmpeg = find_program('ffmpeg', required: false)
+clips = [
+  '322x242-yuv420p-30.h264', '640x360-yuv420p-30.h264', '1920x1080-yuv420p-300.h264', '3840x2160-yuv420p-120.h264',
+  '322x242-yuv420p-30.h265', '322x242-yuv420p10le-30.h265', '321x243-yuv444p-30.h265',
+]
+foreach clip : ffmpeg.found() ? clips : []
+  custom_target(
+    output: clip,
+    command: [find_program('make-clip'), ffmpeg, '@OUTPUT@'],
+    install: get_option('installed_tests'),
+    install_dir: tests_dir / 'clips',
+  )
+endforeach
 
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')

@@ -1,5 +1,6 @@
 //! A context, and making it current for the length of a call.
 
+use std::marker::PhantomData;
 use std::ptr::null_mut;
 use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
@@ -39,7 +40,7 @@ pub(super) enum Discarded {
 pub(crate) struct Current {
     pub(super) cuda: &'static Cuda,
     pub(super) context: &'static Context,
-    previous: CUcontext,
+    _switch: Switch,
 }
 
 impl Context {
@@ -63,10 +64,10 @@ impl Context {
         if let Some(context) = known.iter().find(|context| context.id == id) {
             return Ok(context);
         }
-        let (previous, mut device) = (switch(cuda, raw)?, 0);
-        // SAFETY: writes one integer, and then restores the thread's own context.
-        let (asked, _) = unsafe { (cuda.cuCtxGetDevice(&mut device), cuda.cuCtxSetCurrent(previous)) };
-        asked.ok()?;
+        let (switch, mut device) = (Switch::to(cuda, raw)?, 0);
+        // SAFETY: writes one integer.
+        unsafe { cuda.cuCtxGetDevice(&mut device) }.ok()?;
+        drop(switch);
         let context = Self {
             cuda,
             handle: raw as usize,
@@ -102,7 +103,7 @@ impl Context {
     #[inline(always)]
     pub(crate) fn enter(&'static self) -> Result<Current> {
         self.check_usable()?;
-        Ok(Current { cuda: self.cuda, context: self, previous: switch(self.cuda, self.raw())? })
+        Ok(Current { cuda: self.cuda, context: self, _switch: Switch::to(self.cuda, self.raw())? })
     }
 
     pub(super) fn discard(&self, handle: Discarded) {
@@ -153,28 +154,45 @@ impl Context {
     }
 }
 
-/// Makes `context` current and returns what was. Replacing the top of the thread's stack and putting it
-/// back is a third faster than pushing and popping.
-#[inline(always)]
-fn switch(cuda: &Cuda, context: CUcontext) -> Result<CUcontext> {
-    let mut previous = null_mut();
-    // SAFETY: the first writes one handle, and `context` is alive.
-    unsafe {
-        cuda.cuCtxGetCurrent(&mut previous).ok()?;
-        if previous != context {
-            cuda.cuCtxSetCurrent(context).ok()?;
-        }
-    }
-    Ok(previous)
+/// A change of the thread's context, which dropping it undoes.
+enum Switch {
+    /// The marker keeps it on its thread.
+    Needless(PhantomData<CUcontext>),
+    /// The thread had none. This is a third faster than a push and a pop.
+    Set(&'static Cuda),
+    /// The thread's own could not be set again if it has been destroyed, as GStreamer's nvcodec leaves one.
+    Pushed(&'static Cuda),
 }
 
-impl Drop for Current {
+impl Switch {
+    #[inline(always)]
+    fn to(cuda: &'static Cuda, context: CUcontext) -> Result<Self> {
+        let mut previous = null_mut();
+        // SAFETY: the first writes one handle, and `context` is alive.
+        unsafe {
+            cuda.cuCtxGetCurrent(&mut previous).ok()?;
+            if previous == context {
+                Ok(Self::Needless(PhantomData))
+            } else if previous.is_null() {
+                cuda.cuCtxSetCurrent(context).ok().map(|()| Self::Set(cuda))
+            } else {
+                cuda.cuCtxPushCurrent_v2(context).ok().map(|()| Self::Pushed(cuda))
+            }
+        }
+    }
+}
+
+impl Drop for Switch {
     #[inline(always)]
     fn drop(&mut self) {
-        if self.previous != self.context.raw() {
-            // SAFETY: it was this thread's context, or NULL, a moment ago.
-            let _ = unsafe { self.cuda.cuCtxSetCurrent(self.previous) };
-        }
+        // SAFETY: the first takes no pointer, and the second writes one handle.
+        let _ = unsafe {
+            match self {
+                Self::Needless(_) => return,
+                Self::Set(cuda) => cuda.cuCtxSetCurrent(null_mut()),
+                Self::Pushed(cuda) => cuda.cuCtxPopCurrent_v2(&mut null_mut()),
+            }
+        };
     }
 }
 

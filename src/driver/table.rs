@@ -80,6 +80,8 @@ table! { Cuda, cuda, CUresult;
 
     cuCtxGetCurrent(context: *mut CUcontext);
     cuCtxSetCurrent(context: CUcontext);
+    cuCtxPushCurrent_v2(context: CUcontext);
+    cuCtxPopCurrent_v2(context: *mut CUcontext);
     cuCtxGetId(context: CUcontext, id: *mut u64);
     cuCtxGetDevice(device: *mut CUdevice);
     cuCtxSynchronize();

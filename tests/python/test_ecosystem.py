@@ -7,6 +7,7 @@ import sys
 import time
 from types import SimpleNamespace
 
+import gstreamer
 import numpy as np
 import pytest
 from support import MIB, ONE, CudaGst, fails, foreign, free_memory, held, kernel_from, make, needs_gpu
@@ -313,3 +314,22 @@ def test_we_share_pytorchs_context(context):
     torch = pytest.importorskip("torch")
     torch.ones(1, device="cuda")
     assert make("cuCtxGetCurrent") == context.get_handle()
+
+
+@pytest.mark.parametrize("on_side_stream", [False, True])
+@pytest.mark.parametrize("library", ["torch", "cupy"])
+def test_a_frames_buffer_waits_for_the_stream_that_took_its_plane(context, stream, library, on_side_stream):
+    peer = {"torch": torch_peer, "cupy": cupy_peer}[library]()
+    [values] = planes = gstreamer.random_planes("RGBA", [(2, 33, 4)])
+    pool = gstreamer.Pool(gstreamer.shared(context), gstreamer.new_caps("RGBA", 33, 2, gstreamer.CUDA), 1)
+    with pool, peer.side_stream() if on_side_stream else contextlib.nullcontext(0) as handle:
+        frame = gstreamer.Frame.new_from_sample(stream, pool.sample(planes), False)
+        # The first use loads a kernel, which waits for every stream.
+        assert peer.download(peer.take(frame.get_plane(0)) + 1).tolist() == (values + 1).tolist()
+        with held(foreign(context, handle)):
+            result = peer.take(frame.get_plane(0)) + 1
+            frame.close()
+            time.sleep(0.05)
+            assert not pool.take()
+        gstreamer.fill(gstreamer.eventually(pool.take), pool.caps, [~values])
+        assert peer.download(result).tolist() == (values + 1).tolist()

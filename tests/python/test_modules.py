@@ -176,3 +176,14 @@ def test_a_late_template_never_gets_its_own_copy_of_a_variable(context, source):
     module = Module.new(context, program.instantiate(["get<int>", "get<char>"]))
     assert module.list_kernels() == ["get<char>", "get<int>"]
     assert module.get_kernel("get<int>").get_signature() == ["int*"]
+
+
+def test_the_names_of_parameters(context):
+    source = """#define KERNEL(name) __global__ void name(int hidden)
+        namespace n { template <class T> __global__ void named(const T *__restrict__ in, unsigned, T scale = 1) {} }
+        __global__ void twin(int a) {} __global__ void twin(float b) {} KERNEL(made) {}"""
+    module = CudaGst.Module.new_from_source(context, source, None)
+    assert module.get_parameter_names("n::named<float>") == ["in", "", "scale"]
+    assert module.get_parameter_names("twin(int)") == module.get_parameter_names("made") == [""]
+    with fails("NOT_FOUND", "absent"):
+        module.get_parameter_names("absent")

@@ -71,25 +71,29 @@ def compile_and_run(tmp_path, source, *flags, compiler="cc"):
     return run([tmp_path / "a.out"]).stdout
 
 
-def test_the_committed_gir_is_current(namespace):
-    built, committed = (
-        {outline(node) for node in each} for each in (namespace, namespace_of(ROOT / "gir/CudaGst-1.0.gir"))
-    )
+@pytest.mark.parametrize("name", ["CudaGst-1.0.gir", "CudaGstVideo-1.0.gir"])
+def test_the_committed_gir_is_current(name):
+    paths = next(PREFIX.glob(f"share/**/gir-1.0/{name}")), ROOT / "gir" / name
+    built, committed = ({outline(node) for node in namespace_of(path)} for path in paths)
     assert not [text[:100] for text in built ^ committed], "run scripts/regenerate"
 
 
+def functions_in(header):
+    return set(re.findall(r"^\w.*?\b(cuda_gst_\w+) \(", header.read_text(), re.MULTILINE))
+
+
 def test_the_scanner_dropped_no_function(namespace):
-    declared = set(re.findall(r"^\w.*?\b(cuda_gst_\w+) \(", HEADER.read_text(), re.MULTILINE))
-    found = {
-        value for node in namespace.iter() for name, value in node.items() if name.endswith(("identifier", "get-type"))
-    }
+    declared = functions_in(HEADER) | functions_in(HEADER.with_stem("cudagst-video"))
+    nodes = [*namespace.iter(), *namespace_of(ROOT / "gir/CudaGstVideo-1.0.gir").iter()]
+    found = {value for node in nodes for name, value in node.items() if name.endswith(("identifier", "get-type"))}
     assert len(declared) > 100 and declared <= found
     hidden = {
         node.get(C + "identifier")
-        for node in namespace.iter()
+        for node in nodes
         if node.get("introspectable") == "0" and tag(node) != "function-macro"
     }
-    assert hidden == {f"cuda_gst_{kind}_read_into" for kind in ("array", "buffer", "tensor")}
+    for_c_alone = ["array_read_into", "buffer_read_into", "tensor_read_into", "buffer_new_borrowed", "resource_open"]
+    assert hidden == {f"cuda_gst_{name}" for name in for_c_alone}
 
 
 def test_the_install_is_whole():
@@ -195,11 +199,12 @@ def test_the_header_compiles(tmp_path, compiler, version, header, ours_first):
     assert compile_and_run(tmp_path, source, *flags, compiler=compiler) == "CUresult"
 
 
-def test_the_library_exports_only_its_api():
+@pytest.mark.parametrize("name", ["cudagst", "cudagst-video"])
+def test_the_library_exports_only_its_api(name):
     if not shutil.which("nm"):
         pytest.skip("this needs nm")
-    listing = run(["nm", "-D", "--defined-only", next(PREFIX.rglob("libcudagst.so.1"))]).stdout
-    declared = set(re.findall(r"^\w.*?\b(cuda_gst_\w+) \(", HEADER.read_text(), re.MULTILINE))
+    listing = run(["nm", "-D", "--defined-only", next(PREFIX.rglob(f"lib{name}.so.1"))]).stdout
+    declared = functions_in(HEADER.with_stem(name))
     assert {line.split()[-1] for line in listing.splitlines()} == declared
 
 

@@ -1,12 +1,13 @@
 """Devices, contexts, streams and events, and what every object has in common."""
 
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_void_p
 
 import pytest
 from gi.repository import GObject
 from images import new_array, new_mipmap
-from support import ONE, CudaGst, call, current, fails, held, make, new_raw_context, read
+from support import ONE, CudaGst, call, current, fails, held, isolated, make, new_raw_context, read
 
 Stream, Event, Flags = CudaGst.Stream, CudaGst.Event, CudaGst.event_flags
 
@@ -65,16 +66,34 @@ def test_limits(other_context):
     assert other_context.get_limit(CudaGst.limit.STACK_SIZE) == 2048
 
 
+def test_a_destroyed_context_on_the_threads_stack_is_left_alone():
+    isolated("""
+        context, dead = CudaGst.Context.get_default(), c_void_p(new_raw_context())
+        call("cuCtxPushCurrent_v2", dead)
+        call("cuCtxPushCurrent_v2", dead)
+        call("cuCtxDestroy_v2", dead)
+        stream = CudaGst.Stream.new(context)
+        for _ in range(3):
+            assert (buffer := CudaGst.Buffer.new(stream, 2)).write(stream, 0, b"ok") and read(buffer, stream) == b"ok"
+            assert make("cuCtxGetCurrent") == dead.value
+    """)
+
+
 def test_no_call_changes_the_threads_context(context, other_context):
     def work():
         with Stream.new(context) as stream:
             CudaGst.Buffer.new(stream, 4).write(stream, 0, b"1234")
         return make("cuCtxGetCurrent")
 
-    assert work() is None
-    with current(other_context):
-        assert work() == other_context.get_handle()
-    assert make("cuCtxGetCurrent") is None
+    def check():
+        assert work() is None
+        with current(other_context):
+            assert work() == other_context.get_handle()
+        assert make("cuCtxGetCurrent") is None
+
+    # PyTorch and GStreamer leave contexts on the main thread.
+    with ThreadPoolExecutor(1) as fresh:
+        fresh.submit(check).result()
 
 
 def test_peer_access(context, stream, other_context):

@@ -10,7 +10,7 @@ GMutex lock;
 static gboolean started;
 static int live[N_KINDS];
 static CUcontext primary[2];
-static __thread CUcontext stack[8];
+static __thread CUcontext stack[64];
 static __thread int depth;
 static char *failing_function;
 static CUresult failing_code;

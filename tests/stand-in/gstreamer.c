@@ -12,11 +12,12 @@ CUresult cuStreamCreateWithPriority (CUstream *stream, guint flags, int priority
 CUresult cuStreamDestroy_v2 (CUstream stream);
 CUresult cuStreamSynchronize (CUstream stream);
 
+/* It knows no code. */
 CUresult
 cuGetErrorName (CUresult code, const char **name)
 {
-  *name = "an error of the stand-in driver";
-  return CUDA_SUCCESS;
+  *name = NULL;
+  return CUDA_ERROR_INVALID_VALUE;
 }
 
 CUresult cuGetErrorString (CUresult code, const char **text) __attribute__ ((alias ("cuGetErrorName")));
@@ -70,8 +71,6 @@ cuMemcpy2D_v2 (const CUDA_MEMCPY2D *rows)
   TRY (cuMemcpy2DAsync_v2 (rows, NULL));
   return cuStreamSynchronize (NULL);
 }
-
-#define UNSUPPORTED(name) CUresult name (void) { return CUDA_ERROR_NOT_SUPPORTED; }
 
 UNSUPPORTED (cuCtxDisablePeerAccess)
 UNSUPPORTED (cuDeviceGetUuid)

@@ -12,4 +12,6 @@ foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
   )
 endforeach
 
+shared_library('nvcuvid', 'nvcuvid.c', include_directories: '../../include', dependencies: dependency('glib-2.0'), soversion: '1')
+
 subdir('headless')

@@ -156,6 +156,7 @@ extern GMutex lock;
 #define REQUIRE(condition) do { if (!(condition)) g_error ("stand-in driver: %s: %s", __func__, #condition); } while (0)
 #define CHECK(condition, code) if (!(condition)) return CUDA_ERROR_##code
 #define TRY(call) { CUresult result_ = (call); if (result_ != CUDA_SUCCESS) return result_; }
+#define UNSUPPORTED(name) CUresult name (void) { return CUDA_ERROR_NOT_SUPPORTED; }
 
 /* Every driver function starts with one of these. */
 #define ENTER g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock); TRY (injected (__func__))

@@ -3,10 +3,12 @@
 use std::sync::{Mutex, PoisonError};
 
 use gst::prelude::*;
+use gst_video::VideoInfo;
 
-use crate::error::{Result, ensure};
+use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Closing, Context};
 use crate::ffi::gst_cuda::CudaContext;
+use crate::layout::is_always_allocatable;
 
 /// The type of the `GstContext`, and also the name of its field.
 pub(crate) const CONTEXT_TYPE: &str = "gst.cuda.context";
@@ -39,9 +41,19 @@ impl CudaContext {
     pub(crate) fn wrap(&self) -> gst::Context {
         let mut context = gst::Context::new(CONTEXT_TYPE, true);
         let fields = context.make_mut().structure_mut();
-        fields.set(CONTEXT_TYPE, self.object());
+        fields.set_value(CONTEXT_TYPE, self.to_exact_value());
         fields.set("cuda-device-id", self.device());
         context
+    }
+
+    pub(crate) fn new_memory(&self, info: &VideoInfo) -> Result<gst::Memory> {
+        if is_always_allocatable(info.format()) {
+            return self.allocate(info);
+        }
+        // A later GStreamer can be asked, where 1.22 would abort.
+        self.is_modern().then(|| self.allocate(info).ok()).flatten().ok_or_else(|| {
+            error!(NOT_SUPPORTED, "{} cannot allocate CUDA memory of the format {}", gst::version_string(), info.name())
+        })
     }
 
     pub(crate) fn check_is(&self, ours: &Context) -> Result<()> {

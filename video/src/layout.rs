@@ -18,7 +18,7 @@ pub(crate) struct Sample {
     pub(crate) vector: &'static str,
 }
 
-/// Each kind of sample, with the formats that GStreamer 1.22 can keep in CUDA memory, and then the others.
+/// Each kind of sample, with the formats that every GStreamer can allocate CUDA memory of, and then the others.
 const FORMATS: [(Sample, &str, &str); 3] = [
     (
         Sample { dtype: DataType::UINT8, size: 1, scalar: "unsigned char", vector: "uchar" },
@@ -33,10 +33,18 @@ const FORMATS: [(Sample, &str, &str); 3] = [
     (Sample { dtype: DataType::UINT32, size: 4, scalar: "unsigned int", vector: "uint" }, "RGB10A2_LE BGR10A2_LE", ""),
 ];
 
-/// The names of all formats, or of those that GStreamer 1.22 can keep in CUDA memory.
-pub(crate) fn format_names(with_newer: bool) -> impl Iterator<Item = &'static str> {
-    let lists = FORMATS.iter().flat_map(move |(_, older, newer)| [*older, if with_newer { newer } else { "" }]);
-    lists.flat_map(str::split_whitespace)
+pub(crate) fn format_names() -> impl Iterator<Item = &'static str> {
+    FORMATS.iter().flat_map(|(_, allocatable, others)| allocatable.split(' ').chain(others.split_whitespace()))
+}
+
+pub(crate) fn is_always_allocatable(format: VideoFormat) -> bool {
+    FORMATS.iter().any(|(_, allocatable, _)| allocatable.split(' ').any(|known| known == format_name(format)))
+}
+
+/// The least frame of a format, for what does not depend on the size.
+pub(crate) fn specimen(format: VideoFormat) -> Result<VideoInfo> {
+    sample_of(format)?;
+    VideoInfo::builder(format, 2, 2).build().map_err(|failure| error!(INTERNAL, "{failure}"))
 }
 
 pub(crate) fn format_name(format: VideoFormat) -> &'static str {
@@ -46,7 +54,7 @@ pub(crate) fn format_name(format: VideoFormat) -> &'static str {
 fn sample_of(format: VideoFormat) -> Result<Sample> {
     let name = format_name(format);
     let has = |list: &str| list.split(' ').any(|known| known == name);
-    let found = FORMATS.iter().find(|(_, older, newer)| has(older) || has(newer));
+    let found = FORMATS.iter().find(|(_, allocatable, others)| has(allocatable) || has(others));
     found.map(|(sample, ..)| *sample).ok_or_else(|| {
         error!(NOT_SUPPORTED, "no tensor has the layout of the format {name}; convert it, for example to NV12 or RGBA")
     })

@@ -60,14 +60,8 @@ fn leading_parameters(planes: &[Plane]) -> Vec<(Vec<String>, String)> {
 }
 
 impl Filter {
-    pub(super) fn new(context: &Context, settings: &Settings) -> Result<Self> {
-        let format = crate::layout::format_name(settings.format);
-        let is_known = crate::layout::format_names(true).any(|known| known == format);
-        let info = is_known.then(|| VideoInfo::builder(settings.format, 2, 2).build().ok()).flatten();
-        let planes =
-            planes_of(&info.ok_or_else(|| error!(NOT_SUPPORTED, "a kernel cannot take the format {format}"))?)?;
-
-        let module = load(context, settings)?;
+    pub(super) fn new(context: &Context, settings: &Settings, specimen: &VideoInfo) -> Result<Self> {
+        let (format, planes, module) = (specimen.name(), planes_of(specimen)?, load(context, settings)?);
         let name = match (&settings.kernel, &module.list_kernels()[..]) {
             (Some(name), _) | (None, [name]) => name.clone(),
             (None, all) => {

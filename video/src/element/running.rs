@@ -8,7 +8,7 @@ use super::settings::Settings;
 use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Closing, Context, Stream};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
-use crate::layout::{format_name, format_names, planes_in};
+use crate::layout::{is_always_allocatable, planes_in, specimen};
 use crate::mapping::Mapping;
 
 pub(super) struct Running {
@@ -26,12 +26,11 @@ impl Running {
     pub(super) fn new(element: &gst::Element, settings: &Settings) -> Result<Self> {
         let shared = find_context(element, settings.device)?;
         let context = shared.as_ours()?;
-        let (filter, format) = (Filter::new(&context, settings)?, format_name(settings.format));
-        ensure!(
-            format_names(shared.is_modern()).any(|known| known == format),
-            NOT_SUPPORTED,
-            "GStreamer 1.22 cannot keep {format} in CUDA memory; that takes a later one"
-        );
+        let least = specimen(settings.format)?;
+        if !is_always_allocatable(settings.format) {
+            shared.new_memory(&least)?;
+        }
+        let filter = Filter::new(&context, settings, &least)?;
         let (pools_stream, working) = (shared.new_stream()?, (Stream::new(&context)?, None));
         Ok(Self { shared, context, filter, info: None, pools_stream, working })
     }

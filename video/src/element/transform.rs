@@ -12,9 +12,9 @@ use gst_video::{VideoCropMeta, VideoFormat, VideoMeta};
 use super::running::Running;
 use super::settings::Settings;
 use crate::context::CONTEXT_TYPE;
-use crate::error::{Error, Result, error};
-use crate::ffi::as_gerror;
+use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
+use crate::ffi::post;
 use crate::layout::{format_name, format_names, read_caps};
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
@@ -46,15 +46,9 @@ impl Transform {
     }
 
     /// No lock may be held, since a bus handler can call back.
-    fn post_error(&self, failure: &Error) {
-        let _ = self
-            .obj()
-            .post_message(gst::message::Error::builder_from_error(as_gerror(failure)).src(&*self.obj()).build());
-    }
-
     fn reported<T>(&self, outcome: Result<T>) -> std::result::Result<T, gst::LoggableError> {
         outcome.map_err(|failure| {
-            self.post_error(&failure);
+            post(self.obj().upcast_ref(), &failure, true);
             gst::loggable_error!(CATEGORY, "{}", failure.message)
         })
     }
@@ -81,16 +75,15 @@ impl Transform {
         }
         let parameters = locked(&self.settings).parameters.clone();
         if let Err(failure) = self.with_running(|running| running.filter.set_parameters(parameters.as_deref())) {
-            let warning = as_gerror(&failure.while_doing("the parameters stay as they were"));
-            let _ =
-                self.obj().post_message(gst::message::Warning::builder_from_error(warning).src(&*self.obj()).build());
+            post(self.obj().upcast_ref(), &failure.while_doing("the parameters stay as they were"), false);
         }
     }
 }
 
 #[glib::object_subclass]
 impl ObjectSubclass for Transform {
-    const NAME: &'static str = "CudaGstVideoKernelElement";
+    // GStreamer names an element after its type, less the "Gst".
+    const NAME: &'static str = "GstCudaGstKernel";
     type Type = super::KernelElement;
     type ParentType = gst_base::BaseTransform;
 }
@@ -124,7 +117,7 @@ impl ElementImpl for Transform {
 
     fn pad_templates() -> &'static [gst::PadTemplate] {
         static TEMPLATES: LazyLock<Vec<gst::PadTemplate>> = LazyLock::new(|| {
-            let formats = format_names(true).filter(|name| VideoFormat::from_string(name) != VideoFormat::Unknown);
+            let formats = format_names().filter(|name| VideoFormat::from_string(name) != VideoFormat::Unknown);
             let caps = caps_with(gst::List::new(formats));
             let template =
                 |(name, direction)| gst::PadTemplate::new(name, direction, gst::PadPresence::Always, &caps).ok();

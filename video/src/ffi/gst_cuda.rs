@@ -9,7 +9,7 @@ use std::ptr::{NonNull, null_mut};
 use std::sync::{LazyLock, OnceLock};
 
 use glib::prelude::*;
-use glib::translate::{FromGlibPtrNone, ToGlibPtr, from_glib, from_glib_full, from_glib_none};
+use glib::translate::{FromGlibPtrNone, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_full, from_glib_none};
 use glib_sys::{GType, gboolean, gpointer};
 use gst::ffi::{GST_MEMORY_FLAG_LAST, GstBufferPool, GstMemory, GstMiniObject, GstObject, GstStructure};
 use gst_video::VideoInfo;
@@ -146,6 +146,16 @@ impl CudaContext {
 
     pub(crate) fn object(&self) -> &gst::Object {
         &self.0
+    }
+
+    /// Elements ignore a field that is not of the context's own type.
+    pub(crate) fn to_exact_value(&self) -> glib::SendValue {
+        let mut value = glib::Value::from_type(self.0.type_());
+        // SAFETY: the value has the object's type, and any thread may use a `GstObject`.
+        unsafe {
+            gobject_sys::g_value_set_object(value.to_glib_none_mut().0, self.0.as_ptr().cast());
+            value.into_send_value()
+        }
     }
 
     pub(crate) fn handle(&self) -> u64 {

@@ -1,18 +1,29 @@
-//! What every exported function runs inside.
+//! How a failure reaches the program: from an exported function, or on a pipeline's bus.
 
 use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glib::translate::{IntoGlibPtr, from_glib_full};
 use glib_sys::GError;
+use gst::prelude::*;
 
 use super::cudagst::cuda_gst_error_quark;
 use crate::error::{Error, Result, error};
 
-pub(crate) fn as_gerror(failure: &Error) -> glib::Error {
+fn as_gerror(failure: &Error) -> glib::Error {
     let message = CString::new(failure.message.replace('\0', "\\0")).unwrap_or_default();
     // SAFETY: GLib copies the message, and the new error is ours.
     unsafe { from_glib_full(glib_sys::g_error_new_literal(cuda_gst_error_quark(), failure.code, message.as_ptr())) }
+}
+
+/// Posts an error or a warning. gstreamer-rs would allow only GStreamer's own domains.
+pub(crate) fn post(element: &gst::Element, failure: &Error, is_fatal: bool) {
+    let new = if is_fatal { gst::ffi::gst_message_new_error } else { gst::ffi::gst_message_new_warning };
+    // SAFETY: GStreamer copies the error, and the message is ours.
+    let message =
+        unsafe { from_glib_full(new(element.as_ptr().cast(), as_gerror(failure).as_ptr(), std::ptr::null())) };
+    // An element outside a pipeline has no bus.
+    let _ = element.post_message(message);
 }
 
 /// Runs `body`. An error or a panic becomes a `GError` and a result of 0 or NULL.

@@ -9,7 +9,7 @@ mod memory_map;
 pub(crate) mod property;
 
 pub(crate) use class::class;
-pub(crate) use guard::{as_gerror, guard};
+pub(crate) use guard::{guard, post};
 pub(crate) use memory_map::{MemoryMap, count_holders};
 
 pub(crate) mod to_c {

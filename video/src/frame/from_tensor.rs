@@ -7,7 +7,7 @@ use super::object::State;
 use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle, Tensor, View};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory, CudaStream};
-use crate::layout::{Plane, format_names, planes_of, read_caps};
+use crate::layout::{Plane, planes_of, read_caps};
 use crate::mapping::{Mapping, handle_of, usable_context};
 
 /// A plane's elements.
@@ -156,13 +156,7 @@ impl Making<'_> {
     }
 
     fn copy_into_gstreamers(&mut self, relay: StreamHandle) -> Result<(gst::Memory, Mapping)> {
-        let format = self.info.name();
-        ensure!(
-            format_names(self.shared.is_modern()).any(|known| known == format),
-            NOT_SUPPORTED,
-            "GStreamer 1.22 cannot keep {format} in CUDA memory; that takes 1.24 or later"
-        );
-        let memory = self.shared.allocate(&self.info)?;
+        let memory = self.shared.new_memory(&self.info)?;
         let cuda = CudaMemory::of(&memory).ok_or_else(|| error!(INTERNAL, "GStreamer allocated no CUDA memory"))?;
         let own = cuda.info();
         for ((plane, offset), pitch) in self.planes.iter_mut().zip(own.offset()).zip(own.stride()) {

@@ -1,0 +1,206 @@
+"""The way back: tensors as CUDA memory for GStreamer."""
+
+import gc
+
+import numpy as np
+import pytest
+from gstreamer import (
+    CUDA,
+    IS_MODERN,
+    SHAPES,
+    SINK,
+    Frame,
+    Gst,
+    GstCuda,
+    Pool,
+    assert_same,
+    contents,
+    download,
+    need_cuda_format,
+    need_elements,
+    needs_1_24,
+    new_caps,
+    playing,
+    pull,
+    random_planes,
+    sample_of,
+    shared,
+)
+from support import MIB, CudaGst, fails, foreign, free_memory, held
+
+Tensor = CudaGst.Tensor
+# A whole frame of 128 by 8, and its planes.
+WHOLE = {
+    "RGBA": ((8, 128, 4), lambda whole: [whole]),
+    "RGB": ((8, 128, 3), lambda whole: [whole]),
+    "GRAY8": ((8, 128, 1), lambda whole: [whole[..., 0]]),
+    "RGBP": ((3, 8, 128), list),
+    "NV12": ((12, 128), lambda whole: [whole[:8], whole[8:].reshape(4, 64, 2)]),
+    "P010_10LE": ((12, 128), lambda whole: [whole[:8], whole[8:].reshape(4, 64, 2)]),
+}
+
+
+def aligned(stream, values):
+    """A packed tensor at an address that suits a texture."""
+    tensor = Tensor.new_pitched(stream, getattr(CudaGst.DataType, values.dtype.name.upper()), [1, values.size], 0)
+    tensor.write(stream, values)
+    return tensor.reshape(values.shape)
+
+
+@pytest.mark.parametrize("format", WHOLE)
+def test_a_tensor_is_not_copied_where_gstreamer_can_wrap_it(stream, format):
+    need_cuda_format(format)
+    (shape, split), caps = WHOLE[format], new_caps(format, 128, 8, CUDA)
+    [values] = random_planes(format, [shape])
+    tensor = aligned(stream, values)
+    frame = Frame.new_from_tensor(stream, tensor, caps)
+    assert (frame.get_plane(0).get_address() == tensor.get_address()) == IS_MODERN
+    assert_same(download(frame, stream), split(values))
+    tensor.close()
+    frame.set_times(5, 6)
+    buffer = frame.into_buffer()
+    assert (buffer.pts, buffer.duration, buffer.n_memory()) == (5, 6, 1) and GstCuda.is_cuda_memory(
+        buffer.peek_memory(0)
+    )
+    assert_same(contents(buffer, caps, split(values)), split(values))
+
+
+@pytest.mark.parametrize("format", SHAPES)
+def test_planes_of_any_size_and_strides(stream, format):
+    need_cuda_format(format)
+    planes, caps = random_planes(format), new_caps(format, feature=CUDA)
+    tensors = [Tensor.from_numpy(stream, plane[::-1].T).transpose()[::-1] for plane in planes]
+    buffer = Frame.new_from_planes(stream, tensors, caps).into_buffer()
+    assert_same(contents(buffer, caps, planes), planes)
+    assert_same(download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream), planes)
+
+
+@pytest.mark.parametrize("flaw", ["its address", "its pitch", "its last row", "its memory"])
+def test_what_elements_could_not_read_is_copied(context, stream, flaw):
+    [values], caps = random_planes("RGBA", [(2, 16, 4)]), new_caps("RGBA", 16, 2, CUDA)
+    offset, pitch, size = {"its address": (4, 64, 512), "its pitch": (0, 68, 512), "its last row": (0, 128, 192)}.get(
+        flaw, (0, 64, 512)
+    )
+    buffer = (
+        CudaGst.Buffer.new_pinned(context, 512)
+        if flaw == "its memory"
+        else aligned(stream, np.zeros(512, "u1")).get_buffer()
+    )
+    tensor = Tensor.new_from_buffer(buffer.slice(0, size), CudaGst.DataType.UINT8, values.shape, [pitch, 4, 1], offset)
+    tensor.write(stream, values)
+    frame = Frame.new_from_tensor(stream, tensor, caps)
+    assert frame.get_plane(0).get_address() != tensor.get_address()
+    assert_same(contents(frame.into_buffer(), caps, [values]), [values])
+
+
+@pytest.mark.parametrize("width", [128, 33], ids=["in place", "copied"])
+def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width):
+    caps, other = new_caps("RGBA", width, 1, CUDA), CudaGst.Stream.new(context)
+    tensor = aligned(stream, np.zeros((1, width, 4), "u1"))
+    assert stream.synchronize() and gc.collect() >= 0
+    with held(other):
+        tensor.get_buffer().fill(other, 3)
+        sample = sample_of(Frame.new_from_tensor(stream, tensor, caps).into_buffer(), caps)
+        frame = Frame.new_from_sample(stream, sample, False)
+        assert not stream.is_done()
+    assert frame.get_plane(0).read(stream).get_data() == bytes([3]) * width * 4
+
+
+@needs_1_24
+def test_downstream_cannot_change_the_tensor(stream):
+    [values], caps = random_planes("RGBA", [(1, 128, 4)]), new_caps("RGBA", 128, 1, CUDA)
+    tensor = aligned(stream, values)
+    buffer = Frame.new_from_tensor(stream, tensor, caps).into_buffer()
+    assert buffer.fill(0, b"edit") == 4 and buffer.extract_dup(0, 4) == b"edit"
+    assert_same(
+        download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream)[0][0, :1],
+        [np.frombuffer(b"edit", "u1")],
+    )
+    assert_same([tensor.numpy(stream)], [values])
+
+
+@needs_1_24
+def test_the_memory_outlasts_an_element_that_still_reads_it(context, stream):
+    released, caps = [], new_caps("RGBA", 128, 1, CUDA)
+    memory = aligned(stream, np.zeros((1, 128, 4), "u1"))
+    lent = CudaGst.Buffer.new_wrapped(context, memory.get_address(), 512, released.append, True)
+    buffer = Frame.new_from_tensor(
+        stream, Tensor.new_from_buffer(lent, CudaGst.DataType.UINT8, [1, 128, 4], None, 0), caps
+    ).into_buffer()
+    lent.close()
+    with Pool(shared(context), caps) as downstream, held(foreign(context, downstream.handle)):
+        assert stream.synchronize() and not released
+        del buffer
+        assert stream.synchronize() and not released
+    assert context.synchronize() and released
+
+
+def test_buffers_leak_nothing(context, stream):
+    def round():
+        tensor = Tensor.new(stream, CudaGst.DataType.UINT8, [1024, 1024, 4])
+        for width in (1024, 1023):
+            Frame.new_from_tensor(
+                stream, tensor[:, :width][:: -1 if width < 1024 else 1], new_caps("RGBA", width, 1024, CUDA)
+            ).into_buffer()
+
+    round()
+    before = free_memory(context)
+    for _ in range(50):
+        round()
+    assert free_memory(context) >= before - 32 * MIB
+
+
+def test_what_is_refused(context, other_context, stream):
+    def tensor(*shape, dtype=CudaGst.DataType.UINT8, on=stream):
+        return Tensor.new(on, dtype, shape)
+
+    def caps(format, width=8):
+        return new_caps(format, width, 4, CUDA)
+
+    (closed := tensor(4, 8, 4)).close()
+    for code, words, given, wanted in [
+        ("INVALID_VALUE", "uint8 of shape [4, 8, 4], not uint8 of shape [4, 8, 3]", tensor(4, 8, 3), caps("RGBA")),
+        ("INVALID_VALUE", "not float32", tensor(4, 8, 4, dtype=CudaGst.DataType.FLOAT32), caps("RGBA")),
+        ("INVALID_VALUE", "must be uint16", tensor(6, 8), caps("P010_10LE")),
+        ("INVALID_VALUE", "[6, 8], not [4, 8]", tensor(4, 8), caps("NV12")),
+        ("INVALID_VALUE", "[3, 4, 8], not []", tensor(), caps("RGBP")),
+        ("INVALID_VALUE", "new_from_planes", tensor(6, 8), caps("I420")),
+        ("INVALID_VALUE", "new_from_planes", tensor(6, 7), caps("NV12", 7)),
+        ("INVALID_VALUE", "memory:CUDAMemory", tensor(4, 8, 4), new_caps("RGBA", 8, 4)),
+        ("INVALID_CONTEXT", "different", tensor(4, 8, 4, on=CudaGst.Stream.new(other_context)), caps("RGBA")),
+        ("CLOSED", "Tensor", closed, caps("RGBA")),
+    ]:
+        with fails(code, words):
+            Frame.new_from_tensor(stream, given, wanted)
+    for planes in ([], [tensor(4, 8)]):
+        with fails("INVALID_VALUE", "NV12 has 2 planes"):
+            Frame.new_from_planes(stream, planes, caps("NV12"))
+    if not IS_MODERN:
+        with fails("NOT_SUPPORTED", "1.22", "GRAY8"):
+            Frame.new_from_tensor(stream, tensor(4, 8), caps("GRAY8"))
+
+
+def test_pushing_into_another_contexts_pipeline_is_refused(stream, other_context):
+    frame = Frame.new_from_tensor(
+        stream, Tensor.new(stream, CudaGst.DataType.UINT8, [4, 8, 4]), new_caps("RGBA", 8, 4, CUDA)
+    )
+    with (
+        playing("appsrc name=source ! fakesink", lambda: other_context) as pipeline,
+        fails("INVALID_CONTEXT", "share_context"),
+    ):
+        frame.push(pipeline.get_by_name("source"))
+    assert not frame.is_closed()
+
+
+@pytest.mark.parametrize("width", [128, 33], ids=["in place", "copied"])
+def test_through_appsrc_and_cudadownload(stream, width):
+    need_elements("cudadownload")
+    with playing(f"appsrc name=source format=time ! cudadownload ! video/x-raw ! {SINK}") as pipeline:
+        for number in range(5):
+            planes = random_planes("RGB", [(8, width, 3)])
+            frame = Frame.new_from_tensor(stream, aligned(stream, planes[0]), new_caps("RGB", width, 8, CUDA))
+            frame.set_times(number * Gst.SECOND, Gst.SECOND)
+            frame.push(pipeline.get_by_name("source"))
+            sample = pull(pipeline)
+            assert sample.get_buffer().pts == number * Gst.SECOND
+            assert_same(contents(sample.get_buffer(), sample.get_caps(), planes), planes)
