@@ -21,7 +21,7 @@ const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const invert = CudaGst.Module.new_from_source(context, SOURCE, null).get_kernel('invert');
 
-Gst.init([]);
+Gst.init(null);
 const reader = Gst.parse_launch(`filesrc name=file ! decodebin ! cudaupload ! cudaconvert
     ! video/x-raw(memory:CUDAMemory),format=NV12 ! appsink name=sink sync=false max-buffers=2 enable-last-sample=false`);
 const writer = Gst.parse_launch(`appsrc name=source format=time block=true ! cudadownload ! video/x-raw ! ${output}`);

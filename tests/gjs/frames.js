@@ -10,7 +10,7 @@ const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const first = CudaGst.Buffer.new(stream, 1);
 
-Gst.init([]);
+Gst.init(null);
 const pipeline = Gst.parse_launch(`${source} ! appsink name=sink sync=false max-buffers=2`);
 const sink = pipeline.get_by_name('sink');
 CudaGstVideo.share_context(pipeline, context);

@@ -9,7 +9,7 @@ import {equal, fails, run} from './tap.js';
 const {Frame} = CudaGstVideo;
 const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
-Gst.init([]);
+Gst.init(null);
 const caps = Gst.Caps.from_string('video/x-raw(memory:CUDAMemory),format=RGB,width=2,height=1');
 const pixels = new Uint8Array([1, 2, 3, 4, 5, 6]);
 
