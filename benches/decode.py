@@ -2,6 +2,7 @@
 
 import sys
 import time
+import timeit
 import warnings
 from collections.abc import Callable
 from pathlib import Path
@@ -50,12 +51,16 @@ WAYS: dict[str, tuple[str, Callable[[Any], list[Any]] | None]] = {
 }
 
 
-def measure(way: str) -> tuple[float, float]:
-    """The nanoseconds for a frame, and those of them that making its tensors took."""
-    middle, take = WAYS[way]
-    pipeline = Gst.parse_launch(f"filesrc location={clip} ! h264parse ! nvh264dec ! {middle} ! {SINK}")
+def start(way: str) -> Any:
+    pipeline = Gst.parse_launch(f"filesrc location={clip} ! h264parse ! nvh264dec ! {WAYS[way][0]} ! {SINK}")
     CudaGstVideo.share_context(pipeline, context)
     pipeline.set_state(Gst.State.PLAYING)
+    return pipeline
+
+
+def measure(way: str) -> tuple[float, float]:
+    """The nanoseconds for a frame, and those of them that making its tensors took."""
+    pipeline, take = start(way), WAYS[way][1]
     sink, arrivals, costs = pipeline.get_by_name("sink"), [], []
     while sample := sink.emit("try-pull-sample", 10 * Gst.SECOND):
         arrivals.append(time.perf_counter_ns())
@@ -71,6 +76,14 @@ def measure(way: str) -> tuple[float, float]:
     return elapsed / (len(arrivals) - UNTIMED), float(numpy.median(costs))
 
 
+def cost_at_rest() -> float:
+    """Of one frame's tensors, made again and again while nothing is being decoded."""
+    pipeline = start("tensor")
+    sample = pipeline.get_by_name("sink").emit("pull-sample")
+    pipeline.set_state(Gst.State.NULL)
+    return min(timeit.repeat(lambda: as_tensors(sample), number=200)) / 200 * 1e9
+
+
 def sum_of(way: str) -> int:
     total.zero_()
     measure(way)
@@ -82,4 +95,4 @@ if sum_of("tensor") != sum_of("host"):
     sys.exit("The two routes give different frames.")
 for line in sys.stdin:
     way, _, figure = line.split()[0].partition(":")
-    print(measure(way)[figure == "cost"], flush=True)
+    print(cost_at_rest() if way == "at-rest" else measure(way)[figure == "cost"], flush=True)

@@ -5,6 +5,7 @@ import subprocess
 from contest import HERE, Contenders, Row, print_rates, python_command
 
 CLIPS = {"1080p": "1920x1080-yuv420p-300.h264", "4K": "3840x2160-yuv420p-120.h264"}
+COSTS = {"as planes, while decoding": "tensor:cost", "as planes, at rest": "at-rest", "through host memory": "host:cost"}
 
 
 def measure_video(rounds: int, peers: list[str]) -> None:
@@ -29,5 +30,6 @@ def measure_video(rounds: int, peers: list[str]) -> None:
             for title, rows in tables.items():
                 print(f"\nA frame of {size} H.264 {title}, over {rounds} runs of the clip")
                 print_rates(rows, [[contenders.ask(row) / 1000 for row in rows] for _ in range(rounds)])
-            shared, host = (contenders.ask(Row("", "python", f"{way}:cost")) / 1000 for way in ("tensor", "host"))
-            print(f"Host cost from a sample to its two tensors: {shared:.0f} µs, and through host memory {host:.0f} µs")
+            print("\nHost µs from a sample to its two tensors")
+            for label, way in COSTS.items():
+                print(f"{label:36}{contenders.ask(Row(label, 'python', way)) / 1000:6.0f}")

@@ -12,7 +12,7 @@ __global__ void invert(unsigned char *plane, int pitch, int row_size) {
     if (x < row_size) plane[(size_t) blockIdx.y * pitch + x] ^= 255;
 }`;
 
-const [video, output = 'videoconvert ! autovideosink'] = System.programArgs;
+const [video, output = 'videoconvert ! autovideosink sync=false'] = System.programArgs;
 if (!video) {
     printerr('Name a video.');
     System.exit(2);
@@ -23,8 +23,8 @@ const invert = CudaGst.Module.new_from_source(context, SOURCE, null).get_kernel(
 
 Gst.init(null);
 const reader = Gst.parse_launch(`filesrc name=file ! decodebin ! cudaupload ! cudaconvert
-    ! video/x-raw(memory:CUDAMemory),format=NV12 ! appsink name=sink sync=false max-buffers=2 enable-last-sample=false`);
-const writer = Gst.parse_launch(`appsrc name=source format=time block=true ! cudadownload ! video/x-raw ! ${output}`);
+    ! video/x-raw(memory:CUDAMemory),format=NV12 ! appsink name=sink max-buffers=2 enable-last-sample=false`);
+const writer = Gst.parse_launch(`appsrc name=source format=time ! cudadownload ! video/x-raw ! ${output}`);
 const [sink, source] = [reader.get_by_name('sink'), writer.get_by_name('source')];
 reader.get_by_name('file').location = video;
 for (const pipeline of [reader, writer]) {
@@ -32,7 +32,9 @@ for (const pipeline of [reader, writer]) {
     pipeline.set_state(Gst.State.PLAYING);
 }
 
-for (let frame; (frame = CudaGstVideo.Frame.pull(stream, sink, true, 10 * Gst.SECOND));) {
+const failure = () => reader.get_bus().pop_filtered(Gst.MessageType.ERROR) ?? writer.get_bus().pop_filtered(Gst.MessageType.ERROR);
+let last;
+for (let frame; !(last = failure()) && (frame = CudaGstVideo.Frame.pull(stream, sink, true, 10 * Gst.SECOND));) {
     for (let index = 0; index < frame.n_planes; index++) {
         const plane = frame.get_plane(index);
         const [rows, columns, channels = 1] = plane.get_shape();
@@ -43,8 +45,7 @@ for (let frame; (frame = CudaGstVideo.Frame.pull(stream, sink, true, 10 * Gst.SE
 }
 
 source.emit('end-of-stream');
-const last = reader.bus.pop_filtered(Gst.MessageType.ERROR) ??
-    writer.bus.timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS);
+last ??= failure() ?? writer.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS);
 for (const pipeline of [reader, writer])
     pipeline.set_state(Gst.State.NULL);
 if (last?.type === Gst.MessageType.ERROR) {

@@ -160,7 +160,7 @@ enum Switch {
     Needless(PhantomData<CUcontext>),
     /// The thread had none. This is a third faster than a push and a pop.
     Set(&'static Cuda),
-    /// The thread's own could not be set again if it has been destroyed, as GStreamer's nvcodec leaves one.
+    /// The thread's own could not be set again if it has been destroyed, as GStreamer's nvcodec can leave one.
     Pushed(&'static Cuda),
 }
 

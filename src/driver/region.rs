@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use cudarc::driver::sys::CUpointer_attribute;
 
 use super::{Current, crew};
-use crate::types::{DeviceAttribute, MemAccessFlags, MemoryType, Result, check_range, ensure, error};
+use crate::types::{DeviceAttribute, ErrorCode, MemAccessFlags, MemoryType, Result, check_range, ensure, error};
 
 /// Addresses within one allocation. It can only be narrowed, so no copy can overrun.
 #[derive(Clone, Copy)]
@@ -153,9 +153,22 @@ impl Current {
             first.ordinal
         );
 
+        let is_translated = memory_type == MemoryType::HOST || first.device_address != 0;
+        let (address, mut access) = (if is_translated { first.device_address } else { address }, first.access);
+        let mut end = match self.allocation_around(address) {
+            // The surfaces of NVIDIA's video decoder have no range that can be asked for, so their last byte must do.
+            Err(failure) if failure.code() == ErrorCode::NOT_FOUND && memory_type == MemoryType::DEVICE => {
+                let last = self.attributes(address.saturating_add(size - 1))?;
+                ensure!(
+                    last.memory_type == first.memory_type && last.range_start == first.range_start,
+                    INVALID_VALUE,
+                    "{size} bytes at {address:#x} do not fit in the allocation"
+                );
+                address + size
+            }
+            range => range?.end,
+        };
         // Virtual memory may go on in the next mapping of the same reservation.
-        let (address, mut access) = (first.device_address, first.access);
-        let mut end = self.allocation_around(address)?.end;
         while end - address < size {
             let next = self.attributes(end)?;
             ensure!(

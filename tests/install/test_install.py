@@ -17,7 +17,7 @@ HAS_GPU = Path("/dev/nvidiactl").exists()
 STAND_IN = f"{os.environ.get('CUDAGST_TEST_STAND_INS')}/libcuda.so.1"
 # Nothing that leads to a CudaGst or to NVRTC. A machine with no GPU still needs its driver named.
 BARE = {"PATH": "/usr/bin:/bin"} | ({} if HAS_GPU else {"CUDAGST_DRIVER_LIBRARY": STAND_IN})
-OURS = ("PYTHONPATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "PKG_CONFIG_PATH")
+OURS = ("PYTHONPATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "PKG_CONFIG_PATH", "GST_PLUGIN_PATH")
 # An unoptimised build, whose dependencies the linters and the unit tests have compiled.
 BUILDING = {name: value for name, value in os.environ.items() if name not in OURS}
 BUILDING |= {"CARGO_TARGET_DIR": str(CHECKOUT / "target")}
@@ -73,11 +73,15 @@ def python(tmp_path_factory, wheel):
 def test_the_wheel_is_abi3_and_keeps_to_itself(wheel):
     names = zipfile.ZipFile(wheel).namelist()
     assert "-abi3-" in wheel.name and all(name.startswith("cudagst") for name in names)
-    assert sorted(Path(name).name for name in names if ".so" in name) == ["_cudagst.abi3.so", "libcudagst.so.1.0.0"]
+    libraries = {Path(name).name for name in names if ".so" in name}
+    assert libraries == {"_cudagst.abi3.so", "libcudagst.so.1.0.0", "libcudagst-video.so.1.0.0"}
 
 
 def test_the_wheel(python):
     assert_it_works(python.parents[1])
+    script = "from cudagst import CudaGstVideo\nfrom gi.repository import Gst\nGst.init([])\n"
+    script += "print(CudaGstVideo.register_elements(None), Gst.ElementFactory.make('cudagstkernel').name)"
+    assert run(python, "-c", script, env=BARE | {"HOME": str(python.parent)}) == "True cudagstkernel0\n"
 
 
 def test_the_wheel_has_types(python, tmp_path):
@@ -117,21 +121,25 @@ def test_without_pygobject_it_says_what_to_install(python):
 @pytest.mark.skipif(not shutil.which("micromamba"), reason="this needs micromamba")
 def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
     prefix = tmp_path / "conda"
-    packages = ["python", "pip", "pygobject", "numpy", "pytest"]
+    packages = ["python", "pip", "pygobject", "numpy", "pytest", "gst-plugins-bad", "gst-python"]
     run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", *packages, env=BUILDING)
     assert_it_works(install(prefix, f"{wheel}[cu13]"))
-    tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in ("arguments", "async", "exchange", "stubs", "views")]
+    names = ["arguments", "async", "element", "exchange", "frames", "frames_from_tensors", "stubs", "views"]
+    tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in names]
     environment = BARE | {
         "HOME": str(tmp_path),
         "PYTHONDONTWRITEBYTECODE": "1",
         "CUDAGST_TEST_STAND_INS": str(Path(STAND_IN).parent),
+        "LD_LIBRARY_PATH": "" if HAS_GPU else str(Path(STAND_IN).parent),
     }
     run(prefix / "bin/python", "-m", "pytest", "-q", "-p", "no:cacheprovider", *tests, env=environment)
 
 
 @needs_git
-def test_a_git_url(tmp_path):
-    assert_it_works(install(new_environment(tmp_path), QUICKLY, f"cudagst[cu13] @ git+file://localhost{CHECKOUT}"))
+def test_a_git_url_without_the_video_library(tmp_path):
+    options = QUICKLY, "--config-settings=setup-args=-Dvideo=disabled"
+    assert_it_works(install(new_environment(tmp_path), *options, f"cudagst[cu13] @ git+file://localhost{CHECKOUT}"))
+    assert "built without GStreamer" in run(tmp_path / "bin/python", "-c", "import cudagst.CudaGstVideo", succeeds=False)
 
 
 @needs_git
@@ -144,8 +152,8 @@ def test_the_tarball_and_programs_that_build_against_it(tmp_path):
     options = [f"--prefix={prefix}", "--libdir=lib", "-Doptimization=0", "-Dpython_override=disabled"]
     run("meson", "setup", "build", *options, env=BUILDING, cwd=source)
     run("meson", "install", "-C", "build", env=BUILDING, cwd=source)
-    for name in ("scale.c", "scale.vala"):
-        shutil.copy(source / "examples" / name, tmp_path)
+    for name in ("examples/scale.c", "examples/scale.vala", "tests/c/video.c", "tests/vala/video.vala"):
+        shutil.copy(source / name, tmp_path)
     shutil.rmtree(source)
 
     environment = BARE | {
@@ -162,3 +170,5 @@ def test_the_tarball_and_programs_that_build_against_it(tmp_path):
         run("sh", "-c", command, env=environment, cwd=tmp_path)
         assert_it_scales(tmp_path / "scale", env=environment)
         (tmp_path / "scale").unlink()
+    for command in ("cc video.c -o video $(pkg-config --cflags --libs cudagst-video-1.0)", "valac --pkg cudagst-video-1.0 video.vala"):
+        run("sh", "-c", f"{command} && ./video", env=environment, cwd=tmp_path)

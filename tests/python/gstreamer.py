@@ -5,6 +5,7 @@ import ctypes
 import gc
 import time
 
+import cudagst
 import gi
 import numpy as np
 import pytest
@@ -15,6 +16,9 @@ gi.require_version("GstCuda", "1.0")
 from gi.repository import Gst, GstCuda, GstVideo
 
 Gst.init([])
+if not Gst.ElementFactory.find("cudagstkernel") and "site-packages" in cudagst.__file__:
+    # A wheel has no plugin.
+    CudaGstVideo.register_elements(None)
 Frame = CudaGstVideo.Frame
 CUDA = "(memory:CUDAMemory)"
 ON_GPU = f"video/x-raw{CUDA}"

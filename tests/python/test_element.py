@@ -262,7 +262,9 @@ def test_a_hundred_starts_and_stops_leak_nothing(context, stream):
 
 def test_a_program_can_register_it(tmp_path):
     script = """
-        from gstreamer import *
+        from cudagst import CudaGstVideo
+        from gi.repository import Gst
+        Gst.init([])
         assert not Gst.ElementFactory.find("cudagstkernel")
         assert CudaGstVideo.register_elements(None) and Gst.ElementFactory.make("cudagstkernel").props.source is None
     """

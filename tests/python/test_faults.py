@@ -156,3 +156,15 @@ def test_info_says_what_to_do(tmp_path):
     assert result.returncode == 1
     for words in ("unset CUDAGST_DRIVER_LIBRARY", "CUDAGST_NVRTC_LIBRARY", "GStreamer's", "first on GI_TYPELIB_PATH"):
         assert words in result.stdout
+
+
+def test_memory_whose_range_the_driver_does_not_tell():
+    on_stand_in("""
+        context = CudaGst.Context.get_default()
+        surface = CudaGst.Buffer.new_shareable(context, 4096)
+        driver.standInFail(b"cuMemGetAddressRange_v2", int(CudaGst.Error.NOT_FOUND))
+        assert CudaGst.Buffer.new_wrapped(context, surface.get_address(), 4096).get_size() == 4096
+        driver.standInFail(b"cuMemGetAddressRange_v2", int(CudaGst.Error.NOT_FOUND))
+        with fails("INVALID_VALUE", "do not fit"):
+            CudaGst.Buffer.new_wrapped(context, surface.get_address(), 1 << 30)
+    """)

@@ -38,6 +38,16 @@ def test_a_class(name):
             assert named == [each.arg for each in arguments.args + arguments.kwonlyargs][: len(named)]
 
 
+def test_the_video_stub():
+    from cudagst import CudaGstVideo
+
+    stub = ast.parse(Path(cudagst.__file__).with_name("CudaGstVideo.pyi").read_text())
+    [frame] = [node for node in stub.body if isinstance(node, ast.ClassDef)]
+    assert ast.unparse(frame.bases) == "CudaGst.Resource" and "get_plane" in methods(frame)
+    assert all(hasattr(CudaGstVideo.Frame, name) for name in methods(frame))
+    assert [name for name in methods(stub) if hasattr(CudaGstVideo, name)] == ["register_elements", "share_context"]
+
+
 def test_every_enum_member():
     members = [
         (name, each.target.id)
