@@ -5,7 +5,11 @@ import subprocess
 from contest import HERE, Contenders, Row, print_rates, python_command
 
 CLIPS = {"1080p": "1920x1080-yuv420p-300.h264", "4K": "3840x2160-yuv420p-120.h264"}
-COSTS = {"as planes, while decoding": "tensor:cost", "as planes, at rest": "at-rest", "through host memory": "host:cost"}
+COSTS = {
+    "as planes, while decoding": "tensor:cost",
+    "as planes, at rest": "at-rest",
+    "through host memory": "host:cost",
+}
 
 
 def measure_video(rounds: int, peers: list[str]) -> None:

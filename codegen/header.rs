@@ -62,7 +62,7 @@ GQuark cuda_gst_error_quark (void);
  * Says that the library no longer needs a wrapped handle or borrowed memory.
  * It is called once, from whichever call finds that so, on that call's thread,
  * and also when wrapping fails. An asynchronous call has threads of its own.
- * In GJS, unless close() was the cause, it is called from the main loop.
+ * A GJS script's is called from the main loop, unless close() was the cause.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
 

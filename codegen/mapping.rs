@@ -147,7 +147,9 @@ impl Types<'_> {
             "&[Value]" => array("GValue", "Value"),
             "Owner" => row("CudaGstReleaseFunc", "ReleaseFunc", "(nullable) (scope async) (closure user_data)", "$")
                 .with("user_data", "gpointer", "*mut c_void", ""),
-            "NativeOwner" => Mapping { c_only: true, convert: "$.into()".into(), ..self.parameter("Owner")? },
+            "NativeOwner" => {
+                Mapping { c_only: true, convert: "NativeOwner { _owner: $ }".into(), ..self.parameter("Owner")? }
+            }
             "&gst::Sample" | "&gst::Caps" => {
                 let (rust, c) = (&ty[1..], ty.replace("&gst::", "Gst"));
                 let convert = format!("&*from_c::mini_object::<{rust}>($, \"$\")?");

@@ -27,6 +27,7 @@ while frame := CudaGstVideo.Frame.pull(stream, pipeline.get_by_name("sink"), Fal
         chance, best = model(prepare(pixels)[None])[0].softmax(0).max(0)
     print(f"{chance:.4f} {weights.meta['categories'][best]}")
 
-failure = pipeline.get_bus().pop_filtered(Gst.MessageType.ERROR)
+last = pipeline.get_bus().timed_pop_filtered(Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS)
 pipeline.set_state(Gst.State.NULL)
-sys.exit(failure and failure.parse_error()[0].message)
+if not last or last.type == Gst.MessageType.ERROR:
+    sys.exit(last.parse_error()[0].message if last else "No frame came for ten seconds.")

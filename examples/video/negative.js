@@ -44,11 +44,12 @@ for (let frame; !(last = failure()) && (frame = CudaGstVideo.Frame.pull(stream, 
     frame.push(source);
 }
 
+const hasEnded = sink.eos;
 source.emit('end-of-stream');
 last ??= failure() ?? writer.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS);
 for (const pipeline of [reader, writer])
     pipeline.set_state(Gst.State.NULL);
-if (last?.type === Gst.MessageType.ERROR) {
-    printerr(last.parse_error()[0].message);
+if (!hasEnded || last?.type !== Gst.MessageType.EOS) {
+    printerr(last?.type === Gst.MessageType.ERROR ? last.parse_error()[0].message : 'The video has stalled.');
     System.exit(1);
 }

@@ -12,8 +12,8 @@ G_BEGIN_DECLS
  *
  * A video frame on the GPU, whose planes are tensors.
  *
- * Closing it closes the planes that it gave out, and their buffers. GStreamer gets its buffer back once every
- * other view of them is gone too, and all work on them is done.
+ * Closing it closes the planes that it gave out, and their buffers, as does dropping a writable one.
+ * GStreamer gets its buffer back once every other view of them is gone too, and all work on them is done.
  */
 typedef struct _CudaGstVideoFrame CudaGstVideoFrame;
 GType cuda_gst_video_frame_get_type (void);
@@ -154,17 +154,6 @@ guint cuda_gst_video_frame_get_width (CudaGstVideoFrame *self);
 gboolean cuda_gst_video_frame_has_pts (CudaGstVideoFrame *self);
 
 /**
- * cuda_gst_video_frame_into_buffer:
- * @self:
- * @error:
- *
- * Closes the frame and gives its buffer, with any edits. Unlike `close()`, it reports a failure to deliver those.
- *
- * Returns: (transfer full):
- */
-GstBuffer *cuda_gst_video_frame_into_buffer (CudaGstVideoFrame *self, GError **error);
-
-/**
  * cuda_gst_video_frame_is_writable:
  * @self:
  *
@@ -241,7 +230,7 @@ CudaGstVideoFrame *cuda_gst_video_frame_pull (CudaGstStream *stream, GstElement 
  * @source:
  * @error:
  *
- * Closes the frame, as `into_buffer()` does, and pushes it into an appsrc, with its caps.
+ * Closes the frame, as `take_gst_buffer()` does, and pushes it into an appsrc, with its caps.
  *
  * It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
  */
@@ -254,8 +243,19 @@ gboolean cuda_gst_video_frame_push (CudaGstVideoFrame *self, GstElement *source,
  * @duration:
  * @error:
  *
- * Sets the timestamp and the duration that `into_buffer()` and `push()` give the buffer.
+ * Sets the timestamp and the duration that `take_gst_buffer()` and `push()` give the buffer.
  */
 gboolean cuda_gst_video_frame_set_times (CudaGstVideoFrame *self, GstClockTime pts, GstClockTime duration, GError **error);
+
+/**
+ * cuda_gst_video_frame_take_gst_buffer:
+ * @self:
+ * @error:
+ *
+ * Closes the frame and gives its buffer, with any edits. If those cannot be delivered, the frame stays open.
+ *
+ * Returns: (transfer full):
+ */
+GstBuffer *cuda_gst_video_frame_take_gst_buffer (CudaGstVideoFrame *self, GError **error);
 
 G_END_DECLS

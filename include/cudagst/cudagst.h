@@ -18,7 +18,7 @@ GQuark cuda_gst_error_quark (void);
  * Says that the library no longer needs a wrapped handle or borrowed memory.
  * It is called once, from whichever call finds that so, on that call's thread,
  * and also when wrapping fails. An asynchronous call has threads of its own.
- * In GJS, unless close() was the cause, it is called from the main loop.
+ * A GJS script's is called from the main loop, unless close() was the cause.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
 
@@ -1597,25 +1597,6 @@ gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
 
 /**
- * cuda_gst_buffer_new_borrowed: (skip)
- * @stream:
- * @address:
- * @size:
- * @read_only:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
- *
- * Like `new_wrapped()`, for memory that its owner is waiting to have back, such as a decoder's frame.
- *
- * It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
- * thread of the library's if the program makes no call. So this is for C alone.
- *
- * Returns: (transfer full):
- */
-CudaGstBuffer *cuda_gst_buffer_new_borrowed (CudaGstStream *stream, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
-
-/**
  * cuda_gst_buffer_new_from_ipc:
  * @context:
  * @bytes:
@@ -1668,6 +1649,25 @@ CudaGstBuffer *cuda_gst_buffer_new_growable (CudaGstContext *context, guint64 si
  * Returns: (transfer full):
  */
 CudaGstBuffer *cuda_gst_buffer_new_managed (CudaGstContext *context, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_new_on_loan: (skip)
+ * @stream:
+ * @address:
+ * @size:
+ * @read_only:
+ * @release: (nullable) (scope async) (closure user_data):
+ * @user_data:
+ * @error:
+ *
+ * Like `new_wrapped()`, for memory that its owner is waiting to have back, such as a decoder's frame.
+ *
+ * It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
+ * thread of the library's if the program makes no call. So this is for C alone.
+ *
+ * Returns: (transfer full):
+ */
+CudaGstBuffer *cuda_gst_buffer_new_on_loan (CudaGstStream *stream, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_buffer_new_pinned:

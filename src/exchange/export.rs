@@ -51,6 +51,7 @@ impl TensorState {
         if self.device().kind != CUDA && (0..=1).contains(&stream) {
             lease.legacy_stream()?.synchronize()?;
         }
+        span.watch_if_awaited();
         Ok(Lent(span.clone(), consumer))
     }
 

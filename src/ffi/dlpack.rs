@@ -87,7 +87,7 @@ impl Managed {
         unsafe {
             let (_deleter, plain, flags) = if is_versioned {
                 let versioned = managed.cast::<Versioned>();
-                let (deleter, [major, minor]) = (Owner::native((*versioned).deleter, managed), (*versioned).version);
+                let (deleter, [major, minor]) = (Owner::new((*versioned).deleter, managed), (*versioned).version);
                 ensure!(
                     major == VERSION[0],
                     NOT_SUPPORTED,
@@ -96,7 +96,7 @@ impl Managed {
                 (deleter, &(*versioned).tensor, (*versioned).flags)
             } else {
                 let legacy = &*managed.cast::<Legacy>();
-                (Owner::native(legacy.deleter, managed), &legacy.tensor, 0)
+                (Owner::new(legacy.deleter, managed), &legacy.tensor, 0)
             };
             let Plain { data, device, dimensions, dtype, shape, strides, byte_offset } = *plain;
             ensure!(

@@ -15,35 +15,24 @@ thread_local! {
 pub struct Owner {
     release: ReleaseFunc,
     user_data: usize,
-    /// Whether the callback may be an interpreter's.
-    is_scripted: bool,
 }
 
-/// An `Owner` that only C can give, so that its callback never waits for an interpreter's main loop.
+/// An `Owner` whose callback may come from a thread of the library's at any time, which only C can bear.
 pub struct NativeOwner {
-    _owner: Owner,
+    pub(crate) _owner: Owner,
 }
 
-impl From<Owner> for NativeOwner {
-    fn from(mut owner: Owner) -> Self {
-        owner.is_scripted = false;
-        Self { _owner: owner }
-    }
+/// An interpreter's callback is code that was made at run time.
+fn is_compiled(function: *const c_void) -> bool {
+    // SAFETY: `dladdr` only fills the structure, which may start as zeros.
+    unsafe { libc::dladdr(function, &mut std::mem::zeroed()) != 0 }
 }
 
 impl Owner {
     /// # Safety
     /// `release` may be called once with `user_data`, on any thread.
     pub(crate) unsafe fn new(release: ReleaseFunc, user_data: *mut c_void) -> Self {
-        Self { release, user_data: user_data.expose_provenance(), is_scripted: true }
-    }
-
-    /// For another library's deleter.
-    ///
-    /// # Safety
-    /// As for `new`.
-    pub(super) unsafe fn native(release: ReleaseFunc, user_data: *mut c_void) -> Self {
-        Self { release, user_data: user_data.expose_provenance(), is_scripted: false }
+        Self { release, user_data: user_data.expose_provenance() }
     }
 
     /// For a thread that a callback's own calls might wait for: each gets a thread of its own instead.
@@ -75,7 +64,7 @@ impl Drop for Owner {
         // SAFETY: promised to `new`.
         let call = move || unsafe { release(std::ptr::with_exposed_provenance_mut(user_data)) };
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
-        if self.is_scripted && !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() {
+        if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() && !is_compiled(release as *const c_void) {
             glib::idle_add_once(call);
         } else if !BANISHED.get() || std::thread::Builder::new().spawn(call).is_err() {
             super::call::call_back(call);

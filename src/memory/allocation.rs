@@ -11,7 +11,7 @@ use super::host_ranges;
 use super::pool::Charge;
 use crate::driver::{self, Current, PoolBlock, Region};
 use crate::ffi::NativeOwner;
-use crate::runtime::{Holdable, Lease, Uses};
+use crate::runtime::{Debtor, Holdable, Lease, Uses};
 use crate::types::Locking;
 
 /// Keeps memory alive, and knows how to release it. It is dropped once no stream needs the memory.
@@ -73,7 +73,7 @@ impl Drop for Allocation {
             backing => {
                 let awaited = backing.awaited();
                 backing.release(&self.lease, &mut self.uses);
-                awaited.into_iter().for_each(|lender| self.lease.sweep_for(lender, false));
+                awaited.into_iter().for_each(|lender| self.lease.sweep_for(lender, Debtor::Streams));
             }
         }
     }

@@ -8,7 +8,7 @@ use super::access::Reach;
 use super::allocation::{Allocation, Backing, Lender};
 use super::host_ranges;
 use crate::driver::Region;
-use crate::runtime::{Holding, Lease, StreamState, Uses};
+use crate::runtime::{Debtor, Holding, Lease, StreamState, Uses};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -69,8 +69,17 @@ impl Span {
             let adoption = Arc::new(());
             let watched = Arc::downgrade(&adoption);
             self.lease().adopt_orphan(adoption, 0);
-            self.lease().sweep_for(watched, true);
+            self.lease().sweep_for(watched, Debtor::Orphans);
         }
+    }
+
+    /// For an export. That may come back as an argument, and then nothing here would hear of its end.
+    pub(crate) fn watch_if_awaited(&self) {
+        self.allocation
+            .backing
+            .awaited()
+            .into_iter()
+            .for_each(|lender| self.lease().sweep_for(lender, Debtor::Consumer));
     }
 
     pub(crate) fn lent(lease: &Lease, region: Region, lender: Lender) -> Self {

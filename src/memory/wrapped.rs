@@ -38,7 +38,7 @@ impl Buffer {
     ///
     /// It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
     /// thread of the library's if the program makes no call. So this is for C alone.
-    pub fn new_borrowed(
+    pub fn new_on_loan(
         stream: &Stream,
         address: u64,
         size: u64,

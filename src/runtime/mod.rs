@@ -38,6 +38,7 @@ pub use resource::Resource;
 pub(crate) use resource::{Holding, resource};
 pub use stream::Stream;
 pub(crate) use stream::{SideStream, StreamState};
+pub(crate) use sweeper::Debtor;
 pub(crate) use timeline::{Holdable, StreamId};
 pub(crate) use uses::Uses;
 pub use version::*;

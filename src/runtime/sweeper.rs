@@ -10,12 +10,19 @@ use super::Lease;
 use super::waiter::{LINGER, pause_after, spawn};
 use crate::types::Locking;
 
-const SHORTEST_PAUSE: Duration = Duration::from_micros(100);
+/// What has the memory.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Debtor {
+    Streams,
+    Orphans,
+    /// Another library, whose tensor may end up held by one of our streams. That can be long in coming.
+    Consumer,
+}
 
 struct Debt {
     lease: Lease,
     thing: Weak<dyn Any + Send + Sync>,
-    is_orphan: bool,
+    debtor: Debtor,
     since: Instant,
 }
 
@@ -24,29 +31,35 @@ impl Debt {
     fn is_owed(&self) -> bool {
         self.thing.strong_count() > 0 && self.lease.driver.check_usable().is_ok()
     }
+
+    fn pause(&self) -> Duration {
+        pause_after(self.since).max(Duration::from_micros(if self.debtor == Debtor::Consumer { 2000 } else { 100 }))
+    }
 }
 
 struct Ledger {
     news: Vec<Debt>,
-    has_thread: bool,
+    /// When the thread will next look by itself, if there is one.
+    next_look: Option<Instant>,
 }
 
-static LEDGER: Mutex<Ledger> = Mutex::new(Ledger { news: Vec::new(), has_thread: false });
+static LEDGER: Mutex<Ledger> = Mutex::new(Ledger { news: Vec::new(), next_look: None });
 static WOKEN: Condvar = Condvar::new();
 
 impl Lease {
-    /// Sees to it that `thing`, which streams hold or which is an orphan, is released with no further call.
-    pub(crate) fn sweep_for(&self, thing: Weak<dyn Any + Send + Sync>, is_orphan: bool) {
+    /// Sees to it that `thing` is released with no further call.
+    pub(crate) fn sweep_for(&self, thing: Weak<dyn Any + Send + Sync>, debtor: Debtor) {
         if thing.strong_count() == 0 {
             return;
         }
-        let mut ledger = LEDGER.locked();
-        ledger.news.push(Debt { lease: self.clone(), thing, is_orphan, since: Instant::now() });
-        if ledger.has_thread {
-            WOKEN.notify_one();
-        } else {
+        let debt = Debt { lease: self.clone(), thing, debtor, since: Instant::now() };
+        let (mut ledger, due) = (LEDGER.locked(), debt.since + debt.pause());
+        ledger.news.push(debt);
+        match ledger.next_look {
+            Some(next_look) if next_look > due => WOKEN.notify_one(),
+            Some(_) => {}
             // After a failure, the next debt tries again.
-            ledger.has_thread = spawn("cudagst-sweep", work).is_ok();
+            None => ledger.next_look = spawn("cudagst-sweep", work).ok().map(|()| due),
         }
     }
 }
@@ -54,23 +67,29 @@ impl Lease {
 fn work() {
     let mut debts: Vec<Debt> = Vec::new();
     loop {
-        let pause = debts.last().map_or(LINGER, |debt| pause_after(debt.since).max(SHORTEST_PAUSE));
-        let waited = WOKEN.wait_timeout_while(LEDGER.locked(), pause, |ledger| ledger.news.is_empty());
+        let (mut ledger, pause) = (LEDGER.locked(), debts.iter().map(Debt::pause).min().unwrap_or(LINGER));
+        ledger.next_look = Some(Instant::now() + pause);
+        let waited = WOKEN.wait_timeout_while(ledger, pause, |ledger| ledger.news.is_empty());
         let mut ledger = waited.unwrap_or_else(PoisonError::into_inner).0;
-        debts.append(&mut ledger.news);
-        if debts.is_empty() {
-            ledger.has_thread = false;
+        let news = std::mem::take(&mut ledger.news);
+        ledger.next_look = (!debts.is_empty() || !news.is_empty()).then(Instant::now);
+        if ledger.next_look.is_none() {
             return;
         }
         drop(ledger);
 
+        for new in news {
+            if !debts.iter().any(|debt| debt.debtor == new.debtor && debt.thing.ptr_eq(&new.thing)) {
+                debts.push(new);
+            }
+        }
         let mut swept = Vec::new();
         for debt in debts.iter().filter(|debt| debt.is_owed()) {
-            let job = (std::ptr::from_ref(*debt.lease), debt.is_orphan);
+            let job = (std::ptr::from_ref(*debt.lease), debt.debtor == Debtor::Orphans);
             if !swept.contains(&job) {
                 swept.push(job);
                 debt.lease.sweep();
-                if debt.is_orphan {
+                if debt.debtor == Debtor::Orphans {
                     debt.lease.release_orphans();
                 }
             }

@@ -41,7 +41,7 @@ test_wrong_arguments (void)
   assert_refused (!!cuda_gst_video_frame_new_from_planes (stream, NULL, 1, caps, &error), CUDA_GST_ERROR_INVALID_VALUE);
   assert_refused (!!cuda_gst_video_frame_new_from_tensor (stream, (CudaGstTensor *) stream, caps, &error), CUDA_GST_ERROR_INVALID_VALUE);
   assert_refused (cuda_gst_video_share_context (NULL, context, &error), CUDA_GST_ERROR_INVALID_VALUE);
-  assert_refused (!!cuda_gst_video_frame_into_buffer (NULL, &error), CUDA_GST_ERROR_INVALID_VALUE);
+  assert_refused (!!cuda_gst_video_frame_take_gst_buffer (NULL, &error), CUDA_GST_ERROR_INVALID_VALUE);
 }
 
 static void
@@ -74,7 +74,7 @@ test_borrowed_memory_goes_back_unasked (void)
   volatile guint32 *flag = (guint32 *) cuda_gst_buffer_get_host_address (gate);
   *flag = 0;
   g_assert_true (cuda_gst_stream_batch_mem_op (stream, &wait, 1, NULL));
-  g_object_unref (cuda_gst_buffer_new_borrowed (stream, cuda_gst_buffer_get_address (memory), 4, TRUE, count, &released, NULL));
+  g_object_unref (cuda_gst_buffer_new_on_loan (stream, cuda_gst_buffer_get_address (memory), 4, TRUE, count, &released, NULL));
   g_usleep (20000);
   g_assert_cmpint (g_atomic_int_get (&released), ==, 0);
   *flag = 1;

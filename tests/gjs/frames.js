@@ -1,4 +1,5 @@
-// frames.js sample|pull SOURCE: maps, reads and closes each frame, with no collection, and prints how many there were.
+// frames.js sample|pull SOURCE: maps, reads and closes each frame, with no collection, and prints how many there
+// were and in how many places.
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import CudaGstVideo from 'gi://CudaGstVideo?version=1.0';
@@ -23,11 +24,13 @@ function next() {
     return sample && CudaGstVideo.Frame.new_from_sample(stream, sample, false);
 }
 
+const addresses = new Set();
 let count = 0;
 for (let frame; (frame = next()); count++) {
     first.copy_2d_from(stream, 1, frame.get_plane(0).get_buffer(), 1, 1, 1);
+    addresses.add(frame.get_plane(0).address);
     frame.close();
 }
 stream.synchronize();
 pipeline.set_state(Gst.State.NULL);
-print(count);
+print(count, addresses.size);

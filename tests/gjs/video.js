@@ -2,6 +2,7 @@
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import CudaGstVideo from 'gi://CudaGstVideo?version=1.0';
+import GLib from 'gi://GLib';
 import Gst from 'gi://Gst?version=1.0';
 
 import {equal, fails, run} from './tap.js';
@@ -36,6 +37,14 @@ run({
             equal([sent.closed, plane.closed], [true, true]);
             fails(CudaGst.Error.CLOSED, 'Frame', () => frame.get_plane(0));
         });
+    },
+    "an element's own context goes with it, with no main loop"() {
+        const element = Gst.ElementFactory.make('cudagstkernel', null);
+        element.source = '__global__ void k(const void *, int, void *, int, int, int) {}';
+        equal(element.set_state(Gst.State.PAUSED), Gst.StateChangeReturn.SUCCESS);
+        element.set_state(Gst.State.NULL);
+        // What waits for the main loop is a source of it.
+        equal(GLib.MainContext.default().pending(), false);
     },
     'ten thousand frames go round one buffer, with no collection'() {
         inPipeline((source, sink) => {

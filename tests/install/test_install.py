@@ -139,7 +139,9 @@ def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
 def test_a_git_url_without_the_video_library(tmp_path):
     options = QUICKLY, "--config-settings=setup-args=-Dvideo=disabled"
     assert_it_works(install(new_environment(tmp_path), *options, f"cudagst[cu13] @ git+file://localhost{CHECKOUT}"))
-    assert "built without GStreamer" in run(tmp_path / "bin/python", "-c", "import cudagst.CudaGstVideo", succeeds=False)
+    assert "built without GStreamer" in run(
+        tmp_path / "bin/python", "-c", "import cudagst.CudaGstVideo", succeeds=False
+    )
 
 
 @needs_git
@@ -170,5 +172,8 @@ def test_the_tarball_and_programs_that_build_against_it(tmp_path):
         run("sh", "-c", command, env=environment, cwd=tmp_path)
         assert_it_scales(tmp_path / "scale", env=environment)
         (tmp_path / "scale").unlink()
-    for command in ("cc video.c -o video $(pkg-config --cflags --libs cudagst-video-1.0)", "valac --pkg cudagst-video-1.0 video.vala"):
+    for command in (
+        "cc video.c -o video $(pkg-config --cflags --libs cudagst-video-1.0)",
+        "valac --pkg cudagst-video-1.0 video.vala",
+    ):
         run("sh", "-c", f"{command} && ./video", env=environment, cwd=tmp_path)

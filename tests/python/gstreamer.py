@@ -55,8 +55,6 @@ def need_elements(*names):
 def need_cuda_format(format):
     if format == "GRAY8" and not IS_MODERN:
         pytest.skip("GStreamer 1.22 cannot keep GRAY8 in CUDA memory")
-    if format == "I420" and not IS_MODERN:
-        pytest.skip("GStreamer 1.22's own map on the host leaves out the last plane of I420 of an odd height")
 
 
 def clip(name):

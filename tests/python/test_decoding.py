@@ -23,6 +23,7 @@ from gstreamer import (
     needs_1_24,
     new_caps,
     playing,
+    pull,
     push,
     random_planes,
     sample_of,
@@ -81,6 +82,20 @@ def test_converted_frames_of_an_odd_size(stream, format, shapes):
     with playing(f"{source} ! {SINK}") as pipeline:
         for planes, frame in zip(expected, frames(pipeline, stream), strict=True):
             assert_same(download(frame, stream), planes)
+
+
+@needs_1_24
+def test_a_copy_of_a_decoders_surface(stream):
+    expected = downloaded(f"{decoding(H264)} ! {ON_GPU}", NV12)
+    branches = f"tee name=tee ! queue ! {SINK} tee. ! queue ! appsink name=other sync=false"
+    with playing(f"{decoding(H264, 'num-output-surfaces=4')} ! {ON_GPU} ! {branches}") as pipeline:
+        for planes in expected:
+            original, copy = pull(pipeline, "other"), next(frames(pipeline, stream, True))
+            assert (
+                copy.get_plane(0).get_address()
+                != Frame.new_from_sample(stream, original, False).get_plane(0).get_address()
+            )
+            assert_same(contents(copy.take_gst_buffer(), original.get_caps(), NV12), planes)
 
 
 def test_a_pipeline_with_its_own_context(stream):
@@ -221,4 +236,7 @@ def test_gjs_maps_and_closes_ten_thousand_decoded_frames(tmp_path):
     for way, options in [("sample", ""), ("pull", "num-output-surfaces=4" * IS_MODERN)]:
         source = f"filesrc location=long.h264 ! h264parse ! nvh264dec {options} ! {ON_GPU}"
         result = run(["gjs", "-m", ROOT / "tests/gjs/frames.js", way, source], cwd=tmp_path)
-        assert (result.returncode, result.stderr, result.stdout) == (0, "", "10020\n")
+        assert (result.returncode, result.stderr) == (0, "")
+        count, places = map(int, result.stdout.split())
+        # A script's samples keep their buffers until they are collected.
+        assert count == 10020 and (way == "sample" or places < 16)

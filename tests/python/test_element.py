@@ -28,7 +28,19 @@ from gstreamer import (
     shared,
     system_buffer,
 )
-from support import ON_STAND_IN, CudaGst, fails, free_memory, isolated, last_launch, live, needs_gpu, open_descriptors
+from support import (
+    ON_STAND_IN,
+    CudaGst,
+    fails,
+    foreign,
+    free_memory,
+    held,
+    isolated,
+    last_launch,
+    live,
+    needs_gpu,
+    open_descriptors,
+)
 
 PRELUDE = """
 template <class T> __device__ T &at(T *rows, int pitch, int x, int y) { return ((T *) ((char *) rows + y * pitch))[x]; }
@@ -127,6 +139,24 @@ def test_each_plane_has_its_parameters(context, stream):
         assert_same(download(run_on(pipeline, stream, "P010_10LE", planes), stream), [~luma, chroma])
 
 
+def test_it_is_ordered_between_its_neighbours_and_holds_a_fast_source_back(context, stream):
+    with filtering(context, **ADDING) as pipeline, Pool(shared(context), new_caps("RGBA", feature=CUDA)) as pool:
+        inputs, sink = [pool.sample(planes := random_planes("RGBA")) for _ in range(8)], pipeline.get_by_name("sink")
+        address = [Frame.new_from_sample(stream, each, False).get_plane(0).get_address() for each in inputs][-1]
+        # GStreamer allocates the outputs now, which it could not beside a held stream.
+        for each in inputs:
+            push(pipeline, each)
+        assert all([pull(pipeline) for _ in inputs]) and context.synchronize()
+        with held(foreign(context, pool.handle)):
+            for each in inputs:
+                push(pipeline, each)
+            early = list(iter(lambda: Frame.pull(stream, sink, False, Gst.SECOND // 2), None))
+            assert len(early) == (4 if IS_MODERN else 0) and not (early and stream.is_done())
+        late = [Frame.pull(stream, sink, False, 10 * Gst.SECOND) for _ in inputs[len(early) :]]
+        assert_added(late[-1], stream, planes[0], 1, 2.5)
+        assert not ON_STAND_IN or struct.unpack_from("Q", bytes(last_launch().parameters)) == (address,)
+
+
 def test_the_time_options_and_a_file(context, stream, tmp_path):
     (tmp_path / "prelude.h").write_text(PRELUDE)
     (tmp_path / "clock.cu").write_text(f"""#include "prelude.h"
@@ -200,6 +230,7 @@ def test_it_makes_a_context_and_answers_queries(stream):
         pool, size, *_ = query.parse_nth_allocation_pool(0)
         assert pool.context is theirs and size >= 33 * 17 * 4 and query.get_n_allocation_metas() == 1
         assert not IS_MODERN or GstCuda.buffer_pool_config_get_cuda_stream(pool.get_config())
+        assert not pad.query(Gst.Query.new_allocation(new_caps("GRAY8", feature=CUDA), True))
 
 
 def test_it_takes_a_neighbours_context(other_context):

@@ -1,5 +1,6 @@
 """GStreamer's buffers as frames: their layouts, what is refused, ordering, and when they go back."""
 
+import ctypes
 import gc
 import os
 import time
@@ -9,6 +10,7 @@ import numpy as np
 import pytest
 from gstreamer import (
     CUDA,
+    IS_MODERN,
     SHAPES,
     SINK,
     CudaGstVideo,
@@ -23,10 +25,10 @@ from gstreamer import (
     download,
     eventually,
     fill,
-    need_cuda_format,
     new_caps,
     planes_of,
     playing,
+    pointer_of,
     pull,
     push,
     random_planes,
@@ -37,7 +39,7 @@ from gstreamer import (
 from support import CudaGst, fails, foreign, held, isolated, read
 
 gi.require_version("GstAllocators", "1.0")
-from gi.repository import GstAllocators
+from gi.repository import GObject, GstAllocators
 
 ROW = [(1, 64, 4)]
 
@@ -86,7 +88,8 @@ def test_a_frame_in_system_memory_is_uploaded(stream, format):
 # GStreamer's pools do not take GRAY8. As a tensor's memory it is tested on the way back.
 @pytest.mark.parametrize("format", [format for format in SHAPES if format != "GRAY8"])
 def test_a_frame_in_cuda_memory_is_used_in_place(context, stream, format):
-    need_cuda_format(format)
+    if format == "I420" and not IS_MODERN:
+        pytest.skip("GStreamer 1.22's own map on the host leaves out the last plane of I420 of an odd height")
     planes = random_planes(format)
     with Pool(shared(context), new_caps(format, feature=CUDA)) as pool:
         sample = pool.sample(planes)
@@ -149,7 +152,10 @@ def test_a_crop_is_applied():
         with fails("NOT_SUPPORTED", "between its chroma"):
             frame()
         crop[0] = 14
-        with fails("INVALID_VALUE", "33x17"):
+        with fails("INVALID_VALUE", "from 14, 2", "33x17"):
+            frame()
+        crop[:] = 0, 0, 10, 10
+        with fails("NOT_SUPPORTED", "cropped to 10x10"):
             frame()
     """)
 
@@ -169,6 +175,18 @@ def test_a_dmabuf_is_refused_whatever_the_caps_say(stream, feature, tmp_path):
     buffer.append_memory(GstAllocators.DmaBufAllocator.alloc(GstAllocators.DmaBufAllocator.new(), fd, 4096))
     with fails("NOT_SUPPORTED", "memory:DMABuf"):
         Frame.new_from_sample(stream, sample_of(buffer, new_caps("NV12", feature=feature)), False)
+
+
+def test_gl_memory_is_refused_whatever_the_caps_say(stream, tmp_path):
+    # Real GL memory needs a display, so this allocator only takes its name. That field follows the `GstObject`.
+    allocator, buffer, name = GstAllocators.FdAllocator.new(), Gst.Buffer.new(), b"GLMemoryPBO"
+    ctypes.c_char_p.from_address(
+        pointer_of(allocator).value + GObject.type_query(Gst.Object).instance_size
+    ).value = name
+    os.ftruncate(fd := os.open(tmp_path / "frame", os.O_CREAT | os.O_RDWR), 4096)
+    buffer.append_memory(GstAllocators.FdAllocator.alloc(allocator, fd, 4096, GstAllocators.FdMemoryFlags.NONE))
+    with fails("NOT_SUPPORTED", "memory:GLMemory"):
+        Frame.new_from_sample(stream, sample_of(buffer, new_caps("NV12")), False)
 
 
 @pytest.mark.parametrize(
@@ -244,7 +262,7 @@ def test_closing_closes_the_planes_and_nothing_that_was_made_from_them(context, 
     frame.close()
     assert notified == [True] and frame.is_closed() and plane.is_closed() and bytes.is_closed()
     assert (frame.get_width(), frame.get_caps(), frame.get_context()) == (0, None, None)
-    for action in (lambda: frame.get_plane(0), frame.into_buffer, lambda: frame.set_times(0, 0)):
+    for action in (lambda: frame.get_plane(0), frame.take_gst_buffer, lambda: frame.set_times(0, 0)):
         with fails("CLOSED", "Frame"):
             action()
     assert np.array_equal(part.numpy(stream), values[0, 1:])
@@ -297,7 +315,30 @@ def test_the_buffer_returns_after_its_reader_with_no_further_call(context, strea
     assert read(result, reading) == values.tobytes()
 
 
-@pytest.mark.parametrize("ending", ["close", "drop", "into_buffer"])
+def test_the_buffer_returns_after_a_round_trip_through_another_library(stream, pool):
+    result, frame = (
+        CudaGst.Buffer.new(stream, 256),
+        Frame.new_from_sample(stream, pool.sample(random_planes("RGBA", ROW)), False),
+    )
+    with held(stream), frame:
+        capsule = frame.get_plane(0).__dlpack__(stream=stream.get_handle(), max_version=(1, 0))
+        result.copy_from(stream, CudaGst.Tensor.from_dlpack(stream, capsule).get_buffer())
+    assert eventually(pool.take)
+
+
+def test_an_edit_that_could_not_be_delivered_is_refused_or_kept(stream, new_sample):
+    of_a_dropped_frame = Frame.new_from_sample(stream, new_sample(random_planes("RGBA", ROW)), True).get_plane(0)
+    assert of_a_dropped_frame.is_closed()
+    frame = Frame.new_from_sample(stream, new_sample(random_planes("RGBA", ROW)), True)
+    frame.get_plane(0).get_buffer().fill(stream, 5)
+    stream.begin_capture()
+    with fails("STREAM_CAPTURE_UNSUPPORTED"):
+        frame.take_gst_buffer()
+    stream.end_capture()
+    assert frame.take_gst_buffer().extract_dup(0, 256) == bytes([5]) * 256
+
+
+@pytest.mark.parametrize("ending", ["close", "drop", "take_gst_buffer"])
 def test_edits_reach_the_buffer(context, stream, new_sample, ending):
     sample, [edited] = new_sample(random_planes("RGBA", ROW)), random_planes("RGBA", ROW)
     frame = Frame.new_from_sample(stream, sample, True)

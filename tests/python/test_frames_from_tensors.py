@@ -58,7 +58,7 @@ def test_a_tensor_is_not_copied_where_gstreamer_can_wrap_it(stream, format):
     assert_same(download(frame, stream), split(values))
     tensor.close()
     frame.set_times(5, 6)
-    buffer = frame.into_buffer()
+    buffer = frame.take_gst_buffer()
     assert (buffer.pts, buffer.duration, buffer.n_memory()) == (5, 6, 1) and GstCuda.is_cuda_memory(
         buffer.peek_memory(0)
     )
@@ -70,7 +70,7 @@ def test_planes_of_any_size_and_strides(stream, format):
     need_cuda_format(format)
     planes, caps = random_planes(format), new_caps(format, feature=CUDA)
     tensors = [Tensor.from_numpy(stream, plane[::-1].T).transpose()[::-1] for plane in planes]
-    buffer = Frame.new_from_planes(stream, tensors, caps).into_buffer()
+    buffer = Frame.new_from_planes(stream, tensors, caps).take_gst_buffer()
     assert_same(contents(buffer, caps, planes), planes)
     assert_same(download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream), planes)
 
@@ -90,32 +90,40 @@ def test_what_elements_could_not_read_is_copied(context, stream, flaw):
     tensor.write(stream, values)
     frame = Frame.new_from_tensor(stream, tensor, caps)
     assert frame.get_plane(0).get_address() != tensor.get_address()
-    assert_same(contents(frame.into_buffer(), caps, [values]), [values])
+    assert_same(contents(frame.take_gst_buffer(), caps, [values]), [values])
 
 
 @pytest.mark.parametrize("width", [128, 33], ids=["in place", "copied"])
-def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width):
-    caps, other = new_caps("RGBA", width, 1, CUDA), CudaGst.Stream.new(context)
+@pytest.mark.parametrize("is_seen", [True, False], ids=["on any stream", "that only the given stream is behind"])
+def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width, is_seen):
+    caps, producer, given, reader = new_caps("RGBA", width, 1, CUDA), *(CudaGst.Stream.new(context) for _ in range(3))
     tensor = aligned(stream, np.zeros((1, width, 4), "u1"))
+    target = tensor.get_buffer() if is_seen else CudaGst.Buffer.new_wrapped(context, tensor.get_address(), width * 4)
     assert stream.synchronize() and gc.collect() >= 0
-    with held(other):
-        tensor.get_buffer().fill(other, 3)
-        sample = sample_of(Frame.new_from_tensor(stream, tensor, caps).into_buffer(), caps)
-        frame = Frame.new_from_sample(stream, sample, False)
-        assert not stream.is_done()
-    assert frame.get_plane(0).read(stream).get_data() == bytes([3]) * width * 4
+    with held(producer):
+        target.fill(producer, 3)
+        assert is_seen or given.wait_for_handle(producer.get_handle())
+        sample = sample_of(Frame.new_from_tensor(given, tensor, caps).take_gst_buffer(), caps)
+        frame = Frame.new_from_sample(reader, sample, False)
+        assert not reader.is_done()
+    assert frame.get_plane(0).read(reader).get_data() == bytes([3]) * width * 4
 
 
 @needs_1_24
-def test_downstream_cannot_change_the_tensor(stream):
-    [values], caps = random_planes("RGBA", [(1, 128, 4)]), new_caps("RGBA", 128, 1, CUDA)
-    tensor = aligned(stream, values)
-    buffer = Frame.new_from_tensor(stream, tensor, caps).into_buffer()
-    assert buffer.fill(0, b"edit") == 4 and buffer.extract_dup(0, 4) == b"edit"
-    assert_same(
-        download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream)[0][0, :1],
-        [np.frombuffer(b"edit", "u1")],
-    )
+@pytest.mark.parametrize(
+    ("width", "pitch"), [(40, 160), (128, 4096)], ids=["a smaller pitch than GStreamer's", "a larger one"]
+)
+def test_a_writer_downstream_gets_a_true_copy(stream, width, pitch):
+    [values], caps = random_planes("RGBA", [(5, pitch // 4, 4)]), new_caps("RGBA", width, 5, CUDA)
+    tensor, expected = aligned(stream, values), values[:, :width].copy()
+    frame = Frame.new_from_tensor(stream, tensor[:, :width], caps)
+    assert frame.get_plane(0).get_address() == tensor.get_address()
+    buffer = frame.take_gst_buffer()
+    assert_same(contents(buffer.copy_deep(), caps, [expected]), [expected])
+    expected[0, 0] = list(b"edit")
+    assert buffer.fill(0, b"edit") == 4
+    assert_same(contents(buffer, caps, [expected]), [expected])
+    assert_same(download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream), [expected])
     assert_same([tensor.numpy(stream)], [values])
 
 
@@ -126,7 +134,7 @@ def test_the_memory_outlasts_an_element_that_still_reads_it(context, stream):
     lent = CudaGst.Buffer.new_wrapped(context, memory.get_address(), 512, released.append, True)
     buffer = Frame.new_from_tensor(
         stream, Tensor.new_from_buffer(lent, CudaGst.DataType.UINT8, [1, 128, 4], None, 0), caps
-    ).into_buffer()
+    ).take_gst_buffer()
     lent.close()
     with Pool(shared(context), caps) as downstream, held(foreign(context, downstream.handle)):
         assert stream.synchronize() and not released
@@ -141,7 +149,7 @@ def test_buffers_leak_nothing(context, stream):
         for width in (1024, 1023):
             Frame.new_from_tensor(
                 stream, tensor[:, :width][:: -1 if width < 1024 else 1], new_caps("RGBA", width, 1024, CUDA)
-            ).into_buffer()
+            ).take_gst_buffer()
 
     round()
     before = free_memory(context)

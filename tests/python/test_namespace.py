@@ -92,7 +92,7 @@ def test_the_scanner_dropped_no_function(namespace):
         for node in nodes
         if node.get("introspectable") == "0" and tag(node) != "function-macro"
     }
-    for_c_alone = ["array_read_into", "buffer_read_into", "tensor_read_into", "buffer_new_borrowed", "resource_open"]
+    for_c_alone = ["array_read_into", "buffer_read_into", "tensor_read_into", "buffer_new_on_loan", "resource_open"]
     assert hidden == {f"cuda_gst_{name}" for name in for_c_alone}
 
 

@@ -151,6 +151,15 @@ pub(crate) fn planes_in(info: &VideoInfo, buffer: &gst::BufferRef) -> Result<Vec
     check_kinds(buffer)?;
     let (mut planes, crop) =
         (planes_of(info)?, buffer.meta::<VideoCropMeta>().map_or((0, 0, 0, 0), |crop| crop.rect()));
+    ensure!(
+        [(0, 0), (info.width(), info.height())].contains(&(crop.2, crop.3)),
+        NOT_SUPPORTED,
+        "the buffer is cropped to {}x{}, and the caps say {}x{}",
+        crop.2,
+        crop.3,
+        info.width(),
+        info.height()
+    );
     let mut arrange = |format: VideoFormat, width: u32, height: u32, offsets: &[usize], pitches: &[i32]| {
         let covers =
             |length: u32, start: u32, wanted: u32| length.checked_sub(start).is_some_and(|left| left >= wanted);
@@ -159,10 +168,12 @@ pub(crate) fn planes_in(info: &VideoInfo, buffer: &gst::BufferRef) -> Result<Vec
                 && covers(width, crop.0, info.width())
                 && covers(height, crop.1, info.field_height()),
             INVALID_VALUE,
-            "the caps say {} of {}x{}, and the buffer has {} of {width}x{height}",
+            "the caps say {} of {}x{}, from {}, {}, and the buffer has {} of {width}x{height}",
             info.name(),
             info.width(),
             info.height(),
+            crop.0,
+            crop.1,
             format_name(format)
         );
         for ((plane, offset), pitch) in planes.iter_mut().zip(offsets).zip(pitches) {

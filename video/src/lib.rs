@@ -13,6 +13,8 @@ mod context;
 
 mod mapping;
 
+mod lending;
+
 mod frame;
 
 mod element;

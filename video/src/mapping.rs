@@ -102,21 +102,24 @@ impl Mapping {
     }
 
     /// Has GStreamer see what all the work that is queued so far writes. For system memory it waits for that.
+    /// After a failure it can be tried again.
     pub(crate) fn publish(&mut self) -> Result<()> {
-        match self.edits.take() {
-            None => Ok(()),
+        match &self.edits {
+            None => {}
             Some(Edits::InPlace(map)) => {
                 let memory = CudaMemory::of(&map.memory).ok_or_else(|| error!(INTERNAL, "it is no CUDA memory"))?;
                 // This marks it as unfinished again, in case a reader has waited for its stream meanwhile.
                 memory.map(true)?;
-                self.bytes.precede(handle_of(&memory.stream()))
+                self.bytes.precede(handle_of(&memory.stream()))?;
             }
             Some(Edits::Copied(maps)) => {
-                // The program may have closed its own stream, or be capturing it.
+                // The program may have closed its own stream.
                 let stream = Stream::new(&self.bytes.context()?)?;
                 self.bytes.precede(stream.private_handle())?;
-                placed(&maps).try_for_each(|(offset, map)| self.bytes.download(&stream, offset, map))
+                placed(maps).try_for_each(|(offset, map)| self.bytes.download(&stream, offset, map))?;
             }
         }
+        self.edits = None;
+        Ok(())
     }
 }

@@ -1,21 +1,29 @@
 //! What the element has from its start to its stop, and its work on each frame.
 
-use gst_video::VideoInfo;
+use std::sync::Arc;
+
+use gst_video::{VideoFormat, VideoInfo};
 
 use super::filter::Filter;
 use super::negotiation::{Pool, find_context};
 use super::settings::Settings;
 use crate::error::{Result, ensure, error};
-use crate::ffi::cudagst::{Closing, Context, Stream};
+use crate::ffi::cudagst::{Context, Stream};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
-use crate::layout::{is_always_allocatable, planes_in, specimen};
+use crate::layout::{is_always_allocatable, planes_in, read_caps, specimen};
 use crate::mapping::Mapping;
+
+/// Each keeps two buffers, so a kernel that is slower than its source must hold that back.
+const MOST_IN_FLIGHT: usize = 4;
 
 pub(super) struct Running {
     pub(super) shared: CudaContext,
     context: Context,
     pub(super) filter: Filter,
+    format: VideoFormat,
     pub(super) info: Option<VideoInfo>,
+    /// Each frame that is in flight has a share of it.
+    in_flight: Arc<()>,
     /// For the pools. With one stream from upstream to downstream, nothing has to wait.
     pools_stream: Option<CudaStream>,
     /// The stream that the last frame was made on, and GStreamer's object for it, unless it is our own.
@@ -32,10 +40,20 @@ impl Running {
         }
         let filter = Filter::new(&context, settings, &least)?;
         let (pools_stream, working) = (shared.new_stream()?, (Stream::new(&context)?, None));
-        Ok(Self { shared, context, filter, info: None, pools_stream, working })
+        Ok(Self {
+            shared,
+            context,
+            filter,
+            format: settings.format,
+            info: None,
+            in_flight: Arc::default(),
+            pools_stream,
+            working,
+        })
     }
 
     pub(super) fn input_pool(&self, caps: &gst::Caps) -> Result<Pool> {
+        ensure!(read_caps(caps)?.format() == self.format, NOT_SUPPORTED, "the element does not take {caps}");
         Pool::configure(&self.shared, self.shared.new_pool(), caps, (0, 0), self.pools_stream.as_ref())
     }
 
@@ -58,7 +76,7 @@ impl Running {
                 Some(theirs) => Stream::wrapping(&self.context, theirs)?,
                 None => Stream::new(&self.context)?,
             };
-            std::mem::replace(&mut self.working, (stream, wanted)).0.close();
+            self.working = (stream, wanted);
         }
         Ok(())
     }
@@ -69,11 +87,15 @@ impl Running {
         ensure!(in_planes.iter().all(|plane| plane.pitch > 0), NOT_SUPPORTED, "the frame's rows run backwards");
         let memory = output.iter_memories().next().and_then(CudaMemory::of);
         let memory = memory.ok_or_else(|| error!(INTERNAL, "the output is not in CUDA memory"))?;
+        if Arc::strong_count(&self.in_flight) > MOST_IN_FLIGHT {
+            self.finish()?;
+        }
         self.work_on(memory.stream())?;
 
         // The output is on this stream, so whoever gets it next is behind the kernel, and its buffer needs no hold.
         let (stream, theirs) = &self.working;
-        let (from, to) = (Mapping::new(stream, input, false)?, Mapping::in_place(stream, memory, true, ())?);
+        let (from, to) =
+            (Mapping::new(stream, input, false)?, Mapping::in_place(stream, memory, true, self.in_flight.clone())?);
         let mut planes = Vec::new();
         for (in_plane, out_plane) in in_planes.iter().zip(&out_planes) {
             planes.extend([(from.bytes_of(in_plane)?, in_plane.pitch), (to.bytes_of(out_plane)?, out_plane.pitch)]);
@@ -86,12 +108,5 @@ impl Running {
     /// A kernel's fault shows only at a later call.
     pub(super) fn finish(&self) -> Result<()> {
         self.working.0.synchronize()
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        // In GJS, a wrapped handle that is only dropped waits for the main loop.
-        self.working.0.close();
     }
 }

@@ -119,7 +119,7 @@ unsafe extern "C" {
     fn cuda_gst_stream_wait_for_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
 
     safe fn cuda_gst_buffer_new(stream: In<Stream>, size: u64, error: Failure) -> Option<Buffer>;
-    fn cuda_gst_buffer_new_borrowed(
+    fn cuda_gst_buffer_new_on_loan(
         stream: In<Stream>,
         address: u64,
         size: u64,
@@ -133,6 +133,12 @@ unsafe extern "C" {
     safe fn cuda_gst_buffer_get_memory_type(this: In<Buffer>) -> i32;
     safe fn cuda_gst_buffer_slice(this: In<Buffer>, offset: u64, size: u64, error: Failure) -> Option<Buffer>;
     safe fn cuda_gst_buffer_view_read_only(this: In<Buffer>, error: Failure) -> Option<Buffer>;
+    safe fn cuda_gst_buffer_copy_from(
+        this: In<Buffer>,
+        stream: In<Stream>,
+        source: In<Buffer>,
+        error: Failure,
+    ) -> gboolean;
     fn cuda_gst_buffer_precede_handle(this: In<Buffer>, handle: u64, error: Failure) -> gboolean;
     fn cuda_gst_buffer_write(
         this: In<Buffer>,
@@ -340,6 +346,11 @@ impl Stream {
         done(|error| cuda_gst_stream_synchronize(self.into(), error))
     }
 
+    /// Makes `other` wait for this stream. Its own handle is not used, since the program may close it at any moment.
+    pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
+        Buffer::new(self, 1)?.precede(other)
+    }
+
     pub(crate) fn wait_for(&self, other: StreamHandle) -> Result<()> {
         // SAFETY: the handle is a live stream's.
         done(|error| unsafe { cuda_gst_stream_wait_for_handle(self.into(), other.0, error) })
@@ -361,7 +372,7 @@ impl Buffer {
         let (address, size, (release, data)) = (map.address(), map.size(), hand_over((map.memory.clone(), keep)));
         // SAFETY: CUDA memory stays at its address for as long as it lives, and the library calls `release` once.
         made(|error| unsafe {
-            cuda_gst_buffer_new_borrowed(stream.into(), address, size, (!writable).into(), release, data, error)
+            cuda_gst_buffer_new_on_loan(stream.into(), address, size, (!writable).into(), release, data, error)
         })
     }
 
@@ -389,6 +400,10 @@ impl Buffer {
     pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
         // SAFETY: the handle is a live stream's.
         done(|error| unsafe { cuda_gst_buffer_precede_handle(self.into(), other.0, error) })
+    }
+
+    pub(crate) fn copy_from(&self, stream: &Stream, source: &Self) -> Result<()> {
+        done(|error| cuda_gst_buffer_copy_from(self.into(), stream.into(), source.into(), error))
     }
 
     pub(crate) fn upload(&self, stream: &Stream, offset: u64, from: &MemoryMap) -> Result<()> {

@@ -4,14 +4,17 @@ use std::ffi::{CStr, OsStr, c_void};
 use std::marker::PhantomData;
 use std::ops::Deref;
 use std::os::unix::ffi::OsStrExt;
+use std::panic::AssertUnwindSafe;
 use std::path::{Path, PathBuf};
 use std::ptr::{NonNull, null_mut};
 use std::sync::{LazyLock, OnceLock};
 
-use glib::prelude::*;
-use glib::translate::{FromGlibPtrNone, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_full, from_glib_none};
+use glib::translate::{
+    FromGlibPtrNone, IntoGlibPtr, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_full, from_glib_none,
+};
 use glib_sys::{GType, gboolean, gpointer};
 use gst::ffi::{GST_MEMORY_FLAG_LAST, GstBufferPool, GstMemory, GstMiniObject, GstObject, GstStructure};
+use gst::prelude::*;
 use gst_video::VideoInfo;
 use gst_video::ffi::GstVideoInfo;
 
@@ -62,6 +65,7 @@ table!(Since1_22 {
     gst_cuda_context_get_handle(*mut GstObject) -> *mut c_void;
     gst_cuda_buffer_pool_get_type() -> GType;
     gst_cuda_buffer_pool_new(*mut GstObject) -> *mut GstBufferPool;
+    gst_cuda_allocator_get_type() -> GType;
     gst_cuda_allocator_alloc();
 });
 
@@ -239,26 +243,66 @@ impl CudaContext {
         memory.ok_or_else(|| error!(OUT_OF_MEMORY, "GStreamer could not allocate CUDA memory of this format and size"))
     }
 
-    /// Read-only memory over `bytes`, which are laid out as `info` says and are made on `stream`.
-    /// They and `on_free` are dropped with it.
+    /// Memory over `bytes`, which are laid out as `info` says and are made on `stream`. They and `on_free` are dropped
+    /// with it. The first call's `copier` makes every whole copy of such memory.
     pub(crate) fn lend(
         &self,
         stream: &CudaStream,
         info: &VideoInfo,
         bytes: &Buffer,
+        writable: bool,
         on_free: impl Send + 'static,
+        copier: Copier,
     ) -> Result<gst::Memory> {
         ensure!(info.size() as u64 <= bytes.size() && info.stride()[0] > 0, INTERNAL, "the frame does not fit");
+        let allocator = LENDER.get_or_init(|| Lender::new(self.1, copier)).allocator.as_ptr().cast();
         let (context, address, (release, data)) =
             (self.0.as_ptr(), bytes.address(), hand_over((on_free, bytes.clone())));
         // SAFETY: the bytes last until GStreamer calls `release`, once. Nobody else has the new memory yet.
         unsafe {
             let wrap = stream.1.gst_cuda_allocator_alloc_wrapped;
-            let memory = wrap(null_mut(), context, stream.0.as_ptr(), info.to_glib_none().0, address, data, release);
+            let memory = wrap(allocator, context, stream.0.as_ptr(), info.to_glib_none().0, address, data, release);
             ensure!(!memory.is_null(), INTERNAL, "GStreamer did not take the memory");
-            (*memory).mini_object.flags |= gst::ffi::GST_MEMORY_FLAG_READONLY | NEED_SYNC;
+            (*memory).mini_object.flags |= NEED_SYNC | if writable { 0 } else { gst::ffi::GST_MEMORY_FLAG_READONLY };
             Ok(from_glib_full(memory))
         }
+    }
+}
+
+type Copier = fn(CudaMemory) -> Result<gst::Memory>;
+
+/// A CUDA allocator of our own, which differs from GStreamer's only in how it copies.
+struct Lender {
+    allocator: gst::Allocator,
+    copier: Copier,
+    copy_part: gst::ffi::GstMemoryCopyFunction,
+}
+
+static LENDER: OnceLock<Lender> = OnceLock::new();
+
+impl Lender {
+    fn new(library: &Library, copier: Copier) -> Self {
+        // SAFETY: the type is an allocator's, and nobody else has the new one, whose field is there to be set.
+        unsafe {
+            let object = glib::Object::with_type(from_glib((library.old.gst_cuda_allocator_get_type)()));
+            let allocator: gst::Allocator = object.unsafe_cast();
+            allocator.set_object_flags(gst::ObjectFlags::MAY_BE_LEAKED);
+            let copy_part = (*allocator.as_ptr()).mem_copy.replace(Self::copy);
+            Self { allocator, copier, copy_part }
+        }
+    }
+
+    unsafe extern "C" fn copy(raw: *mut GstMemory, offset: isize, size: isize) -> *mut GstMemory {
+        // SAFETY: GStreamer passes live memory of this allocator's, which its own function takes too.
+        let (Some(lender), memory) = (LENDER.get(), unsafe { gst::MemoryRef::from_ptr(raw) }) else {
+            return null_mut();
+        };
+        if offset != 0 || ![-1, memory.size() as isize].contains(&size) {
+            // SAFETY: as above.
+            return lender.copy_part.map_or(null_mut(), |copy| unsafe { copy(raw, offset, size) });
+        }
+        let copy = std::panic::catch_unwind(AssertUnwindSafe(|| (lender.copier)(CudaMemory::of(memory)?).ok()));
+        copy.ok().flatten().map_or(null_mut(), IntoGlibPtr::into_glib_ptr)
     }
 }
 

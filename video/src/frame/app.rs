@@ -6,9 +6,10 @@ use gst::prelude::*;
 
 use super::Frame;
 use super::object::Picture;
-use crate::error::{Result, code, ensure};
+use crate::error::{Result, code, ensure, error};
 use crate::ffi::cudagst::{Closing, Stream};
-use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
+use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory};
+use crate::lending::{can_be_lent, duplicate};
 use crate::mapping::{usable_context, wait_until_unshared};
 
 /// Enough for the thread that delivered a buffer to let go of it.
@@ -18,6 +19,16 @@ fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()>
     let is_one = glib::Type::from_name(class).is_some_and(|class| element.type_().is_a(class));
     ensure!(is_one, INVALID_VALUE, "{} is a {}, not an {factory}", element.name(), element.type_());
     Ok(())
+}
+
+fn private_copy(stream: &Stream, buffer: &gst::Buffer) -> Result<gst::Buffer> {
+    let memory = buffer.iter_memories().next().and_then(CudaMemory::of).filter(|_| buffer.n_memory() == 1);
+    let Some(memory) = memory.filter(|memory| memory.context().is_modern() && can_be_lent(&memory.info())) else {
+        return buffer.copy_deep().map_err(|_| error!(OUT_OF_MEMORY, "GStreamer could not copy the shared buffer"));
+    };
+    let (memory, mut copy) = (duplicate(stream, memory)?, buffer.copy());
+    copy.make_mut().replace_all_memory(memory);
+    Ok(copy)
 }
 
 impl Frame {
@@ -40,14 +51,14 @@ impl Frame {
         let unshared = if writable { wait_until_unshared(&picture.buffer, PATIENCE) } else { Ok(()) };
         match unshared.and_then(|()| picture.map(stream, writable)) {
             Err(failure) if failure.code == code::NOT_PERMITTED && writable => {
-                picture.buffer = picture.buffer.copy_deep().map_err(|_| failure)?;
+                picture.buffer = private_copy(stream, &picture.buffer)?;
                 picture.map(stream, true).map(Some)
             }
             mapped => mapped.map(Some),
         }
     }
 
-    /// Closes the frame, as `into_buffer()` does, and pushes it into an appsrc, with its caps.
+    /// Closes the frame, as `take_gst_buffer()` does, and pushes it into an appsrc, with its caps.
     ///
     /// It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
     pub fn push(&self, source: &gst::Element) -> Result<()> {

@@ -8,6 +8,7 @@ use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle, Tensor, View};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory, CudaStream};
 use crate::layout::{Plane, planes_of, read_caps};
+use crate::lending;
 use crate::mapping::{Mapping, handle_of, usable_context};
 
 /// A plane's elements.
@@ -96,30 +97,11 @@ fn in_place(context: &Context, sources: &[Source], planes: &mut [Plane]) -> Resu
     suits.then(|| bytes.slice(first.offset, size)).transpose()
 }
 
-fn allocate_stacked(stream: &Stream, planes: &mut [Plane]) -> Result<Buffer> {
-    let alignment = stream.context()?.texture_alignments()?.0;
-    let size = stack(planes, planes[0].row_size().next_multiple_of(alignment));
-    let bytes = Buffer::new(stream, size + alignment)?;
-    bytes.slice(bytes.address().next_multiple_of(alignment) - bytes.address(), size)
-}
-
 fn copy(stream: &Stream, to: &Buffer, planes: &[Plane], sources: &[Source]) -> Result<()> {
     planes.iter().zip(sources).try_for_each(|(plane, (bytes, view))| {
         let destination = View { offset: plane.offset, ..plane.place().1 };
         Tensor::over(to, &destination)?.copy_from(stream, &Tensor::over(bytes, view)?)
     })
-}
-
-/// An element lets go of its input while its own stream is still reading that.
-struct LateReaders(CudaContext, Buffer);
-
-impl Drop for LateReaders {
-    fn drop(&mut self) {
-        // The legacy stream is behind all of GStreamer's. In a lost context there is nothing to protect.
-        if let Some(anchor) = self.0.anchor() {
-            let _ = anchor.wait_for(StreamHandle::LEGACY).and_then(|()| self.1.precede(anchor.private_handle()));
-        }
-    }
 }
 
 fn offsets_and_pitches(planes: &[Plane]) -> (Vec<usize>, Vec<i32>) {
@@ -140,7 +122,8 @@ impl Making<'_> {
         let bytes = match in_place(&self.stream.context()?, &self.sources, &mut self.planes)? {
             Some(bytes) => bytes,
             None => {
-                let bytes = allocate_stacked(self.stream, &mut self.planes)?;
+                let pitch = self.planes[0].row_size().next_multiple_of(self.stream.context()?.texture_alignments()?.0);
+                let bytes = lending::allocate(self.stream, stack(&mut self.planes, pitch))?;
                 self.stream.wait_for(relay.handle())?;
                 copy(self.stream, &bytes, &self.planes, &self.sources)?;
                 bytes.precede(relay.handle()).map(|()| bytes)?
@@ -151,17 +134,19 @@ impl Making<'_> {
             VideoInfo::builder_from_info(&self.info).offset(&offsets).stride(&pitches).size(bytes.size() as usize);
         let info =
             info.build().map_err(|failure| error!(INVALID_VALUE, "GStreamer cannot describe the frame: {failure}"))?;
-        let memory = self.shared.lend(relay, &info, &bytes, LateReaders(self.shared.clone(), bytes.clone()))?;
-        Ok((memory, Mapping::of(&bytes)?))
+        Ok((lending::lend(relay, &info, &bytes, false)?, Mapping::of(&bytes)?))
     }
 
     fn copy_into_gstreamers(&mut self, relay: StreamHandle) -> Result<(gst::Memory, Mapping)> {
         let memory = self.shared.new_memory(&self.info)?;
         let cuda = CudaMemory::of(&memory).ok_or_else(|| error!(INTERNAL, "GStreamer allocated no CUDA memory"))?;
-        let own = cuda.info();
-        for ((plane, offset), pitch) in self.planes.iter_mut().zip(own.offset()).zip(own.stride()) {
-            (plane.offset, plane.pitch) = (*offset as u64, (*pitch).into());
-        }
+        // The allocator's own offsets can be between rows, which its copy to the host then misses.
+        ensure!(
+            stack(&mut self.planes, cuda.info().stride()[0] as u64) <= memory.size() as u64,
+            NOT_SUPPORTED,
+            "GStreamer allocates too little for {} of an odd height",
+            self.info.name()
+        );
         let mut mapping = Mapping::in_place(self.stream, cuda, true, ())?;
         self.stream.wait_for(relay)?;
         copy(self.stream, mapping.bytes(), &self.planes, &self.sources)?;
@@ -195,12 +180,10 @@ fn frame_of(
     let shared = CudaContext::shared(&context)?;
     let relay = shared.new_stream()?;
     sources.iter().try_for_each(|(bytes, _)| bytes.precede(handle_of(&relay)))?;
-    // The host gets only this much of each row of wrapped memory, which would cut an odd width's chroma short.
-    let downloaded = u64::from(info.comp_width(0)) * info.comp_pstride(0) as u64;
-    let can_be_wrapped = planes.iter().all(|plane| plane.row_size() <= downloaded);
+    stream.precede(handle_of(&relay))?;
     let mut making = Making { stream, shared, info, planes, sources };
     let (memory, mapping) = match &relay {
-        Some(relay) if can_be_wrapped => making.wrap(relay)?,
+        Some(relay) if lending::can_be_lent(&making.info) => making.wrap(relay)?,
         _ => making.copy_into_gstreamers(handle_of(&relay))?,
     };
 

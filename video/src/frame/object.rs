@@ -15,8 +15,8 @@ const PATIENCE: Duration = Duration::from_millis(200);
 class! {
     /// A video frame on the GPU, whose planes are tensors.
     ///
-    /// Closing it closes the planes that it gave out, and their buffers. GStreamer gets its buffer back once every
-    /// other view of them is gone too, and all work on them is done.
+    /// Closing it closes the planes that it gave out, and their buffers, as does dropping a writable one.
+    /// GStreamer gets its buffer back once every other view of them is gone too, and all work on them is done.
     pub struct Frame(Life);
 }
 
@@ -39,11 +39,12 @@ impl Shared {
     }
 }
 
-/// A frame that is only dropped leaves its planes open. This runs before `OnClose`, as a subclass's end does.
+/// This runs before `OnClose`, as a subclass's end does.
 impl Drop for Life {
     fn drop(&mut self) {
-        if let Some(mut state) = self.state.take() {
-            state.mapping.publish().unwrap_or_else(log_lost_edits);
+        // Planes that can only be read may as well stay open. A later edit would be lost.
+        if let Some(state) = self.state.take().filter(|state| state.mapping.is_writable()) {
+            state.end();
         }
     }
 }
@@ -52,14 +53,10 @@ struct OnClose(Arc<Shared>);
 
 impl Drop for OnClose {
     fn drop(&mut self) {
-        if let Some(mut state) = self.0.take() {
-            state.end().unwrap_or_else(log_lost_edits);
+        if let Some(state) = self.0.take() {
+            state.end();
         }
     }
-}
-
-fn log_lost_edits(failure: Error) {
-    gst::error!(gst::CAT_DEFAULT, "a frame's edits may not have reached its buffer: {}", failure.message);
 }
 
 pub(super) struct State {
@@ -86,12 +83,18 @@ impl State {
     }
 
     /// A garbage collector would keep the planes, and with them the buffer, for long.
-    fn end(&mut self) -> Result<()> {
+    fn close_planes(&self) {
         for (bytes, tensor) in self.planes.iter().filter_map(|(_, given)| given.as_ref()) {
             bytes.close();
             tensor.close();
         }
-        self.mapping.publish()
+    }
+
+    fn end(mut self) {
+        self.close_planes();
+        if let Err(failure) = self.mapping.publish() {
+            glib::g_warning!("CudaGstVideo", "A frame's edits may not reach its buffer: {}", failure.message);
+        }
     }
 }
 
@@ -148,7 +151,11 @@ impl Frame {
     /// Closes the frame, and gives its buffer and its caps.
     pub(super) fn hand_over(&self) -> Result<(gst::Buffer, gst::Caps)> {
         let mut state = self.inner().state.take().ok_or_else(|| self.unusable())?;
-        let ended = state.end();
+        if let Err(failure) = state.mapping.publish() {
+            *self.inner().state.lock() = Some(state);
+            return Err(failure);
+        }
+        state.close_planes();
         self.close();
         let State { mut buffer, caps, pts, duration, mapping, .. } = state;
         // That may leave the buffer with one holder, which spares it the copy of its metadata.
@@ -158,7 +165,7 @@ impl Frame {
             buffer.set_pts(pts);
             buffer.set_duration(duration);
         }
-        ended.map(|()| (buffer, caps))
+        Ok((buffer, caps))
     }
 
     /// The frame in `sample`, for work on `stream` or behind it. That is made to wait for the frame's producer.
@@ -242,7 +249,7 @@ impl Frame {
         self.peek(|state| state.duration)?
     }
 
-    /// Sets the timestamp and the duration that `into_buffer()` and `push()` give the buffer.
+    /// Sets the timestamp and the duration that `take_gst_buffer()` and `push()` give the buffer.
     pub fn set_times(&self, pts: Option<gst::ClockTime>, duration: Option<gst::ClockTime>) -> Result<()> {
         self.with(|state| {
             (state.pts, state.duration) = (pts, duration);
@@ -250,8 +257,8 @@ impl Frame {
         })
     }
 
-    /// Closes the frame and gives its buffer, with any edits. Unlike `close()`, it reports a failure to deliver those.
-    pub fn into_buffer(&self) -> Result<gst::Buffer> {
+    /// Closes the frame and gives its buffer, with any edits. If those cannot be delivered, the frame stays open.
+    pub fn take_gst_buffer(&self) -> Result<gst::Buffer> {
         self.hand_over().map(|(buffer, _)| buffer)
     }
 }

@@ -1,0 +1,55 @@
+//! Our memory as GStreamer's CUDA memory, which takes 1.24.
+
+use gst_video::VideoInfo;
+
+use crate::error::{Result, error};
+use crate::ffi::cudagst::{Buffer, Closing, Stream, StreamHandle};
+use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
+use crate::layout::planes_of;
+use crate::mapping::Mapping;
+
+/// The host gets only the first plane's width of each row of wrapped memory, which would cut an odd width's chroma short.
+pub(crate) fn can_be_lent(info: &VideoInfo) -> bool {
+    let downloaded = u64::from(info.comp_width(0)) * info.comp_pstride(0) as u64;
+    planes_of(info).is_ok_and(|planes| planes.iter().all(|plane| plane.row_size() <= downloaded))
+}
+
+/// At an address that suits a texture.
+pub(crate) fn allocate(stream: &Stream, size: u64) -> Result<Buffer> {
+    let alignment = stream.context()?.texture_alignments()?.0;
+    let bytes = Buffer::new(stream, size + alignment)?;
+    bytes.slice(bytes.address().next_multiple_of(alignment) - bytes.address(), size)
+}
+
+/// An element lets go of its input while its own stream is still reading that. So the memory counts as used on the
+/// context's anchor, which is put behind those streams at the end.
+struct LateReaders(CudaContext, Buffer);
+
+impl Drop for LateReaders {
+    fn drop(&mut self) {
+        // The legacy stream is behind all of GStreamer's. A failure leaks, which is the safe way to fail.
+        if self.0.anchor().is_none_or(|anchor| anchor.wait_for(StreamHandle::LEGACY).is_err()) {
+            std::mem::forget(self.1.clone());
+        }
+    }
+}
+
+/// `bytes` are laid out as `info` says, and `relay`, which becomes the memory's stream, is behind the work on them.
+pub(crate) fn lend(relay: &CudaStream, info: &VideoInfo, bytes: &Buffer, writable: bool) -> Result<gst::Memory> {
+    let shared = CudaContext::shared(&bytes.context()?)?;
+    shared.anchor().into_iter().try_for_each(|anchor| bytes.precede(anchor.private_handle()))?;
+    shared.lend(relay, info, bytes, writable, LateReaders(shared.clone(), bytes.clone()), |memory| {
+        duplicate(&Stream::new(&memory.context().as_ours()?)?, memory)
+    })
+}
+
+/// A writable copy with the same layout. GStreamer's own has another pitch than the one that it copies with.
+pub(crate) fn duplicate(stream: &Stream, memory: CudaMemory) -> Result<gst::Memory> {
+    let original = Mapping::in_place(stream, memory, false, ())?;
+    let bytes = allocate(stream, original.bytes().size())?;
+    bytes.copy_from(stream, original.bytes())?;
+    // The original's buffer may go back to its pool as soon as this returns.
+    stream.synchronize()?;
+    let relay = CudaContext::shared(&stream.context()?)?.new_stream()?;
+    lend(&relay.ok_or_else(|| error!(NOT_SUPPORTED, "this takes GStreamer 1.24"))?, &memory.info(), &bytes, true)
+}
