@@ -153,10 +153,11 @@ impl Current {
             first.ordinal
         );
 
+        // The surfaces of NVIDIA's video decoder report no device address.
         let is_translated = memory_type == MemoryType::HOST || first.device_address != 0;
         let (address, mut access) = (if is_translated { first.device_address } else { address }, first.access);
         let mut end = match self.allocation_around(address) {
-            // The surfaces of NVIDIA's video decoder have no range that can be asked for, so their last byte must do.
+            // Where the driver will not tell the range, the last byte must do.
             Err(failure) if failure.code() == ErrorCode::NOT_FOUND && memory_type == MemoryType::DEVICE => {
                 let last = self.attributes(address.saturating_add(size - 1))?;
                 ensure!(

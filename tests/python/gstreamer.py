@@ -185,12 +185,33 @@ def pop(pipeline, kinds, seconds=30):
     return pipeline.get_bus().timed_pop_filtered(seconds * Gst.SECOND, kinds)
 
 
+def offer_pool(pipeline, most):
+    """Has the sink ask for a small pool. PyGObject's own reference to the query would keep it from being changed."""
+    gst, pointer = ctypes.CDLL("libgstreamer-1.0.so.0"), ctypes.c_void_p
+    gst.gst_pad_probe_info_get_query.restype = pointer
+    pool, pad = GstCuda.CudaBufferPool.new(context_of(pipeline)), pipeline.get_by_name("sink").get_static_pad("sink")
+
+    @ctypes.CFUNCTYPE(ctypes.c_int, pointer, pointer, pointer)
+    def answer(_pad, info, _data):
+        query = pointer(gst.gst_pad_probe_info_get_query(pointer(info)))
+        # A query's type follows its mini object.
+        if ctypes.c_uint.from_address(query.value + 64).value != int(Gst.QueryType.ALLOCATION):
+            return int(Gst.PadProbeReturn.OK)
+        gst.gst_query_add_allocation_pool(query, pointer_of(pool), 1, 0, most)
+        return int(Gst.PadProbeReturn.HANDLED)
+
+    pipeline.answer = answer
+    gst.gst_pad_add_probe(pointer_of(pad), int(Gst.PadProbeType.QUERY_DOWNSTREAM), answer, None, None)
+
+
 @contextlib.contextmanager
-def playing(description, context=CudaGst.Context.get_default):
+def playing(description, context=CudaGst.Context.get_default, most_buffers=0):
     """A pipeline that must post no error, unless the test takes it. With a `context` of None it makes its own."""
     pipeline = Gst.parse_launch(description)
     if context:
         CudaGstVideo.share_context(pipeline, context())
+    if most_buffers:
+        offer_pool(pipeline, most_buffers)
     pipeline.set_state(Gst.State.PLAYING)
     try:
         yield pipeline

@@ -103,10 +103,10 @@ def test_a_pipeline_with_its_own_context(stream):
         next(frames(pipeline, stream))
 
 
-@needs_1_24
-def test_a_held_reader_still_sees_its_own_frame_and_the_decoder_goes_on(context, stream):
+@pytest.mark.parametrize("options", ["", SURFACES])
+def test_a_held_reader_still_sees_its_own_frame_and_the_decoder_goes_on(context, stream, options):
     expected, reader = downloaded(f"{decoding(H264)} ! {ON_GPU}", NV12), CudaGst.Stream.new(context)
-    with playing(f"{decoding(H264, 'num-output-surfaces=4')} ! {ON_GPU} ! {SINK}") as pipeline:
+    with playing(f"{decoding(H264, options)} ! {ON_GPU} ! {SINK}", most_buffers=4) as pipeline:
         coming, copy = frames(pipeline, stream), CudaGst.Tensor.new(stream, CudaGst.DataType.UINT8, [242, 322])
         first = next(coming)
         stream.synchronize()
@@ -119,16 +119,15 @@ def test_a_held_reader_still_sees_its_own_frame_and_the_decoder_goes_on(context,
         assert_same([copy.numpy(reader)], expected[0][:1])
 
 
-@needs_1_24
-def test_a_decoder_that_has_run_out_of_surfaces_gets_them_back_unasked(stream):
-    with playing(f"{decoding(H264, 'num-output-surfaces=4')} ! {ON_GPU} ! {SINK}") as pipeline:
+def test_a_decoder_that_has_run_out_of_buffers_gets_them_back_unasked(stream):
+    with playing(f"{decoding(H264)} ! {ON_GPU} ! {SINK}", most_buffers=4) as pipeline:
         sink, count = pipeline.get_by_name("sink"), 1
         next(frames(pipeline, stream)).close()
         with held(stream):
             while frame := Frame.pull(stream, sink, False, Gst.SECOND // 2):
                 frame.close()
                 count += 1
-            assert count < 30 and not sink.props.eos
+            assert count <= 5 and not sink.props.eos
         assert count + sum(1 for _ in samples(pipeline)) == 30
 
 
