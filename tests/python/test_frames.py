@@ -466,3 +466,15 @@ def test_the_core_does_not_load_gstreamer_and_the_video_library_waits_for_its_st
             CudaGstVideo.register_elements(None)
         assert CudaGstVideo.Frame().props.n_planes == 0
     """)
+
+
+def test_exit_with_frames_open_and_buffers_due_is_silent():
+    isolated("""
+        from gstreamer import *
+        context = CudaGst.Context.get_default()
+        stream, pool = CudaGst.Stream.new(context), Pool(shared(context), new_caps("NV12", feature=CUDA))
+        frames = [Frame.new_from_sample(stream, pool.sample(random_planes("NV12")), True) for _ in range(3)]
+        capsule = frames[0].get_plane(0).__dlpack__(stream=1, max_version=(1, 0))
+        frames[0].close()
+        buffer = Frame.new_from_planes(stream, planes_of(frames[1]), pool.caps).take_gst_buffer()
+    """)

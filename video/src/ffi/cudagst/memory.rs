@@ -1,0 +1,127 @@
+use glib::translate::{FromGlibContainer, from_glib_full};
+
+use super::sys::*;
+use super::{Buffer, DataType, Stream, StreamHandle, Tensor, closed, done, made};
+use crate::error::Result;
+use crate::ffi::{MemoryMap, hand_over};
+
+fn numbers<T: 'static>(call: impl FnOnce(&mut usize) -> *mut T) -> Vec<T>
+where
+    Vec<T>: FromGlibContainer<T, *mut T>,
+{
+    let mut length = 0;
+    let array = call(&mut length);
+    // SAFETY: the library has returned this many, and they are ours.
+    unsafe { FromGlibContainer::from_glib_full_num(array, length) }
+}
+
+impl Buffer {
+    pub(crate) fn new(stream: &Stream, size: u64) -> Result<Self> {
+        made(|error| cuda_gst_buffer_new(stream.into(), size, error))
+    }
+
+    /// The memory and `keep` are dropped once the last view and the last work are gone.
+    pub(crate) fn borrowing(
+        stream: &Stream,
+        map: &MemoryMap,
+        writable: bool,
+        keep: impl Send + 'static,
+    ) -> Result<Self> {
+        let (address, size, (release, data)) = (map.address(), map.size(), hand_over((map.memory.clone(), keep)));
+        // SAFETY: CUDA memory stays at its address for as long as it lives, and the library calls `release` once.
+        made(|error| unsafe {
+            cuda_gst_buffer_new_on_loan(stream.into(), address, size, (!writable).into(), release, data, error)
+        })
+    }
+
+    pub(crate) fn address(&self) -> u64 {
+        cuda_gst_buffer_get_address(self.into())
+    }
+
+    pub(crate) fn size(&self) -> u64 {
+        cuda_gst_buffer_get_size(self.into())
+    }
+
+    pub(crate) fn is_on_device(&self) -> bool {
+        const CU_MEMORYTYPE_DEVICE: i32 = 2;
+        cuda_gst_buffer_get_memory_type(self.into()) == CU_MEMORYTYPE_DEVICE
+    }
+
+    pub(crate) fn slice(&self, offset: u64, size: u64) -> Result<Self> {
+        made(|error| cuda_gst_buffer_slice(self.into(), offset, size, error))
+    }
+
+    pub(crate) fn view_read_only(&self) -> Result<Self> {
+        made(|error| cuda_gst_buffer_view_read_only(self.into(), error))
+    }
+
+    pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
+        // SAFETY: the handle is a live stream's.
+        done(|error| unsafe { cuda_gst_buffer_precede_handle(self.into(), other.0, error) })
+    }
+
+    pub(crate) fn copy_from(&self, stream: &Stream, source: &Self) -> Result<()> {
+        done(|error| cuda_gst_buffer_copy_from(self.into(), stream.into(), source.into(), error))
+    }
+
+    pub(crate) fn upload(&self, stream: &Stream, offset: u64, from: &MemoryMap) -> Result<()> {
+        // SAFETY: the map has this many bytes, and the library does not keep the `GBytes`.
+        unsafe {
+            let bytes: glib::Bytes =
+                from_glib_full(glib_sys::g_bytes_new_static(from.host_pointer(false).cast(), from.size() as usize));
+            done(|error| cuda_gst_buffer_write(self.into(), stream.into(), offset, bytes.as_ptr(), error))
+        }
+    }
+
+    pub(crate) fn download(&self, stream: &Stream, offset: u64, to: &MemoryMap) -> Result<()> {
+        let (pointer, size) = (to.host_pointer(true), to.size() as usize);
+        // SAFETY: the map lets us write this many bytes.
+        done(|error| unsafe { cuda_gst_buffer_read_into(self.into(), stream.into(), offset, pointer, size, error) })
+    }
+}
+
+/// Where a tensor's elements lie in its buffer.
+#[derive(Clone)]
+pub(crate) struct View {
+    pub(crate) dtype: DataType,
+    pub(crate) shape: Vec<u64>,
+    pub(crate) strides: Vec<i64>,
+    pub(crate) offset: u64,
+}
+
+impl Tensor {
+    pub(crate) fn over(buffer: &Buffer, View { dtype, shape, strides, offset }: &View) -> Result<Self> {
+        // SAFETY: each array has the length that goes with it.
+        made(|error| unsafe {
+            cuda_gst_tensor_new_from_buffer(
+                buffer.into(),
+                *dtype,
+                shape.as_ptr(),
+                shape.len(),
+                strides.as_ptr(),
+                strides.len(),
+                *offset,
+                error,
+            )
+        })
+    }
+
+    pub(crate) fn buffer(&self) -> Result<Buffer> {
+        cuda_gst_tensor_get_buffer(self.into()).ok_or_else(|| closed(self.as_ref()))
+    }
+
+    pub(crate) fn parts(&self) -> Result<(Buffer, View)> {
+        let view = View {
+            dtype: cuda_gst_tensor_get_dtype(self.into()),
+            shape: numbers(|length| cuda_gst_tensor_get_shape(self.into(), length)),
+            strides: numbers(|length| cuda_gst_tensor_get_strides(self.into(), length)),
+            offset: cuda_gst_tensor_get_offset(self.into()),
+        };
+        // Last, so that a tensor that another thread closed meanwhile is an error.
+        Ok((self.buffer()?, view))
+    }
+
+    pub(crate) fn copy_from(&self, stream: &Stream, source: &Self) -> Result<()> {
+        done(|error| cuda_gst_tensor_copy_from(self.into(), stream.into(), source.into(), error))
+    }
+}

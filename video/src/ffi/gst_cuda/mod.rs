@@ -1,0 +1,13 @@
+//! GStreamer's CUDA library. It is loaded at run time, since 1.22 has neither streams nor wrapped memory.
+
+mod context;
+mod lender;
+mod library;
+mod memory;
+mod stream;
+
+pub(crate) use context::CudaContext;
+pub(crate) use memory::CudaMemory;
+pub(crate) use stream::CudaStream;
+
+pub(crate) const CAPS_FEATURE: &str = "memory:CUDAMemory";
