@@ -69,9 +69,11 @@ def load_video() -> ModuleType:
     if not _places.VIDEO_LIBRARY:
         raise ImportError("This CudaGst was built without GStreamer. Install its development files, and build again.")
     try:
-        ctypes.CDLL(_installed(_places.VIDEO_LIBRARY))
         for namespace in ("Gst", "GstVideo", "CudaGstVideo"):
             gi.require_version(namespace, "1.0")
+        # This loads the GStreamer that goes with PyGObject, such as conda's. Our library would take the system's.
+        importlib.import_module("gi.repository.GstVideo").VideoInfo()
+        ctypes.CDLL(_installed(_places.VIDEO_LIBRARY))
     except (OSError, ValueError) as error:
         raise ImportError(f"CudaGstVideo needs GStreamer 1.22 or later, with its typelibs: {error}") from error
     return importlib.import_module("gi.repository.CudaGstVideo")
