@@ -5,7 +5,7 @@ use std::mem::MaybeUninit;
 use cudarc::driver::sys::CUpointer_attribute;
 
 use super::{Current, crew};
-use crate::types::{DeviceAttribute, ErrorCode, MemAccessFlags, MemoryType, Result, check_range, ensure, error};
+use crate::types::{DeviceAttribute, MemAccessFlags, MemoryType, Result, check_range, ensure, error};
 
 /// Addresses within one allocation. It can only be narrowed, so no copy can overrun.
 #[derive(Clone, Copy)]
@@ -84,6 +84,7 @@ struct Attributes {
     device_address: u64,
     host_address: u64,
     range_start: u64,
+    range_size: usize,
     pool: usize,
 }
 
@@ -100,6 +101,7 @@ impl Current {
             (CU_POINTER_ATTRIBUTE_DEVICE_POINTER, (&raw mut found.device_address).cast()),
             (CU_POINTER_ATTRIBUTE_HOST_POINTER, (&raw mut found.host_address).cast()),
             (CU_POINTER_ATTRIBUTE_RANGE_START_ADDR, (&raw mut found.range_start).cast()),
+            (CU_POINTER_ATTRIBUTE_RANGE_SIZE, (&raw mut found.range_size).cast()),
             (CU_POINTER_ATTRIBUTE_MEMPOOL_HANDLE, (&raw mut found.pool).cast()),
         ];
         let (mut names, mut values) = (asked.map(|(name, _)| name), asked.map(|(_, value)| value));
@@ -153,23 +155,23 @@ impl Current {
             first.ordinal
         );
 
-        // The surfaces of NVIDIA's video decoder report no device address.
-        let is_translated = memory_type == MemoryType::HOST || first.device_address != 0;
-        let (address, mut access) = (if is_translated { first.device_address } else { address }, first.access);
-        let mut end = match self.allocation_around(address) {
-            // Where the driver will not tell the range, the last byte must do.
-            Err(failure) if failure.code() == ErrorCode::NOT_FOUND && memory_type == MemoryType::DEVICE => {
-                let last = self.attributes(address.saturating_add(size - 1))?;
-                ensure!(
-                    last.memory_type == first.memory_type && last.range_start == first.range_start,
-                    INVALID_VALUE,
-                    "{size} bytes at {address:#x} do not fit in the allocation"
-                );
-                address + size
-            }
-            range => range?.end,
-        };
+        // The surfaces of NVIDIA's video decoder report no device address, though kernels can use them.
+        if first.device_address == 0
+            && memory_type == MemoryType::DEVICE
+            && first.context == self.context.raw() as usize
+        {
+            let room = (first.range_start + first.range_size as u64).saturating_sub(address);
+            ensure!(
+                size <= room,
+                INVALID_VALUE,
+                "{size} bytes at {address:#x} do not fit in the surface, which has {room} from there"
+            );
+            return Ok((Region::on_device(address, size), first.access != MemAccessFlags::READWRITE.0));
+        }
+
         // Virtual memory may go on in the next mapping of the same reservation.
+        let (address, mut access) = (first.device_address, first.access);
+        let mut end = self.allocation_around(address)?.end;
         while end - address < size {
             let next = self.attributes(end)?;
             ensure!(

@@ -3,6 +3,7 @@
 //! Other things wait for the program's next call, but a program that is waiting for a decoder makes none.
 
 use std::any::Any;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Mutex, PoisonError, Weak};
 use std::time::{Duration, Instant};
 
@@ -30,6 +31,11 @@ impl Debt {
     /// A lost context releases nothing.
     fn is_owed(&self) -> bool {
         self.thing.strong_count() > 0 && self.lease.driver.check_usable().is_ok()
+    }
+
+    /// A consumer's tensor can become an orphan too. That is rare and the wait is dear, so it is tried late.
+    fn may_be_orphaned(&self) -> bool {
+        self.debtor == Debtor::Orphans || self.debtor == Debtor::Consumer && self.since.elapsed().as_secs() >= 1
     }
 
     fn pause(&self) -> Duration {
@@ -83,17 +89,22 @@ fn work() {
                 debts.push(new);
             }
         }
-        let mut swept = Vec::new();
-        for debt in debts.iter().filter(|debt| debt.is_owed()) {
-            let job = (std::ptr::from_ref(*debt.lease), debt.debtor == Debtor::Orphans);
-            if !swept.contains(&job) {
-                swept.push(job);
-                debt.lease.sweep();
-                if debt.debtor == Debtor::Orphans {
-                    debt.lease.release_orphans();
-                }
+        // A panic must not end the only thread that gives memory back.
+        let _ = catch_unwind(AssertUnwindSafe(|| collect(&debts)));
+        debts.retain(Debt::is_owed);
+    }
+}
+
+fn collect(debts: &[Debt]) {
+    let mut swept = Vec::new();
+    for debt in debts.iter().filter(|debt| debt.is_owed()) {
+        let job = (std::ptr::from_ref(*debt.lease), debt.may_be_orphaned());
+        if !swept.contains(&job) {
+            swept.push(job);
+            debt.lease.sweep();
+            if job.1 {
+                debt.lease.release_orphans();
             }
         }
-        debts.retain(Debt::is_owed);
     }
 }

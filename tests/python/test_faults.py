@@ -158,13 +158,12 @@ def test_info_says_what_to_do(tmp_path):
         assert words in result.stdout
 
 
-def test_memory_whose_range_the_driver_does_not_tell():
+def test_a_decoders_surface_is_wrapped_and_checked():
     on_stand_in("""
         context = CudaGst.Context.get_default()
-        surface = CudaGst.Buffer.new_shareable(context, 4096)
-        driver.standInFail(b"cuMemGetAddressRange_v2", int(CudaGst.Error.NOT_FOUND))
-        assert CudaGst.Buffer.new_wrapped(context, surface.get_address(), 4096).get_size() == 4096
-        driver.standInFail(b"cuMemGetAddressRange_v2", int(CudaGst.Error.NOT_FOUND))
-        with fails("INVALID_VALUE", "do not fit"):
-            CudaGst.Buffer.new_wrapped(context, surface.get_address(), 1 << 30)
+        surface = CudaGst.Buffer.new_shareable(context, 2 * MIB)
+        address = c_void_p.in_dll(driver, "standInSurface").value = surface.get_address()
+        assert CudaGst.Buffer.new_wrapped(context, address + 4, 2 * MIB - 4).get_address() == address + 4
+        with fails("INVALID_VALUE", "do not fit in the surface"):
+            CudaGst.Buffer.new_wrapped(context, address + 4, 2 * MIB)
     """)

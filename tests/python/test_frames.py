@@ -315,14 +315,17 @@ def test_the_buffer_returns_after_its_reader_with_no_further_call(context, strea
     assert read(result, reading) == values.tobytes()
 
 
-def test_the_buffer_returns_after_a_round_trip_through_another_library(stream, pool):
+@pytest.mark.parametrize("goes_on", [False, True], ids=["and ends there", "and on to an unknown consumer"])
+def test_the_buffer_returns_after_a_round_trip_through_another_library(stream, pool, goes_on):
     result, frame = (
         CudaGst.Buffer.new(stream, 256),
         Frame.new_from_sample(stream, pool.sample(random_planes("RGBA", ROW)), False),
     )
     with held(stream), frame:
         capsule = frame.get_plane(0).__dlpack__(stream=stream.get_handle(), max_version=(1, 0))
-        result.copy_from(stream, CudaGst.Tensor.from_dlpack(stream, capsule).get_buffer())
+        with CudaGst.Tensor.from_dlpack(stream, capsule) as back:
+            result.copy_from(stream, back.get_buffer())
+            assert not goes_on or back.__dlpack__(stream=2, max_version=(1, 0))
     assert eventually(pool.take)
 
 

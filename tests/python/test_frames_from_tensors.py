@@ -105,7 +105,7 @@ def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width, is_se
         assert is_seen or given.wait_for_handle(producer.get_handle())
         sample = sample_of(Frame.new_from_tensor(given, tensor, caps).take_gst_buffer(), caps)
         frame = Frame.new_from_sample(reader, sample, False)
-        assert not reader.is_done()
+        assert not reader.is_done() and not given.is_done()
     assert frame.get_plane(0).read(reader).get_data() == bytes([3]) * width * 4
 
 
@@ -156,6 +156,12 @@ def test_buffers_leak_nothing(context, stream):
     for _ in range(50):
         round()
     assert free_memory(context) >= before - 32 * MIB
+
+
+def test_a_plane_that_no_texture_could_start_at_is_copied(stream):
+    tensor = aligned(stream, np.zeros((6, 96), "u1"))
+    frame = Frame.new_from_tensor(stream, tensor, new_caps("NV12", 96, 4, CUDA))
+    assert frame.get_plane(0).get_address() != tensor.get_address() and frame.get_plane(1).get_address() % 512 == 0
 
 
 def test_what_is_refused(context, other_context, stream):

@@ -9,6 +9,8 @@
 
 #define REGISTER_READ_ONLY 8
 
+/* The block that starts here acts as a video decoder's surface. */
+gpointer standInSurface;
 static GList *blocks;
 static size_t used[2];
 
@@ -298,11 +300,12 @@ cuPointerGetAttributes (guint count, const int *names, gpointer *values, gpointe
       {
       case 1: *(gpointer *) values[i] = block->pool || block->reservation ? NULL : block->handle.context; break;
       case 2: *(int *) values[i] = block->handle.kind == HOST_BLOCK ? CU_MEMORYTYPE_HOST : CU_MEMORYTYPE_DEVICE; break;
-      case 3: *(gpointer *) values[i] = address; break;
+      case 3: *(gpointer *) values[i] = block->start == standInSurface ? NULL : address; break;
       case 4: *(gpointer *) values[i] = block->handle.kind == HOST_BLOCK || block->origin == MANAGED ? address : NULL; break;
       case 8: *(int *) values[i] = block->origin == MANAGED; break;
       case 9: *(int *) values[i] = block->device; break;
       case 11: *(gpointer *) values[i] = block->reservation ? block->reservation : block->start; break;
+      case 12: *(size_t *) values[i] = block->size; break;
       case 16: *(int *) values[i] = block_access (block); break;
       case 17: *(gpointer *) values[i] = block->pool; break;
       default: REQUIRE (!"a known attribute");

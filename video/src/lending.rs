@@ -1,5 +1,7 @@
 //! Our memory as GStreamer's CUDA memory, which takes 1.24.
 
+use std::sync::{Mutex, PoisonError};
+
 use gst_video::VideoInfo;
 
 use crate::error::{Result, error};
@@ -27,10 +29,16 @@ struct LateReaders(CudaContext, Buffer);
 
 impl Drop for LateReaders {
     fn drop(&mut self) {
-        // The legacy stream is behind all of GStreamer's. A failure leaks, which is the safe way to fail.
-        if self.0.anchor().is_none_or(|anchor| anchor.wait_for(StreamHandle::LEGACY).is_err()) {
-            std::mem::forget(self.1.clone());
-        }
+        // Those that a capture has kept from this, which try again with the next.
+        static DELAYED: Mutex<Vec<(CudaContext, Buffer)>> = Mutex::new(Vec::new());
+        let delayed = || DELAYED.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut due = std::mem::take(&mut *delayed());
+        due.push((self.0.clone(), self.1.clone()));
+        // The legacy stream is behind all of GStreamer's.
+        due.retain(|(context, _)| {
+            context.anchor().is_some_and(|anchor| anchor.wait_for(StreamHandle::LEGACY).is_err())
+        });
+        delayed().append(&mut due);
     }
 }
 
@@ -39,17 +47,20 @@ pub(crate) fn lend(relay: &CudaStream, info: &VideoInfo, bytes: &Buffer, writabl
     let shared = CudaContext::shared(&bytes.context()?)?;
     shared.anchor().into_iter().try_for_each(|anchor| bytes.precede(anchor.private_handle()))?;
     shared.lend(relay, info, bytes, writable, LateReaders(shared.clone(), bytes.clone()), |memory| {
-        duplicate(&Stream::new(&memory.context().as_ours()?)?, memory)
+        let stream = Stream::new(&memory.context().as_ours()?)?;
+        // The original's buffer, which we are not given, may go back to its pool as soon as this returns.
+        duplicate(&stream, memory, ()).and_then(|copy| stream.synchronize().map(|()| copy))
     })
 }
 
 /// A writable copy with the same layout. GStreamer's own has another pitch than the one that it copies with.
-pub(crate) fn duplicate(stream: &Stream, memory: CudaMemory) -> Result<gst::Memory> {
-    let original = Mapping::in_place(stream, memory, false, ())?;
+/// `keep` lasts until the copy is made.
+pub(crate) fn duplicate(stream: &Stream, memory: CudaMemory, keep: impl Send + 'static) -> Result<gst::Memory> {
+    let original = Mapping::in_place(stream, memory, false, keep)?;
     let bytes = allocate(stream, original.bytes().size())?;
     bytes.copy_from(stream, original.bytes())?;
-    // The original's buffer may go back to its pool as soon as this returns.
-    stream.synchronize()?;
     let relay = CudaContext::shared(&stream.context()?)?.new_stream()?;
-    lend(&relay.ok_or_else(|| error!(NOT_SUPPORTED, "this takes GStreamer 1.24"))?, &memory.info(), &bytes, true)
+    let relay = relay.ok_or_else(|| error!(NOT_SUPPORTED, "this takes GStreamer 1.24"))?;
+    bytes.precede(relay.handle())?;
+    lend(&relay, &memory.info(), &bytes, true)
 }

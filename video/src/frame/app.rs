@@ -26,7 +26,7 @@ fn private_copy(stream: &Stream, buffer: &gst::Buffer) -> Result<gst::Buffer> {
     let Some(memory) = memory.filter(|memory| memory.context().is_modern() && can_be_lent(&memory.info())) else {
         return buffer.copy_deep().map_err(|_| error!(OUT_OF_MEMORY, "GStreamer could not copy the shared buffer"));
     };
-    let (memory, mut copy) = (duplicate(stream, memory)?, buffer.copy());
+    let (memory, mut copy) = (duplicate(stream, memory, buffer.clone())?, buffer.copy());
     copy.make_mut().replace_all_memory(memory);
     Ok(copy)
 }

@@ -90,7 +90,7 @@ fn in_place(context: &Context, sources: &[Source], planes: &mut [Plane]) -> Resu
         bytes.address() + view.offset == start + plane.offset && view.strides == plane.place().1.strides
     };
     let suits = bytes.is_on_device()
-        && start.is_multiple_of(address_alignment)
+        && planes.iter().all(|plane| (start + plane.offset).is_multiple_of(address_alignment))
         && pitch.is_multiple_of(pitch_alignment)
         && first.offset + size <= bytes.size()
         && sources.iter().zip(&*planes).all(is_there);
@@ -119,12 +119,14 @@ struct Making<'a> {
 impl Making<'_> {
     /// `relay` is behind the work on the sources, and becomes the memory's stream.
     fn wrap(&mut self, relay: &CudaStream) -> Result<(gst::Memory, Mapping)> {
-        let bytes = match in_place(&self.stream.context()?, &self.sources, &mut self.planes)? {
+        self.stream.wait_for(relay.handle())?;
+        let found = in_place(&self.stream.context()?, &self.sources, &mut self.planes)?;
+        let is_a_copy = found.is_none();
+        let bytes = match found {
             Some(bytes) => bytes,
             None => {
                 let pitch = self.planes[0].row_size().next_multiple_of(self.stream.context()?.texture_alignments()?.0);
                 let bytes = lending::allocate(self.stream, stack(&mut self.planes, pitch))?;
-                self.stream.wait_for(relay.handle())?;
                 copy(self.stream, &bytes, &self.planes, &self.sources)?;
                 bytes.precede(relay.handle()).map(|()| bytes)?
             }
@@ -134,7 +136,7 @@ impl Making<'_> {
             VideoInfo::builder_from_info(&self.info).offset(&offsets).stride(&pitches).size(bytes.size() as usize);
         let info =
             info.build().map_err(|failure| error!(INVALID_VALUE, "GStreamer cannot describe the frame: {failure}"))?;
-        Ok((lending::lend(relay, &info, &bytes, false)?, Mapping::of(&bytes)?))
+        Ok((lending::lend(relay, &info, &bytes, is_a_copy)?, Mapping::of(&bytes)?))
     }
 
     fn copy_into_gstreamers(&mut self, relay: StreamHandle) -> Result<(gst::Memory, Mapping)> {
