@@ -9,12 +9,13 @@ def pytest_collection_modifyitems(items):
     items.sort(key=lambda item: item.path.name == "test_ecosystem.py")
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def context():
     return CudaGst.Context.get_default()
 
 
-@pytest.fixture(scope="module")
+# With 32 connections each, a GPU has room for only about twenty contexts, those of other processes included.
+@pytest.fixture(scope="session")
 def other_context(context):
     return CudaGst.Context.new_wrapped(new_raw_context())
 

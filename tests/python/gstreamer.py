@@ -2,7 +2,6 @@
 
 import contextlib
 import ctypes
-import gc
 import time
 
 import cudagst
@@ -155,8 +154,6 @@ class Pool:
         assert self.pool.set_config(config) and self.pool.set_active(True)
 
     def __enter__(self):
-        # GStreamer's frees wait for every stream, so none may be left for a test that holds one.
-        gc.collect()
         return self
 
     def __exit__(self, *failure):
@@ -200,8 +197,8 @@ def offer_pool(pipeline, most):
         gst.gst_query_add_allocation_pool(query, pointer_of(pool), 1, 0, most)
         return int(Gst.PadProbeReturn.HANDLED)
 
-    pipeline.answer = answer
     gst.gst_pad_add_probe(pointer_of(pad), int(Gst.PadProbeType.QUERY_DOWNSTREAM), answer, None, None)
+    return answer
 
 
 @contextlib.contextmanager
@@ -210,8 +207,7 @@ def playing(description, context=CudaGst.Context.get_default, most_buffers=0):
     pipeline = Gst.parse_launch(description)
     if context:
         CudaGstVideo.share_context(pipeline, context())
-    if most_buffers:
-        offer_pool(pipeline, most_buffers)
+    _probe = most_buffers and offer_pool(pipeline, most_buffers)
     pipeline.set_state(Gst.State.PLAYING)
     try:
         yield pipeline

@@ -80,15 +80,19 @@ def held(stream):
     with current(stream.get_context()):
         flag = c_uint.from_address(make("cuMemHostAlloc", c_size_t(4), 3))
         flag.value = 0
-        call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), byref(flag), 1, 0)
     watchdog = threading.Timer(15, setattr, (flag, "value", 1))
     watchdog.start()
+    # Collecting one of GStreamer's buffers would wait for the stream with the GIL, which the watchdog needs.
+    gc.disable()
     try:
+        with current(stream.get_context()):
+            call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), byref(flag), 1, 0)
         yield
         assert flag.value == 0, "something waited for the held stream"
     finally:
         watchdog.cancel()
         flag.value = 1
+        gc.enable()
 
 
 class LastLaunch(ctypes.Structure):

@@ -36,7 +36,7 @@ from gstreamer import (
     shared,
     system_buffer,
 )
-from support import CudaGst, fails, foreign, held, isolated, read
+from support import CudaGst, call, fails, foreign, held, isolated, new_raw_context, read
 
 gi.require_version("GstAllocators", "1.0")
 from gi.repository import GObject, GstAllocators
@@ -450,15 +450,16 @@ def test_sharing_a_context(context, other_context):
     assert context_of(pipeline) is shared(context)
 
 
-def test_a_pipeline_keeps_a_wrapped_context(other_context):
-    released, pipeline = [], Gst.Pipeline()
-    with CudaGst.Context.new_wrapped(other_context.get_handle(), released.append, True) as wrapped:
+def test_a_pipeline_keeps_a_wrapped_context():
+    released, pipeline, handle = [], Gst.Pipeline(), new_raw_context()
+    with CudaGst.Context.new_wrapped(handle, released.append, True) as wrapped:
         CudaGstVideo.share_context(pipeline, wrapped)
     with fails("CLOSED", "Context"):
         CudaGstVideo.share_context(pipeline, wrapped)
     assert not released
     del pipeline
     assert released
+    call("cuCtxDestroy_v2", ctypes.c_void_p(handle))
 
 
 def test_the_core_does_not_load_gstreamer_and_the_video_library_waits_for_its_start():
