@@ -14,7 +14,7 @@ def context():
     return CudaGst.Context.get_default()
 
 
-# With 32 connections each, a GPU has room for only about twenty contexts, those of other processes included.
+# With 32 connections each, a GPU has room for few contexts, those of other processes included.
 @pytest.fixture(scope="session")
 def other_context(context):
     return CudaGst.Context.new_wrapped(new_raw_context())
