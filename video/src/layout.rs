@@ -60,6 +60,10 @@ fn sample_of(format: VideoFormat) -> Result<Sample> {
     })
 }
 
+pub(crate) fn is_for_cuda_memory(caps: &gst::CapsRef) -> bool {
+    caps.features(0).is_some_and(|features| features.contains(CAPS_FEATURE))
+}
+
 /// Refuses caps that do not describe one kind of raw frame in CUDA or system memory.
 pub(crate) fn read_caps(caps: &gst::CapsRef) -> Result<VideoInfo> {
     let (Some(fields), Some(features), true) = (caps.structure(0), caps.features(0), caps.is_fixed()) else {
@@ -181,11 +185,12 @@ pub(crate) fn planes_in(info: &VideoInfo, buffer: &gst::BufferRef) -> Result<Vec
         }
         Ok(())
     };
-    let cuda_info = buffer.iter_memories().next().and_then(CudaMemory::of).map(CudaMemory::info);
-    match (buffer.meta::<VideoMeta>(), cuda_info) {
-        (Some(meta), _) => arrange(meta.format(), meta.width(), meta.height(), meta.offset(), meta.stride())?,
-        (None, Some(own)) => arrange(own.format(), own.width(), own.height(), own.offset(), own.stride())?,
-        (None, None) => arrange(info.format(), info.width(), info.height(), info.offset(), info.stride())?,
+    if let Some(meta) = buffer.meta::<VideoMeta>() {
+        arrange(meta.format(), meta.width(), meta.height(), meta.offset(), meta.stride())?;
+    } else {
+        let own = CudaMemory::first_in(buffer).map(CudaMemory::info);
+        let layout = own.as_ref().unwrap_or(info);
+        arrange(layout.format(), layout.width(), layout.height(), layout.offset(), layout.stride())?;
     }
 
     let (format, size) = (info.format_info(), buffer.size() as u64);

@@ -1,6 +1,6 @@
 //! Our memory as GStreamer's CUDA memory, which takes 1.24.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 
 use gst_video::VideoInfo;
 
@@ -8,6 +8,7 @@ use crate::error::{Result, error};
 use crate::ffi::cudagst::{Buffer, Closing, Stream, StreamHandle};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
 use crate::layout::planes_of;
+use crate::lock::locked;
 use crate::mapping::Mapping;
 
 /// The host gets only the first plane's width of each row of wrapped memory, which would cut an odd width's chroma short.
@@ -31,14 +32,13 @@ impl Drop for LateReaders {
     fn drop(&mut self) {
         // Those that a capture has kept from this, which try again with the next.
         static DELAYED: Mutex<Vec<(CudaContext, Buffer)>> = Mutex::new(Vec::new());
-        let delayed = || DELAYED.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut due = std::mem::take(&mut *delayed());
+        let mut due = std::mem::take(&mut *locked(&DELAYED));
         due.push((self.0.clone(), self.1.clone()));
         // The legacy stream is behind all of GStreamer's.
         due.retain(|(context, _)| {
             context.anchor().is_some_and(|anchor| anchor.wait_for(StreamHandle::LEGACY).is_err())
         });
-        delayed().append(&mut due);
+        locked(&DELAYED).append(&mut due);
     }
 }
 

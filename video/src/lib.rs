@@ -4,6 +4,7 @@
 //! `docs/architecture.md`.
 
 mod error;
+mod lock;
 
 mod ffi;
 

@@ -82,11 +82,12 @@ impl Running {
     }
 
     pub(super) fn run(&mut self, input: &gst::Buffer, output: &gst::BufferRef, seconds: f64) -> Result<()> {
-        let info = self.info.clone().ok_or_else(|| error!(ILLEGAL_STATE, "a frame came before its caps"))?;
-        let (in_planes, out_planes) = (planes_in(&info, input)?, planes_in(&info, output)?);
+        let info = self.info.as_ref().ok_or_else(|| error!(ILLEGAL_STATE, "a frame came before its caps"))?;
+        let (in_planes, out_planes) = (planes_in(info, input)?, planes_in(info, output)?);
+        let size = [info.width(), info.field_height()];
         ensure!(in_planes.iter().all(|plane| plane.pitch > 0), NOT_SUPPORTED, "the frame's rows run backwards");
-        let memory = output.iter_memories().next().and_then(CudaMemory::of);
-        let memory = memory.ok_or_else(|| error!(INTERNAL, "the output is not in CUDA memory"))?;
+        let memory =
+            CudaMemory::first_in(output).ok_or_else(|| error!(INTERNAL, "the output is not in CUDA memory"))?;
         if Arc::strong_count(&self.in_flight) > MOST_IN_FLIGHT {
             self.finish()?;
         }
@@ -100,7 +101,7 @@ impl Running {
         for (in_plane, out_plane) in in_planes.iter().zip(&out_planes) {
             planes.extend([(from.bytes_of(in_plane)?, in_plane.pitch), (to.bytes_of(out_plane)?, out_plane.pitch)]);
         }
-        self.filter.launch(stream, &planes, [info.width(), info.field_height()], seconds)?;
+        self.filter.launch(stream, &planes, size, seconds)?;
         // Memory with no stream is taken to be finished.
         if theirs.is_none() { stream.synchronize() } else { Ok(()) }
     }

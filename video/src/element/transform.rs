@@ -1,7 +1,7 @@
 //! The element as GStreamer sees it.
 
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex, MutexGuard, PoisonError};
+use std::sync::{LazyLock, Mutex};
 
 use gst::prelude::*;
 use gst_base::prelude::*;
@@ -16,6 +16,7 @@ use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::ffi::post;
 use crate::layout::{format_name, format_names, read_caps};
+use crate::lock::locked;
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
     gst::DebugCategory::new("cudagstkernel", gst::DebugColorFlags::empty(), Some("CUDA kernel filter"))
@@ -28,10 +29,6 @@ pub struct Transform {
     /// What queries need, apart from `running`, which a frame can keep locked for long.
     started_with: Mutex<Option<(VideoFormat, CudaContext)>>,
     running: Mutex<Option<Running>>,
-}
-
-fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
 fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {

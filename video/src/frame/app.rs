@@ -8,7 +8,8 @@ use super::Frame;
 use super::object::Picture;
 use crate::error::{Result, code, ensure, error};
 use crate::ffi::cudagst::{Closing, Stream};
-use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory};
+use crate::ffi::gst_cuda::{CudaContext, CudaMemory};
+use crate::layout::is_for_cuda_memory;
 use crate::lending::{can_be_lent, duplicate};
 use crate::mapping::{usable_context, wait_until_unshared};
 
@@ -22,7 +23,7 @@ fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()>
 }
 
 fn private_copy(stream: &Stream, buffer: &gst::Buffer) -> Result<gst::Buffer> {
-    let memory = buffer.iter_memories().next().and_then(CudaMemory::of).filter(|_| buffer.n_memory() == 1);
+    let memory = CudaMemory::first_in(buffer).filter(|_| buffer.n_memory() == 1);
     let Some(memory) = memory.filter(|memory| memory.context().is_modern() && can_be_lent(&memory.info())) else {
         return buffer.copy_deep().map_err(|_| error!(OUT_OF_MEMORY, "GStreamer could not copy the shared buffer"));
     };
@@ -63,8 +64,7 @@ impl Frame {
     /// It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
     pub fn push(&self, source: &gst::Element) -> Result<()> {
         check_class(source, "GstAppSrc", "appsrc")?;
-        let is_on_gpu =
-            self.get_caps().is_some_and(|caps| caps.features(0).is_some_and(|it| it.contains(CAPS_FEATURE)));
+        let is_on_gpu = self.get_caps().is_some_and(|caps| is_for_cuda_memory(&caps));
         let mut bins = std::iter::successors(Some(source.clone()), |element| element.parent()?.downcast().ok());
         if let (true, Some(theirs)) = (is_on_gpu, bins.find_map(|element| CudaContext::of_element(&element))) {
             theirs.check_is(&self.context()?)?;

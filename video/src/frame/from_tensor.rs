@@ -7,7 +7,7 @@ use super::object::State;
 use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle, Tensor, View};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory, CudaStream};
-use crate::layout::{Plane, planes_of, read_caps};
+use crate::layout::{Plane, is_for_cuda_memory, planes_of, read_caps};
 use crate::lending;
 use crate::mapping::{Mapping, handle_of, usable_context};
 
@@ -164,7 +164,7 @@ fn frame_of(
 ) -> Result<Frame> {
     let (context, info) = (usable_context(stream)?, read_caps(caps)?);
     ensure!(
-        caps.features(0).is_some_and(|features| features.contains(CAPS_FEATURE)),
+        is_for_cuda_memory(caps),
         INVALID_VALUE,
         "the caps must be video/x-raw({CAPS_FEATURE}), or elements would take the frame for system memory"
     );

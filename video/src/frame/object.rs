@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex, MutexGuard};
 use std::time::Duration;
 
 use gst_video::{VideoFormat, VideoInfo};
@@ -7,6 +7,7 @@ use crate::error::{Error, Result, code, ensure, error};
 use crate::ffi::class;
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
+use crate::lock::locked;
 use crate::mapping::{Mapping, usable_context, wait_until_unshared};
 
 /// How long a writer waits for a buffer's other holders.
@@ -31,7 +32,7 @@ struct Shared(Mutex<Option<State>>);
 
 impl Shared {
     fn lock(&self) -> MutexGuard<'_, Option<State>> {
-        self.0.lock().unwrap_or_else(PoisonError::into_inner)
+        locked(&self.0)
     }
 
     fn take(&self) -> Option<State> {

@@ -39,6 +39,10 @@ impl<'a> CudaMemory<'a> {
         (unsafe { (library.old.gst_is_cuda_memory)(memory.as_mut_ptr()) } != 0).then_some(Self(memory, library))
     }
 
+    pub(crate) fn first_in(buffer: &'a gst::BufferRef) -> Option<Self> {
+        buffer.iter_memories().next().and_then(Self::of)
+    }
+
     fn raw(self) -> *const RawMemory {
         self.0.as_ptr().cast()
     }
