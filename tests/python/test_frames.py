@@ -3,6 +3,7 @@
 import ctypes
 import gc
 import os
+import threading
 import time
 
 import gi
@@ -389,11 +390,20 @@ def test_a_frame_that_is_not_writable_refuses_writes(stream, new_sample):
 def test_each_sample_of_an_appsink_is_writable_and_its_edits_go_downstream(stream):
     source = "videotestsrc num-buffers=50 ! video/x-raw,format=GRAY8,width=8,height=2"
     with playing(f"{source} ! {SINK}") as reader, playing(f"appsrc name=source format=time ! {SINK}") as writer:
+        # The sink would keep the first buffer of a pull that began earlier.
+        assert reader.get_state(20 * Gst.SECOND).state == Gst.State.PLAYING
         for number in range(50):
             with Frame.new_from_sample(stream, sample := pull(reader), True) as frame:
                 frame.get_plane(0).get_buffer().fill(stream, number)
             push(writer, sample)
             assert pull(writer).get_buffer().extract_dup(0, 16) == bytes([number]) * 16
+
+
+def test_a_pull_that_begins_before_the_preroll_is_writable(stream):
+    sample = system_sample("GRAY8", random_planes("GRAY8"))
+    with playing(f"appsrc name=source format=time ! videoconvert ! video/x-raw,format=RGBA ! {SINK}") as pipeline:
+        threading.Timer(0.2, push, (pipeline, sample)).start()
+        assert Frame.pull(stream, pipeline.get_by_name("sink"), True, 20 * Gst.SECOND).is_writable()
 
 
 def test_pulling_copies_a_shared_buffer_for_a_writer(stream, new_sample):

@@ -34,7 +34,7 @@ pub(crate) fn wait_until_unshared(buffer: &gst::Buffer, patience: Duration) -> R
             start.elapsed() < patience,
             NOT_PERMITTED,
             "it has other holders than the sample, such as a tee, another frame, a variable of the program's, or an \
-             appsink with enable-last-sample"
+             appsink that has enable-last-sample or was pulled from before it had prerolled"
         );
         std::thread::sleep(Duration::from_micros(50));
     }
