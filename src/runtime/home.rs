@@ -3,6 +3,7 @@
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
+use std::time::{Duration, Instant};
 
 use super::alarm::Alarm;
 use super::capture::Captures;
@@ -208,6 +209,13 @@ impl Home {
             .filter(|timeline| !timeline.is_gate_free())
             .map(|timeline| (timeline.id, timeline.queued()))
             .collect()
+    }
+
+    /// Runs `work` while no call can queue any, unless one that is doing so takes longer than `patience`.
+    pub(super) fn between_launches<T>(&self, patience: Duration, work: impl FnOnce() -> T) -> Option<T> {
+        let (timelines, deadline) = (self.timelines(|_| true), Instant::now() + patience);
+        let gates: Option<Vec<_>> = timelines.iter().map(|timeline| timeline.lock_before(deadline)).collect();
+        gates.as_ref().map(|_| work())
     }
 
     /// Waits for all work in the context, and releases nothing.

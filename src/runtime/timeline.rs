@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, Weak};
+use std::time::Instant;
 
 use super::Home;
 use super::backlog::Backlog;
@@ -147,6 +148,15 @@ impl Timeline {
     /// The gate, if it is free and an event can be recorded without waiting for room.
     pub(super) fn lock_if_roomy(&self) -> Option<Gate<'_>> {
         self.gate.locked_if_free().filter(|_| self.queued().saturating_sub(self.passed.load(Relaxed)) < ROOMY)
+    }
+
+    pub(super) fn lock_before(&self, deadline: Instant) -> Option<Gate<'_>> {
+        loop {
+            match self.gate.locked_if_free() {
+                None if Instant::now() < deadline => std::thread::yield_now(),
+                gate => return gate,
+            }
+        }
     }
 
     pub(super) fn is_gate_free(&self) -> bool {

@@ -264,6 +264,25 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
     assert calls[0].wait() and calls[1].wait() and calls[2].wait().get_data() == b"1234"
 
 
+def test_starting_does_not_block_on_a_stream_that_overflows_meanwhile():
+    on_stand_in("""
+        from waiting import Call
+        context = CudaGst.Context.get_default()
+        full, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
+        bound = kernel_from(context, "__global__ void nothing() {}", "nothing").bind(ONE, [])
+        with held(full):
+            with held(other):
+                assert all(bound.run(full) for _ in range(1020))
+                # A stream has two events to spare, so the third wait makes one.
+                calls = [Call(other, "synchronize") for _ in range(2)]
+                driver.standInDelay(b"cuEventCreate", 300)
+                (overflow := threading.Timer(0.1, bound.run, [full])).start()
+                calls.append(Call(other, "synchronize"))
+            assert all(call.wait() for call in calls) and overflow.is_alive()
+        overflow.join()
+    """)
+
+
 @pytest.mark.parametrize("kind", ["stream", "event"])
 def test_ten_thousand_waits_take_one_thread_and_complete_in_order(stream, kind):
     order = []

@@ -12,7 +12,9 @@ static int live[N_KINDS];
 static CUcontext primary[2];
 static __thread CUcontext stack[64];
 static __thread int depth;
-static char *failing_function;
+static char *failing_function, *slow_function;
+static const char *failed_function;
+static guint calls_until_failure, slow_ms;
 static CUresult failing_code;
 
 int
@@ -58,9 +60,21 @@ current (void)
 CUresult
 injected (const char *function)
 {
+  if (g_strcmp0 (function, slow_function) == 0)
+    {
+      g_clear_pointer (&slow_function, g_free);
+      g_mutex_unlock (&lock);
+      g_usleep (slow_ms * 1000);
+      g_mutex_lock (&lock);
+    }
   if (g_strcmp0 (function, failing_function) == 0)
     {
       g_clear_pointer (&failing_function, g_free);
+      return failing_code;
+    }
+  if (calls_until_failure > 0 && --calls_until_failure == 0)
+    {
+      failed_function = function;
       return failing_code;
     }
   CHECK (started || g_str_equal (function, "cuInit"), NOT_INITIALIZED);
@@ -73,6 +87,25 @@ standInFail (const char *function, CUresult code)
 {
   failing_function = g_strdup (function);
   failing_code = code;
+}
+
+/* Makes the nth call from now return a code, whichever function that is. 0 is never. Returns the last one that did. */
+const char *
+standInFailNth (guint n, CUresult code)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  calls_until_failure = n;
+  failing_code = code;
+  return g_steal_pointer (&failed_function);
+}
+
+/* Makes the next call of a function start late, so that another thread's call can come first. */
+void
+standInDelay (const char *function, guint ms)
+{
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  slow_function = g_strdup (function);
+  slow_ms = ms;
 }
 
 /* Acts as a kernel that faulted. */
