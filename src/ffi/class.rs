@@ -47,6 +47,9 @@ macro_rules! class {
     };
     ($(#[doc = $doc:literal])* #[base] pub struct $name:ident($state:ty);) => {
         $crate::ffi::class!(@define $(#[doc = $doc])* $name, $state, true, glib::Object,);
+
+        // SAFETY: the class has no virtual methods, so the trait's defaults are all that it needs.
+        unsafe impl<T: glib::subclass::prelude::ObjectImpl> glib::subclass::prelude::IsSubclassable<T> for $name {}
     };
     ($(#[doc = $doc:literal])* #[extends($parent:ty)] pub struct $name:ident($state:ty);) => {
         $crate::ffi::class!(@define $(#[doc = $doc])* $name, $state, false, $parent, @extends $parent);

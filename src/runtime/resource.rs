@@ -60,9 +60,6 @@ impl<T: Holding> Closable for Slot<T> {
     }
 }
 
-// SAFETY: the class has no virtual methods, so the trait's defaults are all that it needs.
-unsafe impl<T: glib::subclass::prelude::ObjectImpl> glib::subclass::prelude::IsSubclassable<T> for Resource {}
-
 /// Makes an object of a subclass.
 pub(crate) fn resource<T: Class<State: Holding> + IsA<Resource>>(state: T::State) -> T {
     let object = T::from_state(state);
