@@ -3542,6 +3542,18 @@ guint cuda_gst_kernel_get_max_block_size (CudaGstKernel *self);
 gchar *cuda_gst_kernel_get_name (CudaGstKernel *self);
 
 /**
+ * cuda_gst_kernel_get_parameter_names:
+ * @self:
+ *
+ * The name of each parameter, as the source has it.
+ *
+ * A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
+ *
+ * Returns: (transfer full) (array zero-terminated=1):
+ */
+gchar **cuda_gst_kernel_get_parameter_names (CudaGstKernel *self);
+
+/**
  * cuda_gst_kernel_get_signature:
  * @self:
  *
@@ -4358,20 +4370,6 @@ guint64 cuda_gst_module_get_handle (CudaGstModule *self);
 CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *name, GError **error);
 
 /**
- * cuda_gst_module_get_parameter_names:
- * @self:
- * @kernel:
- * @error:
- *
- * The name of each of a kernel's parameters, as its source has them.
- *
- * A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
- *
- * Returns: (transfer full) (array zero-terminated=1):
- */
-gchar **cuda_gst_module_get_parameter_names (CudaGstModule *self, const gchar *kernel, GError **error);
-
-/**
  * cuda_gst_module_list_kernels:
  * @self:
  *
@@ -4870,6 +4868,18 @@ CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, g
 CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
+ * cuda_gst_stream_precede_handle:
+ * @self:
+ * @handle:
+ * @error:
+ *
+ * Makes later work on another library's `CUstream` wait for the work that the stream has now.
+ *
+ * 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
+ */
+gboolean cuda_gst_stream_precede_handle (CudaGstStream *self, guint64 handle, GError **error);
+
+/**
  * cuda_gst_stream_signal_semaphores:
  * @self:
  * @semaphores: (array length=n_semaphores) (nullable):
@@ -5248,16 +5258,16 @@ CudaGstTensor *cuda_gst_tensor_reshape (CudaGstTensor *self, const guint64 *shap
 CudaGstTensor *cuda_gst_tensor_select (CudaGstTensor *self, guint axis, guint64 index, GError **error);
 
 /**
- * cuda_gst_tensor_share_with_stream:
+ * cuda_gst_tensor_share_with_handle:
  * @self:
- * @stream:
+ * @handle:
  * @error:
  *
- * Does for `stream` what `to_dlpack()` does, for a library that is given only the address.
+ * Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
  *
- * It must be the legacy default stream, or the handle of an open `Stream`.
+ * `handle` must be that of the legacy default stream, or of an open `Stream`.
  */
-gboolean cuda_gst_tensor_share_with_stream (CudaGstTensor *self, guint64 stream, GError **error);
+gboolean cuda_gst_tensor_share_with_handle (CudaGstTensor *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_tensor_slice:

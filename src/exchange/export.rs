@@ -100,11 +100,12 @@ impl Tensor {
         self.state()?.export(stream, false)
     }
 
-    /// Does for `stream` what `to_dlpack()` does, for a library that is given only the address.
+    /// Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
     ///
-    /// It must be the legacy default stream, or the handle of an open `Stream`.
-    pub fn share_with_stream(&self, stream: u64) -> Result<()> {
-        let lent = self.state()?.lend(stream as i64)?;
+    /// `handle` must be that of the legacy default stream, or of an open `Stream`.
+    pub fn share_with_handle(&self, handle: u64) -> Result<()> {
+        let stream = i64::try_from(handle).map_err(|_| error!(INVALID_HANDLE, "{handle:#x} is no stream's handle"))?;
+        let lent = self.state()?.lend(stream)?;
         ensure!(
             !matches!(lent.1, Consumer::Unknown),
             INVALID_HANDLE,

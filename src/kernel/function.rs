@@ -1,6 +1,7 @@
 use std::sync::{Arc, OnceLock};
 
 use super::code::{Code, Function};
+use super::compiler::Build;
 use super::listing::type_names;
 use super::parameter::{Kind, Parameter};
 use crate::driver::Current;
@@ -18,6 +19,8 @@ pub(crate) struct KernelState {
     pub(super) function: Arc<Function>,
     declared: OnceLock<Box<Declaration>>,
     _code: Arc<Code>,
+    /// `None` for precompiled code.
+    build: Option<Arc<Build>>,
     pub(super) lease: Lease,
 }
 
@@ -74,9 +77,9 @@ fn refine(known: &Parameter, text: &str) -> Result<Parameter> {
 }
 
 impl Kernel {
-    pub(super) fn of(lease: &Lease, code: Arc<Code>, index: usize) -> Self {
-        let function = code.functions[index].clone();
-        resource(Arc::new(KernelState { function, declared: OnceLock::new(), _code: code, lease: lease.clone() }))
+    pub(super) fn of(lease: &Lease, code: Arc<Code>, index: usize, build: Option<Arc<Build>>) -> Self {
+        let (function, declared) = (code.functions[index].clone(), OnceLock::new());
+        resource(Arc::new(KernelState { function, declared, _code: code, build, lease: lease.clone() }))
     }
 
     /// The name, as `Module.list_kernels()` has it.
@@ -97,6 +100,18 @@ impl Kernel {
     /// The type of each parameter, such as "const float*". One that is not known reads "<4 bytes>".
     pub fn get_signature(&self) -> Vec<String> {
         self.peek(|state| type_names(state.parameters()))
+    }
+
+    /// The name of each parameter, as the source has it.
+    ///
+    /// A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
+    pub fn get_parameter_names(&self) -> Vec<String> {
+        self.peek(|state| {
+            let count = state.function.parameters.len();
+            let names = state.build.as_ref().and_then(|build| build.parameter_names(&state.function.name));
+            let names = names.filter(|names| names.len() == count).unwrap_or_else(|| vec![""; count]);
+            names.into_iter().map(String::from).collect()
+        })
     }
 
     /// Declares the parameter types of precompiled code, one for each parameter, such as "const float*".

@@ -125,19 +125,7 @@ impl Module {
         let state = self.state()?;
         state.lease.driver.check_usable()?;
         let (code, index) = state.find(name)?;
-        Ok(Kernel::of(&state.lease, code, index))
-    }
-
-    /// The name of each of a kernel's parameters, as its source has them.
-    ///
-    /// A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
-    pub fn get_parameter_names(&self, kernel: &str) -> Result<Vec<String>> {
-        let state = self.state()?;
-        let (code, index) = state.find(kernel)?;
-        let (name, count) = (&code.functions[index].name, code.functions[index].parameters.len());
-        let names = state.build.as_ref().and_then(|build| build.parameter_names(name));
-        let names = names.filter(|names| names.len() == count).unwrap_or_else(|| vec![""; count]);
-        Ok(names.into_iter().map(String::from).collect())
+        Ok(Kernel::of(&state.lease, code, index, state.build.clone()))
     }
 
     /// The memory of a `__device__` or `__constant__` variable.

@@ -74,6 +74,16 @@ impl Stream {
     pub fn wait_for_handle(&self, handle: u64) -> Result<()> {
         self.state()?.follow(handle)
     }
+
+    /// Makes later work on another library's `CUstream` wait for the work that the stream has now.
+    ///
+    /// 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
+    pub fn precede_handle(&self, handle: u64) -> Result<()> {
+        let (stream, uses) = (self.state()?, Uses::default());
+        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+        uses.note(&stream.lease, &stream);
+        uses.lend(&stream.lease, handle).map(drop)
+    }
 }
 
 impl Uses {

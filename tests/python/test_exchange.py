@@ -454,3 +454,16 @@ def test_the_threads_context_is_left_alone(other_context, stream, tensor, kernel
         give_back(consume(view, stream=raw_stream))
         stream.get_context().synchronize()
         assert make("cuCtxGetCurrent") == other_context.get_handle()
+
+
+def test_another_librarys_stream_is_put_behind_ours(context, stream, tensor, raw_stream):
+    with held(stream):
+        assert stream.precede_handle(stream.get_handle()) and not is_busy(context, raw_stream)
+        assert stream.precede_handle(raw_stream) and is_busy(context, raw_stream)
+    context.synchronize()
+    stream.begin_capture()
+    with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
+        stream.precede_handle(raw_stream)
+    stream.end_capture()
+    with fails("INVALID_HANDLE", "no stream's handle"):
+        tensor.share_with_handle(2**64 - 1)

@@ -183,7 +183,5 @@ def test_the_names_of_parameters(context):
         namespace n { template <class T> __global__ void named(const T *__restrict__ in, unsigned, T scale = 1) {} }
         __global__ void twin(int a) {} __global__ void twin(float b) {} KERNEL(made) {}"""
     module = CudaGst.Module.new_from_source(context, source, None)
-    assert module.get_parameter_names("n::named<float>") == ["in", "", "scale"]
-    assert module.get_parameter_names("twin(int)") == module.get_parameter_names("made") == [""]
-    with fails("NOT_FOUND", "absent"):
-        module.get_parameter_names("absent")
+    names = [module.get_kernel(name).get_parameter_names() for name in ("n::named<float>", "twin(int)", "made")]
+    assert names == [["in", "", "scale"], [""], [""]]

@@ -79,7 +79,7 @@ impl Filter {
         );
 
         let named = |(index, name): (usize, String)| if name.is_empty() { format!("extra{index}") } else { name };
-        let extras = module.parameter_names(&name)?.into_iter().skip(wanted.len()).enumerate().map(named).collect();
+        let extras = kernel.parameter_names().into_iter().skip(wanted.len()).enumerate().map(named).collect();
         let threads = kernel.max_block_size();
         let block = [WARP.min(threads), (threads / WARP).clamp(1, MOST_ROWS)];
         let mut filter = Self { kernel, name, block, n_planes: planes.len(), extras, values: Vec::new() };

@@ -82,7 +82,7 @@ def _from_interface(stream: Any, array: Any) -> Any:
     tensor = CudaGst.Tensor.new_from_buffer(buffer, getattr(CudaGst.DataType, names[0].upper()), shape, strides, below)
     if interface.get("stream") is not None:
         stream.wait_for_handle(interface["stream"])
-    tensor.share_with_stream(stream.get_handle())
+    tensor.share_with_handle(stream.get_handle())
     return tensor.view_read_only() if read_only else tensor
 
 
@@ -104,7 +104,7 @@ def check_negative_stride() -> None:
 
 def _copy_for(tensor: Any, stream: int) -> Any:
     with CudaGst.Stream.new_wrapped(tensor.get_context(), LEGACY_STREAM) as legacy:
-        tensor.share_with_stream(LEGACY_STREAM)
+        tensor.share_with_handle(LEGACY_STREAM)
         kind, context = tensor.__dlpack_device__()[0], tensor.get_context()
         if kind == CUDA:
             copy = tensor.pack(legacy)
@@ -153,7 +153,7 @@ class TensorAdditions:
         # follow, and with that the memory, even once it is closed.
         if not hasattr(self, "_export"):
             self._export = native.to_capsule(self, PER_THREAD_STREAM, (1, 0), False)
-        self.share_with_stream(LEGACY_STREAM)
+        self.share_with_handle(LEGACY_STREAM)
         return {
             "version": 3,
             "data": (self.get_address() if self.get_size() else 0, self.is_read_only()),

@@ -37,12 +37,6 @@ impl Module {
         // SAFETY: the string ends in NUL.
         made(|error| unsafe { cuda_gst_module_get_kernel(self.into(), text(name).as_ptr(), error) })
     }
-
-    pub(crate) fn parameter_names(&self, kernel: &str) -> Result<Vec<String>> {
-        // SAFETY: the string ends in NUL.
-        attempt(|error| unsafe { cuda_gst_module_get_parameter_names(self.into(), text(kernel).as_ptr(), error) })
-            .map(strings)
-    }
 }
 
 fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*mut c_void) -> T) -> Result<T> {
@@ -57,6 +51,10 @@ fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*mut c_void
 impl Kernel {
     pub(crate) fn signature(&self) -> Vec<String> {
         strings(cuda_gst_kernel_get_signature(self.into()))
+    }
+
+    pub(crate) fn parameter_names(&self) -> Vec<String> {
+        strings(cuda_gst_kernel_get_parameter_names(self.into()))
     }
 
     pub(crate) fn max_block_size(&self) -> u32 {

@@ -1,7 +1,7 @@
 use std::marker::PhantomData;
 
 use super::sys::*;
-use super::{Buffer, Context, Stream, StreamHandle, attempt, closed, done, made};
+use super::{Context, Stream, StreamHandle, attempt, closed, done, made};
 use crate::error::Result;
 use crate::ffi::gst_cuda::{CudaContext, CudaStream};
 use crate::ffi::hand_over;
@@ -59,9 +59,9 @@ impl Stream {
         done(|error| cuda_gst_stream_synchronize(self.into(), error))
     }
 
-    /// Makes `other` wait for this stream. Its own handle is not used, since the program may close it at any moment.
     pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
-        Buffer::new(self, 1)?.precede(other)
+        // SAFETY: the handle is a live stream's.
+        done(|error| unsafe { cuda_gst_stream_precede_handle(self.into(), other.0, error) })
     }
 
     pub(crate) fn wait_for(&self, other: StreamHandle) -> Result<()> {

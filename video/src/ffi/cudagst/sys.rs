@@ -63,6 +63,7 @@ unsafe extern "C" {
     pub(super) safe fn cuda_gst_stream_get_handle(this: In<Stream>) -> u64;
     pub(super) safe fn cuda_gst_stream_is_capturing(this: In<Stream>, error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_stream_synchronize(this: In<Stream>, error: Failure) -> gboolean;
+    pub(super) fn cuda_gst_stream_precede_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
     pub(super) fn cuda_gst_stream_wait_for_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
 
     pub(super) safe fn cuda_gst_buffer_new(stream: In<Stream>, size: u64, error: Failure) -> Option<Buffer>;
@@ -144,13 +145,9 @@ unsafe extern "C" {
     ) -> Option<Module>;
     pub(super) safe fn cuda_gst_module_list_kernels(this: In<Module>) -> *mut *mut c_char;
     pub(super) fn cuda_gst_module_get_kernel(this: In<Module>, name: *const c_char, error: Failure) -> Option<Kernel>;
-    pub(super) fn cuda_gst_module_get_parameter_names(
-        this: In<Module>,
-        kernel: *const c_char,
-        error: Failure,
-    ) -> *mut *mut c_char;
 
     pub(super) safe fn cuda_gst_kernel_get_signature(this: In<Kernel>) -> *mut *mut c_char;
+    pub(super) safe fn cuda_gst_kernel_get_parameter_names(this: In<Kernel>) -> *mut *mut c_char;
     pub(super) safe fn cuda_gst_kernel_get_max_block_size(this: In<Kernel>) -> u32;
     pub(super) fn cuda_gst_kernel_bind(
         this: In<Kernel>,
