@@ -7,6 +7,13 @@ executable('rank-vala', 'vala/rank.vala', kwargs: vala_program)
 executable('test-interop-c', 'c/interop.c', kwargs: c_program + {'dependencies': [c_program['dependencies'], headless]})
 executable('test-interop-vala', 'vala/interop.vala',
   kwargs: vala_program + {'dependencies': [vala_program['dependencies'], headless, headless_vapi]})
+# These use members that an older cuda.h lacks.
+executable('test-enums-c', 'c/enums.c',
+  kwargs: c_program + {'dependencies': [c_program['dependencies'], headless], 'c_args': '-DCUDA_GST_NO_CUDA_H'})
+executable('test-enums-vala', 'vala/enums.vala', kwargs: vala_program + {
+  'dependencies': [vala_program['dependencies'], headless, headless_vapi],
+  'c_args': [vala_program['c_args'], '-DCUDA_GST_NO_CUDA_H'],
+})
 executable('test-video-c', 'c/video.c', kwargs: c_program + {'dependencies': cudagst_video})
 executable('test-video-vala', 'vala/video.vala',
   kwargs: vala_program + {'dependencies': [vala_program['dependencies'], cudagst_video, video_vapi]})
@@ -28,11 +35,11 @@ endforeach
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
   install_data('../README.md', install_dir: tests_dir)
-  foreach folder : ['python', 'gjs']
+  foreach folder : ['api', 'c', 'gjs', 'python', 'vala']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
   endforeach
   install_subdir('../bindings/gjs', install_dir: tests_dir / 'bindings')
-  foreach folder : ['benches', 'examples', 'gir']
+  foreach folder : ['benches', 'docs', 'examples', 'gir']
     install_subdir(meson.project_source_root() / folder, install_dir: tests_dir)
   endforeach
 endif
