@@ -4,12 +4,18 @@ Each contender is a process that reads a request on each line, and answers with 
 take turns, so that a change in the machine's speed meets them all alike.
 """
 
+import contextlib
 import os
+import signal
 import statistics
 import subprocess
 import sys
+from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple, Self
+
+from readings import Reading
+from targets import Target
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parent / "programs"
@@ -20,7 +26,9 @@ class Row(NamedTuple):
     label: str
     process: str
     way: str
-    target: float | None = None
+    target: Target | None = None
+    # Where the table of targets shows this row beside ours: under "raw", or a peer's module name.
+    column: str = ""
 
 
 class Contenders:
@@ -50,10 +58,12 @@ class Contenders:
     def ask(self, row: Row, *request: int) -> float:
         process = self.processes[row.process]
         assert process.stdin and process.stdout
-        print(row.way, *request, file=process.stdin, flush=True)
+        # One that has died gives no answer either.
+        with contextlib.suppress(BrokenPipeError):
+            print(row.way, *request, file=process.stdin, flush=True)
         answer = process.stdout.readline()
         if not answer:
-            sys.exit(f"{process.args!r} failed")
+            sys.exit(f"the contender {row.process} {ending(process.wait())} at {row.way}")
         return float(answer)
 
     def take_turns(self, rows: list[Row], rounds: int, *request: int) -> list[list[float]]:
@@ -72,25 +82,46 @@ def python_command(script: str, *arguments: str) -> list[str]:
     return [sys.executable, str(HERE / script), *arguments]
 
 
-def verdict(figure: float, target: float | None, at_least: bool = False) -> str:
+def ending(status: int) -> str:
+    return f"exited with {status}" if status >= 0 else f"died of signal {-status} ({signal.strsignal(-status)})"
+
+
+def verdict(figure: float, target: Target | None) -> str:
     if target is None:
         return ""
-    return f"target {target}: {'met' if (figure >= target if at_least else figure <= target) else 'MISSED'}"
+    return f"target {target.limit}: {'met' if target.is_met_by(figure) else 'MISSED'}"
 
 
-def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratios: bool = True) -> None:
+def medians_beside(ours: int, rows: list[Row], times: list[list[float]]) -> dict[str, float]:
+    """The median of one of our rows, and of each row that has a column in the table of targets."""
+    indexes = {"cudagst": ours} | {row.column: index for index, row in enumerate(rows) if row.column}
+    return {column: statistics.median(each[index] for each in times) for column, index in indexes.items()}
+
+
+def print_table(rows: list[Row], times: list[list[float]], unit: str, with_ratios: bool = True) -> Iterator[Reading]:
     """Each ratio is to the first row's time in the same round."""
-    print(f"{'':36}{unit:>6}{'   ratio  quartiles' if with_ratios else ''}")
+    print(f"{'':36}{unit:>7}{'   ratio  quartiles' if with_ratios else ''}")
     for column, row in enumerate(rows):
         low, ratio, high = statistics.quantiles(each[column] / each[0] for each in times)
         ratios = f"{ratio:8.3f}  {low:.2f} to {high:.2f}  {verdict(ratio, row.target)}" if with_ratios else ""
-        print(f"{row.label:36}{statistics.median(each[column] for each in times):6.3f}{ratios}")
+        print(f"{row.label:36}{statistics.median(each[column] for each in times):7.3f}{ratios}")
+        if row.target:
+            figure, quartiles = (ratio, (low, high)) if with_ratios else (None, None)
+            yield Reading(row.target, figure, quartiles, medians_beside(column, rows, times), unit)
 
 
-def print_rates(rows: list[Row], times: list[list[float]]) -> None:
+def print_rates(rows: list[Row], times: list[list[float]]) -> Iterator[Reading]:
     """Each rate is a share of the first row's in the same round."""
     print(f"{'':36}{'µs':>6}    rate  quartiles")
     for column, row in enumerate(rows):
         low, rate, high = statistics.quantiles(each[0] / each[column] for each in times)
         figures = f"{statistics.median(each[column] for each in times):6.0f}{rate:8.3f}  {low:.2f} to {high:.2f}"
-        print(f"{row.label:36}{figures}  {verdict(rate, row.target, at_least=True)}")
+        print(f"{row.label:36}{figures}  {verdict(rate, row.target)}")
+        if row.target:
+            yield Reading(row.target, rate, (low, high), medians_beside(column, rows, times), "µs")
+
+
+def print_figure(label: str, figure: float, target: Target | None) -> Iterator[Reading]:
+    print(f"{label:36}{figure:6.2f}  {verdict(figure, target)}")
+    if target:
+        yield Reading(target, figure)

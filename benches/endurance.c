@@ -1,14 +1,16 @@
-/* bench-endurance KERNEL_FILE: allocates, launches and drops ten million times on eight threads. After each million it
- * prints the rounds, the resident bytes, the GPU's used bytes, the open files and the seconds. Nothing is trimmed. */
+/* bench-endurance KERNEL_FILE ROUNDS: allocates, launches and drops on eight threads. Ten times, after that many rounds,
+ * it prints the rounds, the resident bytes, the GPU's used bytes, the open files and the seconds. Nothing is trimmed. */
 
 #include <stdio.h>
+#include <stdlib.h>
 
 #include <cudagst/cudagst.h>
 
 #include "raw.h"
 
-enum { THREADS = 8, READINGS = 10, ROUNDS_BETWEEN = 1000000 };
+enum { THREADS = 8, READINGS = 10 };
 
+static int rounds_between;
 static CudaGstKernel *kernel;
 static CudaGstStream *streams[THREADS];
 
@@ -23,7 +25,7 @@ work (gpointer number)
   g_value_set_float (g_value_init (&args[0], G_TYPE_FLOAT), 2);
   g_value_set_int (g_value_init (&args[4], G_TYPE_INT), 0);
 
-  for (int round = 0; round < ROUNDS_BETWEEN / THREADS; round++)
+  for (int round = 0; round < rounds_between / THREADS; round++)
     {
       CudaGstBuffer *buffer = cuda_gst_buffer_new (streams[index], 256 << g_rand_int_range (draw, 0, 13), &error);
       g_assert_no_error (error);
@@ -55,6 +57,7 @@ main (int argc, char **argv)
   gint64 start = raw_now ();
   GThread *threads[THREADS];
 
+  rounds_between = atoi (argv[2]);
   kernel = cuda_gst_module_get_kernel (cuda_gst_module_new_from_file (context, argv[1], NULL, NULL), "axpy", NULL);
   for (int i = 0; i < THREADS; i++)
     streams[i] = cuda_gst_stream_new (context, NULL);
@@ -64,7 +67,7 @@ main (int argc, char **argv)
         threads[i] = g_thread_new ("work", work, GINT_TO_POINTER (i));
       for (int i = 0; i < THREADS; i++)
         g_thread_join (threads[i]);
-      printf ("%d %" G_GINT64_FORMAT " %" G_GUINT64_FORMAT " %d %f\n", reading * ROUNDS_BETWEEN, raw_resident (),
+      printf ("%d %" G_GINT64_FORMAT " %" G_GUINT64_FORMAT " %d %f\n", reading * rounds_between, raw_resident (),
               total - cuda_gst_context_get_free_memory (context, NULL), open_files (), (raw_now () - start) / 1e9);
       fflush (stdout);
     }

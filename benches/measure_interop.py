@@ -1,19 +1,23 @@
 """What a 4K frame's round trip from Vulkan through a kernel costs."""
 
 import os
+from collections.abc import Iterator
 
-from contest import HERE, PROGRAMS, Contenders, Row, print_rates, python_command
+from contest import HERE, PROGRAMS, Contenders, Row, print_figure, print_rates, python_command
+from readings import Reading
+from targets import Target
 
 ROWS = [
-    Row("shared, raw driver from C", "c", "shared"),
-    Row("shared, Python", "python", "shared", 0.95),
+    Row("shared, raw driver from C", "c", "shared", column="raw"),
+    Row("shared, Python", "python", "shared", Target.VULKAN_FRAME),
     Row("through host memory, Python", "python", "host"),
 ]
 FRAMES = 10
+MANY_FRAMES = 10_000
 MIB = 1 << 20
 
 
-def measure_interop(rounds: int) -> None:
+def measure_interop(rounds: int) -> Iterator[Reading]:
     for variable in ("GI_TYPELIB_PATH", "LD_LIBRARY_PATH"):
         os.environ[variable] = ":".join(filter(None, [str(HERE.parent / "lib"), os.environ.get(variable)]))
     commands = {
@@ -23,16 +27,15 @@ def measure_interop(rounds: int) -> None:
     with Contenders(commands) as contenders:
         times = contenders.take_turns(ROWS, rounds, FRAMES)
         print(f"\nVulkan draws a 4K frame, a kernel filters it, and Vulkan reads it, over {rounds} rounds of {FRAMES}")
-        print_rates(ROWS, times)
+        yield from print_rates(ROWS, times)
 
         def usage() -> list[float]:
             return [contenders.ask(Row("", "python", way)) for way in ("host-memory", "gpu-memory", "files")]
 
         before = usage()
-        contenders.ask(ROWS[1], 10_000)
+        contenders.ask(ROWS[1], MANY_FRAMES)
         host, gpu, files = (now - then for now, then in zip(usage(), before, strict=True))
-        print(
-            f"Over 10,000 shared frames: host {host / MIB:+.1f} MiB, GPU {gpu / MIB:+.1f} MiB, files {files:+.0f}",
-            end="",
-        )
-        print(f"  level: {'yes' if host < MIB and gpu <= 0 and files <= 0 else 'NO'}")
+        print(f"\nOver {MANY_FRAMES:,} shared frames")
+        yield from print_figure("Growth in host MiB", host / MIB, Target.VULKAN_HOST_GROWTH)
+        yield from print_figure("Growth in GPU MiB", gpu / MIB, Target.VULKAN_GPU_GROWTH)
+        yield from print_figure("Growth in files", files, Target.VULKAN_FILE_GROWTH)

@@ -5,11 +5,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
 
-from contest import HERE, KERNEL, PROGRAMS, Contenders, Row, print_table, python_command, verdict
+from contest import HERE, KERNEL, PROGRAMS, Contenders, Row, print_figure, print_table, python_command
+from readings import Reading
+from targets import Target
 
 # Well short of the thousand or so launches that fill a stream, so that the GPU never sets the pace.
 BATCH = 400
+HEAP_TEST = "/launch/allocates-nothing"
 
 IMPORT_SIZE = """
 import gi
@@ -21,28 +25,29 @@ gi.require_version("CudaGst", "1.0")
 from gi.repository import CudaGst
 CudaGst.get_version()
 print(resident() - before)
+print(len({line.split()[-1] for line in open("/proc/self/maps") if "/libcuda.so" in line}))
 """
 
 ROWS = [
-    Row("raw cuLaunchKernel", "c", "raw"),
-    Row("C", "c", "launch", 1.08),
-    Row("Vala", "vala", "launch", 1.08),
+    Row("raw cuLaunchKernel", "c", "raw", column="raw"),
+    Row("C", "c", "launch", Target.LAUNCH_C),
+    Row("Vala", "vala", "launch", Target.LAUNCH_VALA),
     Row("Vala, building the list each time", "vala", "literal"),
-    Row("Python", "cudagst", "launch", 1.2),
-    Row("GJS, a bound Launch", "gjs", "bound", 1.3),
-    Row("GJS, launch", "gjs", "launch", 2.6),
-    Row("CuPy", "cupy", "launch"),
-    Row("cuda.core", "cuda.core", "launch"),
+    Row("Python", "cudagst", "launch", Target.LAUNCH_PYTHON),
+    Row("GJS, a bound Launch", "gjs", "bound", Target.LAUNCH_GJS_BOUND),
+    Row("GJS, launch", "gjs", "launch", Target.LAUNCH_GJS),
+    Row("CuPy", "cupy", "launch", column="cupy"),
+    Row("cuda.core", "cuda.core", "launch", column="cuda.core"),
 ]
 START_UP_ROWS = [
-    Row("CuPy", "python", "cupy"),
-    Row("CudaGst", "python", "plain", 0.55),
-    Row("CudaGst, importing NumPy too", "python", "numpy", 0.55),
-    Row("Python and the driver's start alone", "python", "floor"),
+    Row("CuPy", "python", "cupy", column="cupy"),
+    Row("CudaGst", "python", "plain", Target.START_UP),
+    Row("CudaGst, importing NumPy too", "python", "numpy", Target.START_UP_NUMPY),
+    Row("Python and the driver's start alone", "python", "floor", column="raw"),
 ]
 
 
-def measure_launches(rounds: int, peers: list[str]) -> None:
+def measure_launches(rounds: int, peers: list[str]) -> Iterator[Reading]:
     libraries = ["cudagst", *(peer for peer in peers if peer != "torch")]
     commands = {
         "c": [str(PROGRAMS / "bench-c"), KERNEL],
@@ -56,7 +61,17 @@ def measure_launches(rounds: int, peers: list[str]) -> None:
         contenders.share_one_core()
         times = contenders.take_turns(rows, rounds, BATCH)
     print(f"\nHost cost of a launch with five arguments, over {rounds} rounds of {BATCH}")
-    print_table(rows, times, "µs")
+    yield from print_table(rows, times, "µs")
+
+
+def measure_heap() -> Iterator[Reading]:
+    """The C suite counts the calls to malloc, and its test passes only if there are none."""
+    test = subprocess.run([PROGRAMS / "test-c", "-p", HEAP_TEST], stdout=subprocess.PIPE, text=True, check=False)
+    # GLib succeeds when no test has that path, too.
+    if test.returncode != 0 or f"ok 1 {HEAP_TEST}" not in test.stdout.splitlines():
+        sys.exit(f"the C test {HEAP_TEST} did not pass")
+    print("\nLaunches from C")
+    yield from print_figure("Allocations on the heap", 0, Target.LAUNCH_HEAP)
 
 
 def time_to_first_result(way: str, environment: dict[str, str]) -> float:
@@ -68,16 +83,18 @@ def time_to_first_result(way: str, environment: dict[str, str]) -> float:
         return time.perf_counter() - start
 
 
-def measure_start_up(starts: int, peers: list[str]) -> None:
+def measure_start_up(starts: int, peers: list[str]) -> Iterator[Reading]:
     rows = [row for row in START_UP_ROWS if row.way != "cupy" or "cupy" in peers]
     with tempfile.TemporaryDirectory() as bytecode:
         # The first round fills the kernel caches, and gives every module its bytecode however it was installed.
         environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
         times = [[time_to_first_result(row.way, environment) for row in rows] for _ in range(1 + starts)][1:]
     print(f"\nFrom the start of Python to its first result, over {starts} starts")
-    print_table(rows, times, "s", with_ratios="cupy" in peers)
+    yield from print_table(rows, times, "s", with_ratios="cupy" in peers)
 
 
-def measure_import() -> None:
-    megabytes = int(subprocess.check_output([sys.executable, "-c", IMPORT_SIZE])) / 1e6
-    print(f"\n{'Resident memory that the import adds':36}{megabytes:6.2f} MB {verdict(megabytes, 5)}")
+def measure_import() -> Iterator[Reading]:
+    size, drivers = map(int, subprocess.check_output([sys.executable, "-c", IMPORT_SIZE]).split())
+    print("\nWhat importing the library adds")
+    yield from print_figure("Resident memory, MB", size / 1e6, Target.IMPORT_SIZE)
+    yield from print_figure("Drivers", drivers, Target.IMPORT_DRIVERS)

@@ -1,6 +1,10 @@
 """What waiting on the main loop, launching a graph and queuing memory operations cost."""
 
-from contest import HERE, KERNEL, PROGRAMS, Contenders, Row, print_table, python_command, verdict
+from collections.abc import Iterator
+
+from contest import HERE, KERNEL, PROGRAMS, Contenders, Row, print_figure, print_table, python_command
+from readings import Reading
+from targets import Target
 
 # The title, the batch, and the rows. No batch fills the stream.
 TABLES = [
@@ -8,38 +12,38 @@ TABLES = [
         "From a launch to its callback on the main loop",
         100,
         [
-            Row("raw launch and wait", "c", "raw-wait"),
-            Row("C", "c", "callback", 3),
-            Row("Python", "python", "callback"),
-            Row("GJS", "gjs", "callback"),
+            Row("raw launch and wait", "c", "raw-wait", column="raw"),
+            Row("C", "c", "callback", Target.CALLBACK_C),
+            Row("Python", "python", "callback", Target.CALLBACK_PYTHON),
+            Row("GJS", "gjs", "callback", Target.CALLBACK_GJS),
         ],
     ),
     (
         "Host cost of launching a graph of 100 kernels",
         100,
         [
-            Row("one raw cuLaunchKernel", "c", "raw"),
+            Row("one raw cuLaunchKernel", "c", "raw", column="raw"),
             Row("C", "c", "graph"),
-            Row("Python", "python", "graph", 1),
-            Row("GJS", "gjs", "graph", 1),
+            Row("Python", "python", "graph", Target.GRAPH_PYTHON),
+            Row("GJS", "gjs", "graph", Target.GRAPH_GJS),
         ],
     ),
     (
         "Host cost of 64 memory operations",
         50,
-        [Row("raw cuStreamBatchMemOp", "c", "raw-ops"), Row("C", "c", "ops", 1.2)],
+        [Row("raw cuStreamBatchMemOp", "c", "raw-ops", column="raw"), Row("C", "c", "ops", Target.MEMORY_OPERATIONS)],
     ),
 ]
 FIGURES = [
-    (Row("Percent of a core, for a 1 s kernel", "python", "processor", 2), 3),
-    (Row("60 Hz timer, most ms late: at work", "python", "timer", 4), 5),
+    (Row("Percent of a core, for a 1 s kernel", "python", "processor", Target.WAITING_PROCESSOR), 3),
+    (Row("60 Hz timer, most ms late: at work", "python", "timer", Target.TIMER_LATENESS), 5),
     (Row("60 Hz timer, most ms late: at rest", "python", "timer-at-rest"), 2),
     # Last, since clearing up after that many would count against the timer.
-    (Row("Threads for 10,000 waits", "python", "threads", 1), 10_000),
+    (Row("Threads for 10,000 waits", "python", "threads", Target.WAITING_THREADS), 10_000),
 ]
 
 
-def measure_ordering(rounds: int) -> None:
+def measure_ordering(rounds: int) -> Iterator[Reading]:
     commands = {
         "c": [str(PROGRAMS / "bench-ordering"), KERNEL],
         "python": python_command("ordering.py", KERNEL),
@@ -48,11 +52,10 @@ def measure_ordering(rounds: int) -> None:
     with Contenders(commands) as contenders:
         print("\nWhile Python waits on the main loop")
         for row, count in FIGURES:
-            figure = contenders.ask(row, count)
-            print(f"{row.label:36}{figure:6.2f}  {verdict(figure, row.target)}")
+            yield from print_figure(row.label, contenders.ask(row, count), row.target)
         for title, batch, rows in TABLES:
             times = contenders.take_turns(rows, rounds, batch)
             print(f"\n{title}, over {rounds} rounds of {batch}")
-            print_table(rows, times, "µs")
+            yield from print_table(rows, times, "µs")
             # Only the first table needs a second thread.
             contenders.share_one_core()

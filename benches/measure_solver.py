@@ -1,0 +1,48 @@
+"""A whole job: an iterative solver, launched plainly and as a graph, beside CuPy and cuda.core."""
+
+import statistics
+import sys
+from collections.abc import Iterator
+
+from contest import HERE, Contenders, Row, print_table, python_command
+from readings import Reading
+from targets import Target
+
+# A thousand launches, which a stream has room for.
+ITERATIONS = 20
+TABLES = {
+    "launched plainly": [
+        Row("CuPy", "cupy", "plain", column="cupy"),
+        Row("cuda.core", "cuda.core", "plain", column="cuda.core"),
+        Row("CudaGst", "cudagst", "plain", Target.SOLVER_PLAIN),
+        Row("CudaGst, with bound Launches", "cudagst", "bound"),
+    ],
+    "as a graph": [
+        Row("CuPy", "cupy", "graph", column="cupy"),
+        Row("cuda.core", "cuda.core", "graph", column="cuda.core"),
+        Row("CudaGst", "cudagst", "graph", Target.SOLVER_GRAPH),
+    ],
+}
+
+
+def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[Row], list[list[float]]]:
+    """It is chosen once. Between peers that tie, each round's faster one would win by noise."""
+    peers = [index for index, row in enumerate(rows) if row.column]
+    order = sorted(peers, key=lambda index: statistics.median(each[index] for each in times))
+    order += [index for index in range(len(rows)) if index not in peers]
+    return [rows[index] for index in order], [[each[index] for index in order] for each in times]
+
+
+def measure_solver(rounds: int, peers: list[str]) -> Iterator[Reading]:
+    libraries = ["cudagst", *(peer for peer in peers if peer != "torch")]
+    commands = {library: python_command("solver.py", library, str(HERE / "solver.cu")) for library in libraries}
+    with Contenders(commands) as contenders:
+        tables = {title: contenders.present(rows) for title, rows in TABLES.items()}
+        contenders.take_turns([row for rows in tables.values() for row in rows], 1, ITERATIONS)
+        contenders.share_one_core()
+        times = {title: contenders.take_turns(rows, rounds, ITERATIONS) for title, rows in tables.items()}
+        if wrong := [library for library in libraries if contenders.ask(Row("", library, "wrong"), 0)]:
+            sys.exit(f"the result of {' and '.join(wrong)} is not NumPy's")
+    for title, rows in tables.items():
+        print(f"\nAn iteration of the solver, {title}, over {rounds} solves of {ITERATIONS}")
+        yield from print_table(*faster_peer_first(rows, times[title]), "µs", with_ratios=len(libraries) > 1)

@@ -1,0 +1,58 @@
+"""parts.py PART ROUNDS REPEATS [PEER...] RECORDS_FILE: measures one part, in a process that run.py can stop."""
+
+import sys
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, TextIO
+
+from measure_exchange import measure_all_reduce, measure_exchange
+from measure_interop import measure_interop
+from measure_launch import measure_heap, measure_import, measure_launches, measure_start_up
+from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
+from measure_ordering import measure_ordering
+from measure_solver import measure_solver
+from measure_video import measure_video
+from readings import Reading, Skipped, write_record
+
+
+class Settings(NamedTuple):
+    rounds: int
+    repeats: int
+    peers: list[str]
+
+
+PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
+    "launch": lambda settings: measure_launches(settings.rounds, settings.peers),
+    "heap": lambda _: measure_heap(),
+    "solver": lambda settings: measure_solver(settings.rounds, settings.peers),
+    "start-up": lambda settings: measure_start_up(settings.repeats, settings.peers),
+    "import": lambda _: measure_import(),
+    "allocation": lambda settings: measure_allocation(settings.rounds, settings.peers),
+    "transfers": lambda settings: measure_transfers(settings.repeats, settings.peers),
+    "staging": lambda _: measure_staging(),
+    "ordering": lambda settings: measure_ordering(max(2, settings.rounds // 4)),
+    "interop": lambda settings: measure_interop(max(2, settings.rounds // 4)),
+    "exchange": lambda settings: measure_exchange(settings.rounds, settings.peers),
+    "all-reduce": lambda settings: measure_all_reduce(max(2, settings.rounds // 8), settings.peers),
+    "video": lambda settings: measure_video(settings.repeats, settings.peers),
+    "endurance": lambda _: measure_endurance(),
+}
+
+
+def measure(part: str, settings: Settings, records: TextIO) -> None:
+    try:
+        for reading in PARTS[part](settings):
+            write_record(records, reading)
+    except Skipped as reason:
+        write_record(records, {"skipped": str(reason)})
+    except SystemExit as reason:
+        write_record(records, {"failed": str(reason)})
+        raise
+    except Exception as error:
+        write_record(records, {"failed": f"{type(error).__name__}: {error}"})
+        raise
+
+
+if __name__ == "__main__":
+    part, rounds, repeats, *peers, path = sys.argv[1:]
+    with open(path, "w") as records:
+        measure(part, Settings(int(rounds), int(repeats), peers), records)

@@ -1,0 +1,81 @@
+"""Every target for speed and memory, in the order of the table."""
+
+import operator
+import os
+from enum import Enum, unique
+
+# By module name.
+PEERS = {"cupy": "CuPy", "cuda.core": "cuda.core", "torch": "PyTorch"}
+RELATIONS = {"<": operator.lt, "<=": operator.le, ">=": operator.ge}
+CORES = len(os.sched_getaffinity(0))
+
+
+@unique
+class Target(Enum):
+    """The part that measures it, what the figure is, the limit, and the peers without which it cannot be judged."""
+
+    LAUNCH_C = "launch", "C, time / raw", "<=", 1.08
+    LAUNCH_VALA = "launch", "Vala, time / raw", "<=", 1.08
+    LAUNCH_PYTHON = "launch", "Python, time / raw", "<=", 1.2
+    LAUNCH_GJS_BOUND = "launch", "GJS, a bound Launch, time / raw", "<=", 1.3
+    LAUNCH_GJS = "launch", "GJS, time / raw", "<=", 2.6
+    LAUNCH_HEAP = "heap", "allocations in a launch from C", "<=", 0
+
+    SOLVER_PLAIN = "solver", "plain launches, time / faster peer", "<=", 0.65, "cupy", "cuda.core"
+    SOLVER_GRAPH = "solver", "as a graph, time / faster peer", "<=", 1, "cupy", "cuda.core"
+
+    START_UP = "start-up", "first result, time / CuPy", "<=", 0.55, "cupy"
+    START_UP_NUMPY = "start-up", "with NumPy too, time / CuPy", "<=", 0.55, "cupy"
+    IMPORT_SIZE = "import", "resident MB added", "<", 5
+    IMPORT_DRIVERS = "import", "drivers loaded", "<=", 0
+
+    ALLOCATE_C = "allocation", "C, time / raw", "<=", 2
+    ALLOCATE_PYTHON = "allocation", "Python, time / cuda.core", "<=", 0.8, "cuda.core"
+
+    UPLOAD = "transfers", "upload, rate / faster peer", ">=", 4, "cupy", "torch"
+    DOWNLOAD_INTO = "transfers", "into an array, rate / faster peer", ">=", 2.5, "cupy", "torch"
+    DOWNLOAD_NEW = "transfers", "to a new array, rate / faster peer", ">=", 3, "cupy", "torch"
+    PINNED_UP_C = "transfers", "pinned upload, C, rate / raw", ">=", 0.97
+    PINNED_UP_PYTHON = "transfers", "pinned upload, Python, rate / raw", ">=", 0.97
+    PINNED_DOWN_C = "transfers", "pinned download, C, rate / raw", ">=", 0.97
+    PINNED_DOWN_PYTHON = "transfers", "pinned download, Python, rate / raw", ">=", 0.97
+    WORST_UPLOAD = "transfers", "upload, worst size, rate / CuPy", ">=", 1, "cupy"
+    WORST_DOWNLOAD_INTO = "transfers", "into an array, worst size, rate / CuPy", ">=", 1, "cupy"
+    WORST_DOWNLOAD_NEW = "transfers", "to a new array, worst size, rate / CuPy", ">=", 1, "cupy"
+    STAGING_MEMORY = "staging", "resident MiB added", "<=", 64
+    STAGING_THREADS = "staging", "threads, with the caller", "<=", CORES
+
+    CALLBACK_C = "ordering", "callback, C, time / raw wait", "<=", 3
+    CALLBACK_PYTHON = "ordering", "callback, Python, time / raw wait", "<=", 3
+    CALLBACK_GJS = "ordering", "callback, GJS, time / raw wait", "<=", 3
+    GRAPH_PYTHON = "ordering", "graph, Python, time / one raw launch", "<=", 1
+    GRAPH_GJS = "ordering", "graph, GJS, time / one raw launch", "<=", 1
+    MEMORY_OPERATIONS = "ordering", "64 memory operations, time / raw", "<=", 1.2
+    WAITING_PROCESSOR = "ordering", "percent of a core while waiting", "<=", 2
+    WAITING_THREADS = "ordering", "threads for 10,000 waits", "<=", 1
+    TIMER_LATENESS = "ordering", "most ms that a 60 Hz timer is late", "<=", 4
+
+    VULKAN_FRAME = "interop", "a 4K frame, Python, rate / raw", ">=", 0.95
+    VULKAN_HOST_GROWTH = "interop", "growth in host MiB", "<", 1
+    VULKAN_GPU_GROWTH = "interop", "growth in GPU MiB", "<=", 0
+    VULKAN_FILE_GROWTH = "interop", "growth in open files", "<=", 0
+
+    FROM_DLPACK = "exchange", "torch.from_dlpack, time / CuPy", "<=", 1, "cupy", "torch"
+    FROM_DLPACK_SIDE = "exchange", "the same on a side stream, time / CuPy", "<=", 1, "cupy", "torch"
+    LAUNCH_TORCH = "exchange", "launch on PyTorch tensors, time / CuPy", "<=", 1, "cupy", "torch"
+    ALL_REDUCE = "all-reduce", "64 MiB, rate / CuPy", ">=", 0.97, "cupy"
+
+    DECODE_1080P = "video", "1080p into PyTorch, rate / decoding", ">=", 0.97, "torch"
+    ELEMENT_1080P = "video", "1080p with the element, rate / without", ">=", 0.97, "torch"
+    ELEMENT_4K = "video", "4K with the element, rate / without", ">=", 0.97, "torch"
+
+    # A leak of one byte a round would be 9 MiB. The GPU's pool grows by 32 MiB at a time.
+    ENDURANCE_HOST_GROWTH = "endurance", "growth in host MiB", "<=", 4
+    ENDURANCE_GPU_GROWTH = "endurance", "growth in GPU MiB", "<=", 32
+    ENDURANCE_FILE_GROWTH = "endurance", "growth in open files", "<=", 0
+
+    def __init__(self, part: str, label: str, relation: str, limit: float, *peers: str) -> None:
+        self.part, self.label, self.relation, self.limit, self.peers = part, label, relation, limit, peers
+
+    def is_met_by(self, figure: float) -> bool:
+        return bool(RELATIONS[self.relation](figure, self.limit))
