@@ -83,18 +83,26 @@ def time_to_first_result(way: str, environment: dict[str, str]) -> float:
         return time.perf_counter() - start
 
 
+def keeping_bytecode_in(folder: str) -> dict[str, str]:
+    """The environment in which one start gives every module its bytecode, however it was installed."""
+    return os.environ | {"PYTHONPYCACHEPREFIX": folder, "PYTHONDONTWRITEBYTECODE": ""}
+
+
 def measure_start_up(starts: int, peers: list[str]) -> Iterator[Reading]:
     rows = [row for row in START_UP_ROWS if row.way != "cupy" or "cupy" in peers]
     with tempfile.TemporaryDirectory() as bytecode:
-        # The first round fills the kernel caches, and gives every module its bytecode however it was installed.
-        environment = os.environ | {"PYTHONPYCACHEPREFIX": bytecode, "PYTHONDONTWRITEBYTECODE": ""}
+        # The first round fills the caches of kernels and bytecode.
+        environment = keeping_bytecode_in(bytecode)
         times = [[time_to_first_result(row.way, environment) for row in rows] for _ in range(1 + starts)][1:]
     print(f"\nFrom the start of Python to its first result, over {starts} starts")
     yield from print_table(rows, times, "s", with_ratios="cupy" in peers)
 
 
 def measure_import() -> Iterator[Reading]:
-    size, drivers = map(int, subprocess.check_output([sys.executable, "-c", IMPORT_SIZE]).split())
+    with tempfile.TemporaryDirectory() as bytecode:
+        command, environment = [sys.executable, "-c", IMPORT_SIZE], keeping_bytecode_in(bytecode)
+        _, warm = (subprocess.check_output(command, env=environment) for _ in range(2))
+    size, drivers = map(int, warm.split())
     print("\nWhat importing the library adds")
     yield from print_figure("Resident memory, MB", size / 1e6, Target.IMPORT_SIZE)
     yield from print_figure("Drivers", drivers, Target.IMPORT_DRIVERS)
