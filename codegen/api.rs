@@ -62,6 +62,11 @@ impl Function {
         self.namespace.symbol(&(class.unwrap_or_default() + &self.name))
     }
 
+    /// What messages and the glossary call it.
+    pub fn label(&self) -> String {
+        self.class.as_ref().map_or_else(|| self.name.clone(), |class| format!("{class}.{}", self.name))
+    }
+
     /// The property that a plain getter doubles as.
     pub fn property(&self) -> Option<String> {
         let plain = !self.throws && self.params.len() == 1 && self.params[0].0 == "self";

@@ -1,4 +1,4 @@
-//! The enum table, and its Rust form.
+//! The enum tables, and their Rust form.
 
 use heck::ToSnakeCase;
 
@@ -9,6 +9,7 @@ pub struct Enum {
     pub c: String,
     pub prefix: String,
     pub is_flags: bool,
+    pub doc: Vec<String>,
     pub members: Vec<Member>,
 }
 
@@ -17,6 +18,8 @@ pub struct Member {
     /// The member whose C identifier this one has: itself, unless it is an alias.
     pub spelled: String,
     pub value: i32,
+    /// An alias has none, since the scanner gives it that of its C identifier.
+    pub doc: String,
 }
 
 impl Enum {
@@ -38,42 +41,49 @@ impl Enum {
 pub fn parse(table: &str) -> Result<Vec<Enum>> {
     let mut enums: Vec<Enum> = Vec::new();
     for block in table.split("\n[").skip(1) {
-        let (head, body) = block.split_once("]\n").ok_or("enums.txt: unclosed [")?;
+        let (head, body) = block.split_once("]\n").ok_or("unclosed [")?;
         let is_flags = head.ends_with(" flags");
         let [rust, c, prefix] = head.trim_end_matches(" flags").split(' ').collect::<Vec<_>>()[..] else {
-            return Err(format!("enums.txt: bad heading {head:?}").into());
+            return Err(format!("bad heading {head:?}").into());
         };
-        let rows: Vec<Vec<&str>> = body.lines().map(|line| line.split_whitespace().collect()).collect();
-        let member = |name: &str, spelled: &str, value| Member { name: name.into(), spelled: spelled.into(), value };
-        let mut members = Vec::new();
-        for row in &rows {
-            match row[..] {
-                [] => {}
-                [name, value] => members.push(member(name, name, value.parse()?)),
-                [name, "=", other] => {
-                    let target = rows.iter().find(|row| row.len() == 2 && row[0] == other);
-                    members.push(member(name, other, target.ok_or("enums.txt: alias of nothing")?[1].parse()?));
-                }
-                ["+", other, strip] => {
-                    let other = enums.iter().find(|e| e.rust == other).ok_or("enums.txt: unknown enum")?;
-                    members.extend(other.members.iter().map(|m| {
-                        let name = m.name.trim_start_matches(strip);
-                        member(name, name, m.value)
-                    }));
-                }
-                _ => return Err(format!("enums.txt: bad line {row:?}").into()),
-            }
-        }
-        enums.push(Enum { rust: rust.into(), c: c.into(), prefix: prefix.into(), is_flags, members });
+        let doc = body.lines().filter_map(|line| line.strip_prefix(": ")).map(String::from).collect();
+        let members = members(body, &enums)?;
+        enums.push(Enum { rust: rust.into(), c: c.into(), prefix: prefix.into(), is_flags, doc, members });
     }
     Ok(enums)
 }
 
+fn members(body: &str, earlier: &[Enum]) -> Result<Vec<Member>> {
+    let rows: Vec<Vec<&str>> = body.lines().map(|line| line.split_whitespace().collect()).collect();
+    let member =
+        |name: &str, spelled: &str, value, doc| Member { name: name.into(), spelled: spelled.into(), value, doc };
+    let mut members = Vec::new();
+    for row in &rows {
+        match row[..] {
+            [] | [":", ..] => {}
+            [name, "=", other] => {
+                let target = rows.iter().find(|row| row.len() > 1 && row[0] == other).ok_or("alias of nothing")?;
+                members.push(member(name, other, target[1].parse()?, String::new()));
+            }
+            ["+", other, strip] => {
+                let other = earlier.iter().find(|e| e.rust == other).ok_or("unknown enum")?;
+                members.extend(other.members.iter().map(|m| {
+                    let name = m.name.trim_start_matches(strip);
+                    member(name, name, m.value, m.doc.clone())
+                }));
+            }
+            [name, value, ref doc @ ..] => members.push(member(name, name, value.parse()?, doc.join(" "))),
+            _ => return Err(format!("bad line {row:?}").into()),
+        }
+    }
+    Ok(members)
+}
+
 pub fn rust(enums: &[Enum]) -> String {
     let mut out = String::new();
-    for Enum { rust, c, prefix, is_flags, members } in enums {
+    for Enum { rust, c, prefix, is_flags, members, .. } in enums {
         out += &format!("registered_enum! {{ {rust}, c{c:?}, {is_flags},\n");
-        for Member { name, spelled, value } in members {
+        for Member { name, spelled, value, .. } in members {
             let nick = name.to_lowercase().replace('_', "-");
             out += &format!("    {} = {value}, c\"{prefix}{spelled}\", c{nick:?};\n", name.to_uppercase());
         }

@@ -4,6 +4,7 @@ use heck::ToShoutySnakeCase;
 
 use super::api::{Api, Class, Function};
 use super::enums::Enum;
+use super::glossary::Glossary;
 
 const NOTICE: &str =
     "/* Generated from the Rust source by scripts/regenerate. SPDX-License-Identifier: MIT */\n\n#pragma once\n";
@@ -32,18 +33,19 @@ enum {{ CUDA_GST_GL_DEVICE_LIST_ALL = 1, CUDA_GST_GL_DEVICE_LIST_CURRENT_FRAME, 
 #endif
 
 #ifndef __cuda_cuda_h__
-
-{definitions}{records}
+{definitions}
+{records}
 #endif
 "
     )
 }
 
-pub fn api(api: &Api, enums: &[Enum]) -> String {
+pub fn api(api: &Api, enums: &[Enum], glossary: &Glossary) -> String {
     let mut body: String = enums.iter().filter(|e| !e.is_cudas()).map(definition).collect();
+    body.push('\n');
     body.extend(enums.iter().map(|e| format!("GType {} (void);\n", e.get_type())));
     body.extend(api.classes.iter().map(|class| declaration(api, class)));
-    body.extend(api.functions.iter().map(prototype));
+    body.extend(api.functions.iter().map(|function| prototype(function, glossary)));
     format!(
         r#"{NOTICE}
 #include <gio/gio.h>
@@ -53,6 +55,14 @@ pub fn api(api: &Api, enums: &[Enum]) -> String {
 G_BEGIN_DECLS
 
 #define CUDA_GST_ERROR (cuda_gst_error_quark ())
+
+/**
+ * cuda_gst_error_quark:
+ *
+ * The domain of the library's errors, whose codes are `CudaGstError`.
+ *
+ * Returns: the domain's quark
+ */
 GQuark cuda_gst_error_quark (void);
 
 /**
@@ -65,16 +75,15 @@ GQuark cuda_gst_error_quark (void);
  * A GJS script's is called from the main loop, unless close() was the cause.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
-
 {body}
 G_END_DECLS
 "#
     )
 }
 
-pub fn video(api: &Api) -> String {
+pub fn video(api: &Api, glossary: &Glossary) -> String {
     let mut body: String = api.classes.iter().map(|class| declaration(api, class)).collect();
-    body.extend(api.functions.iter().map(prototype));
+    body.extend(api.functions.iter().map(|function| prototype(function, glossary)));
     format!(
         "{NOTICE}\n#include <cudagst/cudagst.h>\n#include <gst/video/video.h>\n\nG_BEGIN_DECLS\n{body}\nG_END_DECLS\n"
     )
@@ -82,16 +91,29 @@ pub fn video(api: &Api) -> String {
 
 fn definition(e: &Enum) -> String {
     let members = e.members.iter().filter(|m| m.name == m.spelled);
+    let mut head = vec![format!("{}:", e.c)];
+    head.extend(members.clone().map(|m| format!("@{}{}: {}", e.prefix, m.name, m.doc)));
     let lines: Vec<_> = members.map(|m| format!("  {}{} = {}", e.prefix, m.name, m.value)).collect();
-    format!("typedef enum {{\n{}\n}} {};\n\n", lines.join(",\n"), e.c)
+    format!("{}typedef enum {{\n{}\n}} {};\n", comment(&head, &e.doc, &[]), lines.join(",\n"), e.c)
 }
 
 fn comment(head: &[String], doc: &[String], tail: &[String]) -> String {
     let doc = doc.iter().map(|line| line.strip_prefix(' ').unwrap_or(line).to_owned()).collect();
     let parts = [head.to_vec(), doc, tail.to_vec()].into_iter().filter(|part| !part.is_empty());
     let lines = parts.collect::<Vec<_>>().join(&String::new());
-    let body: String = lines.iter().map(|line| format!(" * {line}").trim_end().to_owned() + "\n").collect();
+    let body: String =
+        lines.iter().map(|line| format!(" * {}", with_strings_as_code(line)).trim_end().to_owned() + "\n").collect();
     format!("\n/**\n{body} */\n")
+}
+
+/// The reference reads comments as Markdown, which would take the `<float>` of "scale<float>" for a tag.
+fn with_strings_as_code(line: &str) -> String {
+    let parts: Vec<_> = line.split('"').collect();
+    let join = |pair: &[&str]| match pair {
+        [text, string] => format!("{text}`\"{string}\"`"),
+        rest => rest.concat(),
+    };
+    if parts.len() % 2 == 0 || line.contains("`\"") { line.into() } else { parts.chunks(2).map(join).collect() }
 }
 
 fn declaration(api: &Api, class: &Class) -> String {
@@ -105,7 +127,12 @@ fn declaration(api: &Api, class: &Class) -> String {
     out += &format!("GType {get_type} (void);\n#define {gtype} ({get_type} ())\n");
     if class.boxed {
         let (copy, free) = (class.symbol("copy"), class.symbol("free"));
-        out += &format!("{c} *{copy} (const {c} *self);\nvoid {free} ({c} *self);\n");
+        let head = |symbol: &str| [format!("{symbol}:"), format!("@self: the `{c}`")];
+        let copied = ["Returns: (transfer full): the copy".into()];
+        out += &comment(&head(&copy), &[format!("Copies the value. Free the copy with `{free}()`.")], &copied);
+        out += &format!("{c} *{copy} (const {c} *self);\n");
+        out += &comment(&head(&free), &["Frees the value. Only C needs to call this.".into()], &[]);
+        out += &format!("void {free} ({c} *self);\n");
         out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, {free})\n");
     } else {
         out += &format!("#define {prefix}_{upper}(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), {gtype}, {c}))\n");
@@ -116,7 +143,7 @@ fn declaration(api: &Api, class: &Class) -> String {
     out
 }
 
-fn prototype(function: &Function) -> String {
+fn prototype(function: &Function, glossary: &Glossary) -> String {
     // Each C parameter's type, name and annotations.
     let mut params: Vec<(&str, String, String)> = Vec::new();
     for (name, mapping) in &function.params {
@@ -128,16 +155,21 @@ fn prototype(function: &Function) -> String {
         params.push(("GError **", "error".into(), String::new()));
     }
 
-    let tag = |label: &str, annotations: &str| match annotations.trim() {
-        "" => format!("{label}:"),
-        annotations => format!("{label}: {annotations}:"),
+    let tag = |label: &str, annotations: &str, text: String| match annotations.trim() {
+        "" => format!("{label}: {text}"),
+        annotations => format!("{label}: {annotations}: {text}"),
     };
     let symbol = function.symbol();
     let skip = function.params.iter().any(|(_, mapping)| mapping.c_only);
     let mut head = vec![format!("{symbol}:{}", if skip { " (skip)" } else { "" })];
-    head.extend(params.iter().map(|(_, name, annotations)| tag(&format!("@{name}"), annotations)));
+    head.extend(
+        params
+            .iter()
+            .map(|(_, name, annotations)| tag(&format!("@{name}"), annotations, glossary.parameter(function, name))),
+    );
     let returns = &function.returns;
-    let tail = Vec::from_iter((!returns.annotations.is_empty()).then(|| tag("Returns", &returns.annotations)));
+    let tail =
+        Vec::from_iter((returns.c != "void").then(|| tag("Returns", &returns.annotations, glossary.result(function))));
 
     let typed = |ty: &str, name: &str| format!("{ty}{}{name}", if ty.ends_with('*') { "" } else { " " });
     let list: Vec<_> = params.iter().map(|(ty, name, _)| typed(ty, name)).collect();

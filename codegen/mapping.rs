@@ -19,6 +19,8 @@ pub struct Mapping {
     pub fits_property: bool,
     /// Whether it is unsafe to offer to introspected languages.
     pub c_only: bool,
+    /// Whether it is a result that only says that there was no error.
+    pub is_success: bool,
 }
 
 pub struct Companion {
@@ -192,7 +194,7 @@ impl Types<'_> {
         }
         const OWNED: &str = "(transfer full)";
         Some(match ty {
-            "()" if throws => row("gboolean", "i32", "", "1"),
+            "()" if throws => Mapping { is_success: true, ..row("gboolean", "i32", "", "1") },
             "()" => row("void", "()", "", "$"),
             "bool" => row("gboolean", "i32", "", "i32::from($)").property(),
             "String" => row("gchar *", "*mut c_char", OWNED, "to_c::string(&$)").property(),

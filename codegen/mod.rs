@@ -2,6 +2,7 @@
 
 mod api;
 mod enums;
+mod glossary;
 mod header;
 mod mapping;
 mod namespace;
@@ -10,6 +11,7 @@ mod trampolines;
 use std::fs;
 use std::path::Path;
 
+use glossary::Glossary;
 use namespace::Namespace;
 
 pub type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
@@ -27,17 +29,24 @@ type Files = Vec<(&'static str, String)>;
 
 fn video(src: &Path) -> Result<Files> {
     let api = api::read(src, Namespace::Video, &[])?;
-    Ok(vec![("exports.rs", trampolines::rust(&api, &[])), ("cudagst-video.h", header::video(&api))])
+    let glossary = Glossary::parse(include_str!("glossary/video.txt"))?;
+    Ok(vec![("exports.rs", trampolines::rust(&api, &[])), ("cudagst-video.h", header::video(&api, &glossary))])
 }
 
 fn core(src: &Path) -> Result<Files> {
-    let enums = enums::parse(&fs::read_to_string(src.join("types/enums.txt"))?)?;
-    let records = fs::read_to_string(src.join("types/records.h"))?;
+    let mut enums = Vec::new();
+    for table in ["enums.txt", "attributes.txt", "errors.txt"] {
+        let parsed = enums::parse(&fs::read_to_string(src.join("types").join(table))?);
+        enums.extend(parsed.map_err(|error| format!("{table}: {error}"))?);
+    }
+    let glossary = Glossary::parse(include_str!("glossary/core.txt"))?;
+    let handles = fs::read_to_string(src.join("types/handles.h"))?;
+    let records = handles + "\n" + &fs::read_to_string(src.join("types/records.h"))?;
     let api = api::read(src, Namespace::Core, &enums)?;
     Ok(vec![
         ("enums.rs", enums::rust(&enums)),
         ("exports.rs", trampolines::rust(&api, &enums)),
         ("cudagst-cuda.h", header::cuda(&enums, &records)),
-        ("cudagst.h", header::api(&api, &enums)),
+        ("cudagst.h", header::api(&api, &enums, &glossary)),
     ])
 }

@@ -65,10 +65,8 @@ fn trampoline(function: &Function) -> String {
     if function.throws {
         params.push("error: *mut *mut GError".into());
     }
-    let (label, path) = match &function.class {
-        Some(class) => (format!("{class}.{}", function.name), format!("{class}::{}", function.name)),
-        None => (function.name.clone(), format!("crate::{}", function.name)),
-    };
+    let (label, path) =
+        (function.label(), format!("{}::{}", function.class.as_deref().unwrap_or("crate"), function.name));
     let (call, result) = (format!("{path}({})", arguments.join(", ")), function.returns.convert.replace('$', "result"));
     let guarded = |body: String| format!("unsafe {{ guard({label:?}, {error}, || {{ {body} }}) }}");
     let body = match &function.role {
