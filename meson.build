@@ -111,6 +111,10 @@ if gstreamer.found()
   subdir('video')
 endif
 
+if get_option('reference')
+  subdir('docs/reference')
+endif
+
 if python.found()
   subdir('bindings/python')
 endif

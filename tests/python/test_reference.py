@@ -1,0 +1,52 @@
+"""Everything in the GIRs is documented, including the members and fields that `gi-docgen check` passes over."""
+
+from xml.etree import ElementTree
+
+import pytest
+from support import ROOT
+
+# The macros are GObject's usual casts and checks, which the reference leaves out.
+WITHOUT_TEXT = {"array", "attribute", "doc", "function-macro", "source-position", "type"}
+ADVICE = "parameters and results are described in codegen/glossary, and enums and records in src/types"
+
+
+def tag(node):
+    return node.tag.split("}")[1]
+
+
+def needs_text(node):
+    return tag(node) != "parameters" and not (tag(node) == "return-value" and node[-1].get("name") == "none")
+
+
+def undocumented(parent, path=""):
+    for node in (node for node in parent if tag(node) not in WITHOUT_TEXT):
+        name = path if tag(node) == "parameters" else f"{path}.{node.get('name', tag(node))}"
+        if needs_text(node) and not node.findtext("{*}doc", "").strip():
+            yield name
+        yield from undocumented(node, name)
+
+
+def namespace_of(name):
+    return ElementTree.parse(ROOT / f"gir/{name}-1.0.gir").find("{*}namespace")
+
+
+@pytest.mark.parametrize("name", ["CudaGst", "CudaGstVideo"])
+def test_nothing_is_undocumented(name):
+    assert list(undocumented(namespace_of(name), name)) == [], ADVICE
+
+
+@pytest.mark.parametrize(
+    ("path", "name"),
+    [
+        ("class[@name='Buffer']", "Buffer"),
+        ("class[@name='Buffer']/property[@name='size']", "Buffer.size"),
+        ("class[@name='Buffer']/method[@name='fill']/parameters/parameter[@name='byte']", "Buffer.fill.byte"),
+        ("class[@name='Buffer']/method[@name='fill']/return-value", "Buffer.fill.return-value"),
+        ("enumeration[@name='Error']/member[@name='closed']", "Error.closed"),
+        ("record[@name='memPoolProps']/field[@name='maxSize']", "memPoolProps.maxSize"),
+    ],
+)
+def test_a_gap_is_found(path, name):
+    namespace = namespace_of("CudaGst")
+    namespace.find("{*}" + f"{path}/doc".replace("/", "/{*}")).text = " "
+    assert f".{name}" in undocumented(namespace)
