@@ -71,7 +71,7 @@ def figure(page: str, section: str, bar: Bar) -> str:
         head, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
         for row in rows:
             if row[0] == bar.row and bar.column in head:
-                return row[head.index(bar.column)].split(", ")[-1]
+                return str(row[head.index(bar.column)]).split(", ")[-1]
     raise LookupError(f"performance.md has no row {bar.row!r} with a column {bar.column!r} under {section!r}")
 
 
