@@ -71,6 +71,7 @@ impl Drop for Allocation {
                 heap.keep_spare(&self.lease, block, take(&mut self.uses))
             }
             backing => {
+                self.charge.iter().for_each(|charge| charge.core.outlast(&self.lease, &self.uses));
                 let awaited = backing.awaited();
                 backing.release(&self.lease, &mut self.uses);
                 awaited.into_iter().for_each(|lender| self.lease.sweep_for(lender, Debtor::Streams));

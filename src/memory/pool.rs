@@ -36,6 +36,13 @@ pub(super) struct Share {
     uses: Uses,
 }
 
+impl Share {
+    /// For a buffer that is about to be freed, which may be on any of the streams that have used it.
+    pub(super) fn outlast(&self, lease: &Lease, buffer: &Uses) {
+        self.uses.inherit_within(lease, buffer);
+    }
+}
+
 impl Deref for Share {
     type Target = Core;
 
@@ -233,7 +240,6 @@ impl MemoryPool {
         let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
         let limit = state.core.own_properties()?.max_size;
         stream.lease.sweep_to_allocate();
-        state.core.uses.note(&state.lease, &stream);
         let mut allocation = heap
             .allocate_from(&state.core.pool, Some(state.core.clone()), &stream, size.max(1))
             .map_err(|failure| {

@@ -77,6 +77,11 @@ impl Uses {
         timelines.iter().for_each(|timeline| self.add(own, lease, timeline));
     }
 
+    /// Like `inherit`, for the streams of the resource's own context alone.
+    pub(crate) fn inherit_within(&self, own: &Lease, user: &Self) {
+        user.select(|timeline| timeline.home.is(own)).iter().for_each(|timeline| self.add(own, own, timeline));
+    }
+
     /// Like `drop_after_work`, for a resource that no other context's stream has used.
     pub(crate) fn hold_in_own_context(&mut self, thing: Held) {
         let timelines = std::mem::take(&mut *self.timelines.locked());
