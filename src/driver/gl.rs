@@ -136,7 +136,13 @@ impl GlResource {
         // SAFETY: the resource is alive, and the call writes one handle.
         current.check(unsafe { current.cuda.cuGraphicsResourceGetMappedMipmappedArray(&mut handle, self.raw()) })?;
         // Nothing else tells how many there are.
-        let further = (1..u32::BITS).take_while(|level| self.array(current, 0, *level).is_ok()).count();
-        Mipmap::describe(current, handle, further as u32 + 1)
+        let mut levels = 1;
+        while levels < u32::BITS {
+            match self.array(current, 0, levels) {
+                Err(failure) if failure.code() == ErrorCode::INVALID_VALUE => break,
+                level => levels += level.map(|_| 1)?,
+            }
+        }
+        Mipmap::describe(current, handle, levels)
     }
 }

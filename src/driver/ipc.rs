@@ -51,7 +51,7 @@ impl Current {
 }
 
 /// Another process's allocation. The driver counts how often it is open. Dropping it waits for every stream.
-pub(crate) struct ImportedBlock(&'static Context, Region);
+pub(crate) struct ImportedBlock(&'static Context, u64);
 
 impl ImportedBlock {
     pub(crate) fn new(current: &Current, IpcHandle(handle): IpcHandle) -> Result<Self> {
@@ -60,10 +60,10 @@ impl ImportedBlock {
         let flags = IpcMemFlags::LAZY_ENABLE_PEER_ACCESS.0 as u32;
         // SAFETY: writes one address.
         current.check(unsafe { current.cuda.cuIpcOpenMemHandle_v2(&mut address, handle, flags) })?;
-        Ok(Self(current.context, current.imported_region(address)))
+        Ok(Self(current.context, address))
     }
 
-    pub(crate) fn region(&self) -> Region {
+    pub(crate) fn address(&self) -> u64 {
         self.1
     }
 }
@@ -71,6 +71,6 @@ impl ImportedBlock {
 impl Drop for ImportedBlock {
     fn drop(&mut self) {
         // SAFETY: this opened it once.
-        self.0.release(|cuda| unsafe { cuda.cuIpcCloseMemHandle(self.1.address) });
+        self.0.release(|cuda| unsafe { cuda.cuIpcCloseMemHandle(self.1) });
     }
 }

@@ -132,11 +132,12 @@ impl Pool {
     }
 
     /// The driver keeps no count: importing a block twice gives one block, to be freed once.
+    /// Its region has only the address: see `imported_region`.
     pub(crate) fn import_block(&self, current: &Current, IpcHandle(handle): IpcHandle) -> Result<PoolBlock> {
         let (mut address, mut data) = (0, CUmemPoolPtrExportData { reserved: handle });
         // SAFETY: the pool is alive, and the call writes one address.
         current.check(unsafe { current.cuda.cuMemPoolImportPointer(&mut address, self.raw(), &mut data) })?;
-        Ok(PoolBlock(current.imported_region(address)))
+        Ok(PoolBlock(Region::on_device(address, 0)))
     }
 
     pub(crate) fn trim(&self, current: &Current, keep: u64) -> Result<()> {

@@ -124,12 +124,12 @@ impl Current {
         Ok(start..start + size as u64)
     }
 
-    /// The allocation that was just opened at `address`. It counts as empty if the driver cannot tell its size.
-    pub(super) fn imported_region(&self, address: u64) -> Region {
-        let size = self.allocation_around(address).map_or(0, |range| range.end - address);
+    /// The allocation that was just opened at `address`. It is device memory unless the driver says otherwise.
+    pub(crate) fn imported_region(&self, address: u64) -> Result<Region> {
+        let size = self.allocation_around(address)?.end - address;
         let on_host = self.attributes(address).is_ok_and(|found| found.memory_type == MemoryType::HOST.0);
         let memory_type = if on_host { MemoryType::HOST } else { MemoryType::DEVICE };
-        Region { memory_type, ..Region::on_device(address, size) }
+        Ok(Region { memory_type, ..Region::on_device(address, size) })
     }
 
     /// Without this, touching managed memory while any kernel runs would crash the host.

@@ -136,7 +136,8 @@ impl Buffer {
         lease.sweep_deeply();
         let block = ImportedBlock::new(&lease.driver.enter()?, descriptor.handle)
             .map_err(|failure| failure.advise("has the exporter closed the buffer, or exited?"))?;
-        let (region, block) = (block.region(), Arc::new(WhenIdle::new(&lease, block)));
+        let (address, block) = (block.address(), Arc::new(WhenIdle::new(&lease, block)));
+        let region = lease.driver.enter()?.imported_region(address)?;
         described_part(Allocation::lent(&lease, region, Reach::Own, block), &descriptor)
     }
 }
@@ -208,7 +209,8 @@ impl MemoryPool {
                 .unwrap_or_else(|| Arc::new(PoolImport { block, heap, core: core.clone(), lease: lease.clone() })))
         })?;
         // An export of this same process is kept as well, and is dropped after its import.
-        let region = import.block.region();
-        described_part(Allocation::lent(lease, region, core.reach(), Arc::new((import, own))), &descriptor)
+        let (address, kept) = (import.block.region().address(), Arc::new((import, own)));
+        let region = lease.driver.enter()?.imported_region(address)?;
+        described_part(Allocation::lent(lease, region, core.reach(), kept), &descriptor)
     }
 }
