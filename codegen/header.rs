@@ -127,11 +127,16 @@ fn declaration(api: &Api, class: &Class) -> String {
     out += &format!("GType {get_type} (void);\n#define {gtype} ({get_type} ())\n");
     if class.boxed {
         let (copy, free) = (class.symbol("copy"), class.symbol("free"));
-        let head = |symbol: &str| [format!("{symbol}:"), format!("@self: the `{c}`")];
+        let head = |title: String| [title, format!("@self: the `{c}`")];
         let copied = ["Returns: (transfer full): the copy".into()];
-        out += &comment(&head(&copy), &[format!("Copies the value. Free the copy with `{free}()`.")], &copied);
+        out += &comment(
+            &head(format!("{copy}:")),
+            &[format!("Copies the value. Free the copy with `{free}()`.")],
+            &copied,
+        );
         out += &format!("{c} *{copy} (const {c} *self);\n");
-        out += &comment(&head(&free), &["Frees the value. Only C needs to call this.".into()], &[]);
+        // Any other language frees its values itself, and would do so a second time.
+        out += &comment(&head(format!("{free}: (skip)")), &["Frees the value.".into()], &[]);
         out += &format!("void {free} ({c} *self);\n");
         out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, {free})\n");
     } else {

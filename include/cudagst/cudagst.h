@@ -9,6 +9,14 @@
 G_BEGIN_DECLS
 
 #define CUDA_GST_ERROR (cuda_gst_error_quark ())
+
+/**
+ * cuda_gst_error_quark:
+ *
+ * The domain of the library's errors, whose codes are `CudaGstError`.
+ *
+ * Returns: the domain's quark
+ */
 GQuark cuda_gst_error_quark (void);
 
 /**
@@ -22,6 +30,270 @@ GQuark cuda_gst_error_quark (void);
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
 
+/**
+ * CudaGstDataType:
+ * @CUDA_GST_DATA_TYPE_BOOL: `bool`, of one byte
+ * @CUDA_GST_DATA_TYPE_INT8: `int8_t`
+ * @CUDA_GST_DATA_TYPE_INT16: `int16_t`
+ * @CUDA_GST_DATA_TYPE_INT32: `int32_t`
+ * @CUDA_GST_DATA_TYPE_INT64: `int64_t`
+ * @CUDA_GST_DATA_TYPE_UINT8: `uint8_t`
+ * @CUDA_GST_DATA_TYPE_UINT16: `uint16_t`
+ * @CUDA_GST_DATA_TYPE_UINT32: `uint32_t`
+ * @CUDA_GST_DATA_TYPE_UINT64: `uint64_t`
+ * @CUDA_GST_DATA_TYPE_FLOAT16: `half`
+ * @CUDA_GST_DATA_TYPE_BFLOAT16: `nv_bfloat16`, the upper 16 bits of a `float`
+ * @CUDA_GST_DATA_TYPE_FLOAT32: `float`
+ * @CUDA_GST_DATA_TYPE_FLOAT64: `double`
+ * @CUDA_GST_DATA_TYPE_COMPLEX64: a real and an imaginary `float`, as `float2`
+ * @CUDA_GST_DATA_TYPE_COMPLEX128: a real and an imaginary `double`, as `double2`
+ *
+ * The type of a `Tensor`'s elements, which decides what pointers a kernel can take it as.
+ * No member is 0, which is what GJS makes of a misspelt one.
+ */
+typedef enum {
+  CUDA_GST_DATA_TYPE_BOOL = 1,
+  CUDA_GST_DATA_TYPE_INT8 = 2,
+  CUDA_GST_DATA_TYPE_INT16 = 3,
+  CUDA_GST_DATA_TYPE_INT32 = 4,
+  CUDA_GST_DATA_TYPE_INT64 = 5,
+  CUDA_GST_DATA_TYPE_UINT8 = 6,
+  CUDA_GST_DATA_TYPE_UINT16 = 7,
+  CUDA_GST_DATA_TYPE_UINT32 = 8,
+  CUDA_GST_DATA_TYPE_UINT64 = 9,
+  CUDA_GST_DATA_TYPE_FLOAT16 = 10,
+  CUDA_GST_DATA_TYPE_BFLOAT16 = 11,
+  CUDA_GST_DATA_TYPE_FLOAT32 = 12,
+  CUDA_GST_DATA_TYPE_FLOAT64 = 13,
+  CUDA_GST_DATA_TYPE_COMPLEX64 = 14,
+  CUDA_GST_DATA_TYPE_COMPLEX128 = 15
+} CudaGstDataType;
+
+/**
+ * CudaGstArrayFlags:
+ * @CUDA_GST_ARRAY_FLAGS_NONE: a plain image of 1 to 3 dimensions
+ * @CUDA_GST_ARRAY_FLAGS_LAYERED: the extent's depth counts separate layers
+ * @CUDA_GST_ARRAY_FLAGS_SURFACE_LOAD_STORE: a `Surface` can be made of it
+ * @CUDA_GST_ARRAY_FLAGS_CUBEMAP: its layers are the faces +x, −x, +y, −y, +z and −z
+ * @CUDA_GST_ARRAY_FLAGS_TEXTURE_GATHER: `tex2Dgather()` can sample it
+ * @CUDA_GST_ARRAY_FLAGS_COLOR_ATTACHMENT: the API that exported it can render to it
+ *
+ * What kind of image an `Array` or a `MipmappedArray` is, and what it can be used for.
+ */
+typedef enum {
+  CUDA_GST_ARRAY_FLAGS_NONE = 0,
+  CUDA_GST_ARRAY_FLAGS_LAYERED = 1,
+  CUDA_GST_ARRAY_FLAGS_SURFACE_LOAD_STORE = 2,
+  CUDA_GST_ARRAY_FLAGS_CUBEMAP = 4,
+  CUDA_GST_ARRAY_FLAGS_TEXTURE_GATHER = 8,
+  CUDA_GST_ARRAY_FLAGS_COLOR_ATTACHMENT = 32
+} CudaGstArrayFlags;
+
+/**
+ * CudaGstChannelFormatKind:
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED: integers with a sign
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED: integers with no sign
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_FLOAT: halves or floats
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_NONE: no format, which no image can have
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_NV12: video: 4:2:0 in 8 bits, as a luma plane and a chroma plane
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X1: one channel of 8 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X2: two channels of 8 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X4: four channels of 8 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X1: one channel of 16 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X2: two channels of 16 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X4: four channels of 16 bits, read as 0 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X1: one channel of 8 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X2: two channels of 8 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X4: four channels of 8 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X1: one channel of 16 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X2: two channels of 16 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X4: four channels of 16 bits, read as -1 to 1
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1: BC1: 4 × 4 texels of colour in 8 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1_SRGB: BC1: 4 × 4 texels of sRGB colour in 8 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2: BC2: 4 × 4 texels of colour and 4-bit alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2_SRGB: BC2: 4 × 4 texels of sRGB colour and 4-bit alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3: BC3: 4 × 4 texels of colour and smooth alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3_SRGB: BC3: 4 × 4 texels of sRGB colour and smooth alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_4: BC4: 4 × 4 texels of one channel in 8 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_4: BC4: 4 × 4 texels of one signed channel in 8 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_5: BC5: 4 × 4 texels of two channels in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_5: BC5: 4 × 4 texels of two signed channels in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_6H: BC6H: 4 × 4 texels of colour as halves in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_6H: BC6H: 4 × 4 texels of signed colour as halves in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7: BC7: 4 × 4 texels of fine colour and alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7_SRGB: BC7: 4 × 4 texels of fine sRGB colour and alpha in 16 bytes
+ * @CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_1010102: channels of 10, 10, 10 and 2 bits, read as 0 to 1
+ *
+ * What the bits of a `ChannelFormatDesc` mean. The values are those of CUDA's runtime.
+ */
+typedef enum {
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED = 0,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED = 1,
+  CUDA_GST_CHANNEL_FORMAT_KIND_FLOAT = 2,
+  CUDA_GST_CHANNEL_FORMAT_KIND_NONE = 3,
+  CUDA_GST_CHANNEL_FORMAT_KIND_NV12 = 4,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X1 = 5,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X2 = 6,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X4 = 7,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X1 = 8,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X2 = 9,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X4 = 10,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X1 = 11,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X2 = 12,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X4 = 13,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X1 = 14,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X2 = 15,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X4 = 16,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1 = 17,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1_SRGB = 18,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2 = 19,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2_SRGB = 20,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3 = 21,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3_SRGB = 22,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_4 = 23,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_4 = 24,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_5 = 25,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_5 = 26,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_6H = 27,
+  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_6H = 28,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7 = 29,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7_SRGB = 30,
+  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_1010102 = 31
+} CudaGstChannelFormatKind;
+
+/**
+ * CudaGstReduceOp:
+ * @CUDA_GST_REDUCE_OP_SUM: their sum; not for `bool`
+ * @CUDA_GST_REDUCE_OP_PROD: their product; not for complex numbers
+ * @CUDA_GST_REDUCE_OP_MAX: the greatest; not for complex numbers
+ * @CUDA_GST_REDUCE_OP_MIN: the least; not for complex numbers
+ * @CUDA_GST_REDUCE_OP_AVG: their mean; not for `bool`
+ *
+ * How a `Communicator` combines the ranks' elements. None takes 16-bit integers.
+ * No member is 0, which is what GJS makes of a misspelt one.
+ */
+typedef enum {
+  CUDA_GST_REDUCE_OP_SUM = 1,
+  CUDA_GST_REDUCE_OP_PROD = 2,
+  CUDA_GST_REDUCE_OP_MAX = 3,
+  CUDA_GST_REDUCE_OP_MIN = 4,
+  CUDA_GST_REDUCE_OP_AVG = 5
+} CudaGstReduceOp;
+
+/**
+ * CudaGstError:
+ * @CUDA_GST_ERROR_SUCCESS: nothing went wrong
+ * @CUDA_GST_ERROR_INVALID_VALUE: an argument was refused
+ * @CUDA_GST_ERROR_OUT_OF_MEMORY: there is not enough memory
+ * @CUDA_GST_ERROR_NOT_INITIALIZED: the driver was called before it was started
+ * @CUDA_GST_ERROR_DEINITIALIZED: the driver has stopped, since the process is ending
+ * @CUDA_GST_ERROR_PROFILER_DISABLED: an outside tool has the profiler
+ * @CUDA_GST_ERROR_PROFILER_NOT_INITIALIZED: obsolete: the profiler was not set up
+ * @CUDA_GST_ERROR_PROFILER_ALREADY_STARTED: obsolete: the profiler was started twice
+ * @CUDA_GST_ERROR_PROFILER_ALREADY_STOPPED: obsolete: the profiler was stopped twice
+ * @CUDA_GST_ERROR_STUB_LIBRARY: the `libcuda` that was loaded is the toolkit's, which is only for linking
+ * @CUDA_GST_ERROR_CALL_REQUIRES_NEWER_DRIVER: the installed driver is too old for this
+ * @CUDA_GST_ERROR_DEVICE_UNAVAILABLE: the GPU admits no more processes, by its compute mode
+ * @CUDA_GST_ERROR_NO_DEVICE: there is a driver, but it sees no GPU
+ * @CUDA_GST_ERROR_INVALID_DEVICE: that GPU is not there, or cannot do this
+ * @CUDA_GST_ERROR_DEVICE_NOT_LICENSED: a virtual GPU lacks its licence
+ * @CUDA_GST_ERROR_INVALID_IMAGE: compiled code is damaged, or is no such thing
+ * @CUDA_GST_ERROR_INVALID_CONTEXT: the context is not valid, or an object belongs to another
+ * @CUDA_GST_ERROR_CONTEXT_ALREADY_CURRENT: obsolete: a context was made current twice
+ * @CUDA_GST_ERROR_MAP_FAILED: the memory could not be mapped
+ * @CUDA_GST_ERROR_UNMAP_FAILED: the memory could not be unmapped
+ * @CUDA_GST_ERROR_ARRAY_IS_MAPPED: an array cannot be freed while it is mapped
+ * @CUDA_GST_ERROR_ALREADY_MAPPED: it was mapped twice
+ * @CUDA_GST_ERROR_NO_BINARY_FOR_GPU: the code was compiled for other architectures only
+ * @CUDA_GST_ERROR_ALREADY_ACQUIRED: a resource was taken twice
+ * @CUDA_GST_ERROR_NOT_MAPPED: it is used while it is not mapped, or through a view of an earlier mapping
+ * @CUDA_GST_ERROR_NOT_MAPPED_AS_ARRAY: a mapped buffer was asked for an image
+ * @CUDA_GST_ERROR_NOT_MAPPED_AS_POINTER: a mapped image was asked for a buffer
+ * @CUDA_GST_ERROR_ECC_UNCORRECTABLE: the GPU's memory has a fault that it could not correct
+ * @CUDA_GST_ERROR_UNSUPPORTED_LIMIT: this GPU has no such limit
+ * @CUDA_GST_ERROR_CONTEXT_ALREADY_IN_USE: the context takes one thread at a time, and has one
+ * @CUDA_GST_ERROR_PEER_ACCESS_UNSUPPORTED: these two GPUs cannot reach each other's memory
+ * @CUDA_GST_ERROR_INVALID_PTX: the driver could not compile the PTX
+ * @CUDA_GST_ERROR_INVALID_GRAPHICS_CONTEXT: no OpenGL context is current, or it is not on an NVIDIA GPU
+ * @CUDA_GST_ERROR_NVLINK_UNCORRECTABLE: a link between GPUs has a fault that it could not correct
+ * @CUDA_GST_ERROR_JIT_COMPILER_NOT_FOUND: the driver's compiler for PTX is not installed
+ * @CUDA_GST_ERROR_UNSUPPORTED_PTX_VERSION: the PTX is newer than the driver; compile to a cubin instead
+ * @CUDA_GST_ERROR_JIT_COMPILATION_DISABLED: compiling PTX is switched off in the environment
+ * @CUDA_GST_ERROR_UNSUPPORTED_EXEC_AFFINITY: this GPU cannot confine a context in that way
+ * @CUDA_GST_ERROR_UNSUPPORTED_DEVSIDE_SYNC: the PTX waits for the device from within a kernel, which this GPU cannot do
+ * @CUDA_GST_ERROR_CONTAINED: a device fault: the hardware stopped a bad access, such as to a peer
+ * @CUDA_GST_ERROR_INVALID_SOURCE: the driver refused a kernel's source
+ * @CUDA_GST_ERROR_FILE_NOT_FOUND: there is no such file
+ * @CUDA_GST_ERROR_SHARED_OBJECT_SYMBOL_NOT_FOUND: loaded code refers to a name that nothing defines
+ * @CUDA_GST_ERROR_SHARED_OBJECT_INIT_FAILED: loaded code could not be set up
+ * @CUDA_GST_ERROR_OPERATING_SYSTEM: a system call failed
+ * @CUDA_GST_ERROR_INVALID_HANDLE: a handle is stale, or an object was made by `g_object_new()` and has none
+ * @CUDA_GST_ERROR_ILLEGAL_STATE: the object is in no state for this call
+ * @CUDA_GST_ERROR_LOSSY_QUERY: the answer would leave out something that matters
+ * @CUDA_GST_ERROR_NOT_FOUND: no kernel or variable has that name
+ * @CUDA_GST_ERROR_NOT_READY: the work has not finished yet
+ * @CUDA_GST_ERROR_ILLEGAL_ADDRESS: a device fault: a kernel read or wrote where it has no memory
+ * @CUDA_GST_ERROR_LAUNCH_OUT_OF_RESOURCES: a block would need more registers or other room than there is
+ * @CUDA_GST_ERROR_LAUNCH_TIMEOUT: a device fault: a watchdog ended a long kernel
+ * @CUDA_GST_ERROR_LAUNCH_INCOMPATIBLE_TEXTURING: the kernel mixes two ways of binding textures
+ * @CUDA_GST_ERROR_PEER_ACCESS_ALREADY_ENABLED: the context was made a peer twice
+ * @CUDA_GST_ERROR_PEER_ACCESS_NOT_ENABLED: the context is not a peer
+ * @CUDA_GST_ERROR_PRIMARY_CONTEXT_ACTIVE: it is too late for this, since the primary context has started
+ * @CUDA_GST_ERROR_CONTEXT_IS_DESTROYED: the context is gone, as when a wrapped one's owner destroys it
+ * @CUDA_GST_ERROR_ASSERT: a device fault: a kernel's `assert()` failed
+ * @CUDA_GST_ERROR_TOO_MANY_PEERS: the GPU can have no more peers
+ * @CUDA_GST_ERROR_HOST_MEMORY_ALREADY_REGISTERED: some of those bytes are pinned already
+ * @CUDA_GST_ERROR_HOST_MEMORY_NOT_REGISTERED: those bytes were never pinned
+ * @CUDA_GST_ERROR_HARDWARE_STACK_ERROR: a device fault: a kernel overran or damaged its stack
+ * @CUDA_GST_ERROR_ILLEGAL_INSTRUCTION: a device fault: a kernel ran what is no instruction
+ * @CUDA_GST_ERROR_MISALIGNED_ADDRESS: a device fault: a kernel used an address that does not suit the type's alignment
+ * @CUDA_GST_ERROR_INVALID_ADDRESS_SPACE: a device fault: an instruction for global, shared or local memory got another kind
+ * @CUDA_GST_ERROR_INVALID_PC: a device fault: a kernel jumped out of its code
+ * @CUDA_GST_ERROR_LAUNCH_FAILED: a device fault with no code of its own, such as `__trap()`
+ * @CUDA_GST_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE: the grid has more blocks than can run at once
+ * @CUDA_GST_ERROR_TENSOR_MEMORY_LEAK: a device fault: a kernel ended without freeing its tensor cores' memory
+ * @CUDA_GST_ERROR_NOT_PERMITTED: this is not allowed here, such as writing to a frame that is shared
+ * @CUDA_GST_ERROR_NOT_SUPPORTED: this GPU, driver or system cannot do that
+ * @CUDA_GST_ERROR_SYSTEM_NOT_READY: a service that the GPUs need, such as the fabric manager, is not running
+ * @CUDA_GST_ERROR_SYSTEM_DRIVER_MISMATCH: `libcuda` and the kernel's module are of different releases
+ * @CUDA_GST_ERROR_COMPAT_NOT_SUPPORTED_ON_DEVICE: this GPU cannot use the forward-compatible `libcuda` that was loaded
+ * @CUDA_GST_ERROR_MPS_CONNECTION_FAILED: the Multi-Process Service cannot be reached
+ * @CUDA_GST_ERROR_MPS_RPC_FAILURE: a request to the Multi-Process Service failed
+ * @CUDA_GST_ERROR_MPS_SERVER_NOT_READY: the Multi-Process Service is taking no clients for now
+ * @CUDA_GST_ERROR_MPS_MAX_CLIENTS_REACHED: the Multi-Process Service has no room for another client
+ * @CUDA_GST_ERROR_MPS_MAX_CONNECTIONS_REACHED: the Multi-Process Service has no room for another connection
+ * @CUDA_GST_ERROR_MPS_CLIENT_TERMINATED: the Multi-Process Service has dropped this process
+ * @CUDA_GST_ERROR_CDP_NOT_SUPPORTED: the code launches kernels from kernels, which cannot be done here
+ * @CUDA_GST_ERROR_CDP_VERSION_MISMATCH: the code mixes the two versions of launching from kernels
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_UNSUPPORTED: a graph could not repeat this call, so it is refused during a capture
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_INVALIDATED: an earlier call broke the capture
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_MERGE: this would join two captures into one
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_UNMATCHED: a capture must end on the stream that began it
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_UNJOINED: a stream forked from the capture, and was not waited for
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_ISOLATION: captured work cannot wait for work outside the capture
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_IMPLICIT: the legacy default stream would have to wait for captured work
+ * @CUDA_GST_ERROR_CAPTURED_EVENT: the event was recorded in a capture, so it stands for no real work
+ * @CUDA_GST_ERROR_STREAM_CAPTURE_WRONG_THREAD: this capture must end on the thread that began it
+ * @CUDA_GST_ERROR_TIMEOUT: a wait, such as for another rank, passed its time limit
+ * @CUDA_GST_ERROR_GRAPH_EXEC_UPDATE_FAILURE: a prepared graph cannot take that change
+ * @CUDA_GST_ERROR_EXTERNAL_DEVICE: a device that CUDA was waiting for reported a failure
+ * @CUDA_GST_ERROR_INVALID_CLUSTER_SIZE: the cluster's shape does not suit the grid, the kernel or the GPU
+ * @CUDA_GST_ERROR_FUNCTION_NOT_LOADED: the kernel's code is not on the GPU yet
+ * @CUDA_GST_ERROR_INVALID_RESOURCE_TYPE: a share of the GPU is of the wrong kind for this call
+ * @CUDA_GST_ERROR_INVALID_RESOURCE_CONFIGURATION: the GPU cannot be divided in that way
+ * @CUDA_GST_ERROR_KEY_ROTATION: confidential computing could not change its keys
+ * @CUDA_GST_ERROR_UNKNOWN: the driver gave no reason
+ * @CUDA_GST_ERROR_NO_DRIVER: `libcuda.so.1` cannot be loaded
+ * @CUDA_GST_ERROR_NO_LIBRARY: NVRTC, NCCL or GStreamer's CUDA library cannot be found or loaded
+ * @CUDA_GST_ERROR_COMPILE: the source does not compile; the message has the log
+ * @CUDA_GST_ERROR_CLOSED: the object was closed
+ * @CUDA_GST_ERROR_FORKED: the process was forked after CUDA had started
+ * @CUDA_GST_ERROR_INTERNAL: a bug in CudaGst
+ * @CUDA_GST_ERROR_PEER_LOST: another rank of a `Communicator` has exited or cannot be reached
+ *
+ * The domain of every error. It has the driver's codes by name and number, whether the driver or the library found the
+ * fault, and from 10000 the library's own. After a device fault, the context is lost until the process ends.
+ */
 typedef enum {
   CUDA_GST_ERROR_SUCCESS = 0,
   CUDA_GST_ERROR_INVALID_VALUE = 1,
@@ -133,90 +405,17 @@ typedef enum {
   CUDA_GST_ERROR_PEER_LOST = 10006
 } CudaGstError;
 
-typedef enum {
-  CUDA_GST_DATA_TYPE_BOOL = 0,
-  CUDA_GST_DATA_TYPE_INT8 = 1,
-  CUDA_GST_DATA_TYPE_INT16 = 2,
-  CUDA_GST_DATA_TYPE_INT32 = 3,
-  CUDA_GST_DATA_TYPE_INT64 = 4,
-  CUDA_GST_DATA_TYPE_UINT8 = 5,
-  CUDA_GST_DATA_TYPE_UINT16 = 6,
-  CUDA_GST_DATA_TYPE_UINT32 = 7,
-  CUDA_GST_DATA_TYPE_UINT64 = 8,
-  CUDA_GST_DATA_TYPE_FLOAT16 = 9,
-  CUDA_GST_DATA_TYPE_BFLOAT16 = 10,
-  CUDA_GST_DATA_TYPE_FLOAT32 = 11,
-  CUDA_GST_DATA_TYPE_FLOAT64 = 12,
-  CUDA_GST_DATA_TYPE_COMPLEX64 = 13,
-  CUDA_GST_DATA_TYPE_COMPLEX128 = 14
-} CudaGstDataType;
-
-typedef enum {
-  CUDA_GST_ARRAY_FLAGS_NONE = 0,
-  CUDA_GST_ARRAY_FLAGS_LAYERED = 1,
-  CUDA_GST_ARRAY_FLAGS_SURFACE_LOAD_STORE = 2,
-  CUDA_GST_ARRAY_FLAGS_CUBEMAP = 4,
-  CUDA_GST_ARRAY_FLAGS_TEXTURE_GATHER = 8,
-  CUDA_GST_ARRAY_FLAGS_COLOR_ATTACHMENT = 32
-} CudaGstArrayFlags;
-
-typedef enum {
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED = 0,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED = 1,
-  CUDA_GST_CHANNEL_FORMAT_KIND_FLOAT = 2,
-  CUDA_GST_CHANNEL_FORMAT_KIND_NONE = 3,
-  CUDA_GST_CHANNEL_FORMAT_KIND_NV12 = 4,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X1 = 5,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X2 = 6,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_8X4 = 7,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X1 = 8,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X2 = 9,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_16X4 = 10,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X1 = 11,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X2 = 12,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_8X4 = 13,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X1 = 14,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X2 = 15,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_NORMALIZED_16X4 = 16,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1 = 17,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_1_SRGB = 18,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2 = 19,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_2_SRGB = 20,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3 = 21,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_3_SRGB = 22,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_4 = 23,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_4 = 24,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_5 = 25,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_5 = 26,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_6H = 27,
-  CUDA_GST_CHANNEL_FORMAT_KIND_SIGNED_BLOCK_COMPRESSED_6H = 28,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7 = 29,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_BLOCK_COMPRESSED_7_SRGB = 30,
-  CUDA_GST_CHANNEL_FORMAT_KIND_UNSIGNED_NORMALIZED_1010102 = 31
-} CudaGstChannelFormatKind;
-
-typedef enum {
-  CUDA_GST_REDUCE_OP_SUM = 0,
-  CUDA_GST_REDUCE_OP_PROD = 1,
-  CUDA_GST_REDUCE_OP_MAX = 2,
-  CUDA_GST_REDUCE_OP_MIN = 3,
-  CUDA_GST_REDUCE_OP_AVG = 4
-} CudaGstReduceOp;
-
 GType cuda_gst_address_mode_get_type (void);
 GType cuda_gst_array_format_get_type (void);
-GType cuda_gst_device_attribute_get_type (void);
 GType cuda_gst_event_flags_get_type (void);
 GType cuda_gst_external_memory_handle_type_get_type (void);
 GType cuda_gst_external_semaphore_handle_type_get_type (void);
 GType cuda_gst_filter_mode_get_type (void);
-GType cuda_gst_function_attribute_get_type (void);
 GType cuda_gst_gl_device_list_get_type (void);
 GType cuda_gst_graphics_map_resource_flags_get_type (void);
 GType cuda_gst_graphics_register_flags_get_type (void);
 GType cuda_gst_graph_node_type_get_type (void);
 GType cuda_gst_ipc_mem_flags_get_type (void);
-GType cuda_gst_limit_get_type (void);
 GType cuda_gst_mem_access_flags_get_type (void);
 GType cuda_gst_mem_allocation_granularity_flags_get_type (void);
 GType cuda_gst_mem_allocation_handle_type_get_type (void);
@@ -226,17 +425,20 @@ GType cuda_gst_memorytype_get_type (void);
 GType cuda_gst_mem_pool_attribute_get_type (void);
 GType cuda_gst_resourcetype_get_type (void);
 GType cuda_gst_resource_view_format_get_type (void);
-GType cuda_gst_result_get_type (void);
 GType cuda_gst_stream_flags_get_type (void);
 GType cuda_gst_stream_batch_mem_op_type_get_type (void);
 GType cuda_gst_stream_memory_barrier_flags_get_type (void);
 GType cuda_gst_stream_wait_value_flags_get_type (void);
 GType cuda_gst_stream_write_value_flags_get_type (void);
-GType cuda_gst_error_get_type (void);
 GType cuda_gst_data_type_get_type (void);
 GType cuda_gst_array_flags_get_type (void);
 GType cuda_gst_channel_format_kind_get_type (void);
 GType cuda_gst_reduce_op_get_type (void);
+GType cuda_gst_device_attribute_get_type (void);
+GType cuda_gst_function_attribute_get_type (void);
+GType cuda_gst_limit_get_type (void);
+GType cuda_gst_result_get_type (void);
+GType cuda_gst_error_get_type (void);
 
 /**
  * CudaGstArray:
@@ -342,7 +544,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
 typedef struct _CudaGstChannelFormatDesc CudaGstChannelFormatDesc;
 GType cuda_gst_channel_format_desc_get_type (void);
 #define CUDA_GST_TYPE_CHANNEL_FORMAT_DESC (cuda_gst_channel_format_desc_get_type ())
+
+/**
+ * cuda_gst_channel_format_desc_copy:
+ * @self: the `CudaGstChannelFormatDesc`
+ *
+ * Copies the value. Free the copy with `cuda_gst_channel_format_desc_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstChannelFormatDesc *cuda_gst_channel_format_desc_copy (const CudaGstChannelFormatDesc *self);
+
+/**
+ * cuda_gst_channel_format_desc_free: (skip)
+ * @self: the `CudaGstChannelFormatDesc`
+ *
+ * Frees the value.
+ */
 void cuda_gst_channel_format_desc_free (CudaGstChannelFormatDesc *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstChannelFormatDesc, cuda_gst_channel_format_desc_free)
 
@@ -423,13 +641,13 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstDevice, g_object_unref)
 /**
  * CudaGstDevice:arch:
  *
- * The architecture to compile for, such as "sm_90".
+ * The architecture to compile for, such as `"sm_90"`.
  */
 
 /**
  * CudaGstDevice:name:
  *
- * The product name, such as "NVIDIA H200".
+ * The product name, such as `"NVIDIA H200"`.
  */
 
 /**
@@ -476,7 +694,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstEvent, g_object_unref)
 typedef struct _CudaGstExtent CudaGstExtent;
 GType cuda_gst_extent_get_type (void);
 #define CUDA_GST_TYPE_EXTENT (cuda_gst_extent_get_type ())
+
+/**
+ * cuda_gst_extent_copy:
+ * @self: the `CudaGstExtent`
+ *
+ * Copies the value. Free the copy with `cuda_gst_extent_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstExtent *cuda_gst_extent_copy (const CudaGstExtent *self);
+
+/**
+ * cuda_gst_extent_free: (skip)
+ * @self: the `CudaGstExtent`
+ *
+ * Frees the value.
+ */
 void cuda_gst_extent_free (CudaGstExtent *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExtent, cuda_gst_extent_free)
 
@@ -524,7 +758,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalMemory, g_object_unref)
 typedef struct _CudaGstExternalMemoryMipmappedArrayDesc CudaGstExternalMemoryMipmappedArrayDesc;
 GType cuda_gst_external_memory_mipmapped_array_desc_get_type (void);
 #define CUDA_GST_TYPE_EXTERNAL_MEMORY_MIPMAPPED_ARRAY_DESC (cuda_gst_external_memory_mipmapped_array_desc_get_type ())
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_copy:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ *
+ * Copies the value. Free the copy with `cuda_gst_external_memory_mipmapped_array_desc_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstExternalMemoryMipmappedArrayDesc *cuda_gst_external_memory_mipmapped_array_desc_copy (const CudaGstExternalMemoryMipmappedArrayDesc *self);
+
+/**
+ * cuda_gst_external_memory_mipmapped_array_desc_free: (skip)
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ *
+ * Frees the value.
+ */
 void cuda_gst_external_memory_mipmapped_array_desc_free (CudaGstExternalMemoryMipmappedArrayDesc *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalMemoryMipmappedArrayDesc, cuda_gst_external_memory_mipmapped_array_desc_free)
 
@@ -564,7 +814,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphore, g_object_unref)
 typedef struct _CudaGstExternalSemaphoreSignalParams CudaGstExternalSemaphoreSignalParams;
 GType cuda_gst_external_semaphore_signal_params_get_type (void);
 #define CUDA_GST_TYPE_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS (cuda_gst_external_semaphore_signal_params_get_type ())
+
+/**
+ * cuda_gst_external_semaphore_signal_params_copy:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ *
+ * Copies the value. Free the copy with `cuda_gst_external_semaphore_signal_params_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstExternalSemaphoreSignalParams *cuda_gst_external_semaphore_signal_params_copy (const CudaGstExternalSemaphoreSignalParams *self);
+
+/**
+ * cuda_gst_external_semaphore_signal_params_free: (skip)
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ *
+ * Frees the value.
+ */
 void cuda_gst_external_semaphore_signal_params_free (CudaGstExternalSemaphoreSignalParams *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreSignalParams, cuda_gst_external_semaphore_signal_params_free)
 
@@ -578,7 +844,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreSignalParams, cuda_gst_ex
 typedef struct _CudaGstExternalSemaphoreWaitParams CudaGstExternalSemaphoreWaitParams;
 GType cuda_gst_external_semaphore_wait_params_get_type (void);
 #define CUDA_GST_TYPE_EXTERNAL_SEMAPHORE_WAIT_PARAMS (cuda_gst_external_semaphore_wait_params_get_type ())
+
+/**
+ * cuda_gst_external_semaphore_wait_params_copy:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ *
+ * Copies the value. Free the copy with `cuda_gst_external_semaphore_wait_params_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstExternalSemaphoreWaitParams *cuda_gst_external_semaphore_wait_params_copy (const CudaGstExternalSemaphoreWaitParams *self);
+
+/**
+ * cuda_gst_external_semaphore_wait_params_free: (skip)
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ *
+ * Frees the value.
+ */
 void cuda_gst_external_semaphore_wait_params_free (CudaGstExternalSemaphoreWaitParams *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreWaitParams, cuda_gst_external_semaphore_wait_params_free)
 
@@ -592,7 +874,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalSemaphoreWaitParams, cuda_gst_exte
 typedef struct _CudaGstForeignTensor CudaGstForeignTensor;
 GType cuda_gst_foreign_tensor_get_type (void);
 #define CUDA_GST_TYPE_FOREIGN_TENSOR (cuda_gst_foreign_tensor_get_type ())
+
+/**
+ * cuda_gst_foreign_tensor_copy:
+ * @self: the `CudaGstForeignTensor`
+ *
+ * Copies the value. Free the copy with `cuda_gst_foreign_tensor_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstForeignTensor *cuda_gst_foreign_tensor_copy (const CudaGstForeignTensor *self);
+
+/**
+ * cuda_gst_foreign_tensor_free: (skip)
+ * @self: the `CudaGstForeignTensor`
+ *
+ * Frees the value.
+ */
 void cuda_gst_foreign_tensor_free (CudaGstForeignTensor *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstForeignTensor, cuda_gst_foreign_tensor_free)
 
@@ -737,7 +1035,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstLaunch, g_object_unref)
 typedef struct _CudaGstLaunchConfig CudaGstLaunchConfig;
 GType cuda_gst_launch_config_get_type (void);
 #define CUDA_GST_TYPE_LAUNCH_CONFIG (cuda_gst_launch_config_get_type ())
+
+/**
+ * cuda_gst_launch_config_copy:
+ * @self: the `CudaGstLaunchConfig`
+ *
+ * Copies the value. Free the copy with `cuda_gst_launch_config_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstLaunchConfig *cuda_gst_launch_config_copy (const CudaGstLaunchConfig *self);
+
+/**
+ * cuda_gst_launch_config_free: (skip)
+ * @self: the `CudaGstLaunchConfig`
+ *
+ * Frees the value.
+ */
 void cuda_gst_launch_config_free (CudaGstLaunchConfig *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstLaunchConfig, cuda_gst_launch_config_free)
 
@@ -773,7 +1087,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMapping, g_object_unref)
 typedef struct _CudaGstMemOp CudaGstMemOp;
 GType cuda_gst_mem_op_get_type (void);
 #define CUDA_GST_TYPE_MEM_OP (cuda_gst_mem_op_get_type ())
+
+/**
+ * cuda_gst_mem_op_copy:
+ * @self: the `CudaGstMemOp`
+ *
+ * Copies the value. Free the copy with `cuda_gst_mem_op_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstMemOp *cuda_gst_mem_op_copy (const CudaGstMemOp *self);
+
+/**
+ * cuda_gst_mem_op_free: (skip)
+ * @self: the `CudaGstMemOp`
+ *
+ * Frees the value.
+ */
 void cuda_gst_mem_op_free (CudaGstMemOp *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMemOp, cuda_gst_mem_op_free)
 
@@ -784,7 +1114,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMemOp, cuda_gst_mem_op_free)
  */
 GType cuda_gst_mem_pool_props_get_type (void);
 #define CUDA_GST_TYPE_MEM_POOL_PROPS (cuda_gst_mem_pool_props_get_type ())
+
+/**
+ * cuda_gst_mem_pool_props_copy:
+ * @self: the `CUmemPoolProps`
+ *
+ * Copies the value. Free the copy with `cuda_gst_mem_pool_props_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CUmemPoolProps *cuda_gst_mem_pool_props_copy (const CUmemPoolProps *self);
+
+/**
+ * cuda_gst_mem_pool_props_free: (skip)
+ * @self: the `CUmemPoolProps`
+ *
+ * Frees the value.
+ */
 void cuda_gst_mem_pool_props_free (CUmemPoolProps *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CUmemPoolProps, cuda_gst_mem_pool_props_free)
 
@@ -980,7 +1326,23 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResource, g_object_unref)
 typedef struct _CudaGstResourceViewDesc CudaGstResourceViewDesc;
 GType cuda_gst_resource_view_desc_get_type (void);
 #define CUDA_GST_TYPE_RESOURCE_VIEW_DESC (cuda_gst_resource_view_desc_get_type ())
+
+/**
+ * cuda_gst_resource_view_desc_copy:
+ * @self: the `CudaGstResourceViewDesc`
+ *
+ * Copies the value. Free the copy with `cuda_gst_resource_view_desc_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstResourceViewDesc *cuda_gst_resource_view_desc_copy (const CudaGstResourceViewDesc *self);
+
+/**
+ * cuda_gst_resource_view_desc_free: (skip)
+ * @self: the `CudaGstResourceViewDesc`
+ *
+ * Frees the value.
+ */
 void cuda_gst_resource_view_desc_free (CudaGstResourceViewDesc *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResourceViewDesc, cuda_gst_resource_view_desc_free)
 
@@ -1130,13 +1492,29 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTexture, g_object_unref)
 typedef struct _CudaGstTextureDesc CudaGstTextureDesc;
 GType cuda_gst_texture_desc_get_type (void);
 #define CUDA_GST_TYPE_TEXTURE_DESC (cuda_gst_texture_desc_get_type ())
+
+/**
+ * cuda_gst_texture_desc_copy:
+ * @self: the `CudaGstTextureDesc`
+ *
+ * Copies the value. Free the copy with `cuda_gst_texture_desc_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
 CudaGstTextureDesc *cuda_gst_texture_desc_copy (const CudaGstTextureDesc *self);
+
+/**
+ * cuda_gst_texture_desc_free: (skip)
+ * @self: the `CudaGstTextureDesc`
+ *
+ * Frees the value.
+ */
 void cuda_gst_texture_desc_free (CudaGstTextureDesc *self);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTextureDesc, cuda_gst_texture_desc_free)
 
 /**
  * cuda_gst_add_nvrtc_search_path:
- * @folder: (type filename):
+ * @folder: (type filename): a toolkit, a prefix, or a folder of wheels
  *
  * Has NVRTC looked for below `folder` before the usual places. It may be a toolkit, a prefix, or a folder
  * that NVIDIA's wheels are installed in. Python's own search path is added automatically.
@@ -1148,60 +1526,66 @@ void cuda_gst_add_nvrtc_search_path (const gchar *folder);
  *
  * The folder where compiled code is cached. It may be deleted at any time.
  *
- * Returns: (transfer full) (type filename):
+ * Returns: (transfer full) (type filename): the folder where compiled code is cached
  */
 gchar *cuda_gst_get_cache_path (void);
 
 /**
  * cuda_gst_get_driver_version:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The newest CUDA version that the driver supports, as 1000 × major + 10 × minor: 13000 for 13.0.
+ *
+ * Returns: the newest CUDA version that the driver supports, as 1000 × major + 10 × minor: 13000 for 13.0
  */
 gint cuda_gst_get_driver_version (GError **error);
 
 /**
  * cuda_gst_get_include_paths:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The folders of CUDA's headers, which every compilation searches. There are none if they are not installed.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the folders of CUDA's headers, which every compilation searches
  */
 gchar **cuda_gst_get_include_paths (GError **error);
 
 /**
  * cuda_gst_get_nccl_version:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * NCCL's version, as 10000 × major + 100 × minor + patch. This loads it.
+ *
+ * Returns: the version, as one number
  */
 gint cuda_gst_get_nccl_version (GError **error);
 
 /**
  * cuda_gst_get_nvrtc_path:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The NVRTC library that compiles kernels.
  *
- * Returns: (transfer full) (type filename):
+ * Returns: (transfer full) (type filename): the NVRTC library that compiles kernels
  */
 gchar *cuda_gst_get_nvrtc_path (GError **error);
 
 /**
  * cuda_gst_get_nvrtc_version:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * NVRTC's version, as 1000 × major + 10 × minor: 13000 for 13.0.
+ *
+ * Returns: the version, as one number
  */
 gint cuda_gst_get_nvrtc_version (GError **error);
 
 /**
  * cuda_gst_get_version:
  *
- * This library's version, such as "0.1.0".
+ * This library's version, such as `"0.1.0"`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the version, as text
  */
 gchar *cuda_gst_get_version (void);
 
@@ -1209,587 +1593,645 @@ gchar *cuda_gst_get_version (void);
  * cuda_gst_is_available:
  *
  * Whether there is a driver with a GPU. When there is not, `Device.list()` says why.
+ *
+ * Returns: whether there is a driver with a GPU
  */
 gboolean cuda_gst_is_available (void);
 
 /**
  * cuda_gst_array_copy_from:
- * @self:
- * @stream:
- * @source:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @source: what to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies all of `source` here, in `stream`'s order. The two have the same format and extent, and do not overlap.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_from (CudaGstArray *self, CudaGstStream *stream, CudaGstArray *source, GError **error);
 
 /**
  * cuda_gst_array_copy_from_buffer:
- * @self:
- * @stream:
- * @source:
- * @pitch:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @source: what to copy
+ * @pitch: the bytes from one of the buffer's rows to the next, or 0 if they are packed
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the texels from the start of `source`, in `stream`'s order.
  *
  * `pitch` is the step from one row to the next, in bytes, or 0 if they are packed. Slices follow with no gap.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_from_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *source, guint64 pitch, GError **error);
 
 /**
  * cuda_gst_array_copy_from_tensor:
- * @self:
- * @stream:
- * @source:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @source: what to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the texels from a tensor of `get_dtype()` and `get_shape()`, with any strides, in `stream`'s order.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_from_tensor (CudaGstArray *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
 
 /**
  * cuda_gst_array_copy_to_buffer:
- * @self:
- * @stream:
- * @destination:
- * @pitch:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @destination: where the result goes
+ * @pitch: the bytes from one of the buffer's rows to the next, or 0 if they are packed
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The reverse of `copy_from_buffer()`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_to_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *destination, guint64 pitch, GError **error);
 
 /**
  * cuda_gst_array_copy_to_tensor:
- * @self:
- * @stream:
- * @destination:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @destination: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The reverse of `copy_from_tensor()`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_to_tensor (CudaGstArray *self, CudaGstStream *stream, CudaGstTensor *destination, GError **error);
 
 /**
  * cuda_gst_array_get_channels:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The number of channels in a texel.
+ *
+ * Returns: the number of channels in a texel
  */
 guint cuda_gst_array_get_channels (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_dtype:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The element type of a tensor that it can be copied to.
+ *
+ * Returns: the element type of a tensor that it can be copied to
  */
 CudaGstDataType cuda_gst_array_get_dtype (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_extent:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The size in texels.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the size in texels
  */
 CudaGstExtent *cuda_gst_array_get_extent (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_flags:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * Its `ArrayFlags`.
+ *
+ * Returns: its `ArrayFlags`
  */
 guint cuda_gst_array_get_flags (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_format:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The format of the texels. Once it is closed, `MAX`.
+ *
+ * Returns: the format of the texels
  */
 CUarray_format cuda_gst_array_get_format (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_handle:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The raw `CUarray`. A slice has that of the whole.
+ *
+ * Returns: the raw `CUarray`
  */
 guint64 cuda_gst_array_get_handle (CudaGstArray *self);
 
 /**
  * cuda_gst_array_get_shape:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstArray`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The shape of such a tensor: depth, height, width and channels, less any that it lacks or a single channel.
  *
  * For a compressed format it counts blocks, and ends with their bytes.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the shape of such a tensor: depth, height, width and channels, less any that it lacks or a single channel
  */
 guint64 *cuda_gst_array_get_shape (CudaGstArray *self, gsize *length);
 
 /**
  * cuda_gst_array_get_size:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * The size of all the texels together, packed, in bytes.
+ *
+ * Returns: the size of all the texels together, packed, in bytes
  */
 guint64 cuda_gst_array_get_size (CudaGstArray *self);
 
 /**
  * cuda_gst_array_is_read_only:
- * @self:
+ * @self: the `CudaGstArray`
  *
  * Whether writing to it is refused.
+ *
+ * Returns: whether writing to it is refused
  */
 gboolean cuda_gst_array_is_read_only (CudaGstArray *self);
 
 /**
  * cuda_gst_array_new:
- * @context:
- * @format:
- * @channels:
- * @extent:
- * @flags:
- * @error:
+ * @context: the context that the new object belongs to
+ * @format: the format of the texels
+ * @channels: the channels in a texel: 1, 2 or 4
+ * @extent: the size in texels, with 0 for an axis that the image lacks
+ * @flags: a combination of `ArrayFlags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates an image, not cleared, of texels with 1, 2 or 4 `channels`. `flags` are `ArrayFlags`.
  *
  * Mind that the formats `INT8` and `INT16` are unsigned.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstArray`
  */
 CudaGstArray *cuda_gst_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, GError **error);
 
 /**
  * cuda_gst_array_new_wrapped:
- * @context:
- * @handle:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @context: the context that the new object belongs to
+ * @handle: the `CUarray`
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Borrows a `CUarray` of `context`, and never destroys it.
  *
  * The handle must stay valid until `release` is called: when its last view is gone and the work on it is done.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstArray`
  */
 CudaGstArray *cuda_gst_array_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_array_read:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream to wait for
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns the texels, packed.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the bytes, packed
  */
 GBytes *cuda_gst_array_read (CudaGstArray *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_array_read_into: (skip)
- * @self:
- * @stream:
- * @destination:
- * @destination_size:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream to wait for
+ * @destination: the caller's memory to fill
+ * @destination_size: the size of `destination`, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and packs the texels into `destination`, which must be exactly their size.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_read_into (CudaGstArray *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
 
 /**
  * cuda_gst_array_slice:
- * @self:
- * @x:
- * @y:
- * @z:
- * @extent:
- * @error:
+ * @self: the `CudaGstArray`
+ * @x: the first column
+ * @y: the first row
+ * @z: the first slice or layer
+ * @extent: the size of the box
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view, for copies, of the box that starts at the texel `x`, `y`, `z`.
  *
  * A height or a depth of 0 takes one row or slice and leaves that axis out, as for one face of a cube map.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view, for copies, of the box that starts at the texel `x`, `y`, `z`
  */
 CudaGstArray *cuda_gst_array_slice (CudaGstArray *self, guint64 x, guint64 y, guint64 z, const CudaGstExtent *extent, GError **error);
 
 /**
  * cuda_gst_array_write:
- * @self:
- * @stream:
- * @bytes:
- * @error:
+ * @self: the `CudaGstArray`
+ * @stream: the stream that the work is queued on
+ * @bytes: what to upload
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the texels from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_buffer_copy_2d_from:
- * @self:
- * @stream:
- * @pitch:
- * @source:
- * @source_pitch:
- * @width:
- * @height:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @pitch: the bytes from one row to the next here
+ * @source: what to copy
+ * @source_pitch: the bytes from one row to the next in `source`
+ * @width: the bytes to copy of each row
+ * @height: how many rows
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies `height` rows of `width` bytes from `source`, in `stream`'s order.
  *
  * A pitch is the step from one row to the next, in bytes. Slice a buffer to start further in.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_2d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 width, guint64 height, GError **error);
 
 /**
  * cuda_gst_buffer_copy_3d_from:
- * @self:
- * @stream:
- * @pitch:
- * @slice_pitch:
- * @source:
- * @source_pitch:
- * @source_slice_pitch:
- * @width:
- * @height:
- * @depth:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @pitch: the bytes from one row to the next here
+ * @slice_pitch: the bytes from one slice to the next here
+ * @source: what to copy
+ * @source_pitch: the bytes from one row to the next in `source`
+ * @source_slice_pitch: the bytes from one slice to the next in `source`
+ * @width: the bytes to copy of each row
+ * @height: how many rows
+ * @depth: how many slices
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies `depth` slices of `height` rows of `width` bytes from `source`, in `stream`'s order.
  *
  * A pitch is the step from one row to the next, and a slice pitch from one slice to the next, both in bytes.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, guint64 slice_pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 source_slice_pitch, guint64 width, guint64 height, guint64 depth, GError **error);
 
 /**
  * cuda_gst_buffer_copy_from:
- * @self:
- * @stream:
- * @source:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @source: what to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, CudaGstBuffer *source, GError **error);
 
 /**
  * cuda_gst_buffer_export_ipc:
- * @self:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
  *
  * From now on collection does not free the memory. Once each importer has closed its buffer and
  * synchronized its context, close this view or the buffer that `new_shareable()` returned.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a descriptor of this buffer, or this slice of one, for `new_from_ipc()`
  */
 GBytes *cuda_gst_buffer_export_ipc (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_fill:
- * @self:
- * @stream:
- * @byte:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @byte: what every byte becomes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets every byte to `byte`, in `stream`'s order.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_fill (CudaGstBuffer *self, CudaGstStream *stream, guint8 byte, GError **error);
 
 /**
  * cuda_gst_buffer_fill16:
- * @self:
- * @stream:
- * @value:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets every 16 bits to `value`, in `stream`'s order. The address and the size must be even.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_fill16 (CudaGstBuffer *self, CudaGstStream *stream, guint16 value, GError **error);
 
 /**
  * cuda_gst_buffer_fill32:
- * @self:
- * @stream:
- * @value:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets every 32 bits to `value`, in `stream`'s order. The address and the size must be multiples of 4.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_fill32 (CudaGstBuffer *self, CudaGstStream *stream, guint value, GError **error);
 
 /**
  * cuda_gst_buffer_get_address:
- * @self:
+ * @self: the `CudaGstBuffer`
  *
  * The device address of the first byte.
+ *
+ * Returns: the device address of the first byte
  */
 guint64 cuda_gst_buffer_get_address (CudaGstBuffer *self);
 
 /**
  * cuda_gst_buffer_get_host_address:
- * @self:
+ * @self: the `CudaGstBuffer`
  *
  * Where the host can read and write the bytes, or 0 if it cannot. It must not while queued work uses them.
+ *
+ * Returns: where the host can read and write the bytes, or 0 if it cannot
  */
 guint64 cuda_gst_buffer_get_host_address (CudaGstBuffer *self);
 
 /**
  * cuda_gst_buffer_get_memory_type:
- * @self:
+ * @self: the `CudaGstBuffer`
  *
  * Where the bytes are: `DEVICE`, `HOST`, or for managed memory `UNIFIED`. Once it is closed, `DEVICE`.
+ *
+ * Returns: where the bytes are: `DEVICE`, `HOST`, or for managed memory `UNIFIED`
  */
 CUmemorytype cuda_gst_buffer_get_memory_type (CudaGstBuffer *self);
 
 /**
  * cuda_gst_buffer_get_size:
- * @self:
+ * @self: the `CudaGstBuffer`
  *
  * The size in bytes.
+ *
+ * Returns: the size in bytes
  */
 guint64 cuda_gst_buffer_get_size (CudaGstBuffer *self);
 
 /**
  * cuda_gst_buffer_grow:
- * @self:
- * @size:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @size: the least size that it is to have, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes a buffer from `new_growable()` at least `size` bytes long. Its address and its bytes stay.
  *
  * Queued work is not disturbed, and views that were made earlier keep their size.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_grow (CudaGstBuffer *self, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_is_read_only:
- * @self:
+ * @self: the `CudaGstBuffer`
  *
  * Whether writing through this view is refused.
+ *
+ * Returns: whether writing through this view is refused
  */
 gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
 
 /**
  * cuda_gst_buffer_new:
- * @stream:
- * @size:
- * @error:
+ * @stream: the stream that the work is queued on
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
  *
  * Another stream must be ordered after this call before it uses them, as it must be after a write.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_new_from_ipc:
- * @context:
- * @bytes:
- * @error:
+ * @context: the context that the new object belongs to
+ * @bytes: the exporter's descriptor
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Opens what `export_ipc()` described.
  *
  * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_buffer_new_from_ipc_full:
- * @context:
- * @bytes:
- * @flags:
- * @error:
+ * @context: the context that the new object belongs to
+ * @bytes: the exporter's descriptor
+ * @flags: a combination of `ipcMem_flags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_from_ipc()`, with `ipcMem_flags`. Without `LAZY_ENABLE_PEER_ACCESS`, another GPU's memory is refused.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_from_ipc_full (CudaGstContext *context, GBytes *bytes, guint flags, GError **error);
 
 /**
  * cuda_gst_buffer_new_growable:
- * @context:
- * @size:
- * @max_size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @max_size: the most bytes that it can ever have
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes, not cleared, that `grow()` can extend to `max_size` without moving them.
  *
  * Only addresses are set aside for the rest, so `max_size` can be generous. Only `context` can use the buffer.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_growable (CudaGstContext *context, guint64 size, guint64 max_size, GError **error);
 
 /**
  * cuda_gst_buffer_new_managed:
- * @context:
- * @size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes of managed memory, not cleared. The host and any context's streams can use it.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_managed (CudaGstContext *context, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_new_on_loan: (skip)
- * @stream:
- * @address:
- * @size:
- * @read_only:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @stream: the stream that the memory counts as used on
+ * @address: the address of the first byte
+ * @size: how many bytes
+ * @read_only: whether to refuse writes through the buffer
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_wrapped()`, for memory that its owner is waiting to have back, such as a decoder's frame.
  *
  * It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
  * thread of the library's if the program makes no call. So this is for C alone.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_on_loan (CudaGstStream *stream, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_buffer_new_pinned:
- * @context:
- * @size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes of pinned host memory, not cleared. The host and any context's streams can use it.
  *
  * Copies to and from it run at the speed of the bus, with no staging.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_pinned (CudaGstContext *context, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_new_registered:
- * @context:
- * @bytes:
- * @error:
+ * @context: the context that the new object belongs to
+ * @bytes: the memory to pin
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Pins `bytes` where they are, and keeps them. The buffer is read-only, since they are.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_buffer_new_registered_at:
- * @context:
- * @address:
- * @size:
- * @read_only:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @context: the context that the new object belongs to
+ * @address: the address of the first byte
+ * @size: how many bytes
+ * @read_only: whether to refuse writes through the buffer
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Pins `size` bytes of host memory at `address`, which must stay allocated until `release` is called.
  *
  * Unpinning waits for the GPU, so it is left to the next `Context.synchronize()`, `trim()` or registration that
  * finds all streams idle.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_registered_at (CudaGstContext *context, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_buffer_new_shareable:
- * @context:
- * @size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes, not cleared, that `export_ipc()` can share. The GPU gives up a multiple of 2 MiB.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_shareable (CudaGstContext *context, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_new_wrapped:
- * @context:
- * @address:
- * @size:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @context: the context that the new object belongs to
+ * @address: the address of the first byte
+ * @size: how many bytes
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Borrows `size` bytes of device, pinned or managed memory at `address`, and never frees them.
  *
  * The driver is asked whether they lie in one allocation that `context` can use. They must stay allocated until
  * `release` is called, which is when the last view is gone and the last work on them is done.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 address, guint64 size, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_buffer_precede_handle:
- * @self:
- * @handle:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @handle: the other library's `CUstream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.
  *
  * 0 and 1 are the legacy default stream. If it is that or an open `Stream`, the memory outlasts its work too.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_precede_handle (CudaGstBuffer *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_buffer_prefetch:
- * @self:
- * @stream:
- * @device: (nullable):
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @device: (nullable): the GPU to move it to, or `NULL` for the host
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Moves managed memory to `device`, or with none to the host, in `stream`'s order. That saves page faults later.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_prefetch (CudaGstBuffer *self, CudaGstStream *stream, CudaGstDevice *device, GError **error);
 
 /**
  * cuda_gst_buffer_read:
- * @self:
- * @stream:
- * @offset:
- * @size:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream to wait for
+ * @offset: where to start, in bytes
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns `size` bytes from `offset`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the bytes, packed
  */
 GBytes *cuda_gst_buffer_read (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_read_async:
- * @self:
- * @stream:
- * @offset:
- * @size:
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @offset: where to start, in bytes
+ * @size: how many bytes
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Completes with the `size` bytes from `offset`, as they are at this point in `stream`'s order.
  */
@@ -1797,77 +2239,81 @@ void cuda_gst_buffer_read_async (CudaGstBuffer *self, CudaGstStream *stream, gui
 
 /**
  * cuda_gst_buffer_read_finish:
- * @self:
- * @result:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `read_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the bytes, packed
  */
 GBytes *cuda_gst_buffer_read_finish (CudaGstBuffer *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_buffer_read_into: (skip)
- * @self:
- * @stream:
- * @offset:
- * @destination:
- * @destination_size:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream to wait for
+ * @offset: where to start, in bytes
+ * @destination: the caller's memory to fill
+ * @destination_size: the size of `destination`, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and fills `destination` with the bytes from `offset`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_read_into (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, gpointer destination, gsize destination_size, GError **error);
 
 /**
  * cuda_gst_buffer_slice:
- * @self:
- * @offset:
- * @size:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @offset: where to start, in bytes
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of `size` bytes from `offset`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of `size` bytes from `offset`
  */
 CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint64 size, GError **error);
 
 /**
  * cuda_gst_buffer_view_read_only:
- * @self:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view that cannot be written to, and that a kernel can take only as a pointer to `const`
  */
 CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_write:
- * @self:
- * @stream:
- * @offset:
- * @bytes:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @offset: where to start, in bytes
+ * @bytes: what to upload
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
  *
  * It waits for the stream only when queued uploads fill the 64 MiB of staging space. Bytes that lie in a pinned,
  * registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_buffer_write_async:
- * @self:
- * @stream:
- * @offset:
- * @bytes:
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @self: the `CudaGstBuffer`
+ * @stream: the stream that the work is queued on
+ * @offset: where to start, in bytes
+ * @bytes: what to upload
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Copies `bytes` to `offset`, in `stream`'s order, and completes when they are there. It keeps them until then.
  *
@@ -1877,83 +2323,97 @@ void cuda_gst_buffer_write_async (CudaGstBuffer *self, CudaGstStream *stream, gu
 
 /**
  * cuda_gst_buffer_write_finish:
- * @self:
- * @result:
- * @error:
+ * @self: the `CudaGstBuffer`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `write_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_write_finish (CudaGstBuffer *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_channel_format_desc_get_kind:
- * @self:
+ * @self: the `CudaGstChannelFormatDesc`
  *
  * What the bits mean.
+ *
+ * Returns: what the bits mean
  */
 CudaGstChannelFormatKind cuda_gst_channel_format_desc_get_kind (const CudaGstChannelFormatDesc *self);
 
 /**
  * cuda_gst_channel_format_desc_get_w:
- * @self:
+ * @self: the `CudaGstChannelFormatDesc`
  *
  * The bits of the fourth channel.
+ *
+ * Returns: the bits of the fourth channel
  */
 gint cuda_gst_channel_format_desc_get_w (const CudaGstChannelFormatDesc *self);
 
 /**
  * cuda_gst_channel_format_desc_get_x:
- * @self:
+ * @self: the `CudaGstChannelFormatDesc`
  *
  * The bits of the first channel.
+ *
+ * Returns: the bits of the first channel
  */
 gint cuda_gst_channel_format_desc_get_x (const CudaGstChannelFormatDesc *self);
 
 /**
  * cuda_gst_channel_format_desc_get_y:
- * @self:
+ * @self: the `CudaGstChannelFormatDesc`
  *
  * The bits of the second channel.
+ *
+ * Returns: the bits of the second channel
  */
 gint cuda_gst_channel_format_desc_get_y (const CudaGstChannelFormatDesc *self);
 
 /**
  * cuda_gst_channel_format_desc_get_z:
- * @self:
+ * @self: the `CudaGstChannelFormatDesc`
  *
  * The bits of the third channel.
+ *
+ * Returns: the bits of the third channel
  */
 gint cuda_gst_channel_format_desc_get_z (const CudaGstChannelFormatDesc *self);
 
 /**
  * cuda_gst_channel_format_desc_new:
- * @x:
- * @y:
- * @z:
- * @w:
- * @kind:
- * @error:
+ * @x: the bits of the first channel
+ * @y: the bits of the second channel
+ * @z: the bits of the third channel
+ * @w: the bits of the fourth channel
+ * @kind: what the bits mean
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A channel that the texel lacks has 0 bits. The values are checked when they are used.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstChannelFormatDesc`
  */
 CudaGstChannelFormatDesc *cuda_gst_channel_format_desc_new (gint x, gint y, gint z, gint w, CudaGstChannelFormatKind kind, GError **error);
 
 /**
  * cuda_gst_channel_format_desc_set_kind:
- * @self:
- * @kind:
- * @error:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @kind: what the bits mean
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what the bits mean.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_channel_format_desc_set_kind (CudaGstChannelFormatDesc *self, CudaGstChannelFormatKind kind, GError **error);
 
 /**
  * cuda_gst_channel_format_desc_set_w:
- * @self:
- * @w:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @w: the bits of the fourth channel
  *
  * Sets the bits of the fourth channel.
  */
@@ -1961,8 +2421,8 @@ void cuda_gst_channel_format_desc_set_w (CudaGstChannelFormatDesc *self, gint w)
 
 /**
  * cuda_gst_channel_format_desc_set_x:
- * @self:
- * @x:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @x: the bits of the first channel
  *
  * Sets the bits of the first channel.
  */
@@ -1970,8 +2430,8 @@ void cuda_gst_channel_format_desc_set_x (CudaGstChannelFormatDesc *self, gint x)
 
 /**
  * cuda_gst_channel_format_desc_set_y:
- * @self:
- * @y:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @y: the bits of the second channel
  *
  * Sets the bits of the second channel.
  */
@@ -1979,8 +2439,8 @@ void cuda_gst_channel_format_desc_set_y (CudaGstChannelFormatDesc *self, gint y)
 
 /**
  * cuda_gst_channel_format_desc_set_z:
- * @self:
- * @z:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @z: the bits of the third channel
  *
  * Sets the bits of the third channel.
  */
@@ -1988,543 +2448,615 @@ void cuda_gst_channel_format_desc_set_z (CudaGstChannelFormatDesc *self, gint z)
 
 /**
  * cuda_gst_channel_format_desc_to_array_format:
- * @self:
- * @error:
+ * @self: the `CudaGstChannelFormatDesc`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The driver's name for the format. If CUDA cannot hold it, the error says why.
+ *
+ * Returns: the driver's name for the format
  */
 CUarray_format cuda_gst_channel_format_desc_to_array_format (const CudaGstChannelFormatDesc *self, GError **error);
 
 /**
  * cuda_gst_communicator_all_gather:
- * @self:
- * @stream:
- * @source:
- * @destination:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: what this rank gives
+ * @destination: where this rank's result goes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives every rank's `destination` all ranks' `source`, stacked on a new first axis or joined along the first.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_all_gather (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, GError **error);
 
 /**
  * cuda_gst_communicator_all_reduce:
- * @self:
- * @stream:
- * @source:
- * @destination:
- * @op:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: what this rank gives
+ * @destination: where this rank's result goes
+ * @op: how to combine the ranks' elements
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_all_reduce (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, GError **error);
 
 /**
  * cuda_gst_communicator_begin_group:
- * @self:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * From now on this communicator's calls, on any thread, are only checked. `end_group()` queues them together.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_begin_group (CudaGstCommunicator *self, GError **error);
 
 /**
  * cuda_gst_communicator_broadcast:
- * @self:
- * @stream:
- * @source: (nullable):
- * @destination:
- * @root:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: (nullable): what this rank gives
+ * @destination: where this rank's result goes
+ * @root: the rank that gives
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies the `source` of `root` to every rank's `destination`. The others need no `source`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_broadcast (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, guint root, GError **error);
 
 /**
  * cuda_gst_communicator_check:
- * @self:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Fails with the reason if the communicator has failed, for a program that waits in another library.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_check (CudaGstCommunicator *self, GError **error);
 
 /**
  * cuda_gst_communicator_create_id:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A new id, which one rank makes and the launcher hands to all. It is NCCL's own 128 bytes.
  *
  * The others reach this process to join, so it must be running then. Each id serves one communicator.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a new id, which one rank makes and the launcher hands to all
  */
 GBytes *cuda_gst_communicator_create_id (GError **error);
 
 /**
  * cuda_gst_communicator_end_group:
- * @self:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues the group's calls, so that none waits for another. Even if that fails, the group is over.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_end_group (CudaGstCommunicator *self, GError **error);
 
 /**
  * cuda_gst_communicator_get_handle:
- * @self:
+ * @self: the `CudaGstCommunicator`
  *
  * The raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted.
+ *
+ * Returns: the raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted
  */
 guint64 cuda_gst_communicator_get_handle (CudaGstCommunicator *self);
 
 /**
  * cuda_gst_communicator_get_rank:
- * @self:
+ * @self: the `CudaGstCommunicator`
  *
  * This rank's number, from 0.
+ *
+ * Returns: the rank
  */
 guint cuda_gst_communicator_get_rank (CudaGstCommunicator *self);
 
 /**
  * cuda_gst_communicator_get_size:
- * @self:
+ * @self: the `CudaGstCommunicator`
  *
  * The number of ranks.
+ *
+ * Returns: the number of ranks
  */
 guint cuda_gst_communicator_get_size (CudaGstCommunicator *self);
 
 /**
  * cuda_gst_communicator_get_timeout_ms:
- * @self:
+ * @self: the `CudaGstCommunicator`
  *
  * How long a collective may take once its stream has reached it, in milliseconds. 0 is no limit.
+ *
+ * Returns: how long a collective may take once its stream has reached it, in milliseconds
  */
 guint cuda_gst_communicator_get_timeout_ms (CudaGstCommunicator *self);
 
 /**
  * cuda_gst_communicator_new:
- * @context:
- * @id:
- * @rank:
- * @size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @id: what `create_id()` gave on one of the ranks
+ * @rank: this process's number, from 0
+ * @size: how many ranks there are
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Joins as `rank` of `size`, and waits until all have. `context` is a primary one. The timeout is five minutes.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstCommunicator`
  */
 CudaGstCommunicator *cuda_gst_communicator_new (CudaGstContext *context, GBytes *id, guint rank, guint size, GError **error);
 
 /**
  * cuda_gst_communicator_new_full:
- * @context:
- * @id:
- * @rank:
- * @size:
- * @timeout_ms:
- * @error:
+ * @context: the context that the new object belongs to
+ * @id: what `create_id()` gave on one of the ranks
+ * @rank: this process's number, from 0
+ * @size: how many ranks there are
+ * @timeout_ms: the time limit in milliseconds, or 0 for none
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new()`, with a time limit for joining and for each collective. 0 is none.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstCommunicator`
  */
 CudaGstCommunicator *cuda_gst_communicator_new_full (CudaGstContext *context, GBytes *id, guint rank, guint size, guint timeout_ms, GError **error);
 
 /**
  * cuda_gst_communicator_receive:
- * @self:
- * @stream:
- * @destination:
- * @peer:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @destination: where this rank's result goes
+ * @peer: the other rank's number
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Receives what `peer` sends.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_receive (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *destination, guint peer, GError **error);
 
 /**
  * cuda_gst_communicator_reduce:
- * @self:
- * @stream:
- * @source:
- * @destination: (nullable):
- * @op:
- * @root:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: what this rank gives
+ * @destination: (nullable): where this rank's result goes
+ * @op: how to combine the ranks' elements
+ * @root: the rank that gets the result
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `all_reduce()`, but only `root` gets the result. The others need no `destination`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_reduce (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, guint root, GError **error);
 
 /**
  * cuda_gst_communicator_reduce_scatter:
- * @self:
- * @stream:
- * @source:
- * @destination:
- * @op:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: what this rank gives
+ * @destination: where this rank's result goes
+ * @op: how to combine the ranks' elements
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Reduces all ranks' `source`, and gives each rank its own part. The shapes are as in `all_gather()`, swapped.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_reduce_scatter (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, GError **error);
 
 /**
  * cuda_gst_communicator_send:
- * @self:
- * @stream:
- * @source:
- * @peer:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @stream: the stream that the work is queued on
+ * @source: what this rank gives
+ * @peer: the other rank's number
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sends to `peer`, which must `receive()` as many bytes. Ranks that do both at once need a group.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_send (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, guint peer, GError **error);
 
 /**
  * cuda_gst_communicator_set_timeout_ms:
- * @self:
- * @timeout_ms:
- * @error:
+ * @self: the `CudaGstCommunicator`
+ * @timeout_ms: the time limit in milliseconds, or 0 for none
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Changes the time limit, for queued collectives too.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_set_timeout_ms (CudaGstCommunicator *self, guint timeout_ms, GError **error);
 
 /**
  * cuda_gst_context_enable_peer_access:
- * @self:
- * @peer:
- * @error:
+ * @self: the `CudaGstContext`
+ * @peer: the context that has the memory
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Lets work in this context use memory of `peer`, from now on. The other direction needs a call of its own.
  *
  * A `MemoryPool` or a `Mapping` has its own `set_access()` instead.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_enable_peer_access (CudaGstContext *self, CudaGstContext *peer, GError **error);
 
 /**
  * cuda_gst_context_get_default:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The primary context of device 0.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the primary context of device 0
  */
 CudaGstContext *cuda_gst_context_get_default (GError **error);
 
 /**
  * cuda_gst_context_get_device:
- * @self:
+ * @self: the `CudaGstContext`
  *
  * The device that the context is on.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the device that the context is on
  */
 CudaGstDevice *cuda_gst_context_get_device (CudaGstContext *self);
 
 /**
  * cuda_gst_context_get_free_memory:
- * @self:
- * @error:
+ * @self: the `CudaGstContext`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.
+ *
+ * Returns: how many bytes the device has free
  */
 guint64 cuda_gst_context_get_free_memory (CudaGstContext *self, GError **error);
 
 /**
  * cuda_gst_context_get_granularity:
- * @self:
- * @kind:
- * @error:
+ * @self: the `CudaGstContext`
+ * @kind: which of the two units
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest.
+ *
+ * Returns: the unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest
  */
 guint64 cuda_gst_context_get_granularity (CudaGstContext *self, CUmemAllocationGranularity_flags kind, GError **error);
 
 /**
  * cuda_gst_context_get_greatest_stream_priority:
- * @self:
- * @error:
+ * @self: the `CudaGstContext`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The priority of the most urgent streams. It is the lowest number.
+ *
+ * Returns: the priority of the most urgent streams
  */
 gint cuda_gst_context_get_greatest_stream_priority (CudaGstContext *self, GError **error);
 
 /**
  * cuda_gst_context_get_handle:
- * @self:
+ * @self: the `CudaGstContext`
  *
  * The raw `CUcontext`.
+ *
+ * Returns: the raw `CUcontext`
  */
 guint64 cuda_gst_context_get_handle (CudaGstContext *self);
 
 /**
  * cuda_gst_context_get_least_stream_priority:
- * @self:
- * @error:
+ * @self: the `CudaGstContext`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The priority of the least urgent streams, which is the default.
+ *
+ * Returns: the priority of the least urgent streams, which is the default
  */
 gint cuda_gst_context_get_least_stream_priority (CudaGstContext *self, GError **error);
 
 /**
  * cuda_gst_context_get_limit:
- * @self:
- * @limit:
- * @error:
+ * @self: the `CudaGstContext`
+ * @limit: which limit
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The value of one of the context's limits.
+ *
+ * Returns: the value of one of the context's limits
  */
 guint64 cuda_gst_context_get_limit (CudaGstContext *self, CUlimit limit, GError **error);
 
 /**
  * cuda_gst_context_new_wrapped:
- * @handle:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @handle: the `CUcontext`
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Borrows a `CUcontext`, and never destroys it.
  *
  * The handle must stay valid until `release` is called: when this object and all that is made in it are closed
  * or dropped, and the library's threads have finished with its asynchronous calls.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstContext`
  */
 CudaGstContext *cuda_gst_context_new_wrapped (guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_context_set_limit:
- * @self:
- * @limit:
- * @value:
- * @error:
+ * @self: the `CudaGstContext`
+ * @limit: which limit
+ * @value: the new value
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Changes a limit. The driver may round the value, and may wait for the GPU.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_set_limit (CudaGstContext *self, CUlimit limit, guint64 value, GError **error);
 
 /**
  * cuda_gst_context_synchronize:
- * @self:
- * @error:
+ * @self: the `CudaGstContext`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for all work in the context, other libraries' too.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_synchronize (CudaGstContext *self, GError **error);
 
 /**
  * cuda_gst_context_trim:
- * @self:
- * @error:
+ * @self: the `CudaGstContext`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone, and so is
  * all pinned memory while any stream is at work.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_trim (CudaGstContext *self, GError **error);
 
 /**
  * cuda_gst_device_can_access_peer:
- * @self:
- * @peer:
- * @error:
+ * @self: the `CudaGstDevice`
+ * @peer: the GPU that has the memory
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`.
+ *
+ * Returns: whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`
  */
 gboolean cuda_gst_device_can_access_peer (CudaGstDevice *self, CudaGstDevice *peer, GError **error);
 
 /**
  * cuda_gst_device_get_arch:
- * @self:
+ * @self: the `CudaGstDevice`
  *
- * The architecture to compile for, such as "sm_90".
+ * The architecture to compile for, such as `"sm_90"`.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the architecture to compile for, such as `"sm_90"`
  */
 gchar *cuda_gst_device_get_arch (CudaGstDevice *self);
 
 /**
  * cuda_gst_device_get_attribute:
- * @self:
- * @attribute:
- * @error:
+ * @self: the `CudaGstDevice`
+ * @attribute: which attribute
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Asks the driver for one of the device's attributes.
+ *
+ * Returns: the attribute's value
  */
 gint cuda_gst_device_get_attribute (CudaGstDevice *self, CUdevice_attribute attribute, GError **error);
 
 /**
  * cuda_gst_device_get_context:
- * @self:
- * @error:
+ * @self: the `CudaGstDevice`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The device's primary context, which PyTorch and other users of CUDA's runtime share.
  *
  * The whole process shares the object too, so closing it does nothing.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the device's primary context, which PyTorch and other users of CUDA's runtime share
  */
 CudaGstContext *cuda_gst_device_get_context (CudaGstDevice *self, GError **error);
 
 /**
  * cuda_gst_device_get_name:
- * @self:
+ * @self: the `CudaGstDevice`
  *
- * The product name, such as "NVIDIA H200".
+ * The product name, such as `"NVIDIA H200"`.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the product name, such as `"NVIDIA H200"`
  */
 gchar *cuda_gst_device_get_name (CudaGstDevice *self);
 
 /**
  * cuda_gst_device_get_ordinal:
- * @self:
+ * @self: the `CudaGstDevice`
  *
  * The device's position in `Device.list()`.
+ *
+ * Returns: the device's position in `Device.list()`
  */
 gint cuda_gst_device_get_ordinal (CudaGstDevice *self);
 
 /**
  * cuda_gst_device_get_total_memory:
- * @self:
+ * @self: the `CudaGstDevice`
  *
  * The device's memory, in bytes.
+ *
+ * Returns: the device's memory, in bytes
  */
 guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
 
 /**
  * cuda_gst_device_list:
- * @error:
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Every device. Having none is an error, whose message says why.
  *
- * Returns: (transfer full) (element-type CudaGstDevice):
+ * Returns: (transfer full) (element-type CudaGstDevice): every device
  */
 GList *cuda_gst_device_list (GError **error);
 
 /**
  * cuda_gst_device_list_for_gl:
- * @which:
- * @error:
+ * @which: all of them, or those of this frame or the next
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The devices that this thread's OpenGL context runs on. Having none is an error, whose message says why.
  *
- * Returns: (transfer full) (element-type CudaGstDevice):
+ * Returns: (transfer full) (element-type CudaGstDevice): the devices that this thread's OpenGL context runs on
  */
 GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
 
 /**
  * cuda_gst_device_new:
- * @ordinal:
- * @error:
+ * @ordinal: the GPU's number, from 0
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The device with this ordinal, counted from 0 among those that `CUDA_VISIBLE_DEVICES` allows.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the device
  */
 CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
 
 /**
  * cuda_gst_event_export_ipc:
- * @self:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
  *
  * From now on collection does not destroy it. Close it once no other process needs it.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a descriptor for `new_from_ipc()`
  */
 GBytes *cuda_gst_event_export_ipc (CudaGstEvent *self, GError **error);
 
 /**
  * cuda_gst_event_get_elapsed_ms:
- * @self:
- * @since:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @since: the earlier event
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The GPU's time from `since` to this event, in milliseconds. Both must be done.
+ *
+ * Returns: the GPU's time from `since` to this event, in milliseconds
  */
 gdouble cuda_gst_event_get_elapsed_ms (CudaGstEvent *self, CudaGstEvent *since, GError **error);
 
 /**
  * cuda_gst_event_get_flags:
- * @self:
+ * @self: the `CudaGstEvent`
  *
  * The `event_flags` that it was made with.
+ *
+ * Returns: the `event_flags` that it was made with
  */
 guint cuda_gst_event_get_flags (CudaGstEvent *self);
 
 /**
  * cuda_gst_event_get_handle:
- * @self:
+ * @self: the `CudaGstEvent`
  *
  * The raw `CUevent`.
+ *
+ * Returns: the raw `CUevent`
  */
 guint64 cuda_gst_event_get_handle (CudaGstEvent *self);
 
 /**
  * cuda_gst_event_is_done:
- * @self:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Whether the work that it stands for has finished.
+ *
+ * Returns: whether the work that it stands for has finished
  */
 gboolean cuda_gst_event_is_done (CudaGstEvent *self, GError **error);
 
 /**
  * cuda_gst_event_new:
- * @context:
- * @flags:
- * @error:
+ * @context: the context that the new object belongs to
+ * @flags: a combination of `event_flags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * An event with any combination of `event_flags`. Until it is recorded, it counts as done.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstEvent`
  */
 CudaGstEvent *cuda_gst_event_new (CudaGstContext *context, guint flags, GError **error);
 
 /**
  * cuda_gst_event_new_from_ipc:
- * @context:
- * @bytes:
- * @error:
+ * @context: the context that the new object belongs to
+ * @bytes: the exporter's descriptor
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstEvent`
  */
 CudaGstEvent *cuda_gst_event_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_event_record:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @stream: the stream that the work is queued on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes the event stand for the work that is queued on `stream` now.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_event_record (CudaGstEvent *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_event_synchronize:
- * @self:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for the work that it stands for.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
 
 /**
  * cuda_gst_event_synchronize_async:
- * @self:
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @self: the `CudaGstEvent`
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
  *
@@ -2534,54 +3066,62 @@ void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancell
 
 /**
  * cuda_gst_event_synchronize_finish:
- * @self:
- * @result:
- * @error:
+ * @self: the `CudaGstEvent`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `synchronize_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_event_synchronize_finish (CudaGstEvent *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_extent_get_depth:
- * @self:
+ * @self: the `CudaGstExtent`
  *
  * The slices or the layers, or 0. Each face of a cube map is a layer.
+ *
+ * Returns: the slices or the layers, or 0
  */
 guint64 cuda_gst_extent_get_depth (const CudaGstExtent *self);
 
 /**
  * cuda_gst_extent_get_height:
- * @self:
+ * @self: the `CudaGstExtent`
  *
  * The rows, or 0.
+ *
+ * Returns: the rows, or 0
  */
 guint64 cuda_gst_extent_get_height (const CudaGstExtent *self);
 
 /**
  * cuda_gst_extent_get_width:
- * @self:
+ * @self: the `CudaGstExtent`
  *
  * The texels in a row.
+ *
+ * Returns: the texels in a row
  */
 guint64 cuda_gst_extent_get_width (const CudaGstExtent *self);
 
 /**
  * cuda_gst_extent_new:
- * @width:
- * @height:
- * @depth:
+ * @width: the texels in a row
+ * @height: the rows, or 0
+ * @depth: the slices or the layers, or 0
  *
  * For a 2D image, `depth` is 0, and for a 1D image so is `height`. For a layered one, `depth` counts the layers.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExtent`
  */
 CudaGstExtent *cuda_gst_extent_new (guint64 width, guint64 height, guint64 depth);
 
 /**
  * cuda_gst_extent_set_depth:
- * @self:
- * @depth:
+ * @self: the `CudaGstExtent`
+ * @depth: the slices or the layers
  *
  * Sets the slices or the layers.
  */
@@ -2589,8 +3129,8 @@ void cuda_gst_extent_set_depth (CudaGstExtent *self, guint64 depth);
 
 /**
  * cuda_gst_extent_set_height:
- * @self:
- * @height:
+ * @self: the `CudaGstExtent`
+ * @height: the rows
  *
  * Sets the rows.
  */
@@ -2598,8 +3138,8 @@ void cuda_gst_extent_set_height (CudaGstExtent *self, guint64 height);
 
 /**
  * cuda_gst_extent_set_width:
- * @self:
- * @width:
+ * @self: the `CudaGstExtent`
+ * @width: the texels in a row
  *
  * Sets the texels in a row.
  */
@@ -2607,119 +3147,133 @@ void cuda_gst_extent_set_width (CudaGstExtent *self, guint64 width);
 
 /**
  * cuda_gst_external_memory_get_buffer:
- * @self:
- * @offset:
- * @size:
- * @error:
+ * @self: the `CudaGstExternalMemory`
+ * @offset: where to start, in bytes
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of `size` bytes from `offset`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of `size` bytes from `offset`
  */
 CudaGstBuffer *cuda_gst_external_memory_get_buffer (CudaGstExternalMemory *self, guint64 offset, guint64 size, GError **error);
 
 /**
  * cuda_gst_external_memory_get_handle:
- * @self:
+ * @self: the `CudaGstExternalMemory`
  *
  * The raw `CUexternalMemory`.
+ *
+ * Returns: the raw `CUexternalMemory`
  */
 guint64 cuda_gst_external_memory_get_handle (CudaGstExternalMemory *self);
 
 /**
  * cuda_gst_external_memory_get_handle_type:
- * @self:
+ * @self: the `CudaGstExternalMemory`
  *
  * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ *
+ * Returns: the type of handle that it was imported from
  */
 CUexternalMemoryHandleType cuda_gst_external_memory_get_handle_type (CudaGstExternalMemory *self);
 
 /**
  * cuda_gst_external_memory_get_mipmapped_array:
- * @self:
- * @desc:
- * @error:
+ * @self: the `CudaGstExternalMemory`
+ * @desc: where the image lies, and what it is like
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Maps an image. The exporter's must have optimal tiling; one with linear tiling is a buffer of rows.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the image, with its levels
  */
 CudaGstMipmappedArray *cuda_gst_external_memory_get_mipmapped_array (CudaGstExternalMemory *self, const CudaGstExternalMemoryMipmappedArrayDesc *desc, GError **error);
 
 /**
  * cuda_gst_external_memory_get_size:
- * @self:
+ * @self: the `CudaGstExternalMemory`
  *
  * The size that was imported, in bytes.
+ *
+ * Returns: the size that was imported, in bytes
  */
 guint64 cuda_gst_external_memory_get_size (CudaGstExternalMemory *self);
 
 /**
  * cuda_gst_external_memory_is_dedicated:
- * @self:
+ * @self: the `CudaGstExternalMemory`
  *
  * Whether it was imported as dedicated.
+ *
+ * Returns: whether it was imported as dedicated
  */
 gboolean cuda_gst_external_memory_is_dedicated (CudaGstExternalMemory *self);
 
 /**
  * cuda_gst_external_memory_new_from_fd:
- * @context:
- * @handle_type:
- * @fd:
- * @size:
- * @dedicated:
- * @error:
+ * @context: the context that the new object belongs to
+ * @handle_type: what `fd` was exported as
+ * @fd: the exported file descriptor, which the caller still has to close
+ * @size: the size of the exporter's whole allocation, in bytes
+ * @dedicated: whether it was allocated for one image or buffer
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports `size` bytes from a descriptor of the type `OPAQUE_FD` or `DMABUF_FD`. The caller keeps `fd`.
  *
  * `size` is that of the whole allocation, and `dedicated` says whether it was made for one image or buffer.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExternalMemory`
  */
 CudaGstExternalMemory *cuda_gst_external_memory_new_from_fd (CudaGstContext *context, CUexternalMemoryHandleType handle_type, gint fd, guint64 size, gboolean dedicated, GError **error);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_get_extent:
- * @self:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
  *
  * A copy of the first level's size.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a copy of the first level's size
  */
 CudaGstExtent *cuda_gst_external_memory_mipmapped_array_desc_get_extent (const CudaGstExternalMemoryMipmappedArrayDesc *self);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_get_flags:
- * @self:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
  *
  * The `ArrayFlags`.
+ *
+ * Returns: the `ArrayFlags`
  */
 guint cuda_gst_external_memory_mipmapped_array_desc_get_flags (const CudaGstExternalMemoryMipmappedArrayDesc *self);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_get_format_desc:
- * @self:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
  *
  * A copy of the texels' format.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a copy of the texels' format
  */
 CudaGstChannelFormatDesc *cuda_gst_external_memory_mipmapped_array_desc_get_format_desc (const CudaGstExternalMemoryMipmappedArrayDesc *self);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_get_num_levels:
- * @self:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
  *
  * The number of levels.
+ *
+ * Returns: the number of levels
  */
 guint cuda_gst_external_memory_mipmapped_array_desc_get_num_levels (const CudaGstExternalMemoryMipmappedArrayDesc *self);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_get_offset:
- * @self:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
  *
  * How far into the memory the image starts, in bytes.
+ *
+ * Returns: how far into the memory the image starts, in bytes
  */
 guint64 cuda_gst_external_memory_mipmapped_array_desc_get_offset (const CudaGstExternalMemoryMipmappedArrayDesc *self);
 
@@ -2728,24 +3282,26 @@ guint64 cuda_gst_external_memory_mipmapped_array_desc_get_offset (const CudaGstE
  *
  * One level at offset 0, with no flags. The format and the extent are left to be set.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExternalMemoryMipmappedArrayDesc`
  */
 CudaGstExternalMemoryMipmappedArrayDesc *cuda_gst_external_memory_mipmapped_array_desc_new (void);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_set_extent:
- * @self:
- * @extent:
- * @error:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ * @extent: the first level's size
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the first level's size.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_external_memory_mipmapped_array_desc_set_extent (CudaGstExternalMemoryMipmappedArrayDesc *self, const CudaGstExtent *extent, GError **error);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_set_flags:
- * @self:
- * @flags:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ * @flags: the `ArrayFlags`
  *
  * Sets the `ArrayFlags`. An image that the exporter can render to needs `COLOR_ATTACHMENT`.
  */
@@ -2753,18 +3309,20 @@ void cuda_gst_external_memory_mipmapped_array_desc_set_flags (CudaGstExternalMem
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_set_format_desc:
- * @self:
- * @format_desc:
- * @error:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ * @format_desc: the texels' format
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the texels' format.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_external_memory_mipmapped_array_desc_set_format_desc (CudaGstExternalMemoryMipmappedArrayDesc *self, const CudaGstChannelFormatDesc *format_desc, GError **error);
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_set_num_levels:
- * @self:
- * @num_levels:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ * @num_levels: the number of levels, which must be all that the exporter's image has
  *
  * Sets the number of levels, which must be all that the exporter's image has.
  */
@@ -2772,8 +3330,8 @@ void cuda_gst_external_memory_mipmapped_array_desc_set_num_levels (CudaGstExtern
 
 /**
  * cuda_gst_external_memory_mipmapped_array_desc_set_offset:
- * @self:
- * @offset:
+ * @self: the `CudaGstExternalMemoryMipmappedArrayDesc`
+ * @offset: how far into the memory the image starts: for Vulkan, the offset that it was bound at
  *
  * Sets how far into the memory the image starts: for Vulkan, the offset that it was bound at.
  */
@@ -2781,98 +3339,116 @@ void cuda_gst_external_memory_mipmapped_array_desc_set_offset (CudaGstExternalMe
 
 /**
  * cuda_gst_external_semaphore_get_handle:
- * @self:
+ * @self: the `CudaGstExternalSemaphore`
  *
  * The raw `CUexternalSemaphore`.
+ *
+ * Returns: the raw `CUexternalSemaphore`
  */
 guint64 cuda_gst_external_semaphore_get_handle (CudaGstExternalSemaphore *self);
 
 /**
  * cuda_gst_external_semaphore_get_handle_type:
- * @self:
+ * @self: the `CudaGstExternalSemaphore`
  *
  * The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+ *
+ * Returns: the type of handle that it was imported from
  */
 CUexternalSemaphoreHandleType cuda_gst_external_semaphore_get_handle_type (CudaGstExternalSemaphore *self);
 
 /**
  * cuda_gst_external_semaphore_new_from_fd:
- * @context:
- * @handle_type:
- * @fd:
- * @error:
+ * @context: the context that the new object belongs to
+ * @handle_type: what `fd` was exported as
+ * @fd: the exported file descriptor, which the caller still has to close
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports a binary semaphore as `OPAQUE_FD`, or a timeline as `TIMELINE_SEMAPHORE_FD`. The caller keeps `fd`.
  *
  * The driver cannot tell whether that is what the descriptor was exported as.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExternalSemaphore`
  */
 CudaGstExternalSemaphore *cuda_gst_external_semaphore_new_from_fd (CudaGstContext *context, CUexternalSemaphoreHandleType handle_type, gint fd, GError **error);
 
 /**
  * cuda_gst_external_semaphore_signal:
- * @self:
- * @stream:
- * @params: (nullable):
- * @error:
+ * @self: the `CudaGstExternalSemaphore`
+ * @stream: the stream that the work is queued on
+ * @params: (nullable): the value to set, or `NULL` for a binary semaphore
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Signals a binary semaphore, or sets a timeline to the fence value, once the work that `stream` has is done.
  *
  * A binary semaphore needs no `params`. A timeline must only ever rise.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_external_semaphore_signal (CudaGstExternalSemaphore *self, CudaGstStream *stream, const CudaGstExternalSemaphoreSignalParams *params, GError **error);
 
 /**
  * cuda_gst_external_semaphore_wait:
- * @self:
- * @stream:
- * @params: (nullable):
- * @error:
+ * @self: the `CudaGstExternalSemaphore`
+ * @stream: the stream that the work is queued on
+ * @params: (nullable): the value to wait for, or `NULL` for a binary semaphore
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes later work on `stream` wait until a binary semaphore is signalled, or a timeline reaches the fence value.
  *
  * The caller does not wait. A binary semaphore needs no `params`, and each of its signals ends one wait.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_external_semaphore_wait (CudaGstExternalSemaphore *self, CudaGstStream *stream, const CudaGstExternalSemaphoreWaitParams *params, GError **error);
 
 /**
  * cuda_gst_external_semaphore_signal_params_get_fence_value:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The value that the timeline is set to.
+ *
+ * Returns: the value that the timeline is set to
  */
 guint64 cuda_gst_external_semaphore_signal_params_get_fence_value (const CudaGstExternalSemaphoreSignalParams *self);
 
 /**
  * cuda_gst_external_semaphore_signal_params_get_flags:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The flags.
+ *
+ * Returns: the flags
  */
 guint cuda_gst_external_semaphore_signal_params_get_flags (const CudaGstExternalSemaphoreSignalParams *self);
 
 /**
  * cuda_gst_external_semaphore_signal_params_get_keyed_mutex_key:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The key that a keyed mutex is released with.
+ *
+ * Returns: the key that a keyed mutex is released with
  */
 guint64 cuda_gst_external_semaphore_signal_params_get_keyed_mutex_key (const CudaGstExternalSemaphoreSignalParams *self);
 
 /**
  * cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_fence:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The address of an `NvSciSyncFence`.
+ *
+ * Returns: the address of an `NvSciSyncFence`
  */
 guint64 cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_fence (const CudaGstExternalSemaphoreSignalParams *self);
 
 /**
  * cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_reserved:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The field that shares its place with the fence's address.
+ *
+ * Returns: the field that shares its place with the fence's address
  */
 guint64 cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_reserved (const CudaGstExternalSemaphoreSignalParams *self);
 
@@ -2881,14 +3457,14 @@ guint64 cuda_gst_external_semaphore_signal_params_get_nv_sci_sync_reserved (cons
  *
  * Every field is 0.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExternalSemaphoreSignalParams`
  */
 CudaGstExternalSemaphoreSignalParams *cuda_gst_external_semaphore_signal_params_new (void);
 
 /**
  * cuda_gst_external_semaphore_signal_params_set_fence_value:
- * @self:
- * @fence_value:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ * @fence_value: the value that the timeline is set to
  *
  * Sets the value that the timeline is set to. From JavaScript, one of 2^53 or more must be a BigInt.
  */
@@ -2896,8 +3472,8 @@ void cuda_gst_external_semaphore_signal_params_set_fence_value (CudaGstExternalS
 
 /**
  * cuda_gst_external_semaphore_signal_params_set_flags:
- * @self:
- * @flags:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ * @flags: the flags
  *
  * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
  */
@@ -2905,8 +3481,8 @@ void cuda_gst_external_semaphore_signal_params_set_flags (CudaGstExternalSemapho
 
 /**
  * cuda_gst_external_semaphore_signal_params_set_keyed_mutex_key:
- * @self:
- * @keyed_mutex_key:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ * @keyed_mutex_key: the key that a keyed mutex is released with
  *
  * Sets the key that a keyed mutex is released with.
  */
@@ -2914,8 +3490,8 @@ void cuda_gst_external_semaphore_signal_params_set_keyed_mutex_key (CudaGstExter
 
 /**
  * cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_fence:
- * @self:
- * @nv_sci_sync_fence:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ * @nv_sci_sync_fence: the address of an `NvSciSyncFence`
  *
  * Sets the address of an `NvSciSyncFence`. That shares its place with the reserved field.
  */
@@ -2923,8 +3499,8 @@ void cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_fence (CudaGstExt
 
 /**
  * cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_reserved:
- * @self:
- * @nv_sci_sync_reserved:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
+ * @nv_sci_sync_reserved: the reserved field, and with it the fence's address
  *
  * Sets the reserved field, and with it the fence's address.
  */
@@ -2932,59 +3508,71 @@ void cuda_gst_external_semaphore_signal_params_set_nv_sci_sync_reserved (CudaGst
 
 /**
  * cuda_gst_external_semaphore_signal_params_to_bytes:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreSignalParams`
  *
  * The 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS`. JavaScript can read exact values from them.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_SIGNAL_PARAMS`
  */
 GBytes *cuda_gst_external_semaphore_signal_params_to_bytes (const CudaGstExternalSemaphoreSignalParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_fence_value:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The value that the timeline must reach.
+ *
+ * Returns: the value that the timeline must reach
  */
 guint64 cuda_gst_external_semaphore_wait_params_get_fence_value (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_flags:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The flags.
+ *
+ * Returns: the flags
  */
 guint cuda_gst_external_semaphore_wait_params_get_flags (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_keyed_mutex_key:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The key that a keyed mutex is taken with.
+ *
+ * Returns: the key that a keyed mutex is taken with
  */
 guint64 cuda_gst_external_semaphore_wait_params_get_keyed_mutex_key (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_keyed_mutex_timeout_ms:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * How long to wait for a keyed mutex, in milliseconds.
+ *
+ * Returns: how long to wait for a keyed mutex, in milliseconds
  */
 guint cuda_gst_external_semaphore_wait_params_get_keyed_mutex_timeout_ms (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_fence:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The address of an `NvSciSyncFence`.
+ *
+ * Returns: the address of an `NvSciSyncFence`
  */
 guint64 cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_fence (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_reserved:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The field that shares its place with the fence's address.
+ *
+ * Returns: the field that shares its place with the fence's address
  */
 guint64 cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_reserved (const CudaGstExternalSemaphoreWaitParams *self);
 
@@ -2993,14 +3581,14 @@ guint64 cuda_gst_external_semaphore_wait_params_get_nv_sci_sync_reserved (const 
  *
  * Every field is 0.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstExternalSemaphoreWaitParams`
  */
 CudaGstExternalSemaphoreWaitParams *cuda_gst_external_semaphore_wait_params_new (void);
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_fence_value:
- * @self:
- * @fence_value:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @fence_value: the value that the timeline must reach
  *
  * Sets the value that the timeline must reach. From JavaScript, one of 2^53 or more must be a BigInt.
  */
@@ -3008,8 +3596,8 @@ void cuda_gst_external_semaphore_wait_params_set_fence_value (CudaGstExternalSem
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_flags:
- * @self:
- * @flags:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @flags: the flags
  *
  * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
  */
@@ -3017,8 +3605,8 @@ void cuda_gst_external_semaphore_wait_params_set_flags (CudaGstExternalSemaphore
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_keyed_mutex_key:
- * @self:
- * @keyed_mutex_key:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @keyed_mutex_key: the key that a keyed mutex is taken with
  *
  * Sets the key that a keyed mutex is taken with.
  */
@@ -3026,8 +3614,8 @@ void cuda_gst_external_semaphore_wait_params_set_keyed_mutex_key (CudaGstExterna
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_keyed_mutex_timeout_ms:
- * @self:
- * @keyed_mutex_timeout_ms:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @keyed_mutex_timeout_ms: how long to wait for a keyed mutex
  *
  * Sets how long to wait for a keyed mutex. A wait for any other semaphore has no limit.
  */
@@ -3035,8 +3623,8 @@ void cuda_gst_external_semaphore_wait_params_set_keyed_mutex_timeout_ms (CudaGst
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_fence:
- * @self:
- * @nv_sci_sync_fence:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @nv_sci_sync_fence: the address of an `NvSciSyncFence`
  *
  * Sets the address of an `NvSciSyncFence`. That shares its place with the reserved field.
  */
@@ -3044,8 +3632,8 @@ void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_fence (CudaGstExter
 
 /**
  * cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved:
- * @self:
- * @nv_sci_sync_reserved:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
+ * @nv_sci_sync_reserved: the reserved field, and with it the fence's address
  *
  * Sets the reserved field, and with it the fence's address.
  */
@@ -3053,17 +3641,17 @@ void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved (CudaGstEx
 
 /**
  * cuda_gst_external_semaphore_wait_params_to_bytes:
- * @self:
+ * @self: the `CudaGstExternalSemaphoreWaitParams`
  *
  * The 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS`. JavaScript can read exact values from them.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the 144 bytes of its `CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS`
  */
 GBytes *cuda_gst_external_semaphore_wait_params_to_bytes (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
  * cuda_gst_foreign_tensor_make_read_only:
- * @self:
+ * @self: the `CudaGstForeignTensor`
  *
  * Has writes to it refused, whatever DLPack's flags said.
  */
@@ -3071,32 +3659,32 @@ void cuda_gst_foreign_tensor_make_read_only (CudaGstForeignTensor *self);
 
 /**
  * cuda_gst_foreign_tensor_new:
- * @managed:
- * @error:
+ * @managed: the structure's address; the call takes it over, even if it fails
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Takes over the `DLManagedTensorVersioned` at this address.
  *
  * Its deleter is called, on any thread, once nothing needs the memory. That is at once if this fails.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstForeignTensor`
  */
 CudaGstForeignTensor *cuda_gst_foreign_tensor_new (guint64 managed, GError **error);
 
 /**
  * cuda_gst_foreign_tensor_new_legacy:
- * @managed:
- * @error:
+ * @managed: the structure's address; the call takes it over, even if it fails
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new()`, for a `DLManagedTensor`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstForeignTensor`
  */
 CudaGstForeignTensor *cuda_gst_foreign_tensor_new_legacy (guint64 managed, GError **error);
 
 /**
  * cuda_gst_foreign_tensor_set_producer_stream:
- * @self:
- * @handle:
+ * @self: the `CudaGstForeignTensor`
+ * @handle: the other library's `CUstream`
  *
  * Names the `CUstream` that makes the elements, for a producer that has not made our stream wait for it.
  */
@@ -3104,936 +3692,1018 @@ void cuda_gst_foreign_tensor_set_producer_stream (CudaGstForeignTensor *self, gu
 
 /**
  * cuda_gst_foreign_tensor_to_tensor:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstForeignTensor`
+ * @stream: the stream that will use the elements
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of the same memory, for work on `stream` or behind it. The driver is asked whether the memory is there.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of the same memory, for work on `stream` or behind it
  */
 CudaGstTensor *cuda_gst_foreign_tensor_to_tensor (const CudaGstForeignTensor *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_graph_add_batch_mem_op:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @ops: (array length=n_ops) (nullable):
- * @n_ops:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @ops: (array length=n_ops) (nullable): the operations, in the order that they run
+ * @n_ops: the length of `ops`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_batch_mem_op (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstMemOp **ops, gsize n_ops, GError **error);
 
 /**
  * cuda_gst_graph_add_child:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @child:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @child: the graph to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a copy of `child`, as it is now, as one node.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstGraph *child, GError **error);
 
 /**
  * cuda_gst_graph_add_copy:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @destination:
- * @source:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @destination: where the result goes
+ * @source: what to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
  *
  * From host to host it is two nodes, through as much device memory, and the second is returned.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *destination, CudaGstBuffer *source, GError **error);
 
 /**
  * cuda_gst_graph_add_empty:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a node that does nothing, for others to wait for in place of all those in `after`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_empty (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, GError **error);
 
 /**
  * cuda_gst_graph_add_event_record:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @event:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @event: the event, which the graph keeps
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a recording of `event`, which work outside the graph can wait for once the graph has been launched.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_event_record (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstEvent *event, GError **error);
 
 /**
  * cuda_gst_graph_add_event_wait:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @event:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @event: the event, which the graph keeps
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a wait for the work that `event` stands for at each launch.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_event_wait (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstEvent *event, GError **error);
 
 /**
  * cuda_gst_graph_add_fill:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @buffer:
- * @byte:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @buffer: the memory to fill
+ * @byte: what every byte becomes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds what `Buffer.fill()` does.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_fill (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint8 byte, GError **error);
 
 /**
  * cuda_gst_graph_add_fill16:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @buffer:
- * @value:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @buffer: the memory to fill
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds what `Buffer.fill16()` does.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_fill16 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint16 value, GError **error);
 
 /**
  * cuda_gst_graph_add_fill32:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @buffer:
- * @value:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @buffer: the memory to fill
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds what `Buffer.fill32()` does.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint value, GError **error);
 
 /**
  * cuda_gst_graph_add_kernel:
- * @self:
- * @after: (array length=n_after) (nullable):
- * @n_after:
- * @kernel:
- * @config:
- * @args: (array length=n_args):
- * @n_args:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @kernel: what to launch
+ * @config: the grid, the block and the rest of the launch's shape
+ * @args: (array length=n_args): a value for each of the kernel's parameters
+ * @n_args: the length of `args`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a launch, with the checks of `Kernel.launch()`. It runs once the nodes in `after` are done.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_kernel (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstKernel *kernel, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
  * cuda_gst_graph_get_handle:
- * @self:
+ * @self: the `CudaGstGraph`
  *
  * The raw `CUgraph`, to be read and not changed.
+ *
+ * Returns: the raw `CUgraph`, to be read and not changed
  */
 guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
 
 /**
  * cuda_gst_graph_launch:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @stream: the stream that the work is queued on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
  *
  * The first launch after a node was added takes longer; see `prepare()`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_launch (CudaGstGraph *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_graph_list_nodes:
- * @self:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Its nodes, in the order that they were captured or added. Those within a child are not among them.
  *
- * Returns: (transfer full) (element-type CudaGstGraphNode):
+ * Returns: (transfer full) (element-type CudaGstGraphNode): its nodes, in the order that they were captured or added
  */
 GList *cuda_gst_graph_list_nodes (CudaGstGraph *self, GError **error);
 
 /**
  * cuda_gst_graph_new:
- * @context:
- * @error:
+ * @context: the context that the new object belongs to
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A graph with no nodes.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstGraph`
  */
 CudaGstGraph *cuda_gst_graph_new (CudaGstContext *context, GError **error);
 
 /**
  * cuda_gst_graph_prepare:
- * @self:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Does now what the first launch would have to: checks the graph, and has the driver make it ready to run.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_prepare (CudaGstGraph *self, GError **error);
 
 /**
  * cuda_gst_graph_to_dot:
- * @self:
- * @error:
+ * @self: the `CudaGstGraph`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The graph in Graphviz's DOT language.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the graph in Graphviz's DOT language
  */
 gchar *cuda_gst_graph_to_dot (CudaGstGraph *self, GError **error);
 
 /**
  * cuda_gst_graph_node_get_handle:
- * @self:
+ * @self: the `CudaGstGraphNode`
  *
  * The raw `CUgraphNode`, or 0 once the graph is gone.
+ *
+ * Returns: the raw `CUgraphNode`, or 0 once the graph is gone
  */
 guint64 cuda_gst_graph_node_get_handle (CudaGstGraphNode *self);
 
 /**
  * cuda_gst_graph_node_get_kernel_name:
- * @self:
+ * @self: the `CudaGstGraphNode`
  *
  * The name of its kernel, if it is a launch of a `Kernel`.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the name of its kernel, if it is a launch of a `Kernel`
  */
 gchar *cuda_gst_graph_node_get_kernel_name (CudaGstGraphNode *self);
 
 /**
  * cuda_gst_graph_node_get_node_type:
- * @self:
+ * @self: the `CudaGstGraphNode`
  *
  * What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
+ *
+ * Returns: what it does
  */
 CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
 
 /**
  * cuda_gst_graph_node_set_arg:
- * @self:
- * @index:
- * @value:
- * @error:
+ * @self: the `CudaGstGraphNode`
+ * @index: the parameter's position, counted from 0
+ * @value: the new argument
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Replaces the kernel's argument at `index`, counted from 0, with the checks of a launch.
  *
  * Launches that are queued already keep the old one, and so does the node if the new one is refused.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const GValue *value, GError **error);
 
 /**
  * cuda_gst_graphics_resource_get_array:
- * @self:
- * @layer:
- * @level:
- * @error:
+ * @self: the `CudaGstGraphicsResource`
+ * @layer: the layer or the cube map's face, or 0
+ * @level: the level of detail, where 0 is the largest
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of one level of the mapped image. `layer` picks a layer or a cube map's face, and is 0 otherwise.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of one level of the mapped image
  */
 CudaGstArray *cuda_gst_graphics_resource_get_array (CudaGstGraphicsResource *self, guint layer, guint level, GError **error);
 
 /**
  * cuda_gst_graphics_resource_get_buffer:
- * @self:
- * @error:
+ * @self: the `CudaGstGraphicsResource`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of the mapped buffer.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of the mapped buffer
  */
 CudaGstBuffer *cuda_gst_graphics_resource_get_buffer (CudaGstGraphicsResource *self, GError **error);
 
 /**
  * cuda_gst_graphics_resource_get_flags:
- * @self:
+ * @self: the `CudaGstGraphicsResource`
  *
  * The `graphicsRegisterFlags` that it was made with.
+ *
+ * Returns: the `graphicsRegisterFlags` that it was made with
  */
 guint cuda_gst_graphics_resource_get_flags (CudaGstGraphicsResource *self);
 
 /**
  * cuda_gst_graphics_resource_get_handle:
- * @self:
+ * @self: the `CudaGstGraphicsResource`
  *
  * The raw `CUgraphicsResource`.
+ *
+ * Returns: the raw `CUgraphicsResource`
  */
 guint64 cuda_gst_graphics_resource_get_handle (CudaGstGraphicsResource *self);
 
 /**
  * cuda_gst_graphics_resource_get_mipmapped_array:
- * @self:
- * @error:
+ * @self: the `CudaGstGraphicsResource`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of all the levels and layers of the mapped image, which is no cube map.
  *
  * If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of all the levels and layers of the mapped image, which is no cube map
  */
 CudaGstMipmappedArray *cuda_gst_graphics_resource_get_mipmapped_array (CudaGstGraphicsResource *self, GError **error);
 
 /**
  * cuda_gst_graphics_resource_is_mapped:
- * @self:
+ * @self: the `CudaGstGraphicsResource`
  *
  * Whether it is between `map()` and `unmap()`.
+ *
+ * Returns: whether it is between `map()` and `unmap()`
  */
 gboolean cuda_gst_graphics_resource_is_mapped (CudaGstGraphicsResource *self);
 
 /**
  * cuda_gst_graphics_resource_map:
- * @self:
- * @stream:
- * @flags:
- * @error:
+ * @self: the `CudaGstGraphicsResource`
+ * @stream: the stream that the work is queued on
+ * @flags: what CUDA will do with it until it is unmapped
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Takes it from OpenGL. Later work on `stream` follows what OpenGL has been given so far.
  *
  * With `NONE`, the flag that it was registered with holds. With `READ_ONLY`, its views refuse to be written.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graphics_resource_map (CudaGstGraphicsResource *self, CudaGstStream *stream, CUgraphicsMapResourceFlags flags, GError **error);
 
 /**
  * cuda_gst_graphics_resource_new_from_gl_buffer:
- * @context:
- * @name:
- * @flags:
- * @error:
+ * @context: the context that the new object belongs to
+ * @name: OpenGL's number for the object
+ * @flags: a combination of `graphicsRegisterFlags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Registers the buffer `name` of the current OpenGL context, with `graphicsRegisterFlags`.
  *
  * It waits for all of the context's streams. Register it again after giving it new storage.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstGraphicsResource`
  */
 CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_buffer (CudaGstContext *context, guint name, guint flags, GError **error);
 
 /**
  * cuda_gst_graphics_resource_new_from_gl_image:
- * @context:
- * @name:
- * @target:
- * @flags:
- * @error:
+ * @context: the context that the new object belongs to
+ * @name: OpenGL's number for the object
+ * @target: what kind of image it is, such as `GL_TEXTURE_2D` or `GL_RENDERBUFFER`
+ * @flags: a combination of `graphicsRegisterFlags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_from_gl_buffer()`, for a texture or a renderbuffer. `target` is such as `GL_TEXTURE_2D`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstGraphicsResource`
  */
 CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_image (CudaGstContext *context, guint name, guint target, guint flags, GError **error);
 
 /**
  * cuda_gst_graphics_resource_unmap:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstGraphicsResource`
+ * @stream: the stream that the work is queued on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives it back. OpenGL's later work follows that on `stream`, and on every other stream that used a view.
  *
  * From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
  * It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graphics_resource_unmap (CudaGstGraphicsResource *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_kernel_bind:
- * @self:
- * @config:
- * @args: (array length=n_args):
- * @n_args:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @config: the grid, the block and the rest of the launch's shape
+ * @args: (array length=n_args): a value for each of the kernel's parameters
+ * @n_args: the length of `args`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Checks a launch now, and keeps it to be run later. That saves converting the arguments each time.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the launch, ready to run
  */
 CudaGstLaunch *cuda_gst_kernel_bind (CudaGstKernel *self, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
  * cuda_gst_kernel_get_attribute:
- * @self:
- * @attribute:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @attribute: which attribute
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Asks the driver for one of the kernel's attributes.
+ *
+ * Returns: the attribute's value
  */
 gint cuda_gst_kernel_get_attribute (CudaGstKernel *self, CUfunction_attribute attribute, GError **error);
 
 /**
  * cuda_gst_kernel_get_handle:
- * @self:
+ * @self: the `CudaGstKernel`
  *
  * The raw `CUfunction`.
+ *
+ * Returns: the raw `CUfunction`
  */
 guint64 cuda_gst_kernel_get_handle (CudaGstKernel *self);
 
 /**
  * cuda_gst_kernel_get_max_active_blocks:
- * @self:
- * @block_size:
- * @shared_memory:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @block_size: the threads in a block
+ * @shared_memory: the dynamic shared memory of each block, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * How many blocks of this size, with this much dynamic shared memory, fit on one multiprocessor at once.
+ *
+ * Returns: how many blocks of this size, with this much dynamic shared memory, fit on one multiprocessor at once
  */
 guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_size, guint64 shared_memory, GError **error);
 
 /**
  * cuda_gst_kernel_get_max_block_size:
- * @self:
+ * @self: the `CudaGstKernel`
  *
  * The most threads that a block of this kernel can have.
+ *
+ * Returns: the most threads that a block of this kernel can have
  */
 guint cuda_gst_kernel_get_max_block_size (CudaGstKernel *self);
 
 /**
  * cuda_gst_kernel_get_name:
- * @self:
+ * @self: the `CudaGstKernel`
  *
  * The name, as `Module.list_kernels()` has it.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the name, as `Module.list_kernels()` has it
  */
 gchar *cuda_gst_kernel_get_name (CudaGstKernel *self);
 
 /**
  * cuda_gst_kernel_get_parameter_names:
- * @self:
+ * @self: the `CudaGstKernel`
  *
  * The name of each parameter, as the source has it.
  *
  * A name is empty where there is none to be sure of: in precompiled code, behind a macro, or among overloads.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the name of each parameter, as the source has it
  */
 gchar **cuda_gst_kernel_get_parameter_names (CudaGstKernel *self);
 
 /**
  * cuda_gst_kernel_get_signature:
- * @self:
+ * @self: the `CudaGstKernel`
  *
- * The type of each parameter, such as "const float*". One that is not known reads "<4 bytes>".
+ * The type of each parameter, such as `"const float*"`. One that is not known reads `"<4 bytes>"`.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the type of each parameter, such as `"const float*"`
  */
 gchar **cuda_gst_kernel_get_signature (CudaGstKernel *self);
 
 /**
  * cuda_gst_kernel_launch:
- * @self:
- * @stream:
- * @config:
- * @args: (array length=n_args):
- * @n_args:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @stream: the stream that the work is queued on
+ * @config: the grid, the block and the rest of the launch's shape
+ * @args: (array length=n_args): a value for each of the kernel's parameters
+ * @n_args: the length of `args`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues the kernel on `stream`.
  *
  * Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
  * cuda_gst_kernel_set_attribute:
- * @self:
- * @attribute:
- * @value:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @attribute: which attribute
+ * @value: the new value
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Changes an attribute, for every object that stands for this kernel.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_kernel_set_attribute (CudaGstKernel *self, CUfunction_attribute attribute, gint value, GError **error);
 
 /**
  * cuda_gst_kernel_set_signature:
- * @self:
- * @types: (array zero-terminated=1):
- * @error:
+ * @self: the `CudaGstKernel`
+ * @types: (array zero-terminated=1): the name of each parameter's type
+ * @error: where to put the reason for a failure, or `NULL`
  *
- * Declares the parameter types of precompiled code, one for each parameter, such as "const float*".
+ * Declares the parameter types of precompiled code, one for each parameter, such as `"const float*"`.
  *
  * Their number and sizes are checked, and a type that the code does state cannot be contradicted.
  * A name that is not built in is taken for a struct; declare an enum by its integer type.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_kernel_set_signature (CudaGstKernel *self, const gchar *const *types, GError **error);
 
 /**
  * cuda_gst_kernel_suggest_block_size:
- * @self:
- * @shared_memory:
- * @error:
+ * @self: the `CudaGstKernel`
+ * @shared_memory: the dynamic shared memory of each block, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The block size that keeps the most threads at work, with this much dynamic shared memory in each block.
+ *
+ * Returns: the block size that keeps the most threads at work, with this much dynamic shared memory in each block
  */
 guint cuda_gst_kernel_suggest_block_size (CudaGstKernel *self, guint64 shared_memory, GError **error);
 
 /**
  * cuda_gst_launch_get_config:
- * @self:
+ * @self: the `CudaGstLaunch`
  *
  * The configuration that it runs with.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the configuration that it runs with
  */
 CudaGstLaunchConfig *cuda_gst_launch_get_config (CudaGstLaunch *self);
 
 /**
  * cuda_gst_launch_get_kernel_name:
- * @self:
+ * @self: the `CudaGstLaunch`
  *
  * The name of the kernel.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the name of the kernel
  */
 gchar *cuda_gst_launch_get_kernel_name (CudaGstLaunch *self);
 
 /**
  * cuda_gst_launch_run:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstLaunch`
+ * @stream: the stream that the work is queued on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues the kernel on `stream`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_launch_run (CudaGstLaunch *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_launch_set_arg:
- * @self:
- * @index:
- * @value:
- * @error:
+ * @self: the `CudaGstLaunch`
+ * @index: the parameter's position, counted from 0
+ * @value: the new argument
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Replaces the argument at `index`, counted from 0, for later runs. If it is refused, the old one stays.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_launch_set_arg (CudaGstLaunch *self, guint index, const GValue *value, GError **error);
 
 /**
  * cuda_gst_launch_config_for_elements:
- * @count:
- * @error:
+ * @count: how many threads are needed
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * At least `count` threads along x, so the kernel must check its index. With 0, nothing is launched.
  *
  * A block has 256 threads, or fewer for a kernel that cannot have so many.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new configuration
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_for_elements (guint64 count, GError **error);
 
 /**
  * cuda_gst_launch_config_get_block:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstLaunchConfig`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The number of threads in a block along x, y and z.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the number of threads in a block along x, y and z
  */
 guint *cuda_gst_launch_config_get_block (const CudaGstLaunchConfig *self, gsize *length);
 
 /**
  * cuda_gst_launch_config_get_cluster:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstLaunchConfig`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The number of blocks in a cluster along x, y and z, or an empty list if none was set.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the number of blocks in a cluster along x, y and z, or an empty list if none was set
  */
 guint *cuda_gst_launch_config_get_cluster (const CudaGstLaunchConfig *self, gsize *length);
 
 /**
  * cuda_gst_launch_config_get_grid:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstLaunchConfig`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The number of blocks along x, y and z.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the number of blocks along x, y and z
  */
 guint *cuda_gst_launch_config_get_grid (const CudaGstLaunchConfig *self, gsize *length);
 
 /**
  * cuda_gst_launch_config_get_shared_memory:
- * @self:
+ * @self: the `CudaGstLaunchConfig`
  *
  * The dynamic shared memory of each block, in bytes.
+ *
+ * Returns: the dynamic shared memory of each block, in bytes
  */
 guint64 cuda_gst_launch_config_get_shared_memory (const CudaGstLaunchConfig *self);
 
 /**
  * cuda_gst_launch_config_is_cooperative:
- * @self:
+ * @self: the `CudaGstLaunchConfig`
  *
  * Whether the launch is cooperative.
+ *
+ * Returns: whether the launch is cooperative
  */
 gboolean cuda_gst_launch_config_is_cooperative (const CudaGstLaunchConfig *self);
 
 /**
  * cuda_gst_launch_config_new:
- * @grid: (array length=n_grid):
- * @n_grid:
- * @block: (array length=n_block):
- * @n_block:
- * @error:
+ * @grid: (array length=n_grid): the blocks along x, and then y and z if there are any
+ * @n_grid: the length of `grid`
+ * @block: (array length=n_block): the threads of a block along x, and then y and z if there are any
+ * @n_block: the length of `block`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A grid of blocks and a block of threads, each of 1 to 3 dimensions.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstLaunchConfig`
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_new (const guint *grid, gsize n_grid, const guint *block, gsize n_block, GError **error);
 
 /**
  * cuda_gst_launch_config_with_cluster:
- * @self:
- * @cluster: (array length=n_cluster):
- * @n_cluster:
- * @error:
+ * @self: the `CudaGstLaunchConfig`
+ * @cluster: (array length=n_cluster): the blocks of a cluster along x, and then y and z if there are any
+ * @n_cluster: the length of `cluster`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A copy whose blocks form clusters of this shape, which must divide the grid. It needs sm_90 or later.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a copy whose blocks form clusters of this shape, which must divide the grid
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_with_cluster (const CudaGstLaunchConfig *self, const guint *cluster, gsize n_cluster, GError **error);
 
 /**
  * cuda_gst_launch_config_with_cooperative:
- * @self:
- * @cooperative:
+ * @self: the `CudaGstLaunchConfig`
+ * @cooperative: whether all blocks must run at once
  *
  * A copy whose blocks all run at once, or need not, so that the kernel can synchronize its grid.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a copy whose blocks all run at once, or need not, so that the kernel can synchronize its grid
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_with_cooperative (const CudaGstLaunchConfig *self, gboolean cooperative);
 
 /**
  * cuda_gst_launch_config_with_shared_memory:
- * @self:
- * @size:
- * @error:
+ * @self: the `CudaGstLaunchConfig`
+ * @size: the bytes for each block
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A copy that gives each block `size` bytes of dynamic shared memory. More than 48 KiB needs no further step.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a copy that gives each block `size` bytes of dynamic shared memory
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_with_shared_memory (const CudaGstLaunchConfig *self, guint64 size, GError **error);
 
 /**
  * cuda_gst_mapping_get_access:
- * @self:
- * @device:
- * @error:
+ * @self: the `CudaGstMapping`
+ * @device: the GPU whose access it is
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * What `device` may do with the memory.
+ *
+ * Returns: what `device` may do with the memory
  */
 CUmemAccess_flags cuda_gst_mapping_get_access (CudaGstMapping *self, CudaGstDevice *device, GError **error);
 
 /**
  * cuda_gst_mapping_get_address:
- * @self:
+ * @self: the `CudaGstMapping`
  *
  * The first address.
+ *
+ * Returns: the first address
  */
 guint64 cuda_gst_mapping_get_address (CudaGstMapping *self);
 
 /**
  * cuda_gst_mapping_get_buffer:
- * @self:
- * @error:
+ * @self: the `CudaGstMapping`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A new view of all the memory, which keeps it mapped.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a new view of all the memory, which keeps it mapped
  */
 CudaGstBuffer *cuda_gst_mapping_get_buffer (CudaGstMapping *self, GError **error);
 
 /**
  * cuda_gst_mapping_get_size:
- * @self:
+ * @self: the `CudaGstMapping`
  *
  * The size in bytes.
+ *
+ * Returns: the size in bytes
  */
 guint64 cuda_gst_mapping_get_size (CudaGstMapping *self);
 
 /**
  * cuda_gst_mapping_set_access:
- * @self:
- * @device:
- * @access:
- * @error:
+ * @self: the `CudaGstMapping`
+ * @device: the GPU whose access it is
+ * @access: what the device may do with the memory
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what `device` may do, also through buffers made earlier. Taking access away first waits for its work.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_mapping_set_access (CudaGstMapping *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
 
 /**
  * cuda_gst_mem_op_get_address:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The word's device address, or 0 if it has none.
+ *
+ * Returns: the word's device address, or 0 if it has none
  */
 guint64 cuda_gst_mem_op_get_address (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_get_alias:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The field that is the driver's own. It stays 0, since the driver gets a copy.
+ *
+ * Returns: the field that is the driver's own
  */
 guint64 cuda_gst_mem_op_get_alias (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_get_flags:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The flags that it was made with.
+ *
+ * Returns: the flags that it was made with
  */
 guint cuda_gst_mem_op_get_flags (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_get_operation:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * What it does.
+ *
+ * Returns: what it does
  */
 CUstreamBatchMemOpType cuda_gst_mem_op_get_operation (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_get_value:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The low 32 bits of the value.
+ *
+ * Returns: the low 32 bits of the value
  */
 guint cuda_gst_mem_op_get_value (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_get_value64:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The whole value.
+ *
+ * Returns: the whole value
  */
 guint64 cuda_gst_mem_op_get_value64 (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_op_new_flush_remote_writes:
- * @flags:
- * @error:
+ * @flags: must be 0
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes what other devices have written to the GPU visible to later work. `flags` must be 0.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_flush_remote_writes (guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_new_memory_barrier:
- * @flags:
- * @error:
+ * @flags: one of `streamMemoryBarrier_flags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Orders earlier writes before later ones, as seen by the whole system or by the GPU: `streamMemoryBarrier_flags`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_memory_barrier (guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_new_wait_value32:
- * @buffer:
- * @offset:
- * @value:
- * @flags:
- * @error:
+ * @buffer: the memory that has the word
+ * @offset: where the word is, in bytes; it must be aligned to its size
+ * @value: what the word is compared with
+ * @flags: a comparison of `streamWaitValue_flags`, with or without `FLUSH`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Holds the stream until the 32 bits at `offset` compare with `value` as the `streamWaitValue_flags` say.
  *
  * `GEQ` goes by the sign of the difference, so a counter may wrap round.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_wait_value32 (CudaGstBuffer *buffer, guint64 offset, guint value, guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_new_wait_value64:
- * @buffer:
- * @offset:
- * @value:
- * @flags:
- * @error:
+ * @buffer: the memory that has the word
+ * @offset: where the word is, in bytes; it must be aligned to its size
+ * @value: what the word is compared with
+ * @flags: a comparison of `streamWaitValue_flags`, with or without `FLUSH`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_wait_value32()`, for 64 bits.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_wait_value64 (CudaGstBuffer *buffer, guint64 offset, guint64 value, guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_new_write_value32:
- * @buffer:
- * @offset:
- * @value:
- * @flags:
- * @error:
+ * @buffer: the memory that has the word
+ * @offset: where the word is, in bytes; it must be aligned to its size
+ * @value: what the word becomes
+ * @flags: one of `streamWriteValue_flags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Writes `value` to the 32 bits at `offset`, once the stream's earlier writes can be seen everywhere.
  *
  * `flags` are `streamWriteValue_flags`. Today's drivers keep that order even with `NO_MEMORY_BARRIER`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_write_value32 (CudaGstBuffer *buffer, guint64 offset, guint value, guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_new_write_value64:
- * @buffer:
- * @offset:
- * @value:
- * @flags:
- * @error:
+ * @buffer: the memory that has the word
+ * @offset: where the word is, in bytes; it must be aligned to its size
+ * @value: what the word becomes
+ * @flags: one of `streamWriteValue_flags`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_write_value32()`, for 64 bits.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemOp`
  */
 CudaGstMemOp *cuda_gst_mem_op_new_write_value64 (CudaGstBuffer *buffer, guint64 offset, guint64 value, guint flags, GError **error);
 
 /**
  * cuda_gst_mem_op_to_bytes:
- * @self:
+ * @self: the `CudaGstMemOp`
  *
  * The 48 bytes of its `CUstreamBatchMemOpParams`. JavaScript can read an exact value from them, at offset 16.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the 48 bytes of its `CUstreamBatchMemOpParams`
  */
 GBytes *cuda_gst_mem_op_to_bytes (const CudaGstMemOp *self);
 
 /**
  * cuda_gst_mem_pool_props_get_alloc_type:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * The kind of allocation.
+ *
+ * Returns: the kind of allocation
  */
 CUmemAllocationType cuda_gst_mem_pool_props_get_alloc_type (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_handle_types:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * The `memAllocationHandleType` flags that the pool can be exported as.
+ *
+ * Returns: the `memAllocationHandleType` flags that the pool can be exported as
  */
 guint cuda_gst_mem_pool_props_get_handle_types (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_location_id:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * The ordinal of the device, or the number of the NUMA node, that the memory is in.
+ *
+ * Returns: the ordinal of the device, or the number of the NUMA node, that the memory is in
  */
 gint cuda_gst_mem_pool_props_get_location_id (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_location_type:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * What kind of place the memory is in.
+ *
+ * Returns: what kind of place the memory is in
  */
 CUmemLocationType cuda_gst_mem_pool_props_get_location_type (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_max_size:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * The most bytes that the pool's buffers may have together, or 0 for no limit.
+ *
+ * Returns: the most bytes that the pool's buffers may have together, or 0 for no limit
  */
 guint64 cuda_gst_mem_pool_props_get_max_size (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_usage:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * CUDA's `CU_MEM_POOL_CREATE_USAGE` flags.
+ *
+ * Returns: the flags
  */
 guint16 cuda_gst_mem_pool_props_get_usage (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_get_win32_security_attributes:
- * @self:
+ * @self: the `CUmemPoolProps`
  *
  * The address of the security attributes for a Win32 handle.
+ *
+ * Returns: the address of the security attributes for a Win32 handle
  */
 guint64 cuda_gst_mem_pool_props_get_win32_security_attributes (const CUmemPoolProps *self);
 
 /**
  * cuda_gst_mem_pool_props_new:
- * @device:
- * @error:
+ * @device: the GPU that the pool's memory is on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The properties of a pool of ordinary memory on `device`, with no limit, that cannot be exported.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CUmemPoolProps`
  */
 CUmemPoolProps *cuda_gst_mem_pool_props_new (CudaGstDevice *device, GError **error);
 
 /**
  * cuda_gst_mem_pool_props_set_alloc_type:
- * @self:
- * @alloc_type:
- * @error:
+ * @self: the `CUmemPoolProps`
+ * @alloc_type: the kind of allocation: `PINNED`, or from CUDA 13 `MANAGED`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the kind of allocation: `PINNED`, or from CUDA 13 `MANAGED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_mem_pool_props_set_alloc_type (CUmemPoolProps *self, CUmemAllocationType alloc_type, GError **error);
 
 /**
  * cuda_gst_mem_pool_props_set_handle_types:
- * @self:
- * @handle_types:
+ * @self: the `CUmemPoolProps`
+ * @handle_types: the `memAllocationHandleType` flags
  *
  * Sets the `memAllocationHandleType` flags. `MemoryPool.export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
  */
@@ -4041,8 +4711,8 @@ void cuda_gst_mem_pool_props_set_handle_types (CUmemPoolProps *self, guint handl
 
 /**
  * cuda_gst_mem_pool_props_set_location_id:
- * @self:
- * @location_id:
+ * @self: the `CUmemPoolProps`
+ * @location_id: the ordinal of the device, or the number of the NUMA node
  *
  * Sets the ordinal of the device, or the number of the NUMA node.
  */
@@ -4050,18 +4720,20 @@ void cuda_gst_mem_pool_props_set_location_id (CUmemPoolProps *self, gint locatio
 
 /**
  * cuda_gst_mem_pool_props_set_location_type:
- * @self:
- * @location_type:
- * @error:
+ * @self: the `CUmemPoolProps`
+ * @location_type: what kind of place the memory is in
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what kind of place the memory is in.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_mem_pool_props_set_location_type (CUmemPoolProps *self, CUmemLocationType location_type, GError **error);
 
 /**
  * cuda_gst_mem_pool_props_set_max_size:
- * @self:
- * @max_size:
+ * @self: the `CUmemPoolProps`
+ * @max_size: the most bytes that the pool's buffers may have together
  *
  * Sets the most bytes that the pool's buffers may have together. 0 is no limit.
  */
@@ -4069,8 +4741,8 @@ void cuda_gst_mem_pool_props_set_max_size (CUmemPoolProps *self, guint64 max_siz
 
 /**
  * cuda_gst_mem_pool_props_set_usage:
- * @self:
- * @usage:
+ * @self: the `CUmemPoolProps`
+ * @usage: the usage flags, which need CUDA 12.8
  *
  * Sets the usage flags, which need CUDA 12.8.
  */
@@ -4078,8 +4750,8 @@ void cuda_gst_mem_pool_props_set_usage (CUmemPoolProps *self, guint16 usage);
 
 /**
  * cuda_gst_mem_pool_props_set_win32_security_attributes:
- * @self:
- * @address:
+ * @self: the `CUmemPoolProps`
+ * @address: the address of the security attributes
  *
  * Sets the address of the security attributes. It is passed on to the driver, which on Linux has no use for it.
  */
@@ -4087,236 +4759,262 @@ void cuda_gst_mem_pool_props_set_win32_security_attributes (CUmemPoolProps *self
 
 /**
  * cuda_gst_memory_pool_alloc:
- * @self:
- * @stream:
- * @size:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @stream: the stream that the work is queued on
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes, not cleared, in `stream`'s order.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new buffer
  */
 CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStream *stream, guint64 size, GError **error);
 
 /**
  * cuda_gst_memory_pool_export_buffer:
- * @self:
- * @stream:
- * @buffer:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @stream: the stream to wait for
+ * @buffer: a buffer from `alloc()`, or a slice of one
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
  *
  * `stream` must be ordered after the allocation. From now on collection does not free the memory. Once no
  * other process has it open, close this view or the buffer that `alloc()` returned.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the descriptor, to send to the other process
  */
 GBytes *cuda_gst_memory_pool_export_buffer (CudaGstMemoryPool *self, CudaGstStream *stream, CudaGstBuffer *buffer, GError **error);
 
 /**
  * cuda_gst_memory_pool_export_fd:
- * @self:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A new file descriptor for `new_from_fd()`, which the caller must close.
+ *
+ * Returns: the file descriptor, or -1 with `error` set
  */
 gint cuda_gst_memory_pool_export_fd (CudaGstMemoryPool *self, GError **error);
 
 /**
  * cuda_gst_memory_pool_get_access:
- * @self:
- * @device:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @device: the GPU whose access it is
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * What `device` may do with the pool's buffers.
+ *
+ * Returns: what `device` may do with the pool's buffers
  */
 CUmemAccess_flags cuda_gst_memory_pool_get_access (CudaGstMemoryPool *self, CudaGstDevice *device, GError **error);
 
 /**
  * cuda_gst_memory_pool_get_attribute:
- * @self:
- * @attribute:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @attribute: which attribute
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * An attribute's value. The `REUSE` ones are 0 or 1, and the others are bytes.
+ *
+ * Returns: the attribute's value
  */
 guint64 cuda_gst_memory_pool_get_attribute (CudaGstMemoryPool *self, CUmemPool_attribute attribute, GError **error);
 
 /**
  * cuda_gst_memory_pool_get_handle:
- * @self:
+ * @self: the `CudaGstMemoryPool`
  *
  * The raw `CUmemoryPool`.
+ *
+ * Returns: the raw `CUmemoryPool`
  */
 guint64 cuda_gst_memory_pool_get_handle (CudaGstMemoryPool *self);
 
 /**
  * cuda_gst_memory_pool_import_buffer:
- * @self:
- * @bytes:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @bytes: the exporter's descriptor
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
  *
  * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new buffer
  */
 CudaGstBuffer *cuda_gst_memory_pool_import_buffer (CudaGstMemoryPool *self, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_memory_pool_is_imported:
- * @self:
+ * @self: the `CudaGstMemoryPool`
  *
  * Whether it came from `new_from_fd()`.
+ *
+ * Returns: whether it came from `new_from_fd()`
  */
 gboolean cuda_gst_memory_pool_is_imported (CudaGstMemoryPool *self);
 
 /**
  * cuda_gst_memory_pool_new:
- * @context:
- * @props:
- * @error:
+ * @context: the context that the new object belongs to
+ * @props: where the pool is, its limit, and how it can be exported
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes a pool. A location on a device must be on `context`'s.
  *
  * As in CUDA, it gives freed memory back at each wait, unless its `RELEASE_THRESHOLD` is raised.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemoryPool`
  */
 CudaGstMemoryPool *cuda_gst_memory_pool_new (CudaGstContext *context, const CUmemPoolProps *props, GError **error);
 
 /**
  * cuda_gst_memory_pool_new_from_fd:
- * @context:
- * @fd:
- * @error:
+ * @context: the context that the new object belongs to
+ * @fd: the exported file descriptor, which the caller still has to close
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports another process's pool, to import its buffers from. The caller keeps `fd`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMemoryPool`
  */
 CudaGstMemoryPool *cuda_gst_memory_pool_new_from_fd (CudaGstContext *context, gint fd, GError **error);
 
 /**
  * cuda_gst_memory_pool_set_access:
- * @self:
- * @device:
- * @access:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @device: the GPU whose access it is
+ * @access: what the device may do with the memory
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_memory_pool_set_access (CudaGstMemoryPool *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
 
 /**
  * cuda_gst_memory_pool_set_attribute:
- * @self:
- * @attribute:
- * @value:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @attribute: which attribute
+ * @value: the new value
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets an attribute. The `HIGH` marks can only be reset, with 0, and the `CURRENT` sizes cannot be set.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_attribute attribute, guint64 value, GError **error);
 
 /**
  * cuda_gst_memory_pool_trim:
- * @self:
- * @keep:
- * @error:
+ * @self: the `CudaGstMemoryPool`
+ * @keep: how many bytes the pool may go on holding
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_memory_pool_trim (CudaGstMemoryPool *self, guint64 keep, GError **error);
 
 /**
  * cuda_gst_mipmapped_array_get_channels:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * The number of channels in a texel.
+ *
+ * Returns: the number of channels in a texel
  */
 guint cuda_gst_mipmapped_array_get_channels (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_get_extent:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * The size of the first level, in texels.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the size of the first level, in texels
  */
 CudaGstExtent *cuda_gst_mipmapped_array_get_extent (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_get_flags:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * Its `ArrayFlags`.
+ *
+ * Returns: its `ArrayFlags`
  */
 guint cuda_gst_mipmapped_array_get_flags (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_get_format:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * The format of the texels. Once it is closed, `MAX`.
+ *
+ * Returns: the format of the texels
  */
 CUarray_format cuda_gst_mipmapped_array_get_format (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_get_handle:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * The raw `CUmipmappedArray`.
+ *
+ * Returns: the raw `CUmipmappedArray`
  */
 guint64 cuda_gst_mipmapped_array_get_handle (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_get_level:
- * @self:
- * @level:
- * @error:
+ * @self: the `CudaGstMipmappedArray`
+ * @level: the level of detail, where 0 is the largest
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of one level, counted from 0, which keeps all of them.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of one level, counted from 0, which keeps all of them
  */
 CudaGstArray *cuda_gst_mipmapped_array_get_level (CudaGstMipmappedArray *self, guint level, GError **error);
 
 /**
  * cuda_gst_mipmapped_array_get_num_levels:
- * @self:
+ * @self: the `CudaGstMipmappedArray`
  *
  * The number of levels.
+ *
+ * Returns: the number of levels
  */
 guint cuda_gst_mipmapped_array_get_num_levels (CudaGstMipmappedArray *self);
 
 /**
  * cuda_gst_mipmapped_array_new:
- * @context:
- * @format:
- * @channels:
- * @extent:
- * @flags:
- * @num_levels:
- * @error:
+ * @context: the context that the new object belongs to
+ * @format: the format of the texels
+ * @channels: the channels in a texel: 1, 2 or 4
+ * @extent: the size in texels, with 0 for an axis that the image lacks
+ * @flags: a combination of `ArrayFlags`
+ * @num_levels: how many levels of detail
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `num_levels` levels, not cleared. The first is as `Array.new()` would make it.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstMipmappedArray`
  */
 CudaGstMipmappedArray *cuda_gst_mipmapped_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, guint num_levels, GError **error);
 
 /**
  * cuda_gst_module_compile_async:
- * @context:
- * @source:
- * @options: (array zero-terminated=1) (nullable):
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @context: the context that the new object belongs to
+ * @source: CUDA C++
+ * @options: (array zero-terminated=1) (nullable): NVRTC's options, such as `"-DSIZE=4"`
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Compiles and loads CUDA C++, as `new_from_source()` does, on another thread.
  *
@@ -4326,315 +5024,329 @@ void cuda_gst_module_compile_async (CudaGstContext *context, const gchar *source
 
 /**
  * cuda_gst_module_compile_finish:
- * @result:
- * @error:
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `compile_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the loaded module
  */
 CudaGstModule *cuda_gst_module_compile_finish (GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_module_get_global:
- * @self:
- * @name:
- * @error:
+ * @self: the `CudaGstModule`
+ * @name: the variable's name, as the source has it
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The memory of a `__device__` or `__constant__` variable.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the memory of a `__device__` or `__constant__` variable
  */
 CudaGstBuffer *cuda_gst_module_get_global (CudaGstModule *self, const gchar *name, GError **error);
 
 /**
  * cuda_gst_module_get_handle:
- * @self:
+ * @self: the `CudaGstModule`
  *
  * The raw `CUmodule`.
+ *
+ * Returns: the raw `CUmodule`
  */
 guint64 cuda_gst_module_get_handle (CudaGstModule *self);
 
 /**
  * cuda_gst_module_get_kernel:
- * @self:
- * @name:
- * @error:
+ * @self: the `CudaGstModule`
+ * @name: the kernel's name, as the source has it
+ * @error: where to put the reason for a failure, or `NULL`
  *
- * The kernel with this name, such as "scale", "image::blur" or "sum<float, 256>".
+ * The kernel with this name, such as `"scale"`, `"image::blur"` or `"sum<float, 256>"`.
  *
  * In a module made from source, a template is compiled and loaded when it is first asked for.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the kernel with this name, such as `"scale"`, `"image::blur"` or `"sum<float, 256>"`
  */
 CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *name, GError **error);
 
 /**
  * cuda_gst_module_list_kernels:
- * @self:
+ * @self: the `CudaGstModule`
  *
  * The names of the kernels that it was loaded with, sorted.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the names of the kernels that it was loaded with, sorted
  */
 gchar **cuda_gst_module_list_kernels (CudaGstModule *self);
 
 /**
  * cuda_gst_module_new:
- * @context:
- * @program:
- * @error:
+ * @context: the context that the new object belongs to
+ * @program: the compiled code
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Loads a compiled program.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new (CudaGstContext *context, CudaGstProgram *program, GError **error);
 
 /**
  * cuda_gst_module_new_from_bytes:
- * @context:
- * @bytes:
- * @error:
+ * @context: the context that the new object belongs to
+ * @bytes: PTX, a cubin or a fatbin
+ * @error: where to put the reason for a failure, or `NULL`
  *
- * Loads PTX, a cubin or a fatbin. Its `extern "C"` kernels have no types until `Kernel.set_signature()`.
+ * Loads PTX, a cubin or a fatbin. Its `extern `"C"`` kernels have no types until `Kernel.set_signature()`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new_from_bytes (CudaGstContext *context, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_module_new_from_file:
- * @context:
- * @path: (type filename):
- * @options: (array zero-terminated=1) (nullable):
- * @error:
+ * @context: the context that the new object belongs to
+ * @path: (type filename): the file's path
+ * @options: (array zero-terminated=1) (nullable): NVRTC's options, such as `"-DSIZE=4"`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Loads a file of CUDA C++, PTX, a cubin or a fatbin, told apart by content. `options` are for C++ alone.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new_from_file (CudaGstContext *context, const gchar *path, const gchar *const *options, GError **error);
 
 /**
  * cuda_gst_module_new_from_source:
- * @context:
- * @source:
- * @options: (array zero-terminated=1) (nullable):
- * @error:
+ * @context: the context that the new object belongs to
+ * @source: CUDA C++
+ * @options: (array zero-terminated=1) (nullable): NVRTC's options, such as `"-DSIZE=4"`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Compiles CUDA C++ for the context's device, as `Program.compile()` does, and loads it.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new_from_source (CudaGstContext *context, const gchar *source, const gchar *const *options, GError **error);
 
 /**
  * cuda_gst_physical_memory_export_fd:
- * @self:
- * @error:
+ * @self: the `CudaGstPhysicalMemory`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
+ *
+ * Returns: the file descriptor, or -1 with `error` set
  */
 gint cuda_gst_physical_memory_export_fd (CudaGstPhysicalMemory *self, GError **error);
 
 /**
  * cuda_gst_physical_memory_get_handle:
- * @self:
+ * @self: the `CudaGstPhysicalMemory`
  *
  * The raw `CUmemGenericAllocationHandle`.
+ *
+ * Returns: the raw `CUmemGenericAllocationHandle`
  */
 guint64 cuda_gst_physical_memory_get_handle (CudaGstPhysicalMemory *self);
 
 /**
  * cuda_gst_physical_memory_get_size:
- * @self:
+ * @self: the `CudaGstPhysicalMemory`
  *
  * The size in bytes.
+ *
+ * Returns: the size in bytes
  */
 guint64 cuda_gst_physical_memory_get_size (CudaGstPhysicalMemory *self);
 
 /**
  * cuda_gst_physical_memory_new:
- * @context:
- * @size:
- * @handle_types:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @handle_types: a combination of `memAllocationHandleType`, or 0 if it will not be exported
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes, not cleared, which must be a multiple of `Context.get_granularity()`.
  *
  * `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstPhysicalMemory`
  */
 CudaGstPhysicalMemory *cuda_gst_physical_memory_new (CudaGstContext *context, guint64 size, guint handle_types, GError **error);
 
 /**
  * cuda_gst_physical_memory_new_from_fd:
- * @context:
- * @fd:
- * @size:
- * @error:
+ * @context: the context that the new object belongs to
+ * @fd: the exported file descriptor, which the caller still has to close
+ * @size: the size of the exporter's whole allocation, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstPhysicalMemory`
  */
 CudaGstPhysicalMemory *cuda_gst_physical_memory_new_from_fd (CudaGstContext *context, gint fd, guint64 size, GError **error);
 
 /**
  * cuda_gst_program_compile:
- * @source:
- * @arch:
- * @options: (array zero-terminated=1) (nullable):
- * @error:
+ * @source: CUDA C++
+ * @arch: what to compile for, such as `"sm_90"` for a cubin or `"compute_90"` for PTX
+ * @options: (array zero-terminated=1) (nullable): NVRTC's options, such as `"-DSIZE=4"`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Compiles CUDA C++ of at most 16 MiB, or takes the result from the cache.
  *
- * `arch` is such as "sm_90" for a cubin, or "compute_90" for PTX. `options` are NVRTC's.
+ * `arch` is such as `"sm_90"` for a cubin, or `"compute_90"` for PTX. `options` are NVRTC's.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the compiled program
  */
 CudaGstProgram *cuda_gst_program_compile (const gchar *source, const gchar *arch, const gchar *const *options, GError **error);
 
 /**
  * cuda_gst_program_compile_file:
- * @path: (type filename):
- * @arch:
- * @options: (array zero-terminated=1) (nullable):
- * @error:
+ * @path: (type filename): the file's path
+ * @arch: what to compile for, such as `"sm_90"` for a cubin or `"compute_90"` for PTX
+ * @options: (array zero-terminated=1) (nullable): NVRTC's options, such as `"-DSIZE=4"`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `compile()`, for a file. It may include others by their path from its own folder.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the compiled program
  */
 CudaGstProgram *cuda_gst_program_compile_file (const gchar *path, const gchar *arch, const gchar *const *options, GError **error);
 
 /**
  * cuda_gst_program_get_image:
- * @self:
+ * @self: the `CudaGstProgram`
  *
  * The cubin or the PTX, which `Module.new_from_bytes()` can load.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the cubin or the PTX, which `Module.new_from_bytes()` can load
  */
 GBytes *cuda_gst_program_get_image (CudaGstProgram *self);
 
 /**
  * cuda_gst_program_get_log:
- * @self:
+ * @self: the `CudaGstProgram`
  *
  * The compiler's warnings.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the compiler's warnings
  */
 gchar *cuda_gst_program_get_log (CudaGstProgram *self);
 
 /**
  * cuda_gst_program_get_signature:
- * @self:
- * @name:
- * @error:
+ * @self: the `CudaGstProgram`
+ * @name: the kernel's name, as the source has it
+ * @error: where to put the reason for a failure, or `NULL`
  *
- * The type of each of a kernel's parameters, such as "const float*". A template is instantiated if need be.
+ * The type of each of a kernel's parameters, such as `"const float*"`. A template is instantiated if need be.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the type of each of a kernel's parameters, such as `"const float*"`
  */
 gchar **cuda_gst_program_get_signature (CudaGstProgram *self, const gchar *name, GError **error);
 
 /**
  * cuda_gst_program_instantiate:
- * @self:
- * @names: (array zero-terminated=1):
- * @error:
+ * @self: the `CudaGstProgram`
+ * @names: (array zero-terminated=1): each instance's name, with its template arguments
+ * @error: where to put the reason for a failure, or `NULL`
  *
- * A program that also has these instances of template kernels, such as "scale<float>".
+ * A program that also has these instances of template kernels, such as `"scale<float>"`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a program that also has these instances of template kernels, such as `"scale<float>"`
  */
 CudaGstProgram *cuda_gst_program_instantiate (CudaGstProgram *self, const gchar *const *names, GError **error);
 
 /**
  * cuda_gst_program_is_cached:
- * @self:
+ * @self: the `CudaGstProgram`
  *
  * Whether it came from the cache, with no compiling.
+ *
+ * Returns: whether it came from the cache, with no compiling
  */
 gboolean cuda_gst_program_is_cached (CudaGstProgram *self);
 
 /**
  * cuda_gst_program_list_kernels:
- * @self:
+ * @self: the `CudaGstProgram`
  *
  * The kernels' names, sorted. A template is listed only by the instances that the program has.
  *
- * Returns: (transfer full) (array zero-terminated=1):
+ * Returns: (transfer full) (array zero-terminated=1): the kernels' names, sorted
  */
 gchar **cuda_gst_program_list_kernels (CudaGstProgram *self);
 
 /**
  * cuda_gst_reservation_get_address:
- * @self:
+ * @self: the `CudaGstReservation`
  *
  * The first address.
+ *
+ * Returns: the first address
  */
 guint64 cuda_gst_reservation_get_address (CudaGstReservation *self);
 
 /**
  * cuda_gst_reservation_get_buffer:
- * @self:
- * @offset:
- * @size:
- * @error:
+ * @self: the `CudaGstReservation`
+ * @offset: where to start, in bytes
+ * @size: how many bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A buffer of `size` bytes from `offset`, which may span several mappings. All of it must be mapped.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a buffer of `size` bytes from `offset`, which may span several mappings
  */
 CudaGstBuffer *cuda_gst_reservation_get_buffer (CudaGstReservation *self, guint64 offset, guint64 size, GError **error);
 
 /**
  * cuda_gst_reservation_get_size:
- * @self:
+ * @self: the `CudaGstReservation`
  *
  * The size in bytes.
+ *
+ * Returns: the size in bytes
  */
 guint64 cuda_gst_reservation_get_size (CudaGstReservation *self);
 
 /**
  * cuda_gst_reservation_map:
- * @self:
- * @offset:
- * @memory:
- * @access:
- * @error:
+ * @self: the `CudaGstReservation`
+ * @offset: where to start, in bytes
+ * @memory: what to map, all of it
+ * @access: what the device may do with the memory
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Maps all of `memory` at `offset`, with `access` for the reservation's device. It may be another GPU's.
  *
  * The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the mapping
  */
 CudaGstMapping *cuda_gst_reservation_map (CudaGstReservation *self, guint64 offset, CudaGstPhysicalMemory *memory, CUmemAccess_flags access, GError **error);
 
 /**
  * cuda_gst_reservation_new:
- * @context:
- * @size:
- * @alignment:
- * @error:
+ * @context: the context that the new object belongs to
+ * @size: how many bytes
+ * @alignment: what the first address is a multiple of, or 0 for the granularity
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Reserves `size` bytes of addresses, a multiple of `Context.get_granularity()`.
  *
  * `alignment` is a power of two, or 0 for the granularity.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstReservation`
  */
 CudaGstReservation *cuda_gst_reservation_new (CudaGstContext *context, guint64 size, guint64 alignment, GError **error);
 
 /**
  * cuda_gst_resource_close:
- * @self:
+ * @self: the `CudaGstResource`
  *
  * Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
  *
@@ -4644,94 +5356,102 @@ void cuda_gst_resource_close (CudaGstResource *self);
 
 /**
  * cuda_gst_resource_get_context:
- * @self:
+ * @self: the `CudaGstResource`
  *
  * The context that the object belongs to, until it is closed.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the context that the object belongs to, until it is closed
  */
 CudaGstContext *cuda_gst_resource_get_context (CudaGstResource *self);
 
 /**
  * cuda_gst_resource_is_closed:
- * @self:
+ * @self: the `CudaGstResource`
  *
  * Whether the object has been closed.
+ *
+ * Returns: whether the object has been closed
  */
 gboolean cuda_gst_resource_is_closed (CudaGstResource *self);
 
 /**
  * cuda_gst_resource_open: (skip)
- * @self:
- * @context:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @self: the `CudaGstResource`
+ * @context: the context that the object will belong to
+ * @release: (nullable) (scope async) (closure user_data): called when the object is closed or dropped
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Puts a new object of another library's subclass into `context`. `release` is called when it is closed or dropped.
  *
  * The instance and class structures that such a subclass extends are those of `GObject`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_resource_open (CudaGstResource *self, CudaGstContext *context, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_resource_view_desc_get_format:
- * @self:
+ * @self: the `CudaGstResourceViewDesc`
  *
  * The format.
+ *
+ * Returns: the format
  */
 CUresourceViewFormat cuda_gst_resource_view_desc_get_format (const CudaGstResourceViewDesc *self);
 
 /**
  * cuda_gst_resource_view_desc_get_layer_range:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstResourceViewDesc`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The first layer and the last. `G_MAXUINT` stands for the array's last.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the first layer and the last
  */
 guint *cuda_gst_resource_view_desc_get_layer_range (const CudaGstResourceViewDesc *self, gsize *length);
 
 /**
  * cuda_gst_resource_view_desc_get_level_range:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstResourceViewDesc`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The first level and the last. `G_MAXUINT` stands for the array's last.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the first level and the last
  */
 guint *cuda_gst_resource_view_desc_get_level_range (const CudaGstResourceViewDesc *self, gsize *length);
 
 /**
  * cuda_gst_resource_view_desc_new:
- * @format:
- * @error:
+ * @format: what to take the texels for
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of all levels and layers. `NONE` keeps the array's format; any other must have texels of the same size.
  *
  * A compressed format takes each texel of the array for a block of 4 × 4.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstResourceViewDesc`
  */
 CudaGstResourceViewDesc *cuda_gst_resource_view_desc_new (CUresourceViewFormat format, GError **error);
 
 /**
  * cuda_gst_resource_view_desc_set_format:
- * @self:
- * @format:
- * @error:
+ * @self: the `CudaGstResourceViewDesc`
+ * @format: the format
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the format.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_resource_view_desc_set_format (CudaGstResourceViewDesc *self, CUresourceViewFormat format, GError **error);
 
 /**
  * cuda_gst_resource_view_desc_set_layer_range:
- * @self:
- * @first:
- * @last:
+ * @self: the `CudaGstResourceViewDesc`
+ * @first: the first that a kernel sees, counted from 0
+ * @last: the last that it sees
  *
  * Keeps to the layers from `first` to `last`, both included. A kernel counts from `first`.
  */
@@ -4739,9 +5459,9 @@ void cuda_gst_resource_view_desc_set_layer_range (CudaGstResourceViewDesc *self,
 
 /**
  * cuda_gst_resource_view_desc_set_level_range:
- * @self:
- * @first:
- * @last:
+ * @self: the `CudaGstResourceViewDesc`
+ * @first: the first that a kernel sees, counted from 0
+ * @last: the last that it sees
  *
  * Keeps to the levels from `first` to `last`, both included. A kernel counts from `first`.
  */
@@ -4749,166 +5469,186 @@ void cuda_gst_resource_view_desc_set_level_range (CudaGstResourceViewDesc *self,
 
 /**
  * cuda_gst_stream_batch_mem_op:
- * @self:
- * @ops: (array length=n_ops) (nullable):
- * @n_ops:
- * @error:
+ * @self: the `CudaGstStream`
+ * @ops: (array length=n_ops) (nullable): the operations, in the order that they run
+ * @n_ops: the length of `ops`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues any number of memory operations, in order. If one is refused, none is queued.
  *
  * CUDA cannot see the order that they make. While a wait holds the stream, whatever waits for all streams, such
  * as loading a module, waits for that too.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, gsize n_ops, GError **error);
 
 /**
  * cuda_gst_stream_begin_capture:
- * @self:
- * @error:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * From now on, work on the stream goes into a graph, and does not run.
  *
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_end_capture:
- * @self:
- * @error:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Ends the capture, and returns its graph. If that fails, the streams still work again.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the captured graph
  */
 CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_get_flags:
- * @self:
+ * @self: the `CudaGstStream`
  *
  * The stream's `stream_flags`.
+ *
+ * Returns: the stream's `stream_flags`
  */
 guint cuda_gst_stream_get_flags (CudaGstStream *self);
 
 /**
  * cuda_gst_stream_get_handle:
- * @self:
+ * @self: the `CudaGstStream`
  *
  * The raw `CUstream`.
+ *
+ * Returns: the raw `CUstream`
  */
 guint64 cuda_gst_stream_get_handle (CudaGstStream *self);
 
 /**
  * cuda_gst_stream_get_priority:
- * @self:
+ * @self: the `CudaGstStream`
  *
  * The stream's priority. A lower number is more urgent.
+ *
+ * Returns: the stream's priority
  */
 gint cuda_gst_stream_get_priority (CudaGstStream *self);
 
 /**
  * cuda_gst_stream_is_capturing:
- * @self:
- * @error:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Whether work on the stream would go into a graph, ours or another library's.
+ *
+ * Returns: whether work on the stream would go into a graph, ours or another library's
  */
 gboolean cuda_gst_stream_is_capturing (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_is_done:
- * @self:
- * @error:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Whether all the work that is queued on the stream has finished.
+ *
+ * Returns: whether all the work that is queued on the stream has finished
  */
 gboolean cuda_gst_stream_is_done (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_new:
- * @context:
- * @error:
+ * @context: the context that the new object belongs to
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A stream of the default priority that does not synchronize with the legacy default stream.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstStream`
  */
 CudaGstStream *cuda_gst_stream_new (CudaGstContext *context, GError **error);
 
 /**
  * cuda_gst_stream_new_full:
- * @context:
- * @flags:
- * @priority:
- * @error:
+ * @context: the context that the new object belongs to
+ * @flags: a combination of `stream_flags`
+ * @priority: 0 for the default; a lower number is more urgent
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A stream with the given `stream_flags` and priority. A lower number is more urgent.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstStream`
  */
 CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, gint priority, GError **error);
 
 /**
  * cuda_gst_stream_new_wrapped:
- * @context:
- * @handle:
- * @release: (nullable) (scope async) (closure user_data):
- * @user_data:
- * @error:
+ * @context: the context that the new object belongs to
+ * @handle: the `CUstream`
+ * @release: (nullable) (scope async) (closure user_data): called once the library no longer needs what it borrows
+ * @user_data: passed to the callback
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
  *
  * The handle must stay valid until `release` is called: when this object is closed or dropped, the
  * asynchronous calls on it have queued their work, and the tensors that were exported to it are given back.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstStream`
  */
 CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
 
 /**
  * cuda_gst_stream_precede_handle:
- * @self:
- * @handle:
- * @error:
+ * @self: the `CudaGstStream`
+ * @handle: the other library's `CUstream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes later work on another library's `CUstream` wait for the work that the stream has now.
  *
  * 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_precede_handle (CudaGstStream *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_stream_signal_semaphores:
- * @self:
- * @semaphores: (array length=n_semaphores) (nullable):
- * @n_semaphores:
- * @params: (array length=n_params) (nullable):
- * @n_params:
- * @error:
+ * @self: the `CudaGstStream`
+ * @semaphores: (array length=n_semaphores) (nullable): the semaphores
+ * @n_semaphores: the length of `semaphores`
+ * @params: (array length=n_params) (nullable): an entry for each, or none if all are binary
+ * @n_params: the length of `params`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Does `ExternalSemaphore.signal()` for several in one call. If one is refused, none is queued.
  *
  * `params` has an entry for each, or none if all are binary.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_signal_semaphores (CudaGstStream *self, CudaGstExternalSemaphore **semaphores, gsize n_semaphores, CudaGstExternalSemaphoreSignalParams **params, gsize n_params, GError **error);
 
 /**
  * cuda_gst_stream_synchronize:
- * @self:
- * @error:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for the work that is queued on the stream.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_synchronize (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_synchronize_async:
- * @self:
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @self: the `CudaGstStream`
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Completes when the work that is queued on the stream now is done. Later work does not delay it.
  */
@@ -4916,292 +5656,320 @@ void cuda_gst_stream_synchronize_async (CudaGstStream *self, GCancellable *cance
 
 /**
  * cuda_gst_stream_synchronize_finish:
- * @self:
- * @result:
- * @error:
+ * @self: the `CudaGstStream`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `synchronize_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_stream_wait_event:
- * @self:
- * @event:
- * @error:
+ * @self: the `CudaGstStream`
+ * @event: what to wait for
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
  *
  * If the event was recorded in a capture, the stream joins that capture.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
 
 /**
- * cuda_gst_stream_wait_for_handle:
- * @self:
- * @handle:
- * @error:
+ * cuda_gst_stream_wait_handle:
+ * @self: the `CudaGstStream`
+ * @handle: the other library's `CUstream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Makes later work on the stream wait for the work that another library's `CUstream` has now.
  *
  * 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
-gboolean cuda_gst_stream_wait_for_handle (CudaGstStream *self, guint64 handle, GError **error);
+gboolean cuda_gst_stream_wait_handle (CudaGstStream *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_stream_wait_semaphores:
- * @self:
- * @semaphores: (array length=n_semaphores) (nullable):
- * @n_semaphores:
- * @params: (array length=n_params) (nullable):
- * @n_params:
- * @error:
+ * @self: the `CudaGstStream`
+ * @semaphores: (array length=n_semaphores) (nullable): the semaphores
+ * @n_semaphores: the length of `semaphores`
+ * @params: (array length=n_params) (nullable): an entry for each, or none if all are binary
+ * @n_params: the length of `params`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Does `ExternalSemaphore.wait()` for several in one call. If one is refused, none is queued.
  *
  * `params` has an entry for each, or none if all are binary.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_wait_semaphores (CudaGstStream *self, CudaGstExternalSemaphore **semaphores, gsize n_semaphores, CudaGstExternalSemaphoreWaitParams **params, gsize n_params, GError **error);
 
 /**
  * cuda_gst_surface_get_handle:
- * @self:
+ * @self: the `CudaGstSurface`
  *
  * The raw `CUsurfObject`. Nothing keeps the surface for a kernel that gets this within a struct.
+ *
+ * Returns: the raw `CUsurfObject`
  */
 guint64 cuda_gst_surface_get_handle (CudaGstSurface *self);
 
 /**
  * cuda_gst_surface_new:
- * @array:
- * @error:
+ * @array: the image to read and write
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The array must have `SURFACE_LOAD_STORE` among its flags.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstSurface`
  */
 CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
 
 /**
  * cuda_gst_tensor_copy_from:
- * @self:
- * @stream:
- * @source:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @source: what to copy
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
  *
  * The two may overlap.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_copy_from (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
 
 /**
  * cuda_gst_tensor_get_address:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The device address of the first element.
+ *
+ * Returns: the device address of the first element
  */
 guint64 cuda_gst_tensor_get_address (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_buffer:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The buffer that this is a view of. Closing one of the two leaves the other working.
  *
- * Returns: (transfer full) (nullable):
+ * Returns: (transfer full) (nullable): the buffer that this is a view of
  */
 CudaGstBuffer *cuda_gst_tensor_get_buffer (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_dlpack_device_id:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The device's number that it is exported with.
+ *
+ * Returns: the device's number that it is exported with
  */
 gint cuda_gst_tensor_get_dlpack_device_id (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_dlpack_device_type:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The `DLDeviceType` that it is exported with.
+ *
+ * Returns: the `DLDeviceType` that it is exported with
  */
 gint cuda_gst_tensor_get_dlpack_device_type (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_dtype:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The type of the elements.
+ *
+ * Returns: the type of the elements
  */
 CudaGstDataType cuda_gst_tensor_get_dtype (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_offset:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * How far into the buffer the first element is, in bytes.
+ *
+ * Returns: how far into the buffer the first element is, in bytes
  */
 guint64 cuda_gst_tensor_get_offset (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_shape:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstTensor`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The length of each dimension.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the length of each dimension
  */
 guint64 *cuda_gst_tensor_get_shape (CudaGstTensor *self, gsize *length);
 
 /**
  * cuda_gst_tensor_get_size:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * The size of all the elements together, in bytes.
+ *
+ * Returns: the size of all the elements together, in bytes
  */
 guint64 cuda_gst_tensor_get_size (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_strides:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstTensor`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The step along each dimension, in bytes.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the step along each dimension, in bytes
  */
 gint64 *cuda_gst_tensor_get_strides (CudaGstTensor *self, gsize *length);
 
 /**
  * cuda_gst_tensor_is_packed:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * Whether the elements follow one another in row-major order, with no gaps.
+ *
+ * Returns: whether the elements follow one another in row-major order, with no gaps
  */
 gboolean cuda_gst_tensor_is_packed (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_is_read_only:
- * @self:
+ * @self: the `CudaGstTensor`
  *
  * Whether writing through this view is refused.
+ *
+ * Returns: whether writing through this view is refused
  */
 gboolean cuda_gst_tensor_is_read_only (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_new:
- * @stream:
- * @dtype:
- * @shape: (array length=n_shape):
- * @n_shape:
- * @error:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GError **error);
 
 /**
  * cuda_gst_tensor_new_from_buffer:
- * @buffer:
- * @dtype:
- * @shape: (array length=n_shape):
- * @n_shape:
- * @strides: (array length=n_strides) (nullable):
- * @n_strides:
- * @offset:
- * @error:
+ * @buffer: the memory to view
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @strides: (array length=n_strides) (nullable): the step along each axis in bytes, or none for a packed tensor
+ * @n_strides: the length of `strides`
+ * @offset: how far into `buffer` the first element is, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of `buffer`, whose first element is `offset` bytes in. Without `strides` it is packed.
  *
  * Strides are in bytes and may be negative. Every element must lie inside the buffer.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, const gint64 *strides, gsize n_strides, guint64 offset, GError **error);
 
 /**
  * cuda_gst_tensor_new_from_bytes:
- * @stream:
- * @dtype:
- * @shape: (array length=n_shape):
- * @n_shape:
- * @bytes:
- * @error:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @bytes: what to upload
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates a packed tensor and uploads `bytes`, which must be exactly its size, as `Buffer.write()` would.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_tensor_new_from_dlpack:
- * @stream:
- * @managed:
- * @error:
+ * @stream: the stream that will use the elements
+ * @managed: the structure's address; the call takes it over, even if it fails
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Takes over the `DLManagedTensorVersioned` at this address, whose producer has made `stream` wait for it.
  *
  * Its deleter is called, on any thread, once nothing needs the memory. See `ForeignTensor` for other cases.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 managed, GError **error);
 
 /**
  * cuda_gst_tensor_new_pitched:
- * @stream:
- * @dtype:
- * @shape: (array length=n_shape):
- * @n_shape:
- * @axis:
- * @error:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @axis: the axis that counts rows
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates a tensor, not cleared, in `stream`'s order, whose rows are padded to start on aligned addresses.
  *
  * `axis` is the one that counts rows: 0 for an image of shape [height, width, channels], and 1 for a volume of
  * shape [depth, height, width]. Its stride is the pitch, which suits textures and coalesced access.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, guint axis, GError **error);
 
 /**
  * cuda_gst_tensor_pack:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A new packed tensor on the GPU with these elements, copied in `stream`'s order even if they are packed already.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a new packed tensor on the GPU with these elements, copied in `stream`'s order even if they are packed already
  */
 CudaGstTensor *cuda_gst_tensor_pack (CudaGstTensor *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_tensor_read:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream to wait for
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns the elements, packed.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the bytes, packed
  */
 GBytes *cuda_gst_tensor_read (CudaGstTensor *self, CudaGstStream *stream, GError **error);
 
 /**
  * cuda_gst_tensor_read_async:
- * @self:
- * @stream:
- * @cancellable: (nullable):
- * @callback: (nullable) (scope async) (closure user_data):
- * @user_data:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
  *
  * Completes with the elements, packed, as they are at this point in `stream`'s order.
  */
@@ -5209,328 +5977,362 @@ void cuda_gst_tensor_read_async (CudaGstTensor *self, CudaGstStream *stream, GCa
 
 /**
  * cuda_gst_tensor_read_finish:
- * @self:
- * @result:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The outcome of `read_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the bytes, packed
  */
 GBytes *cuda_gst_tensor_read_finish (CudaGstTensor *self, GAsyncResult *result, GError **error);
 
 /**
  * cuda_gst_tensor_read_into: (skip)
- * @self:
- * @stream:
- * @destination:
- * @destination_size:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream to wait for
+ * @destination: the caller's memory to fill
+ * @destination_size: the size of `destination`, in bytes
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
 
 /**
  * cuda_gst_tensor_reshape:
- * @self:
- * @shape: (array length=n_shape):
- * @n_shape:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of the same elements, in the same order, in another shape. It is refused where that would take a copy.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of the same elements, in the same order, in another shape
  */
 CudaGstTensor *cuda_gst_tensor_reshape (CudaGstTensor *self, const guint64 *shape, gsize n_shape, GError **error);
 
 /**
  * cuda_gst_tensor_select:
- * @self:
- * @axis:
- * @index:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @axis: which axis, counted from 0
+ * @index: the position along it
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of one index along `axis`, without that axis.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of one index along `axis`, without that axis
  */
 CudaGstTensor *cuda_gst_tensor_select (CudaGstTensor *self, guint axis, guint64 index, GError **error);
 
 /**
  * cuda_gst_tensor_share_with_handle:
- * @self:
- * @handle:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @handle: the other library's `CUstream`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
  *
  * `handle` must be that of the legacy default stream, or of an open `Stream`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_share_with_handle (CudaGstTensor *self, guint64 handle, GError **error);
 
 /**
  * cuda_gst_tensor_slice:
- * @self:
- * @axis:
- * @start:
- * @stop:
- * @step:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @axis: which axis, counted from 0
+ * @start: the first index
+ * @stop: the index to end before
+ * @step: the distance between indices, which is negative to go backwards
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of the indices from `start` up to but not including `stop` along `axis`, in steps of `step`.
  *
  * Indices do not count from the end. With a negative step, a `stop` of -1 takes the first element too.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view of the indices from `start` up to but not including `stop` along `axis`, in steps of `step`
  */
 CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 start, gint64 stop, gint64 step, GError **error);
 
 /**
  * cuda_gst_tensor_to_dlpack:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the consumer's `CUstream`, or -1 to order nothing
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * The address of a new `DLManagedTensorVersioned`. It keeps the memory until its deleter is called, on any thread.
  *
  * `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
  * memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
  * the legacy stream nor an open `Stream`, the memory is kept until a wait for every stream.
+ *
+ * Returns: the address of a new `DLManagedTensorVersioned`
  */
 guint64 cuda_gst_tensor_to_dlpack (CudaGstTensor *self, gint64 stream, GError **error);
 
 /**
  * cuda_gst_tensor_to_dlpack_legacy:
- * @self:
- * @stream:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the consumer's `CUstream`, or -1 to order nothing
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `to_dlpack()`, for a `DLManagedTensor`. That cannot be read-only.
+ *
+ * Returns: the address of a new `DLManagedTensor`
  */
 guint64 cuda_gst_tensor_to_dlpack_legacy (CudaGstTensor *self, gint64 stream, GError **error);
 
 /**
  * cuda_gst_tensor_transpose:
- * @self:
- * @axes: (array length=n_axes) (nullable):
- * @n_axes:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @axes: (array length=n_axes) (nullable): the old axis for each new one, or none to reverse them
+ * @n_axes: the length of `axes`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view whose axis i is this one's `axes[i]`. With no `axes`, they are reversed.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view whose axis i is this one's `axes[i]`
  */
 CudaGstTensor *cuda_gst_tensor_transpose (CudaGstTensor *self, const guint *axes, gsize n_axes, GError **error);
 
 /**
  * cuda_gst_tensor_view_read_only:
- * @self:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): a view that cannot be written to, and that a kernel can take only as a pointer to `const`
  */
 CudaGstTensor *cuda_gst_tensor_view_read_only (CudaGstTensor *self, GError **error);
 
 /**
  * cuda_gst_tensor_write:
- * @self:
- * @stream:
- * @bytes:
- * @error:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @bytes: what to upload
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the elements from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_write (CudaGstTensor *self, CudaGstStream *stream, GBytes *bytes, GError **error);
 
 /**
  * cuda_gst_texture_get_handle:
- * @self:
+ * @self: the `CudaGstTexture`
  *
  * The raw `CUtexObject`. Nothing keeps the texture for a kernel that gets this within a struct.
+ *
+ * Returns: the raw `CUtexObject`
  */
 guint64 cuda_gst_texture_get_handle (CudaGstTexture *self);
 
 /**
  * cuda_gst_texture_get_resource_type:
- * @self:
+ * @self: the `CudaGstTexture`
  *
  * What kind of memory it samples. Once it is closed, `ARRAY`.
+ *
+ * Returns: what kind of memory it samples
  */
 CUresourcetype cuda_gst_texture_get_resource_type (CudaGstTexture *self);
 
 /**
  * cuda_gst_texture_new_from_array:
- * @array:
- * @desc: (nullable):
- * @view: (nullable):
- * @error:
+ * @array: the image to sample
+ * @desc: (nullable): how to sample, or `NULL` for what `TextureDesc.new()` gives
+ * @view: (nullable): another way to take the array, or `NULL`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples an array. With a `view`, it takes the texels for another format, or takes only some layers.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_array (CudaGstArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
 
 /**
  * cuda_gst_texture_new_from_buffer:
- * @buffer:
- * @format:
- * @channels:
- * @desc: (nullable):
- * @error:
+ * @buffer: the memory to sample
+ * @format: the format of the texels
+ * @channels: the channels in a texel: 1, 2 or 4
+ * @desc: (nullable): how to sample, or `NULL` for what `TextureDesc.new()` gives
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Takes all of a buffer as a row of texels, for `tex1Dfetch()`. That has no filtering and no address modes.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, const CudaGstTextureDesc *desc, GError **error);
 
 /**
  * cuda_gst_texture_new_from_mipmapped_array:
- * @array:
- * @desc: (nullable):
- * @view: (nullable):
- * @error:
+ * @array: the image to sample
+ * @desc: (nullable): how to sample, or `NULL` for what `TextureDesc.new()` gives
+ * @view: (nullable): another way to take the array, or `NULL`
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples the levels of a mipmapped array, which always takes normalized coordinates.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_mipmapped_array (CudaGstMipmappedArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
 
 /**
  * cuda_gst_texture_new_from_pitched_buffer:
- * @buffer:
- * @format:
- * @channels:
- * @width:
- * @height:
- * @pitch:
- * @desc: (nullable):
- * @error:
+ * @buffer: the memory to sample
+ * @format: the format of the texels
+ * @channels: the channels in a texel: 1, 2 or 4
+ * @width: the texels in a row
+ * @height: how many rows
+ * @pitch: the bytes from one row to the next
+ * @desc: (nullable): how to sample, or `NULL` for what `TextureDesc.new()` gives
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples `height` rows of `width` texels at the start of a buffer. `pitch` is the step between rows, in bytes.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_pitched_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, guint64 width, guint64 height, guint64 pitch, const CudaGstTextureDesc *desc, GError **error);
 
 /**
  * cuda_gst_texture_new_from_tensor:
- * @tensor:
- * @desc: (nullable):
- * @error:
+ * @tensor: the rows to sample
+ * @desc: (nullable): how to sample, or `NULL` for what `TextureDesc.new()` gives
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples a tensor of shape [height, width] or [height, width, channels], such as `Tensor.new_pitched()` makes.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_tensor (CudaGstTensor *tensor, const CudaGstTextureDesc *desc, GError **error);
 
 /**
  * cuda_gst_texture_desc_get_address_mode:
- * @self:
- * @axis:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @axis: 0 for x, 1 for y, 2 for z
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * What lies beyond the edge along an axis: 0 for x, 1 for y, 2 for z.
+ *
+ * Returns: what lies beyond the edge along an axis: 0 for x, 1 for y, 2 for z
  */
 CUaddress_mode cuda_gst_texture_desc_get_address_mode (const CudaGstTextureDesc *self, guint axis, GError **error);
 
 /**
  * cuda_gst_texture_desc_get_border_color:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstTextureDesc`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The red, green, blue and alpha of the `BORDER`.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the red, green, blue and alpha of the `BORDER`
  */
 gdouble *cuda_gst_texture_desc_get_border_color (const CudaGstTextureDesc *self, gsize *length);
 
 /**
  * cuda_gst_texture_desc_get_filter_mode:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * How it samples between texels.
+ *
+ * Returns: how it samples between texels
  */
 CUfilter_mode cuda_gst_texture_desc_get_filter_mode (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_max_anisotropy:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * The greatest ratio of anisotropic filtering.
+ *
+ * Returns: the greatest ratio of anisotropic filtering
  */
 guint cuda_gst_texture_desc_get_max_anisotropy (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_mipmap_filter_mode:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * How it samples between levels.
+ *
+ * Returns: how it samples between levels
  */
 CUfilter_mode cuda_gst_texture_desc_get_mipmap_filter_mode (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_mipmap_level_bias:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * What is added to the level that a kernel asks for.
+ *
+ * Returns: what is added to the level that a kernel asks for
  */
 gdouble cuda_gst_texture_desc_get_mipmap_level_bias (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_mipmap_level_clamp:
- * @self:
- * @length: (out) (optional):
+ * @self: the `CudaGstTextureDesc`
+ * @length: (out) (optional): where to put the length of the result
  *
  * The least and the greatest level that it samples.
  *
- * Returns: (transfer full) (array length=length):
+ * Returns: (transfer full) (array length=length): the least and the greatest level that it samples
  */
 gdouble *cuda_gst_texture_desc_get_mipmap_level_clamp (const CudaGstTextureDesc *self, gsize *length);
 
 /**
  * cuda_gst_texture_desc_get_normalized_coordinates:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * Whether coordinates run from 0 to 1 across the image.
+ *
+ * Returns: whether coordinates run from 0 to 1 across the image
  */
 gboolean cuda_gst_texture_desc_get_normalized_coordinates (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_normalized_values:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * Whether integers are read as fractions.
+ *
+ * Returns: whether integers are read as fractions
  */
 gboolean cuda_gst_texture_desc_get_normalized_values (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_seamless_cubemap:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * Whether it filters across a cube map's edges.
+ *
+ * Returns: whether it filters across a cube map's edges
  */
 gboolean cuda_gst_texture_desc_get_seamless_cubemap (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_srgb:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * Whether it converts from sRGB.
+ *
+ * Returns: whether it converts from sRGB
  */
 gboolean cuda_gst_texture_desc_get_srgb (const CudaGstTextureDesc *self);
 
 /**
  * cuda_gst_texture_desc_get_trilinear_optimization:
- * @self:
+ * @self: the `CudaGstTextureDesc`
  *
  * Whether the GPU may skip the second level where the first is nearly right.
+ *
+ * Returns: whether the GPU may skip the second level where the first is nearly right
  */
 gboolean cuda_gst_texture_desc_get_trilinear_optimization (const CudaGstTextureDesc *self);
 
@@ -5539,39 +6341,43 @@ gboolean cuda_gst_texture_desc_get_trilinear_optimization (const CudaGstTextureD
  *
  * Samples the nearest texel at coordinates that count texels, clamps at the edges, and reads values as stored.
  *
- * Returns: (transfer full):
+ * Returns: (transfer full): the new `CudaGstTextureDesc`
  */
 CudaGstTextureDesc *cuda_gst_texture_desc_new (void);
 
 /**
  * cuda_gst_texture_desc_set_address_mode:
- * @self:
- * @mode:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @mode: what lies beyond every edge
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what lies beyond every edge. `WRAP` and `MIRROR` need normalized coordinates.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_address_mode (CudaGstTextureDesc *self, CUaddress_mode mode, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_address_modes:
- * @self:
- * @x:
- * @y:
- * @z:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @x: the mode along x
+ * @y: the mode along y
+ * @z: the mode along z
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what lies beyond the edge along each axis.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_address_modes (CudaGstTextureDesc *self, CUaddress_mode x, CUaddress_mode y, CUaddress_mode z, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_border_color:
- * @self:
- * @red:
- * @green:
- * @blue:
- * @alpha:
+ * @self: the `CudaGstTextureDesc`
+ * @red: the first channel
+ * @green: the second channel
+ * @blue: the third channel
+ * @alpha: the fourth channel
  *
  * Sets what a kernel reads in the `BORDER`: integers or floats, as it reads the texels.
  */
@@ -5579,59 +6385,69 @@ void cuda_gst_texture_desc_set_border_color (CudaGstTextureDesc *self, gdouble r
 
 /**
  * cuda_gst_texture_desc_set_filter_mode:
- * @self:
- * @mode:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @mode: how it samples between texels
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets how it samples between texels. `LINEAR` needs floats or normalized values.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_filter_mode (CudaGstTextureDesc *self, CUfilter_mode mode, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_max_anisotropy:
- * @self:
- * @ratio:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @ratio: the greatest ratio of anisotropic filtering, from 1 for none to 16
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the greatest ratio of anisotropic filtering, from 1 for none to 16.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_max_anisotropy (CudaGstTextureDesc *self, guint ratio, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_mipmap_filter_mode:
- * @self:
- * @mode:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @mode: how it samples between levels
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets how it samples between levels. `LINEAR` needs floats or normalized values.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_mipmap_filter_mode (CudaGstTextureDesc *self, CUfilter_mode mode, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_mipmap_level_bias:
- * @self:
- * @bias:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @bias: what is added to the level that a kernel asks for
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what is added to the level that a kernel asks for.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_mipmap_level_bias (CudaGstTextureDesc *self, gdouble bias, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_mipmap_level_clamp:
- * @self:
- * @least:
- * @greatest:
- * @error:
+ * @self: the `CudaGstTextureDesc`
+ * @least: the finest level that is sampled
+ * @greatest: the coarsest level that is sampled
+ * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the least and the greatest level that it samples. At first it samples all.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_texture_desc_set_mipmap_level_clamp (CudaGstTextureDesc *self, gdouble least, gdouble greatest, GError **error);
 
 /**
  * cuda_gst_texture_desc_set_normalized_coordinates:
- * @self:
- * @normalized:
+ * @self: the `CudaGstTextureDesc`
+ * @normalized: whether coordinates run from 0 to 1 across the image, or count texels
  *
  * Sets whether coordinates run from 0 to 1 across the image, or count texels.
  */
@@ -5639,8 +6455,8 @@ void cuda_gst_texture_desc_set_normalized_coordinates (CudaGstTextureDesc *self,
 
 /**
  * cuda_gst_texture_desc_set_normalized_values:
- * @self:
- * @normalized:
+ * @self: the `CudaGstTextureDesc`
+ * @normalized: whether 8-bit and 16-bit integers are read as floats from 0 to 1, or if they are signed from -1 to 1
  *
  * Sets whether 8-bit and 16-bit integers are read as floats from 0 to 1, or if they are signed from -1 to 1.
  */
@@ -5648,8 +6464,8 @@ void cuda_gst_texture_desc_set_normalized_values (CudaGstTextureDesc *self, gboo
 
 /**
  * cuda_gst_texture_desc_set_seamless_cubemap:
- * @self:
- * @seamless:
+ * @self: the `CudaGstTextureDesc`
+ * @seamless: whether it filters across a cube map's edges, in place of the address modes
  *
  * Sets whether it filters across a cube map's edges, in place of the address modes.
  */
@@ -5657,8 +6473,8 @@ void cuda_gst_texture_desc_set_seamless_cubemap (CudaGstTextureDesc *self, gbool
 
 /**
  * cuda_gst_texture_desc_set_srgb:
- * @self:
- * @srgb:
+ * @self: the `CudaGstTextureDesc`
+ * @srgb: whether unsigned 8-bit colours, read as normalized values, are converted from sRGB to linear light
  *
  * Sets whether unsigned 8-bit colours, read as normalized values, are converted from sRGB to linear light.
  */
@@ -5666,8 +6482,8 @@ void cuda_gst_texture_desc_set_srgb (CudaGstTextureDesc *self, gboolean srgb);
 
 /**
  * cuda_gst_texture_desc_set_trilinear_optimization:
- * @self:
- * @allowed:
+ * @self: the `CudaGstTextureDesc`
+ * @allowed: whether the GPU may skip the second level where the first is nearly right
  *
  * Sets whether the GPU may skip the second level where the first is nearly right. At first it may.
  */

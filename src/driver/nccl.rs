@@ -104,6 +104,13 @@ impl Nccl {
     }
 }
 
+impl ReduceOp {
+    /// `ncclRedOp_t` has the same order, but starts at 0.
+    fn for_nccl(self) -> i32 {
+        self.0 - Self::SUM.0
+    }
+}
+
 /// What a rank does. A number is that of the root or of the peer.
 #[derive(Clone, Copy)]
 pub(crate) enum Collective {
@@ -183,10 +190,14 @@ impl Comm {
             // SAFETY: the communicator and the stream are alive, and the regions are large enough.
             let outcome = unsafe {
                 match collective {
-                    Collective::AllReduce(op) => table.ncclAllReduce(from, to, count, dtype, op.0, comm, stream),
-                    Collective::Reduce(op, root) => table.ncclReduce(from, to, count, dtype, op.0, root, comm, stream),
+                    Collective::AllReduce(op) => {
+                        table.ncclAllReduce(from, to, count, dtype, op.for_nccl(), comm, stream)
+                    }
+                    Collective::Reduce(op, root) => {
+                        table.ncclReduce(from, to, count, dtype, op.for_nccl(), root, comm, stream)
+                    }
                     Collective::ReduceScatter(op) => {
-                        table.ncclReduceScatter(from, to, count, dtype, op.0, comm, stream)
+                        table.ncclReduceScatter(from, to, count, dtype, op.for_nccl(), comm, stream)
                     }
                     Collective::Broadcast(root) => table.ncclBroadcast(from, to, count, dtype, root, comm, stream),
                     Collective::AllGather => table.ncclAllGather(from, to, count, dtype, comm, stream),

@@ -131,7 +131,7 @@ impl Array {
 
     /// The element type of a tensor that it can be copied to.
     pub fn get_dtype(&self) -> DataType {
-        self.peek(|state| state.array.shape.texel.dtype)
+        self.peek(|state| Some(state.array.shape.texel.dtype)).unwrap_or(DataType::BOOL)
     }
 
     /// The shape of such a tensor: depth, height, width and channels, less any that it lacks or a single channel.

@@ -124,7 +124,7 @@ impl Tensor {
 
     /// The type of the elements.
     pub fn get_dtype(&self) -> DataType {
-        self.peek(|state| state.layout.dtype)
+        self.peek(|state| Some(state.layout.dtype)).unwrap_or(DataType::BOOL)
     }
 
     /// The length of each dimension.

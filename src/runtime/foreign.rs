@@ -71,7 +71,7 @@ impl Stream {
     /// Makes later work on the stream wait for the work that another library's `CUstream` has now.
     ///
     /// 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
-    pub fn wait_for_handle(&self, handle: u64) -> Result<()> {
+    pub fn wait_handle(&self, handle: u64) -> Result<()> {
         self.state()?.follow(handle)
     }
 

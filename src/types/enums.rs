@@ -1,4 +1,6 @@
-//! The enums of `enums.txt`. They are open integers, since a newer driver may return a value that we lack.
+//! The enums of `enums.txt`, `attributes.txt` and `errors.txt`.
+//!
+//! They are open integers, since a newer driver may return a value that we lack.
 
 use std::borrow::Cow;
 use std::ffi::CStr;

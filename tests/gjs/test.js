@@ -34,6 +34,15 @@ const tests = {
         launch.run(stream);
         equal(new Float64Array(out.read(stream).toArray().buffer), [2 ** 31, 977, 0.25, 1, 0.5, 1]);
     },
+    'a misspelt type is refused, and no value can be freed by hand'() {
+        let made = null;
+        try {
+            made = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT, [1]);
+        } catch (error) {
+            equal(error.message.includes('dtype'), true);
+        }
+        equal([made === null, 'free' in one], [true, false]);
+    },
     'what would be misread is refused'() {
         const bad = [
             [0, -1, 'not in 0 to'], [0, 2 ** 32, 'not in 0 to'], [0, 1.5, 'not a whole number'],

@@ -150,7 +150,7 @@ def test_structs_take_exactly_their_size(echo):
     ],
 )
 def test_pointers_take_tensors_of_their_element_type(echo, stream, name, taken):
-    for dtype in map(DataType, range(15)):
+    for dtype in map(DataType, range(1, 16)):
         tensor = CudaGst.Tensor.new(stream, dtype, [4])
         if taken is None or dtype.value_nick in taken:
             assert echo(name, tensor) == address(tensor)

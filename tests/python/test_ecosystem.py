@@ -125,7 +125,7 @@ def test_strided_views_share_their_memory(stream, peer_with_streams):
     theirs, expected = peer.upload(VALUES), VALUES.copy()
     expected[key] = 0
     peer.take(ours[key])[...] = 0
-    stream.wait_for_handle(0)
+    stream.wait_handle(0)
     Tensor.from_dlpack(stream, theirs[key]).write(stream, bytes(16))
     assert np.array_equal(ours.numpy(stream), expected) and np.array_equal(peer.download(theirs), expected)
 

@@ -102,7 +102,7 @@ def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width, is_se
     assert stream.synchronize() and gc.collect() >= 0
     with held(producer):
         target.fill(producer, 3)
-        assert is_seen or given.wait_for_handle(producer.get_handle())
+        assert is_seen or given.wait_handle(producer.get_handle())
         sample = sample_of(Frame.new_from_tensor(given, tensor, caps).take_gst_buffer(), caps)
         frame = Frame.new_from_sample(reader, sample, False)
         assert not reader.is_done() and not given.is_done()

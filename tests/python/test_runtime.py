@@ -220,9 +220,9 @@ def test_each_property_agrees_with_its_getter(objects):
 
 
 def is_blank(each):
-    return not any(
-        each.get_property(spec.name) for spec in each.props if spec.name not in ("closed", "memory-type", "format")
-    )
+    # These enums have no member that is 0.
+    fixed = ("closed", "memory-type", "format", "dtype")
+    return not any(each.get_property(spec.name) for spec in each.props if spec.name not in fixed)
 
 
 def test_closing(objects):

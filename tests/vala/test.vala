@@ -108,7 +108,7 @@ async void compute (CudaGst.Context context, CudaGst.Stream stream) throws Error
     var event = new CudaGst.Event (context, 0);
     yield tensor.buffer.write_async (stream, 0, new Bytes ({ 1, 2 }), null);
     event.record (stream);
-    yield event.synchronize_async (null);
+    yield event.synchronize_async ();
     yield stream.synchronize_async (null);
     var whole = yield tensor.read_async (stream, null);
     var part = yield tensor.buffer.read_async (stream, 1, 1, null);

@@ -81,7 +81,7 @@ def _from_interface(stream: Any, array: Any) -> Any:
     buffer = CudaGst.Buffer.new_wrapped(stream.get_context(), address - below, total, lambda _: None, array)
     tensor = CudaGst.Tensor.new_from_buffer(buffer, getattr(CudaGst.DataType, names[0].upper()), shape, strides, below)
     if interface.get("stream") is not None:
-        stream.wait_for_handle(interface["stream"])
+        stream.wait_handle(interface["stream"])
     tensor.share_with_handle(stream.get_handle())
     return tensor.view_read_only() if read_only else tensor
 

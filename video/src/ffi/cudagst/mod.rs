@@ -63,9 +63,9 @@ unsafe impl Sync for Resource {}
 pub(crate) struct DataType(i32);
 
 impl DataType {
-    pub(crate) const UINT8: Self = Self(5);
-    pub(crate) const UINT16: Self = Self(6);
-    pub(crate) const UINT32: Self = Self(7);
+    pub(crate) const UINT8: Self = Self(6);
+    pub(crate) const UINT16: Self = Self(7);
+    pub(crate) const UINT32: Self = Self(8);
 
     pub(crate) fn name(self) -> String {
         // SAFETY: it is a registered type.

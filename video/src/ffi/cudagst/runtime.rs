@@ -66,6 +66,6 @@ impl Stream {
 
     pub(crate) fn wait_for(&self, other: StreamHandle) -> Result<()> {
         // SAFETY: the handle is a live stream's.
-        done(|error| unsafe { cuda_gst_stream_wait_for_handle(self.into(), other.0, error) })
+        done(|error| unsafe { cuda_gst_stream_wait_handle(self.into(), other.0, error) })
     }
 }

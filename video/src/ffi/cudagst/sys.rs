@@ -64,7 +64,7 @@ unsafe extern "C" {
     pub(super) safe fn cuda_gst_stream_is_capturing(this: In<Stream>, error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_stream_synchronize(this: In<Stream>, error: Failure) -> gboolean;
     pub(super) fn cuda_gst_stream_precede_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
-    pub(super) fn cuda_gst_stream_wait_for_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
+    pub(super) fn cuda_gst_stream_wait_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
 
     pub(super) safe fn cuda_gst_buffer_new(stream: In<Stream>, size: u64, error: Failure) -> Option<Buffer>;
     pub(super) fn cuda_gst_buffer_new_on_loan(
