@@ -27,6 +27,9 @@ mod collective;
 
 mod exports;
 
+#[cfg(any(test, feature = "fuzzing"))]
+pub mod fuzzing;
+
 pub use collective::*;
 pub use exchange::*;
 pub use ffi::{NativeOwner, Owner, Task};

@@ -48,6 +48,10 @@ pub(crate) struct Build {
 /// What the cache holds, as a `GVariant`: the image, the log and the kernels.
 type Payload = (FixedSizeVariantArray<Vec<u8>, u8>, String, Vec<Record>);
 
+pub(super) fn read_payload(bytes: Vec<u8>) -> Option<Payload> {
+    Variant::from_data::<Payload, _>(bytes).get()
+}
+
 impl Target {
     /// The compute capability.
     fn number(&self) -> Result<u32> {
@@ -128,7 +132,7 @@ impl Recipe {
     /// `instances` are the templates to instantiate.
     pub(super) fn build(self: Arc<Self>, instances: Vec<String>) -> Result<Arc<Build>> {
         let entry = self.cache_entry(&instances)?;
-        let stored = entry.as_ref().and_then(|entry| Variant::from_data::<Payload, _>(entry.load()?).get::<Payload>());
+        let stored = entry.as_ref().and_then(|entry| read_payload(entry.load()?));
         let cached = stored.is_some();
         let (image, log, records) = match stored {
             Some(payload) => payload,

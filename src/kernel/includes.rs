@@ -75,14 +75,14 @@ pub(super) fn gather(source: &str, path: &Path, folders: &[PathBuf]) -> Result<G
 }
 
 /// Where what follows `#include` starts, if the line is such a directive.
-fn after_include(line: &str) -> Option<usize> {
+pub(super) fn after_include(line: &str) -> Option<usize> {
     let mut candidates = [line].into_iter().chain(line.match_indices("*/").map(|(index, _)| &line[index + 2..]));
     let rest = candidates.find_map(|text| text.trim_start().strip_prefix('#')?.trim_start().strip_prefix("include"))?;
     Some(line.len() - rest.len())
 }
 
 /// Whether the line starts a directive whose name a comment, a line break or a digraph disguises.
-fn may_hide_include(line: &str) -> bool {
+pub(super) fn may_hide_include(line: &str) -> bool {
     let line = line.trim();
     let rest = line.strip_prefix('#').map(str::trim_start);
     let is_split = |rest: &str| rest.strip_suffix('\\').is_some_and(|start| "include".starts_with(start));
@@ -90,7 +90,7 @@ fn may_hide_include(line: &str) -> bool {
 }
 
 /// The `"name"` or `<name>` that comes next from `start`.
-fn header_name(line: &str, start: usize) -> Option<Range<usize>> {
+pub(super) fn header_name(line: &str, start: usize) -> Option<Range<usize>> {
     let rest = line[start..].trim_start_matches([' ', '\t', '(']);
     let closing = [('"', '"'), ('<', '>')].into_iter().find(|(opening, _)| rest.starts_with(*opening))?.1;
     let start = line.len() - rest.len();

@@ -10,6 +10,8 @@ mod config;
 mod declarations;
 mod foreign;
 mod function;
+#[cfg(any(test, feature = "fuzzing"))]
+pub(crate) mod fuzzing;
 mod image;
 mod includes;
 mod launch;

@@ -122,7 +122,7 @@ pub(super) fn images(answer: &[Described]) -> Images {
     (0..).zip(answer).filter_map(|(index, (declared, ..))| Some((index, unmask(declared)?))).collect()
 }
 
-fn read_probe(symbol: &str) -> Option<Vec<Described>> {
+pub(super) fn read_probe(symbol: &str) -> Option<Vec<Described>> {
     let name = source_name(symbol);
     let describe = |parameter| {
         let [declared, size, alignment, plain] = last_list(parameter, '>')?[..] else { return None };

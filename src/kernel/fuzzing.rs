@@ -1,0 +1,54 @@
+//! This layer's parsers, each with what must hold for any input.
+
+use super::names::{parameter_types, source_name};
+use super::parameter::{Kind, Parameter};
+use super::{compiler, declarations, image, includes, listing, probe, source};
+
+pub(crate) fn signature(bytes: &[u8]) {
+    let text = &String::from_utf8_lossy(bytes);
+    Parameter::described(text, bytes.len(), 0, text);
+    if let Ok(written) = Parameter::written(text) {
+        assert!(written.size > 0 || written.kind == Kind::Named);
+        assert_eq!(Parameter::written(&written.name).ok(), Some(written));
+    }
+}
+
+pub(crate) fn symbol(bytes: &[u8]) {
+    let symbol = &String::from_utf8_lossy(bytes);
+    assert!(symbol.starts_with("_Z") || source_name(symbol) == *symbol && parameter_types(symbol).is_none());
+    probe::Question::about(symbol, || Some(source_name(symbol)));
+    probe::read_probe(symbol);
+}
+
+pub(crate) fn source(bytes: &[u8]) {
+    let Ok(text) = &source::decode(bytes) else { return };
+    assert!(!text.contains(['\0', '\r']));
+    assert!(declarations::qualified_kernel(text, "k").is_none_or(|name| name.ends_with('k')));
+    declarations::variable(&[text], "k");
+    let names = declarations::parameter_names([text.as_str()].into_iter(), "k");
+    assert!(names.into_iter().flatten().all(|name| !name.contains(char::is_whitespace)));
+    // Not `gather`, which would open whatever file the input names.
+    for line in text.lines() {
+        includes::may_hide_include(line);
+        let name = includes::after_include(line).and_then(|start| includes::header_name(line, start));
+        assert!(name.is_none_or(|name| line[name].ends_with(['"', '>'])));
+    }
+}
+
+pub(crate) fn image(bytes: &[u8]) {
+    image::size_limit(bytes);
+    let symbols = image::symbols(bytes);
+    if let Ok(checked) = image::checked(bytes) {
+        assert_eq!(image::checked(&checked).ok().as_ref(), Some(&checked));
+        assert!(symbols.is_ok() || !bytes.starts_with(&object::elf::ELFMAG));
+    }
+}
+
+/// What is behind an entry's checksum.
+pub(crate) fn cache(bytes: &[u8]) {
+    let Some((_, _, records)) = compiler::read_payload(bytes.into()) else { return };
+    let kernels = listing::list(records);
+    for kernel in &kernels {
+        assert!(listing::find(&kernels, &kernel.symbol).is_ok_and(|index| index.is_some()));
+    }
+}
