@@ -34,11 +34,13 @@ endforeach
 
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
-  install_data('../README.md', install_dir: tests_dir)
+  install_data('valgrind.supp', install_dir: tests_dir / 'tests')
+  install_data('../README.md', '../meson_options.txt', '../pyproject.toml', install_dir: tests_dir)
   foreach folder : ['api', 'c', 'gjs', 'python', 'vala']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
   endforeach
   install_subdir('../bindings/gjs', install_dir: tests_dir / 'bindings')
+  install_data('../bindings/python/stubs/additions.pyi', install_dir: tests_dir / 'bindings/python/stubs')
   foreach folder : ['benches', 'docs', 'examples', 'gir']
     install_subdir(meson.project_source_root() / folder, install_dir: tests_dir)
   endforeach

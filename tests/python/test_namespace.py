@@ -4,14 +4,13 @@ import os
 import re
 import shutil
 from pathlib import Path
-from xml.etree import ElementTree
 
 import gi
 import pytest
 from gi.repository import GObject
+from gir_model import C, namespace_of, tag
 from support import ROOT, CudaGst, needs, run, run_python
 
-C = "{http://www.gtk.org/introspection/c/1.0}"
 TYPELIB = Path(gi.Repository.get_default().get_typelib_path("CudaGst"))
 PREFIX = Path(shutil.which("cudagst-info")).parents[1]
 HEADER = PREFIX / "include/cudagst-1.0/cudagst/cudagst.h"
@@ -28,14 +27,6 @@ MEANINGFUL = {
     "throws",
     "scope",
 }
-
-
-def tag(node):
-    return node.tag.split("}")[1]
-
-
-def namespace_of(path):
-    return next(node for node in ElementTree.parse(path).getroot() if tag(node) == "namespace")
 
 
 def outline(node):
@@ -93,7 +84,8 @@ def test_the_scanner_dropped_no_function(namespace):
         if node.get("introspectable") == "0" and tag(node) != "function-macro"
     }
     for_c_alone = ["array_read_into", "buffer_read_into", "tensor_read_into", "buffer_new_on_loan", "resource_open"]
-    assert hidden == {f"cuda_gst_{name}" for name in for_c_alone}
+    freeing = {name for name in declared if name.endswith("_free")}
+    assert len(freeing) > 10 and hidden == {f"cuda_gst_{name}" for name in for_c_alone} | freeing
 
 
 def test_the_install_is_whole():
