@@ -136,10 +136,12 @@ def kernel_from(context, source, name, options=None):
     return CudaGst.Module.new_from_source(context, source, options).get_kernel(name)
 
 
-def run(command, cwd=None, **variables):
+def run(command, cwd=None, timeout=100, **variables):
     """Runs a program. A variable of None is removed from its environment."""
     environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
-    return subprocess.run(command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=100, check=False)
+    return subprocess.run(
+        command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=timeout, check=False
+    )
 
 
 def run_python(script, **variables):

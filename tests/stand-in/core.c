@@ -1,5 +1,6 @@
 /* Handles, devices, contexts, and the controls that tests use. */
 
+#include <dlfcn.h>
 #include <stdlib.h>
 
 #include "stand-in.h"
@@ -57,8 +58,15 @@ current (void)
   return depth ? stack[depth - 1] : NULL;
 }
 
+static gboolean
+is_cudagsts (gpointer code)
+{
+  Dl_info found;
+  return dladdr (code, &found) && strstr (found.dli_fname, "libcudagst.so");
+}
+
 CUresult
-injected (const char *function)
+injected (const char *function, gpointer caller)
 {
   if (g_strcmp0 (function, slow_function) == 0)
     {
@@ -72,7 +80,7 @@ injected (const char *function)
       g_clear_pointer (&failing_function, g_free);
       return failing_code;
     }
-  if (calls_until_failure > 0 && --calls_until_failure == 0)
+  if (calls_until_failure > 0 && is_cudagsts (caller) && --calls_until_failure == 0)
     {
       failed_function = function;
       return failing_code;
@@ -89,7 +97,7 @@ standInFail (const char *function, CUresult code)
   failing_code = code;
 }
 
-/* Makes the nth call from now return a code, whichever function that is. 0 is never. Returns the last one that did. */
+/* Makes the library's nth call from now return a code; 0 is none. Returns the function that last failed so. */
 const char *
 standInFailNth (guint n, CUresult code)
 {

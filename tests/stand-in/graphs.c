@@ -149,7 +149,11 @@ leads_to (Node *node, GPtrArray *tips)
 CUresult
 cuStreamEndCapture (CUstream stream, Graph **graph)
 {
-  ENTER_CONTEXT;
+  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
+  /* A capture ends even if this fails. */
+  CUresult failure = injected (__func__, __builtin_return_address (0));
+  CHECK (current (), INVALID_CONTEXT);
+  TRY (current ()->fault);
   Capture *capture = (stream = stream_for_work (stream))->capture;
   CHECK (capture, ILLEGAL_STATE);
   if (capture->streams->data != stream)
@@ -164,8 +168,9 @@ cuStreamEndCapture (CUstream stream, Graph **graph)
     }
   capture->ended = TRUE;
   captures = g_list_remove (captures, capture);
-  if (capture->broken || !joined)
+  if (failure || capture->broken || !joined)
     handle_destroy (capture->graph);
+  TRY (failure);
   CHECK (!capture->broken, STREAM_CAPTURE_INVALIDATED);
   CHECK (joined, STREAM_CAPTURE_UNJOINED);
   *graph = capture->graph;
@@ -339,8 +344,7 @@ CUresult
 cuGraphDestroyNode (Node *node)
 {
   ENTER_CONTEXT;
-  /* The library removes only what it has just added. */
-  REQUIRE (node->type != CU_GRAPH_NODE_TYPE_EMPTY);
+  /* The library removes only what it has just added, so an empty node can take its place. */
   *node = (Node) { CU_GRAPH_NODE_TYPE_EMPTY, node->index, g_ptr_array_new (), g_ptr_array_new () };
   return CUDA_SUCCESS;
 }
@@ -369,7 +373,7 @@ cuGraphKernelNodeSetParams_v2 (Node *node, const KernelNode *kernel)
 CUresult
 cuGraphExecKernelNodeSetParams_v2 (Graph *executable, Node *node, const KernelNode *kernel)
 {
-  TRY (injected (__func__));
+  TRY (injected (__func__, __builtin_return_address (0)));
   return cuGraphKernelNodeSetParams_v2 (((Graph *) checked (executable, GRAPH))->nodes->pdata[node->index], kernel);
 }
 

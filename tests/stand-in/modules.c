@@ -324,3 +324,11 @@ cuLaunchKernelEx (const LaunchConfig *config, CUfunction function, gpointer *par
   ENTER;
   return queue_launch (config, function, parameters);
 }
+
+CUresult
+cuLaunchKernel (CUfunction function, guint grid_x, guint grid_y, guint grid_z, guint block_x, guint block_y, guint block_z,
+                guint shared_memory, CUstream stream, gpointer *parameters, gpointer *extra)
+{
+  LaunchConfig config = { { grid_x, grid_y, grid_z }, { block_x, block_y, block_z }, shared_memory, stream };
+  return cuLaunchKernelEx (&config, function, parameters, extra);
+}

@@ -19,7 +19,7 @@ typedef struct {
 
 typedef struct {
   Id id;
-  int rank, size;
+  int rank, size, lock_fd;
   gboolean aborted, has_lost_a_peer;
   guint sent[MOST_RANKS], received[MOST_RANKS];
 } Comm;
@@ -227,8 +227,9 @@ int
 ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, gpointer config)
 {
   g_autofree char *path = g_strdup_printf ("%s/%d", id.folder, rank);
-  REQUIRE (current () && size <= MOST_RANKS && flock (open (path, O_CREAT | O_RDWR | O_CLOEXEC, 0600), LOCK_EX) == 0);
-  *comm = g_memdup2 (&(Comm) { id, rank, size }, sizeof (Comm));
+  int fd = open (path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+  REQUIRE (current () && size <= MOST_RANKS && flock (fd, LOCK_EX) == 0);
+  *comm = g_memdup2 (&(Comm) { id, rank, size, fd }, sizeof (Comm));
   return IN_PROGRESS;
 }
 
@@ -259,6 +260,8 @@ ncclCommAbort (Comm *comm)
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   REQUIRE (!comm->aborted);
   comm->aborted = TRUE;
+  if (comm->size == 1)
+    g_close (comm->lock_fd, NULL);
   return SUCCESS;
 }
 

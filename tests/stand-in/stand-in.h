@@ -159,10 +159,10 @@ extern GMutex lock;
 #define UNSUPPORTED(name) CUresult name (void) { return CUDA_ERROR_NOT_SUPPORTED; }
 
 /* Every driver function starts with one of these. */
-#define ENTER g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock); TRY (injected (__func__))
+#define ENTER g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock); TRY (injected (__func__, __builtin_return_address (0)))
 #define ENTER_CONTEXT ENTER; CHECK (current (), INVALID_CONTEXT); TRY (current ()->fault)
 
-CUresult injected (const char *function);
+CUresult injected (const char *function, gpointer caller);
 CUcontext current (void);
 gpointer handle_new (Kind kind, size_t size);
 gpointer checked (gconstpointer handle, Kind kind);

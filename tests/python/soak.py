@@ -1,0 +1,186 @@
+"""A seeded random program on eight threads, which hand buffers round and close each other's objects.
+
+The seed fixes each thread's choices, but not how the threads interleave.
+"""
+
+import argparse
+import collections
+import contextlib
+import faulthandler
+import itertools
+import random
+import threading
+import time
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+from exporter import Headless
+from kinds import KINDS
+from soak_steps import SMALLEST, SOURCE, STEPS, assert_same
+from support import HANDLE_KINDS, MIB, ON_STAND_IN, CudaGst, GLib, free_memory, live, open_descriptors
+from waiting import our_threads, spin
+
+THREADS, STEPS_IN_A_ROUND, MOST_CELLS = 8, 150, 24
+# A real driver's managed memory is kept out of stress tests.
+NEW = [new for kind, new in KINDS.items() if ON_STAND_IN or kind != "managed"]
+# How far each may rise above what it was after the first round. The library keeps a few events for later.
+SLACK = {"event": 4 * THREADS, "MiB on the GPU": 0 if ON_STAND_IN else 32, "MiB on the host": 128}
+
+
+@dataclass
+class Cell:
+    buffer: CudaGst.Buffer
+    model: np.ndarray
+    ready: CudaGst.Event
+
+
+class Captures:
+    """Waiting for a whole context breaks its captures, so a program must keep the two apart."""
+
+    def __init__(self):
+        self.count, self.changed = 0, threading.Condition()
+
+    @contextlib.contextmanager
+    def allowed(self):
+        with self.changed:
+            self.count += 1
+        try:
+            yield
+        finally:
+            with self.changed:
+                self.count -= 1
+                self.changed.notify_all()
+
+    @contextlib.contextmanager
+    def excluded(self):
+        with self.changed:
+            self.changed.wait_for(lambda: self.count == 0)
+            yield
+
+
+class Shared:
+    def __init__(self):
+        self.context = CudaGst.Context.get_default()
+        self.program = CudaGst.Program.compile(SOURCE, self.context.get_device().get_arch(), None)
+        self.cells, self.exposed, self.captures = collections.deque(), collections.deque(maxlen=16), Captures()
+        self.ranks = optional(lambda: CudaGst.Communicator.new(self.context, CudaGst.Communicator.create_id(), 0, 1))
+        self.has_vulkan = optional(Headless.vulkan_start)
+
+
+def optional(start):
+    try:
+        return start()
+    except GLib.Error as error:
+        print(f"Skipped some steps: {error.message}")
+
+
+class Worker:
+    def __init__(self, shared, seed):
+        self.shared, self.context, self.random = shared, shared.context, random.Random(seed)
+        self.main_context, self.fence_values, self.counts = (
+            GLib.MainContext(),
+            itertools.count(1),
+            collections.Counter(),
+        )
+        self.vulkan = None
+        if shared.has_vulkan:
+            self.theirs = memory, semaphore = Headless.Memory.new_buffer(SMALLEST, True), Headless.Semaphore.new(True)
+            self.vulkan = memory.export_fd(), memory.get_size(), semaphore.export_fd()
+
+    def noise(self, size):
+        return np.frombuffer(self.random.randbytes(size), "u1").copy()
+
+    def mark(self, stream=None):
+        (event := CudaGst.Event.new(self.context, CudaGst.event_flags.DISABLE_TIMING)).record(stream or self.stream)
+        return event
+
+    def expose(self, thing):
+        """Lets any thread close it, or be the last to drop it."""
+        self.shared.exposed.append(thing)
+        return thing
+
+    def take_cell(self):
+        with contextlib.suppress(IndexError):
+            if len(self.shared.cells) > self.random.randrange(MOST_CELLS):
+                cell = self.shared.cells.popleft()
+                self.stream.wait_event(cell.ready)
+                return cell
+        # A few are larger than a slab of staging space.
+        size = 9 * MIB if self.random.random() < 0.01 else SMALLEST << self.random.randrange(10)
+        cell = Cell(self.random.choice(NEW)(self.stream, size), self.noise(size), None)
+        cell.buffer.write(self.stream, 0, cell.model)
+        return cell
+
+    def step(self):
+        cell, step = self.take_cell(), self.random.choice(STEPS)
+        try:
+            step(self, cell)
+            self.counts[step.__name__] += 1
+        except GLib.Error as error:
+            if not error.matches(CudaGst.Error.quark(), CudaGst.Error.CLOSED):
+                raise
+            self.counts["closed by another thread"] += 1
+        fate = self.random.random()
+        if fate < 0.1:
+            cell.buffer.close()
+        elif fate > 0.2:
+            cell.ready = self.mark()
+            self.shared.cells.append(cell)
+        with contextlib.suppress(IndexError):
+            if self.random.random() < 0.5:
+                self.shared.exposed.pop().close()
+
+    def run_round(self):
+        self.main_context.push_thread_default()
+        self.stream, self.module = (
+            CudaGst.Stream.new(self.context),
+            CudaGst.Module.new(self.context, self.shared.program),
+        )
+        for _ in range(STEPS_IN_A_ROUND):
+            self.step()
+        self.stream = self.module = None
+        self.main_context.pop_thread_default()
+
+
+def check_and_clear(shared, workers):
+    """Gives what is in use once everything has been dropped."""
+    with CudaGst.Stream.new(shared.context) as stream:
+        while shared.cells:
+            stream.wait_event((cell := shared.cells.pop()).ready)
+            assert_same(cell.buffer.read(stream, 0, cell.model.size).get_data(), cell.model)
+    cell = None
+    shared.exposed.clear()
+    # Cancelled calls go on in the background, and then have their main contexts let go of their objects.
+    shared.context.synchronize()
+    spin(lambda: not any(worker.main_context.iteration(False) for worker in workers) and not our_threads())
+    free_memory(shared.context)
+    used = {"MiB on the GPU": -free_memory(shared.context) // MIB, "descriptors": open_descriptors()}
+    if ON_STAND_IN:
+        return used | {kind: live(kind) for kind in HANDLE_KINDS}
+    # The stand-in itself never frees a handle.
+    with open("/proc/self/status") as status:
+        return used | {"MiB on the host": next(int(line.split()[1]) >> 10 for line in status if "RssAnon" in line)}
+
+
+def main(arguments=None):
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--seconds", type=float, default=180, help="it runs at least three rounds")
+    parser.add_argument("--seed", type=int, default=1)
+    options, shared = parser.parse_args(arguments), Shared()
+    workers = [Worker(shared, f"{options.seed}-{index}") for index in range(THREADS)]
+    end, first = time.monotonic() + options.seconds, None
+    for number in itertools.takewhile(lambda number: number < 3 or time.monotonic() < end, itertools.count()):
+        faulthandler.dump_traceback_later(90, exit=True)
+        with ThreadPoolExecutor(THREADS) as threads:
+            list(threads.map(Worker.run_round, workers))
+        used = check_and_clear(shared, workers)
+        first = first or used
+        grown = {name: count - first[name] for name, count in used.items() if count > first[name] + SLACK.get(name, 0)}
+        assert not grown, f"by round {number + 1}, these have grown: {grown}"
+    counts = sum((worker.counts for worker in workers), collections.Counter())
+    print(f"{counts.total()} steps with the right data:", dict(counts.most_common()))
+
+
+if __name__ == "__main__":
+    main()

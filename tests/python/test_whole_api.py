@@ -1,0 +1,25 @@
+"""The programs that go through the whole API. Each prints what went wrong, and then how much it tried."""
+
+import re
+
+from support import ON_STAND_IN, isolated, on_stand_in
+
+
+def assert_clean(output, least):
+    *failures, count = output.splitlines()
+    assert not failures, "\n".join(failures)
+    assert int(count) >= least
+
+
+def test_no_bad_argument_does_harm():
+    assert_clean(on_stand_in("import bad_arguments; bad_arguments.main([])", timeout=600), 3000)
+
+
+def test_each_driver_call_may_fail():
+    assert_clean(on_stand_in("import driver_failures; driver_failures.main([])", timeout=600), 1800)
+
+
+def test_a_short_soak():
+    output = isolated("import soak; soak.main(['--seconds', '5'])", timeout=300)
+    assert re.search(r"\d{4,} steps with the right data.*closed by another thread", output)
+    assert not (ON_STAND_IN and "Skipped" in output)
