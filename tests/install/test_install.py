@@ -126,6 +126,7 @@ def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
     assert_it_works(install(prefix, f"{wheel}[cu13]"))
     names = ["arguments", "async", "element", "exchange", "frames", "frames_from_tensors", "stubs", "views"]
     tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in names]
+    tests.append(f"{CHECKOUT}/tests/python/test_docs.py::test_await")
     environment = BARE | {
         "HOME": str(tmp_path),
         "PYTHONDONTWRITEBYTECODE": "1",

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ROOT, driver, last_launch, needs_gpu, run
+from support import ON_STAND_IN, ROOT, last_launch, needs_gpu, run
 
 BENCHES = ROOT / "benches"
 sys.path.append(str(BENCHES))
@@ -174,12 +174,6 @@ def little_work(monkeypatch):
     monkeypatch.setattr(measure_ordering, "FIGURES", [(row, counts[row.way]) for row, _ in measure_ordering.FIGURES])
 
 
-def has_raw_launch():
-    """Where the stand-in driver has a call only in name, it answers CUDA_ERROR_NOT_SUPPORTED to anything."""
-    script = "import ctypes, sys; sys.exit(ctypes.CDLL(sys.argv[1]).cuLaunchKernel(*[None] * 11) == 801)"
-    return not ON_STAND_IN or run([sys.executable, "-c", script, driver._name]).returncode != 1
-
-
 @pytest.mark.parametrize(
     "part",
     [
@@ -188,8 +182,6 @@ def has_raw_launch():
     ],
 )
 def test_a_part_runs_to_its_rows(part, little_work):
-    if part in ("launch", "ordering") and not has_raw_launch():
-        pytest.skip("the stand-in driver has no cuLaunchKernel")
     outcome = measured(part)
     assert outcome.readings
     for line in table.lines_of(part, outcome, []):

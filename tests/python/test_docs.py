@@ -463,6 +463,7 @@ NOT_RUN_HERE = {
     ("installing.md", "pip install '.[cu13]'"): "it installs; tests/install does that with pip",
     ("installing.md", "meson setup"): "it installs as root; tests/install does that in a prefix of its own",
     ("installing.md", "pip install nvidia"): "it installs; scripts/test fetches those wheels",
+    ("performance.md", "scripts/bench"): "it would build again; test_benchmarks.py runs the benchmark's program",
     ("nccl.md", "torchrun"): "it needs two GPUs; test_examples.py runs both launchers on one",
 }
 covered += NOT_RUN_HERE

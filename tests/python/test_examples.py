@@ -1,7 +1,6 @@
 """The examples run, and on a GPU they give the right answer."""
 
 import itertools
-import re
 import shutil
 import sys
 
@@ -9,7 +8,7 @@ import numpy as np
 import pytest
 from exporter import Headless, start
 from ranks import need_nccl, run_ranks
-from support import ON_STAND_IN, ROOT, needs_gpu, run, run_python
+from support import ON_STAND_IN, ROOT, needs_gpu, run
 
 EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
 COMMANDS = {
@@ -77,15 +76,6 @@ def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
         pytest.skip(f"{launcher.split()[0]} is not installed")
     result = run(launcher.split() + summing(rank, tmp_path))
     assert (result.returncode, result.stdout.count("of 2 has [3. 3. 3. 3.]")) == (0, 2), result.stderr
-
-
-def test_the_readmes_example():
-    code, refusal = re.findall(
-        r"```(?:python)?\n(.*?)```", (ROOT / "README.md").read_text().split("```\n", 1)[1], re.DOTALL
-    )
-    output = run_python(code)
-    assert ON_STAND_IN or output == "[2. 4. 6.]\n"
-    assert refusal.strip() in run([sys.executable, "-c", code.replace("numpy.float32", "numpy.float64")]).stderr
 
 
 @needs_gpu
