@@ -2190,7 +2190,8 @@ CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 add
  *
  * Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.
  *
- * 0 and 1 are the legacy default stream. If it is that or an open `Stream`, the memory outlasts its work too.
+ * 0 and 1 are the legacy default stream, and 2 is this thread's own. If it is the legacy one or an open `Stream`,
+ * the memory outlasts its work too.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5492,6 +5493,7 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  *
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
+ * It waits up to a second for other threads' calls on the stream.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */

@@ -202,9 +202,22 @@ impl Current {
         self.context.check(outcome)
     }
 
+    fn is_in_a_capture(&self, stream: usize) -> bool {
+        let mut status = 0;
+        // SAFETY: the stream has not been destroyed yet, and the call writes one status.
+        unsafe { self.cuda.cuStreamIsCapturing(stream as CUstream, &mut status) }.code == 0 && status != 0
+    }
+
     pub(crate) fn destroy_discarded(&self) {
         let discarded = std::mem::take(&mut *self.context.discarded.locked());
         for handle in discarded {
+            if let Discarded::Stream(stream) = handle
+                && self.is_in_a_capture(stream)
+            {
+                // It has joined another library's, which destroying it would break.
+                self.context.discard(handle);
+                continue;
+            }
             // SAFETY: each is ours and unused, and the driver lets what is pending on it finish.
             let _ = self.beside_captures(|| unsafe {
                 match handle {

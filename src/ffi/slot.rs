@@ -69,6 +69,13 @@ impl<T> Slot<T> {
 
 pub(crate) struct Borrowed<'a, T>(&'a Slot<T>);
 
+impl<T> Borrowed<'_, T> {
+    /// Whether nobody else is borrowing. Whoever begins to afterwards sees all that this thread has done.
+    pub(crate) fn is_alone(&self) -> bool {
+        self.0.users.fetch_add(0, AcqRel) & !OPEN == BORROW
+    }
+}
+
 impl<T> Deref for Borrowed<'_, T> {
     type Target = T;
 

@@ -83,7 +83,7 @@ impl Graph {
         let nodes = nodes.inspect_err(|_| chain.iter().for_each(|node| contents.graph.remove(&current, *node)))?;
         contents.nodes.extend(nodes);
         contents.needs.append(&mut needs.all);
-        (contents.executable, contents.chores) = (None, None);
+        (contents.executable, contents.chores, contents.told) = Default::default();
         Ok(GraphNode::of(core, &contents, contents.nodes.len() - 1))
     }
 

@@ -15,8 +15,10 @@ impl Stream {
     ///
     /// Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
     /// before the end. A call that a graph could not repeat is refused, and the capture goes on.
+    /// It waits up to a second for other threads' calls on the stream.
     pub fn begin_capture(&self) -> Result<()> {
-        self.state()?.begin_capture()
+        let stream = self.state()?;
+        stream.begin_capture(|| stream.is_alone())
     }
 
     /// Ends the capture, and returns its graph. If that fails, the streams still work again.

@@ -5,13 +5,15 @@ use std::sync::{Arc, Mutex};
 use crate::driver::{self, Current, Executable};
 use crate::kernel::Plan;
 use crate::memory::{MemoryUse, Span};
-use crate::runtime::{Holdable, Lease, LentEvent, Uses};
+use crate::runtime::{Holdable, Lease, LentEvent, StreamId, StreamState, Uses};
 use crate::types::{Doing, GraphNodeType, Result};
+
+const MOST_TOLD: usize = 64;
 
 pub(super) struct Core {
     pub(super) contents: Mutex<Contents>,
     pub(super) handle: u64,
-    /// The streams that it was launched on. Its memory hears of them only when it is let go, which keeps a launch short.
+    /// The streams that it was launched on.
     pub(super) uses: Uses,
     pub(super) lease: Lease,
 }
@@ -25,6 +27,8 @@ pub(super) struct Contents {
     pub(super) needs: Vec<Need>,
     /// `None` after a change.
     pub(super) chores: Option<Chores>,
+    /// The streams that all its memory has been told of.
+    pub(super) told: Vec<StreamId>,
 }
 
 pub(super) struct Node {
@@ -64,12 +68,22 @@ impl Need {
 
 impl Contents {
     pub(super) fn new(graph: driver::Graph, nodes: Vec<Node>, needs: Vec<Need>) -> Self {
-        Self { executable: None, graph, nodes, needs, chores: None }
+        Self { executable: None, graph, nodes, needs, chores: None, told: Vec::new() }
     }
 
     pub(super) fn all_needs(&self) -> Vec<Need> {
         let plans = self.nodes.iter().filter_map(|node| node.plan.clone());
         plans.map(Need::Kernel).chain(self.needs.iter().cloned()).collect()
+    }
+
+    /// Only a stream's first launch goes through all the memory, which keeps the others' cost the same for any size.
+    #[inline]
+    pub(super) fn note_use(&mut self, stream: &StreamState) {
+        if !self.told.contains(&stream.id()) {
+            self.all_needs().iter().flat_map(Need::memory).for_each(|(span, _)| span.note_use(stream));
+            self.told.truncate(MOST_TOLD - 1);
+            self.told.insert(0, stream.id());
+        }
     }
 
     fn find_chores(&self) -> Chores {
@@ -99,13 +113,12 @@ impl Contents {
 }
 
 impl Drop for Core {
-    /// Memory is released behind the streams that it is told of here, and code only when all streams are idle.
+    /// Memory sees to its own release, and code is released only when all streams are idle.
     fn drop(&mut self) {
         let contents = self.contents.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
         contents.executable = None;
         if !driver::is_forked() {
             let mut needs = contents.all_needs();
-            needs.iter().flat_map(Need::memory).for_each(|(span, _)| span.note_uses(&self.uses, &self.lease));
             needs.retain(|need| matches!(need, Need::Record(_) | Need::Wait(_)));
             (contents.nodes, contents.needs, contents.chores) = Default::default();
             self.uses.drop_after_work(&self.lease, needs);

@@ -84,11 +84,12 @@ impl GraphNode {
         {
             *chores = None;
         }
-        *plan = Arc::new(changed);
-        drop((contents, current));
-        if let Some((span, _)) = old.memory() {
+        if let Some((span, _)) = changed.arguments()[index as usize].memory() {
             span.note_uses(&core.uses, &core.lease);
         }
+        *plan = Arc::new(changed);
+        // The old argument goes after these.
+        drop((contents, current));
         Ok(())
     }
 }

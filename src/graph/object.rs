@@ -54,8 +54,8 @@ impl Graph {
             "the stream is being captured, and a graph's launch cannot be; see Graph.add_child()"
         );
         let mut contents = core.contents.locked();
+        contents.note_use(&stream);
         let (executable, chores) = contents.ready(&queue.current, &core.lease)?;
-        chores.revocable.iter().for_each(|memory| memory.0.note_use(&stream));
         chores.recorded.iter().try_for_each(|event| event.prepare_to_record(&queue.current))?;
         core.uses.note(&core.lease, &stream);
         executable.launch(&queue.current, queue.stream)

@@ -174,7 +174,9 @@ impl GraphicsResource {
             let region = if state.is_image { Ok(Region::empty(MemoryType::DEVICE)) } else { gl.region(&queue.current) };
             let region = region.inspect_err(|_| _ = gl.unmap(&queue.current, queue.stream))?;
             state.registration.is_mapped.store(true, Relaxed);
-            *loan = Some((Loan::new(&state.lease, region, read_only, state.registration.clone()), stream.clone()));
+            let lent = Loan::new(&state.lease, region, read_only, state.registration.clone());
+            lent.span.note_use(&stream);
+            *loan = Some((lent, stream.clone()));
         }
         self.notify("mapped");
         Ok(())

@@ -171,18 +171,10 @@ impl Plan {
         let Some(capture) = stream.capture()?.filter(|_| self.geometry.grid[0] > 0) else {
             return kernel.queue(stream, &self.geometry, arguments, |_| ());
         };
-        let mut node = None;
+        // Kept before the gate opens, or another thread could end the capture without it.
         kernel.queue(stream, &self.geometry, arguments, |stream| {
-            node = kernel
-                .lease
-                .driver
-                .enter()
-                .and_then(|it| stream.capture_info(&it))
-                .ok()
-                .flatten()
-                .and_then(|it| it.latest);
-        })?;
-        capture.keep(CapturedLaunch(node, self));
-        Ok(())
+            let info = kernel.lease.driver.enter().and_then(|current| stream.capture_info(&current));
+            capture.keep(CapturedLaunch(info.ok().flatten().and_then(|info| info.latest), self.clone()));
+        })
     }
 }

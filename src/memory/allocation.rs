@@ -71,7 +71,7 @@ impl Drop for Allocation {
                 heap.keep_spare(&self.lease, block, take(&mut self.uses))
             }
             backing => {
-                self.charge.iter().for_each(|charge| charge.core.outlast(&self.lease, &self.uses));
+                self.charge.iter().for_each(|charge| charge.share.outlast(&self.lease, &self.uses));
                 let awaited = backing.awaited();
                 backing.release(&self.lease, &mut self.uses);
                 awaited.into_iter().for_each(|lender| self.lease.sweep_for(lender, Debtor::Streams));
@@ -119,7 +119,12 @@ struct Unused(Mutex<Backing>);
 
 impl Holdable for Unused {
     fn free_on(&self, current: &Current, stream: &driver::Stream) {
-        self.0.locked().free_on(current, stream);
+        let mut backing = self.0.locked();
+        if let Backing::Pooled(_, _, pool) = &*backing {
+            // Nothing will tell when this free has run, and destroying the pool before that would crash the driver.
+            std::mem::forget(pool.clone());
+        }
+        backing.free_on(current, stream);
     }
 }
 

@@ -147,14 +147,14 @@ static POOL_IMPORTS: Table<PoolImport> = Table::new();
 struct PoolImport {
     block: PoolBlock,
     heap: &'static Heap,
-    core: Arc<Share>,
+    share: Arc<Share>,
     lease: Lease,
 }
 
 impl Shared for PoolImport {
     fn release(self) -> impl Sized {
         self.heap.free_completely(self.block);
-        (self.core, self.lease)
+        (self.share, self.lease)
     }
 }
 
@@ -165,10 +165,10 @@ impl MemoryPool {
     /// other process has it open, close this view or the buffer that `alloc()` returned.
     pub fn export_buffer(&self, stream: &Stream, buffer: &Buffer) -> Result<Bytes> {
         let (pool, stream, buffer) = (self.state()?, stream.state()?, buffer.state()?);
-        pool.core.check_exportable()?;
+        pool.share.check_exportable()?;
         let allocation = &buffer.span.allocation;
         ensure!(
-            allocation.charge.as_ref().is_some_and(|charge| Arc::ptr_eq(&charge.core, &pool.core)),
+            allocation.charge.as_ref().is_some_and(|charge| Arc::ptr_eq(&charge.share, &pool.share)),
             INVALID_VALUE,
             "the buffer is not from this pool"
         );
@@ -182,12 +182,12 @@ impl MemoryPool {
     /// The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
     pub fn import_buffer(&self, bytes: &[u8]) -> Result<Buffer> {
         let (pool, descriptor) = (self.state()?, Descriptor::parse(bytes, Subject::PoolBuffer)?);
-        let (core, lease, handle) = (&pool.core, pool.lease(), descriptor.handle);
+        let (share, lease, handle) = (&pool.share, pool.lease(), descriptor.handle);
         descriptor.device()?;
         let own = descriptor.own_ticket().map(Export::find::<Span>).transpose()?;
-        if core.properties.is_some() {
+        if share.properties.is_some() {
             let is_from_here =
-                |span: &Span| span.allocation.charge.as_ref().is_some_and(|it| Arc::ptr_eq(&it.core, core));
+                |span: &Span| span.allocation.charge.as_ref().is_some_and(|it| Arc::ptr_eq(&it.share, share));
             return own.filter(is_from_here).map(Buffer::view).ok_or_else(|| {
                 error!(INVALID_VALUE, "the buffer is from another pool; import that with MemoryPool.new_from_fd()")
             });
@@ -199,18 +199,18 @@ impl MemoryPool {
             let current = lease.driver.enter()?;
             // An earlier import of the same bytes must be gone first.
             heap.finish_frees(&current)?;
-            let block = core
+            let block = share
                 .pool
                 .import_block(&current, handle)
                 .map_err(|failure| failure.advise("is the buffer from another pool, or has its exporter exited?"))?;
             let known = existing.iter().find(|known| known.block.region().address() == block.region().address());
             Ok(known
                 .cloned()
-                .unwrap_or_else(|| Arc::new(PoolImport { block, heap, core: core.clone(), lease: lease.clone() })))
+                .unwrap_or_else(|| Arc::new(PoolImport { block, heap, share: share.clone(), lease: lease.clone() })))
         })?;
         // An export of this same process is kept as well, and is dropped after its import.
         let (address, kept) = (import.block.region().address(), Arc::new((import, own)));
         let region = lease.driver.enter()?.imported_region(address)?;
-        described_part(Allocation::lent(lease, region, core.reach(), kept), &descriptor)
+        described_part(Allocation::lent(lease, region, share.reach(), kept), &descriptor)
     }
 }

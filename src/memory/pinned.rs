@@ -38,9 +38,9 @@ impl PinnedCache {
 }
 
 /// A block in use, which goes back to the cache.
-struct Loan(&'static PinnedCache, Option<HostBlock>);
+struct CachedBlock(&'static PinnedCache, Option<HostBlock>);
 
-impl Drop for Loan {
+impl Drop for CachedBlock {
     fn drop(&mut self) {
         let entry = self.1.take().map(|block| ((block.region().size(), block.region().address()), block));
         self.0.0.locked().extend(entry);
@@ -76,7 +76,7 @@ impl Buffer {
                 reclaiming(&lease, Wanted::Host(size), find)?
             }
         };
-        let (region, loan) = (block.region(), Arc::new(Loan(cache, Some(block))));
-        Ok(Self::origin(Allocation::lent(&lease, region.part(0, size)?, Reach::Everywhere, loan).into()))
+        let (region, cached) = (block.region(), Arc::new(CachedBlock(cache, Some(block))));
+        Ok(Self::origin(Allocation::lent(&lease, region.part(0, size)?, Reach::Everywhere, cached).into()))
     }
 }

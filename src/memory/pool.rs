@@ -25,7 +25,7 @@ class! {
 }
 
 pub(crate) struct PoolState {
-    pub(super) core: Arc<Share>,
+    pub(super) share: Arc<Share>,
     lease: Lease,
 }
 
@@ -86,13 +86,13 @@ impl Holding for PoolState {
 
 /// A buffer's share of its pool's limit.
 pub(super) struct Charge {
-    pub(super) core: Arc<Share>,
+    pub(super) share: Arc<Share>,
     size: u64,
 }
 
 impl Drop for Charge {
     fn drop(&mut self) {
-        self.core.charged.fetch_sub(self.size, Relaxed);
+        self.share.charged.fetch_sub(self.size, Relaxed);
     }
 }
 
@@ -154,26 +154,26 @@ impl PoolState {
         lease.sweep_deeply();
         let current = lease.driver.enter()?;
         let claim = Arc::new(Later::new(POOLS.claim(|existing| open(&current, existing))?));
-        let core = Arc::new(Share { claim, uses: Uses::default() });
+        let share = Arc::new(Share { claim, uses: Uses::default() });
         // A pool of host memory, or one from another GPU, starts out closed to this device.
         let all = MemAccessFlags::READWRITE;
-        if !core.grants.was_set(device) {
-            core.grants.change(device, all, || match core.pool.memory_type {
+        if !share.grants.was_set(device) {
+            share.grants.change(device, all, || match share.pool.memory_type {
                 MemoryType::UNIFIED => Ok(()),
-                _ if core.pool.access(&current, device)? == all => Ok(()),
-                _ => core.pool.set_access(&current, device, all),
+                _ if share.pool.access(&current, device)? == all => Ok(()),
+                _ => share.pool.set_access(&current, device, all),
             })?;
         }
-        Ok(Self { core, lease: lease.clone() })
+        Ok(Self { share, lease: lease.clone() })
     }
 
     fn charge(&self, size: u64) -> Result<Charge> {
-        let limit = self.core.own_properties()?.max_size;
+        let limit = self.share.own_properties()?.max_size;
         if limit == 0 {
-            return Ok(Charge { core: self.core.clone(), size: 0 });
+            return Ok(Charge { share: self.share.clone(), size: 0 });
         }
         let add = |charged: u64| charged.checked_add(size).filter(|total| *total <= limit);
-        if let Err(charged) = self.core.charged.fetch_update(Relaxed, Relaxed, add) {
+        if let Err(charged) = self.share.charged.fetch_update(Relaxed, Relaxed, add) {
             bail!(
                 OUT_OF_MEMORY,
                 "{size} bytes were asked for, and the pool has {} free of its maxSize of {limit}; \
@@ -181,7 +181,7 @@ impl PoolState {
                 limit - charged
             );
         }
-        Ok(Charge { core: self.core.clone(), size })
+        Ok(Charge { share: self.share.clone(), size })
     }
 }
 
@@ -218,18 +218,18 @@ impl MemoryPool {
     /// A new file descriptor for `new_from_fd()`, which the caller must close.
     pub fn export_fd(&self) -> Result<OwnedFd> {
         let state = self.state()?;
-        state.core.check_exportable()?;
-        state.core.pool.export(&state.lease.driver.enter()?)
+        state.share.check_exportable()?;
+        state.share.pool.export(&state.lease.driver.enter()?)
     }
 
     /// The raw `CUmemoryPool`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.core.pool.handle())
+        self.peek(|state| state.share.pool.handle())
     }
 
     /// Whether it came from `new_from_fd()`.
     pub fn is_imported(&self) -> bool {
-        self.peek(|state| state.core.properties.is_none())
+        self.peek(|state| state.share.properties.is_none())
     }
 
     /// Allocates `size` bytes, not cleared, in `stream`'s order.
@@ -238,10 +238,10 @@ impl MemoryPool {
         state.lease.check_same(&stream.lease, "pool", "stream")?;
         stream.check_not_capturing(&stream.lease.driver.enter()?)?;
         let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
-        let limit = state.core.own_properties()?.max_size;
+        let limit = state.share.own_properties()?.max_size;
         stream.lease.sweep_to_allocate();
         let mut allocation = heap
-            .allocate_from(&state.core.pool, Some(state.core.clone()), &stream, size.max(1))
+            .allocate_from(&state.share.pool, Some(state.share.clone()), &stream, size.max(1))
             .map_err(|failure| {
                 let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
                 if is_limited {
@@ -250,24 +250,24 @@ impl MemoryPool {
                     failure
                 }
             })?;
-        (allocation.reach, allocation.charge) = (state.core.reach(), Some(charge));
+        (allocation.reach, allocation.charge) = (state.share.reach(), Some(charge));
         Ok(Buffer::origin(Span::from(allocation).part(0, size)?))
     }
 
     /// An attribute's value. The `REUSE` ones are 0 or 1, and the others are bytes.
     pub fn get_attribute(&self, attribute: MemPoolAttribute) -> Result<u64> {
         let state = self.state()?;
-        state.core.own_properties()?;
+        state.share.own_properties()?;
         state.lease.sweep();
         let current = state.lease.driver.enter()?;
-        state.core.pool.attribute(&current, attribute).doing(format_args!("asking for {}", attribute.name()))
+        state.share.pool.attribute(&current, attribute).doing(format_args!("asking for {}", attribute.name()))
     }
 
     /// Sets an attribute. The `HIGH` marks can only be reset, with 0, and the `CURRENT` sizes cannot be set.
     pub fn set_attribute(&self, attribute: MemPoolAttribute, value: u64) -> Result<()> {
         use MemPoolAttribute as A;
         let (state, name) = (self.state()?, attribute.name());
-        state.core.own_properties()?;
+        state.share.own_properties()?;
         match attribute {
             A::RELEASE_THRESHOLD => {}
             A::RESERVED_MEM_CURRENT | A::USED_MEM_CURRENT => bail!(INVALID_VALUE, "{name} can only be read"),
@@ -277,29 +277,29 @@ impl MemoryPool {
             _ => ensure!(value <= 1, INVALID_VALUE, "{name} is 0 or 1, not {value}"),
         }
         let current = state.lease.driver.enter()?;
-        state.core.pool.set_attribute(&current, attribute, value).doing(format_args!("setting {name} to {value}"))
+        state.share.pool.set_attribute(&current, attribute, value).doing(format_args!("setting {name} to {value}"))
     }
 
     /// Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
     pub fn trim(&self, keep: u64) -> Result<()> {
         let state = self.state()?;
-        state.core.own_properties()?;
+        state.share.own_properties()?;
         state.lease.confirm_idle();
         let current = state.lease.driver.enter()?;
         Heap::of(&state.lease)?.finish_frees(&current)?;
-        state.core.pool.trim(&current, keep)
+        state.share.pool.trim(&current, keep)
     }
 
     /// What `device` may do with the pool's buffers.
     pub fn get_access(&self, device: &Device) -> Result<MemAccessFlags> {
         let state = self.state()?;
-        state.core.pool.access(&state.lease.driver.enter()?, device.state()?.device)
+        state.share.pool.access(&state.lease.driver.enter()?, device.state()?.device)
     }
 
     /// Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
     pub fn set_access(&self, device: &Device, access: MemAccessFlags) -> Result<()> {
         let (state, device) = (self.state()?, device.state()?.device);
-        let (Core { pool, properties, grants, .. }, own) = (&**state.core, state.lease.driver.device);
+        let (Core { pool, properties, grants, .. }, own) = (&**state.share, state.lease.driver.device);
         ensure!(pool.memory_type != MemoryType::UNIFIED, NOT_SUPPORTED, "every device can use managed memory");
         if properties.is_some() && pool.memory_type == MemoryType::DEVICE {
             let (from, to) = (device.ordinal(), own.ordinal());

@@ -132,7 +132,7 @@ impl Span {
         self.allocation.uses.note(self.lease(), stream);
     }
 
-    /// For a graph that lets go of it: its launches, which are in `lease`'s context, may still be in flight.
+    /// For a graph that takes it up, whose later launches on those streams will not say so. They are in `lease`'s context.
     pub(crate) fn note_uses(&self, launches: &Uses, lease: &Lease) {
         self.allocation.uses.inherit(self.lease(), launches, lease);
     }

@@ -53,7 +53,8 @@ impl Buffer {
 
     /// Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.
     ///
-    /// 0 and 1 are the legacy default stream. If it is that or an open `Stream`, the memory outlasts its work too.
+    /// 0 and 1 are the legacy default stream, and 2 is this thread's own. If it is the legacy one or an open `Stream`,
+    /// the memory outlasts its work too.
     pub fn precede_handle(&self, handle: u64) -> Result<()> {
         let span = self.span()?;
         span.check_access(span.lease(), false)?;

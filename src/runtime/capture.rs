@@ -5,10 +5,14 @@
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::{Arc, Mutex};
+use std::time::{Duration, Instant};
 
 use super::{Home, StreamId, StreamState};
 use crate::driver;
 use crate::types::{ErrorCode, Locking, Result, bail, ensure, error};
+
+/// How long the start of a capture waits for other threads' calls on its stream.
+const PATIENCE: Duration = Duration::from_secs(1);
 
 /// For the layers above, which this one knows nothing of.
 pub(crate) type Captured = Box<dyn Any + Send>;
@@ -91,7 +95,23 @@ impl StreamState {
         Ok(found)
     }
 
-    pub(crate) fn begin_capture(&self) -> Result<()> {
+    /// A call that is under way may have found no capture, and would put work into this one that nothing keeps.
+    /// So it begins only at a moment when `is_alone` finds none.
+    pub(crate) fn begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<()> {
+        let start = Instant::now();
+        while !(is_alone() && self.try_to_begin_capture(&is_alone)?) {
+            self.lease.driver.check_usable()?;
+            ensure!(
+                start.elapsed() < PATIENCE,
+                ILLEGAL_STATE,
+                "another call is using the stream; capture on one that no other thread has"
+            );
+            std::thread::sleep(Duration::from_micros(50));
+        }
+        Ok(())
+    }
+
+    fn try_to_begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<bool> {
         let (queue, captures) = (self.enter()?, &self.lease.captures);
         let (current, stream) = (&queue.current, queue.stream);
         ensure!(!stream.is_legacy(), STREAM_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured");
@@ -105,8 +125,10 @@ impl StreamState {
         let mut all = captures.all.locked();
         all.push(Arc::new(Capture { id, origin: self.id(), for_graph, forks, events }));
         captures.any.store(true, Relaxed);
-        drop((all, queue, stale));
-        Ok(())
+        drop(all);
+        let undone = (!is_alone()).then(|| (stream.end_capture(current), captures.remove(self.id())));
+        drop((queue, stale));
+        Ok(undone.is_none())
     }
 
     pub(crate) fn end_capture(&self) -> Result<(driver::Graph, Vec<Captured>)> {

@@ -60,13 +60,14 @@ struct Mark {
 }
 
 impl StreamState {
-    /// Making an event blocks while a launch on any stream waits for room, so that is done only between launches.
-    /// `patience` is how long to wait for such a moment, if at all.
-    fn marker(&self, current: &Current, patience: Option<Duration>) -> Result<Option<Marker>> {
+    /// Making an event blocks while a launch on any stream waits for room, so that is done only if nobody
+    /// is launching, or if `all_flowing` says that none of them is stuck. Keeping launches out meanwhile would let
+    /// another library's full stream stall all of ours.
+    fn marker(&self, current: &Current, all_flowing: bool) -> Result<Option<Marker>> {
         let spares = &self.open.completions.spare_markers;
         let mut event = spares.locked().pop();
-        if let (None, Some(patience)) = (&event, patience) {
-            event = self.lease.between_launches(patience, || new_marker(current)).transpose()?;
+        if event.is_none() && (all_flowing || self.lease.calls_queuing().is_empty()) {
+            event = Some(new_marker(current)?);
         }
         Ok(event.map(|event| Marker(event, Arc::downgrade(spares))))
     }
@@ -80,21 +81,19 @@ impl StreamState {
     fn mark_if_quick(&self) -> Result<Option<Mark>> {
         let (timeline, current) = (&self.open.timeline, self.lease.driver.enter()?);
         self.check_not_capturing(&current)?;
-        let marker = self.marker(&current, Some(Duration::ZERO))?;
+        let marker = self.marker(&current, false)?;
         let gate = timeline.lock_if_roomy().filter(|_| marker.is_some() && timeline.backlog.is_empty());
         gate.map(|_gate| self.mark_with(&current, marker)).transpose()
     }
 
     fn mark(&self) -> Result<Mark> {
         let current = self.lease.driver.enter()?;
-        let mut marker = self.marker(&current, Some(Duration::ZERO))?;
+        let mut marker = self.marker(&current, false)?;
         while marker.is_none() && !self.is_idle() {
             let before = self.lease.calls_queuing();
             std::thread::sleep(STUCK);
             self.lease.driver.check_usable()?;
-            // Waiting for a stuck call would hold up the other streams for nothing.
-            let all_flowing = self.lease.calls_queuing().iter().all(|call| !before.contains(call));
-            marker = self.marker(&current, all_flowing.then_some(STUCK))?;
+            marker = self.marker(&current, self.lease.calls_queuing().iter().all(|call| !before.contains(call)))?;
         }
         let _gate = self.open.timeline.lock();
         self.mark_with(&current, marker)

@@ -85,20 +85,3 @@ impl Stream {
         uses.lend(&stream.lease, handle).map(drop)
     }
 }
-
-impl Uses {
-    /// Makes the stream `handle` wait for the resource's work. If we can keep that stream open, it counts as a user,
-    /// and is returned. Any other's handle must not be used again.
-    pub(crate) fn lend(&self, lease: &Lease, handle: u64) -> Result<Option<StreamState>> {
-        self.wait_for_backlogs();
-        let known = if handle <= 1 { Some(lease.legacy_stream()?) } else { SideStream::find(lease, handle) };
-        if let Some(known) = &known {
-            self.precede(lease, known)?;
-            self.note(lease, known);
-        } else {
-            let current = lease.driver.enter()?;
-            self.precede_foreign(lease, &current, &driver::Stream::foreign(&current, handle)?)?;
-        }
-        Ok(known)
-    }
-}

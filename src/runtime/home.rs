@@ -3,28 +3,25 @@
 use std::any::Any;
 use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 use std::sync::{Arc, Mutex, OnceLock};
-use std::time::{Duration, Instant};
 
 use super::alarm::Alarm;
 use super::capture::Captures;
 use super::foreign::Neighbours;
-use super::later;
 use super::orphans::Orphans;
 use super::timeline::{StreamId, Timeline};
-use crate::driver::{self, Current};
+use super::when_idle::IdleWork;
+use crate::driver;
 use crate::types::{Locking, Result, ensure};
 
 /// Never freed, like the `driver::Context` that it goes with. Two objects that wrap one handle share it.
 pub(crate) struct Home {
     pub(crate) driver: &'static driver::Context,
-    leases: Mutex<usize>,
+    pub(super) leases: Mutex<usize>,
     /// Every open stream, and every closed one that may still be at work.
     timelines: Mutex<Vec<Arc<Timeline>>>,
     /// Whether a sweep has anything to look at.
     unsettled: AtomicBool,
-    /// Things whose destruction waits for every stream, and stalls every launch while it does.
-    awaiting_idle: Mutex<Vec<Box<dyn Send>>>,
-    after_idle: Mutex<Vec<Box<dyn Send>>>,
+    pub(super) idle: IdleWork,
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static Home>>,
     pub(super) captures: Captures,
@@ -36,39 +33,7 @@ pub(crate) struct Home {
 }
 
 impl Home {
-    /// Counts one more lease.
-    pub(super) fn join(context: &'static driver::Context) -> &'static Self {
-        let home = Self::of(context);
-        *home.leases.locked() += 1;
-        home
-    }
-
-    /// Counts one lease less. After the last, the context may be destroyed, and no sweep will come. Pool memory
-    /// would outlive it, so the frees that are still due are queued behind the work that they wait for.
-    pub(super) fn leave(&self) {
-        if driver::is_forked() {
-            return;
-        }
-        self.sweep();
-        let mut leases = self.leases.locked();
-        *leases -= 1;
-        let pending = self.timelines(Timeline::is_holding);
-        let hand_over = |current: &Current| {
-            let stream = driver::Stream::non_blocking(current)?;
-            pending.iter().try_for_each(|timeline| timeline.precede(current, &stream))?;
-            pending.iter().flat_map(|timeline| timeline.held()).for_each(|held| held.free_on(current, &stream));
-            Result::Ok(())
-        };
-        if let (0, Ok(current)) = (*leases, self.driver.enter()) {
-            if !pending.is_empty() {
-                // A failure leaks, which is the safe way to fail.
-                let _ = current.beside_captures(|| hand_over(&current));
-            }
-            current.destroy_discarded();
-        }
-    }
-
-    fn of(context: &'static driver::Context) -> &'static Self {
+    pub(super) fn of(context: &'static driver::Context) -> &'static Self {
         static HOMES: Mutex<Vec<&'static Home>> = Mutex::new(Vec::new());
         let mut homes = HOMES.locked();
         homes.iter().copied().find(|home| std::ptr::eq(home.driver, context)).unwrap_or_else(|| {
@@ -77,8 +42,7 @@ impl Home {
                 leases: Mutex::new(0),
                 timelines: Mutex::default(),
                 unsettled: AtomicBool::new(false),
-                awaiting_idle: Mutex::default(),
-                after_idle: Mutex::default(),
+                idle: IdleWork::default(),
                 peers: Mutex::default(),
                 captures: Captures::default(),
                 neighbours: Neighbours::default(),
@@ -153,46 +117,6 @@ impl Home {
         drop(released);
     }
 
-    pub(super) fn destroy_when_idle(&self, thing: impl Send + 'static) {
-        if driver::is_forked() {
-            return std::mem::forget(thing);
-        }
-        self.awaiting_idle.locked().push(Box::new(thing));
-    }
-
-    /// For what is destroyed while the streams are locked: `thing` may call the program back, so it goes afterwards.
-    pub(crate) fn drop_after_idle(&self, thing: impl Send + 'static) {
-        self.after_idle.locked().push(Box::new(thing));
-    }
-
-    /// Sweeps, and if all our streams are idle, destroys what was waiting for that. Another library's
-    /// streams can still make this wait, so it is for calls that may wait anyway, and never for a drop.
-    pub(crate) fn sweep_deeply(&self) {
-        self.sweep();
-        self.release_orphans();
-        let Ok(current) = self.driver.enter() else { return };
-        current.destroy_discarded();
-        later::destroy_dropped(&current);
-        drop(current);
-        // Taken first: anything added later may belong to work that the check below has missed.
-        let mut waiting = std::mem::take(&mut *self.awaiting_idle.locked());
-        if !waiting.is_empty() {
-            self.if_idle(|| waiting.clear());
-            self.awaiting_idle.locked().append(&mut waiting);
-            let _afterwards = std::mem::take(&mut *self.after_idle.locked());
-        }
-    }
-
-    /// Runs `work`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait.
-    pub(crate) fn if_idle<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
-        let current = self.driver.enter().ok()?;
-        let timelines = self.timelines(|_| true);
-        // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
-        let gates: Option<Vec<_>> =
-            current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
-        gates.as_ref().map(|_| work())
-    }
-
     /// Whether all our streams are idle. Each one that is gets a wait, which returns at once: a pool gives up only the
     /// memory whose free has been waited for.
     pub(crate) fn confirm_idle(&self) -> bool {
@@ -211,11 +135,9 @@ impl Home {
             .collect()
     }
 
-    /// Runs `work` while no call can queue any, unless one that is doing so takes longer than `patience`.
-    pub(super) fn between_launches<T>(&self, patience: Duration, work: impl FnOnce() -> T) -> Option<T> {
-        let (timelines, deadline) = (self.timelines(|_| true), Instant::now() + patience);
-        let gates: Option<Vec<_>> = timelines.iter().map(|timeline| timeline.lock_before(deadline)).collect();
-        gates.as_ref().map(|_| work())
+    /// Waits until every asynchronous call has queued its work.
+    pub(crate) fn wait_for_backlogs(&self) {
+        self.timelines(|timeline| !timeline.backlog.is_empty()).iter().for_each(|timeline| timeline.backlog.wait());
     }
 
     /// Waits for all work in the context, and releases nothing.
@@ -226,7 +148,7 @@ impl Home {
             STREAM_CAPTURE_UNSUPPORTED,
             "a stream is being captured, and waiting for the whole context would break that"
         );
-        self.timelines(|timeline| !timeline.backlog.is_empty()).iter().for_each(|timeline| timeline.backlog.wait());
+        self.wait_for_backlogs();
         self.driver.enter()?.synchronize()
     }
 

@@ -1,7 +1,9 @@
 use std::ops::Range;
 use std::sync::{Arc, OnceLock, Weak};
 
-use super::timeline::{Gate, Held, Open, StreamId};
+use super::holds::Held;
+use super::open::{ObjectCount, Open};
+use super::timeline::{Gate, StreamId};
 use super::{Context, Holding, Lease, Resource, resource};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
@@ -15,6 +17,7 @@ class! {
 
 #[derive(Clone)]
 pub(crate) struct StreamState {
+    _object: ObjectCount,
     pub(super) open: Arc<Open>,
     flags: u32,
     priority: i32,
@@ -51,7 +54,7 @@ impl SideStream {
 
     fn with(&self, lease: &Lease) -> StreamState {
         let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
-        StreamState { open, flags, priority: 0, _owner: None, lease: lease.clone() }
+        StreamState { _object: ObjectCount::default(), open, flags, priority: 0, _owner: None, lease: lease.clone() }
     }
 }
 
@@ -79,7 +82,7 @@ impl StreamState {
         owners.retain(|owner| owner.strong_count() > 0);
         owners.push(Arc::downgrade(&owner));
         drop(owners);
-        Ok(Self { open, flags, priority, _owner: Some(owner), lease: lease.clone() })
+        Ok(Self { _object: ObjectCount::new(&open), open, flags, priority, _owner: Some(owner), lease: lease.clone() })
     }
 
     /// Whether the driver is known to have done all that it was given. It never waits.

@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex};
 
 use smallvec::SmallVec;
 
-use super::timeline::{Held, Holdable, StreamId, Timeline};
-use super::{Home, Lease, StreamState, foreign};
+use super::holds::{Held, Holdable};
+use super::timeline::{StreamId, Timeline};
+use super::{Home, Lease, StreamState};
 use crate::driver::{self, Current};
-use crate::types::{Locking, Result};
+use crate::types::Locking;
 
 #[derive(Default)]
 pub(crate) struct Uses {
@@ -22,7 +23,7 @@ pub(crate) struct Uses {
 /// Something of one context that a peer's stream holds.
 impl Holdable for (Held, Lease) {
     fn free_on(&self, current: &Current, stream: &driver::Stream) {
-        // `stream` is behind this one holder only.
+        // `stream` is behind this one context's streams only.
         if Arc::strong_count(&self.0) == 1 {
             self.0.free_on(current, stream);
         }
@@ -54,12 +55,15 @@ impl Uses {
         self.latest.store(timeline.id, Relaxed);
     }
 
-    /// The one stream that used the resource, if there is just one and it is in the resource's own context.
+    /// The one stream that uses the resource, if there is just one and it is in the resource's own context.
+    /// Others may have used it, and been closed and done with since.
     pub(crate) fn only_stream(&mut self, lease: &Lease) -> Option<StreamId> {
-        match &self.timelines.get_mut().ok()?[..] {
-            [only] if only.home.is(lease) => Some(only.id),
-            _ => None,
-        }
+        let id = match &self.timelines.get_mut().ok()?[..] {
+            [only] if only.home.is(lease) => only.id,
+            _ => return None,
+        };
+        self.peers.get_mut().ok()?.clear();
+        Some(id)
     }
 
     /// Runs `work` on the one stream that used the resource, if there is just one and it is available.
@@ -100,59 +104,24 @@ impl Uses {
         hold_on_each(&timelines, lease, thing);
     }
 
-    fn select(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
+    pub(super) fn select(&self, wanted: impl Fn(&Timeline) -> bool) -> Vec<Arc<Timeline>> {
         self.timelines.locked().iter().filter(|timeline| wanted(timeline)).cloned().collect()
-    }
-
-    /// Waits until the asynchronous calls on the streams have queued their work.
-    pub(crate) fn wait_for_backlogs(&self) {
-        self.select(|timeline| !timeline.backlog.is_empty()).iter().for_each(|timeline| timeline.backlog.wait());
-    }
-
-    /// Makes `stream` wait for the work that is queued on the others now.
-    pub(crate) fn precede(&self, lease: &Lease, stream: &StreamState) -> Result<()> {
-        for timeline in self.select(|timeline| !timeline.is_ahead_of(Some(stream.id()))) {
-            let followed = relay(&timeline, lease, |wait| {
-                let queue = stream.enter()?;
-                stream.check_not_capturing(&queue.current)?;
-                wait(&queue.current, queue.stream)
-            })?;
-            followed.into_iter().for_each(|queued| timeline.note_followed(stream.id(), queued));
-        }
-        Ok(())
-    }
-
-    /// Like `precede`, for another library's stream.
-    pub(super) fn precede_foreign(&self, lease: &Lease, current: &Current, stream: &driver::Stream) -> Result<()> {
-        for timeline in self.select(|timeline| !timeline.is_ahead_of(None)) {
-            foreign::check_not_capturing(current, stream)?;
-            relay(&timeline, lease, |wait| wait(current, stream))?;
-        }
-        Ok(())
     }
 }
 
 fn hold_on_each(timelines: &[Arc<Timeline>], lease: &Lease, thing: Held) {
+    // A peer's sweep may come after our own context's last user has gone. Its streams share one lease for that.
+    let mut for_peers: Vec<(&Home, Held)> = Vec::new();
     for timeline in timelines.iter().filter(|timeline| !timeline.is_idle()) {
-        // A peer's sweep may come after our own context's last user has gone.
-        let own = timeline.home.is(lease);
-        timeline.hold(if own { thing.clone() } else { Arc::new((thing.clone(), lease.clone())) });
+        let known = for_peers.iter().find(|(peer, _)| peer.is(timeline.home)).map(|(_, held)| held.clone());
+        timeline.hold(match known {
+            Some(held) => held,
+            None if timeline.home.is(lease) => thing.clone(),
+            None => {
+                let held: Held = Arc::new((thing.clone(), lease.clone()));
+                for_peers.push((timeline.home, held.clone()));
+                held
+            }
+        });
     }
-}
-
-type Wait<'a> = &'a dyn Fn(&Current, &driver::Stream) -> Result<()>;
-
-/// Gives `follow` a way to make a stream wait for `timeline`. Returns how much work that covers, if it is open.
-fn relay(timeline: &Timeline, lease: &Lease, follow: impl FnOnce(Wait) -> Result<()>) -> Result<Option<u64>> {
-    // A peer's stream takes only an event of its own context.
-    let home: &Home = if timeline.is_closed() { lease } else { timeline.home };
-    let current = home.driver.enter()?;
-    home.with_relay(&current, |event| {
-        let queued = timeline.mark(&current, event)?;
-        let _own = lease.driver.enter()?;
-        follow(&|current, stream| {
-            if queued.is_some() { stream.wait_event(current, event) } else { timeline.precede(current, stream) }
-        })?;
-        Ok(queued)
-    })
 }

@@ -256,6 +256,8 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
             Call(buffer, "write", stream, 0, b"1234"),
             Call(buffer, "read", stream, 0, 4),
         ]
+        # By now the first of them is waiting for room, which is what keeps the next ones from making an event.
+        spin_for(0.3)
         with busy_for_a_while:
             more = [Call(other, "synchronize") for _ in range(10)]
             spin_for(0.15)
@@ -264,22 +266,20 @@ def test_starting_does_not_block_on_a_full_stream(context, stream, launches):
     assert calls[0].wait() and calls[1].wait() and calls[2].wait().get_data() == b"1234"
 
 
-def test_starting_does_not_block_on_a_stream_that_overflows_meanwhile():
+def test_a_wait_that_is_slow_to_start_stalls_no_other_stream():
     on_stand_in("""
         from waiting import Call
         context = CudaGst.Context.get_default()
-        full, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
-        bound = kernel_from(context, "__global__ void nothing() {}", "nothing").bind(ONE, [])
-        with held(full):
-            with held(other):
-                assert all(bound.run(full) for _ in range(1020))
-                # A stream has two events to spare, so the third wait makes one.
-                calls = [Call(other, "synchronize") for _ in range(2)]
-                driver.standInDelay(b"cuEventCreate", 300)
-                (overflow := threading.Timer(0.1, bound.run, [full])).start()
-                calls.append(Call(other, "synchronize"))
-            assert all(call.wait() for call in calls) and overflow.is_alive()
-        overflow.join()
+        awaited, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
+        buffer, order = CudaGst.Buffer.new(other, 4), []
+        with held(awaited):
+            # A stream has two events to spare, so the third wait makes one.
+            calls = [Call(awaited, "synchronize") for _ in range(2)]
+            driver.standInDelay(b"cuEventCreate", 1500)
+            threading.Timer(0.1, lambda: order.append(buffer.fill(other, 0) and "filled")).start()
+            calls.append(Call(awaited, "synchronize"))
+            order.append("started")
+        assert all(call.wait() for call in calls) and order == ["filled", "started"]
     """)
 
 

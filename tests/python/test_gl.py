@@ -437,3 +437,13 @@ def test_frames_leave_nothing_behind():
     if not ON_STAND_IN:
         pytest.skip("only the stand-in driver counts its handles, and it needs Mesa")
     assert on_stand_in(script) == "True 0\n"
+
+
+def test_an_unmap_follows_its_map_on_another_stream(context, stream):
+    (_, resource), second, hold = new_buffer(context), CudaGst.Stream.new(context), contextlib.ExitStack()
+    if not ON_STAND_IN:
+        pytest.skip("a real driver may wait for the stream in order to map")
+    hold.enter_context(held(stream))
+    resource.map(stream, Map.NONE)
+    threading.Timer(0.2, hold.close).start()
+    assert resource.unmap(second) and second.synchronize() and stream.is_done()

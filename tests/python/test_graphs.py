@@ -308,3 +308,21 @@ def test_an_executable_that_cannot_be_updated_is_made_again():
         print(stored(out, stream))
     """
     assert on_stand_in(script) == "2\n"
+
+
+@pytest.mark.parametrize("change", ["none", "a new node", "a new argument"])
+def test_an_export_follows_a_launch(context, stream, change):
+    kernel = kernel_from(context, "__global__ void k(char *x) {}", "k")
+    runner, consumer, graph = CudaGst.Stream.new(context), CudaGst.Stream.new(context), CudaGst.Graph.new(context)
+    buffer = CudaGst.Buffer.new(stream, 8)
+    stream.synchronize()
+    node = graph.add_kernel([], kernel, ONE, [buffer if change == "none" else None])
+    if change != "none":
+        graph.launch(runner)
+        assert graph.add_fill([], buffer, 7) if change == "a new node" else node.set_arg(0, buffer)
+    assert graph.prepare() and runner.synchronize()
+    with held(runner):
+        graph.launch(runner)
+        buffer.precede_handle(consumer.get_handle())
+        assert not consumer.is_done()
+    consumer.synchronize()

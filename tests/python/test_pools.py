@@ -236,22 +236,3 @@ def test_the_handle_is_the_drivers(context):
     with current(context):
         call("cuMemPoolGetAttribute", c_void_p(pool.get_handle()), int(Attribute.RELEASE_THRESHOLD), byref(threshold))
     assert threshold.value == 12345
-
-
-def test_a_pool_outlasts_a_free_on_a_stream_that_it_did_not_allocate_on():
-    on_stand_in("""
-        from kinds import new_pool
-        context = CudaGst.Context.get_default()
-        pool, later = new_pool(context), CudaGst.Stream.new(context)
-        with CudaGst.Stream.new(context) as first:
-            buffer = pool.alloc(first, 8)
-        context.synchronize()
-        pools = live("pool")
-        with held(later):
-            buffer.fill(later, 1)
-            del buffer, pool
-            context.trim()
-            assert live("pool") == pools
-        free_memory(context)
-        assert live("pool") == pools - 1
-    """)

@@ -1,0 +1,218 @@
+"""Unusual orders of closing, capturing and exporting. The stand-in driver aborts if anything goes too soon."""
+
+import textwrap
+
+import pytest
+from support import on_stand_in
+
+PROLOGUE = """
+import time
+from kinds import Access, new_pool
+from waiting import Call
+Context, Stream, Buffer, Event = CudaGst.Context, CudaGst.Stream, CudaGst.Buffer, CudaGst.Event
+context = Context.get_default()
+
+def close(*things):
+    for thing in things:
+        thing.close()
+
+def peer(*release):
+    raw = make("cuCtxCreate_v2", 0, 1)
+    make("cuCtxPopCurrent_v2")
+    (wrapped := Context.new_wrapped(raw, *release)).enable_peer_access(context)
+    return raw, wrapped
+
+def raw_stream():
+    with current(context):
+        return make("cuStreamCreateWithPriority", 1, 0)
+
+def started(function, *arguments):
+    (thread := threading.Thread(target=function, args=arguments)).start()
+    time.sleep(0.2)
+    return thread
+"""
+
+
+def check(script):
+    assert on_stand_in(PROLOGUE + textwrap.dedent(script)) == ""
+
+
+def test_a_pool_outlasts_a_free_on_a_stream_that_it_did_not_allocate_on():
+    check("""
+        pool, later = new_pool(context), Stream.new(context)
+        with Stream.new(context) as first:
+            buffer = pool.alloc(first, 8)
+        context.synchronize()
+        pools = live("pool")
+        with held(later):
+            buffer.fill(later, 1)
+            del buffer, pool
+            context.trim()
+            assert live("pool") == pools
+        free_memory(context)
+        assert live("pool") == pools - 1
+    """)
+
+
+def test_a_pool_outlasts_a_free_that_a_departing_context_leaves_behind():
+    check("""
+        pool, stream = new_pool(context), Stream.new(context)
+        buffer, other = pool.alloc(stream, 8), Context.new_wrapped(new_raw_context())
+        stream.synchronize()
+        theirs, pools = Stream.new(other), live("pool")
+        with held(theirs):
+            buffer.fill(theirs, 1)
+            close(buffer, pool, theirs, other)
+            context.trim()
+            assert live("pool") == pools
+        context.synchronize()
+    """)
+
+
+def test_a_departing_context_frees_its_memory_though_its_legacy_stream_holds_some():
+    check("""
+        before, other = free_memory(context), Context.new_wrapped(raw := new_raw_context())
+        first, second = Stream.new(other), Stream.new(other)
+        with held(first):
+            large, small = Buffer.new(first, 4 * MIB), Buffer.new(first, 8)
+            large.fill(second, 1)
+            small.precede_handle(0)
+            close(small, large, first, second, other)
+        context.synchronize()
+        call("cuCtxDestroy_v2", c_void_p(raw))
+        assert free_memory(context) == before
+    """)
+
+
+def test_a_departing_peer_frees_what_two_of_its_streams_hold():
+    check("""
+        before, stream = free_memory(context), Stream.new(context)
+        buffer, (raw, other) = Buffer.new(stream, 4 * MIB), peer()
+        stream.synchronize()
+        first, second = Stream.new(other), Stream.new(other)
+        with held(first), held(second):
+            assert buffer.fill(first, 1) and buffer.fill(second, 1)
+            close(buffer, first, second, other)
+        context.synchronize()
+        call("cuCtxDestroy_v2", c_void_p(raw))
+        assert free_memory(context) == before
+    """)
+
+
+def test_reused_memory_does_not_keep_a_peer_that_once_used_it():
+    check("""
+        released = []
+        _, other = peer(lambda *_: released.append(1))
+        with Stream.new(context) as first, Stream.new(other) as theirs:
+            buffer = Buffer.new(first, 8)
+            assert first.synchronize() and buffer.fill(theirs, 1) and theirs.synchronize()
+        assert other.synchronize() and other.trim() and context.synchronize()
+        other.close()
+        buffer.fill(stream := Stream.new(context), 2)
+        address = buffer.get_address()
+        buffer.close()
+        assert (stranger := Buffer.new(stream, 8)).get_address() == address and released == [1]
+    """)
+
+
+@pytest.mark.parametrize(
+    "work", ["buffer.fill(stream, 1)", "Buffer.new(stream, 16)", "kernel.launch(stream, ONE, [buffer])"]
+)
+def test_a_call_that_is_under_way_stays_out_of_a_capture(work):
+    check(f"""
+        stream, kernel = Stream.new(context), kernel_from(context, "__global__ void k(char *) {{}}", "k")
+        buffer = Buffer.new(stream, 8)
+        driver.standInDelay(b"cuStreamBeginCapture_v2", 400)
+        beginning = started(stream.begin_capture)
+        assert {work}
+        beginning.join()
+        assert stream.end_capture().list_nodes() == []
+    """)
+
+
+def test_a_capture_is_refused_while_another_thread_stays_in_a_call():
+    check("""
+        stream = Stream.new(context)
+        with held(stream):
+            waiting = started(stream.synchronize)
+            with fails("ILLEGAL_STATE", "another call is using the stream"):
+                stream.begin_capture()
+        waiting.join()
+        assert stream.begin_capture() and stream.end_capture()
+    """)
+
+
+def test_closing_a_stream_that_has_joined_another_librarys_capture():
+    check("""
+        origin, fork = Stream.new_wrapped(context, raw := raw_stream()), Stream.new(context)
+        forked, joined = Event.new(context, 2), Event.new(context, 2)
+        with current(context):
+            call("cuStreamBeginCapture_v2", c_void_p(raw), 2)
+        assert forked.record(origin) and fork.wait_event(forked) and joined.record(fork) and origin.wait_event(joined)
+        streams = live("stream")
+        fork.close()
+        assert Event.new(context, 2) and live("stream") == streams
+        with current(context):
+            call("cuStreamEndCapture", c_void_p(raw), byref(c_void_p()))
+        assert context.synchronize() and live("stream") == streams - 1
+    """)
+
+
+@pytest.mark.parametrize("ending", ["stream.close()", "del stream"])
+def test_a_capture_is_abandoned_though_an_export_keeps_its_stream(ending):
+    check(f"""
+        stream = Stream.new(context)
+        tensor = CudaGst.Tensor.new(stream, CudaGst.DataType.UINT8, [8])
+        back = CudaGst.Tensor.new_from_dlpack(stream, tensor.to_dlpack(stream.get_handle()))
+        assert stream.begin_capture() and back.get_buffer().fill(stream, 1)
+        {ending}
+        assert context.synchronize()
+    """)
+
+
+def test_a_shared_stream_that_is_closed_during_a_trim_keeps_its_memory():
+    check("""
+        with current(context):
+            address = make("cuMemAlloc_v2", c_size_t(8))
+        released = []
+        theirs = Stream.new_wrapped(context, raw := raw_stream(), lambda *_: released.append("stream"))
+        buffer = Buffer.new_wrapped(context, address, 8, lambda *_: released.append("buffer"))
+        buffer.precede_handle(raw)
+        Buffer.new_managed(context, 8).close()
+        driver.standInDelay(b"cuMemFree_v2", 1000)
+        trimming = started(context.trim)
+        with held(foreign(context, raw)):
+            close(buffer, theirs)
+            assert released == []
+        trimming.join()
+        assert context.synchronize() and sorted(released) == ["buffer", "stream"]
+    """)
+
+
+@pytest.mark.parametrize("dropped", ["buffer", "full"])
+def test_a_drop_that_waits_for_room_stalls_no_other_stream(dropped):
+    check(f"""
+        kernel = kernel_from(context, "__global__ void k() {{}}", "k")
+        full, other, buffer = Stream.new(context), Stream.new(context), Buffer.new_pinned(context, 8)
+        second = Buffer.new_pinned(context, 8)
+        Buffer.new(other, 8)
+        with held(full):
+            assert buffer.fill(full, 1) and second.fill(full, 1)
+            second.close()
+            assert all(kernel.launch(full, ONE, []) for _ in range(1020))
+            dropping = started({dropped}.close)
+            assert Buffer.new(other, 8) and other.synchronize() and dropping.is_alive()
+        dropping.join()
+    """)
+
+
+def test_taking_access_away_loses_no_write_that_was_accepted():
+    check("""
+        stream, memory = Stream.new(context), CudaGst.PhysicalMemory.new(context, 2 * MIB, 0)
+        mapping = CudaGst.Reservation.new(context, 2 * MIB, 0).map(0, memory, Access.READWRITE)
+        for number in range(20):
+            mapping.set_access(context.get_device(), Access.READWRITE)
+            writing = Call(buffer := mapping.get_buffer(), "write", stream, 0, bytes([number]))
+            mapping.set_access(context.get_device(), Access.READ)
+            assert writing.wait() and buffer.read(stream, 0, 1).get_data() == bytes([number])
+    """)
