@@ -16,21 +16,24 @@ from support import HANDLE_KINDS, CudaGst, driver, live, open_descriptors
 
 Error = CudaGst.Error
 driver.standInFailNth.restype = ctypes.c_char_p
-# Freeing has nobody to tell. If it fails, or entering the context for it does, the safe thing is to leak.
-FREEING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuMemFreeAsync"
-# So is asking whether something can be freed yet, which is simply done again later.
-ASKING = "cuStream(IsCapturing|Query|Synchronize)|cuEvent(Query|Record)"
-# These get by without the answer.
-DISPENSABLE = {("CudaGst.is_available", "cuDeviceGetCount"), ("MemoryPool.import_buffer", "cuPointerGetAttributes")}
-# Each of these is the whole point of its function.
-ESSENTIAL = {
-    "Stream.is_capturing": "cuStreamIsCapturing",
-    "Stream.is_done": "cuStreamQuery",
-    "Stream.synchronize": "cuStreamSynchronize",
-    "Stream.synchronize_async": "cuEventQuery",
-    "Event.is_done": "cuEventQuery",
-    "Event.record": "cuEventRecord",
+# Putting the thread's context back has nobody to tell, and nor has entering it or asking a stream in order to free.
+HOUSEKEEPING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuStream(IsCapturing|Query)|cuMemFreeAsync"
+UPLOADS = "(Buffer|Tensor|Array).write(_async)?|Tensor.new_from_bytes|Frame.(new_from_sample|pull)"
+# What else may fail in silence, and where.
+DISPENSABLE = {
+    # Staging space is then given back later.
+    "cuEventRecord": UPLOADS,
+    "cuEventQuery": "Buffer.write_async",
+    # These wait for a stream that is idle already, so that a pool hears of its frees.
+    "cuStreamSynchronize": "Stream.new(_full)?|MemoryPool.import_buffer|Frame.new_from_(planes|tensor)",
+    "cuInit": "CudaGst.is_available",
+    "cuDeviceGetCount": "CudaGst.is_available",
+    "cuPointerGetAttributes": "MemoryPool.import_buffer",
 }
+# Each of these is the whole point of its function.
+ESSENTIAL = {"Stream.is_capturing": "cuStreamIsCapturing", "Stream.is_done": "cuStreamQuery"}
+# These free something. If that fails, or entering the context for it does, the safe thing is to leak.
+FREEING = "(Buffer|Tensor).read_async|MemoryPool.(alloc|import_buffer)"
 # A failure can use these calls' arguments up. A collective that cannot be watched aborts its communicator.
 CONSUMING = "Tensor.new_from_dlpack|ForeignTensor.to_tensor|Frame.pu(ll|sh)|Communicator.*"
 # When it cannot tell that its stream is idle, it makes one of the context's own, which is kept.
@@ -72,10 +75,10 @@ def try_once(function, folder, nth, code):
 def judge(function, code, failed, outcome, left, expected):
     if outcome.code is not None:
         assert outcome.code == code or failed in outcome.message, outcome
-    elif re.fullmatch(FREEING, failed):
+    elif re.fullmatch(FREEING, function.name) and re.fullmatch("cuCtx[GS]etCurrent|cuMemFreeAsync", failed):
         return
-    elif code != Error.OUT_OF_MEMORY and failed != "cuInit":
-        assert re.fullmatch(ASKING, failed) or (function.name, failed) in DISPENSABLE, f"{failed} failed in silence"
+    elif code != Error.OUT_OF_MEMORY and not re.fullmatch(HOUSEKEEPING, failed):
+        assert re.fullmatch(DISPENSABLE.get(failed, ""), function.name), f"{failed} failed in silence"
     allowed = CACHED.get(function.name, {})
     leaks = {
         kind: count - expected[kind] for kind, count in left.items() if count > expected[kind] + allowed.get(kind, 0)

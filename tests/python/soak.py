@@ -1,11 +1,12 @@
 """A seeded random program on eight threads, which hand buffers round and close each other's objects.
 
-The seed fixes each thread's choices, but not how the threads interleave.
+Seeds give different programs. One does not replay a run, which also depends on how the threads interleave.
 """
 
 import argparse
 import collections
 import contextlib
+import ctypes
 import faulthandler
 import itertools
 import random
@@ -24,8 +25,11 @@ from waiting import our_threads, spin
 THREADS, STEPS_IN_A_ROUND, MOST_CELLS = 8, 150, 24
 # A real driver's managed memory is kept out of stress tests.
 NEW = [new for kind, new in KINDS.items() if ON_STAND_IN or kind != "managed"]
-# How far each may rise above what it was after the first round. The library keeps a few events for later.
-SLACK = {"event": 4 * THREADS, "MiB on the GPU": 0 if ON_STAND_IN else 32, "MiB on the host": 128}
+# Caches fill in the first rounds.
+WARM_UP, LEAST_ROUNDS = 2, 5
+# How far each may rise after those. The library keeps a few events for later.
+SLACK = {"event": 4 * THREADS, "MiB on the GPU": 0 if ON_STAND_IN else 32, "MiB on the host": 64}
+M_MMAP_THRESHOLD = -3
 
 
 @dataclass
@@ -66,6 +70,8 @@ class Shared:
         self.cells, self.exposed, self.captures = collections.deque(), collections.deque(maxlen=16), Captures()
         self.ranks = optional(lambda: CudaGst.Communicator.new(self.context, CudaGst.Communicator.create_id(), 0, 1))
         self.has_vulkan = optional(Headless.vulkan_start)
+        possible = {"reduce_on_one_rank": self.ranks, "pass_through_vulkans_memory": self.has_vulkan}
+        self.steps = [step for step in STEPS if possible.get(step.__name__, True)]
 
 
 def optional(start):
@@ -83,7 +89,6 @@ class Worker:
             itertools.count(1),
             collections.Counter(),
         )
-        self.vulkan = None
         if shared.has_vulkan:
             self.theirs = memory, semaphore = Headless.Memory.new_buffer(SMALLEST, True), Headless.Semaphore.new(True)
             self.vulkan = memory.export_fd(), memory.get_size(), semaphore.export_fd()
@@ -113,7 +118,7 @@ class Worker:
         return cell
 
     def step(self):
-        cell, step = self.take_cell(), self.random.choice(STEPS)
+        cell, step = self.take_cell(), self.random.choice(self.shared.steps)
         try:
             step(self, cell)
             self.counts[step.__name__] += 1
@@ -143,7 +148,7 @@ class Worker:
         self.main_context.pop_thread_default()
 
 
-def check_and_clear(shared, workers):
+def check_and_clear(shared, workers, rounds):
     """Gives what is in use once everything has been dropped."""
     with CudaGst.Stream.new(shared.context) as stream:
         while shared.cells:
@@ -156,29 +161,36 @@ def check_and_clear(shared, workers):
     spin(lambda: not any(worker.main_context.iteration(False) for worker in workers) and not our_threads())
     free_memory(shared.context)
     used = {"MiB on the GPU": -free_memory(shared.context) // MIB, "descriptors": open_descriptors()}
-    if ON_STAND_IN:
-        return used | {kind: live(kind) for kind in HANDLE_KINDS}
-    # The stand-in itself never frees a handle.
     with open("/proc/self/status") as status:
-        return used | {"MiB on the host": next(int(line.split()[1]) >> 10 for line in status if "RssAnon" in line)}
+        used["MiB on the host"] = next(int(line.split()[1]) >> 10 for line in status if "RssAnon" in line)
+    if ON_STAND_IN:
+        # The stand-in itself never frees a handle.
+        used["MiB on the host"] -= 2 * rounds
+        used |= {kind: live(kind) for kind in HANDLE_KINDS}
+    return used
 
 
 def main(arguments=None):
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seconds", type=float, default=180, help="it runs at least three rounds")
+    parser.add_argument("--seconds", type=float, default=180, help="it runs at least five rounds")
     parser.add_argument("--seed", type=int, default=1)
+    # Otherwise glibc raises this, and each thread's arena keeps the large blocks that it has freed.
+    ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 64 << 10)
     options, shared = parser.parse_args(arguments), Shared()
     workers = [Worker(shared, f"{options.seed}-{index}") for index in range(THREADS)]
     end, first = time.monotonic() + options.seconds, None
-    for number in itertools.takewhile(lambda number: number < 3 or time.monotonic() < end, itertools.count()):
+    for number in itertools.takewhile(
+        lambda number: number < LEAST_ROUNDS or time.monotonic() < end, itertools.count()
+    ):
         faulthandler.dump_traceback_later(90, exit=True)
         with ThreadPoolExecutor(THREADS) as threads:
             list(threads.map(Worker.run_round, workers))
-        used = check_and_clear(shared, workers)
-        first = first or used
+        used = check_and_clear(shared, workers, number + 1)
+        first = used if number < WARM_UP else first
         grown = {name: count - first[name] for name, count in used.items() if count > first[name] + SLACK.get(name, 0)}
         assert not grown, f"by round {number + 1}, these have grown: {grown}"
     counts = sum((worker.counts for worker in workers), collections.Counter())
+    assert not (never := [step.__name__ for step in shared.steps if not counts[step.__name__]]), f"never done: {never}"
     print(f"{counts.total()} steps with the right data:", dict(counts.most_common()))
 
 

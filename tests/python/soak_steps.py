@@ -225,8 +225,6 @@ def map_a_frame(it, cell):
 
 @step(2)
 def pass_through_vulkans_memory(it, cell):
-    if not it.vulkan:
-        return
     (view, model), (memory_fd, size, semaphore_fd) = some_part(it, cell, SMALLEST), it.vulkan
     memory = it.expose(CudaGst.ExternalMemory.new_from_fd(it.context, MemoryType.OPAQUE_FD, memory_fd, size, True))
     kind = SemaphoreType.TIMELINE_SEMAPHORE_FD
@@ -240,10 +238,9 @@ def pass_through_vulkans_memory(it, cell):
 
 @step(2)
 def reduce_on_one_rank(it, cell):
-    if it.shared.ranks:
-        (tensor, model), values = some_picture(it, cell), it.noise(SMALLEST).reshape(SHAPE)
-        it.shared.ranks.all_reduce(it.stream, scratch_with(it, values), tensor, CudaGst.ReduceOp.SUM)
-        model[:] = values
+    (tensor, model), values = some_picture(it, cell), it.noise(SMALLEST).reshape(SHAPE)
+    it.shared.ranks.all_reduce(it.stream, scratch_with(it, values), tensor, CudaGst.ReduceOp.SUM)
+    model[:] = values
 
 
 @step(1)

@@ -94,7 +94,11 @@ def need_tools(*programs):
 def package(*options):
     need_tools("pkg-config")
     result = run(["pkg-config", *options, "cudagst-1.0"])
-    return result.stdout.split() if result.returncode == 0 else pytest.skip("pkg-config does not find cudagst-1.0")
+    if result.returncode != 0:
+        pytest.skip("pkg-config does not find cudagst-1.0")
+    if not Path(run(["pkg-config", "--variable=prefix", "cudagst-1.0"]).stdout.strip()).exists():
+        pytest.skip("this copy has been moved from where it was installed")
+    return result.stdout.split()
 
 
 def test_every_block_has_a_test():
@@ -452,8 +456,7 @@ def test_using_the_scripts_install(code, prefix, tmp_path):
 
 @block("installing.md", "--variable=typelibdir")
 def test_putting_our_typelib_first(code):
-    if not Path(*package("--variable=prefix")).exists():
-        pytest.skip("this copy has been moved from where it was installed")
+    package("--exists")
     script = code + """gjs -c 'print(imports.gi.CudaGst.get_version())'"""
     assert succeed(["sh", "-ec", script], GI_TYPELIB_PATH=None) == f"{CudaGst.get_version()}\n"
 

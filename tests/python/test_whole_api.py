@@ -2,7 +2,10 @@
 
 import re
 
+import pytest
 from support import ON_STAND_IN, isolated, on_stand_in
+
+on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it uses the stand-in driver and Mesa, and never the GPU")
 
 
 def assert_clean(output, least):
@@ -11,10 +14,12 @@ def assert_clean(output, least):
     assert int(count) >= least
 
 
+@on_stand_in_only
 def test_no_bad_argument_does_harm():
     assert_clean(on_stand_in("import bad_arguments; bad_arguments.main([])", timeout=600), 3000)
 
 
+@on_stand_in_only
 def test_each_driver_call_may_fail():
     assert_clean(on_stand_in("import driver_failures; driver_failures.main([])", timeout=600), 1800)
 
