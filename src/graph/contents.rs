@@ -1,5 +1,6 @@
 //! A graph's nodes, and all that they use.
 
+use std::collections::BTreeSet;
 use std::sync::{Arc, Mutex};
 
 use crate::driver::{self, Current, Executable};
@@ -27,8 +28,10 @@ pub(super) struct Contents {
     pub(super) needs: Vec<Need>,
     /// `None` after a change.
     pub(super) chores: Option<Chores>,
-    /// The streams that all its memory has been told of.
+    /// The streams that all its memory has been told of, apart from that of the `altered` nodes.
     pub(super) told: Vec<StreamId>,
+    /// The nodes that have been given other memory since the last launch.
+    pub(super) altered: BTreeSet<usize>,
 }
 
 pub(super) struct Node {
@@ -68,7 +71,7 @@ impl Need {
 
 impl Contents {
     pub(super) fn new(graph: driver::Graph, nodes: Vec<Node>, needs: Vec<Need>) -> Self {
-        Self { executable: None, graph, nodes, needs, chores: None, told: Vec::new() }
+        Self { executable: None, graph, nodes, needs, chores: None, told: Vec::new(), altered: BTreeSet::new() }
     }
 
     pub(super) fn all_needs(&self) -> Vec<Need> {
@@ -79,11 +82,22 @@ impl Contents {
     /// Only a stream's first launch goes through all the memory, which keeps the others' cost the same for any size.
     #[inline]
     pub(super) fn note_use(&mut self, stream: &StreamState) {
+        if !self.altered.is_empty() {
+            self.note_use_of_altered(stream);
+        }
         if !self.told.contains(&stream.id()) {
             self.all_needs().iter().flat_map(Need::memory).for_each(|(span, _)| span.note_use(stream));
             self.told.truncate(MOST_TOLD - 1);
             self.told.insert(0, stream.id());
         }
+    }
+
+    #[inline(never)]
+    fn note_use_of_altered(&mut self, stream: &StreamState) {
+        let plans = std::mem::take(&mut self.altered).into_iter().filter_map(|index| self.nodes[index].plan.as_ref());
+        let memory = plans.flat_map(|plan| plan.arguments()).filter_map(|bound| bound.memory());
+        memory.for_each(|(span, _)| span.note_use(stream));
+        self.told.retain(|known| *known == stream.id());
     }
 
     fn find_chores(&self) -> Chores {

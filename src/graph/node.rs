@@ -66,7 +66,7 @@ impl GraphNode {
         let core = node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?;
         let current = core.lease.driver.enter()?;
         let mut contents = core.contents.locked();
-        let Contents { graph, executable, nodes, chores, .. } = &mut *contents;
+        let Contents { graph, executable, nodes, chores, altered, .. } = &mut *contents;
         let plan = nodes[node.index].plan.as_mut();
         let plan =
             plan.ok_or_else(|| error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments"))?;
@@ -84,8 +84,8 @@ impl GraphNode {
         {
             *chores = None;
         }
-        if let Some((span, _)) = changed.arguments()[index as usize].memory() {
-            span.note_uses(&core.uses, &core.lease);
+        if changed.arguments()[index as usize].memory().is_some() {
+            altered.insert(node.index);
         }
         *plan = Arc::new(changed);
         // The old argument goes after these.

@@ -103,10 +103,11 @@ impl Grants {
         // Declared first, so that a last lease goes after the locks do.
         let mut users = Vec::new();
         let _alone = self.changing.locked();
+        let is_affected = |user: &&Lease| user.driver.device == device;
         if access.0 < self.get(device).0 {
             // An asynchronous call that has been accepted looks at the table again when it queues its work.
             users.extend(self.table.locked().users.iter().filter_map(WeakLease::upgrade));
-            users.iter().for_each(|user: &Lease| user.wait_for_backlogs());
+            users.iter().filter(is_affected).for_each(|user| user.wait_for_backlogs());
         }
         let known = users.len();
         let mut table = self.table.locked();
@@ -116,7 +117,7 @@ impl Grants {
             users.extend(table.users.iter().filter_map(WeakLease::upgrade));
         }
         drop(table);
-        let mut affected = users[known..].iter().filter(|user| user.driver.device == device);
+        let mut affected = users[known..].iter().filter(is_affected);
         let outcome = affected.try_for_each(|user| user.wait()).and_then(|()| apply());
         self.table.locked().set(device, if outcome.is_ok() { access } else { before });
         outcome

@@ -93,10 +93,11 @@ pub(crate) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)>
 fn strided_kernel(stream: &StreamState, patience: Duration) -> Result<Option<&'static StridedKernel>> {
     let (lease, start) = (&stream.lease, Instant::now());
     let loaded = &Heap::of(lease)?.strided_kernel;
+    let load = || lease.driver.enter().and_then(|current| current.beside_captures(|| StridedKernel::load(&current)));
     while loaded.get().is_none() {
         lease.sweep();
-        let current = lease.driver.enter()?;
-        if let Some(kernel) = lease.if_idle(|| current.beside_captures(|| StridedKernel::load(&current))) {
+        lease.driver.check_usable()?;
+        if let Some(kernel) = lease.if_idle(load) {
             // If another thread was first, this one's is dropped.
             let _ = loaded.set(WhenIdle::new(lease, kernel.doing("loading the kernel for strided copies")?));
         } else if start.elapsed() < patience {

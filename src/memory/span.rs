@@ -132,11 +132,6 @@ impl Span {
         self.allocation.uses.note(self.lease(), stream);
     }
 
-    /// For a graph that takes it up, whose later launches on those streams will not say so. They are in `lease`'s context.
-    pub(crate) fn note_uses(&self, launches: &Uses, lease: &Lease) {
-        self.allocation.uses.inherit(self.lease(), launches, lease);
-    }
-
     #[inline(always)]
     pub(crate) fn admits(&self, user: &Lease, writes: bool) -> std::result::Result<(), Denial> {
         match self.allocation.reach.access(self.lease(), user) {

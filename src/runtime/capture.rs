@@ -126,7 +126,9 @@ impl StreamState {
         all.push(Arc::new(Capture { id, origin: self.id(), for_graph, forks, events }));
         captures.any.store(true, Relaxed);
         drop(all);
-        let undone = (!is_alone()).then(|| (stream.end_capture(current), captures.remove(self.id())));
+        // In this order: an asynchronous call is in the backlog before it lets go of the stream.
+        let is_undisturbed = is_alone() && self.open.timeline.backlog.is_empty();
+        let undone = (!is_undisturbed).then(|| (stream.end_capture(current), captures.remove(self.id())));
         drop((queue, stale));
         Ok(undone.is_none())
     }

@@ -75,13 +75,7 @@ impl Uses {
         }
     }
 
-    /// Notes the streams that `user`, which is in the context of `lease`, has been used on.
-    pub(crate) fn inherit(&self, own: &Lease, user: &Self, lease: &Lease) {
-        let timelines = user.timelines.locked().clone();
-        timelines.iter().for_each(|timeline| self.add(own, lease, timeline));
-    }
-
-    /// Like `inherit`, for the streams of the resource's own context alone.
+    /// Notes the streams of the resource's own context that `user` has been used on.
     pub(crate) fn inherit_within(&self, own: &Lease, user: &Self) {
         user.select(|timeline| timeline.home.is(own)).iter().for_each(|timeline| self.add(own, own, timeline));
     }

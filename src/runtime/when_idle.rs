@@ -65,16 +65,23 @@ impl Home {
             self.if_idle(|| waiting.clear());
             self.idle.awaiting.locked().append(&mut waiting);
         }
+        self.drop_afterwards();
+    }
+
+    fn drop_afterwards(&self) {
         let _afterwards = std::mem::take(&mut *self.idle.afterwards.locked());
     }
 
-    /// Runs `work`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait.
+    /// Runs `work`, which waits for every stream, if all of ours are idle. Like `sweep_deeply`, it may wait and call back.
     pub(crate) fn if_idle<T>(&self, work: impl FnOnce() -> T) -> Option<T> {
         let current = self.driver.enter().ok()?;
         let timelines = self.timelines(|_| true);
         // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
         let gates: Option<Vec<_>> =
             current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
-        gates.as_ref().map(|_| work())
+        let outcome = gates.as_ref().map(|_| work());
+        drop((gates, current));
+        self.drop_afterwards();
+        outcome
     }
 }

@@ -310,7 +310,7 @@ def test_an_executable_that_cannot_be_updated_is_made_again():
     assert on_stand_in(script) == "2\n"
 
 
-@pytest.mark.parametrize("change", ["none", "a new node", "a new argument"])
+@pytest.mark.parametrize("change", ["none", "a new node", "a new argument", "a new argument, used elsewhere first"])
 def test_an_export_follows_a_launch(context, stream, change):
     kernel = kernel_from(context, "__global__ void k(char *x) {}", "k")
     runner, consumer, graph = CudaGst.Stream.new(context), CudaGst.Stream.new(context), CudaGst.Graph.new(context)
@@ -320,6 +320,8 @@ def test_an_export_follows_a_launch(context, stream, change):
     if change != "none":
         graph.launch(runner)
         assert graph.add_fill([], buffer, 7) if change == "a new node" else node.set_arg(0, buffer)
+    if change.endswith("elsewhere first"):
+        assert graph.launch(stream) and stream.synchronize()
     assert graph.prepare() and runner.synchronize()
     with held(runner):
         graph.launch(runner)

@@ -130,6 +130,19 @@ def test_a_call_that_is_under_way_stays_out_of_a_capture(work):
     """)
 
 
+def test_an_asynchronous_call_that_is_under_way_stays_out_of_a_capture():
+    check("""
+        stream = Stream.new(context)
+        buffer = Buffer.new(stream, 8)
+        driver.standInDelay(b"cuStreamBeginCapture_v2", 400)
+        beginning = started(stream.begin_capture)
+        calls = Call(stream, "synchronize"), Call(buffer, "write", stream, 0, b"late")
+        beginning.join()
+        assert all(call.wait() for call in calls) and stream.end_capture().list_nodes() == []
+        assert buffer.read(stream, 0, 4).get_data() == b"late"
+    """)
+
+
 def test_a_capture_is_refused_while_another_thread_stays_in_a_call():
     check("""
         stream = Stream.new(context)
@@ -186,6 +199,47 @@ def test_a_shared_stream_that_is_closed_during_a_trim_keeps_its_memory():
             assert released == []
         trimming.join()
         assert context.synchronize() and sorted(released) == ["buffer", "stream"]
+    """)
+
+
+def test_a_shared_stream_that_is_closed_while_cached_memory_is_freed_is_given_back():
+    check("""
+        released = []
+        theirs = Stream.new_wrapped(context, raw_stream(), lambda *_: released.append("stream"))
+        Buffer.new_pinned(context, 8).close()
+        driver.standInDelay(b"cuMemFreeHost", 1000)
+        trimming = started(context.trim)
+        theirs.close()
+        trimming.join()
+        assert released == ["stream"]
+    """)
+
+
+def test_a_graph_keeps_a_new_argument_though_its_first_launch_was_refused():
+    check("""
+        stream, memory = Stream.new(context), CudaGst.PhysicalMemory.new(context, 2 * MIB, 0)
+        mapping = CudaGst.Reservation.new(context, 2 * MIB, 0).map(0, memory, Access.READWRITE)
+        kernel, graph = kernel_from(context, "__global__ void k(char *) {}", "k"), CudaGst.Graph.new(context)
+        node = graph.add_kernel([], kernel, ONE, [mapping.get_buffer()])
+        mapping.set_access(context.get_device(), Access.READ)
+        with fails("INVALID_VALUE", "the graph uses"):
+            graph.launch(stream)
+        fresh = Buffer.new(home := Stream.new(context), 8)
+        address = fresh.get_address()
+        assert home.synchronize() and node.set_arg(0, fresh) and graph.prepare()
+        with held(stream):
+            graph.launch(stream)
+            close(fresh, graph)
+            assert Buffer.new(home, 8).get_address() != address
+    """)
+
+
+def test_a_new_argument_is_not_tied_to_the_streams_of_earlier_launches():
+    check("""
+        earlier, home, graph = Stream.new(context), Stream.new(context), CudaGst.Graph.new(context)
+        node = graph.add_kernel([], kernel_from(context, "__global__ void k(char *) {}", "k"), ONE, [None])
+        assert graph.launch(earlier) and earlier.synchronize() and node.set_arg(0, buffer := Buffer.new(home, 8))
+        assert earlier.begin_capture() and buffer.precede_handle(raw_stream()) and earlier.end_capture()
     """)
 
 
