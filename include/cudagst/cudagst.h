@@ -5493,7 +5493,7 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  *
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
- * It waits up to a second for other threads' calls on the stream.
+ * It waits for earlier asynchronous calls to be queued, and up to a second for other threads' calls on the stream.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */

@@ -155,7 +155,6 @@ impl Link {
         streams.dedup_by_key(|stream| stream.id());
         let mut marks = Vec::new();
         for stream in &streams {
-            stream.check_not_capturing(&current)?;
             stream.wait_for_backlog();
             marks.push([self.event(&current)?, self.event(&current)?]);
         }
@@ -168,6 +167,8 @@ impl Link {
             Ok(watch.pending.len() < MOST_PENDING)
         })?;
         let locked: Vec<_> = streams.iter().map(|stream| stream.lock_ahead_of_backlog()).collect();
+        // Only now: the start of a capture does not know of a group's calls, but it does need the gate.
+        streams.iter().try_for_each(|stream| stream.check_not_capturing(&current))?;
         let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].1;
         let calls = operations.iter().map(|operation| operation.call(raw(operation))).collect::<Result<Vec<_>>>()?;
         let record = |side: usize| {

@@ -2,7 +2,7 @@
 
 use std::ptr::{null, null_mut};
 
-use cudarc::driver::sys::CUstreamCaptureMode;
+use cudarc::driver::sys::{CUstreamCaptureMode, CUstreamCaptureStatus};
 
 use super::{Current, Graph, Node, Stream, library};
 use crate::types::Result;
@@ -16,6 +16,7 @@ pub(crate) fn stay_beside_captures() {
 
 pub(crate) struct CaptureInfo {
     pub(crate) id: u64,
+    pub(crate) is_intact: bool,
     /// The node of the work that was queued last, if that was a single one.
     pub(crate) latest: Option<Node>,
 }
@@ -50,7 +51,12 @@ impl Stream {
                 &mut nodes,
                 &mut count,
             ))?;
-            Ok((status != 0).then(|| CaptureInfo { id, latest: (count == 1).then(|| Node(*nodes as usize)) }))
+            let is_intact = status == CUstreamCaptureStatus::CU_STREAM_CAPTURE_STATUS_ACTIVE as u32;
+            Ok((status != 0).then(|| CaptureInfo {
+                id,
+                is_intact,
+                latest: (count == 1).then(|| Node(*nodes as usize)),
+            }))
         }
     }
 }

@@ -82,6 +82,8 @@ impl ResourceState {
         driver::check_gl_context()?;
         loan.end(stream, || {
             let queue = stream.enter()?;
+            // One may have begun while a close was waiting for other calls.
+            stream.check_not_capturing(&queue.current)?;
             self.registration.resource.unmap(&queue.current, queue.stream)
         })?;
         self.registration.is_mapped.store(false, Relaxed);

@@ -128,9 +128,11 @@ impl StreamState {
         drop(all);
         // In this order: an asynchronous call is in the backlog before it lets go of the stream.
         let is_undisturbed = is_alone() && self.open.timeline.backlog.is_empty();
-        let undone = (!is_undisturbed).then(|| (stream.end_capture(current), captures.remove(self.id())));
+        // A query that has come and gone meanwhile has broken it.
+        let stands = stream.capture_info(current).map(|info| is_undisturbed && info.is_some_and(|info| info.is_intact));
+        let _undone = (!matches!(stands, Ok(true))).then(|| (stream.end_capture(current), captures.remove(self.id())));
         drop((queue, stale));
-        Ok(undone.is_none())
+        stands
     }
 
     pub(crate) fn end_capture(&self) -> Result<(driver::Graph, Vec<Captured>)> {

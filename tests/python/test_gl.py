@@ -421,6 +421,27 @@ def test_a_resource_whose_gl_context_is_gone():
     assert isolated(script) == "{4}\n" * 3
 
 
+def test_a_close_does_not_unmap_in_a_capture_that_begins_meanwhile():
+    script = """
+        import time
+        from support import driver
+        from test_gl import *
+        start(Headless.gl_start, True)
+        context = CudaGst.Context.get_default()
+        stream, other, (_, resource) = CudaGst.Stream.new(context), CudaGst.Stream.new(context), new_buffer(context)
+        resource.map(stream, Map.NONE)
+        driver.standInDelay(b"cuStreamSynchronize", 800)
+        threading.Thread(target=read, args=(resource.get_buffer(), other)).start()
+        time.sleep(0.2)
+        threading.Timer(0.2, stream.begin_capture).start()
+        resource.close()
+        print(stream.end_capture().list_nodes())
+    """
+    if not ON_STAND_IN:
+        pytest.skip("only the stand-in driver can delay a call, and it needs Mesa")
+    assert on_stand_in(script) == "[]\n"
+
+
 def test_frames_leave_nothing_behind():
     script = """
         from test_gl import *

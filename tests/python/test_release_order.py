@@ -143,6 +143,33 @@ def test_an_asynchronous_call_that_is_under_way_stays_out_of_a_capture():
     """)
 
 
+def test_a_capture_that_is_broken_as_it_starts_is_begun_again():
+    check("""
+        stream = Stream.new(context)
+        buffer = Buffer.new(stream, 8)
+        driver.standInDelay(b"cuStreamGetCaptureInfo_v2", 400)
+        beginning = started(stream.begin_capture)
+        with current(context):
+            assert driver.cuGraphLaunch(None, c_void_p(stream.get_handle())) == CudaGst.Error.STREAM_CAPTURE_UNSUPPORTED
+        beginning.join()
+        assert buffer.fill(stream, 1) and len(stream.end_capture().list_nodes()) == 1
+    """)
+
+
+def test_a_group_of_collectives_stays_out_of_a_capture_that_begins_as_it_ends():
+    check("""
+        from ranks import Communicator, Op
+        stream, alone = Stream.new(context), Communicator.new(context, Communicator.create_id(), 0, 1)
+        tensor = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [4])
+        assert alone.begin_group() and alone.all_reduce(stream, tensor, tensor, Op.SUM)
+        driver.standInDelay(b"cuEventCreate", 600)
+        threading.Timer(0.2, stream.begin_capture).start()
+        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+            alone.end_group()
+        assert stream.end_capture().list_nodes() == [] and alone.check()
+    """)
+
+
 def test_a_capture_is_refused_while_another_thread_stays_in_a_call():
     check("""
         stream = Stream.new(context)

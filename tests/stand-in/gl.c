@@ -157,7 +157,9 @@ cuGraphicsUnmapResources (guint count, Resource **resources, CUstream stream)
   ENTER_CONTEXT;
   Resource *resource = usable (*resources);
   CHECK (resource->mapped, NOT_MAPPED);
-  stream_wait (stream_for_work (stream));
+  stream = stream_for_work (stream);
+  REQUIRE (!stream->capture);
+  stream_wait (stream);
   exchange (resource, TRUE);
   handle_destroy (g_steal_pointer (&resource->image));
   block_free (g_steal_pointer (&resource->mapped));

@@ -177,11 +177,17 @@ cuStreamEndCapture (CUstream stream, Graph **graph)
   return CUDA_SUCCESS;
 }
 
+static int
+capture_status (CUstream stream)
+{
+  return !stream->capture ? 0 : stream->capture->broken ? 2 : 1;
+}
+
 CUresult
 cuStreamIsCapturing (CUstream stream, int *status)
 {
   ENTER_CONTEXT;
-  *status = stream_resolve (stream)->capture != NULL;
+  *status = capture_status (stream_resolve (stream));
   return CUDA_SUCCESS;
 }
 
@@ -190,7 +196,7 @@ cuStreamGetCaptureInfo_v2 (CUstream stream, int *status, guint64 *id, Graph **gr
 {
   ENTER_CONTEXT;
   stream = stream_resolve (stream);
-  if ((*status = stream->capture != NULL))
+  if ((*status = capture_status (stream)))
     {
       *id = (guintptr) stream->capture;
       *nodes = stream->tips->pdata;
