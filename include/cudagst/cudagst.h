@@ -950,7 +950,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphNode, g_object_unref)
  * An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
  *
  * Making it and those two calls need an OpenGL context to be current. Its views can be used on any thread.
- * Where there is such a context, `close()` unmaps it too.
+ * Where there is such a context, `close()` unmaps it too, unless a stream that used it is being captured.
  */
 typedef struct _CudaGstGraphicsResource CudaGstGraphicsResource;
 GType cuda_gst_graphics_resource_get_type (void);
@@ -5493,7 +5493,8 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  *
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
- * It waits for earlier asynchronous calls to be queued, and up to a second for other threads' calls on the stream.
+ * It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
+ * the stream, and for any `Context.synchronize()`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */

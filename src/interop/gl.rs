@@ -17,7 +17,7 @@ class! {
     /// An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
     ///
     /// Making it and those two calls need an OpenGL context to be current. Its views can be used on any thread.
-    /// Where there is such a context, `close()` unmaps it too.
+    /// Where there is such a context, `close()` unmaps it too, unless a stream that used it is being captured.
     #[extends(Resource)]
     pub struct GraphicsResource(ResourceState);
 }

@@ -8,10 +8,10 @@ use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::{Home, StreamId, StreamState};
-use crate::driver;
-use crate::types::{ErrorCode, Locking, Result, bail, ensure, error};
+use crate::driver::{self, Current};
+use crate::types::{Error, ErrorCode, Locking, Result, bail, ensure, error};
 
-/// How long the start of a capture waits for other threads' calls on its stream.
+/// How long the start of a capture waits for other threads' calls.
 const PATIENCE: Duration = Duration::from_secs(1);
 
 /// For the layers above, which this one knows nothing of.
@@ -31,9 +31,40 @@ pub(super) struct Captures {
     all: Mutex<Vec<Arc<Capture>>>,
     /// Spares a launch the lock.
     any: AtomicBool,
+    /// How many threads are waiting for the whole context, which would break a capture.
+    ///
+    /// It is locked, after the stream's gate, for as long as a new capture may yet be undone.
+    start: Mutex<usize>,
+}
+
+/// No capture begins while it lives.
+pub(super) struct NoCaptures<'a>(&'a Captures);
+
+impl Drop for NoCaptures<'_> {
+    fn drop(&mut self) {
+        *self.0.start.locked() -= 1;
+    }
+}
+
+pub(super) fn legacy_would_break_capture() -> Error {
+    error!(
+        STREAM_CAPTURE_IMPLICIT,
+        "work on the legacy default stream would break the capture of a stream that is not NON_BLOCKING"
+    )
 }
 
 impl Captures {
+    pub(super) fn keep_out(&self) -> Result<NoCaptures<'_>> {
+        let mut context_waits = self.start.locked();
+        ensure!(
+            !self.any.load(Relaxed),
+            STREAM_CAPTURE_UNSUPPORTED,
+            "a stream is being captured, and waiting for the whole context would break that"
+        );
+        *context_waits += 1;
+        Ok(NoCaptures(self))
+    }
+
     fn remove(&self, origin: StreamId) -> Option<Arc<Capture>> {
         let mut all = self.all.locked();
         let removed = all.extract_if(.., |capture| capture.origin == origin).last();
@@ -69,6 +100,15 @@ impl Home {
 }
 
 impl StreamState {
+    /// A capture that is undone as it starts does not count, or its stream's work would run without its waits.
+    pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
+        if !self.open.stream.is_capturing(current)? {
+            return Ok(false);
+        }
+        let _settled = self.lease.captures.start.locked();
+        self.open.stream.is_capturing(current)
+    }
+
     /// The capture of ours that work on the stream would go into.
     #[inline(always)]
     pub(crate) fn capture(&self) -> Result<Option<Arc<Capture>>> {
@@ -77,15 +117,20 @@ impl StreamState {
 
     #[cold]
     fn find_capture(&self) -> Result<Option<Arc<Capture>>> {
-        let info =
-            self.open.stream.capture_info(&self.lease.driver.enter()?).map_err(|failure| match failure.code() {
-                ErrorCode::STREAM_CAPTURE_IMPLICIT => error!(
-                    STREAM_CAPTURE_IMPLICIT,
-                    "work on the legacy default stream would break the capture of a stream that is not NON_BLOCKING"
-                ),
+        let current = self.lease.driver.enter()?;
+        let ask = || {
+            self.open.stream.capture_info(&current).map_err(|failure| match failure.code() {
+                ErrorCode::STREAM_CAPTURE_IMPLICIT => legacy_would_break_capture(),
                 _ => failure,
-            })?;
-        let found = info.and_then(|info| self.lease.captures.all.locked().iter().find(|it| it.id == info.id).cloned());
+            })
+        };
+        // First without the lock, since the driver may block a question about a stream that is full.
+        if ask()?.is_none() {
+            return Ok(None);
+        }
+        let _settled = self.lease.captures.start.locked();
+        let found =
+            ask()?.and_then(|info| self.lease.captures.all.locked().iter().find(|it| it.id == info.id).cloned());
         if let Some(capture) = found.as_ref().filter(|capture| capture.origin != self.id()) {
             let mut forks = capture.forks.locked();
             if forks.iter().all(|fork| fork.id() != self.id()) {
@@ -98,14 +143,16 @@ impl StreamState {
     /// A call that is under way may have found no capture, and would put work into this one that nothing keeps.
     /// So it begins only at a moment when `is_alone` finds none.
     pub(crate) fn begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<()> {
+        self.lease.driver.check_usable()?;
+        self.wait_for_backlog();
         let start = Instant::now();
         while !(is_alone() && self.try_to_begin_capture(&is_alone)?) {
             self.lease.driver.check_usable()?;
-            ensure!(
-                start.elapsed() < PATIENCE,
-                ILLEGAL_STATE,
-                "another call is using the stream; capture on one that no other thread has"
-            );
+            if start.elapsed() >= PATIENCE {
+                let context_waits = *self.lease.captures.start.locked();
+                ensure!(context_waits == 0, ILLEGAL_STATE, "another thread is waiting for the whole context");
+                bail!(ILLEGAL_STATE, "another call is using the stream; capture on one that no other thread has");
+            }
             std::thread::sleep(Duration::from_micros(50));
         }
         Ok(())
@@ -116,6 +163,10 @@ impl StreamState {
         let (current, stream) = (&queue.current, queue.stream);
         ensure!(!stream.is_legacy(), STREAM_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured");
         ensure!(!stream.is_capturing(current)?, ILLEGAL_STATE, "the stream is being captured already");
+        let context_waits = captures.start.locked();
+        if *context_waits > 0 {
+            return Ok(false);
+        }
         stream.begin_capture(current)?;
         let info = stream.capture_info(current).inspect_err(|_| drop(stream.end_capture(current)))?;
         let id = info.ok_or_else(|| error!(ILLEGAL_STATE, "another library ended the capture at once"))?.id;
@@ -131,7 +182,7 @@ impl StreamState {
         // A query that has come and gone meanwhile has broken it.
         let stands = stream.capture_info(current).map(|info| is_undisturbed && info.is_some_and(|info| info.is_intact));
         let _undone = (!matches!(stands, Ok(true))).then(|| (stream.end_capture(current), captures.remove(self.id())));
-        drop((queue, stale));
+        drop((context_waits, queue, stale));
         stands
     }
 

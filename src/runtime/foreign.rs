@@ -2,6 +2,7 @@
 
 use std::sync::OnceLock;
 
+use super::capture::legacy_would_break_capture;
 use super::{Home, Lease, SideStream, Stream, StreamState, Uses};
 use crate::driver::{self, Current};
 use crate::ffi::Class;
@@ -56,7 +57,7 @@ impl StreamState {
         let (current, other) = (&current, &driver::Stream::foreign(&current, handle)?);
         // A graph runs later, and what it must follow then is for the caller to say.
         if self.is_capturing(current)? {
-            return Ok(());
+            return if self.open.stream.is_legacy() { Err(legacy_would_break_capture()) } else { Ok(()) };
         }
         check_not_capturing(current, other)?;
         self.lease.with_relay(current, |event| {

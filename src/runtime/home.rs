@@ -143,11 +143,7 @@ impl Home {
     /// Waits for all work in the context, and releases nothing.
     pub(crate) fn wait(&self) -> Result<()> {
         self.driver.check_usable()?;
-        ensure!(
-            !self.has_captures(),
-            STREAM_CAPTURE_UNSUPPORTED,
-            "a stream is being captured, and waiting for the whole context would break that"
-        );
+        let _no_captures = self.captures.keep_out()?;
         self.wait_for_backlogs();
         self.driver.enter()?.synchronize()
     }

@@ -90,10 +90,6 @@ impl StreamState {
         self.open.timeline.is_idle()
     }
 
-    pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
-        self.open.stream.is_capturing(current)
-    }
-
     pub(crate) fn id(&self) -> StreamId {
         self.open.timeline.id
     }

@@ -40,7 +40,7 @@ class Cell:
 
 
 class Captures:
-    """Waiting for a whole context breaks its captures, so a program must keep the two apart."""
+    """Keeps captures apart from the calls that they would have refused, such as a wait for the whole context."""
 
     def __init__(self):
         self.count, self.changed = 0, threading.Condition()

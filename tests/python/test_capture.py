@@ -205,3 +205,13 @@ def test_a_stream_that_another_library_brought_in_has_its_memory_kept(context, s
     free_memory(context)
     np.frombuffer(Buffer.new_pinned(context, MIB), "u1")[:] = 0xEE
     assert graph.launch(stream) and read(result, stream) == b"\1" * MIB
+
+
+def test_the_legacy_stream_refuses_a_wait_while_a_blocking_stream_is_captured(context, stream):
+    legacy = Stream.new_wrapped(context, 0)
+    with Stream.new_full(context, 0, 0) as blocking:
+        blocking.begin_capture()
+        with fails("STREAM_CAPTURE_IMPLICIT", "legacy default stream", "NON_BLOCKING"):
+            legacy.wait_handle(stream.get_handle())
+        assert blocking.end_capture().list_nodes() == []
+    assert legacy.wait_handle(stream.get_handle())

@@ -156,6 +156,55 @@ def test_a_capture_that_is_broken_as_it_starts_is_begun_again():
     """)
 
 
+def test_a_capture_that_is_undone_as_it_starts_loses_no_wait_for_another_library():
+    check("""
+        stream, producer = Stream.new(context), Stream.new(context)
+        with held(producer):
+            driver.standInDelay(b"cuStreamGetCaptureInfo_v2", 400)
+            beginning = started(stream.begin_capture)
+            assert stream.wait_handle(producer.get_handle())
+            beginning.join()
+            assert stream.end_capture().list_nodes() == [] and not stream.is_done()
+    """)
+
+
+def test_the_wait_for_asynchronous_calls_does_not_use_up_a_captures_patience():
+    check("""
+        stream = Stream.new(context)
+        buffer = Buffer.new(stream, 8)
+        driver.standInDelay(b"cuMemcpyAsync", 1500)
+        writing = Call(buffer, "write", stream, 0, b"slow")
+        time.sleep(0.2)
+        driver.standInDelay(b"cuStreamSynchronize", 100)
+        threading.Timer(0.2, stream.synchronize).start()
+        assert stream.begin_capture() and writing.wait() and stream.end_capture().list_nodes() == []
+    """)
+
+
+def test_a_capture_begins_after_a_wait_for_the_context_that_is_under_way():
+    check("""
+        stream, outcomes = Stream.new(context), []
+        buffer = Buffer.new(stream, 8)
+        driver.standInDelay(b"cuCtxSynchronize", 500)
+        waiting = started(lambda: outcomes.append(context.synchronize()))
+        assert stream.begin_capture() and buffer.fill(stream, 1)
+        waiting.join()
+        assert outcomes == [True] and len(stream.end_capture().list_nodes()) == 1
+    """)
+
+
+def test_a_capture_is_refused_while_another_thread_goes_on_waiting_for_the_context():
+    check("""
+        stream, other = Stream.new(context), Stream.new(context)
+        with held(other):
+            waiting = started(context.synchronize)
+            with fails("ILLEGAL_STATE", "waiting for the whole context"):
+                stream.begin_capture()
+        waiting.join()
+        assert stream.begin_capture() and stream.end_capture()
+    """)
+
+
 def test_a_group_of_collectives_stays_out_of_a_capture_that_begins_as_it_ends():
     check("""
         from ranks import Communicator, Op

@@ -183,11 +183,24 @@ capture_status (CUstream stream)
   return !stream->capture ? 0 : stream->capture->broken ? 2 : 1;
 }
 
+/* Work on the legacy stream follows every blocking stream, so it cannot be used while one of those is captured. */
+static CUresult
+refuse_legacy_beside_captures (CUstream stream)
+{
+  for (GList *capture = captures; capture && stream == current ()->legacy; capture = capture->next)
+    for (GList *link = ((Capture *) capture->data)->streams; link; link = link->next)
+      CHECK (((CUstream) link->data)->flags != 0 || ((Handle *) link->data)->context != current (),
+             STREAM_CAPTURE_IMPLICIT);
+  return CUDA_SUCCESS;
+}
+
 CUresult
 cuStreamIsCapturing (CUstream stream, int *status)
 {
   ENTER_CONTEXT;
-  *status = capture_status (stream_resolve (stream));
+  stream = stream_resolve (stream);
+  TRY (refuse_legacy_beside_captures (stream));
+  *status = capture_status (stream);
   return CUDA_SUCCESS;
 }
 
@@ -196,6 +209,7 @@ cuStreamGetCaptureInfo_v2 (CUstream stream, int *status, guint64 *id, Graph **gr
 {
   ENTER_CONTEXT;
   stream = stream_resolve (stream);
+  TRY (refuse_legacy_beside_captures (stream));
   if ((*status = capture_status (stream)))
     {
       *id = (guintptr) stream->capture;
