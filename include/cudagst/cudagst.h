@@ -5494,7 +5494,7 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
  * It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
- * the stream, and for any `Context.synchronize()`.
+ * the stream, and for those that wait for the whole context.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5691,7 +5691,8 @@ gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, G
  *
  * Makes later work on the stream wait for the work that another library's `CUstream` has now.
  *
- * 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
+ * 0 and 1 are the legacy default stream, and 2 is this thread's own.
+ * On a stream that is being captured it does nothing.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */

@@ -24,7 +24,6 @@ pub(crate) struct CaptureInfo {
 impl Stream {
     /// In the stricter modes, another thread's allocation or query would break the capture.
     pub(crate) fn begin_capture(&self, current: &Current) -> Result<()> {
-        current.destroy_discarded();
         let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the stream is alive.
         current.check(unsafe { current.cuda.cuStreamBeginCapture_v2(self.raw(), mode) })

@@ -16,7 +16,7 @@ impl Stream {
     /// Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
     /// before the end. A call that a graph could not repeat is refused, and the capture goes on.
     /// It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
-    /// the stream, and for any `Context.synchronize()`.
+    /// the stream, and for those that wait for the whole context.
     pub fn begin_capture(&self) -> Result<()> {
         let stream = self.state()?;
         stream.begin_capture(|| stream.is_alone())

@@ -9,6 +9,7 @@ use crate::memory::{MemoryUse, Span};
 use crate::runtime::{Holdable, Lease, LentEvent, StreamId, StreamState, Uses};
 use crate::types::{Doing, GraphNodeType, Result};
 
+/// Keeps `told` short when streams come and go. One that falls out is only told of again.
 const MOST_TOLD: usize = 64;
 
 pub(super) struct Core {

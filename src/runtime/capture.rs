@@ -65,11 +65,15 @@ impl Captures {
         Ok(NoCaptures(self))
     }
 
-    fn remove(&self, origin: StreamId) -> Option<Arc<Capture>> {
+    fn begun_on(&self, origin: StreamId) -> Option<Arc<Capture>> {
+        self.all.locked().iter().find(|capture| capture.origin == origin).cloned()
+    }
+
+    /// Only once the driver has ended the capture, or a wait for the whole context could break it.
+    fn remove(&self, capture: &Arc<Capture>) {
         let mut all = self.all.locked();
-        let removed = all.extract_if(.., |capture| capture.origin == origin).last();
+        all.retain(|other| !Arc::ptr_eq(other, capture));
         self.any.store(!all.is_empty(), Relaxed);
-        removed
     }
 }
 
@@ -92,9 +96,10 @@ impl Home {
     /// For a stream that is closed before its capture has ended.
     pub(super) fn abandon_capture(&self, origin: StreamId, stream: &driver::Stream) {
         if self.has_captures()
-            && let Some(_capture) = self.captures.remove(origin)
+            && let Some(capture) = self.captures.begun_on(origin)
         {
             let _ = self.driver.enter().and_then(|current| stream.end_capture(&current));
+            self.captures.remove(&capture);
         }
     }
 }
@@ -143,7 +148,8 @@ impl StreamState {
     /// A call that is under way may have found no capture, and would put work into this one that nothing keeps.
     /// So it begins only at a moment when `is_alone` finds none.
     pub(crate) fn begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<()> {
-        self.lease.driver.check_usable()?;
+        // Both may take long, so they come before any lock and use up no patience.
+        self.lease.driver.enter()?.destroy_discarded();
         self.wait_for_backlog();
         let start = Instant::now();
         while !(is_alone() && self.try_to_begin_capture(&is_alone)?) {
@@ -172,23 +178,27 @@ impl StreamState {
         let id = info.ok_or_else(|| error!(ILLEGAL_STATE, "another library ended the capture at once"))?.id;
         let (for_graph, forks, events) = Default::default();
         // Another library may have ended an earlier one.
-        let stale = captures.remove(self.id());
+        let stale = captures.begun_on(self.id()).inspect(|stale| captures.remove(stale));
+        let capture = Arc::new(Capture { id, origin: self.id(), for_graph, forks, events });
         let mut all = captures.all.locked();
-        all.push(Arc::new(Capture { id, origin: self.id(), for_graph, forks, events }));
+        all.push(capture.clone());
         captures.any.store(true, Relaxed);
         drop(all);
         // In this order: an asynchronous call is in the backlog before it lets go of the stream.
         let is_undisturbed = is_alone() && self.open.timeline.backlog.is_empty();
         // A query that has come and gone meanwhile has broken it.
         let stands = stream.capture_info(current).map(|info| is_undisturbed && info.is_some_and(|info| info.is_intact));
-        let _undone = (!matches!(stands, Ok(true))).then(|| (stream.end_capture(current), captures.remove(self.id())));
+        if !matches!(stands, Ok(true)) {
+            let _ = stream.end_capture(current);
+            captures.remove(&capture);
+        }
         drop((context_waits, queue, stale));
         stands
     }
 
     pub(crate) fn end_capture(&self) -> Result<(driver::Graph, Vec<Captured>)> {
         let queue = self.enter()?;
-        let Some(capture) = self.lease.captures.remove(self.id()) else {
+        let Some(capture) = self.lease.captures.begun_on(self.id()) else {
             ensure!(
                 !queue.stream.is_capturing(&queue.current)?,
                 STREAM_CAPTURE_UNMATCHED,
@@ -197,6 +207,7 @@ impl StreamState {
             bail!(ILLEGAL_STATE, "the stream is not being captured; call begin_capture() first");
         };
         let graph = queue.stream.end_capture(&queue.current);
+        self.lease.captures.remove(&capture);
         drop(queue);
         let captured = std::mem::take(&mut *capture.for_graph.locked());
         Ok((graph?, captured))

@@ -71,7 +71,8 @@ impl StreamState {
 impl Stream {
     /// Makes later work on the stream wait for the work that another library's `CUstream` has now.
     ///
-    /// 0 and 1 are the legacy default stream, and 2 is this thread's own. During a capture it does nothing.
+    /// 0 and 1 are the legacy default stream, and 2 is this thread's own.
+    /// On a stream that is being captured it does nothing.
     pub fn wait_handle(&self, handle: u64) -> Result<()> {
         self.state()?.follow(handle)
     }

@@ -205,6 +205,34 @@ def test_a_capture_is_refused_while_another_thread_goes_on_waiting_for_the_conte
     """)
 
 
+def test_a_capture_that_is_slow_to_begin_does_not_hold_up_another():
+    check("""
+        captured, stream = Stream.new(context), Stream.new(context)
+        buffer, event = Buffer.new(captured, 8), Event.new(context, 0)
+        captured.begin_capture()
+        event.close()
+        driver.standInDelay(b"cuEventDestroy_v2", 2000)
+        beginning = started(stream.begin_capture)
+        assert buffer.fill(captured, 1) and not stream.is_capturing()
+        beginning.join()
+        assert stream.end_capture() and len(captured.end_capture().list_nodes()) == 1
+    """)
+
+
+@pytest.mark.parametrize("ending", ["end_capture", "close"])
+def test_a_wait_for_the_context_is_refused_until_a_capture_has_ended(ending):
+    check(f"""
+        stream, outcomes = Stream.new(context), []
+        stream.begin_capture()
+        driver.standInDelay(b"cuStreamEndCapture", 2000)
+        ending = started(lambda: outcomes.append(stream.{ending}()))
+        with fails("STREAM_CAPTURE_UNSUPPORTED", "waiting for the whole context"):
+            context.synchronize()
+        ending.join()
+        assert len(outcomes) == 1 and context.synchronize()
+    """)
+
+
 def test_a_group_of_collectives_stays_out_of_a_capture_that_begins_as_it_ends():
     check("""
         from ranks import Communicator, Op
