@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from contest import HERE, Contenders, Row, print_table, python_command
 from readings import Reading
-from targets import Target
+from targets import PEERS, Target
 
 # A thousand launches, which a stream has room for.
 ITERATIONS = 20
@@ -14,6 +14,7 @@ TABLES = {
     "launched plainly": [
         Row("CuPy", "cupy", "plain", column="cupy"),
         Row("cuda.core", "cuda.core", "plain", column="cuda.core"),
+        Row("raw cuLaunchKernel, from C", "cudagst", "raw", column="raw"),
         Row("CudaGst", "cudagst", "plain", Target.SOLVER_PLAIN),
         Row("CudaGst, with bound Launches", "cudagst", "bound"),
     ],
@@ -27,7 +28,7 @@ TABLES = {
 
 def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[Row], list[list[float]]]:
     """It is chosen once. Between peers that tie, each round's faster one would win by noise."""
-    peers = [index for index, row in enumerate(rows) if row.column]
+    peers = [index for index, row in enumerate(rows) if row.column in PEERS]
     order = sorted(peers, key=lambda index: statistics.median(each[index] for each in times))
     order += [index for index in range(len(rows)) if index not in peers]
     return [rows[index] for index in order], [[each[index] for index in order] for each in times]

@@ -4,3 +4,5 @@ executable('bench-memory', 'memory.c', 'raw.c', kwargs: c_program)
 executable('bench-endurance', 'endurance.c', 'raw.c', kwargs: c_program)
 executable('bench-ordering', 'ordering.c', 'raw.c', kwargs: c_program)
 executable('bench-interop', 'interop.c', 'raw.c', kwargs: c_program + {'dependencies': [c_program['dependencies'], headless]})
+# For the solver, whose results Python checks.
+shared_module('bench-raw', 'raw.c', kwargs: c_program)

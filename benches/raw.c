@@ -5,6 +5,8 @@
 
 #include "raw.h"
 
+typedef int (*Launch) (guint64, guint, guint, guint, guint, guint, guint, guint, guint64, void **, void **);
+
 gint64
 raw_now (void)
 {
@@ -54,8 +56,7 @@ end (gint64 start, int failed)
 gint64
 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, gboolean waits, int count)
 {
-  int (*launch) (guint64, guint, guint, guint, guint, guint, guint, guint, guint64, void **, void **) =
-    raw_find ("cuLaunchKernel");
+  Launch launch = raw_find ("cuLaunchKernel");
   int (*synchronize) (guint64) = raw_find ("cuStreamSynchronize");
   float a = 2;
   int n = 256, failed = 0;
@@ -64,6 +65,23 @@ raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guin
   gint64 start = begin (context);
   for (int i = 0; i < count; i++)
     failed |= launch (function, 1, 1, 1, n, 1, 1, 0, stream, parameters, NULL) || (waits && synchronize (stream));
+  return end (start, failed);
+}
+
+gint64
+raw_sweeps (guint64 context, guint64 function, guint64 stream, const guint grid[2], const guint block[2],
+            float spacing_squared, guint64 load, guint64 fields[2], int n, int count)
+{
+  Launch launch = raw_find ("cuLaunchKernel");
+  void *parameters[2][5] = {
+    { &spacing_squared, &load, &fields[0], &fields[1], &n },
+    { &spacing_squared, &load, &fields[1], &fields[0], &n },
+  };
+  int failed = 0;
+
+  gint64 start = begin (context);
+  for (int i = 0; i < count; i++)
+    failed |= launch (function, grid[0], grid[1], 1, block[0], block[1], 1, 0, stream, parameters[i % 2], NULL);
   return end (start, failed);
 }
 

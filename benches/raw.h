@@ -19,6 +19,10 @@ gint64 raw_resident (void);
 gint64 raw_launches (guint64 context, guint64 function, guint64 stream, guint64 x, guint64 y, guint64 out, gboolean waits,
                      int count);
 
+/* Launches the solver's sweep on n by n points, from the first of two fields to the second and back. */
+gint64 raw_sweeps (guint64 context, guint64 function, guint64 stream, const guint grid[2], const guint block[2],
+                   float spacing_squared, guint64 load, guint64 fields[2], int n, int count);
+
 /* Allocates from a pool that keeps its memory, and frees. */
 gint64 raw_allocations (guint64 context, guint64 stream, guint64 size, int count);
 

@@ -24,11 +24,26 @@ LOAD, GUESS = 1 + numpy.random.default_rng(0).random((2, N, N), numpy.float32)
 
 
 class Solver(NamedTuple):
-    # Each queues one iteration, whose sweeps go from the field to a spare one and back.
-    ways: Mapping[str, Callable[[], object]]
+    # Each queues a number of iterations, whose sweeps go from the field to a spare one and back.
+    ways: Mapping[str, Callable[[int], object]]
     upload: Callable[[Field], object]
     download: Callable[[], Field]
     synchronize: Callable[[], object]
+
+
+def repeated(**ways: Callable[[], object]) -> dict[str, Callable[[int], object]]:
+    def repeat(iterate: Callable[[], object], iterations: int) -> None:
+        for _ in range(iterations):
+            iterate()
+
+    return {name: functools.partial(repeat, iterate) for name, iterate in ways.items()}
+
+
+def raw_way(handles: list[int], load: int, *fields: int) -> Callable[[int], object]:
+    sweeps = ctypes.CDLL(str(Path(__file__).resolve().parents[1] / "programs/libbench-raw.so")).raw_sweeps
+    geometry = [(ctypes.c_uint * 2)(*sizes) for sizes in (GRID, BLOCK)]
+    arguments = ctypes.c_float(SPACING_SQUARED), ctypes.c_uint64(load), (ctypes.c_uint64 * 2)(*fields), N
+    return lambda iterations: sweeps(*map(ctypes.c_uint64, handles), *geometry, *arguments, iterations * SWEEPS)
 
 
 def cudagst(source: str) -> Solver:
@@ -53,7 +68,9 @@ def cudagst(source: str) -> Solver:
     stream.begin_capture()
     plain()
     graph = stream.end_capture()
-    ways = {"plain": plain, "bound": bound, "graph": lambda: graph.launch(stream)}
+    ways = repeated(plain=plain, bound=bound, graph=lambda: graph.launch(stream))
+    handles = [context.get_handle(), kernel.get_handle(), stream.get_handle()]
+    ways["raw"] = raw_way(handles, load.get_address(), field.get_address(), spare.get_address())
     return Solver(ways, lambda values: field.write(stream, values), lambda: field.numpy(stream), stream.synchronize)
 
 
@@ -82,7 +99,7 @@ def cupy(source: str) -> Solver:
     stream.begin_capture()
     plain()
     graph = stream.end_capture()
-    return Solver({"plain": plain, "graph": lambda: graph.launch(stream)}, field.set, field.get, stream.synchronize)
+    return Solver(repeated(plain=plain, graph=lambda: graph.launch(stream)), field.set, field.get, stream.synchronize)
 
 
 def cuda_core(source: str) -> Solver:
@@ -118,7 +135,7 @@ def cuda_core(source: str) -> Solver:
     builder = stream.create_graph_builder().begin_building()
     plain(builder)
     graph = builder.end_building().complete()
-    return Solver({"plain": plain, "graph": lambda: graph.launch(stream)}, upload, download, stream.sync)
+    return Solver(repeated(plain=plain, graph=lambda: graph.launch(stream)), upload, download, stream.sync)
 
 
 @functools.cache
@@ -131,12 +148,10 @@ def with_numpy(iterations: int) -> Field:
 
 
 def time_solve(solver: Solver, way: str, iterations: int) -> int:
-    iterate = solver.ways[way]
     solver.upload(GUESS)
     solver.synchronize()
     start = time.perf_counter_ns()
-    for _ in range(iterations):
-        iterate()
+    solver.ways[way](iterations)
     solver.synchronize()
     return time.perf_counter_ns() - start
 

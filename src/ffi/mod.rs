@@ -14,6 +14,7 @@ mod slot;
 pub(crate) mod task;
 pub(crate) mod to_c;
 mod value;
+mod wakeful;
 
 pub(crate) use boxed::boxed;
 pub(crate) use call::{Calls, end_call};

@@ -11,6 +11,7 @@ use glib_sys::{GError, gboolean, gpointer};
 use gobject_sys::GObject;
 
 use super::guard::{attempt, report};
+use super::wakeful::stay_awake;
 use crate::types::{Locking, Result, ensure, error};
 
 /// Its address marks our tasks.
@@ -142,6 +143,14 @@ impl<T> Clone for Task<T> {
 impl<T: Send + 'static> Task<T> {
     pub(crate) fn complete(&self, outcome: Result<T>) {
         self.0.complete(outcome.map(|value| Box::new(value) as _));
+    }
+
+    /// For work that may be done before the main loop could fall asleep and be woken.
+    pub(crate) fn expect_soon(&self) {
+        if let Some(task) = &*self.0.unreturned.locked() {
+            // SAFETY: the task is alive, and holds its context.
+            unsafe { stay_awake(gio_sys::g_task_get_context(task.0.as_ptr()), Arc::downgrade(&self.0) as _) }
+        }
     }
 
     /// Whether it has neither completed nor been cancelled.

@@ -137,7 +137,10 @@ impl Stream {
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let stream = self.state()?;
         match stream.mark_if_quick()? {
-            Some(mark) => stream.complete_at(mark, task, || Ok(())),
+            Some(mark) => {
+                task.expect_soon();
+                stream.complete_at(mark, task, || Ok(()));
+            }
             None => stream.queue_async(task, |_| Ok(|| Ok(())))?,
         }
         Ok(())

@@ -144,6 +144,7 @@ impl Event {
             }
         };
         drop(recording);
+        task.expect_soon();
         waiter.add(&event.lease, (turn, point), task, heard);
         Ok(())
     }

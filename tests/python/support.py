@@ -19,6 +19,7 @@ from gi.repository import GLib
 ROOT = Path(__file__).resolve().parents[2]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
+CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
 PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parent)!r})\nfrom support import *\n"
 HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
 HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
@@ -138,6 +139,8 @@ def kernel_from(context, source, name, options=None):
 
 def run(command, cwd=None, timeout=100, **variables):
     """Runs a program. A variable of None is removed from its environment."""
+    # A program gets a user's number of connections, with which a context is also made much sooner.
+    variables = {CONNECTIONS: None} | variables
     environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
     return subprocess.run(
         command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=timeout, check=False
@@ -153,7 +156,7 @@ def run_python(script, **variables):
 
 def isolated(script, **variables):
     """Like run_python, with this module's names in scope."""
-    return run_python(PROLOGUE + textwrap.dedent(script), **variables)
+    return run_python(PROLOGUE + textwrap.dedent(script), **{CONNECTIONS: os.environ.get(CONNECTIONS)} | variables)
 
 
 def on_stand_in(script, library="libcuda.so.1", **variables):

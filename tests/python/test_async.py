@@ -41,6 +41,22 @@ def is_cancelled(call):
     return caught.value.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
 
 
+@pytest.mark.parametrize("name", ["stream", "event"])
+def test_a_pending_wait_leaves_no_source_on_a_busy_loop(stream, name):
+    loop, busy = GLib.MainContext(), GLib.idle_source_new()
+    busy.set_callback(lambda *_: GLib.SOURCE_CONTINUE)
+    first = busy.attach(loop)
+    with held(stream):
+        loop.push_thread_default()
+        calls = [STARTS[name](stream) for _ in range(20)]
+        loop.pop_thread_default()
+        loop.iteration(False)
+        assert not any(map(loop.find_source_by_id, range(first + 1, first + 100)))
+        busy.destroy()
+        assert not loop.pending()
+    assert all(call.wait(loop) for call in calls)
+
+
 @each_call
 def test_it_completes_after_the_work_and_delays_no_other_stream(context, stream, start):
     other = Stream.new(context)

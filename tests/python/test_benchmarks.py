@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ROOT, last_launch, needs_gpu, run
+from support import CONNECTIONS, ON_STAND_IN, ROOT, last_launch, needs_gpu, run
 
 BENCHES = ROOT / "benches"
 sys.path.append(str(BENCHES))
@@ -51,6 +51,11 @@ def by_target(outcome):
 
 def bench(*arguments, **variables):
     return run([sys.executable, BENCHES / "run.py", "--rounds=2", "--repeats=2", *arguments], **variables)
+
+
+@pytest.fixture(autouse=True)
+def with_the_drivers_own_number_of_connections(monkeypatch):
+    monkeypatch.delenv(CONNECTIONS, raising=False)
 
 
 def test_the_parts_are_those_that_have_targets():
@@ -198,7 +203,7 @@ def test_a_wrong_result_gets_no_time(part, why):
 @on_stand_in_only
 def test_each_way_of_solving_is_50_launches_an_iteration():
     ours = solver.cudagst((BENCHES / "solver.cu").read_text())
-    for way in ("plain", "bound", "graph"):
+    for way in ("raw", "plain", "bound", "graph"):
         before = last_launch().count
         solver.time_solve(ours, way, 3)
         assert last_launch().count - before == 150
@@ -250,9 +255,9 @@ def test_with_every_peer_a_part_reports_each_target_once(part, answers):
 
 
 def test_the_solver_is_compared_with_the_faster_peer(answers):
-    answers.update({"cudagst": 2, "cupy": 8, "cuda.core": 4, ("cupy", "graph"): 1})
+    answers.update({"cudagst": 2, "cupy": 8, "cuda.core": 4, ("cupy", "graph"): 1, ("cudagst", "raw"): 1.5})
     plain, graph = measured("solver", ALL_PEERS).readings
-    assert (plain.figure, plain.medians) == (0.5, {"cudagst": 2, "cupy": 8, "cuda.core": 4})
+    assert (plain.figure, plain.medians) == (0.5, {"cudagst": 2, "raw": 1.5, "cupy": 8, "cuda.core": 4})
     assert (graph.figure, graph.medians) == (2, {"cudagst": 2, "cupy": 1, "cuda.core": 4})
 
 

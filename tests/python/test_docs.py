@@ -147,7 +147,8 @@ def test_pinned_memory_in_numpy(code, execute):
 
 @block("memory.md", "memPoolProps")
 def test_a_pool(code, execute):
-    assert execute(code)["pool"].get_attribute(CudaGst.memPool_attribute.USED_MEM_CURRENT) == 4096
+    names = execute(code)
+    assert names["pool"].get_attribute(CudaGst.memPool_attribute.USED_MEM_CURRENT) == 4096
 
 
 @block("memory.md", "Reservation.new")
