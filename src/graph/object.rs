@@ -5,7 +5,7 @@ use super::contents::{Contents, Core};
 use crate::driver;
 use crate::ffi::{Class, class};
 use crate::runtime::{Context, Holding, Lease, Resource, Stream, Uses, resource};
-use crate::types::{Locking, Result, ensure};
+use crate::types::{Locking, Result};
 
 class! {
     /// Work with its dependencies, captured from streams or built node by node, and launched as one.
@@ -48,11 +48,10 @@ impl Graph {
         let (GraphState(core), stream) = (&*self.state()?, stream.state()?);
         core.lease.check_same(&stream.lease, "graph", "stream")?;
         let queue = stream.enter()?;
-        ensure!(
-            !queue.stream.is_capturing(&queue.current)?,
-            STREAM_CAPTURE_UNSUPPORTED,
-            "the stream is being captured, and a graph's launch cannot be; see Graph.add_child()"
-        );
+        if queue.stream.is_capturing(&queue.current)? {
+            let reason = "the stream is being captured, and a graph's launch cannot be; see Graph.add_child()";
+            return Err(stream.capture_refusal(reason));
+        }
         let mut contents = core.contents.locked();
         contents.note_use(&stream);
         let (executable, chores) = contents.ready(&queue.current, &core.lease)?;

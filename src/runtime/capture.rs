@@ -33,7 +33,7 @@ pub(super) struct Captures {
     any: AtomicBool,
     /// How many threads are waiting for the whole context, which would break a capture.
     ///
-    /// It is locked, after the stream's gate, for as long as a new capture may yet be undone.
+    /// It is locked, after the stream's own locks, while a capture starts.
     start: Mutex<usize>,
 }
 
@@ -110,8 +110,23 @@ impl StreamState {
         if !self.open.stream.is_capturing(current)? {
             return Ok(false);
         }
-        let _settled = self.lease.captures.start.locked();
+        let _settled = self.open.capture_start.locked();
         self.open.stream.is_capturing(current)
+    }
+
+    /// The legacy stream is never captured itself, so it has a reason of its own.
+    #[cold]
+    pub(crate) fn capture_refusal(&self, reason: &str) -> Error {
+        if self.open.stream.is_legacy() {
+            return legacy_would_break_capture();
+        }
+        error!(STREAM_CAPTURE_UNSUPPORTED, "{reason}")
+    }
+
+    /// For a wait or a query, which takes no gate. A capture that starts after this sees that the stream is in use.
+    pub(super) fn check_no_capture_starts(&self, current: &Current) -> Result<()> {
+        drop(self.open.capture_start.locked());
+        self.check_not_capturing(current)
     }
 
     /// The capture of ours that work on the stream would go into.
@@ -133,7 +148,7 @@ impl StreamState {
         if ask()?.is_none() {
             return Ok(None);
         }
-        let _settled = self.lease.captures.start.locked();
+        let _settled = self.open.capture_start.locked();
         let found =
             ask()?.and_then(|info| self.lease.captures.all.locked().iter().find(|it| it.id == info.id).cloned());
         if let Some(capture) = found.as_ref().filter(|capture| capture.origin != self.id()) {
@@ -169,8 +184,8 @@ impl StreamState {
         let (current, stream) = (&queue.current, queue.stream);
         ensure!(!stream.is_legacy(), STREAM_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured");
         ensure!(!stream.is_capturing(current)?, ILLEGAL_STATE, "the stream is being captured already");
-        let context_waits = captures.start.locked();
-        if *context_waits > 0 {
+        let (unsettled, context_waits) = (self.open.capture_start.locked(), captures.start.locked());
+        if *context_waits > 0 || !is_alone() {
             return Ok(false);
         }
         stream.begin_capture(current)?;
@@ -192,7 +207,7 @@ impl StreamState {
             let _ = stream.end_capture(current);
             captures.remove(&capture);
         }
-        drop((context_waits, queue, stale));
+        drop((context_waits, unsettled, queue, stale));
         stands
     }
 

@@ -1,5 +1,7 @@
 use std::sync::Mutex;
 
+use glib::Bytes;
+
 use crate::driver;
 use crate::ffi::{Class, class};
 use crate::types::{DeviceAttribute, Doing, Enumeration, Locking, Result};
@@ -44,6 +46,11 @@ impl Device {
     /// The product name, such as "NVIDIA H200".
     pub fn get_name(&self) -> Option<String> {
         self.peek(|state| Some(state.name.clone()))
+    }
+
+    /// The 16 bytes that identify the GPU in every process, and that Vulkan has as `deviceUUID`.
+    pub fn get_uuid(&self) -> Result<Bytes> {
+        Ok(Bytes::from_owned(self.state()?.device.uuid()?))
     }
 
     /// The architecture to compile for, such as "sm_90".

@@ -18,6 +18,8 @@ pub(super) struct Open {
     pub(super) completions: Completions,
     /// What keeps a borrowed handle valid: one for each object that wraps it.
     pub(super) owners: Mutex<Vec<Weak<Owner>>>,
+    /// Locked, after the gate, for as long as a new capture may yet be undone.
+    pub(super) capture_start: Mutex<()>,
     objects: AtomicUsize,
 }
 
@@ -33,7 +35,8 @@ impl Open {
         let (stream, holds, completions) = (Arc::new(stream), Holds::new(current)?, Completions::new(current)?);
         let open = Arc::new_cyclic(|open| {
             let timeline = Arc::new(Timeline::new(home, stream.clone(), open.clone(), holds));
-            Self { timeline, stream, completions, owners: Mutex::default(), objects: AtomicUsize::new(0) }
+            let (owners, capture_start, objects) = Default::default();
+            Self { timeline, stream, completions, owners, capture_start, objects }
         });
         home.add_timeline(open.timeline.clone());
         Ok(open)

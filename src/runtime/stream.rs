@@ -120,12 +120,10 @@ impl StreamState {
 
     /// For work that a graph could not repeat, or that would break its capture.
     pub(crate) fn check_not_capturing(&self, current: &Current) -> Result<()> {
-        ensure!(
-            !self.is_capturing(current)?,
-            STREAM_CAPTURE_UNSUPPORTED,
-            "the stream is being captured into a graph, which this call cannot be part of"
-        );
-        Ok(())
+        if !self.is_capturing(current)? {
+            return Ok(());
+        }
+        Err(self.capture_refusal("the stream is being captured into a graph, which this call cannot be part of"))
     }
 
     /// Keeps `thing` until the work that is queued so far is done.
@@ -145,7 +143,7 @@ impl StreamState {
         let heard = self.lease.listen();
         {
             let current = self.lease.driver.enter()?;
-            self.check_not_capturing(&current)?;
+            self.check_no_capture_starts(&current)?;
             self.open.timeline.backlog.wait();
             let queued = self.open.timeline.surely_queued();
             self.open.stream.synchronize(&current)?;
@@ -216,7 +214,7 @@ impl Stream {
         let state = self.state()?;
         state.lease.sweep();
         let current = state.lease.driver.enter()?;
-        state.check_not_capturing(&current)?;
+        state.check_no_capture_starts(&current)?;
         let is_done = state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?;
         state.lease.listen()().map(|()| is_done)
     }

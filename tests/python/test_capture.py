@@ -1,12 +1,27 @@
 """Capturing streams' work into a graph."""
 
+import time
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_void_p
 
 import numpy as np
 import pytest
 from kinds import KINDS, new_pool
-from support import MIB, ONE, CudaGst, call, current, driver, fails, free_memory, held, kernel_from, needs_gpu, read
+from support import (
+    MIB,
+    ONE,
+    CudaGst,
+    GLib,
+    call,
+    current,
+    driver,
+    fails,
+    free_memory,
+    held,
+    kernel_from,
+    needs_gpu,
+    read,
+)
 from waiting import Call
 
 Buffer, Event, Graph, Stream, Tensor = CudaGst.Buffer, CudaGst.Event, CudaGst.Graph, CudaGst.Stream, CudaGst.Tensor
@@ -207,11 +222,37 @@ def test_a_stream_that_another_library_brought_in_has_its_memory_kept(context, s
     assert graph.launch(stream) and read(result, stream) == b"\1" * MIB
 
 
-def test_the_legacy_stream_refuses_a_wait_while_a_blocking_stream_is_captured(context, stream):
-    legacy = Stream.new_wrapped(context, 0)
+def test_the_legacy_stream_says_why_it_is_refused_while_a_blocking_stream_is_captured(context, stream):
+    legacy, graph = Stream.new_wrapped(context, 0), CudaGst.Graph.new(context)
     with Stream.new_full(context, 0, 0) as blocking:
         blocking.begin_capture()
-        with fails("STREAM_CAPTURE_IMPLICIT", "legacy default stream", "NON_BLOCKING"):
-            legacy.wait_handle(stream.get_handle())
+        for action, *arguments in [
+            (legacy.wait_handle, stream.get_handle()),
+            (legacy.synchronize,),
+            (Buffer.new, legacy, 1),
+            (graph.launch, legacy),
+        ]:
+            with fails("STREAM_CAPTURE_IMPLICIT", "legacy default stream", "NON_BLOCKING"):
+                action(*arguments)
         assert blocking.end_capture().list_nodes() == []
     assert legacy.wait_handle(stream.get_handle())
+
+
+def test_captures_beside_other_threads_waits_and_queries(context, stream):
+    buffer, end = Buffer.new(stream, 4), time.monotonic() + 2
+
+    def ask(question):
+        while time.monotonic() < end:
+            try:
+                question()
+            except GLib.Error as error:
+                assert "being captured" in error.message and error.code == CudaGst.Error.STREAM_CAPTURE_UNSUPPORTED
+            time.sleep(0.00002)
+
+    with ThreadPoolExecutor() as threads:
+        asking = [threads.submit(ask, it) for it in (stream.is_done, stream.synchronize, context.synchronize)]
+        while time.monotonic() < end:
+            stream.begin_capture()
+            buffer.fill(stream, 1)
+            assert len(stream.end_capture().list_nodes()) == 1
+    assert not any(each.result() for each in asking)
