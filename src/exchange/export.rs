@@ -47,10 +47,6 @@ impl TensorState {
             Some(Some(_kept_open)) => Consumer::Followed { _kept_open },
             Some(None) => Consumer::Unknown,
         };
-        // A consumer on the host, such as NumPy, has no stream to name.
-        if self.device().kind != CUDA && (0..=1).contains(&stream) {
-            lease.legacy_stream()?.synchronize()?;
-        }
         span.watch_if_awaited();
         Ok(Lent(span.clone(), consumer))
     }
@@ -61,6 +57,11 @@ impl TensorState {
             is_versioned || !read_only,
             NOT_SUPPORTED,
             "the tensor is read-only, which legacy DLPack cannot say; pack() a copy"
+        );
+        ensure!(
+            !self.span.is_loaned(),
+            NOT_SUPPORTED,
+            "the memory is OpenGL's, and unmapping would take it from under the consumer; pack() a copy"
         );
         let steps_by_elements = |(length, stride): (&u64, &i64)| *length <= 1 || stride % size == 0;
         let address = self.address();
@@ -81,7 +82,12 @@ impl TensorState {
         let dtype = their_type(layout.dtype).ok_or_else(|| error!(INTERNAL, "DLPack has no {}", layout.dtype))?;
         let tensor =
             DlTensor { address, device: self.device(), dtype, shape: &shape, strides: Some(&strides), read_only };
-        Ok(dlpack::export(tensor, is_versioned, self.lend(stream)?))
+        let lent = self.lend(stream)?;
+        // A consumer on the host, such as NumPy, has no stream to name.
+        if self.device().kind != CUDA && (0..=1).contains(&stream) {
+            self.lease().legacy_stream()?.synchronize()?;
+        }
+        Ok(dlpack::export(tensor, is_versioned, lent))
     }
 }
 

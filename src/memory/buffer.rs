@@ -101,6 +101,11 @@ impl Buffer {
         self.peek(|state| state.span.is_read_only())
     }
 
+    /// Whether it is a view of a `GraphicsResource`, whose memory goes at `unmap()` even if the buffer is kept.
+    pub fn is_graphics_view(&self) -> bool {
+        self.peek(|state| state.span.is_loaned())
+    }
+
     /// A view of `size` bytes from `offset`.
     pub fn slice(&self, offset: u64, size: u64) -> Result<Self> {
         Ok(Self::view(self.span()?.part(offset, size)?))

@@ -146,6 +146,11 @@ impl Span {
         }
     }
 
+    /// Whether its owner can take it back while there are views of it.
+    pub(crate) fn is_loaned(&self) -> bool {
+        matches!(self.allocation.reach, Reach::Loaned(_))
+    }
+
     /// Whether a device's access to it can be taken away.
     pub(crate) fn is_revocable(&self) -> bool {
         matches!(self.allocation.reach, Reach::Granted(_) | Reach::Loaned(_))

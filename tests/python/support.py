@@ -96,6 +96,16 @@ def held(stream):
         gc.enable()
 
 
+@contextlib.contextmanager
+def held_for_a_moment(stream):
+    hold = held(stream)
+    hold.__enter__()
+    release = threading.Timer(0.2, hold.__exit__, (None, None, None))
+    release.start()
+    yield
+    release.join()
+
+
 class LastLaunch(ctypes.Structure):
     _fields_ = (
         ("count", c_uint),

@@ -282,6 +282,41 @@ def test_the_array_interface_both_ways(stream, peer):
     assert peer.name == "jax" or peer.address(taken) == ours.get_address()
 
 
+def test_pytorchs_array_interface_is_behind_its_current_stream(context, stream):
+    peer = torch_peer()
+    with peer.side_stream() as handle:
+        theirs = peer.upload(VALUES).add_(1)
+        context.synchronize()
+        with held(foreign(context, handle)):
+            view = Tensor.from_cuda_array_interface(stream, theirs.add_(1))
+            assert not stream.is_done()
+    assert np.array_equal(view.numpy(stream), VALUES + 2)
+
+
+def test_an_array_is_an_argument_in_a_capture_of_cupys_current_stream(context, stream, peer, twice):
+    cupy, theirs, result = pytest.importorskip("cupy"), peer.upload(VALUES), Tensor.from_numpy(stream, 0 * VALUES)
+    peer.download(theirs)
+    with cupy.cuda.Stream.from_external(stream):
+        stream.begin_capture()
+        twice.launch(stream, ALL, [theirs, result])
+        twice.launch(stream, ALL, [Tensor.from_dlpack(stream, theirs), result])
+        graph = stream.end_capture()
+    assert graph.launch(stream) and np.array_equal(result.numpy(stream), 2 * VALUES)
+
+
+def test_a_stream_that_cupy_has_borrowed_is_not_used_once_it_is_closed(context, stream):
+    cupy, core = map(pytest.importorskip, ("cupy", "cuda.core"))
+    core.Device().set_current()
+    borrowed, ours = core.Device().create_stream(), Tensor.from_numpy(stream, VALUES)
+    with cupy.cuda.Stream.from_external(borrowed):
+        assert np.array_equal(cupy.from_dlpack(ours).get(), VALUES)
+    with fails("INVALID_HANDLE", "another library's"):
+        ours.share_with_handle(int(borrowed.handle))
+    borrowed.close()
+    ours.close()
+    assert context.synchronize()
+
+
 def test_what_pytorch_has_not_made_plain_is_refused(context, stream, twice):
     torch = pytest.importorskip("torch")
     plain, learnt = torch.ones(24, device="cuda"), torch.ones(24, device="cuda", requires_grad=True)

@@ -24,6 +24,7 @@ from support import (
     fails,
     foreign,
     held,
+    held_for_a_moment,
     kernel_from,
     last_launch,
     make,
@@ -96,6 +97,28 @@ def test_numpy_reads_pinned_memory_once_it_is_written(context, stream, tensor):
     pinned = Tensor.new_from_buffer(Buffer.new_pinned(context, 96), DataType.FLOAT32, [4, 6], None, 0)
     pinned.copy_from(stream, tensor)
     assert np.array_equal(np.from_dlpack(pinned), VALUES)
+
+
+def test_sharing_pinned_memory_with_a_handle_does_not_wait(context, stream, tensor):
+    pinned = Tensor.new_from_buffer(Buffer.new_pinned(context, 96), DataType.FLOAT32, [4, 6], None, 0)
+    with held(stream):
+        pinned.copy_from(stream, tensor)
+        assert pinned.share_with_handle(1) and is_busy(context, 1)
+
+
+def test_later_work_does_not_overtake_a_copy_for_a_consumer(context, stream, tensor):
+    with held_for_a_moment(foreign(context, 1)):
+        capsule = tensor.__dlpack__(copy=True)
+        assert tensor.get_buffer().fill(stream, 0) and stream.synchronize()
+    assert np.array_equal(Tensor.from_dlpack(stream, capsule).numpy(stream), VALUES)
+
+
+def test_an_old_array_interface_is_behind_the_legacy_stream(context, stream, tensor):
+    interface = {"version": 2, "data": (tensor.get_address(), False), "typestr": "<f4", "shape": (24,)}
+    context.synchronize()
+    with held(foreign(context, 1)):
+        Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface))
+        assert is_busy(context, stream.get_handle())
 
 
 def test_read_only(stream, tensor):
@@ -381,7 +404,7 @@ def test_an_array_in_a_graph(context, stream, tensor, kernel, make):
     kernel.launch(stream, ONE, [array, None])
     with stream.end_capture() as graph:
         context.synchronize()
-        assert graph.launch(stream) and array.lent == 1
+        assert graph.launch(stream) and array.lent == 1 and array.streams in ([-1], ["by the table"])
     context.synchronize()
     assert array.lent == 0
 

@@ -11,7 +11,7 @@ from . import _cudagst as native
 
 CudaGst = get_introspection_module("CudaGst")
 
-LEGACY_STREAM, PER_THREAD_STREAM = 1, 2
+NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 1, 2
 # DLPack's kinds of memory.
 CUDA, PINNED, MANAGED = 2, 3, 13
 TYPE_STRINGS = {"bool": "|b1", "int8": "|i1", "uint8": "|u1", "complex64": "<c8", "complex128": "<c16"} | {
@@ -37,20 +37,42 @@ def _wrap_consumers_stream(tensor: Any, handle: int) -> None:
         and (it := torch.cuda.current_stream()).cuda_stream == handle != it.stream_id
     ):
         _torch_streams[handle] = _wrap(tensor.get_context(), handle, None)
-    elif cupy and isinstance(it := cupy.cuda.get_current_stream(), cupy.cuda.Stream) and it.ptr == handle:
+    elif (
+        cupy
+        and isinstance(it := cupy.cuda.get_current_stream(), cupy.cuda.Stream)
+        and it.ptr == handle
+        # One from Stream.from_external() cannot keep its owner from closing the handle.
+        and getattr(it, "_foreign_stream_ref", None) is None
+    ):
         _latest_cupy_stream.clear()
         _latest_cupy_stream[handle] = _wrap(tensor.get_context(), handle, it)
 
 
-def _stream_for_producer(stream: Any) -> int:
-    # A producer's event would break a capture. A graph is ordered when it is launched.
-    return LEGACY_STREAM if stream.is_capturing() else int(stream.get_handle())
+def _is_of_jax(array: object) -> bool:
+    return type(array).__module__.startswith("jax")
+
+
+def _stream_for_producer(stream: Any, array: object) -> int:
+    if not stream.is_capturing():
+        return int(stream.get_handle())
+    # A producer's event would break the capture. JAX works on streams of its own, and takes -1 for a handle.
+    return LEGACY_STREAM if _is_of_jax(array) else NO_STREAM
+
+
+def _stream_of_interface(array: Any, interface: dict[str, Any]) -> int | None:
+    """Before version 3 it names none, and PyTorch's is version 2."""
+    if "stream" in interface or interface.get("version", 0) >= 3:
+        return interface.get("stream")
+    torch = sys.modules.get("torch")
+    if torch and isinstance(array, torch.Tensor):
+        return int(torch.cuda.current_stream(array.device).cuda_stream)
+    return LEGACY_STREAM
 
 
 def _capsule_of(stream: Any, array: Any) -> object:
     if getattr(array, "is_neg", bool)():
         raise BufferError("the tensor's memory lacks a sign that PyTorch has put off; call resolve_neg()")
-    order = {"stream": _stream_for_producer(stream)} if array.__dlpack_device__()[0] in (CUDA, MANAGED) else {}
+    order = {"stream": _stream_for_producer(stream, array)} if array.__dlpack_device__()[0] in (CUDA, MANAGED) else {}
     try:
         return array.__dlpack__(max_version=(1, 0), **order)
     except TypeError:
@@ -60,7 +82,7 @@ def _capsule_of(stream: Any, array: Any) -> object:
 def _from_dlpack(stream: Any, array: Any) -> Any:
     foreign = native.from_capsule(_capsule_of(stream, array) if hasattr(array, "__dlpack__") else array)
     # JAX's arrays never change, and its capsules are of the kind that cannot say so.
-    if type(array).__module__.startswith("jax"):
+    if _is_of_jax(array):
         foreign.make_read_only()
     return foreign.to_tensor(stream)
 
@@ -80,8 +102,8 @@ def _from_interface(stream: Any, array: Any) -> Any:
     below, total = (0, 0) if 0 in shape else (-sum(min(it, 0) for it in reaches), sum(map(abs, reaches)) + size)
     buffer = CudaGst.Buffer.new_wrapped(stream.get_context(), address - below, total, lambda _: None, array)
     tensor = CudaGst.Tensor.new_from_buffer(buffer, getattr(CudaGst.DataType, names[0].upper()), shape, strides, below)
-    if interface.get("stream") is not None:
-        stream.wait_handle(interface["stream"])
+    if (producer := _stream_of_interface(array, interface)) is not None:
+        stream.wait_handle(producer)
     tensor.share_with_handle(stream.get_handle())
     return tensor.view_read_only() if read_only else tensor
 
@@ -102,7 +124,7 @@ def check_negative_stride() -> None:
         raise BufferError("the tensor has a negative stride, for which PyTorch would abort the process; pack() a copy")
 
 
-def _copy_for(tensor: Any, stream: int) -> Any:
+def _copy_of(tensor: Any) -> Any:
     with CudaGst.Stream.new_wrapped(tensor.get_context(), LEGACY_STREAM) as legacy:
         tensor.share_with_handle(LEGACY_STREAM)
         kind, context = tensor.__dlpack_device__()[0], tensor.get_context()
@@ -114,9 +136,8 @@ def _copy_for(tensor: Any, stream: int) -> Any:
             )
             copy = CudaGst.Tensor.new_from_buffer(buffer, tensor.get_dtype(), tensor.get_shape(), None, 0)
             copy.copy_from(legacy, tensor)
-        # The consumer could order itself behind the tensor's work, but knows nothing of this.
-        if stream == -1:
-            legacy.synchronize()
+        # The tensor's own streams know nothing of the copy, and their later work could overtake it.
+        legacy.synchronize()
         return copy
 
 
@@ -125,7 +146,7 @@ def export(
 ) -> object:
     """`__dlpack__`, but for its plainest case."""
     if copy:
-        tensor = _copy_for(tensor, stream)
+        tensor = _copy_of(tensor)
     if dl_device is not None and tuple(dl_device) != tensor.__dlpack_device__():
         raise BufferError(f"the tensor is not on the device {dl_device}; download it with numpy()")
     if stream > PER_THREAD_STREAM and stream not in _torch_streams and stream not in _latest_cupy_stream:
