@@ -531,6 +531,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
  */
 
 /**
+ * CudaGstBuffer:graphics-view:
+ *
+ * Whether it is a view of a `GraphicsResource`, whose memory goes at `unmap()` even if the buffer is kept.
+ */
+
+/**
  * CudaGstBuffer:read-only:
  *
  * Whether writing through this view is refused.
@@ -2011,6 +2017,16 @@ guint64 cuda_gst_buffer_get_size (CudaGstBuffer *self);
 gboolean cuda_gst_buffer_grow (CudaGstBuffer *self, guint64 size, GError **error);
 
 /**
+ * cuda_gst_buffer_is_graphics_view:
+ * @self: the `CudaGstBuffer`
+ *
+ * Whether it is a view of a `GraphicsResource`, whose memory goes at `unmap()` even if the buffer is kept.
+ *
+ * Returns: whether it is a view of a `GraphicsResource`, whose memory goes at `unmap()` even if the buffer is kept
+ */
+gboolean cuda_gst_buffer_is_graphics_view (CudaGstBuffer *self);
+
+/**
  * cuda_gst_buffer_is_read_only:
  * @self: the `CudaGstBuffer`
  *
@@ -2918,6 +2934,17 @@ gint cuda_gst_device_get_ordinal (CudaGstDevice *self);
 guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
 
 /**
+ * cuda_gst_device_get_uuid:
+ * @self: the `CudaGstDevice`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The 16 bytes that identify the GPU in every process, and that Vulkan has as `deviceUUID`.
+ *
+ * Returns: (transfer full): the 16 bytes that identify the GPU in every process, and that Vulkan has as `deviceUUID`
+ */
+GBytes *cuda_gst_device_get_uuid (CudaGstDevice *self, GError **error);
+
+/**
  * cuda_gst_device_list:
  * @error: where to put the reason for a failure, or `NULL`
  *
@@ -3737,8 +3764,8 @@ CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode
  * @self: the `CudaGstGraph`
  * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
  * @n_after: the length of `after`
- * @destination: where the result goes
  * @source: what to copy
+ * @destination: where the result goes
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
@@ -3747,7 +3774,7 @@ CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode
  *
  * Returns: (transfer full): the new node
  */
-CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *destination, CudaGstBuffer *source, GError **error);
+CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *source, CudaGstBuffer *destination, GError **error);
 
 /**
  * cuda_gst_graph_add_empty:

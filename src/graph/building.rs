@@ -109,7 +109,7 @@ impl Graph {
     /// Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
     ///
     /// From host to host it is two nodes, through as much device memory, and the second is returned.
-    pub fn add_copy(&self, after: &[GraphNode], destination: &Buffer, source: &Buffer) -> Result<GraphNode> {
+    pub fn add_copy(&self, after: &[GraphNode], source: &Buffer, destination: &Buffer) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (to, from) = (needs.memory(destination.span()?, true)?, needs.memory(source.span()?, false)?);
             copy::check_apart(to, from)?;

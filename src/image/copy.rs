@@ -138,7 +138,7 @@ impl Array {
         );
         ensure!(!to.array.overlaps(&from.array), INVALID_VALUE, "the source and the destination overlap");
         to.check(&stream, IntoArray)?;
-        if to.span.shares_allocation_with(&from.span) {
+        if to.span.shares_allocation_with(&from.span) || to.array.handle() == from.array.handle() {
             // Driver 580 reports success for a copy between two layers of one array, and does not make it.
             return to.exchange(&stream, IntoArray, to.packed(from.unload(&stream)?.source(&stream)?));
         }

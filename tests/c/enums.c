@@ -225,7 +225,7 @@ test_node_type (void)
   g_autoptr (CudaGstGraph) graph = cuda_gst_graph_new (context, NULL);
   g_autoptr (CudaGstBuffer) from = cuda_gst_buffer_new (stream, 8, NULL), to = cuda_gst_buffer_new_pinned (context, 8, NULL);
   g_autoptr (CudaGstGraphNode) fill = cuda_gst_graph_add_fill (graph, NULL, 0, from, 1, NULL);
-  g_autoptr (CudaGstGraphNode) copy = cuda_gst_graph_add_copy (graph, &fill, 1, to, from, NULL);
+  g_autoptr (CudaGstGraphNode) copy = cuda_gst_graph_add_copy (graph, &fill, 1, from, to, NULL);
   g_assert_cmpint (cuda_gst_graph_node_get_node_type (fill), ==, CU_GRAPH_NODE_TYPE_MEMSET);
   g_assert_cmpint (cuda_gst_graph_node_get_node_type (copy), ==, CU_GRAPH_NODE_TYPE_MEMCPY);
 }

@@ -150,7 +150,7 @@ run({
 
     'a node says what type it is'() {
         const graph = CudaGst.Graph.new(context), from = CudaGst.Buffer.new(stream, 8);
-        const fill = graph.add_fill([], from, 1), copy = graph.add_copy([fill], CudaGst.Buffer.new_pinned(context, 8), from);
+        const fill = graph.add_fill([], from, 1), copy = graph.add_copy([fill], from, CudaGst.Buffer.new_pinned(context, 8));
         equal([fill.node_type, copy.node_type], [CudaGst.graphNodeType.MEMSET, CudaGst.graphNodeType.MEMCPY]);
     },
 

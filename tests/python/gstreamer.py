@@ -198,7 +198,7 @@ def offer_pool(pipeline, most):
         return int(Gst.PadProbeReturn.HANDLED)
 
     gst.gst_pad_add_probe(pointer_of(pad), int(Gst.PadProbeType.QUERY_DOWNSTREAM), answer, None, None)
-    return answer
+    return pool, answer
 
 
 @contextlib.contextmanager
@@ -207,12 +207,15 @@ def playing(description, context=CudaGst.Context.get_default, most_buffers=0):
     pipeline = Gst.parse_launch(description)
     if context:
         CudaGstVideo.share_context(pipeline, context())
-    _probe = most_buffers and offer_pool(pipeline, most_buffers)
+    pool, _probe = offer_pool(pipeline, most_buffers) if most_buffers else (None, None)
     pipeline.set_state(Gst.State.PLAYING)
     try:
         yield pipeline
     finally:
         failure = pop(pipeline, Gst.MessageType.ERROR, 0)
+        # Otherwise a failed test that still has frames would hang here.
+        if pool and pool.is_active():
+            pool.set_flushing(True)
         pipeline.set_state(Gst.State.NULL)
         assert not failure, failure.parse_error()
 

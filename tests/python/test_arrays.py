@@ -104,7 +104,9 @@ def test_slices(context, stream):
     values, face = fill_with_noise(cube, stream), cube.slice(0, 0, 4, Extent.new(6, 6, 0))
     values[4, 2:5, 1:3] = fill_with_noise(face.slice(1, 2, 0, Extent.new(2, 3, 0)), stream)
     cube.slice(0, 0, 1, Extent.new(6, 6, 1)).copy_from(stream, face)
-    values[1] = values[4]
+    with Array.new_wrapped(context, cube.get_handle()) as twin:
+        cube.slice(0, 0, 2, Extent.new(6, 6, 1)).copy_from(stream, twin.slice(0, 0, 4, Extent.new(6, 6, 1)))
+    values[1] = values[2] = values[4]
     assert np.array_equal(cube.numpy(stream), values)
     cube.close()
     assert np.array_equal(face.numpy(stream), values[4])

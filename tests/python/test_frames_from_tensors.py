@@ -1,9 +1,12 @@
 """The way back: tensors as CUDA memory for GStreamer."""
 
+import ctypes
 import gc
+import time
 
 import numpy as np
 import pytest
+from exporter import Headless, start
 from gstreamer import (
     CUDA,
     IS_MODERN,
@@ -16,17 +19,19 @@ from gstreamer import (
     assert_same,
     contents,
     download,
+    eventually,
     need_cuda_format,
     need_elements,
     needs_1_24,
     new_caps,
     playing,
+    pointer_of,
     pull,
     random_planes,
     sample_of,
     shared,
 )
-from support import MIB, CudaGst, fails, foreign, free_memory, held
+from support import MIB, ON_STAND_IN, CudaGst, GLib, fails, foreign, free_memory, held, held_for_a_moment
 
 Tensor = CudaGst.Tensor
 # A whole frame of 128 by 8, and its planes.
@@ -140,7 +145,7 @@ def test_the_memory_outlasts_an_element_that_still_reads_it(context, stream):
         assert stream.synchronize() and not released
         del buffer
         assert stream.synchronize() and not released
-    assert context.synchronize() and released
+    assert eventually(lambda: context.synchronize() and released)
 
 
 def test_buffers_leak_nothing(context, stream):
@@ -218,3 +223,57 @@ def test_through_appsrc_and_cudadownload(stream, width):
             sample = pull(pipeline)
             assert sample.get_buffer().pts == number * Gst.SECOND
             assert_same(contents(sample.get_buffer(), sample.get_caps(), planes), planes)
+
+
+@needs_1_24
+def test_wrapped_memory_and_its_textures_outlast_an_elements_work(context, stream):
+    caps, gst = new_caps("RGBA", 128, 4, CUDA), ctypes.CDLL("libgstreamer-1.0.so.0")
+    buffer = Frame.new_from_tensor(stream, aligned(stream, np.ones((4, 128, 4), "u1")), caps).take_gst_buffer()
+    gst.gst_buffer_peek_memory.restype = ctypes.c_void_p
+    memory = ctypes.c_void_p(gst.gst_buffer_peek_memory(pointer_of(buffer), 0))
+    gst.gst_mini_object_weak_ref(memory, gst.g_nullify_pointer, ctypes.byref(memory))
+    with Pool(shared(context), caps) as pool, held(foreign(context, pool.handle)):
+        del buffer
+        time.sleep(0.05)
+        assert memory.value
+    assert eventually(lambda: not memory.value)
+
+
+def test_a_reader_of_a_made_frame_is_ahead_of_the_buffers_next_writer(context, stream):
+    [values], caps = random_planes("RGBA", [(1, 33, 4)]), new_caps("RGBA", 33, 1, CUDA)
+    reader, seen = CudaGst.Stream.new(context), Tensor.from_numpy(stream, 0 * values)
+    frame = Frame.new_from_tensor(stream, Tensor.from_numpy(stream, values), caps)
+    context.synchronize()
+    with held(reader):
+        seen.copy_from(reader, frame.get_plane(0))
+        sample = sample_of(frame.take_gst_buffer(), caps)
+        with Frame.new_from_sample(stream, sample, True) as writable:
+            writable.get_plane(0).get_buffer().fill(stream, 9)
+        time.sleep(0.05)
+    assert_same([seen.numpy(reader)], [values])
+
+
+def test_a_view_of_opengls_memory_is_copied(context, stream):
+    start(Headless.gl_start, ON_STAND_IN)
+    [values], caps = random_planes("RGBA", [(2, 128, 4)]), new_caps("RGBA", 128, 2, CUDA)
+    name = Headless.gl_new_buffer(GLib.Bytes(values.tobytes()))
+    with CudaGst.GraphicsResource.new_from_gl_buffer(context, name, 0) as resource:
+        resource.map(stream, 0)
+        view = Tensor.new_from_buffer(resource.get_buffer(), CudaGst.DataType.UINT8, [2, 128, 4], None, 0)
+        frame = Frame.new_from_tensor(stream, view, caps)
+        assert frame.get_plane(0).get_address() != view.get_address() and resource.unmap(stream)
+        view.close()
+    assert_same(contents(frame.take_gst_buffer(), caps, [values]), [values])
+    free_memory(context)
+    Headless.gl_stop()
+
+
+def test_a_capsule_that_frees_a_frame_lets_other_threads_run(context, stream):
+    with Pool(shared(context), new_caps("RGBA", 64, 1, CUDA)) as pool:
+        frame = Frame.new_from_sample(stream, pool.sample(random_planes("RGBA", [(1, 64, 4)])), False)
+    capsule = frame.get_plane(0).__dlpack__(max_version=(1, 0), stream=-1)
+    frame.close()
+    context.synchronize()
+    with held_for_a_moment(busy := CudaGst.Stream.new(context)):
+        del capsule
+    assert busy.synchronize()

@@ -18,6 +18,7 @@ from support import (
     fails,
     free_memory,
     held,
+    held_for_a_moment,
     isolated,
     kernel_from,
     needs_gpu,
@@ -63,16 +64,6 @@ def in_gl(name):
 def on_another_thread(action):
     with ThreadPoolExecutor(1) as thread:
         return thread.submit(action).result()
-
-
-@contextlib.contextmanager
-def held_for_a_moment(stream):
-    hold = held(stream)
-    hold.__enter__()
-    release = threading.Timer(0.2, hold.__exit__, (None, None, None))
-    release.start()
-    yield
-    release.join()
 
 
 def test_the_devices(context):
@@ -236,6 +227,18 @@ def test_calls_out_of_turn(context, other_context, stream):
     with fails("NOT_MAPPED_AS_POINTER", "get_array()"):
         image.get_buffer()
     assert buffer.unmap(stream) and image.unmap(stream)
+
+
+def test_a_view_is_exported_only_as_a_copy(context, stream):
+    _, resource = new_buffer(context, b"four")
+    resource.map(stream, Map.NONE)
+    tensor = CudaGst.Tensor.new_from_buffer(resource.get_buffer(), CudaGst.DataType.UINT8, [4], None, 0)
+    for attempt in (tensor.__dlpack__, lambda: tensor.__cuda_array_interface__):
+        with pytest.raises(BufferError, match="unmapping"):
+            attempt()
+    copy = CudaGst.Tensor.from_dlpack(stream, tensor.__dlpack__(copy=True))
+    assert tensor.get_buffer().is_graphics_view() and not copy.get_buffer().is_graphics_view()
+    assert resource.unmap(stream) and copy.numpy(stream).tobytes() == b"four"
 
 
 def test_no_view_works_after_unmapping(context, stream):

@@ -61,7 +61,7 @@ def test_every_kind_of_node(context, stream, store):
     child.add_fill16([], first.slice(2, 2), 0x0302)
     fill = graph.add_fill(None, first, 1)
     left, right = graph.add_child([fill], child), graph.add_fill32([fill, fill], first.slice(4, 4), 0x07060504)
-    copy = graph.add_copy([graph.add_empty([left, right])], second.slice(0, 8), first)
+    copy = graph.add_copy([graph.add_empty([left, right])], first, second.slice(0, 8))
     write = graph.add_batch_mem_op([copy], [MemOp.new_write_value64(second, 8, 2**64 - 1, 1)])
     kernel = graph.add_kernel([write], store, ONE, [-5, out])
     event = Event.new(context, 0)
@@ -100,7 +100,7 @@ def test_a_node_waits_for_an_event_of_another_stream(context, stream):
 @each_kind()
 def test_copies_and_fills_of_every_kind_of_memory(context, stream, new):
     source, middle, result, graph = new(stream, MIB), new(stream, MIB), Buffer.new(stream, MIB), Graph.new(context)
-    graph.add_copy([graph.add_copy([graph.add_fill([], source, 3)], middle, source)], result, middle)
+    graph.add_copy([graph.add_copy([graph.add_fill([], source, 3)], source, middle)], middle, result)
     source.close()
     middle.close()
     free_memory(context)
@@ -114,7 +114,7 @@ def test_sizes_above_4_gib(context, stream):
         pytest.skip("the GPU has less than 10 GiB free")
     size = (4 << 30) + 8
     with Buffer.new(stream, size) as source, Buffer.new(stream, size) as result, Graph.new(context) as graph:
-        graph.add_copy([graph.add_fill([], source, 3)], result, source)
+        graph.add_copy([graph.add_fill([], source, 3)], source, result)
         assert graph.launch(stream) and result.read(stream, size - 1, 1).get_data() == b"\3"
 
 
@@ -154,7 +154,7 @@ def test_what_is_refused_adds_nothing(context, other_context, stream, store):
         ("INVALID_VALUE", "another graph", graph.add_empty, [foreign.add_empty([])]),
         ("INVALID_HANDLE", "g_object_new", graph.add_empty, [CudaGst.GraphNode()]),
         ("INVALID_VALUE", "overlap", graph.add_copy, [], buffer.slice(0, 4), buffer.slice(2, 4)),
-        ("INVALID_VALUE", "source has 4 bytes", graph.add_copy, [], buffer, Buffer.new(stream, 4)),
+        ("INVALID_VALUE", "source has 4 bytes", graph.add_copy, [], Buffer.new(stream, 4), buffer),
         ("INVALID_VALUE", "read-only", graph.add_fill, [], buffer.view_read_only(), 0),
         ("INVALID_VALUE", "aligned to 4", graph.add_fill32, [], buffer.slice(2, 4), 0),
         ("INVALID_CONTEXT", "different contexts", foreign.add_fill, [], buffer, 0),

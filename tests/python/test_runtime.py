@@ -1,13 +1,14 @@
 """Devices, contexts, streams and events, and what every object has in common."""
 
 import threading
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_void_p
 
 import pytest
 from gi.repository import GObject
 from images import new_array, new_mipmap
-from support import ONE, CudaGst, call, current, fails, held, isolated, make, new_raw_context, read
+from support import ON_STAND_IN, ONE, CudaGst, call, current, fails, held, isolated, make, new_raw_context, read, run
 
 Stream, Event, Flags = CudaGst.Stream, CudaGst.Event, CudaGst.event_flags
 
@@ -50,6 +51,9 @@ def test_devices(context):
     assert devices[0].get_attribute(CudaGst.device_attribute.WARP_SIZE) == 32
     assert 0 < context.get_free_memory() <= devices[0].get_total_memory()
     assert not devices[0].can_access_peer(devices[0])
+    uuids = {str(uuid.UUID(bytes=device.get_uuid().get_data())) for device in devices}
+    assert len(uuids) == len(devices)
+    assert ON_STAND_IN or all(each in run(["nvidia-smi", "-L"]).stdout for each in uuids)
     for ordinal in (-1, len(devices)):
         with fails("INVALID_DEVICE", f"no device {ordinal}"):
             CudaGst.Device.new(ordinal)

@@ -159,7 +159,7 @@ void node_types () throws Error {
     var graph = new CudaGst.Graph (context);
     var from = new CudaGst.Buffer (stream, 8);
     var fill = graph.add_fill ({}, from, 1);
-    var copy = graph.add_copy ({ fill }, new CudaGst.Buffer.pinned (context, 8), from);
+    var copy = graph.add_copy ({ fill }, from, new CudaGst.Buffer.pinned (context, 8));
     assert (fill.node_type == CudaGst.graphNodeType.MEMSET && copy.node_type == CudaGst.graphNodeType.MEMCPY);
 }
 

@@ -24,29 +24,27 @@ pub(crate) fn allocate(stream: &Stream, size: u64) -> Result<Buffer> {
     bytes.slice(bytes.address().next_multiple_of(alignment) - bytes.address(), size)
 }
 
-/// An element lets go of its input while its own stream is still reading that. So the memory counts as used on the
-/// context's anchor, which is put behind those streams at the end.
-struct LateReaders(CudaContext, Buffer);
-
-impl Drop for LateReaders {
-    fn drop(&mut self) {
-        // Those that a capture has kept from this, which try again with the next.
-        static DELAYED: Mutex<Vec<(CudaContext, Buffer)>> = Mutex::new(Vec::new());
-        let mut due = std::mem::take(&mut *locked(&DELAYED));
-        due.push((self.0.clone(), self.1.clone()));
+/// An element lets go of its input while its own stream is still reading that, through textures that go with the
+/// memory. So the context's anchor is put behind those streams, and keeps the memory until then.
+fn outlast_readers(memory: gst::Memory) {
+    // Those that a capture has kept from this, which try again with the next.
+    static DELAYED: Mutex<Vec<gst::Memory>> = Mutex::new(Vec::new());
+    let keep = |memory: &gst::Memory| {
+        let context = CudaMemory::of(memory).map(|memory| memory.context());
+        let Some(anchor) = context.as_ref().and_then(CudaContext::anchor) else { return Ok(()) };
         // The legacy stream is behind all of GStreamer's.
-        due.retain(|(context, _)| {
-            context.anchor().is_some_and(|anchor| anchor.wait_for(StreamHandle::LEGACY).is_err())
-        });
-        locked(&DELAYED).append(&mut due);
-    }
+        anchor.wait_for(StreamHandle::LEGACY).and_then(|()| anchor.keep_until_done(memory.clone()))
+    };
+    let mut due = std::mem::take(&mut *locked(&DELAYED));
+    due.push(memory);
+    due.retain(|memory| keep(memory).is_err());
+    locked(&DELAYED).append(&mut due);
 }
 
 /// `bytes` are laid out as `info` says, and `relay`, which becomes the memory's stream, is behind the work on them.
 pub(crate) fn lend(relay: &CudaStream, info: &VideoInfo, bytes: &Buffer, writable: bool) -> Result<gst::Memory> {
     let shared = CudaContext::shared(&bytes.context()?)?;
-    shared.anchor().into_iter().try_for_each(|anchor| bytes.precede(anchor.private_handle()))?;
-    shared.lend(relay, info, bytes, writable, LateReaders(shared.clone(), bytes.clone()), |memory| {
+    shared.lend(relay, info, bytes, writable, outlast_readers, |memory| {
         let stream = Stream::new(&memory.context().as_ours()?)?;
         // The original's buffer, which we are not given, may go back to its pool as soon as this returns.
         duplicate(&stream, memory, ()).and_then(|copy| stream.synchronize().map(|()| copy))

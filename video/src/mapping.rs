@@ -12,6 +12,7 @@ pub(crate) struct Mapping {
     /// The buffer's bytes, at the same offsets.
     bytes: Buffer,
     edits: Option<Edits>,
+    is_in_place: bool,
 }
 
 enum Edits {
@@ -72,7 +73,7 @@ impl Mapping {
         let map = memory.map(writable)?;
         stream.wait_for(handle_of(&memory.stream()))?;
         let bytes = Buffer::borrowing(stream, &map, writable, keep)?;
-        Ok(Self { bytes, edits: writable.then_some(Edits::InPlace(map)) })
+        Ok(Self { bytes, edits: writable.then_some(Edits::InPlace(map)), is_in_place: true })
     }
 
     fn upload(stream: &Stream, buffer: &gst::BufferRef, writable: bool) -> Result<Self> {
@@ -80,12 +81,16 @@ impl Mapping {
             buffer.iter_memories().map(|memory| MemoryMap::on_host(memory, writable)).collect::<Result<_>>()?;
         let bytes = Buffer::new(stream, maps.iter().map(MemoryMap::size).sum())?;
         placed(&maps).try_for_each(|(offset, map)| bytes.upload(stream, offset, map))?;
-        if writable { Ok(Self { bytes, edits: Some(Edits::Copied(maps)) }) } else { Self::of(&bytes) }
+        if writable {
+            Ok(Self { bytes, edits: Some(Edits::Copied(maps)), is_in_place: false })
+        } else {
+            Self::of(&bytes)
+        }
     }
 
     /// A read-only one of bytes that are on the GPU already.
     pub(crate) fn of(bytes: &Buffer) -> Result<Self> {
-        Ok(Self { bytes: bytes.view_read_only()?, edits: None })
+        Ok(Self { bytes: bytes.view_read_only()?, edits: None, is_in_place: false })
     }
 
     pub(crate) fn bytes(&self) -> &Buffer {
@@ -95,6 +100,11 @@ impl Mapping {
     pub(crate) fn bytes_of(&self, plane: &Plane) -> Result<Buffer> {
         let extent = plane.place().0;
         self.bytes.slice(extent.start, extent.end - extent.start)
+    }
+
+    /// Whether its views and their work keep the buffer from being written to.
+    pub(crate) fn holds_buffer(&self) -> bool {
+        self.is_in_place
     }
 
     pub(crate) fn is_writable(&self) -> bool {

@@ -40,14 +40,17 @@ unsafe fn contents(object: *mut ffi::PyObject) -> Option<(*mut c_void, bool)> {
 }
 
 unsafe extern "C" fn destroy(capsule: *mut ffi::PyObject) {
-    // SAFETY: the interpreter calls this with the GIL. The deleter may run Python code, so an exception that is on its
-    // way is set aside meanwhile.
+    // SAFETY: the interpreter calls this with the GIL. The deleter is ours, and takes that if it runs Python code, so
+    // an exception that is on its way is set aside meanwhile.
     #[allow(deprecated, reason = "its successor needs Python 3.12")]
     unsafe {
         if let Some((managed, is_versioned)) = contents(capsule) {
             let [mut kind, mut value, mut trace] = [std::ptr::null_mut(); 3];
             ffi::PyErr_Fetch(&mut kind, &mut value, &mut trace);
+            // The memory's owner may wait for the GPU as it frees it, and so for another thread.
+            let thread = ffi::PyEval_SaveThread();
             delete(managed, is_versioned);
+            ffi::PyEval_RestoreThread(thread);
             ffi::PyErr_Restore(kind, value, trace);
         }
     }

@@ -90,6 +90,7 @@ fn in_place(context: &Context, sources: &[Source], planes: &mut [Plane]) -> Resu
         bytes.address() + view.offset == start + plane.offset && view.strides == plane.place().1.strides
     };
     let suits = bytes.is_on_device()
+        && !sources.iter().any(|(bytes, _)| bytes.is_graphics_view())
         && planes.iter().all(|plane| (start + plane.offset).is_multiple_of(address_alignment))
         && pitch.is_multiple_of(pitch_alignment)
         && first.offset + size <= bytes.size()

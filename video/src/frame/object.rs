@@ -6,9 +6,10 @@ use gst_video::{VideoFormat, VideoInfo};
 use crate::error::{Error, Result, code, ensure, error};
 use crate::ffi::class;
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
+use crate::ffi::gst_cuda::CudaMemory;
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
 use crate::lock::locked;
-use crate::mapping::{Mapping, usable_context, wait_until_unshared};
+use crate::mapping::{Mapping, handle_of, usable_context, wait_until_unshared};
 
 /// How long a writer waits for a buffer's other holders.
 const PATIENCE: Duration = Duration::from_millis(200);
@@ -91,6 +92,14 @@ impl State {
         }
     }
 
+    /// The planes of a frame that was made of tensors do not hold its buffer, so that may be edited next.
+    fn put_buffer_behind_readers(&self) -> Result<()> {
+        let memory = self.buffer.iter_memories().filter(|memory| !memory.flags().contains(gst::MemoryFlags::READONLY));
+        let has_readers = !self.mapping.holds_buffer() && self.planes.iter().any(|(_, given)| given.is_some());
+        let mut at_risk = memory.filter(|_| has_readers).filter_map(CudaMemory::of);
+        at_risk.try_for_each(|memory| self.mapping.bytes().precede(handle_of(&memory.stream())))
+    }
+
     fn end(mut self) {
         self.close_planes();
         if let Err(failure) = self.mapping.publish() {
@@ -152,7 +161,7 @@ impl Frame {
     /// Closes the frame, and gives its buffer and its caps.
     pub(super) fn hand_over(&self) -> Result<(gst::Buffer, gst::Caps)> {
         let mut state = self.inner().state.take().ok_or_else(|| self.unusable())?;
-        if let Err(failure) = state.mapping.publish() {
+        if let Err(failure) = state.mapping.publish().and_then(|()| state.put_buffer_behind_readers()) {
             *self.inner().state.lock() = Some(state);
             return Err(failure);
         }

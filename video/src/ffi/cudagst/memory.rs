@@ -15,6 +15,15 @@ where
     unsafe { FromGlibContainer::from_glib_full_num(array, length) }
 }
 
+impl Stream {
+    /// Drops `thing` once the work that is queued so far is done.
+    pub(crate) fn keep_until_done(&self, thing: impl Send + 'static) -> Result<()> {
+        let (release, data) = hand_over(thing);
+        // SAFETY: the buffer has no bytes, and the library calls `release` once.
+        made(|error| unsafe { cuda_gst_buffer_new_on_loan(self.into(), 0, 0, 1, release, data, error) }).map(drop)
+    }
+}
+
 impl Buffer {
     pub(crate) fn new(stream: &Stream, size: u64) -> Result<Self> {
         made(|error| cuda_gst_buffer_new(stream.into(), size, error))
@@ -45,6 +54,10 @@ impl Buffer {
     pub(crate) fn is_on_device(&self) -> bool {
         const CU_MEMORYTYPE_DEVICE: i32 = 2;
         cuda_gst_buffer_get_memory_type(self.into()) == CU_MEMORYTYPE_DEVICE
+    }
+
+    pub(crate) fn is_graphics_view(&self) -> bool {
+        cuda_gst_buffer_is_graphics_view(self.into()) != 0
     }
 
     pub(crate) fn slice(&self, offset: u64, size: u64) -> Result<Self> {

@@ -79,6 +79,7 @@ unsafe extern "C" {
     pub(super) safe fn cuda_gst_buffer_get_address(this: In<Buffer>) -> u64;
     pub(super) safe fn cuda_gst_buffer_get_size(this: In<Buffer>) -> u64;
     pub(super) safe fn cuda_gst_buffer_get_memory_type(this: In<Buffer>) -> i32;
+    pub(super) safe fn cuda_gst_buffer_is_graphics_view(this: In<Buffer>) -> gboolean;
     pub(super) safe fn cuda_gst_buffer_slice(
         this: In<Buffer>,
         offset: u64,

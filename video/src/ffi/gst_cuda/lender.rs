@@ -18,10 +18,13 @@ use crate::ffi::hand_over;
 const NEED_SYNC: u32 = GST_MEMORY_FLAG_LAST << 2;
 
 type Copier = fn(CudaMemory) -> Result<gst::Memory>;
+/// Is given memory that nobody holds any more, which is freed when this lets go.
+type Keeper = fn(gst::Memory);
 
-/// A CUDA allocator of our own, which differs from GStreamer's only in how it copies.
+/// A CUDA allocator of our own, which differs from GStreamer's only in how it copies, and when it frees.
 struct Lender {
     allocator: gst::Allocator,
+    keeper: Keeper,
     copier: Copier,
     copy_part: gst::ffi::GstMemoryCopyFunction,
 }
@@ -29,15 +32,26 @@ struct Lender {
 static LENDER: OnceLock<Lender> = OnceLock::new();
 
 impl Lender {
-    fn new(library: &Library, copier: Copier) -> Self {
+    fn new(library: &Library, keeper: Keeper, copier: Copier) -> Self {
         // SAFETY: the type is an allocator's, and nobody else has the new one, whose field is there to be set.
         unsafe {
             let object = glib::Object::with_type(from_glib((library.old.gst_cuda_allocator_get_type)()));
             let allocator: gst::Allocator = object.unsafe_cast();
             allocator.set_object_flags(gst::ObjectFlags::MAY_BE_LEAKED);
             let copy_part = (*allocator.as_ptr()).mem_copy.replace(Self::copy);
-            Self { allocator, copier, copy_part }
+            Self { allocator, keeper, copier, copy_part }
         }
+    }
+
+    unsafe extern "C" fn dispose(object: *mut gst::ffi::GstMiniObject) -> glib_sys::gboolean {
+        let Some(lender) = LENDER.get() else { return glib_sys::GTRUE };
+        // SAFETY: it is memory that nobody else has. GStreamer lets this hook take a new reference if it returns FALSE.
+        let memory: gst::Memory = unsafe {
+            (*object).dispose = None;
+            from_glib_full(gst::ffi::gst_mini_object_ref(object).cast::<GstMemory>())
+        };
+        let _ = std::panic::catch_unwind(AssertUnwindSafe(|| (lender.keeper)(memory)));
+        glib_sys::GFALSE
     }
 
     unsafe extern "C" fn copy(raw: *mut GstMemory, offset: isize, size: isize) -> *mut GstMemory {
@@ -55,27 +69,27 @@ impl Lender {
 }
 
 impl CudaContext {
-    /// Memory over `bytes`, which are laid out as `info` says and are made on `stream`. They and `on_free` are dropped
-    /// with it. The first call's `copier` makes every whole copy of such memory.
+    /// Memory over `bytes`, which are laid out as `info` says and are made on `stream`. They are dropped with it.
+    /// The first call's `keeper` serves all such memory, and its `copier` makes every whole copy.
     pub(crate) fn lend(
         &self,
         stream: &CudaStream,
         info: &VideoInfo,
         bytes: &Buffer,
         writable: bool,
-        on_free: impl Send + 'static,
+        keeper: Keeper,
         copier: Copier,
     ) -> Result<gst::Memory> {
         ensure!(info.size() as u64 <= bytes.size() && info.stride()[0] > 0, INTERNAL, "the frame does not fit");
-        let allocator = LENDER.get_or_init(|| Lender::new(self.1, copier)).allocator.as_ptr().cast();
-        let (context, address, (release, data)) =
-            (self.0.as_ptr(), bytes.address(), hand_over((on_free, bytes.clone())));
+        let allocator = LENDER.get_or_init(|| Lender::new(self.1, keeper, copier)).allocator.as_ptr().cast();
+        let (context, address, (release, data)) = (self.0.as_ptr(), bytes.address(), hand_over(bytes.clone()));
         // SAFETY: the bytes last until GStreamer calls `release`, once. Nobody else has the new memory yet.
         unsafe {
             let wrap = stream.1.gst_cuda_allocator_alloc_wrapped;
             let memory = wrap(allocator, context, stream.0.as_ptr(), info.to_glib_none().0, address, data, release);
             ensure!(!memory.is_null(), INTERNAL, "GStreamer did not take the memory");
             (*memory).mini_object.flags |= NEED_SYNC | if writable { 0 } else { gst::ffi::GST_MEMORY_FLAG_READONLY };
+            (*memory).mini_object.dispose = Some(Lender::dispose);
             Ok(from_glib_full(memory))
         }
     }
