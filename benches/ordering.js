@@ -8,7 +8,7 @@ const stream = CudaGst.Stream.new(context);
 const kernel = CudaGst.Module.new_from_file(context, ARGV[0], null).get_kernel('axpy');
 const x = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [256]);
 const bound = kernel.bind(CudaGst.LaunchConfig.for_elements(256), [2, x, x, x, 256]);
-const mainContext = GLib.MainContext.default();
+const loop = new GLib.MainLoop(null, false);
 
 stream.begin_capture();
 for (let i = 0; i < 100; i++)
@@ -20,14 +20,20 @@ const ways = {
         for (let i = 0; i < count; i++)
             graph.launch(stream);
     },
+    // Each callback starts the next step, as in a program that runs a main loop.
     callback(count) {
-        for (let i = 0; i < count; i++) {
-            let done = false;
-            bound.run(stream);
-            stream.synchronize_async(null, (_, result) => done = stream.synchronize_finish(result));
-            while (!done)
-                mainContext.iteration(true);
-        }
+        const step = (_, result) => {
+            if (result)
+                stream.synchronize_finish(result);
+            if (count-- === 0) {
+                loop.quit();
+            } else {
+                bound.run(stream);
+                stream.synchronize_async(null, step);
+            }
+        };
+        step();
+        loop.run();
     },
 };
 

@@ -48,10 +48,21 @@ def graph_nanoseconds(count: int) -> float:
 
 
 def callback_nanoseconds(count: int) -> float:
+    """Each callback starts the next step, as in a program that runs a main loop."""
+    loop, steps = GLib.MainLoop(), iter(range(count))
+
+    def step(_: object = None, result: Any = None) -> None:
+        if result:
+            stream.synchronize_finish(result)
+        if next(steps, None) is None:
+            loop.quit()
+        else:
+            bound.run(stream)
+            stream.synchronize_async(None, step)
+
     start = time.perf_counter_ns()
-    for _ in range(count):
-        bound.run(stream)
-        wait_on_main_loop()
+    step()
+    loop.run()
     return time.perf_counter_ns() - start
 
 
