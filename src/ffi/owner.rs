@@ -28,6 +28,29 @@ fn is_compiled(function: *const c_void) -> bool {
     unsafe { libc::dladdr(function, &mut std::mem::zeroed()) != 0 }
 }
 
+/// Before 3.14, a Python that is exiting ends any other thread that wants its lock, by unwinding it. That would abort
+/// the process at our first `catch_unwind`, so the thread stays here instead.
+///
+/// # Safety
+/// `release` may be called with `user_data`.
+unsafe fn call_or_stay(release: unsafe extern "C" fn(*mut c_void), user_data: *mut c_void) {
+    struct Stay;
+    impl Drop for Stay {
+        fn drop(&mut self) {
+            loop {
+                std::thread::sleep(std::time::Duration::MAX);
+            }
+        }
+    }
+    let stay = Stay;
+    // SAFETY: the two conventions differ only in whether the call may unwind.
+    unsafe {
+        let release: unsafe extern "C-unwind" fn(*mut c_void) = std::mem::transmute(release);
+        release(user_data);
+    }
+    std::mem::forget(stay);
+}
+
 impl Owner {
     /// # Safety
     /// `release` may be called once with `user_data`, on any thread.
@@ -62,7 +85,7 @@ impl Drop for Owner {
         let Some(release) = self.release.filter(|_| !crate::driver::is_forked()) else { return };
         let user_data = self.user_data;
         // SAFETY: promised to `new`.
-        let call = move || unsafe { release(std::ptr::with_exposed_provenance_mut(user_data)) };
+        let call = move || unsafe { call_or_stay(release, std::ptr::with_exposed_provenance_mut(user_data)) };
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
         if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() && !is_compiled(release as *const c_void) {
             glib::idle_add_once(call);

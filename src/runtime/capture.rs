@@ -53,6 +53,16 @@ pub(super) fn legacy_would_break_capture() -> Error {
     )
 }
 
+/// The legacy stream is never captured itself, so it has a reason of its own.
+#[cold]
+fn refusal(stream: &driver::Stream, reason: &str) -> Error {
+    if stream.is_legacy() { legacy_would_break_capture() } else { error!(STREAM_CAPTURE_UNSUPPORTED, "{reason}") }
+}
+
+pub(super) fn refuse_capture(current: &Current, stream: &driver::Stream, reason: &str) -> Result<()> {
+    if stream.is_capturing(current)? { Err(refusal(stream, reason)) } else { Ok(()) }
+}
+
 impl Captures {
     pub(super) fn keep_out(&self) -> Result<NoCaptures<'_>> {
         let mut context_waits = self.start.locked();
@@ -114,13 +124,8 @@ impl StreamState {
         self.open.stream.is_capturing(current)
     }
 
-    /// The legacy stream is never captured itself, so it has a reason of its own.
-    #[cold]
     pub(crate) fn capture_refusal(&self, reason: &str) -> Error {
-        if self.open.stream.is_legacy() {
-            return legacy_would_break_capture();
-        }
-        error!(STREAM_CAPTURE_UNSUPPORTED, "{reason}")
+        refusal(&self.open.stream, reason)
     }
 
     /// For a wait or a query, which takes no gate. A capture that starts after this sees that the stream is in use.

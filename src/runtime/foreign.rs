@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use super::capture::legacy_would_break_capture;
+use super::capture::{legacy_would_break_capture, refuse_capture};
 use super::{Home, Lease, SideStream, Stream, StreamState, Uses};
 use crate::driver::{self, Current};
 use crate::ffi::Class;
@@ -16,8 +16,7 @@ pub(super) struct Neighbours {
 }
 
 pub(super) fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
-    ensure!(!other.is_capturing(current)?, STREAM_CAPTURE_UNSUPPORTED, "the other library's stream is being captured");
-    Ok(())
+    refuse_capture(current, other, "the other library's stream is being captured")
 }
 
 impl Home {

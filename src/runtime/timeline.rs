@@ -5,10 +5,11 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 
 use super::Home;
 use super::backlog::Backlog;
+use super::capture::refuse_capture;
 use super::holds::Holds;
 use super::open::Open;
 use crate::driver::{self, Current};
-use crate::types::{Locking, Result, ensure};
+use crate::types::{Locking, Result};
 
 /// A stream with less work than this is far from full. That takes about a thousand launches, or fewer long batches.
 const ROOMY: u64 = 200;
@@ -135,11 +136,8 @@ impl Timeline {
     pub(super) fn mark(&self, current: &Current, event: &driver::Event) -> Result<Option<u64>> {
         let gate = self.lock_for_work();
         let Some(stream) = gate.as_deref() else { return Ok(None) };
-        ensure!(
-            !stream.is_capturing(current)?,
-            STREAM_CAPTURE_UNSUPPORTED,
-            "another stream that has used the memory is being captured; end that capture first"
-        );
+        let reason = "another stream that has used the memory is being captured; end that capture first";
+        refuse_capture(current, stream, reason)?;
         event.record(current, stream).map(|()| Some(self.queued()))
     }
 

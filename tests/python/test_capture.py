@@ -228,6 +228,7 @@ def test_the_legacy_stream_says_why_it_is_refused_while_a_blocking_stream_is_cap
         blocking.begin_capture()
         for action, *arguments in [
             (legacy.wait_handle, stream.get_handle()),
+            (stream.wait_handle, 1),
             (legacy.synchronize,),
             (Buffer.new, legacy, 1),
             (graph.launch, legacy),

@@ -293,6 +293,32 @@ def test_exit_with_everything_alive_is_silent():
     assert isolated(script) == "end\n"
 
 
+def test_exit_during_a_callback_on_another_thread_is_silent():
+    script = """
+        import time, types
+        context = CudaGst.Context.get_default()
+        stream, entered = CudaGst.Stream.new(context), threading.Event()
+        memory = CudaGst.Buffer.new(stream, 4)
+
+        def release():
+            entered.set()
+            while True:
+                time.sleep(0.001)
+
+        class SlowExit:
+            def __del__(self, sleep=time.sleep):
+                sleep(0.2)
+
+        with held(stream), CudaGst.Buffer.new_wrapped(context, memory.get_address(), 4, release) as lent:
+            lent.fill(stream, 1)
+            stream.synchronize_async(None, None)
+        sys.modules["last"] = types.ModuleType("last")
+        sys.modules["last"].slow = SlowExit()
+        print(entered.wait(20))
+    """
+    assert isolated(script) == "True\n"
+
+
 def test_after_fork_every_call_is_refused_and_the_parent_goes_on():
     script = f"""
         import warnings
