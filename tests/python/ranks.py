@@ -43,11 +43,13 @@ def meet(name):
 def run_ranks(folder, *commands):
     """Each must succeed in silence. Returns what they printed."""
     need_nccl()
+    # NCCL's log would mix with what the ranks print, unless it has a file.
+    log_level = "INFO" if "NCCL_DEBUG_FILE" in os.environ else "NONE"
     processes = [
         # NCCL refuses two ranks on one GPU, unless it takes them for two machines.
         subprocess.Popen(
             [*command, str(rank), folder / "id"],
-            env=os.environ | {"NCCL_HOSTID": f"host-{rank}", "NCCL_DEBUG": "NONE"},
+            env=os.environ | {"NCCL_HOSTID": f"host-{rank}", "NCCL_DEBUG": log_level},
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -56,6 +58,10 @@ def run_ranks(folder, *commands):
     ]
     try:
         results = [process.communicate(timeout=50) for process in processes]
+    except subprocess.TimeoutExpired:
+        for process in processes:
+            process.kill()
+        pytest.fail(f"the ranks hung, having printed {[process.communicate(timeout=10) for process in processes]}")
     finally:
         for process in processes:
             process.kill()

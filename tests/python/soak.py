@@ -9,6 +9,7 @@ import contextlib
 import ctypes
 import faulthandler
 import itertools
+import os
 import random
 import threading
 import time
@@ -29,6 +30,7 @@ NEW = [new for kind, new in KINDS.items() if ON_STAND_IN or kind != "managed"]
 WARM_UP, LEAST_ROUNDS = 2, 5
 # How far each may rise after those. The library keeps a few events for later.
 SLACK = {"event": 4 * THREADS, "MiB on the GPU": 0 if ON_STAND_IN else 32, "MiB on the host": 64}
+HANG_SECONDS = 90
 M_MMAP_THRESHOLD = -3
 
 
@@ -176,13 +178,17 @@ def main(arguments=None):
     parser.add_argument("--seed", type=int, default=1)
     # Otherwise glibc raises this, and each thread's arena keeps the large blocks that it has freed.
     ctypes.CDLL(None).mallopt(M_MMAP_THRESHOLD, 64 << 10)
-    options, shared = parser.parse_args(arguments), Shared()
+    options = parser.parse_args(arguments)
+    os.environ["NCCL_SOCKET_IFNAME"] = "lo"
+    faulthandler.enable()
+    faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
+    shared = Shared()
     workers = [Worker(shared, f"{options.seed}-{index}") for index in range(THREADS)]
     end, first = time.monotonic() + options.seconds, None
     for number in itertools.takewhile(
         lambda number: number < LEAST_ROUNDS or time.monotonic() < end, itertools.count()
     ):
-        faulthandler.dump_traceback_later(90, exit=True)
+        faulthandler.dump_traceback_later(HANG_SECONDS, exit=True)
         with ThreadPoolExecutor(THREADS) as threads:
             list(threads.map(Worker.run_round, workers))
         used = check_and_clear(shared, workers, number + 1)
