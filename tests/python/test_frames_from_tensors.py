@@ -6,7 +6,6 @@ import time
 
 import numpy as np
 import pytest
-from exporter import Headless, start
 from gstreamer import (
     CUDA,
     IS_MODERN,
@@ -254,6 +253,10 @@ def test_a_reader_of_a_made_frame_is_ahead_of_the_buffers_next_writer(context, s
 
 
 def test_a_view_of_opengls_memory_is_copied(context, stream):
+    try:
+        from exporter import Headless, start
+    except ValueError:
+        pytest.skip("a wheel comes without the tests' OpenGL library")
     start(Headless.gl_start, ON_STAND_IN)
     [values], caps = random_planes("RGBA", [(2, 128, 4)]), new_caps("RGBA", 128, 2, CUDA)
     name = Headless.gl_new_buffer(GLib.Bytes(values.tobytes()))
