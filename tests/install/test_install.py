@@ -127,6 +127,8 @@ def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
     names = ["arguments", "async", "element", "exchange", "frames", "frames_from_tensors", "stubs", "views"]
     tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in names]
     tests.append(f"{CHECKOUT}/tests/python/test_docs.py::test_await")
+    # A wheel comes without the tests' OpenGL library.
+    tests += ["-k", "not opengls_memory"]
     environment = BARE | {
         "HOME": str(tmp_path),
         "PYTHONDONTWRITEBYTECODE": "1",

@@ -1,7 +1,9 @@
+import importlib
+
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import CudaGst, new_raw_context
+from support import ON_STAND_IN, CudaGst, free_memory, new_raw_context
 
 
 def pytest_collection_modifyitems(items):
@@ -32,3 +34,17 @@ def stream(context):
 def cache(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     return tmp_path / "cache/cudagst/kernels"
+
+
+@pytest.fixture
+def exporter():
+    """It is imported late, so that the other tests can run against a wheel, which has no Vulkan side."""
+    return importlib.import_module("exporter")
+
+
+@pytest.fixture
+def gl(exporter, context):
+    exporter.start(exporter.Headless.gl_start, ON_STAND_IN)
+    yield exporter.Headless
+    free_memory(context)
+    exporter.Headless.gl_stop()

@@ -59,12 +59,11 @@ def run_ranks(folder, *commands):
     try:
         results = [process.communicate(timeout=50) for process in processes]
     except subprocess.TimeoutExpired:
-        for process in processes:
-            process.kill()
-        pytest.fail(f"the ranks hung, having printed {[process.communicate(timeout=10) for process in processes]}")
+        results = None
     finally:
         for process in processes:
             process.kill()
+    assert results, f"the ranks hung, having printed {[process.communicate(timeout=10) for process in processes]}"
     for process, (_, errors) in zip(processes, results, strict=True):
         assert (process.returncode, errors) == (0, ""), f"it exited with {process.returncode}:\n{errors}"
     return [output for output, _ in results]

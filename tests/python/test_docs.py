@@ -14,7 +14,7 @@ import pytest
 from gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
 from pages import PAGES, block_with, blocks_of
 from ranks import run_ranks
-from support import ON_STAND_IN, PROLOGUE, ROOT, CudaGst, GLib, free_memory, isolated, last_launch, needs_gpu, read, run
+from support import ON_STAND_IN, PROLOGUE, ROOT, CudaGst, GLib, isolated, last_launch, needs_gpu, read, run
 from waiting import spin
 
 Tensor = CudaGst.Tensor
@@ -240,23 +240,9 @@ def test_sampling(code, execute, stream, kernel):
 
 
 @pytest.fixture
-def exporter():
-    """It is imported late, so that the other tests can run against a wheel, which has no Vulkan side."""
-    return importlib.import_module("exporter")
-
-
-@pytest.fixture
 def vulkan(exporter):
     exporter.start(exporter.Headless.vulkan_start)
     return exporter.Headless
-
-
-@pytest.fixture
-def gl(exporter, context):
-    exporter.start(exporter.Headless.gl_start, ON_STAND_IN)
-    yield exporter.Headless
-    free_memory(context)
-    exporter.Headless.gl_stop()
 
 
 @block("graphics.md", "ExternalMemory.new_from_fd")

@@ -30,7 +30,7 @@ from gstreamer import (
     sample_of,
     shared,
 )
-from support import MIB, ON_STAND_IN, CudaGst, GLib, fails, foreign, free_memory, held, held_for_a_moment
+from support import MIB, CudaGst, GLib, fails, foreign, free_memory, held, held_for_a_moment
 
 Tensor = CudaGst.Tensor
 # A whole frame of 128 by 8, and its planes.
@@ -252,14 +252,9 @@ def test_a_reader_of_a_made_frame_is_ahead_of_the_buffers_next_writer(context, s
     assert_same([seen.numpy(reader)], [values])
 
 
-def test_a_view_of_opengls_memory_is_copied(context, stream):
-    try:
-        from exporter import Headless, start
-    except ValueError:
-        pytest.skip("a wheel comes without the tests' OpenGL library")
-    start(Headless.gl_start, ON_STAND_IN)
+def test_a_view_of_opengls_memory_is_copied(context, stream, gl):
     [values], caps = random_planes("RGBA", [(2, 128, 4)]), new_caps("RGBA", 128, 2, CUDA)
-    name = Headless.gl_new_buffer(GLib.Bytes(values.tobytes()))
+    name = gl.gl_new_buffer(GLib.Bytes(values.tobytes()))
     with CudaGst.GraphicsResource.new_from_gl_buffer(context, name, 0) as resource:
         resource.map(stream, 0)
         view = Tensor.new_from_buffer(resource.get_buffer(), CudaGst.DataType.UINT8, [2, 128, 4], None, 0)
@@ -267,8 +262,6 @@ def test_a_view_of_opengls_memory_is_copied(context, stream):
         assert frame.get_plane(0).get_address() != view.get_address() and resource.unmap(stream)
         view.close()
     assert_same(contents(frame.take_gst_buffer(), caps, [values]), [values])
-    free_memory(context)
-    Headless.gl_stop()
 
 
 def test_a_capsule_that_frees_a_frame_lets_other_threads_run(context, stream):
