@@ -193,10 +193,14 @@ def main(arguments=None):
             list(threads.map(Worker.run_round, workers))
         used = check_and_clear(shared, workers, number + 1)
         first = used if number < WARM_UP else first
-        grown = {name: count - first[name] for name, count in used.items() if count > first[name] + SLACK.get(name, 0)}
-        assert not grown, f"by round {number + 1}, these have grown: {grown}"
+        growth = {name: count - first[name] for name, count in used.items()}
+        report = f"Growth by round {number + 1}: {growth}"
+        assert all(count <= SLACK.get(name, 0) for name, count in growth.items()), report
+        if number > WARM_UP and (number + 1).bit_count() == 1:
+            print(report, flush=True)
     counts = sum((worker.counts for worker in workers), collections.Counter())
     assert not (never := [step.__name__ for step in shared.steps if not counts[step.__name__]]), f"never done: {never}"
+    print(report)
     print(f"{counts.total()} steps with the right data:", dict(counts.most_common()))
 
 
