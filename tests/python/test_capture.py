@@ -193,15 +193,17 @@ def test_another_librarys_capture_is_left_whole(context, stream):
         event.record(other)
         pending = Call(event, "synchronize")
         call("cuStreamBeginCapture_v2", handle, 0)
-        event.record(stream)
-        with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
-            graph.launch(stream)
-        with fails("CAPTURED_EVENT"):
-            Call(event, "synchronize").wait()
-        with fails("STREAM_CAPTURE_UNMATCHED"):
-            stream.end_capture()
-        assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
-        call("cuStreamEndCapture", handle, byref(c_void_p()))
+        try:
+            event.record(stream)
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
+                graph.launch(stream)
+            with fails("CAPTURED_EVENT"):
+                Call(event, "synchronize").wait()
+            with fails("STREAM_CAPTURE_UNMATCHED"):
+                stream.end_capture()
+            assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
+        finally:
+            call("cuStreamEndCapture", handle, byref(c_void_p()))
     assert pending.wait()
 
 
