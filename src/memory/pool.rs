@@ -39,7 +39,7 @@ pub(super) struct Share {
 impl Share {
     /// For a buffer that is about to be freed, which may be on any of the streams that have used it.
     pub(super) fn outlast(&self, lease: &Lease, buffer: &Uses) {
-        self.uses.inherit_within(lease, buffer);
+        self.uses.expect_free(lease, buffer);
     }
 }
 
@@ -54,10 +54,10 @@ impl Deref for Share {
 impl Holdable for Later<Claim<Core>> {}
 
 impl Drop for Share {
-    /// Driver 580 crashes if a pool is destroyed before the GPU has done all its frees.
+    /// Driver 580 crashes if a pool is destroyed before the host has waited for all its frees.
     fn drop(&mut self) {
         if !driver::is_forked() {
-            self.uses.hold_in_own_context(self.claim.clone());
+            self.uses.drop_after_frees(self.claim.clone());
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::Arc;
+use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use super::bulk::Bulk;
@@ -122,32 +122,40 @@ impl Timeline {
     /// Moves what the stream has finished with to `released`, to be dropped with no lock held.
     pub(super) fn settle(&self, current: &Current, released: &mut Vec<Held>) {
         let gate = self.lock_if_free();
-        let mut holds = self.holds.locked();
-        let has_passed =
-            |batch: &Batch| batch.fence.as_ref().is_some_and(|fence| fence.is_done(current).unwrap_or(false));
-        while holds.fenced.front().is_some_and(has_passed) {
-            if let Some(Batch { fence, held }) = holds.fenced.pop_front() {
-                if let Some(last) = fence.as_ref().filter(|_| holds.closed) {
-                    // It has passed, but a pool gives up only the memory whose free has been waited for.
-                    let _ = last.synchronize(current);
-                }
-                released.extend(held);
-                holds.spare_fences.extend(fence);
-            }
-        }
+        let mut holds = self.release_passed(current, released);
         if holds.closed {
             holds.spare_fences.clear();
         } else if let Some(stream) = gate.as_ref().and_then(|gate| gate.as_deref())
             && !holds.unfenced.is_empty()
             && !stream.is_capturing(current).unwrap_or(true)
         {
-            if stream.is_done(current).unwrap_or(false) {
+            if self.can_let_go(current, stream) {
                 released.append(&mut holds.unfenced);
             } else {
                 drop(holds);
                 self.fence(current, stream);
+                if self.needs_waits() {
+                    // The stream may have been idle.
+                    drop(self.release_passed(current, released));
+                }
             }
         }
+    }
+
+    fn release_passed(&self, current: &Current, released: &mut Vec<Held>) -> MutexGuard<'_, Holds> {
+        let mut holds = self.holds.locked();
+        // A pool gives up only the memory whose free has been waited for, and a closed stream gets no other wait.
+        let must_wait = holds.closed || self.needs_waits();
+        let has_passed = |fence: &driver::Event| {
+            fence.is_done(current).unwrap_or(false) && (!must_wait || fence.synchronize(current).is_ok())
+        };
+        while holds.fenced.front().and_then(|batch| batch.fence.as_ref()).is_some_and(has_passed) {
+            if let Some(Batch { fence, held }) = holds.fenced.pop_front() {
+                released.extend(held);
+                holds.spare_fences.extend(fence);
+            }
+        }
+        holds
     }
 
     /// For when no call is using the stream any more. `owners` gives what keeps its handle valid.
@@ -157,8 +165,8 @@ impl Timeline {
                 return self.close_with(&mut gate);
             }
             let mut holds = self.holds.locked();
-            if holds.known_idle && self.is_shared() {
-                // The gate has not kept others from queuing work through the handle.
+            if holds.known_idle && (self.is_shared() || self.needs_waits()) {
+                // The gate has not kept others from queuing work through the handle, and only a query found it idle.
                 holds.closing = Some(owners());
                 return;
             } else if holds.known_idle {
@@ -182,12 +190,9 @@ impl Timeline {
         let mut holds = self.holds.locked();
         let is_finished = current.as_ref().is_some_and(|current| {
             current.beside_captures(|| {
-                let is_finished = holds.is_empty() && stream.is_done(current).unwrap_or(false);
-                if is_finished && !stream.is_borrowed() {
-                    // For the pools again. Nobody else can have queued anything to wait for.
-                    let _ = stream.synchronize(current);
-                }
-                is_finished
+                // For the pools again. On our own stream, nobody else can have queued anything to wait for.
+                let has_waited = || !stream.is_borrowed() && stream.synchronize(current).is_ok();
+                holds.is_empty() && stream.is_done(current).unwrap_or(false) && (has_waited() || !self.needs_waits())
             })
         });
         if !is_finished {

@@ -23,6 +23,9 @@ pub(super) struct Timeline {
     pub(super) handle: u64,
     /// Whether others have the handle. Then it gets work that the counts below miss.
     is_shared: AtomicBool,
+    /// Whether a `MemoryPool` may have frees on it. To the driver those are pending until the host has waited for them,
+    /// so a query alone must release nothing.
+    needs_waits: AtomicBool,
     pub(super) open: Weak<Open>,
     /// Locked while work is queued, and empty once the stream is closed.
     ///
@@ -46,8 +49,8 @@ impl Timeline {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (id, handle, is_shared) = (NEXT_ID.fetch_add(1, Relaxed), stream.handle(), stream.is_borrowed().into());
         let (gate, holds) = (Mutex::new(Some(stream)), Mutex::new(holds));
-        let (backlog, queued, passed, followed) = Default::default();
-        Self { id, home, handle, is_shared, open, gate, holds, backlog, queued, passed, followed }
+        let (needs_waits, backlog, queued, passed, followed) = Default::default();
+        Self { id, home, handle, is_shared, needs_waits, open, gate, holds, backlog, queued, passed, followed }
     }
 
     #[inline]
@@ -94,6 +97,20 @@ impl Timeline {
         self.is_shared.load(Relaxed)
     }
 
+    pub(super) fn require_waits(&self) {
+        self.needs_waits.store(true, Relaxed);
+    }
+
+    pub(super) fn needs_waits(&self) -> bool {
+        self.needs_waits.load(Relaxed)
+    }
+
+    /// Whether nothing needs to be held for `stream`, whose gate is locked. A wait on a shared one could take long.
+    pub(super) fn can_let_go(&self, current: &Current, stream: &driver::Stream) -> bool {
+        stream.is_done(current).unwrap_or(false)
+            && (!self.needs_waits() || !self.is_shared() && stream.synchronize(current).is_ok())
+    }
+
     pub(super) fn note_passed(&self, queued: u64) {
         self.passed.fetch_max(queued, Relaxed);
     }
@@ -110,18 +127,21 @@ impl Timeline {
 
     /// Whether all the work that is queued so far is known to be done. It never waits.
     pub(super) fn is_idle(&self) -> bool {
-        let mut is_done = false;
-        self.if_available(|current, stream| is_done = stream.is_done(current).unwrap_or(false));
-        is_done || self.is_finished()
+        self.is_finished_or(|current, stream| stream.is_done(current).unwrap_or(false))
     }
 
     /// Like `is_idle`, and lets the driver's pools know. It can wait for work that another library queues meanwhile.
     pub(super) fn confirm_idle(&self) -> bool {
-        let mut is_done = false;
-        self.if_available(|current, stream| {
-            is_done = stream.is_done(current).unwrap_or(false) && stream.synchronize(current).is_ok();
-        });
-        is_done || self.is_finished()
+        self.is_finished_or(|current, stream| {
+            stream.is_done(current).unwrap_or(false) && stream.synchronize(current).is_ok()
+        })
+    }
+
+    /// Asks the stream if it is available.
+    pub(super) fn is_finished_or(&self, ask: impl FnOnce(&Current, &driver::Stream) -> bool) -> bool {
+        let mut answer = false;
+        self.if_available(|current, stream| answer = ask(current, stream));
+        answer || self.is_finished()
     }
 
     /// Whether `follower` is known to be behind all the work that we have queued here, with no call to the driver.

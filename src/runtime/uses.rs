@@ -75,15 +75,22 @@ impl Uses {
         }
     }
 
-    /// Notes the streams of the resource's own context that `user` has been used on.
-    pub(crate) fn inherit_within(&self, own: &Lease, user: &Self) {
-        user.select(|timeline| timeline.home.is(own)).iter().for_each(|timeline| self.add(own, own, timeline));
+    /// For a pool: notes the streams that `block` may be freed on, which are its users in the pool's own context.
+    pub(crate) fn expect_free(&self, own: &Lease, block: &Self) {
+        for timeline in block.select(|timeline| timeline.home.is(own)) {
+            timeline.require_waits();
+            self.add(own, own, &timeline);
+        }
     }
 
-    /// Like `drop_after_work`, for a resource that no other context's stream has used.
-    pub(crate) fn hold_in_own_context(&mut self, thing: Held) {
+    /// Drops `pool` once the host has waited for the frees that were expected.
+    pub(crate) fn drop_after_frees(&mut self, pool: Held) {
         let timelines = std::mem::take(&mut *self.timelines.locked());
-        timelines.iter().filter(|timeline| !timeline.is_idle()).for_each(|timeline| timeline.hold(thing.clone()));
+        for timeline in timelines {
+            if !timeline.is_finished_or(|current, stream| timeline.can_let_go(current, stream)) {
+                timeline.hold(pool.clone());
+            }
+        }
     }
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.

@@ -194,6 +194,8 @@ def test_another_librarys_capture_is_left_whole(context, stream):
         pending = Call(event, "synchronize")
         call("cuStreamBeginCapture_v2", handle, 0)
         try:
+            # Before the record, whose helper stream it would destroy: compute-sanitizer waits for that one.
+            assert Call(buffer, "read", third, 0, MIB).wait()
             event.record(stream)
             with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
                 graph.launch(stream)
@@ -201,7 +203,7 @@ def test_another_librarys_capture_is_left_whole(context, stream):
                 Call(event, "synchronize").wait()
             with fails("STREAM_CAPTURE_UNMATCHED"):
                 stream.end_capture()
-            assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
+            assert pending.is_pending()
         finally:
             call("cuStreamEndCapture", handle, byref(c_void_p()))
     assert pending.wait()

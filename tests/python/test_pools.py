@@ -152,6 +152,43 @@ def test_a_pool_lasts_until_its_last_block_is_freed(context, streams, wait):
         assert new_pool(context).alloc(other, MIB).fill(other, 0)
 
 
+@pytest.mark.parametrize("kind", ["own", "wrapped", "unwrapped"])
+def test_a_pool_goes_while_its_stream_has_other_work(kind):
+    """The stream is only ever asked whether it is done. Freed host memory is spoilt, so a stale pool crashes."""
+    isolated(
+        f"""
+        from kinds import new_pool
+        from waiting import spin
+        context, kind = CudaGst.Context.get_default(), {kind!r}
+        gate, event = CudaGst.Stream.new(context), CudaGst.Event.new(context, 0)
+        with current(context):
+            raw = make("cuStreamCreateWithPriority", 1, 0)
+        wrap = lambda: CudaGst.Stream.new_wrapped(context, raw)
+        stream, levels = CudaGst.Stream.new(context) if kind == "own" else wrap(), []
+
+        @contextlib.contextmanager
+        def busy():
+            with held(gate):
+                yield event.record(gate), stream.wait_event(event)
+
+        for at_the_drop in [contextlib.nullcontext, busy] * 2:
+            with at_the_drop(), new_pool(context) as pool:
+                pool.alloc(stream, 64 * MIB).close()
+                if kind == "unwrapped":
+                    stream.close()
+                    stream = wrap()
+            spin(stream.is_done)
+            with busy():
+                context.trim()
+            levels.append(free_memory(context))
+            assert CudaGst.Buffer.new(stream, 4).fill(stream, 0) and stream.synchronize()
+        assert levels[-1] > levels[0] - 64 * MIB
+        """,
+        MALLOC_PERTURB_=165,
+        GLIBC_TUNABLES="glibc.malloc.tcache_count=0",
+    )
+
+
 def test_a_stream_of_another_context(context, other_context):
     with fails("INVALID_CONTEXT", "different contexts"):
         new_pool(context).alloc(CudaGst.Stream.new(other_context), 1)

@@ -336,6 +336,7 @@ cuCtxSynchronize (void)
   ENTER_CONTEXT;
   TRY (refuse_during_captures (TRUE));
   wait_for_all_streams ();
+  note_context_waited ();
   return CUDA_SUCCESS;
 }
 

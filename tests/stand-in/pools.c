@@ -14,6 +14,8 @@ struct CUmemPoolHandle_st {
   guint64 id, attributes[9];
   gboolean imported, exported;
   CUmemAccess_flags access[2];
+  /* For each stream, the position of its last free. */
+  GHashTable *frees;
 };
 
 /* Read by the tests. */
@@ -27,6 +29,7 @@ pool_new (const CUmemPoolProps *properties)
   static guint32 count;
   CUmemoryPool pool = handle_new (POOL, sizeof *pool);
   pool->properties = *properties;
+  pool->frees = g_hash_table_new (NULL, NULL);
   pool->id = (guint64) getpid () << 32 | ++count;
   pool->attributes[1] = pool->attributes[2] = pool->attributes[3] = 1;
   for (int device = 0; device < 2; device++)
@@ -59,11 +62,20 @@ cuDeviceGetDefaultMemPool (CUmemoryPool *pool, CUdevice device)
   return CUDA_SUCCESS;
 }
 
+/* Driver 580 crashes in some later wait if such a stream has other work when the pool is destroyed. */
+static void
+require_waited (gpointer stream, gpointer position, gpointer unused)
+{
+  REQUIRE (((CUstream) stream)->waited >= GPOINTER_TO_SIZE (position));
+}
+
 CUresult
 cuMemPoolDestroy (CUmemoryPool pool)
 {
   ENTER;
   handle_destroy (checked (pool, POOL));
+  g_hash_table_foreach (pool->frees, require_waited, NULL);
+  g_clear_pointer (&pool->frees, g_hash_table_unref);
   pools = g_list_remove (pools, pool);
   return CUDA_SUCCESS;
 }
@@ -168,6 +180,7 @@ cuMemFreeAsync (gpointer address, CUstream stream)
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture && checked (whole_block (address)->pool, POOL));
   stream_push (stream, (Work) { run_free, .to = whole_block (address) });
+  g_hash_table_insert (whole_block (address)->pool->frees, stream, GSIZE_TO_POINTER (stream->queued));
   return CUDA_SUCCESS;
 }
 

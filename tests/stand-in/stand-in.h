@@ -51,7 +51,8 @@ struct CUstream_st {
   guint flags;
   int priority;
   GQueue work;
-  guint64 queued, done;
+  /* The last counts the work that the host has waited for, which a query does not do. */
+  guint64 queued, done, waited;
   int launches;
   gboolean blocked;
   /* In a capture: the nodes that the next one follows, and the one that work goes into. */
@@ -178,6 +179,7 @@ void stream_make_room (CUstream stream);
 void wait_for_blocked_launches (void);
 void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
+void note_context_waited (void);
 void run_ready_work (void);
 gboolean is_needed (gpointer handle);
 

@@ -105,6 +105,14 @@ wait_for_all_streams (void)
       stream_wait (link->data);
 }
 
+void
+note_context_waited (void)
+{
+  for (GList *link = streams.head; link; link = link->next)
+    if (((Handle *) link->data)->context == current ())
+      ((CUstream) link->data)->waited = ((CUstream) link->data)->done;
+}
+
 /* While a launch waits for room, every other call on its stream waits too. */
 CUstream
 stream_for_work (CUstream handle)
@@ -231,7 +239,9 @@ cuStreamSynchronize (CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture);
-  stream_wait (stream);
+  guint64 position = stream->queued;
+  wait_until (stream, position);
+  stream->waited = MAX (stream->waited, position);
   return CUDA_SUCCESS;
 }
 
@@ -386,6 +396,8 @@ cuEventSynchronize (CUevent event)
   TRY (refuse_if_captured (event));
   while (!event_is_done (event))
     nap ();
+  if (event->stream)
+    event->stream->waited = MAX (event->stream->waited, event->position);
   return CUDA_SUCCESS;
 }
 
