@@ -1,7 +1,7 @@
 //! A piece of memory, shared by its views and released behind the work that used it.
 
 use std::any::Any;
-use std::mem::take;
+use std::mem::{ManuallyDrop, take};
 use std::sync::atomic::AtomicBool;
 use std::sync::{Arc, Mutex, Weak};
 
@@ -12,7 +12,7 @@ use super::pool::Charge;
 use crate::driver::{self, Current, PoolBlock, Region};
 use crate::ffi::NativeOwner;
 use crate::runtime::{Debtor, Holdable, Lease, Uses};
-use crate::types::Locking;
+use crate::types::{Locking, Result};
 
 /// Keeps memory alive, and knows how to release it. It is dropped once no stream needs the memory.
 pub(crate) type Lender = Arc<dyn Any + Send + Sync>;
@@ -93,8 +93,8 @@ impl Backing {
         if matches!(self, Self::Pooled(..)) {
             // The usual case needs no event: the free goes into the stream, behind the work.
             // The pool is let go afterwards, since that looks at the stream too.
-            let _pool = if let Self::Pooled(_, _, pool) = &self { pool.clone() } else { None };
-            uses.on_only_stream(lease, |current, stream| self.free_on(current, stream));
+            let pool = if let Self::Pooled(_, _, pool) = &self { pool.clone() } else { None };
+            uses.free_on_only_stream(lease, pool.is_some(), |current, stream| self.free_on(current, stream));
         }
         self.release_after_work(lease, uses);
     }
@@ -107,11 +107,16 @@ impl Backing {
 
     fn free_on(&mut self, current: &Current, stream: &driver::Stream) {
         match take(self) {
-            // A failure leaves nothing else to try, and nobody to tell.
-            Self::Pooled(_, block, _pool) => drop(block.free(current, stream)),
+            Self::Pooled(_, block, pool) => drop(unless_failed(block.free(current, stream), pool)),
             other => *self = other,
         }
     }
+}
+
+/// A pool that has lost a block is leaked with it, since it cannot be destroyed safely.
+pub(super) fn unless_failed<T>(freed: Result<()>, pool: T) -> Option<T> {
+    let pool = ManuallyDrop::new(pool);
+    freed.ok().map(|()| ManuallyDrop::into_inner(pool))
 }
 
 /// A backing that no view refers to. It is dropped when no stream needs it either.
@@ -131,8 +136,9 @@ impl Holdable for Unused {
 impl Drop for Unused {
     fn drop(&mut self) {
         match take(&mut *self.0.locked()) {
-            Backing::Pooled(heap, block, None) => heap.free(block),
-            Backing::Pooled(heap, block, Some(_pool)) => heap.free_completely(block),
+            // A failure leaves nothing else to try, and nobody to tell.
+            Backing::Pooled(heap, block, None) => drop(heap.free(block)),
+            Backing::Pooled(heap, block, Some(pool)) => drop(unless_failed(heap.free_completely(block), pool)),
             Backing::Nothing | Backing::Lent(_) => {}
         }
     }

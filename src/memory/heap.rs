@@ -124,17 +124,15 @@ impl Heap {
     }
 
     /// For a block that no stream uses any more.
-    pub(super) fn free(&self, block: PoolBlock) {
-        if let Ok(current) = self.home.driver.enter() {
-            // A failure leaves nothing else to try, and nobody to tell.
-            let _ = current.beside_captures(|| block.free(&current, &self.free_stream));
-        }
+    pub(super) fn free(&self, block: PoolBlock) -> Result<()> {
+        let current = self.home.driver.enter()?;
+        current.beside_captures(|| block.free(&current, &self.free_stream))
     }
 
     /// Like `free`, for a block whose pool may be destroyed next. The stream is idle, so the wait is no wait.
-    pub(super) fn free_completely(&self, block: PoolBlock) {
-        self.free(block);
-        let _ = self.home.driver.enter().and_then(|current| self.finish_frees(&current));
+    pub(super) fn free_completely(&self, block: PoolBlock) -> Result<()> {
+        self.free(block)?;
+        self.finish_frees(&self.home.driver.enter()?)
     }
 
     /// A pool lets go only of frees that the host has seen complete.

@@ -6,7 +6,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glib::Bytes;
 
 use super::access::Reach;
-use super::allocation::Allocation;
+use super::allocation::{Allocation, unless_failed};
 use super::heap::Heap;
 use super::pool::Share;
 use super::reclaim::{Wanted, reclaiming};
@@ -153,8 +153,7 @@ struct PoolImport {
 
 impl Shared for PoolImport {
     fn release(self) -> impl Sized {
-        self.heap.free_completely(self.block);
-        (self.share, self.lease)
+        (unless_failed(self.heap.free_completely(self.block), self.share), self.lease)
     }
 }
 

@@ -39,7 +39,7 @@ pub(super) struct Share {
 impl Share {
     /// For a buffer that is about to be freed, which may be on any of the streams that have used it.
     pub(super) fn outlast(&self, lease: &Lease, buffer: &Uses) {
-        self.uses.expect_free(lease, buffer);
+        self.uses.inherit_within(lease, buffer);
     }
 }
 
@@ -51,7 +51,11 @@ impl Deref for Share {
     }
 }
 
-impl Holdable for Later<Claim<Core>> {}
+impl Holdable for Later<Claim<Core>> {
+    fn is_pool(&self) -> bool {
+        true
+    }
+}
 
 impl Drop for Share {
     /// Driver 580 crashes if a pool is destroyed before the host has waited for all its frees.

@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
-use std::sync::{Arc, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use super::bulk::Bulk;
@@ -20,6 +20,15 @@ pub(crate) type Held = Arc<dyn Holdable>;
 pub(crate) trait Holdable: Send + Sync {
     /// Frees it ahead of its drop, if it can be freed in stream order. `stream` is behind all its uses.
     fn free_on(&self, _current: &Current, _stream: &driver::Stream) {}
+
+    /// A pool is kept until the stream's `Frees` have been waited for, and not just until its work is done.
+    fn is_pool(&self) -> bool {
+        false
+    }
+}
+
+fn has_pool(held: &[Held]) -> bool {
+    held.iter().any(|held| held.is_pool())
 }
 
 #[derive(Default)]
@@ -122,40 +131,60 @@ impl Timeline {
     /// Moves what the stream has finished with to `released`, to be dropped with no lock held.
     pub(super) fn settle(&self, current: &Current, released: &mut Vec<Held>) {
         let gate = self.lock_if_free();
-        let mut holds = self.release_passed(current, released);
+        let mut holds = self.holds.locked();
+        self.release_passed(&mut holds, gate.is_some(), current, released);
         if holds.closed {
             holds.spare_fences.clear();
         } else if let Some(stream) = gate.as_ref().and_then(|gate| gate.as_deref())
             && !holds.unfenced.is_empty()
             && !stream.is_capturing(current).unwrap_or(true)
         {
-            if self.can_let_go(current, stream) {
-                released.append(&mut holds.unfenced);
-            } else {
+            if stream.is_done(current).unwrap_or(false) {
+                let pools_stay = has_pool(&holds.unfenced) && !self.end_frees(&holds, current, stream);
+                released.extend(holds.unfenced.extract_if(.., |held| !(pools_stay && held.is_pool())));
+            }
+            if !holds.unfenced.is_empty() {
                 drop(holds);
                 self.fence(current, stream);
-                if self.needs_waits() {
-                    // The stream may have been idle.
-                    drop(self.release_passed(current, released));
-                }
             }
         }
     }
 
-    fn release_passed(&self, current: &Current, released: &mut Vec<Held>) -> MutexGuard<'_, Holds> {
-        let mut holds = self.holds.locked();
-        // A pool gives up only the memory whose free has been waited for, and a closed stream gets no other wait.
-        let must_wait = holds.closed || self.needs_waits();
-        let has_passed = |fence: &driver::Event| {
-            fence.is_done(current).unwrap_or(false) && (!must_wait || fence.synchronize(current).is_ok())
+    fn release_passed(&self, holds: &mut Holds, has_gate: bool, current: &Current, released: &mut Vec<Held>) {
+        let is_closed = holds.closed;
+        let has_passed = |batch: &Batch| {
+            let is_done = |fence: &&driver::Event| fence.is_done(current).unwrap_or(false);
+            let Some(fence) = batch.fence.as_ref().filter(is_done) else { return false };
+            // A pool gives up only the memory whose free has been waited for, and a closed stream gets no other wait.
+            // Without the gate, a launch on the full stream might stall that.
+            let must_wait = is_closed || self.frees.are_pending() && has_pool(&batch.held);
+            !must_wait || (is_closed || has_gate) && fence.synchronize(current).is_ok()
         };
-        while holds.fenced.front().and_then(|batch| batch.fence.as_ref()).is_some_and(has_passed) {
+        while holds.fenced.front().is_some_and(has_passed) {
             if let Some(Batch { fence, held }) = holds.fenced.pop_front() {
                 released.extend(held);
                 holds.spare_fences.extend(fence);
             }
         }
-        holds
+    }
+
+    /// For an idle stream, with the gate and the holds locked. Returns whether no free is pending any more. A shared
+    /// stream gets no wait, since that could take in another library's work.
+    fn end_frees(&self, _locked: &Holds, current: &Current, stream: &driver::Stream) -> bool {
+        !self.frees.are_pending() || !self.is_shared() && self.synchronize(current, stream).is_ok()
+    }
+
+    /// Keeps `pool` until the host has waited for the frees that are queued so far.
+    pub(super) fn hold_for_frees(&self, pool: &Held) {
+        if self.frees.are_pending() {
+            self.if_available(|current, stream| {
+                let holds = self.holds.locked();
+                let _ = stream.is_done(current).unwrap_or(false) && self.end_frees(&holds, current, stream);
+            });
+        }
+        if self.frees.are_pending() {
+            self.hold(pool.clone());
+        }
     }
 
     /// For when no call is using the stream any more. `owners` gives what keeps its handle valid.
@@ -165,7 +194,7 @@ impl Timeline {
                 return self.close_with(&mut gate);
             }
             let mut holds = self.holds.locked();
-            if holds.known_idle && (self.is_shared() || self.needs_waits()) {
+            if holds.known_idle && (self.is_shared() || self.frees.are_pending()) {
                 // The gate has not kept others from queuing work through the handle, and only a query found it idle.
                 holds.closing = Some(owners());
                 return;
@@ -190,9 +219,12 @@ impl Timeline {
         let mut holds = self.holds.locked();
         let is_finished = current.as_ref().is_some_and(|current| {
             current.beside_captures(|| {
-                // For the pools again. On our own stream, nobody else can have queued anything to wait for.
-                let has_waited = || !stream.is_borrowed() && stream.synchronize(current).is_ok();
-                holds.is_empty() && stream.is_done(current).unwrap_or(false) && (has_waited() || !self.needs_waits())
+                let is_done = holds.is_empty() && stream.is_done(current).unwrap_or(false);
+                if is_done && !stream.is_borrowed() {
+                    // For the pools again. Nobody else can have queued anything to wait for.
+                    let _ = self.synchronize(current, &stream);
+                }
+                is_done && !self.frees.are_pending()
             })
         });
         if !is_finished {

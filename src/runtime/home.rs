@@ -152,7 +152,10 @@ impl Home {
         self.driver.check_usable()?;
         let closed = self.timelines(Timeline::is_closed);
         let heard = self.alarm.listen_and_clear();
+        let freeing = self.timelines(|timeline| timeline.frees.are_pending());
+        let waits: Vec<_> = freeing.iter().map(|timeline| timeline.frees.begin_wait()).collect();
         self.wait()?;
+        waits.into_iter().for_each(|end| end());
         closed.iter().for_each(|timeline| timeline.finish());
         self.sweep_deeply();
         heard()

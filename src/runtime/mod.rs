@@ -11,6 +11,7 @@ mod device;
 mod event;
 mod export;
 mod foreign;
+mod frees;
 mod holds;
 mod home;
 mod later;

@@ -146,7 +146,7 @@ impl StreamState {
             self.check_no_capture_starts(&current)?;
             self.open.timeline.backlog.wait();
             let queued = self.open.timeline.surely_queued();
-            self.open.stream.synchronize(&current)?;
+            self.open.timeline.synchronize(&current, &self.open.stream)?;
             self.open.timeline.note_passed(queued);
         }
         self.lease.sweep();

@@ -6,6 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, Weak};
 use super::Home;
 use super::backlog::Backlog;
 use super::capture::refuse_capture;
+use super::frees::Frees;
 use super::holds::Holds;
 use super::open::Open;
 use crate::driver::{self, Current};
@@ -23,9 +24,6 @@ pub(super) struct Timeline {
     pub(super) handle: u64,
     /// Whether others have the handle. Then it gets work that the counts below miss.
     is_shared: AtomicBool,
-    /// Whether a `MemoryPool` may have frees on it. To the driver those are pending until the host has waited for them,
-    /// so a query alone must release nothing.
-    needs_waits: AtomicBool,
     pub(super) open: Weak<Open>,
     /// Locked while work is queued, and empty once the stream is closed.
     ///
@@ -34,6 +32,7 @@ pub(super) struct Timeline {
     gate: Mutex<Option<Arc<driver::Stream>>>,
     pub(super) holds: Mutex<Holds>,
     pub(super) backlog: Arc<Backlog>,
+    pub(super) frees: Frees,
     /// How often it has been given work, and how much of that is known to be done.
     queued: AtomicU64,
     passed: AtomicU64,
@@ -49,8 +48,8 @@ impl Timeline {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let (id, handle, is_shared) = (NEXT_ID.fetch_add(1, Relaxed), stream.handle(), stream.is_borrowed().into());
         let (gate, holds) = (Mutex::new(Some(stream)), Mutex::new(holds));
-        let (needs_waits, backlog, queued, passed, followed) = Default::default();
-        Self { id, home, handle, is_shared, needs_waits, open, gate, holds, backlog, queued, passed, followed }
+        let (backlog, frees, queued, passed, followed) = Default::default();
+        Self { id, home, handle, is_shared, open, gate, holds, backlog, frees, queued, passed, followed }
     }
 
     #[inline]
@@ -89,7 +88,11 @@ impl Timeline {
     }
 
     pub(super) fn reveal_handle(&self) -> u64 {
-        self.is_shared.store(true, Relaxed);
+        if !self.is_shared() {
+            // Whoever has these may be about to wait for a stream that nobody else can give work.
+            let _holds = self.holds.locked();
+            self.is_shared.store(true, Relaxed);
+        }
         self.handle
     }
 
@@ -97,18 +100,8 @@ impl Timeline {
         self.is_shared.load(Relaxed)
     }
 
-    pub(super) fn require_waits(&self) {
-        self.needs_waits.store(true, Relaxed);
-    }
-
-    pub(super) fn needs_waits(&self) -> bool {
-        self.needs_waits.load(Relaxed)
-    }
-
-    /// Whether nothing needs to be held for `stream`, whose gate is locked. A wait on a shared one could take long.
-    pub(super) fn can_let_go(&self, current: &Current, stream: &driver::Stream) -> bool {
-        stream.is_done(current).unwrap_or(false)
-            && (!self.needs_waits() || !self.is_shared() && stream.synchronize(current).is_ok())
+    pub(super) fn synchronize(&self, current: &Current, stream: &driver::Stream) -> Result<()> {
+        self.frees.cover_with(|| stream.synchronize(current))
     }
 
     pub(super) fn note_passed(&self, queued: u64) {
@@ -133,12 +126,12 @@ impl Timeline {
     /// Like `is_idle`, and lets the driver's pools know. It can wait for work that another library queues meanwhile.
     pub(super) fn confirm_idle(&self) -> bool {
         self.is_finished_or(|current, stream| {
-            stream.is_done(current).unwrap_or(false) && stream.synchronize(current).is_ok()
+            stream.is_done(current).unwrap_or(false) && self.synchronize(current, stream).is_ok()
         })
     }
 
     /// Asks the stream if it is available.
-    pub(super) fn is_finished_or(&self, ask: impl FnOnce(&Current, &driver::Stream) -> bool) -> bool {
+    fn is_finished_or(&self, ask: impl FnOnce(&Current, &driver::Stream) -> bool) -> bool {
         let mut answer = false;
         self.if_available(|current, stream| answer = ask(current, stream));
         answer || self.is_finished()

@@ -66,31 +66,34 @@ impl Uses {
         Some(id)
     }
 
-    /// Runs `work` on the one stream that used the resource, if there is just one and it is available.
-    pub(crate) fn on_only_stream(&mut self, lease: &Lease, work: impl FnOnce(&Current, &driver::Stream)) {
+    /// Runs `free` on the one stream that used the block, if there is just one and it is available.
+    pub(crate) fn free_on_only_stream(
+        &mut self,
+        lease: &Lease,
+        pool_may_go: bool,
+        free: impl FnOnce(&Current, &driver::Stream),
+    ) {
         if let [only] = &self.timelines.locked()[..]
             && only.home.is(lease)
         {
-            only.if_available(work);
+            only.if_available(|current, stream| {
+                free(current, stream);
+                if pool_may_go {
+                    only.frees.count_one();
+                }
+            });
         }
     }
 
-    /// For a pool: notes the streams that `block` may be freed on, which are its users in the pool's own context.
-    pub(crate) fn expect_free(&self, own: &Lease, block: &Self) {
-        for timeline in block.select(|timeline| timeline.home.is(own)) {
-            timeline.require_waits();
-            self.add(own, own, &timeline);
-        }
+    /// Notes the streams of the resource's own context that `user` has been used on.
+    pub(crate) fn inherit_within(&self, own: &Lease, user: &Self) {
+        user.select(|timeline| timeline.home.is(own)).iter().for_each(|timeline| self.add(own, own, timeline));
     }
 
-    /// Drops `pool` once the host has waited for the frees that were expected.
+    /// Drops `pool` once the host has waited for the frees on each of the streams.
     pub(crate) fn drop_after_frees(&mut self, pool: Held) {
         let timelines = std::mem::take(&mut *self.timelines.locked());
-        for timeline in timelines {
-            if !timeline.is_finished_or(|current, stream| timeline.can_let_go(current, stream)) {
-                timeline.hold(pool.clone());
-            }
-        }
+        timelines.iter().for_each(|timeline| timeline.hold_for_frees(&pool));
     }
 
     /// Drops `thing` once each of the streams has done the work that is queued on it now.

@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import ON_STAND_IN, CudaGst, free_memory, new_raw_context
+from support import ON_STAND_IN, CudaGst, current, free_memory, make, new_raw_context
 
 
 def pytest_collection_modifyitems(items):
@@ -28,6 +28,12 @@ def stream(context):
         yield stream
         # Whatever a test did, the stream must still work.
         assert stream.is_closed() or stream.synchronize()
+
+
+@pytest.fixture
+def raw_stream(context):
+    with current(context):
+        return make("cuStreamCreateWithPriority", 1, 0)
 
 
 @pytest.fixture

@@ -25,7 +25,7 @@ DISPENSABLE = {
     "cuEventRecord": UPLOADS,
     "cuEventQuery": "Buffer.write_async",
     # These wait for a stream that is idle already, so that a pool hears of its frees.
-    "cuStreamSynchronize": "Stream.new(_full)?|MemoryPool.import_buffer|Frame.new_from_(planes|tensor)",
+    "cuStreamSynchronize": "Stream.new(_full)?|Frame.new_from_(planes|tensor)",
     "cuInit": "CudaGst.is_available",
     "cuDeviceGetCount": "CudaGst.is_available",
     "cuPointerGetAttributes": "MemoryPool.import_buffer",
@@ -77,6 +77,9 @@ def judge(function, code, failed, outcome, left, expected):
         assert outcome.code == code or failed in outcome.message, outcome
     elif re.fullmatch(FREEING, function.name) and re.fullmatch("cuCtx[GS]etCurrent|cuMemFreeAsync", failed):
         return
+    elif (function.name, failed) == ("MemoryPool.import_buffer", "cuStreamSynchronize"):
+        # That wait ends a free, and without it the pool must stay.
+        left["pool"] -= 1
     elif code != Error.OUT_OF_MEMORY and not re.fullmatch(HOUSEKEEPING, failed):
         assert re.fullmatch(DISPENSABLE.get(failed, ""), function.name), f"{failed} failed in silence"
     allowed = CACHED.get(function.name, {})

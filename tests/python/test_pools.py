@@ -1,5 +1,6 @@
 """Pools with settings of their own, and the one behind Buffer.new."""
 
+import contextlib
 import struct
 import time
 from ctypes import byref, c_uint64, c_void_p
@@ -7,6 +8,7 @@ from ctypes import byref, c_uint64, c_void_p
 import pytest
 from kinds import KINDS, POSIX_FD, Access, new_pool
 from support import MIB, CudaGst, call, current, fails, free_memory, held, isolated, on_stand_in, read
+from waiting import spin
 
 Attribute, Handle, Location = CudaGst.memPool_attribute, CudaGst.memAllocationHandleType, CudaGst.memLocationType
 Allocation = CudaGst.memAllocationType
@@ -152,41 +154,64 @@ def test_a_pool_lasts_until_its_last_block_is_freed(context, streams, wait):
         assert new_pool(context).alloc(other, MIB).fill(other, 0)
 
 
-@pytest.mark.parametrize("kind", ["own", "wrapped", "unwrapped"])
-def test_a_pool_goes_while_its_stream_has_other_work(kind):
-    """The stream is only ever asked whether it is done. Freed host memory is spoilt, so a stale pool crashes."""
-    isolated(
-        f"""
+@pytest.mark.parametrize("is_busy_at_the_drop", [False, True])
+@pytest.mark.parametrize("kind", ["own", "wrapped", "wrapped anew"])
+def test_a_pool_goes_whole_while_its_stream_has_other_work(context, stream, raw_stream, kind, is_busy_at_the_drop):
+    """The program never waits for the free, without which the driver would put the pool's end off, and crash later."""
+    user = CudaGst.Stream.new(context) if kind == "own" else CudaGst.Stream.new_wrapped(context, raw_stream)
+    event, before = CudaGst.Event.new(context, 0), free_memory(context)
+
+    @contextlib.contextmanager
+    def busy():
+        # Holding it directly would give its handle away.
+        with held(stream):
+            yield event.record(stream), user.wait_event(event)
+
+    with busy() if is_busy_at_the_drop else contextlib.nullcontext(), new_pool(context) as pool:
+        pool.alloc(user, 256 * MIB).close()
+        if kind == "wrapped anew":
+            user.close()
+            user = CudaGst.Stream.new_wrapped(context, raw_stream)
+    spin(user.is_done)
+    with busy():
+        context.trim()
+        assert context.get_free_memory() > before - 64 * MIB
+    with user:
+        assert user.synchronize()
+
+
+@pytest.mark.parametrize("wait", ["stream.synchronize()", "context.synchronize()", "context.trim()"])
+def test_after_a_wait_a_pool_goes_though_its_stream_is_held(wait):
+    on_stand_in(f"""
         from kinds import new_pool
-        from waiting import spin
-        context, kind = CudaGst.Context.get_default(), {kind!r}
-        gate, event = CudaGst.Stream.new(context), CudaGst.Event.new(context, 0)
-        with current(context):
-            raw = make("cuStreamCreateWithPriority", 1, 0)
-        wrap = lambda: CudaGst.Stream.new_wrapped(context, raw)
-        stream, levels = CudaGst.Stream.new(context) if kind == "own" else wrap(), []
+        context = CudaGst.Context.get_default()
+        stream, pool = CudaGst.Stream.new(context), new_pool(context)
+        pool.alloc(stream, MIB).close()
+        {wait}
+        with held(stream):
+            before = live("pool")
+            pool.close()
+            context.trim()
+            assert live("pool") == before - 1
+    """)
 
-        @contextlib.contextmanager
-        def busy():
-            with held(gate):
-                yield event.record(gate), stream.wait_event(event)
 
-        for at_the_drop in [contextlib.nullcontext, busy] * 2:
-            with at_the_drop(), new_pool(context) as pool:
-                pool.alloc(stream, 64 * MIB).close()
-                if kind == "unwrapped":
-                    stream.close()
-                    stream = wrap()
-            spin(stream.is_done)
-            with busy():
-                context.trim()
-            levels.append(free_memory(context))
-            assert CudaGst.Buffer.new(stream, 4).fill(stream, 0) and stream.synchronize()
-        assert levels[-1] > levels[0] - 64 * MIB
-        """,
-        MALLOC_PERTURB_=165,
-        GLIBC_TUNABLES="glibc.malloc.tcache_count=0",
-    )
+@pytest.mark.parametrize(
+    ("streams", "call"), [(1, "cuMemFreeAsync"), (2, "cuMemFreeAsync"), (2, "cuStreamSynchronize")]
+)
+def test_a_pool_is_kept_if_a_free_has_failed(streams, call):
+    on_stand_in(f"""
+        from kinds import new_pool
+        context = CudaGst.Context.get_default()
+        streams = [CudaGst.Stream.new(context) for _ in range({streams})]
+        buffer = new_pool(context).alloc(streams[0], MIB)
+        assert buffer.fill(streams[-1], 0) and context.synchronize()
+        before = live("pool")
+        driver.standInFail(b"{call}", 999)
+        buffer.close()
+        context.synchronize()
+        assert live("pool") == before
+    """)
 
 
 def test_a_stream_of_another_context(context, other_context):
