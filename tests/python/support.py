@@ -26,7 +26,12 @@ HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")
+UNDER_SANITIZER = "CUDAGST_TEST_SANITIZER" in os.environ
 needs_gpu = pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver runs no kernels")
+destroys_a_held_stream = pytest.mark.skipif(
+    UNDER_SANITIZER, reason="compute-sanitizer waits for a stream to destroy it"
+)
+fills_a_stream = pytest.mark.skipif(UNDER_SANITIZER, reason="under compute-sanitizer, a full stream stalls the others")
 
 
 def needs(variable):

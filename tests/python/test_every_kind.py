@@ -12,6 +12,7 @@ from support import (
     ONE,
     CudaGst,
     fails,
+    fills_a_stream,
     free_memory,
     held,
     isolated,
@@ -94,6 +95,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, new, made_on, droppe
     assert read(result, stream) == b"\1" * SIZE and read(overwritten[0], other) == b"\xee" * SIZE
 
 
+@fills_a_stream
 def test_no_drop_waits_behind_a_launch_on_a_full_stream(context, stream):
     other, launched = Stream.new(context), []
     bound = kernel_from(context, ADD, "add").bind(ONE, [None])

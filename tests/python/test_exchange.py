@@ -20,6 +20,7 @@ from support import (
     CudaGst,
     call,
     current,
+    destroys_a_held_stream,
     driver,
     fails,
     foreign,
@@ -45,12 +46,6 @@ def tensor(stream):
 @pytest.fixture
 def kernel(context):
     return kernel_from(context, "__global__ void f(const float *in, float *out) { if (in && out) *out = *in; }", "f")
-
-
-@pytest.fixture
-def raw_stream(context):
-    with current(context):
-        return make("cuStreamCreateWithPriority", 1, 0)
 
 
 def watched(stream):
@@ -232,6 +227,7 @@ def test_memory_outlasts_the_consumers_work(context, stream, raw_stream, whose):
     assert released
 
 
+@destroys_a_held_stream
 def test_a_consumers_stream_may_be_destroyed_first(context, stream, raw_stream):
     tensor, released = watched(stream)
     managed, flag = consume(tensor, stream=raw_stream), Buffer.new_pinned(context, 4)

@@ -15,7 +15,9 @@ from support import (
     GLib,
     call,
     current,
+    destroys_a_held_stream,
     fails,
+    fills_a_stream,
     free_memory,
     held,
     isolated,
@@ -63,6 +65,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, allocated_on, droppe
     assert read(result, stream) == b"\1" * MIB
 
 
+@destroys_a_held_stream
 def test_a_launch_outlives_everything_that_it_was_made_from(context, stream):
     module, doomed = CudaGst.Module.new_from_source(context, COPY, None), Stream.new(context)
     kernel, source, result = module.get_kernel("copy"), filled(stream, 1), filled(stream, 0, 4)
@@ -86,6 +89,7 @@ def test_views_keep_their_memory(stream):
     assert (read(part, stream), tensor.numpy(stream).tolist()) == (b"\5" * 4, [5, 5])
 
 
+@fills_a_stream
 def test_a_drop_does_not_wait_behind_a_launch_on_a_full_stream(context, stream):
     kernel, other = kernel_from(context, COPY, "copy"), Stream.new(context)
     alone, shared, launched = filled(stream, 1), filled(stream, 1), []
