@@ -21,6 +21,8 @@ pub(crate) struct Context {
     /// The code of the device fault that ended it, or 0.
     fault: AtomicU32,
     discarded: Mutex<Vec<Discarded>>,
+    /// Locked while those are destroyed, so that they go one at a time and in order.
+    destroying: Mutex<()>,
     /// Whether this driver has turned down a launch from a thread with no context.
     pub(super) launch_needs_current: AtomicBool,
 }
@@ -75,6 +77,7 @@ impl Context {
             device: Device(device),
             fault: AtomicU32::new(0),
             discarded: Mutex::default(),
+            destroying: Mutex::default(),
             launch_needs_current: AtomicBool::new(false),
         };
         let context = &*Box::leak(Box::new(context));
@@ -209,6 +212,16 @@ impl Current {
     }
 
     pub(crate) fn destroy_discarded(&self) {
+        let has_any = !self.context.discarded.locked().is_empty();
+        if has_any {
+            self.finish_discarding();
+        }
+    }
+
+    /// Like `destroy_discarded`, and waits for another thread that has begun on them. It must come between the drop and
+    /// the destruction of what a graph may use, since the driver can read freed memory while it destroys a graph.
+    pub(crate) fn finish_discarding(&self) {
+        let _alone = self.context.destroying.locked();
         let discarded = std::mem::take(&mut *self.context.discarded.locked());
         for handle in discarded {
             if let Discarded::Stream(stream) = handle

@@ -25,7 +25,7 @@ impl Stream {
     /// Ends the capture, and returns its graph. If that fails, the streams still work again.
     pub fn end_capture(&self) -> Result<Graph> {
         let stream = self.state()?;
-        let (graph, captured) = stream.end_capture()?;
+        let (captured, graph) = stream.end_capture()?;
         let handles = graph.nodes(&stream.lease.driver.enter()?)?;
         let mut nodes: Vec<_> = handles.into_iter().map(|(handle, kind)| Node { handle, kind, plan: None }).collect();
         let places: HashMap<_, _> =

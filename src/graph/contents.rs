@@ -20,6 +20,7 @@ pub(super) struct Core {
     pub(super) lease: Lease,
 }
 
+/// The driver's two graphs are first, so that they are dropped before what they use.
 pub(super) struct Contents {
     /// Made by the first launch after a node was added.
     pub(super) executable: Option<Executable>,
@@ -131,11 +132,9 @@ impl Drop for Core {
     /// Memory sees to its own release, and code is released only when all streams are idle.
     fn drop(&mut self) {
         let contents = self.contents.get_mut().unwrap_or_else(std::sync::PoisonError::into_inner);
-        contents.executable = None;
         if !driver::is_forked() {
             let mut needs = contents.all_needs();
             needs.retain(|need| matches!(need, Need::Record(_) | Need::Wait(_)));
-            (contents.nodes, contents.needs, contents.chores) = Default::default();
             self.uses.drop_after_work(&self.lease, needs);
         }
     }

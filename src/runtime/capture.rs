@@ -216,7 +216,7 @@ impl StreamState {
         stands
     }
 
-    pub(crate) fn end_capture(&self) -> Result<(driver::Graph, Vec<Captured>)> {
+    pub(crate) fn end_capture(&self) -> Result<(Vec<Captured>, driver::Graph)> {
         let queue = self.enter()?;
         let Some(capture) = self.lease.captures.begun_on(self.id()) else {
             ensure!(
@@ -230,6 +230,6 @@ impl StreamState {
         self.lease.captures.remove(&capture);
         drop(queue);
         let captured = std::mem::take(&mut *capture.for_graph.locked());
-        Ok((graph?, captured))
+        Ok((captured, graph?))
     }
 }

@@ -79,7 +79,10 @@ impl Home {
         // The gates stay locked meanwhile, or a stream could be blocked after it was found idle.
         let gates: Option<Vec<_>> =
             current.beside_captures(|| timelines.iter().map(|timeline| timeline.lock_if_idle(&current)).collect());
-        let outcome = gates.as_ref().map(|_| work());
+        let outcome = gates.as_ref().map(|_| {
+            current.finish_discarding();
+            work()
+        });
         drop((gates, current));
         self.drop_afterwards();
         outcome

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import PROLOGUE, CudaGst, GLib, make
+from support import PROLOGUE, UNDER_SANITIZER, CudaGst, GLib, make
 
 Communicator, Op = CudaGst.Communicator, CudaGst.ReduceOp
 os.environ["NCCL_SOCKET_IFNAME"] = "lo"
@@ -20,6 +20,12 @@ def need_nccl():
         CudaGst.get_nccl_version()
     except GLib.Error as error:
         pytest.skip(error.message)
+
+
+def need_two_ranks():
+    need_nccl()
+    if UNDER_SANITIZER:
+        pytest.skip("ranks hang when their parent is under compute-sanitizer, which would not check them")
 
 
 def join():
@@ -42,7 +48,7 @@ def meet(name):
 
 def run_ranks(folder, *commands):
     """Each must succeed in silence. Returns what they printed."""
-    need_nccl()
+    need_two_ranks()
     # NCCL's log would mix with what the ranks print, unless it has a file.
     log_level = "INFO" if "NCCL_DEBUG_FILE" in os.environ else "NONE"
     processes = [

@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from ranks import Communicator, Op, need_nccl, on_two_ranks, run_ranks
+from ranks import Communicator, Op, need_nccl, need_two_ranks, on_two_ranks, run_ranks
 from support import ROOT, CudaGst, fails, held, isolated, needs, needs_gpu, on_stand_in, run_python
 
 Tensor, DataType = CudaGst.Tensor, CudaGst.DataType
@@ -182,7 +182,7 @@ def test_exit_and_fork_with_a_collective_pending(tmp_path):
 
 
 def test_a_rank_that_never_arrives_is_an_error():
-    need_nccl()
+    need_two_ranks()
     isolated("""
         from ranks import *
         context = CudaGst.Context.get_default()

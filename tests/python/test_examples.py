@@ -7,7 +7,7 @@ import sys
 import numpy as np
 import pytest
 from exporter import Headless, start
-from ranks import need_nccl, run_ranks
+from ranks import need_two_ranks, run_ranks
 from support import ON_STAND_IN, ROOT, needs_gpu, run
 
 EXAMPLES, PROGRAMS = ROOT / "examples", ROOT / "programs"
@@ -71,7 +71,7 @@ def test_the_sum(tmp_path):
     ],
 )
 def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
-    need_nccl()
+    need_two_ranks()
     if not shutil.which(launcher.split()[0]):
         pytest.skip(f"{launcher.split()[0]} is not installed")
     result = run(launcher.split() + summing(rank, tmp_path))
@@ -82,7 +82,7 @@ def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
 def test_the_glow(tmp_path):
     image = pytest.importorskip("PIL.Image", reason="the example needs Pillow")
     start(Headless.vulkan_start)
-    result = run([sys.executable, EXAMPLES / "glow.py"], cwd=tmp_path)
+    result = run([sys.executable, EXAMPLES / "glow.py"], cwd=tmp_path, timeout=30)
     assert (result.returncode, result.stderr, result.stdout) == (0, "", "Wrote glow.png\n")
 
     scene = Headless.Scene.new(720, 720)

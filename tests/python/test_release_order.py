@@ -374,3 +374,25 @@ def test_taking_access_away_loses_no_write_that_was_accepted():
             mapping.set_access(context.get_device(), Access.READ)
             assert writing.wait() and buffer.read(stream, 0, 1).get_data() == bytes([number])
     """)
+
+
+@pytest.mark.parametrize(
+    "race",
+    [
+        'event.close(), delay("cuEventDestroy_v2"), (thread := started(context.synchronize)), graph.close()',
+        'graph.close(), delay("cuGraphDestroy"), (thread := started(Event.new, context, 0)), context.synchronize()',
+        'graph.close(), delay("cuGraphDestroy"), (thread := started(Event.new, context, 0)), context.trim()',
+    ],
+    ids=["closed during a sweep", "synchronize during its end", "trim during its end"],
+)
+def test_a_graph_goes_before_its_module(race):
+    check(f"""
+        delay = lambda function: driver.standInDelay(function.encode(), 400)
+        graph, event = CudaGst.Graph.new(context), Event.new(context, 0)
+        graph.add_kernel([], kernel_from(context, 'extern "C" __global__ void idle() {{}}', "idle"), ONE, [])
+        graph.prepare()
+        {race}
+        thread.join()
+        context.synchronize()
+        assert (live("graph"), live("module")) == (0, 0)
+    """)

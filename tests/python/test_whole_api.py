@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ON_STAND_IN, isolated, on_stand_in
+from support import ON_STAND_IN, UNDER_SANITIZER, isolated, on_stand_in
 
 on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it uses the stand-in driver and Mesa, and never the GPU")
 
@@ -24,6 +24,7 @@ def test_each_driver_call_may_fail():
     assert_clean(on_stand_in("import driver_failures; driver_failures.main([])", timeout=600), 1800)
 
 
+@pytest.mark.skipif(UNDER_SANITIZER, reason="the sanitizer would not check it; use tests/run --memcheck --soak")
 def test_a_short_soak():
     output = isolated("import soak; soak.main(['--seconds', '5'])", timeout=300)
     assert re.search(r"\d{4,} steps with the right data.*closed by another thread", output)

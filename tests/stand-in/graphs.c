@@ -243,12 +243,22 @@ cuGraphInstantiateWithFlags (Graph **executable, Graph *graph, guint64 flags)
   return cuGraphClone (executable, graph);
 }
 
+static void
+require_code (gpointer work, gpointer unused)
+{
+  GPtrArray *needs = ((Work *) work)->needs;
+  for (guint i = 0; i < needs->len; i++)
+    REQUIRE (((Handle *) needs->pdata[i])->kind != MODULE || ((Handle *) needs->pdata[i])->alive);
+}
+
 CUresult
 cuGraphDestroy (Graph *graph)
 {
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
   handle_destroy (checked (graph, GRAPH));
+  for (guint i = 0; i < graph->nodes->len; i++)
+    g_ptr_array_foreach (((Node *) graph->nodes->pdata[i])->work, require_code, NULL);
   return CUDA_SUCCESS;
 }
 
