@@ -218,8 +218,8 @@ impl Current {
         }
     }
 
-    /// Like `destroy_discarded`, and waits for another thread that has begun on them. It must come between the drop and
-    /// the destruction of what a graph may use, since the driver can read freed memory while it destroys a graph.
+    /// Like `destroy_discarded`, and waits for another thread that has begun on them. It must come between a module's
+    /// drop and its unloading, so that no graph outlasts its code.
     pub(crate) fn finish_discarding(&self) {
         let _alone = self.context.destroying.locked();
         let discarded = std::mem::take(&mut *self.context.discarded.locked());

@@ -35,12 +35,9 @@ impl<T: Send> Drop for Later<T> {
 }
 
 /// On return, all that was dropped before the call is gone, even if another thread had begun on it.
-pub(super) fn destroy_dropped(any_context: &driver::Current) {
+pub(super) fn destroy_dropped(_any_context: &driver::Current) {
     static DESTROYING: Mutex<()> = Mutex::new(());
     let _alone = DESTROYING.locked();
     let dropped = std::mem::take(&mut *DROPPED.locked());
-    if !dropped.is_empty() {
-        any_context.finish_discarding();
-    }
     drop(dropped);
 }
