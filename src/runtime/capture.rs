@@ -216,6 +216,7 @@ impl StreamState {
         stands
     }
 
+    /// The graph is last, so that a caller who binds both and then fails drops it before what it uses.
     pub(crate) fn end_capture(&self) -> Result<(Vec<Captured>, driver::Graph)> {
         let queue = self.enter()?;
         let Some(capture) = self.lease.captures.begun_on(self.id()) else {

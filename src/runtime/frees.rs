@@ -3,8 +3,6 @@
 
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use crate::types::Result;
-
 #[derive(Default)]
 pub(super) struct Frees {
     queued: AtomicU64,
@@ -25,10 +23,5 @@ impl Frees {
     pub(super) fn begin_wait(&self) -> impl FnOnce() {
         let queued = self.queued.load(SeqCst);
         move || _ = self.waited.fetch_max(queued, SeqCst)
-    }
-
-    pub(super) fn cover_with(&self, wait: impl FnOnce() -> Result<()>) -> Result<()> {
-        let end = self.begin_wait();
-        wait().map(|()| end())
     }
 }

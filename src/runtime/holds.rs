@@ -179,7 +179,9 @@ impl Timeline {
         if self.frees.are_pending() {
             self.if_available(|current, stream| {
                 let holds = self.holds.locked();
-                let _ = stream.is_done(current).unwrap_or(false) && self.end_frees(&holds, current, stream);
+                if stream.is_done(current).unwrap_or(false) {
+                    self.end_frees(&holds, current, stream);
+                }
             });
         }
         if self.frees.are_pending() {

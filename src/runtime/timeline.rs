@@ -101,7 +101,8 @@ impl Timeline {
     }
 
     pub(super) fn synchronize(&self, current: &Current, stream: &driver::Stream) -> Result<()> {
-        self.frees.cover_with(|| stream.synchronize(current))
+        let end_wait = self.frees.begin_wait();
+        stream.synchronize(current).map(|()| end_wait())
     }
 
     pub(super) fn note_passed(&self, queued: u64) {
