@@ -14,6 +14,7 @@ from support import (
     GLib,
     call,
     current,
+    destroys_a_held_stream,
     driver,
     fails,
     free_memory,
@@ -186,6 +187,7 @@ def test_the_streams_work_again_after_a_capture_that_failed(context, stream):
         assert buffer.fill(each, 2) and read(buffer, each) == b"\2"
 
 
+@destroys_a_held_stream
 def test_another_librarys_capture_is_left_whole(context, stream):
     graph, event, other, third = Graph.new(context), Event.new(context, 0), Stream.new(context), Stream.new(context)
     buffer, handle = Buffer.new(third, MIB), c_void_p(stream.get_handle())
@@ -194,8 +196,6 @@ def test_another_librarys_capture_is_left_whole(context, stream):
         pending = Call(event, "synchronize")
         call("cuStreamBeginCapture_v2", handle, 0)
         try:
-            # Before the record, whose helper stream it would destroy: compute-sanitizer waits for that one.
-            assert Call(buffer, "read", third, 0, MIB).wait()
             event.record(stream)
             with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
                 graph.launch(stream)
@@ -203,7 +203,7 @@ def test_another_librarys_capture_is_left_whole(context, stream):
                 Call(event, "synchronize").wait()
             with fails("STREAM_CAPTURE_UNMATCHED"):
                 stream.end_capture()
-            assert pending.is_pending()
+            assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
         finally:
             call("cuStreamEndCapture", handle, byref(c_void_p()))
     assert pending.wait()
