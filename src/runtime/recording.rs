@@ -163,6 +163,10 @@ impl Stream {
         drop(recording);
         let wait = || stream.enter().and_then(|queue| queue.stream.wait_event(&queue.current, &event.handle));
         match (stream.capture()?, theirs) {
+            (None, theirs) if stream.open.stream.is_legacy() && (is_foreign || theirs.is_some()) => bail!(
+                STREAM_CAPTURE_UNSUPPORTED,
+                "the event was recorded in a capture, which the legacy default stream cannot join"
+            ),
             (None, None) if is_foreign => wait(),
             (None, None) => event.ask(|_| wait()),
             (Some(_), None) if is_recorded || event.is_lent.load(Relaxed) => bail!(
@@ -181,11 +185,6 @@ impl Stream {
             }
             (None, Some(_capture)) => {
                 stream.lease.check_same(&event.lease, "stream", "captured event")?;
-                ensure!(
-                    !stream.open.stream.is_legacy(),
-                    STREAM_CAPTURE_UNSUPPORTED,
-                    "the legacy default stream cannot join a capture"
-                );
                 // Finding the capture makes it keep the stream.
                 wait().and_then(|()| stream.capture().map(drop))
             }

@@ -190,7 +190,7 @@ def test_the_streams_work_again_after_a_capture_that_failed(context, stream):
 @destroys_a_held_stream
 def test_another_librarys_capture_is_left_whole(context, stream):
     graph, event, other, third = Graph.new(context), Event.new(context, 0), Stream.new(context), Stream.new(context)
-    buffer, handle = Buffer.new(third, MIB), c_void_p(stream.get_handle())
+    buffer, handle, legacy = Buffer.new(third, MIB), c_void_p(stream.get_handle()), Stream.new_wrapped(context, 0)
     with held(other), current(context):
         event.record(other)
         pending = Call(event, "synchronize")
@@ -199,6 +199,8 @@ def test_another_librarys_capture_is_left_whole(context, stream):
             event.record(stream)
             with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
                 graph.launch(stream)
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "legacy"):
+                legacy.wait_event(event)
             with fails("CAPTURED_EVENT"):
                 Call(event, "synchronize").wait()
             with fails("STREAM_CAPTURE_UNMATCHED"):

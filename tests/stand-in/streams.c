@@ -266,6 +266,8 @@ cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
 {
   ENTER_CONTEXT;
   Capture *theirs = ((CUevent) checked (event, EVENT))->capture;
+  if (theirs && !theirs->ended && (guintptr) stream <= 1)
+    return capture_break (theirs, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
   stream = stream_for_work (stream);
   if (theirs && !theirs->ended)
     return capture_join (stream, theirs, event->tips);
