@@ -41,7 +41,9 @@ main (int argc, char **argv)
   g_autoptr (GError) error = NULL;
   CudaGstContext *context = cuda_gst_context_get_default (&error);
   CudaGstModule *module = context ? cuda_gst_module_new_from_file (context, argv[1], NULL, &error) : NULL;
-  if (!module || !headless_vulkan_start (&error))
+  g_autoptr (CudaGstDevice) gpu = module ? cuda_gst_context_get_device (context) : NULL;
+  g_autoptr (GBytes) uuid = gpu ? cuda_gst_device_get_uuid (gpu, &error) : NULL;
+  if (!uuid || !headless_vulkan_start (uuid, &error))
     g_error ("%s", error->message);
   guint64 kernel = cuda_gst_kernel_get_handle (cuda_gst_module_get_kernel (module, "glow", NULL));
   guint64 stream = cuda_gst_stream_get_handle (cuda_gst_stream_new (context, NULL));

@@ -51,8 +51,9 @@ def bind_glow(context: CudaGst.Context, frame: CudaGst.Array, result: CudaGst.Ar
 
 class Renderer:
     def __init__(self, width: int, height: int) -> None:
-        context = CudaGst.Context.get_default()
-        Headless.vulkan_start()
+        device = CudaGst.Device.new(0)
+        context = device.get_context()
+        Headless.vulkan_start(device.get_uuid())
         self.scene, self.stream = Headless.Scene.new(width, height), CudaGst.Stream.new(context)
         frame = import_image(context, self.scene.get_frame(), width, height, Flags.COLOR_ATTACHMENT)
         result = import_image(context, self.scene.get_result(), width, height, Flags.SURFACE_LOAD_STORE)

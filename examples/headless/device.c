@@ -1,18 +1,26 @@
 /* The Vulkan device, its one queue, and its memory. */
 
+#include <string.h>
+
 #include <gio/gio.h>
 
 #include "device.h"
-
-#define NVIDIA 0x10de
 
 VkDevice device;
 static VkPhysicalDevice gpu;
 static VkQueue queue;
 static VkCommandPool pool;
 
+static gboolean
+has_uuid (VkPhysicalDevice candidate, GBytes *uuid)
+{
+  VkPhysicalDeviceIDProperties ids = { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_ID_PROPERTIES };
+  vkGetPhysicalDeviceProperties2 (candidate, &(VkPhysicalDeviceProperties2) { VK_STRUCTURE_TYPE_PHYSICAL_DEVICE_PROPERTIES_2, &ids });
+  return g_bytes_get_size (uuid) == VK_UUID_SIZE && memcmp (ids.deviceUUID, g_bytes_get_data (uuid, NULL), VK_UUID_SIZE) == 0;
+}
+
 static VkPhysicalDevice
-find_gpu (void)
+find_gpu (GBytes *uuid)
 {
   VkApplicationInfo application = { VK_STRUCTURE_TYPE_APPLICATION_INFO, .apiVersion = VK_API_VERSION_1_3 };
   VkInstanceCreateInfo info = { VK_STRUCTURE_TYPE_INSTANCE_CREATE_INFO, .pApplicationInfo = &application };
@@ -27,7 +35,7 @@ find_gpu (void)
     {
       VkPhysicalDeviceProperties properties;
       vkGetPhysicalDeviceProperties (all[i], &properties);
-      if (properties.vendorID == NVIDIA && properties.apiVersion >= VK_API_VERSION_1_3)
+      if (properties.apiVersion >= VK_API_VERSION_1_3 && has_uuid (all[i], uuid))
         return all[i];
     }
   vkDestroyInstance (instance, NULL);
@@ -35,13 +43,18 @@ find_gpu (void)
 }
 
 gboolean
-headless_vulkan_start (GError **error)
+headless_vulkan_start (GBytes *uuid, GError **error)
 {
   if (device)
-    return TRUE;
-  if (!(gpu = find_gpu ()))
     {
-      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "Vulkan 1.3 finds no NVIDIA GPU");
+      if (has_uuid (gpu, uuid))
+        return TRUE;
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_BUSY, "Vulkan has been started on a GPU with another UUID");
+      return FALSE;
+    }
+  if (!(gpu = find_gpu (uuid)))
+    {
+      g_set_error_literal (error, G_IO_ERROR, G_IO_ERROR_NOT_FOUND, "Vulkan 1.3 finds no GPU with the CUDA device's UUID");
       return FALSE;
     }
   const char *extensions[] = { VK_KHR_EXTERNAL_MEMORY_FD_EXTENSION_NAME, VK_KHR_EXTERNAL_SEMAPHORE_FD_EXTENSION_NAME };

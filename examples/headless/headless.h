@@ -8,10 +8,11 @@
 
 /**
  * headless_vulkan_start:
+ * @uuid: from `cuda_gst_device_get_uuid()`, since Vulkan and CUDA may list the GPUs in different orders
  *
- * Opens the first NVIDIA GPU. Call it before any other Vulkan function here.
+ * Opens that GPU. Call it before any other Vulkan function here.
  */
-gboolean headless_vulkan_start (GError **error);
+gboolean headless_vulkan_start (GBytes *uuid, GError **error);
 
 /**
  * HeadlessMemory:

@@ -72,7 +72,10 @@ test_texture_to_surface (void)
 static void
 test_vulkan (void)
 {
-  if (skips_for_lack_of (headless_vulkan_start (&error)))
+  g_autoptr (CudaGstDevice) gpu = cuda_gst_context_get_device (context);
+  g_autoptr (GBytes) uuid = cuda_gst_device_get_uuid (gpu, &error);
+  g_assert_no_error (error);
+  if (skips_for_lack_of (headless_vulkan_start (uuid, &error)))
     return;
   const guint64 value = G_GUINT64_CONSTANT (1) << 40;
   g_autoptr (HeadlessMemory) image = headless_memory_new_image (4, 2, 1, 0, 0, 1, FALSE, FALSE);

@@ -13,6 +13,7 @@ const SOURCE = `extern "C" __global__ void blend(cudaTextureObject_t from, cudaS
 const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const onStandIn = context.device.name.startsWith('Stand-in');
+const uuid = context.device.get_uuid();
 const texels = new Uint8Array([1, 2, 3, 4, 5, 6, 7, 8]);
 
 // Returns the reason if there is no such API.
@@ -69,7 +70,7 @@ run({
     },
 
     'an image of Vulkan is written'() {
-        const reason = missing(Headless.vulkan_start);
+        const reason = missing(() => Headless.vulkan_start(uuid));
         if (reason)
             return reason;
         const image = Headless.Memory.new_image(4, 5, 3, 0, 0, 2, true, false);
@@ -85,7 +86,7 @@ run({
     },
 
     async 'timeline values above 2^53 are exact, both ways'() {
-        const reason = missing(Headless.vulkan_start);
+        const reason = missing(() => Headless.vulkan_start(uuid));
         if (reason)
             return reason;
         const [value, theirs, done] = [2n ** 53n + 1n, Headless.Semaphore.new(true), Headless.Semaphore.new(true)];

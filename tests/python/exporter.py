@@ -15,6 +15,10 @@ MemoryType, SemaphoreType = CudaGst.externalMemoryHandleType, CudaGst.externalSe
 Kind = CudaGst.ChannelFormatKind
 
 
+def open_vulkan():
+    return Headless.vulkan_start(CudaGst.Context.get_default().get_device().get_uuid())
+
+
 def start(api, *arguments):
     try:
         api(*arguments)
@@ -38,7 +42,7 @@ def import_memory(context, memory, dedicated):
 
 def new_semaphore(context, timeline=True):
     """Vulkan's, and ours."""
-    start(Headless.vulkan_start)
+    start(open_vulkan)
     theirs = Headless.Semaphore.new(timeline)
     with exported(theirs) as fd:
         kind = SemaphoreType.TIMELINE_SEMAPHORE_FD if timeline else SemaphoreType.OPAQUE_FD

@@ -17,7 +17,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 
 import numpy as np
-from exporter import Headless
+from exporter import Headless, open_vulkan
 from kinds import KINDS
 from soak_steps import SMALLEST, SOURCE, STEPS, assert_same
 from support import HANDLE_KINDS, MIB, ON_STAND_IN, UNDER_SANITIZER, CudaGst, GLib, free_memory, live, open_descriptors
@@ -71,7 +71,7 @@ class Shared:
         self.program = CudaGst.Program.compile(SOURCE, self.context.get_device().get_arch(), None)
         self.cells, self.exposed, self.captures = collections.deque(), collections.deque(maxlen=16), Captures()
         self.ranks = optional(lambda: CudaGst.Communicator.new(self.context, CudaGst.Communicator.create_id(), 0, 1))
-        self.has_vulkan = not UNDER_SANITIZER and optional(Headless.vulkan_start)
+        self.has_vulkan = not UNDER_SANITIZER and optional(open_vulkan)
         if UNDER_SANITIZER:
             print("Skipped Vulkan: compute-sanitizer forgets memory that takes the address of a departing import")
         possible = {"reduce_on_one_rank": self.ranks, "pass_through_vulkans_memory": self.has_vulkan}

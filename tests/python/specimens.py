@@ -7,7 +7,7 @@ import mmap
 import os
 from pathlib import Path
 
-from exporter import Headless, MemoryType, SemaphoreType, image_desc, signal_of, wait_for
+from exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
 from gi.repository import GObject
 from gstreamer import CUDA, Frame, Gst, new_caps, sample_of
 from images import Extent, Flags, new_array, new_mipmap, sampling, view_as
@@ -115,11 +115,11 @@ class Specimens:
         return reservation
 
     def vulkan_memory(self):
-        Headless.vulkan_start()
+        open_vulkan()
         return self.descriptor(self.keep(Headless.Memory.new_buffer(MIB, True)).export_fd())
 
     def vulkan_semaphore(self):
-        Headless.vulkan_start()
+        open_vulkan()
         return self.descriptor(self.keep(Headless.Semaphore.new(True)).export_fd())
 
     def gl_name(self, is_image):

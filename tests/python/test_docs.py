@@ -241,7 +241,7 @@ def test_sampling(code, execute, stream, kernel):
 
 @pytest.fixture
 def vulkan(exporter):
-    exporter.start(exporter.Headless.vulkan_start)
+    exporter.start(exporter.open_vulkan)
     return exporter.Headless
 
 

@@ -6,7 +6,7 @@ import sys
 
 import numpy as np
 import pytest
-from exporter import Headless, start
+from exporter import Headless, open_vulkan, start
 from ranks import need_two_ranks, run_ranks
 from support import ON_STAND_IN, ROOT, needs_gpu, run
 
@@ -81,7 +81,7 @@ def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
 @needs_gpu
 def test_the_glow(tmp_path):
     image = pytest.importorskip("PIL.Image", reason="the example needs Pillow")
-    start(Headless.vulkan_start)
+    start(open_vulkan)
     result = run([sys.executable, EXAMPLES / "glow.py"], cwd=tmp_path, timeout=30)
     assert (result.returncode, result.stderr, result.stdout) == (0, "", "Wrote glow.png\n")
 

@@ -13,6 +13,7 @@ from exporter import (
     image_desc,
     import_memory,
     members,
+    open_vulkan,
     start,
 )
 from images import Extent, Flags, Format, fill_with_noise, lengths, levels_of, noise, with_fields
@@ -37,7 +38,7 @@ either_way = pytest.mark.parametrize("dedicated", [True, False], ids=["dedicated
 
 @pytest.fixture(scope="module", autouse=True)
 def vulkan():
-    start(Headless.vulkan_start)
+    start(open_vulkan)
 
 
 @either_way
@@ -288,3 +289,9 @@ def test_nothing_is_left_behind():
             print(live("external"), live("image"), live("semaphore"))
     """
     assert on_stand_in(script) == "1 1 1\n0 0 1\n0 0 0\n"
+
+
+@needs_gpu
+def test_the_example_takes_no_gpu_but_the_one_that_it_is_given():
+    with pytest.raises(GLib.Error, match="UUID"):
+        Headless.vulkan_start(GLib.Bytes.new(bytes(16)))

@@ -209,7 +209,7 @@ void address_and_filter_modes () throws Error {
 }
 
 void external_handle_types () throws Error {
-    Headless.vulkan_start ();
+    Headless.vulkan_start (context.get_device ().get_uuid ());
     var theirs = new Headless.Memory.buffer (1000, true);
     var binary = new Headless.Semaphore (false);
     int memory_fd = theirs.export_fd (), semaphore_fd = binary.export_fd ();

@@ -55,7 +55,7 @@ void levels_and_copies (CudaGst.Context context, CudaGst.Stream stream) throws E
 }
 
 void vulkan (CudaGst.Context context, CudaGst.Stream stream) throws Error {
-    Headless.vulkan_start ();
+    Headless.vulkan_start (context.get_device ().get_uuid ());
     var image = new Headless.Memory.image (4, 4, 2, 0, 0, 2, true, false);
     var timeline = new Headless.Semaphore (true);
     var memory = new CudaGst.ExternalMemory.from_fd (context, OPAQUE_FD, image.export_fd (), image.get_size (), true);

@@ -72,8 +72,10 @@ G_DEFINE_BOXED_TYPE (HeadlessMemory, headless_memory, memory_ref, headless_memor
 G_DEFINE_BOXED_TYPE (HeadlessSemaphore, headless_semaphore, semaphore_ref, headless_semaphore_unref)
 
 gboolean
-headless_vulkan_start (GError **error)
+headless_vulkan_start (GBytes *uuid, GError **error)
 {
+  /* The stand-in's first device. */
+  g_assert_cmpmem (g_bytes_get_data (uuid, NULL), g_bytes_get_size (uuid), (char[16]) { "GPU" }, 16);
   return TRUE;
 }
 
