@@ -1,11 +1,14 @@
 """Nothing is freed while work needs it, no drop waits, and all is freed in the end."""
 
+import functools
 import random
+import sys
 import threading
 import time
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_void_p
 
+import numpy as np
 import pytest
 from support import (
     MIB,
@@ -281,6 +284,42 @@ def test_threads_use_and_close_the_same_objects(context, stream):
 
     with ThreadPoolExecutor(6) as pool:
         assert sum(pool.map(work, range(6))) > 0
+
+
+@pytest.fixture(params=["context", "stream", "array", "buffer", "registered"])
+def wrap(request, context, stream, other_context):
+    """Wraps a handle, given the callback and its data."""
+    buffer, page = CudaGst.Buffer.new(stream, 8), np.zeros(4096, "u1")
+    array = CudaGst.Array.new(context, CudaGst.array_format.FLOAT, 1, CudaGst.Extent.new(4, 4, 0), 0)
+    stream.synchronize()
+    new, *arguments = {
+        "context": (CudaGst.Context.new_wrapped, other_context.get_handle()),
+        "stream": (CudaGst.Stream.new_wrapped, context, stream.get_handle()),
+        "array": (CudaGst.Array.new_wrapped, context, array.get_handle()),
+        "buffer": (CudaGst.Buffer.new_wrapped, context, buffer.get_address(), 8),
+        "registered": (CudaGst.Buffer.new_registered_at, context, page.ctypes.data, page.size, False),
+    }[request.param]
+    yield functools.partial(new, *arguments)
+    context.synchronize()
+
+
+def test_a_release_callback_leaves_an_exception_on_its_way(context, wrap):
+    released = []
+    # The wrapper is a temporary, which Python drops with the exception set.
+    with pytest.raises(ZeroDivisionError):
+        print(wrap(lambda *data: released.append(data), 1, 2), 1 / 0)
+    context.synchronize()
+    assert released == [(1, 2)]
+
+
+def test_a_release_callback_that_raises_is_reported(context, wrap, monkeypatch):
+    reports = []
+    monkeypatch.setattr(sys, "unraisablehook", reports.append)
+    with pytest.raises(TypeError, match="release"):
+        wrap("no function")
+    wrap(lambda: 1 / 0).close()
+    context.synchronize()
+    assert [report.exc_type for report in reports] == [ZeroDivisionError]
 
 
 def test_exit_with_everything_alive_is_silent():

@@ -5,6 +5,7 @@ use gobject_sys::{GObject, GValue};
 
 type Object = *mut GObject;
 type Failure = *mut *mut GError;
+pub type Release = Option<unsafe extern "C-unwind" fn(gpointer)>;
 /// What tensors and arrays both have.
 pub type WriteAll = unsafe extern "C" fn(Object, Object, *mut GBytes, Failure) -> gboolean;
 pub type ReadAll = unsafe extern "C" fn(Object, Object, gpointer, usize, Failure) -> gboolean;
@@ -56,7 +57,30 @@ unsafe extern "C" {
         address: u64,
         size: u64,
         read_only: gboolean,
-        release: unsafe extern "C" fn(gpointer),
+        release: Release,
+        user_data: gpointer,
+        error: Failure,
+    ) -> Object;
+    pub fn cuda_gst_context_new_wrapped(handle: u64, release: Release, user_data: gpointer, error: Failure) -> Object;
+    pub fn cuda_gst_stream_new_wrapped(
+        context: Object,
+        handle: u64,
+        release: Release,
+        user_data: gpointer,
+        error: Failure,
+    ) -> Object;
+    pub fn cuda_gst_array_new_wrapped(
+        context: Object,
+        handle: u64,
+        release: Release,
+        user_data: gpointer,
+        error: Failure,
+    ) -> Object;
+    pub fn cuda_gst_buffer_new_wrapped(
+        context: Object,
+        address: u64,
+        size: u64,
+        release: Release,
         user_data: gpointer,
         error: Failure,
     ) -> Object;

@@ -12,6 +12,7 @@ mod graph;
 mod host_view;
 mod method;
 mod pygobject;
+mod wrapped;
 
 use pyo3::prelude::*;
 use pyo3::types::PyType;
@@ -89,14 +90,19 @@ fn buffer_new<'py>(py: Python<'py>, stream: Any, size: u64) -> PyResult<Bound<'p
 
 #[pyfunction]
 fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyResult<Bound<'py, PyAny>> {
+    unsafe extern "C-unwind" fn release_view(view: glib_sys::gpointer) {
+        // SAFETY: it is the view that was kept below.
+        unsafe { release_kept(view) }
+    }
     let bridge = bridge()?;
     let (context, view) = (bridge.object(context, "context", "Context")?, View::contiguous(memory)?);
     let ((address, size), read_only, kept) = (view.parts(), view.is_read_only().into(), view.keep());
     // SAFETY: the view keeps the memory until the library calls back, which it does once. The result is a new reference.
     unsafe {
         let (address, size) = (address as u64, size as u64);
-        let register =
-            |error| cuda_gst_buffer_new_registered_at(context, address, size, read_only, release_kept, kept, error);
+        let register = |error| {
+            cuda_gst_buffer_new_registered_at(context, address, size, read_only, Some(release_view), kept, error)
+        };
         bridge.adopt(py, bridge.call(py, register)?)
     }
 }
@@ -210,6 +216,8 @@ mod _cudagst {
     use super::host_view::host_view_type;
     #[pymodule_export]
     use super::pygobject::initialize;
+    #[pymodule_export]
+    use super::wrapped::{register_at, wrap_array, wrap_buffer, wrap_context, wrap_stream};
     #[pymodule_export]
     use super::{
         add_methods, array_read_into, array_write, bind, buffer_new, buffer_new_registered, buffer_read_into,

@@ -17,6 +17,8 @@ from gi.repository import GLib, GObject
 if TYPE_CHECKING:
     import numpy
 
+    Release = Callable[..., object] | None
+
 __all__: list[str] = []
 
 CudaGst = get_introspection_module("CudaGst")
@@ -333,6 +335,50 @@ def _add_conversions() -> None:
             return native.array_read_into(self, stream, destination)
 
 
+def _add_wrapping() -> None:
+    from . import _cudagst as native
+
+    def bound(release: Release, user_data: tuple[object, ...]) -> Release:
+        if release is not None and not callable(release):
+            raise TypeError(f"argument release: expected a function or None, but got {type(release).__name__}")
+        return None if release is None else functools.partial(release, *user_data)
+
+    @_extends(CudaGst.Context)
+    class Context:
+        @staticmethod
+        def new_wrapped(handle: int, release: Release = None, *user_data: object) -> Any:
+            """Borrows a `CUcontext` until `release(*user_data)` is called."""
+            return native.wrap_context(handle, bound(release, user_data))
+
+    @_extends(CudaGst.Stream)
+    class Stream:
+        @staticmethod
+        def new_wrapped(context: Any, handle: int, release: Release = None, *user_data: object) -> Any:
+            """Borrows a `CUstream` until `release(*user_data)` is called."""
+            return native.wrap_stream(context, handle, bound(release, user_data))
+
+    @_extends(CudaGst.Array)
+    class Array:
+        @staticmethod
+        def new_wrapped(context: Any, handle: int, release: Release = None, *user_data: object) -> Any:
+            """Borrows a `CUarray` until `release(*user_data)` is called."""
+            return native.wrap_array(context, handle, bound(release, user_data))
+
+    @_extends(CudaGst.Buffer)
+    class Buffer:
+        @staticmethod
+        def new_wrapped(context: Any, address: int, size: int, release: Release = None, *user_data: object) -> Any:
+            """Borrows device, pinned or managed memory until `release(*user_data)` is called."""
+            return native.wrap_buffer(context, address, size, bound(release, user_data))
+
+        @staticmethod
+        def new_registered_at(
+            context: Any, address: int, size: int, read_only: bool, release: Release = None, *user_data: object
+        ) -> Any:
+            """Pins ordinary memory where it is, until `release(*user_data)` is called."""
+            return native.register_at(context, address, size, bool(read_only), bound(release, user_data))
+
+
 def _view_bytes(bytes: Any) -> memoryview:
     """A read-only view of a `GLib.Bytes`, whose `get_data()` would copy it."""
     import ctypes
@@ -382,6 +428,7 @@ def _add_reprs() -> None:
 
 if hasattr(CudaGst, "Kernel"):
     _add_conversions()
+    _add_wrapping()
     _add_reprs()
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
     view_bytes = _view_bytes
