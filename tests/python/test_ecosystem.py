@@ -329,8 +329,9 @@ def test_what_pytorch_has_not_made_plain_is_refused(context, stream, twice):
     for kernel, args in [(kernel_from(context, SOURCE, "complex"), [conjugate]), (twice, [conjugate.imag, plain])]:
         with pytest.raises(BufferError, match="resolve_"):
             kernel.launch(stream, ONE, args)
-        with pytest.raises(BufferError, match=r"resolve_|conjugate"):
-            Tensor.from_dlpack(stream, args[0])
+        for take in (Tensor.from_dlpack, Tensor.from_cuda_array_interface):
+            with pytest.raises(BufferError, match="resolve_"):
+                take(stream, args[0])
     with pytest.raises(Exception, match=r"(?i)sparse|storage|strided"):
         twice.launch(stream, ALL, [plain.to_sparse(), plain])
     assert np.array_equal(Tensor.from_dlpack(stream, torch.arange(3).pin_memory()).numpy(stream), [0, 1, 2])

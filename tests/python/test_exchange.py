@@ -336,6 +336,14 @@ def test_a_capsule_serves_once(stream, tensor):
             Tensor.from_dlpack(stream, unusable)
 
 
+@pytest.mark.parametrize("lazy", ["neg", "conj"])
+def test_a_sign_that_is_put_off_is_refused(stream, tensor, lazy):
+    setattr(tensor, f"is_{lazy}", lambda: True)
+    for take in (Tensor.from_dlpack, Tensor.from_cuda_array_interface):
+        with pytest.raises(BufferError, match=f"resolve_{lazy}"):
+            take(stream, tensor)
+
+
 def test_an_array_on_the_cpu(stream, kernel):
     with fails("INVALID_VALUE", "Tensor.from_numpy"):
         Tensor.from_dlpack(stream, VALUES)

@@ -69,9 +69,15 @@ def _stream_of_interface(array: Any, interface: dict[str, Any]) -> int | None:
     return LEGACY_STREAM
 
 
-def _capsule_of(stream: Any, array: Any) -> object:
+def _check_signs(array: object) -> None:
     if getattr(array, "is_neg", bool)():
         raise BufferError("the tensor's memory lacks a sign that PyTorch has put off; call resolve_neg()")
+    if getattr(array, "is_conj", bool)():
+        raise BufferError("the tensor's memory lacks a conjugation that PyTorch has put off; call resolve_conj()")
+
+
+def _capsule_of(stream: Any, array: Any) -> object:
+    _check_signs(array)
     order = {"stream": _stream_for_producer(stream, array)} if array.__dlpack_device__()[0] in (CUDA, MANAGED) else {}
     try:
         return array.__dlpack__(max_version=(1, 0), **order)
@@ -88,6 +94,7 @@ def _from_dlpack(stream: Any, array: Any) -> Any:
 
 
 def _from_interface(stream: Any, array: Any) -> Any:
+    _check_signs(array)
     interface = array.__cuda_array_interface__
     names = [name for name, text in TYPE_STRINGS.items() if text[1:] == interface["typestr"][1:]]
     if not names or interface["typestr"][0] == ">" or interface.get("mask") is not None:
