@@ -18,7 +18,7 @@ const PATIENCE: Duration = Duration::from_secs(1);
 pub(crate) type Captured = Box<dyn Any + Send>;
 
 pub(crate) struct Capture {
-    id: u64,
+    pub(super) id: u64,
     origin: StreamId,
     for_graph: Mutex<Vec<Captured>>,
     /// Destroying one of these would break the capture.
@@ -122,6 +122,15 @@ impl StreamState {
         }
         let _settled = self.open.capture_start.locked();
         self.open.stream.is_capturing(current)
+    }
+
+    /// For a stream that has been found to be capturing, for us or for another library.
+    #[cold]
+    pub(super) fn capture_id(&self, current: &Current) -> Result<Option<u64>> {
+        if self.open.stream.is_legacy() {
+            return Err(legacy_would_break_capture());
+        }
+        Ok(self.open.stream.capture_info(current)?.map(|info| info.id))
     }
 
     pub(crate) fn capture_refusal(&self, reason: &str) -> Error {

@@ -28,8 +28,8 @@ pub(super) enum Place {
     /// The stream's waiter, and the turn.
     Stream(Arc<Waiter>, u64),
     Capture(Weak<Capture>),
-    /// Nothing tells when that one ends.
-    ForeignCapture,
+    /// Its id. Nothing tells when that one ends.
+    ForeignCapture(u64),
 }
 
 impl Recording {
@@ -78,7 +78,7 @@ impl EventState {
         let current = self.lease.driver.enter()?;
         let captured = match &self.recording.locked().place {
             Place::Capture(capture) => Some(capture.strong_count() > 0),
-            Place::ForeignCapture => Some(true),
+            Place::ForeignCapture(_) => Some(true),
             _ => None,
         };
         let refusal =
@@ -110,14 +110,15 @@ impl Event {
         let (capture, queue) = (stream.capture()?, stream.enter()?);
         detach_waits(&event.recording, &queue.current)?;
         let is_capturing = queue.stream.is_capturing(&queue.current)?;
+        let capture_id = if is_capturing { stream.capture_id(&queue.current)? } else { None };
         event.handle.record(&queue.current, queue.stream)?;
-        event.recording.locked().place = match &capture {
-            Some(capture) => {
+        event.recording.locked().place = match (&capture, capture_id) {
+            (Some(capture), _) => {
                 capture.keep_event(&event.handle);
                 Place::Capture(Arc::downgrade(capture))
             }
-            None if is_capturing => Place::ForeignCapture,
-            None => Place::Stream(stream.open.completions.of_events.clone(), next_turn()),
+            (None, Some(id)) => Place::ForeignCapture(id),
+            (None, None) => Place::Stream(stream.open.completions.of_events.clone(), next_turn()),
         };
         Ok(())
     }
@@ -159,15 +160,21 @@ impl Stream {
         stream.lease.driver.check_usable()?;
         let recording = event.recording.locked();
         let (theirs, is_recorded) = (recording.capture(), !matches!(recording.place, Place::Unknown));
-        let is_foreign = matches!(recording.place, Place::ForeignCapture);
+        let their_id = match recording.place {
+            Place::ForeignCapture(id) => Some(id),
+            _ => theirs.as_ref().map(|capture| capture.id),
+        };
         drop(recording);
         let wait = || stream.enter().and_then(|queue| queue.stream.wait_event(&queue.current, &event.handle));
-        match (stream.capture()?, theirs) {
-            (None, theirs) if stream.open.stream.is_legacy() && (is_foreign || theirs.is_some()) => bail!(
-                STREAM_CAPTURE_UNSUPPORTED,
-                "the event was recorded in a capture, which the legacy default stream cannot join"
-            ),
-            (None, None) if is_foreign => wait(),
+        // The driver's own refusals would end the capture, be it ours or another library's.
+        let own_id = match stream.capture()? {
+            Some(capture) => Some(capture.id),
+            None => {
+                let current = stream.lease.driver.enter()?;
+                if stream.is_capturing(&current)? { stream.capture_id(&current)? } else { None }
+            }
+        };
+        match (own_id, their_id) {
             (None, None) => event.ask(|_| wait()),
             (Some(_), None) if is_recorded || event.is_lent.load(Relaxed) => bail!(
                 STREAM_CAPTURE_ISOLATION,
@@ -175,15 +182,16 @@ impl Stream {
                  wait for it before the graph's launch, or see Graph.add_event_wait()"
             ),
             (Some(_), None) => wait(),
-            (Some(ours), Some(theirs)) => {
-                ensure!(
-                    Arc::ptr_eq(&ours, &theirs),
-                    STREAM_CAPTURE_MERGE,
-                    "the stream and the event are in different captures"
-                );
+            (Some(_), Some(_)) => {
+                ensure!(own_id == their_id, STREAM_CAPTURE_MERGE, "the stream and the event are in different captures");
                 wait()
             }
-            (None, Some(_capture)) => {
+            (None, Some(_)) if stream.open.stream.is_legacy() => bail!(
+                STREAM_CAPTURE_UNSUPPORTED,
+                "the event was recorded in a capture, which the legacy default stream cannot join"
+            ),
+            (None, Some(_)) if theirs.is_none() => wait(),
+            (None, Some(_)) => {
                 stream.lease.check_same(&event.lease, "stream", "captured event")?;
                 // Finding the capture makes it keep the stream.
                 wait().and_then(|()| stream.capture().map(drop))

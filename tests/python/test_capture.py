@@ -1,5 +1,6 @@
 """Capturing streams' work into a graph."""
 
+import contextlib
 import time
 from concurrent.futures import ThreadPoolExecutor
 from ctypes import byref, c_void_p
@@ -26,6 +27,7 @@ from support import (
 from waiting import Call
 
 Buffer, Event, Graph, Stream, Tensor = CudaGst.Buffer, CudaGst.Event, CudaGst.Graph, CudaGst.Stream, CudaGst.Tensor
+RELAXED = 2
 STEP = 'extern "C" __global__ void step(int factor, int term, int *x) { if (x) *x = *x * factor + term; }'
 
 
@@ -209,6 +211,45 @@ def test_another_librarys_capture_is_left_whole(context, stream):
         finally:
             call("cuStreamEndCapture", handle, byref(c_void_p()))
     assert pending.wait()
+
+
+@contextlib.contextmanager
+def captured_by_another_library(stream):
+    call("cuStreamBeginCapture_v2", handle := c_void_p(stream.get_handle()), RELAXED)
+    try:
+        yield
+    finally:
+        # This fails if the capture was broken.
+        call("cuStreamEndCapture", handle, byref(graph := c_void_p()))
+        call("cuGraphDestroy", graph)
+
+
+def test_no_wait_breaks_another_librarys_capture(context, stream):
+    theirs, fork, ours = (Stream.new(context) for _ in range(3))
+    earlier, in_ours, in_theirs, own = (Event.new(context, 0) for _ in range(4))
+    earlier.record(stream)
+    ours.begin_capture()
+    in_ours.record(ours)
+    with current(context), captured_by_another_library(stream), captured_by_another_library(theirs):
+        in_theirs.record(theirs)
+        with fails("STREAM_CAPTURE_ISOLATION", "outside that capture"):
+            stream.wait_event(earlier)
+        for waiter, event in [(stream, in_ours), (stream, in_theirs), (ours, in_theirs)]:
+            with fails("STREAM_CAPTURE_MERGE", "different captures"):
+                waiter.wait_event(event)
+        for before, after in [(stream, fork), (fork, stream)]:
+            own.record(before)
+            assert after.wait_event(own) and fork.is_capturing()
+    assert ours.end_capture()
+
+
+def test_the_legacy_stream_leaves_another_librarys_capture_whole(context):
+    blocking, legacy, event = Stream.new_full(context, 0, 0), Stream.new_wrapped(context, 0), Event.new(context, 0)
+    event.record(legacy)
+    with current(context), captured_by_another_library(blocking):
+        for action in (lambda: event.record(legacy), lambda: legacy.wait_event(event)):
+            with fails("STREAM_CAPTURE_IMPLICIT", "legacy default stream"):
+                action()
 
 
 def test_a_stream_that_another_library_brought_in_has_its_memory_kept(context, stream):
