@@ -2315,7 +2315,7 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  *
  * Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
  *
- * It waits for the stream only when queued uploads fill the 64 MiB of staging space. Bytes that lie in a pinned,
+ * It waits for the stream only when queued uploads fill the 56 MiB of staging space. Bytes that lie in a pinned,
  * registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set

@@ -118,7 +118,7 @@ impl Buffer {
 
     /// Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
     ///
-    /// It waits for the stream only when queued uploads fill the 64 MiB of staging space. Bytes that lie in a pinned,
+    /// It waits for the stream only when queued uploads fill the 56 MiB of staging space. Bytes that lie in a pinned,
     /// registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
     pub fn write(&self, stream: &Stream, offset: u64, bytes: &[u8]) -> Result<()> {
         transfer::upload(&*stream.state()?, &self.span()?, offset, bytes)

@@ -6,8 +6,8 @@ use crate::driver::{Room, Slab, SpareEvents};
 use crate::runtime::{Holdable, StreamId, StreamState};
 use crate::types::{ErrorCode, Locking, Result};
 
-/// 64 MiB in all.
-const MOST_SLABS: usize = 8;
+/// With the copying threads' own memory, they stay under 64 MiB.
+const MOST_SLABS: usize = 7;
 /// A transfer in smaller pieces would be slower than one without staging.
 pub(super) const SMALLEST_PIECE: u64 = 256 << 10;
 

@@ -109,24 +109,24 @@ def test_offsets_above_4_gib(context, stream):
 
 
 def test_a_write_has_read_its_source_and_does_not_wait(stream):
-    buffer, source = Buffer.new(stream, 60 * (MIB + 1)), np.zeros(MIB + 1, "u1")
+    buffer, source = Buffer.new(stream, 52 * (MIB + 1)), np.zeros(MIB + 1, "u1")
     with held(stream):
-        for index in range(60):
+        for index in range(52):
             source[:] = index
             buffer.write(stream, index * source.size, source)
-    assert read(buffer, stream) == np.repeat(np.arange(60, dtype="u1"), source.size).tobytes()
+    assert read(buffer, stream) == np.repeat(np.arange(52, dtype="u1"), source.size).tobytes()
 
 
 def test_a_stream_that_holds_all_staging_does_not_stall_another(context, stream):
     other = CudaGst.Stream.new(context)
     context.synchronize()
     context.trim()
-    stuck, free = Buffer.new(stream, 64 * MIB), Buffer.new(other, 3)
+    stuck, free = Buffer.new(stream, 56 * MIB), Buffer.new(other, 3)
     with held(stream):
-        stuck.write(stream, 0, b"\1" * (64 * MIB))
+        stuck.write(stream, 0, b"\1" * (56 * MIB))
         free.write(other, 0, b"abc")
         assert read(free, other) == b"abc"
-    assert read(stuck, stream) == b"\1" * (64 * MIB)
+    assert read(stuck, stream) == b"\1" * (56 * MIB)
 
 
 def test_a_few_bytes_behind_a_held_stream_keep_little_staging(context, stream):
