@@ -10,7 +10,7 @@ use super::waiter::{Point, Waiter, next_turn};
 use super::{Event, Lease, Stream};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
-use crate::types::{ErrorCode, Locking, Result, bail, ensure, error};
+use crate::types::{Error, ErrorCode, Locking, Result, bail, ensure, error};
 
 /// What we know of an event's last recording.
 #[derive(Default)]
@@ -81,16 +81,20 @@ impl EventState {
             Place::ForeignCapture(_) => Some(true),
             _ => None,
         };
-        let refusal =
-            || error!(CAPTURED_EVENT, "the event was recorded in a capture, so it stands for no work; record it again");
         if captured == Some(true) {
-            return Err(refusal());
+            return Err(stands_for_no_work());
         }
-        call(&current).map_err(|failure| match failure.code() {
-            ErrorCode::INVALID_VALUE if captured.is_some() => refusal(),
-            _ => failure,
-        })
+        call(&current).map_err(|failure| if captured.is_some() { blame_ended_capture(failure) } else { failure })
     }
+}
+
+fn stands_for_no_work() -> Error {
+    error!(CAPTURED_EVENT, "the event was recorded in a capture, so it stands for no work; record it again")
+}
+
+/// The driver calls an event invalid once its capture has ended.
+fn blame_ended_capture(failure: Error) -> Error {
+    if failure.code() == ErrorCode::INVALID_VALUE { stands_for_no_work() } else { failure }
 }
 
 impl Event {
@@ -190,7 +194,7 @@ impl Stream {
                 STREAM_CAPTURE_UNSUPPORTED,
                 "the event was recorded in a capture, which the legacy default stream cannot join"
             ),
-            (None, Some(_)) if theirs.is_none() => wait(),
+            (None, Some(_)) if theirs.is_none() => wait().map_err(blame_ended_capture),
             (None, Some(_)) => {
                 stream.lease.check_same(&event.lease, "stream", "captured event")?;
                 // Finding the capture makes it keep the stream.

@@ -241,6 +241,8 @@ def test_no_wait_breaks_another_librarys_capture(context, stream):
             own.record(before)
             assert after.wait_event(own) and fork.is_capturing()
     assert ours.end_capture()
+    with fails("CAPTURED_EVENT", "record it again"):
+        stream.wait_event(in_theirs)
 
 
 def test_the_legacy_stream_leaves_another_librarys_capture_whole(context):
