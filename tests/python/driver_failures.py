@@ -19,13 +19,16 @@ driver.standInFailNth.restype = ctypes.c_char_p
 # Putting the thread's context back has nobody to tell, and nor has entering it or asking a stream in order to free.
 HOUSEKEEPING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuStream(IsCapturing|Query)|cuMemFreeAsync"
 UPLOADS = "(Buffer|Tensor|Array).write(_async)?|Tensor.new_from_bytes|Frame.(new_from_sample|pull)"
+# From GStreamer 1.24 these lend their memory. If it cannot be put behind its readers, it goes with the next frame's.
+LENDING = "Frame.new_from_(planes|tensor)"
 # What else may fail in silence, and where.
 DISPENSABLE = {
-    # Staging space is then given back later.
-    "cuEventRecord": UPLOADS,
+    # Staging space, or lent memory, is then given back later.
+    "cuEventRecord": f"{UPLOADS}|{LENDING}",
+    "cuStreamWaitEvent": LENDING,
     "cuEventQuery": "Buffer.write_async",
     # These wait for a stream that is idle already, so that a pool hears of its frees.
-    "cuStreamSynchronize": "Stream.new(_full)?|Frame.new_from_(planes|tensor)",
+    "cuStreamSynchronize": f"Stream.new(_full)?|{LENDING}",
     "cuInit": "CudaGst.is_available",
     "cuDeviceGetCount": "CudaGst.is_available",
     "cuPointerGetAttributes": "MemoryPool.import_buffer",
@@ -63,7 +66,7 @@ def try_once(function, folder, nth, code):
     # A driver that did not start stays so.
     if failed == "cuInit":
         return failed, outcome, {}
-    if outcome.code is not None:
+    if outcome.code is not None or re.fullmatch(LENDING, function.name):
         is_over = function.name == "Stream.end_capture" and not it.stream.is_capturing()
         is_consumed = is_over or re.fullmatch(CONSUMING, function.name)
         again = call_c(function, arguments() if is_consumed else values)

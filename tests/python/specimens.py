@@ -5,6 +5,7 @@ import ctypes
 import functools
 import mmap
 import os
+import time
 from pathlib import Path
 
 from exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
@@ -145,9 +146,16 @@ class Specimens:
     def playing(self, name):
         pipeline = Gst.parse_launch("appsrc name=source format=time ! appsink name=sink sync=false")
         pipeline.set_state(Gst.State.PLAYING)
-        self.cleanup.callback(pipeline.set_state, Gst.State.NULL)
+        self.cleanup.callback(stop, pipeline)
         pipeline.get_by_name("source").emit("push-sample", self.of_type("Gst.Sample"))
         return pipeline.get_by_name(name)
+
+
+def stop(pipeline):
+    pipeline.set_state(Gst.State.NULL)
+    # The thread that finished its start may hold it a moment longer, and with it the descriptors of its bus.
+    while pipeline.__grefcount__ > 1:
+        time.sleep(0.001)
 
 
 @functools.cache
