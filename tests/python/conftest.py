@@ -9,7 +9,7 @@ from support import ON_STAND_IN, CudaGst, current, free_memory, make, new_raw_co
 def pytest_collection_modifyitems(items):
     # PyTorch, CuPy and JAX leave a context current, and keep threads and memory until the process ends.
     items.sort(key=lambda item: item.path.name == "test_ecosystem.py")
-    # Vulkan has failed to draw after other tests, some of which fault on purpose, on a GPU where it drew before them.
+    # Other tests fault on purpose, after which Vulkan may not draw.
     items.sort(key=lambda item: item.name != "test_the_glow")
 
 
