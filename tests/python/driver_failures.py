@@ -11,6 +11,7 @@ import sys
 import tempfile
 
 from c_calls import FUNCTIONS, call_c, chosen_parameters, in_child
+from gstreamer import IS_MODERN
 from specimens import Specimens, program
 from support import HANDLE_KINDS, CudaGst, driver, live, open_descriptors
 
@@ -19,8 +20,9 @@ driver.standInFailNth.restype = ctypes.c_char_p
 # Putting the thread's context back has nobody to tell, and nor has entering it or asking a stream in order to free.
 HOUSEKEEPING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuStream(IsCapturing|Query)|cuMemFreeAsync"
 UPLOADS = "(Buffer|Tensor|Array).write(_async)?|Tensor.new_from_bytes|Frame.(new_from_sample|pull)"
-# From GStreamer 1.24 these lend their memory. If it cannot be put behind its readers, it goes with the next frame's.
-LENDING = "Frame.new_from_(planes|tensor)"
+FRAME_MAKERS = "Frame.new_from_(planes|tensor)"
+# From GStreamer 1.24 those lend their memory. If it cannot be put behind its readers, it goes with the next frame's.
+LENDING = FRAME_MAKERS if IS_MODERN else ""
 # What else may fail in silence, and where.
 DISPENSABLE = {
     # Staging space, or lent memory, is then given back later.
@@ -28,7 +30,7 @@ DISPENSABLE = {
     "cuStreamWaitEvent": LENDING,
     "cuEventQuery": "Buffer.write_async",
     # These wait for a stream that is idle already, so that a pool hears of its frees.
-    "cuStreamSynchronize": f"Stream.new(_full)?|{LENDING}",
+    "cuStreamSynchronize": f"Stream.new(_full)?|{FRAME_MAKERS}",
     "cuInit": "CudaGst.is_available",
     "cuDeviceGetCount": "CudaGst.is_available",
     "cuPointerGetAttributes": "MemoryPool.import_buffer",
