@@ -1,5 +1,6 @@
 """A whole job: an iterative solver, launched plainly and as a graph, beside CuPy and cuda.core."""
 
+import contextlib
 import statistics
 import sys
 from collections.abc import Iterator
@@ -10,6 +11,8 @@ from targets import PEERS, Target
 
 # A thousand launches, which a stream has room for.
 ITERATIONS = 20
+# Where the arrays lie in the GPU's memory moves a graph's time by a few percent, in every library.
+MOST_PLACEMENTS = 8
 TABLES = {
     "launched plainly": [
         Row("CuPy", "cupy", "plain", column="cupy"),
@@ -37,13 +40,19 @@ def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[R
 def measure_solver(rounds: int, peers: list[str]) -> Iterator[Reading]:
     libraries = ["cudagst", *(peer for peer in peers if peer != "torch")]
     commands = {library: python_command("solver.py", library, str(HERE / "solver.cu")) for library in libraries}
-    with Contenders(commands) as contenders:
-        tables = {title: contenders.present(rows) for title, rows in TABLES.items()}
-        contenders.take_turns([row for rows in tables.values() for row in rows], 1, ITERATIONS)
-        contenders.share_one_core()
-        times = {title: contenders.take_turns(rows, rounds, ITERATIONS) for title, rows in tables.items()}
-        if wrong := [library for library in libraries if contenders.ask(Row("", library, "wrong"), 0)]:
-            sys.exit(f"the result of {' and '.join(wrong)} is not NumPy's")
+    tables = {title: [row for row in rows if row.process in commands] for title, rows in TABLES.items()}
+    times: dict[str, list[list[float]]] = {title: [] for title in tables}
+    placements = max(1, min(MOST_PLACEMENTS, rounds // 10))
+    # All stay until the end, or each set of processes would get the memory of the one before.
+    with contextlib.ExitStack() as stack:
+        for _ in range(placements):
+            contenders = stack.enter_context(Contenders(commands))
+            contenders.take_turns([row for rows in tables.values() for row in rows], 1, ITERATIONS)
+            contenders.share_one_core()
+            for title, rows in tables.items():
+                times[title] += contenders.take_turns(rows, rounds // placements, ITERATIONS)
+            if wrong := [library for library in libraries if contenders.ask(Row("", library, "wrong"), 0)]:
+                sys.exit(f"the result of {' and '.join(wrong)} is not NumPy's")
     for title, rows in tables.items():
-        print(f"\nAn iteration of the solver, {title}, over {rounds} solves of {ITERATIONS}")
+        print(f"\nAn iteration of the solver, {title}, over {len(times[title])} solves of {ITERATIONS}")
         yield from print_table(*faster_peer_first(rows, times[title]), "µs", with_ratios=len(libraries) > 1)

@@ -39,9 +39,9 @@ def verdicts(part, outcome, peers=ALL_PEERS):
     return [(line.verdict, line.note) for line in table.lines_of(part, outcome, peers)]
 
 
-def measured(part, peers=()):
+def measured(part, peers=(), rounds=2):
     records = io.StringIO()
-    parts.measure(part, parts.Settings(2, 2, list(peers)), records)
+    parts.measure(part, parts.Settings(rounds, 2, list(peers)), records)
     return read_outcome(records.getvalue())
 
 
@@ -259,6 +259,19 @@ def test_the_solver_is_compared_with_the_faster_peer(answers):
     plain, graph = measured("solver", ALL_PEERS).readings
     assert (plain.figure, plain.medians) == (0.5, {"cudagst": 2, "raw": 1.5, "cupy": 8, "cuda.core": 4})
     assert (graph.figure, graph.medians) == (2, {"cudagst": 2, "cupy": 1, "cuda.core": 4})
+
+
+def test_one_lucky_placement_does_not_decide_the_solver(answers, monkeypatch):
+    start, placements = contest.Contenders.__init__, []
+
+    def place(self, commands):
+        start(self, commands)
+        placements.append(self)
+        answers["cudagst"] = 0.5 if len(placements) == 1 else 2
+
+    monkeypatch.setattr(contest.Contenders, "__init__", place)
+    assert [reading.figure for reading in measured("solver", ALL_PEERS, 200).readings] == [2, 2]
+    assert len(placements) == 8
 
 
 def test_transfers_are_compared_with_the_faster_peer_and_at_the_worst_size(answers):
