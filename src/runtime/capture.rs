@@ -124,9 +124,11 @@ impl StreamState {
         self.open.stream.is_capturing(current)
     }
 
-    /// For a stream that has been found to be capturing, for us or for another library.
-    #[cold]
+    /// The capture that the stream is in, be it ours or another library's.
     pub(super) fn capture_id(&self, current: &Current) -> Result<Option<u64>> {
+        if !self.is_capturing(current)? {
+            return Ok(None);
+        }
         if self.open.stream.is_legacy() {
             return Err(legacy_would_break_capture());
         }

@@ -113,8 +113,7 @@ impl Event {
         event.lease.check_same(&stream.lease, "event", "stream")?;
         let (capture, queue) = (stream.capture()?, stream.enter()?);
         detach_waits(&event.recording, &queue.current)?;
-        let is_capturing = queue.stream.is_capturing(&queue.current)?;
-        let capture_id = if is_capturing { stream.capture_id(&queue.current)? } else { None };
+        let capture_id = stream.capture_id(&queue.current)?;
         event.handle.record(&queue.current, queue.stream)?;
         event.recording.locked().place = match (&capture, capture_id) {
             (Some(capture), _) => {
@@ -173,10 +172,7 @@ impl Stream {
         // The driver's own refusals would end the capture, be it ours or another library's.
         let own_id = match stream.capture()? {
             Some(capture) => Some(capture.id),
-            None => {
-                let current = stream.lease.driver.enter()?;
-                if stream.is_capturing(&current)? { stream.capture_id(&current)? } else { None }
-            }
+            None => stream.capture_id(&stream.lease.driver.enter()?)?,
         };
         match (own_id, their_id) {
             (None, None) => event.ask(|_| wait()),
@@ -187,7 +183,11 @@ impl Stream {
             ),
             (Some(_), None) => wait(),
             (Some(_), Some(_)) => {
-                ensure!(own_id == their_id, STREAM_CAPTURE_MERGE, "the stream and the event are in different captures");
+                ensure!(
+                    own_id == their_id,
+                    STREAM_CAPTURE_MERGE,
+                    "the stream and the event are in different captures; if the event's has ended, record it again"
+                );
                 wait()
             }
             (None, Some(_)) if stream.open.stream.is_legacy() => bail!(

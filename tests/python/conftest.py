@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import ON_STAND_IN, CudaGst, current, free_memory, make, new_raw_context
+from support import CudaGst, current, make, new_raw_context
 
 
 def pytest_collection_modifyitems(items):
@@ -52,7 +52,5 @@ def exporter():
 
 @pytest.fixture
 def gl(exporter, context):
-    exporter.start(exporter.Headless.gl_start, ON_STAND_IN)
-    yield exporter.Headless
-    free_memory(context)
-    exporter.Headless.gl_stop()
+    with exporter.opengl(context) as headless:
+        yield headless

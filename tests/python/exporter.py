@@ -6,7 +6,7 @@ import os
 import gi
 import pytest
 from images import Extent, with_fields
-from support import CudaGst, GLib
+from support import ON_STAND_IN, CudaGst, GLib, free_memory
 
 gi.require_version("Headless", "1.0")
 from gi.repository import Headless
@@ -24,6 +24,15 @@ def start(api, *arguments):
         api(*arguments)
     except GLib.Error as error:
         pytest.skip(error.message)
+
+
+@contextlib.contextmanager
+def opengl(context):
+    start(Headless.gl_start, ON_STAND_IN)
+    yield Headless
+    # What was dropped is unregistered while OpenGL's context is still there.
+    free_memory(context)
+    Headless.gl_stop()
 
 
 @contextlib.contextmanager

@@ -27,7 +27,7 @@ from support import (
 from waiting import Call
 
 Buffer, Event, Graph, Stream, Tensor = CudaGst.Buffer, CudaGst.Event, CudaGst.Graph, CudaGst.Stream, CudaGst.Tensor
-RELAXED = 2
+GLOBAL, RELAXED = 0, 2
 STEP = 'extern "C" __global__ void step(int factor, int term, int *x) { if (x) *x = *x * factor + term; }'
 
 
@@ -189,15 +189,25 @@ def test_the_streams_work_again_after_a_capture_that_failed(context, stream):
         assert buffer.fill(each, 2) and read(buffer, each) == b"\2"
 
 
+@contextlib.contextmanager
+def captured_by_another_library(stream, mode=RELAXED):
+    call("cuStreamBeginCapture_v2", handle := c_void_p(stream.get_handle()), mode)
+    try:
+        yield
+    finally:
+        # This fails if the capture was broken.
+        call("cuStreamEndCapture", handle, byref(graph := c_void_p()))
+        call("cuGraphDestroy", graph)
+
+
 @destroys_a_held_stream
 def test_another_librarys_capture_is_left_whole(context, stream):
     graph, event, other, third = Graph.new(context), Event.new(context, 0), Stream.new(context), Stream.new(context)
-    buffer, handle, legacy = Buffer.new(third, MIB), c_void_p(stream.get_handle()), Stream.new_wrapped(context, 0)
+    buffer, legacy = Buffer.new(third, MIB), Stream.new_wrapped(context, 0)
     with held(other), current(context):
         event.record(other)
         pending = Call(event, "synchronize")
-        call("cuStreamBeginCapture_v2", handle, 0)
-        try:
+        with captured_by_another_library(stream, GLOBAL):
             event.record(stream)
             with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
                 graph.launch(stream)
@@ -208,20 +218,7 @@ def test_another_librarys_capture_is_left_whole(context, stream):
             with fails("STREAM_CAPTURE_UNMATCHED"):
                 stream.end_capture()
             assert Call(buffer, "read", third, 0, MIB).wait() and pending.is_pending()
-        finally:
-            call("cuStreamEndCapture", handle, byref(c_void_p()))
     assert pending.wait()
-
-
-@contextlib.contextmanager
-def captured_by_another_library(stream):
-    call("cuStreamBeginCapture_v2", handle := c_void_p(stream.get_handle()), RELAXED)
-    try:
-        yield
-    finally:
-        # This fails if the capture was broken.
-        call("cuStreamEndCapture", handle, byref(graph := c_void_p()))
-        call("cuGraphDestroy", graph)
 
 
 def test_no_wait_breaks_another_librarys_capture(context, stream):

@@ -8,7 +8,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from exporter import Headless, members, start
+from exporter import Headless, members, opengl
 from images import Flags, fill_with_noise, lengths, levels_of, noise
 from support import (
     ON_STAND_IN,
@@ -16,7 +16,6 @@ from support import (
     CudaGst,
     GLib,
     fails,
-    free_memory,
     held,
     held_for_a_moment,
     isolated,
@@ -41,10 +40,8 @@ TEXTURES = {
 
 @pytest.fixture(scope="module", autouse=True)
 def gl(context):
-    start(Headless.gl_start, ON_STAND_IN)
-    yield
-    free_memory(context)
-    Headless.gl_stop()
+    with opengl(context):
+        yield
 
 
 def new_buffer(context, data=bytes(16), flags=0):
@@ -429,7 +426,7 @@ def test_a_close_does_not_unmap_in_a_capture_that_begins_meanwhile():
         import time
         from support import driver
         from test_gl import *
-        start(Headless.gl_start, True)
+        Headless.gl_start(True)
         context = CudaGst.Context.get_default()
         stream, other, (_, resource) = CudaGst.Stream.new(context), CudaGst.Stream.new(context), new_buffer(context)
         resource.map(stream, Map.NONE)
@@ -448,7 +445,7 @@ def test_a_close_does_not_unmap_in_a_capture_that_begins_meanwhile():
 def test_frames_leave_nothing_behind():
     script = """
         from test_gl import *
-        start(Headless.gl_start, True)
+        Headless.gl_start(True)
         context = CudaGst.Context.get_default()
         stream, (_, resource) = CudaGst.Stream.new(context), new_image(context)
         kernel = kernel_from(context, "__global__ void k(cudaTextureObject_t t) {}", "k")
