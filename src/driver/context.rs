@@ -131,17 +131,14 @@ impl Context {
     }
 
     /// For destructors. They have nobody to tell of a failure, and nothing to free in a lost context.
-    pub(super) fn release(&'static self, destroy: impl FnOnce(&Cuda) -> Outcome) {
-        if let Ok(current) = self.enter() {
-            let _ = current.beside_captures(|| current.check(destroy(current.cuda)));
-        }
+    /// Returns whether the thing is gone.
+    pub(super) fn release(&'static self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
+        self.enter().and_then(|current| current.beside_captures(|| current.check(destroy(current.cuda)))).is_ok()
     }
 
     /// Like `release`, for what belongs to no context and may have outlived this one.
-    pub(super) fn release_unbound(&self, destroy: impl FnOnce(&Cuda) -> Outcome) {
-        if self.check_usable().is_ok() {
-            let _ = self.beside_captures(|| destroy(self.cuda));
-        }
+    pub(super) fn release_unbound(&self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
+        self.check_usable().is_ok() && self.beside_captures(|| destroy(self.cuda)).code == 0
     }
 
     fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {

@@ -13,8 +13,14 @@ use super::table::Outcome;
 use super::{Context, Current, Mipmap, OwnedMipmap, Region, Shape, Stream, check_open};
 use crate::types::{ErrorCode, ExternalMemoryHandleType, ExternalSemaphoreHandleType, Locking, Result, ensure, error};
 
-/// Gives `import` a copy of `fd`, which the driver closes after a success and after some of its failures.
-fn with_copy_of(fd: i32, import: impl FnOnce(i32) -> Outcome) -> Result<Outcome> {
+/// Gives `import` a copy of `fd`. The driver may close that when it fails, and takes it when it succeeds, unless it
+/// `only_borrows`. Then the copy is returned.
+fn with_copy_of(
+    current: &Current,
+    fd: i32,
+    only_borrows: bool,
+    import: impl FnOnce(i32) -> Outcome,
+) -> Result<Option<File>> {
     static ONE_AT_A_TIME: Mutex<()> = Mutex::new(());
     let copy_from = |lowest: i32| {
         // SAFETY: only makes a descriptor, which the file then owns.
@@ -26,7 +32,7 @@ fn with_copy_of(fd: i32, import: impl FnOnce(i32) -> Outcome) -> Result<Outcome>
     };
     let identity = |file: &File| file.metadata().ok().map(|about| (about.dev(), about.ino()));
 
-    let _alone = ONE_AT_A_TIME.locked();
+    let alone = ONE_AT_A_TIME.locked();
     check_open(fd)?;
     let first = copy_from(0).ok_or_else(|| {
         error!(OPERATING_SYSTEM, "file descriptor {fd} cannot be copied: {}", std::io::Error::last_os_error())
@@ -34,10 +40,11 @@ fn with_copy_of(fd: i32, import: impl FnOnce(i32) -> Outcome) -> Result<Outcome>
     // Well above the lowest free number, which is what another thread's next file gets.
     let copy = copy_from(first.as_raw_fd() + 64).unwrap_or(first);
     let (before, outcome) = (identity(&copy), import(copy.as_raw_fd()));
-    if outcome.code == 0 || identity(&copy) != before {
-        let _closed_already = copy.into_raw_fd();
-    }
-    Ok(outcome)
+    let mut copy = Some(copy);
+    let is_gone = |copy: &mut File| outcome.code == 0 && !only_borrows || identity(copy) != before;
+    let _not_ours = copy.take_if(is_gone).map(File::into_raw_fd);
+    drop(alone);
+    current.check(outcome).map(|()| copy)
 }
 
 /// The start of both kinds of handle description. `rest` is the size and the flags of memory, and then zeros.
@@ -95,6 +102,7 @@ pub(crate) struct ExternalMemory {
     handle: usize,
     /// One mapping serves every buffer, so that bytes have one address, and overlaps can be seen.
     pub(crate) whole: Region,
+    _borrowed_by_driver: Option<File>,
 }
 
 impl ExternalMemory {
@@ -106,14 +114,14 @@ impl ExternalMemory {
         dedicated: bool,
     ) -> Result<Self> {
         let (cuda, mut handle, mut address, mut rest) = (current.cuda, null_mut(), 0, [0; 10]);
-        // A DMA-BUF takes no flags.
-        let dedicated = dedicated && kind != ExternalMemoryHandleType::DMABUF_FD;
-        (rest[0], rest[1]) = (size, if dedicated { CUDA_EXTERNAL_MEMORY_DEDICATED.into() } else { 0 });
-        current.check(with_copy_of(fd, |fd| {
+        // A DMA-BUF takes no flags, and its descriptor stays the importer's to close.
+        let is_dma_buf = kind == ExternalMemoryHandleType::DMABUF_FD;
+        (rest[0], rest[1]) = (size, if dedicated && !is_dma_buf { CUDA_EXTERNAL_MEMORY_DEDICATED.into() } else { 0 });
+        let _borrowed_by_driver = with_copy_of(current, fd, is_dma_buf, |fd| {
             let description = Handle { kind: kind.0, fd: [fd as u64, 0], rest };
             // SAFETY: the description has the driver's layout, and the call writes one handle.
             unsafe { cuda.cuImportExternalMemory(&mut handle, (&raw const description).cast()) }
-        })?)?;
+        })?;
         // The import takes any size, and any of the driver's files. Only a mapping finds out.
         let range = CUDA_EXTERNAL_MEMORY_BUFFER_DESC { offset: 0, size, flags: 0, reserved: [0; _] };
         // SAFETY: the handle is alive and nothing else has it, and the first call writes one address.
@@ -121,7 +129,8 @@ impl ExternalMemory {
             let mapped = current.check(cuda.cuExternalMemoryGetMappedBuffer(&mut address, handle, &range));
             mapped.inspect_err(|_| _ = cuda.cuDestroyExternalMemory(handle))?;
         }
-        Ok(Self { context: current.context, handle: handle as usize, whole: Region::on_device(address, size) })
+        let whole = Region::on_device(address, size);
+        Ok(Self { context: current.context, handle: handle as usize, whole, _borrowed_by_driver })
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -157,9 +166,10 @@ impl ExternalMemory {
 impl Drop for ExternalMemory {
     fn drop(&mut self) {
         // SAFETY: the mapping is ours.
-        self.context.release(|cuda| unsafe { cuda.cuMemFree_v2(self.whole.address) });
-        // SAFETY: the handle is ours, and nothing is mapped from it any more.
-        self.context.release(|cuda| unsafe { cuda.cuDestroyExternalMemory(self.handle as CUexternalMemory) });
+        if self.context.release(|cuda| unsafe { cuda.cuMemFree_v2(self.whole.address) }) {
+            // SAFETY: the handle is ours, and nothing that was mapped from it is used any more.
+            self.context.release(|cuda| unsafe { cuda.cuDestroyExternalMemory(self.handle as CUexternalMemory) });
+        }
     }
 }
 
@@ -168,11 +178,11 @@ pub(crate) struct Semaphore(&'static Context, usize);
 impl Semaphore {
     pub(crate) fn import(current: &Current, kind: ExternalSemaphoreHandleType, fd: i32) -> Result<Self> {
         let mut handle = null_mut();
-        current.check(with_copy_of(fd, |fd| {
+        with_copy_of(current, fd, false, |fd| {
             let description = Handle { kind: kind.0, fd: [fd as u64, 0], rest: [0; 9] };
             // SAFETY: the description has the driver's layout, and the call writes one handle.
             unsafe { current.cuda.cuImportExternalSemaphore(&mut handle, (&raw const description).cast()) }
-        })?)?;
+        })?;
         Ok(Self(current.context, handle as usize))
     }
 

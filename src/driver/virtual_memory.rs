@@ -11,6 +11,7 @@ use cudarc::driver::sys::*;
 
 use super::ipc::{POSIX_FD, adopt_fd};
 use super::pool::{access_description, location};
+use super::table::Cuda;
 use super::{Context, Current, Device, Region};
 use crate::types::{Locking, MemAccessFlags, MemAllocationGranularityFlags, MemAllocationType, Result, ensure};
 
@@ -119,8 +120,9 @@ impl Reservation {
 impl Drop for Reservation {
     fn drop(&mut self) {
         let Region { address, size, .. } = self.region;
-        if size > 0 {
-            // SAFETY: the addresses are ours, and each mapping has kept them until it was gone.
+        // What is still taken could not be unmapped.
+        if size > 0 && self.taken.locked().is_empty() {
+            // SAFETY: the addresses are ours, and none is mapped.
             self.context.release_unbound(|cuda| unsafe { cuda.cuMemAddressFree(address, size as usize) });
         }
     }
@@ -182,9 +184,9 @@ impl Mapping {
 impl Drop for Mapping {
     fn drop(&mut self) {
         let Region { address, size, .. } = self.region;
-        if size > 0 {
-            // SAFETY: the mapping is ours.
-            self.reservation.context.release_unbound(|cuda| unsafe { cuda.cuMemUnmap(address, size as usize) });
+        // SAFETY: the mapping is ours.
+        let unmap = |cuda: &Cuda| unsafe { cuda.cuMemUnmap(address, size as usize) };
+        if size > 0 && self.reservation.context.release_unbound(unmap) {
             self.reservation.taken.locked().retain(|offsets| *offsets != self.offsets);
         }
     }

@@ -233,6 +233,23 @@ def test_the_driver_gets_each_field():
     assert on_stand_in(script, STAND_IN_DMABUF=1) == "1 99999 1 1024 9 9 12 16 2 39 4\n9 512 0\n"
 
 
+def test_a_dma_bufs_descriptor_is_closed_with_the_import():
+    script = """
+        from exporter import *
+        from support import open_descriptors
+        context, theirs = CudaGst.Context.get_default(), Headless.Memory.new_buffer(512, False)
+        with exported(theirs) as fd:
+            before = open_descriptors()
+            with CudaGst.ExternalMemory.new_from_fd(context, MemoryType.DMABUF_FD, fd, 512, False):
+                print(open_descriptors() - before)
+            with fails("INVALID_VALUE"):
+                CudaGst.ExternalMemory.new_from_fd(context, MemoryType.DMABUF_FD, fd, 1 << 30, False)
+            context.synchronize()
+            print(open_descriptors() - before)
+    """
+    assert on_stand_in(script, STAND_IN_DMABUF=1) == "1\n0\n"
+
+
 def test_every_handle_type_is_passed_on_or_refused_by_name(context):
     def attempt(new, name, kind, *rest):
         with fails("NOT_SUPPORTED", f"_HANDLE_TYPE_{name} "):

@@ -167,3 +167,40 @@ def test_a_decoders_surface_is_wrapped_and_checked():
         with fails("INVALID_VALUE", "do not fit in the surface"):
             CudaGst.Buffer.new_wrapped(context, address + 4, 2 * MIB)
     """)
+
+
+RARE_CALLS = {
+    "cuIpcOpenMemHandle_v2": "CudaGst.Buffer.new_from_ipc(context, memory)",
+    "cuIpcOpenEventHandle": "CudaGst.Event.new_from_ipc(context, event)",
+    "cuGraphKernelNodeSetAttribute": "graph.add_kernel([], kernel, ONE.with_cooperative(True), [])",
+    "cuMemcpyHtoDAsync_v2": "small.write(other, 0, b'abc')",
+    "cuMemcpyDtoHAsync_v2": "read(small, other)",
+}
+
+
+def test_calls_that_need_a_second_process_an_attribute_or_full_staging_may_fail():
+    """driver_failures.py does not come to these."""
+    script = f"""
+        import os, pickle
+        reader, writer = os.pipe()
+        is_exporter = os.fork() != 0
+        context = CudaGst.Context.get_default()
+        if is_exporter:
+            shared = CudaGst.Buffer.new_shareable(context, 64), CudaGst.Event.new(context, 6)
+            os.write(writer, pickle.dumps([each.export_ipc().get_data() for each in shared]))
+            sys.exit(os.waitstatus_to_exitcode(os.wait()[1]))
+        os.close(writer)
+        memory, event = pickle.loads(os.read(reader, 4096))
+        stream, other, graph = CudaGst.Stream.new(context), CudaGst.Stream.new(context), CudaGst.Graph.new(context)
+        large, small = CudaGst.Buffer.new(stream, 56 * MIB), CudaGst.Buffer.new(other, 3)
+        kernel = kernel_from(context, "__global__ void k() {{}}", "k")
+        with held(stream):
+            large.write(stream, 0, bytes(56 * MIB))
+            for name, use in {RARE_CALLS!r}.items():
+                driver.standInFail(name.encode(), int(CudaGst.Error.OPERATING_SYSTEM))
+                with fails("OPERATING_SYSTEM", name):
+                    eval(use)
+                assert eval(use)
+            print(len(graph.list_nodes()), read(small, other))
+    """
+    assert on_stand_in(script) == "1 b'abc'\n"

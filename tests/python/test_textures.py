@@ -1,11 +1,25 @@
 """Textures and surfaces: what is refused, how kernels take them, and how long they last."""
 
 import gc
+from ctypes import c_void_p
 
 import numpy as np
 import pytest
 from images import Address, Extent, Filter, Flags, Format, fill_with_noise, new_array, new_mipmap, sampling, view_as
-from support import ON_STAND_IN, ONE, CudaGst, fails, free_memory, held, kernel_from, last_launch, on_stand_in
+from support import (
+    ON_STAND_IN,
+    ONE,
+    CudaGst,
+    call,
+    current,
+    fails,
+    free_memory,
+    held,
+    kernel_from,
+    last_launch,
+    make,
+    on_stand_in,
+)
 
 Texture, Surface, Tensor, DataType = CudaGst.Texture, CudaGst.Surface, CudaGst.Tensor, CudaGst.DataType
 SOURCE = """
@@ -122,6 +136,25 @@ def test_queued_work_keeps_them(context, stream, module, way):
         # If the first one's handle were free, this would get it.
         other = Texture.new_from_array(new_array(context, "float32", 1), None, None)
     assert (target.numpy(stream) == value or ON_STAND_IN) and other.get_handle()
+
+
+def test_a_wrapped_array_may_be_destroyed_as_soon_as_it_is_released(context, stream, module):
+    def destroy(handle):
+        with current(context):
+            call("cuArrayDestroy", c_void_p(handle))
+        destroyed.append(handle)
+
+    destroyed, one_float = [], np.array([1, 1, 0, 1 << 32 | int(Format.FLOAT), int(Flags.SURFACE_LOAD_STORE)], "u8")
+    with current(context):
+        handle = make("cuArray3DCreate_v2", one_float.tobytes())
+    with CudaGst.Array.new_wrapped(context, handle, destroy, handle) as array:
+        Texture.new_from_array(array, None, None).close(), Surface.new(array).close()
+    assert destroyed == [handle]
+    # The driver's texture and surface may only go now.
+    texture, value, target, surface = pair(context, stream)
+    free_memory(context)
+    module.get_kernel("move").launch(stream, ONE, [texture, surface])
+    assert ON_STAND_IN or target.numpy(stream) == value
 
 
 def test_nothing_is_left_behind():

@@ -24,6 +24,11 @@ def test_each_driver_call_may_fail():
     assert_clean(on_stand_in("import driver_failures; driver_failures.main([])", timeout=600), 1800)
 
 
+@on_stand_in_only
+def test_each_release_may_fail():
+    assert_clean(on_stand_in("import release_failures; release_failures.main()", timeout=600), 300)
+
+
 @pytest.mark.skipif(UNDER_SANITIZER, reason="the sanitizer would not check it; use tests/run --memcheck --soak")
 def test_a_short_soak():
     output = isolated("import soak; soak.main(['--seconds', '5'])", timeout=300)

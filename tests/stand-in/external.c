@@ -42,8 +42,9 @@ cuImportExternalMemory (Memory **memory, const CUDA_EXTERNAL_MEMORY_HANDLE_DESC 
   CHECK (handle->type == CU_EXTERNAL_MEMORY_HANDLE_TYPE_OPAQUE_FD || setting ("STAND_IN_DMABUF", 0), NOT_SUPPORTED);
   CHECK (handle->size > 0, INVALID_VALUE);
   char *start = map_file (handle->handle.fd, &size);
-  /* From here on, driver 580 closes it even if the import fails. */
-  close (handle->handle.fd);
+  /* From here on, driver 580 closes it even if the import fails. A dma-buf is the importer's to close. */
+  if (handle->type != CU_EXTERNAL_MEMORY_HANDLE_TYPE_DMABUF_FD)
+    close (handle->handle.fd);
   CHECK (start, UNKNOWN);
   *memory = handle_new (EXTERNAL, sizeof **memory);
   **memory = (Memory) { (*memory)->handle, start, handle->size, size };
