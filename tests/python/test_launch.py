@@ -67,13 +67,16 @@ def test_a_config_is_a_value():
     describe = [Config.get_grid, Config.get_block, Config.get_shared_memory, Config.is_cooperative, Config.get_cluster]
     assert [getter(plain) for getter in describe] == [[4, 2, 1], [8, 1, 1], 0, False, []]
     assert [getter(changed) for getter in describe] == [[4, 2, 1], [8, 1, 1], 64, True, [2, 1, 1]]
-    assert Config.for_elements(257).get_grid() == [2, 1, 1]
+    assert Config.for_elements(257).get_grid() == Config([2.0], [3]).get_grid() == [2, 1, 1]
 
 
 def test_bad_configs():
     for grid, block in [([], [1]), ([1] * 4, [1]), ([1], [0]), ([0], [1]), ([1000 / 256], [256])]:
-        with fails("INVALID_VALUE"):
-            Config.new(grid, block)
+        for new in (Config.new, Config):
+            with fails("INVALID_VALUE"):
+                new(grid, block)
+    with fails("INVALID_VALUE", "1.5 is not a whole number"):
+        ONE.with_cluster([1.5])
     with fails("INVALID_VALUE", "blocks"):
         Config.for_elements(2**64 - 1)
     with fails("INVALID_VALUE"):

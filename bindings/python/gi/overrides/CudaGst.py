@@ -199,9 +199,13 @@ def _add_conversions() -> None:
             return native.node_set_arg(self, index, value)
 
     plain_new, plain_for_elements = CudaGst.LaunchConfig.new, CudaGst.LaunchConfig.for_elements
+    plain_with_cluster = CudaGst.LaunchConfig.with_cluster
 
     @_extends(CudaGst.LaunchConfig)
     class LaunchConfig:
+        def __new__(cls, grid: Sequence[int], block: Sequence[int]) -> Any:
+            return cls.new(grid, block)
+
         @staticmethod
         def new(grid: Sequence[int], block: Sequence[int]) -> Any:
             """A grid of blocks and a block of threads, each of 1 to 3 dimensions."""
@@ -211,6 +215,10 @@ def _add_conversions() -> None:
         def for_elements(count: int) -> Any:
             """At least `count` threads along x."""
             return plain_for_elements(_whole("for_elements", count))
+
+        def with_cluster(self, cluster: Sequence[int]) -> Any:
+            """A copy whose blocks run in clusters of 1 to 3 dimensions."""
+            return plain_with_cluster(self, [_whole("with_cluster", count) for count in cluster])
 
     @_extends(CudaGst.Module)
     class Module:
