@@ -41,7 +41,7 @@ if get_option('installed_tests')
   endforeach
   install_subdir('../bindings/gjs', install_dir: tests_dir / 'bindings')
   install_data('../bindings/python/stubs/additions.pyi', install_dir: tests_dir / 'bindings/python/stubs')
-  foreach folder : ['benches', 'docs', 'examples', 'gir']
+  foreach folder : ['benches', 'docs', 'examples', 'gir', 'include']
     install_subdir(meson.project_source_root() / folder, install_dir: tests_dir)
   endforeach
 endif

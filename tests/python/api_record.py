@@ -58,6 +58,12 @@ def introspected(name):
         yield f"macro {node.get(C + 'identifier')}"
 
 
+def macros():
+    """The GIRs have only those that take arguments."""
+    for header in (ROOT / "include/cudagst").glob("*.h"):
+        yield from re.findall(r"^#define (CUDA_GST_\w+ .+)$", header.read_text(), re.MULTILINE)
+
+
 def layouts():
     """On a 64-bit processor. Other tests show that the header and cuda.h agree with the typelib."""
     for node in children(committed("CudaGst"), "record"):
@@ -115,7 +121,7 @@ def settings():
 
 
 PARTS = {name: lambda name=name: introspected(name) for name in NAMESPACES}
-PARTS |= {part.__name__: part for part in (layouts, python, gjs, element, settings)}
+PARTS |= {part.__name__: part for part in (macros, layouts, python, gjs, element, settings)}
 
 
 def recorded(part):

@@ -38,7 +38,15 @@ class Resource:
     def __enter__(self) -> Self: ...
     def __exit__(self, *exception: object) -> None: ...
 
+class Context:
+    @staticmethod
+    def new_wrapped(handle: int, release: Callable[..., object] | None = None, *user_data: object) -> Context: ...
+
 class Stream:
+    @staticmethod
+    def new_wrapped(
+        context: Context, handle: int, release: Callable[..., object] | None = None, *user_data: object
+    ) -> Stream: ...
     @staticmethod
     def from_external(context: Context, stream: object) -> Stream: ...
     def __cuda_stream__(self) -> tuple[int, int]: ...
@@ -46,6 +54,9 @@ class Stream:
 class Event:
     @staticmethod
     def new_from_ipc(context: Context, bytes: _Data) -> Event: ...
+
+class LaunchConfig:
+    def __new__(cls, grid: Sequence[int], block: Sequence[int]) -> Self: ...
 
 class Module:
     @staticmethod
@@ -55,6 +66,19 @@ class MemoryPool:
     def import_buffer(self, bytes: _Data) -> Buffer: ...
 
 class Buffer:
+    @staticmethod
+    def new_wrapped(
+        context: Context, address: int, size: int, release: Callable[..., object] | None = None, *user_data: object
+    ) -> Buffer: ...
+    @staticmethod
+    def new_registered_at(
+        context: Context,
+        address: int,
+        size: int,
+        read_only: bool,
+        release: Callable[..., object] | None = None,
+        *user_data: object,
+    ) -> Buffer: ...
     @staticmethod
     def new_registered(context: Context, bytes: _Data) -> Buffer: ...
     @staticmethod
@@ -100,6 +124,10 @@ class Tensor:
     def __cuda_array_interface__(self) -> dict[str, Any]: ...
 
 class Array:
+    @staticmethod
+    def new_wrapped(
+        context: Context, handle: int, release: Callable[..., object] | None = None, *user_data: object
+    ) -> Array: ...
     def write(self, stream: Stream, bytes: _Data) -> bool: ...
     def read_into(self, stream: Stream, destination: _Data) -> bool: ...
     def numpy(self, stream: Stream) -> NDArray[Any]: ...
