@@ -4,6 +4,7 @@
 //! stream that is held up cannot hold them.
 
 use std::mem::MaybeUninit;
+use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
@@ -20,6 +21,8 @@ const WORTH_A_THREAD: usize = 256 << 10;
 const LINGER: Duration = Duration::from_micros(300);
 /// A result this large would only push the rest of the program out of the caches.
 const UNCACHED: usize = 16 << 20;
+/// The GPU is slow to read an upload of this size from the cache of the one core that has written it.
+const UNCACHED_UPLOADS: Range<usize> = 64 << 10..2 * WORTH_A_THREAD;
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -27,6 +30,7 @@ const HUGE_PAGE: usize = 2 << 20;
 enum Task {
     Copy { from: usize },
     CopyPastCaches { from: usize },
+    CopyPagewisePastCaches { from: usize },
     Touch,
 }
 
@@ -51,8 +55,10 @@ static THREADS: LazyLock<usize> =
 
 /// Copies one piece of a transfer of `total` bytes into staging memory.
 pub(super) fn copy_in(to: &mut [MaybeUninit<u8>], from: &[u8], total: usize) {
-    let to = &mut to[..from.len()];
-    run(Task::Copy { from: from.as_ptr() as usize }, to, share_for(from.len()), total);
+    let (to, from) = (&mut to[..from.len()], from.as_ptr() as usize);
+    let task =
+        if UNCACHED_UPLOADS.contains(&total) { Task::CopyPagewisePastCaches { from } } else { Task::Copy { from } };
+    run(task, to, share_for(to.len()), total);
 }
 
 /// Copies one piece of a transfer of `total` bytes to the caller's memory.
@@ -173,29 +179,31 @@ impl Task {
         unsafe {
             match self {
                 Self::Copy { from } => to.copy_from_nonoverlapping((from + offset) as *const u8, size),
-                Self::CopyPastCaches { from } => copy_past_caches(to, (from + offset) as *const u8, size),
+                Self::CopyPastCaches { from } => copy_past_caches::<4>(to, (from + offset) as *const u8, size),
+                Self::CopyPagewisePastCaches { from } => copy_past_caches::<1>(to, (from + offset) as *const u8, size),
                 Self::Touch => (0..size).step_by(PAGE).for_each(|page| to.add(page).write_volatile(0)),
             }
         }
     }
 }
 
-/// Plain stores would first read each line that they replace. Four pages at a time keep more reads in flight.
+/// Plain stores would first read each line that they replace. Several pages at a time keep more reads in flight,
+/// which helps only a large copy.
 ///
 /// # Safety
 /// That of `copy_nonoverlapping`.
 #[cfg(target_arch = "x86_64")]
-unsafe fn copy_past_caches(to: *mut u8, from: *const u8, size: usize) {
+unsafe fn copy_past_caches<const PAGES: usize>(to: *mut u8, from: *const u8, size: usize) {
     use std::arch::x86_64::{_mm_loadu_si128, _mm_sfence, _mm_stream_si128};
     const LINE: usize = 64;
     let head = to.align_offset(LINE).min(size);
-    let tail = size - (size - head) % (4 * PAGE);
+    let tail = size - (size - head) % (PAGES * PAGE);
     // SAFETY: every offset is below `size`, the streamed ones are aligned, and the fence publishes them.
     unsafe {
         to.copy_from_nonoverlapping(from, head);
-        for group in (head..tail).step_by(4 * PAGE) {
+        for group in (head..tail).step_by(PAGES * PAGE) {
             for line in (group..group + PAGE).step_by(LINE) {
-                for page in 0..4 {
+                for page in 0..PAGES {
                     for word in 0..LINE / 16 {
                         let offset = line + page * PAGE + word * 16;
                         _mm_stream_si128(to.add(offset).cast(), _mm_loadu_si128(from.add(offset).cast()));
@@ -211,7 +219,7 @@ unsafe fn copy_past_caches(to: *mut u8, from: *const u8, size: usize) {
 /// # Safety
 /// That of `copy_nonoverlapping`.
 #[cfg(not(target_arch = "x86_64"))]
-unsafe fn copy_past_caches(to: *mut u8, from: *const u8, size: usize) {
+unsafe fn copy_past_caches<const PAGES: usize>(to: *mut u8, from: *const u8, size: usize) {
     // SAFETY: the caller's promise.
     unsafe { to.copy_from_nonoverlapping(from, size) }
 }
