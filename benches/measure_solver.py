@@ -40,13 +40,13 @@ def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[R
 def measure_solver(rounds: int, peers: list[str]) -> Iterator[Reading]:
     libraries = ["cudagst", *(peer for peer in peers if peer != "torch")]
     commands = {library: python_command("solver.py", library, str(HERE / "solver.cu")) for library in libraries}
-    tables = {title: [row for row in rows if row.process in commands] for title, rows in TABLES.items()}
-    times: dict[str, list[list[float]]] = {title: [] for title in tables}
+    times: dict[str, list[list[float]]] = {title: [] for title in TABLES}
     placements = max(1, min(MOST_PLACEMENTS, rounds // 10))
     # All stay until the end, or each set of processes would get the memory of the one before.
     with contextlib.ExitStack() as stack:
         for _ in range(placements):
             contenders = stack.enter_context(Contenders(commands))
+            tables = {title: contenders.present(rows) for title, rows in TABLES.items()}
             contenders.take_turns([row for rows in tables.values() for row in rows], 1, ITERATIONS)
             contenders.share_one_core()
             for title, rows in tables.items():
