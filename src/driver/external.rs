@@ -32,7 +32,7 @@ fn with_copy_of(
     };
     let identity = |file: &File| file.metadata().ok().map(|about| (about.dev(), about.ino()));
 
-    let alone = ONE_AT_A_TIME.locked();
+    let _alone = ONE_AT_A_TIME.locked();
     check_open(fd)?;
     let first = copy_from(0).ok_or_else(|| {
         error!(OPERATING_SYSTEM, "file descriptor {fd} cannot be copied: {}", std::io::Error::last_os_error())
@@ -40,11 +40,11 @@ fn with_copy_of(
     // Well above the lowest free number, which is what another thread's next file gets.
     let copy = copy_from(first.as_raw_fd() + 64).unwrap_or(first);
     let (before, outcome) = (identity(&copy), import(copy.as_raw_fd()));
-    let mut copy = Some(copy);
-    let is_gone = |copy: &mut File| outcome.code == 0 && !only_borrows || identity(copy) != before;
-    let _not_ours = copy.take_if(is_gone).map(File::into_raw_fd);
-    drop(alone);
-    current.check(outcome).map(|()| copy)
+    if outcome.code == 0 && !only_borrows || identity(&copy) != before {
+        let _not_ours = copy.into_raw_fd();
+        return current.check(outcome).map(|()| None);
+    }
+    current.check(outcome).map(|()| Some(copy))
 }
 
 /// The start of both kinds of handle description. `rest` is the size and the flags of memory, and then zeros.
