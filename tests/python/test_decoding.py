@@ -30,7 +30,19 @@ from gstreamer import (
     samples,
     system_buffer,
 )
-from support import MIB, ROOT, CudaGst, fails, free_memory, held, needs_gpu, open_descriptors, run, run_python
+from support import (
+    MIB,
+    ROOT,
+    UNDER_SANITIZER,
+    CudaGst,
+    fails,
+    free_memory,
+    held,
+    needs_gpu,
+    open_descriptors,
+    run,
+    run_python,
+)
 
 pytestmark = needs_gpu
 EXAMPLES = ROOT / "examples/video"
@@ -44,6 +56,9 @@ CLIPS = {
 }
 # The decoder then hands out its own few surfaces, and no copies.
 SURFACES = pytest.param("num-output-surfaces=4", marks=needs_1_24)
+decodes_beside_a_held_stream = pytest.mark.skipif(
+    UNDER_SANITIZER, reason="compute-sanitizer can wait for a held stream inside the decoder's cuStreamQuery"
+)
 
 
 def downloaded(source, like):
@@ -103,6 +118,7 @@ def test_a_pipeline_with_its_own_context(stream):
         next(frames(pipeline, stream))
 
 
+@decodes_beside_a_held_stream
 @pytest.mark.parametrize("options", ["", SURFACES])
 def test_a_held_reader_still_sees_its_own_frame_and_the_decoder_goes_on(context, stream, options):
     expected, reader = downloaded(f"{decoding(H264)} ! {ON_GPU}", NV12), CudaGst.Stream.new(context)
@@ -119,6 +135,7 @@ def test_a_held_reader_still_sees_its_own_frame_and_the_decoder_goes_on(context,
         assert_same([copy.numpy(reader)], expected[0][:1])
 
 
+@decodes_beside_a_held_stream
 def test_a_decoder_that_has_run_out_of_buffers_gets_them_back_unasked(stream):
     with playing(f"{decoding(H264)} ! {ON_GPU} ! {SINK}", most_buffers=4) as pipeline:
         sink, count = pipeline.get_by_name("sink"), 1

@@ -10,7 +10,7 @@ from types import SimpleNamespace
 import gstreamer
 import numpy as np
 import pytest
-from support import MIB, ONE, CudaGst, fails, foreign, free_memory, held, kernel_from, make, needs_gpu
+from support import MIB, ONE, UNDER_SANITIZER, CudaGst, fails, foreign, free_memory, held, kernel_from, make, needs_gpu
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["JAX_ENABLE_X64"] = "true"
@@ -197,11 +197,13 @@ def test_we_follow_the_producer_and_keep_its_memory(context, stream, peer_with_s
 
 def test_we_follow_jax(stream, twice):
     jax = pytest.importorskip("jax")
-    big, result = jax.numpy.ones((8192, 8192), "f4"), Tensor.new(stream, CudaGst.DataType.FLOAT32, [24])
+    # The product has to be slow, and under the sanitizer a small one is.
+    size = 1024 if UNDER_SANITIZER else 8192
+    big, result = jax.numpy.ones((size, size), "f4"), Tensor.new(stream, CudaGst.DataType.FLOAT32, [24])
     slow = jax.jit(lambda matrix, factor: (matrix @ matrix @ matrix).max(axis=0)[:24] * factor)
     for factor in (1, 2, 3):
         twice.launch(stream, ALL, [slow(big, factor), result])
-        assert (result.numpy(stream) == 2 * factor * 8192**2).all()
+        assert (result.numpy(stream) == 2 * factor * size**2).all()
 
 
 @pytest.mark.parametrize("side", [False, True], ids=["default stream", "side stream"])
