@@ -11,7 +11,9 @@ Buffer, Tensor, DataType = CudaGst.Buffer, CudaGst.Tensor, CudaGst.DataType
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 float32 float64 complex64 complex128"
 
 
-@pytest.mark.parametrize("size", [0, 1, 4097, 2 * MIB, 5 * MIB + 3, 70 * MIB + 1])
+@pytest.mark.parametrize(
+    "size", [0, 1, 4097, MIB // 16 + 1, MIB // 4 + 1, MIB // 2 - 1, 2 * MIB, 5 * MIB + 3, 70 * MIB + 1]
+)
 def test_round_trip(stream, size):
     data = np.random.default_rng(size).bytes(size)
     buffer = Buffer.new(stream, size + 3)
