@@ -5,12 +5,11 @@ import ctypes
 import functools
 import mmap
 import os
-import time
 from pathlib import Path
 
 from exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
 from gi.repository import GObject
-from gstreamer import CUDA, Frame, Gst, new_caps, sample_of
+from gstreamer import CUDA, Frame, Gst, eventually, new_caps, sample_of
 from images import Extent, Flags, new_array, new_mipmap, sampling, view_as
 from kinds import POSIX_FD, Access, new_pool
 from support import MIB, ONE, CudaGst, GLib, new_raw_context
@@ -154,8 +153,7 @@ class Specimens:
 def stop(pipeline):
     pipeline.set_state(Gst.State.NULL)
     # The thread that finished its start may hold it a moment longer, and with it the descriptors of its bus.
-    while pipeline.__grefcount__ > 1:
-        time.sleep(0.001)
+    eventually(lambda: pipeline.__grefcount__ == 1)
 
 
 @functools.cache
