@@ -75,6 +75,15 @@ GQuark cuda_gst_error_quark (void);
  * A GJS script's is called from the main loop, unless close() was the cause.
  */
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
+
+/**
+ * CudaGstInterruptFunc:
+ *
+ * Called about every 20 ms during a wait, on the thread that waits.
+ *
+ * Returns: whether to end the wait
+ */
+typedef gboolean (*CudaGstInterruptFunc) (void);
 {body}
 G_END_DECLS
 "#

@@ -152,6 +152,10 @@ impl Types<'_> {
             "NativeOwner" => {
                 Mapping { c_only: true, convert: "NativeOwner { _owner: $ }".into(), ..self.parameter("Owner")? }
             }
+            "Interrupt" => Mapping {
+                c_only: true,
+                ..row("CudaGstInterruptFunc", "InterruptFunc", "(nullable) (scope forever)", "Interrupt::new($)")
+            },
             "&gst::Sample" | "&gst::Caps" => {
                 let (rust, c) = (&ty[1..], ty.replace("&gst::", "Gst"));
                 let convert = format!("&*from_c::mini_object::<{rust}>($, \"$\")?");

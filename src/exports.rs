@@ -12,7 +12,7 @@ use glib::{Bytes, ParamSpec, Value};
 use glib_sys::{GBytes, GError, GList, GType};
 use gobject_sys::GObject;
 
-use crate::ffi::{ReleaseFunc, boxed, from_c, guard, property, registry, task, to_c};
+use crate::ffi::{InterruptFunc, ReleaseFunc, boxed, from_c, guard, property, registry, task, to_c};
 use crate::*;
 
 include!(concat!(env!("OUT_DIR"), "/exports.rs"));

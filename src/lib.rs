@@ -5,6 +5,8 @@
 
 mod types;
 
+mod sync;
+
 mod driver;
 
 mod ffi;
@@ -32,7 +34,7 @@ pub mod fuzzing;
 
 pub use collective::*;
 pub use exchange::*;
-pub use ffi::{NativeOwner, Owner, Task};
+pub use ffi::{Interrupt, NativeOwner, Owner, Task};
 pub use graph::*;
 pub use image::*;
 pub use interop::*;

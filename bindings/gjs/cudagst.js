@@ -1,8 +1,10 @@
-// CudaGst for GJS. Importing this makes the asynchronous calls return promises when they get no callback.
+// CudaGst for GJS. Importing this makes the asynchronous calls return promises when they get no callback, and has
+// an allocation run the garbage collector before it gives up.
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import Gio from 'gi://Gio';
 import GLib from 'gi://GLib';
+import System from 'system';
 
 export default CudaGst;
 
@@ -21,6 +23,35 @@ promisify(CudaGst.Buffer.prototype, 'read', 3);
 promisify(CudaGst.Buffer.prototype, 'write', 3);
 promisify(CudaGst.Tensor.prototype, 'read', 1);
 promisify(CudaGst.Module, 'compile', 3);
+
+// The collector cannot see the GPU's memory, so nothing else makes it run while that fills up.
+function collectWhenOutOfMemory(owner, ...names) {
+    for (const name of names) {
+        const allocate = owner[name];
+        owner[name] = function (...args) {
+            try {
+                return allocate.apply(this, args);
+            } catch (error) {
+                if (!error.matches?.(CudaGst.Error, CudaGst.Error.OUT_OF_MEMORY))
+                    throw error;
+                System.gc();
+                return allocate.apply(this, args);
+            }
+        };
+    }
+}
+
+collectWhenOutOfMemory(CudaGst.Array, 'new');
+collectWhenOutOfMemory(CudaGst.Array.prototype, 'write', 'read', 'copy_from', 'copy_from_tensor', 'copy_to_tensor');
+collectWhenOutOfMemory(CudaGst.Buffer, 'new', 'new_pinned', 'new_managed', 'new_shareable', 'new_growable', 'new_registered');
+collectWhenOutOfMemory(CudaGst.Buffer.prototype, 'grow', 'write', 'read');
+collectWhenOutOfMemory(CudaGst.ExternalMemory, 'new_from_fd');
+collectWhenOutOfMemory(CudaGst.MemoryPool.prototype, 'alloc');
+collectWhenOutOfMemory(CudaGst.MipmappedArray, 'new');
+collectWhenOutOfMemory(CudaGst.Module, 'new', 'new_from_source', 'new_from_file', 'new_from_bytes');
+collectWhenOutOfMemory(CudaGst.PhysicalMemory, 'new');
+collectWhenOutOfMemory(CudaGst.Tensor, 'new', 'new_pitched', 'new_from_bytes');
+collectWhenOutOfMemory(CudaGst.Tensor.prototype, 'pack', 'copy_from', 'write', 'read');
 
 const {DataType} = CudaGst;
 

@@ -31,6 +31,15 @@ GQuark cuda_gst_error_quark (void);
 typedef void (*CudaGstReleaseFunc) (gpointer user_data);
 
 /**
+ * CudaGstInterruptFunc:
+ *
+ * Called about every 20 ms during a wait, on the thread that waits.
+ *
+ * Returns: whether to end the wait
+ */
+typedef gboolean (*CudaGstInterruptFunc) (void);
+
+/**
  * CudaGstDataType:
  * @CUDA_GST_DATA_TYPE_BOOL: `bool`, of one byte
  * @CUDA_GST_DATA_TYPE_INT8: `int8_t`
@@ -290,6 +299,7 @@ typedef enum {
  * @CUDA_GST_ERROR_FORKED: the process was forked after CUDA had started
  * @CUDA_GST_ERROR_INTERNAL: a bug in CudaGst
  * @CUDA_GST_ERROR_PEER_LOST: another rank of a `Communicator` has exited or cannot be reached
+ * @CUDA_GST_ERROR_INTERRUPTED: the thread's interrupt function ended a wait
  *
  * The domain of every error. It has the driver's codes by name and number, whether the driver or the library found the
  * fault, and from 10000 the library's own. After a device fault, the context is lost until the process ends.
@@ -402,7 +412,8 @@ typedef enum {
   CUDA_GST_ERROR_CLOSED = 10003,
   CUDA_GST_ERROR_FORKED = 10004,
   CUDA_GST_ERROR_INTERNAL = 10005,
-  CUDA_GST_ERROR_PEER_LOST = 10006
+  CUDA_GST_ERROR_PEER_LOST = 10006,
+  CUDA_GST_ERROR_INTERRUPTED = 10007
 } CudaGstError;
 
 GType cuda_gst_address_mode_get_type (void);
@@ -789,7 +800,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExternalMemoryMipmappedArrayDesc, cuda_gst
  *
  * A binary or timeline semaphore that Vulkan or another API exported, to order a stream against its work.
  *
- * While a wait holds a stream, whatever waits for all streams, such as loading a module, waits for that too.
+ * While a wait holds a stream, loading a module waits for it too, and fails after ten seconds.
  */
 typedef struct _CudaGstExternalSemaphore CudaGstExternalSemaphore;
 GType cuda_gst_external_semaphore_get_type (void);
@@ -1211,7 +1222,9 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstMipmappedArray, g_object_unref)
 /**
  * CudaGstModule:
  *
- * Code that is loaded into a context. Loading may wait for the work on all of that context's streams.
+ * Code that is loaded into a context. Loading waits for the work on all of that context's streams.
+ *
+ * It fails with `ERROR_TIMEOUT` once a wait-value or a semaphore wait has held one of them for ten seconds.
  */
 typedef struct _CudaGstModule CudaGstModule;
 GType cuda_gst_module_get_type (void);
@@ -1355,7 +1368,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstResourceViewDesc, cuda_gst_resource_view_d
 /**
  * CudaGstStream:
  *
- * A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
+ * A queue of GPU work, which runs in order. Work on different streams runs at once, unless it
+ * uses the same memory and one side writes it. Then it runs in the order of the calls.
  */
 typedef struct _CudaGstStream CudaGstStream;
 GType cuda_gst_stream_get_type (void);
@@ -1603,6 +1617,17 @@ gchar *cuda_gst_get_version (void);
  * Returns: whether there is a driver with a GPU
  */
 gboolean cuda_gst_is_available (void);
+
+/**
+ * cuda_gst_set_interrupt_func: (skip)
+ * @interrupt: (nullable) (scope forever): says whether to end a wait
+ *
+ * Lets `interrupt` end this thread's waits for the GPU, the compiler and other ranks, or with NULL no longer.
+ *
+ * A wait that it ends fails with `ERROR_INTERRUPTED`, and the work goes on. It is for a language binding, which sets
+ * it around its calls. A launch that waits for room in a full stream is not interrupted.
+ */
+void cuda_gst_set_interrupt_func (CudaGstInterruptFunc interrupt);
 
 /**
  * cuda_gst_array_copy_from:
@@ -2044,8 +2069,6 @@ gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
  *
  * Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
  *
- * Another stream must be ordered after this call before it uses them, as it must be after a write.
- *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
@@ -2161,8 +2184,7 @@ CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *
  *
  * Pins `size` bytes of host memory at `address`, which must stay allocated until `release` is called.
  *
- * Unpinning waits for the GPU, so it is left to the next `Context.synchronize()`, `trim()` or registration that
- * finds all streams idle.
+ * Unpinning waits for every stream, so it is left to the next `Context.synchronize()`, or to a later allocation.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2306,6 +2328,19 @@ CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint
 CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **error);
 
 /**
+ * cuda_gst_buffer_view_unordered:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose.
+ *
+ * The work still waits for the allocation, and the memory still outlasts it. Views of this one are unordered too.
+ *
+ * Returns: (transfer full): a view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose
+ */
+CudaGstBuffer *cuda_gst_buffer_view_unordered (CudaGstBuffer *self, GError **error);
+
+/**
  * cuda_gst_buffer_write:
  * @self: the `CudaGstBuffer`
  * @stream: the stream that the work is queued on
@@ -2313,10 +2348,9 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  * @bytes: what to upload
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
+ * Copies `bytes` to `offset`, in `stream`'s order. They have been read when this returns, wherever they lie.
  *
- * It waits for the stream only when queued uploads fill the 56 MiB of staging space. Bytes that lie in a pinned,
- * registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
+ * It does not wait for the stream. To have the GPU read pinned memory later, use `copy_from()` or `write_async()`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2814,7 +2848,7 @@ guint64 cuda_gst_context_get_limit (CudaGstContext *self, CUlimit limit, GError 
  * Borrows a `CUcontext`, and never destroys it.
  *
  * The handle must stay valid until `release` is called: when this object and all that is made in it are closed
- * or dropped, and the library's threads have finished with its asynchronous calls.
+ * or dropped, their memory has been given back, and the library's threads have finished with its asynchronous calls.
  *
  * Returns: (transfer full): the new `CudaGstContext`
  */
@@ -2897,7 +2931,8 @@ gint cuda_gst_device_get_attribute (CudaGstDevice *self, CUdevice_attribute attr
  *
  * The device's primary context, which PyTorch and other users of CUDA's runtime share.
  *
- * The whole process shares the object too, so closing it does nothing.
+ * The whole process shares the object too, so closing it does nothing. The first call loads the library's own
+ * kernels, which waits for the work that other libraries have queued in the context.
  *
  * Returns: (transfer full): the device's primary context, which PyTorch and other users of CUDA's runtime share
  */
@@ -3897,7 +3932,8 @@ guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
  *
  * Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
  *
- * The first launch after a node was added takes longer; see `prepare()`.
+ * It is ordered against other streams as one call that reads and writes all that its nodes do. The first launch
+ * after a node was added takes longer; see `prepare()`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4807,8 +4843,8 @@ CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStrea
  *
  * Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
  *
- * `stream` must be ordered after the allocation. From now on collection does not free the memory. Once no
- * other process has it open, close this view or the buffer that `alloc()` returned.
+ * The earlier writes to the buffer are done by then, on any stream. From now on collection does not free the
+ * memory. Once no other process has it open, close this view or the buffer that `alloc()` returned.
  *
  * Returns: (transfer full): the descriptor, to send to the other process
  */
@@ -5067,7 +5103,7 @@ CudaGstModule *cuda_gst_module_compile_finish (GAsyncResult *result, GError **er
  * @name: the variable's name, as the source has it
  * @error: where to put the reason for a failure, or `NULL`
  *
- * The memory of a `__device__` or `__constant__` variable.
+ * The memory of a `__device__` or `__constant__` variable. Work on it is ordered against the module's launches.
  *
  * Returns: (transfer full): the memory of a `__device__` or `__constant__` variable
  */
@@ -5504,8 +5540,8 @@ void cuda_gst_resource_view_desc_set_level_range (CudaGstResourceViewDesc *self,
  *
  * Queues any number of memory operations, in order. If one is refused, none is queued.
  *
- * CUDA cannot see the order that they make. While a wait holds the stream, whatever waits for all streams, such
- * as loading a module, waits for that too.
+ * Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
+ * stream, loading a module waits for it too, and fails after ten seconds.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -6099,7 +6135,7 @@ CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 st
  *
  * `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
  * memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
- * the legacy stream nor an open `Stream`, the memory is kept until a wait for every stream.
+ * the legacy stream nor an open `Stream`, the memory outlasts the work of every stream in the context.
  *
  * Returns: the address of a new `DLManagedTensorVersioned`
  */
@@ -6140,6 +6176,17 @@ CudaGstTensor *cuda_gst_tensor_transpose (CudaGstTensor *self, const guint *axes
  * Returns: (transfer full): a view that cannot be written to, and that a kernel can take only as a pointer to `const`
  */
 CudaGstTensor *cuda_gst_tensor_view_read_only (CudaGstTensor *self, GError **error);
+
+/**
+ * cuda_gst_tensor_view_unordered:
+ * @self: the `CudaGstTensor`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A view whose work is not ordered against other streams' work on the memory, as `Buffer.view_unordered()` gives.
+ *
+ * Returns: (transfer full): a view whose work is not ordered against other streams' work on the memory, as `Buffer.view_unordered()` gives
+ */
+CudaGstTensor *cuda_gst_tensor_view_unordered (CudaGstTensor *self, GError **error);
 
 /**
  * cuda_gst_tensor_write:

@@ -1,4 +1,3 @@
-use std::sync::Mutex;
 use std::sync::atomic::Ordering::Relaxed;
 
 use glib::Bytes;
@@ -10,10 +9,13 @@ use super::operation::Operation;
 use crate::driver::{Collective, ID_SIZE, Nccl};
 use crate::ffi::{Class, class};
 use crate::memory::Tensor;
-use crate::runtime::{Context, Holding, Lease, Resource, Stream, WhenIdle, resource};
-use crate::types::{Locking, ReduceOp, Result, ensure, error};
+use crate::runtime::{Context, ContextRef, Deferred, InContext, Need, Resource, Stream, resource};
+use crate::sync::Mutex;
+use crate::types::{ReduceOp, Result, ensure, error};
 
 const DEFAULT_TIMEOUT_MS: u32 = 300_000;
+/// What a closed communicator counts as in the release queue. NCCL does not tell the size of its buffers.
+const BUFFERS: u64 = 128 << 20;
 
 class! {
     /// One rank of a job that spans GPUs or machines, through NCCL. Every rank makes the same calls in the same order.
@@ -24,17 +26,17 @@ class! {
 }
 
 pub(crate) struct CommunicatorState {
-    ending: WhenIdle<Ending>,
+    ending: Deferred<Ending>,
     /// What waits for `end_group()`.
     group: Mutex<Option<Vec<Operation>>>,
     rank: u32,
     size: u32,
-    lease: Lease,
+    context: ContextRef,
 }
 
-impl Holding for CommunicatorState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for CommunicatorState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
@@ -59,10 +61,10 @@ impl Communicator {
         to: Option<&Tensor>,
     ) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
-        state.lease.check_same(&stream.lease, "communicator", "stream")?;
-        stream.check_not_capturing(&state.lease.driver.enter()?)?;
+        state.context.check_same(&stream.context, "communicator", "stream")?;
+        stream.check_not_capturing(&state.context.driver.enter()?)?;
         let operation = Operation::new(&stream, collective, (from, to), (state.rank, state.size))?;
-        if let Some(group) = &mut *state.group.locked() {
+        if let Some(group) = &mut *state.group.lock() {
             group.push(operation);
             return Ok(());
         }
@@ -99,15 +101,16 @@ impl Communicator {
 
     /// Like `new()`, with a time limit for joining and for each collective. 0 is none.
     pub fn new_full(context: &Context, id: &[u8], rank: u32, size: u32, timeout_ms: u32) -> Result<Self> {
-        let lease = context.state()?.clone();
+        let context = context.state()?.clone();
         let id = <[u8; ID_SIZE]>::try_from(id).map_err(|_| {
             error!(INVALID_VALUE, "the id has {} bytes, and one from create_id() has {ID_SIZE}", id.len())
         })?;
         ensure!(rank < size && size <= i32::MAX as u32, INVALID_VALUE, "there is no rank {rank} of {size}");
-        lease.check_primary()?;
-        lease.sweep_deeply();
-        let ending = WhenIdle::new(&lease, Ending(Link::join(&lease, id, rank, size, timeout_ms)?));
-        Ok(resource(CommunicatorState { ending, group: Mutex::default(), rank, size, lease }))
+        context.check_primary()?;
+        context.tracker.reclaim(Need::Allocation)?;
+        let ending = context.stalling(Ending(Link::new(&context, id, rank, size, timeout_ms)?), BUFFERS);
+        ending.0.join(size)?;
+        Ok(resource(CommunicatorState { ending, group: Mutex::default(), rank, size, context }))
     }
 
     /// Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.
@@ -161,7 +164,7 @@ impl Communicator {
     /// From now on this communicator's calls, on any thread, are only checked. `end_group()` queues them together.
     pub fn begin_group(&self) -> Result<()> {
         let state = self.state()?;
-        let mut group = state.group.locked();
+        let mut group = state.group.lock();
         ensure!(group.is_none(), ILLEGAL_STATE, "a group has been begun already");
         *group = Some(Vec::new());
         Ok(())
@@ -169,7 +172,7 @@ impl Communicator {
 
     /// Queues the group's calls, so that none waits for another. Even if that fails, the group is over.
     pub fn end_group(&self) -> Result<()> {
-        let group = self.state()?.group.locked().take();
+        let group = self.state()?.group.lock().take();
         self.run(&group.ok_or_else(|| error!(ILLEGAL_STATE, "there is no group; call begin_group() first"))?)
     }
 

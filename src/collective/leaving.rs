@@ -2,35 +2,44 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 use std::sync::mpsc::{Receiver, channel};
-use std::sync::{Arc, Mutex, Once, Weak};
+use std::sync::{Arc, Once, Weak};
 use std::time::Duration;
 
-use super::link::{Link, poll};
+use super::link::Link;
 use crate::driver::{self, Comm, Current};
-use crate::runtime::{Home, spawn};
-use crate::types::Locking;
+use crate::ffi::interrupt;
+use crate::runtime::ContextState;
+use crate::sync::{Mutex, Workers};
+use crate::types::Result;
 
 const PATIENCE: Duration = Duration::from_secs(10);
 
+static WORKERS: Workers = Workers::new("cudagst-leave");
 static LINKS: Mutex<Vec<Weak<Link>>> = Mutex::new(Vec::new());
 static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 /// Its sender is dropped when the communicator has been freed.
 pub(super) type Done = Receiver<()>;
 
+/// Asks until the answer is yes, for a wait that must not be cut off. `is_over` is told how much time has passed.
+pub(super) fn poll(mut is_over: impl FnMut(Duration) -> Result<bool>) -> Result<()> {
+    interrupt::suspended(|| interrupt::poll(|waited| Ok(is_over(waited)?.then_some(()))))
+}
+
 /// Holds up the process's exit, which would pull the CUDA runtime from under NCCL.
-pub(super) struct Leaving(&'static Home);
+pub(super) struct Leaving(&'static ContextState);
 
 impl Leaving {
-    pub(super) fn begin(home: &'static Home) -> Self {
+    pub(super) fn begin(context: &'static ContextState) -> Self {
         UNDER_WAY.fetch_add(1, SeqCst);
-        Self(home)
+        Self(context)
     }
 
     fn in_background(self, work: impl FnOnce(&Current) + Send + 'static) -> Done {
         let (working, done) = channel();
         // Without a thread it leaks, which is the safe way to fail.
-        let _ = spawn("cudagst-leave", move || {
+        let _ = WORKERS.start(move || {
+            driver::relax_capture_mode();
             let _ = self.0.driver.enter().map(|current| work(&current));
             drop((self, working));
         });
@@ -74,14 +83,14 @@ impl Drop for Ending {
 pub(super) fn end_at_exit(link: &Arc<Link>) {
     extern "C" fn end_all() {
         if !driver::is_forked() {
-            let links = std::mem::take(&mut *LINKS.locked());
+            let links = std::mem::take(&mut *LINKS.lock());
             links.iter().filter_map(Weak::upgrade).for_each(|link| drop(link.end()));
             let _ = poll(|waited| Ok(UNDER_WAY.load(SeqCst) == 0 || waited > PATIENCE));
         }
     }
     static REGISTERED: Once = Once::new();
     REGISTERED.call_once(|| driver::at_exit(end_all));
-    let mut links = LINKS.locked();
+    let mut links = LINKS.lock();
     links.retain(|link| link.strong_count() > 0);
     links.push(Arc::downgrade(link));
 }

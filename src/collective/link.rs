@@ -1,31 +1,37 @@
 //! A rank's connection to the others, and the watch that is kept on it.
 //!
 //! NCCL's kernels spin for ever on a rank that has died. So a thread watches the queued collectives, and when one
-//! fails or takes too long, it raises the context's alarm and aborts the communicator, which ends the kernels.
+//! fails or takes too long, it raises the context's sticky error and aborts the communicator, which ends the kernels.
 
 use std::collections::VecDeque;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use super::leaving::{self, Leaving};
 use super::operation::Operation;
 use crate::driver::{self, Comm, Current, ID_SIZE};
-use crate::runtime::{Home, Lease, spawn};
-use crate::types::{Error, Locking, Result, error};
+use crate::ffi::interrupt;
+use crate::runtime::{Blocking, ContextRef, ContextState};
+use crate::sync::{Mutex, Workers, rank};
+use crate::types::{Error, Result, error};
+
+static WATCHERS: Workers = Workers::new("cudagst-nccl");
 
 const WATCH_EVERY: Duration = Duration::from_millis(20);
 /// After an abort, each queued kernel still spins for a while before it gives up, and nothing can end before that.
 const MOST_PENDING: usize = 64;
 
 pub(super) struct Link {
-    home: &'static Home,
+    context: &'static ContextState,
     /// Locked from the start of a group until it is queued, which can take as long as the stream is full.
-    turn: Mutex<()>,
+    turn: Mutex<(), rank::Operation>,
     /// Locked only briefly, so that the watch can always abort. After a failure, that is what it holds.
-    comm: Mutex<Result<Comm>>,
+    comm: Mutex<Result<Comm>, rank::Communicator>,
     pub(super) timeout_ms: AtomicU32,
-    watch: Mutex<Watch>,
+    watch: Mutex<Watch, rank::Record>,
+    /// The abort that a failure has begun, for `end` to wait for.
+    aborting: Mutex<Option<leaving::Done>>,
 }
 
 #[derive(Default)]
@@ -66,33 +72,30 @@ impl Watch {
     }
 }
 
-/// Asks until the answer is yes, and less often as time passes. `is_over` is told how much has.
-pub(super) fn poll(mut is_over: impl FnMut(Duration) -> Result<bool>) -> Result<()> {
-    let start = Instant::now();
-    while !is_over(start.elapsed())? {
-        match start.elapsed() {
-            waited if waited < Duration::from_millis(1) => std::thread::yield_now(),
-            waited => std::thread::sleep((waited / 16).min(WATCH_EVERY)),
-        }
-    }
-    Ok(())
-}
-
 impl Link {
-    pub(super) fn join(lease: &Lease, id: [u8; ID_SIZE], rank: u32, size: u32, timeout_ms: u32) -> Result<Arc<Self>> {
-        let comm = Mutex::new(Ok(Comm::new(&lease.driver.enter()?, id, rank as i32, size as i32)?));
-        let (turn, watch) = Default::default();
-        let link = Arc::new(Self { home: lease, turn, comm, timeout_ms: timeout_ms.into(), watch });
+    pub(super) fn new(
+        context: &ContextRef,
+        id: [u8; ID_SIZE],
+        rank: u32,
+        size: u32,
+        timeout_ms: u32,
+    ) -> Result<Arc<Self>> {
+        let comm = Mutex::new(Ok(Comm::new(&context.driver.enter()?, id, rank as i32, size as i32)?));
+        let (turn, watch, aborting) = Default::default();
+        Ok(Arc::new(Self { context, turn, comm, timeout_ms: timeout_ms.into(), watch, aborting }))
+    }
+
+    /// Waits until all `size` ranks have joined.
+    pub(super) fn join(self: &Arc<Self>, size: u32) -> Result<()> {
         let late = || {
-            error!(
-                TIMEOUT,
-                "not all {size} ranks joined within {timeout_ms} ms; each needs the same id and its own rank"
-            )
+            let limit = self.timeout_ms.load(Relaxed);
+            error!(TIMEOUT, "not all {size} ranks joined within {limit} ms; each needs the same id and its own rank")
         };
-        let joined =
-            poll(|waited| link.with_comm(|comm| if link.is_late(waited) { Err(late()) } else { comm.is_ready() }));
-        leaving::end_at_exit(&link);
-        joined.map(|()| link)
+        let is_ready = |waited| self.with_comm(|comm| if self.is_late(waited) { Err(late()) } else { comm.is_ready() });
+        let joined = interrupt::poll(|waited| Ok(is_ready(waited)?.then_some(())));
+        leaving::end_at_exit(self);
+        // An interrupt must abort it too.
+        joined.or_else(|failure| self.with_comm(|_| Err(failure)))
     }
 
     fn is_late(&self, taken: Duration) -> bool {
@@ -101,7 +104,7 @@ impl Link {
 
     /// If `work` fails, that is the end of the communicator.
     fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
-        let mut comm = self.comm.locked();
+        let mut comm = self.comm.lock();
         work(comm.as_ref().map_err(Clone::clone)?).map_err(|failure| {
             let ended = failure.advise("the communicator has been aborted");
             self.give_up(&mut comm, &ended);
@@ -110,69 +113,84 @@ impl Link {
     }
 
     fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
-        let leaving = Leaving::begin(self.home);
+        let leaving = Leaving::begin(self.context);
         if self.take_unfinished().iter().any(|pending| pending.is_queued) {
-            self.home.alarm.raise(reason);
+            self.context.sticky_error.raise(reason);
         }
         if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
-            leaving.abort(comm);
+            let done = leaving.abort(comm);
+            *self.aborting.lock() = Some(done);
         }
     }
 
     fn take_unfinished(&self) -> VecDeque<Pending> {
-        let mut watch = self.watch.locked();
-        let _ = self.home.driver.enter().map(|current| current.beside_captures(|| watch.forget_finished(&current)));
+        let mut watch = self.watch.lock();
+        let _ = self
+            .context
+            .driver
+            .enter()
+            .map(|current| current.with_relaxed_capture_mode(|| watch.forget_finished(&current)));
         std::mem::take(&mut watch.pending)
     }
 
     /// Frees the communicator on another thread. Collectives that are not finished never will be.
     pub(super) fn end(&self) -> Option<leaving::Done> {
-        let comm =
-            std::mem::replace(&mut *self.comm.locked(), Err(error!(CLOSED, "the Communicator is closed"))).ok()?;
-        let leaving = Leaving::begin(self.home);
+        let comm = std::mem::replace(&mut *self.comm.lock(), Err(error!(CLOSED, "the Communicator is closed")));
+        let Ok(comm) = comm else { return self.aborting.lock().take() };
+        let leaving = Leaving::begin(self.context);
         Some(if self.take_unfinished().is_empty() { leaving.finish(comm) } else { leaving.abort(comm) })
     }
 
     pub(super) fn check(&self) -> Result<()> {
-        self.home.driver.check_usable()?;
+        self.context.driver.check_usable()?;
         self.with_comm(|comm| comm.is_ready().map(drop))
     }
 
     pub(super) fn handle(&self) -> u64 {
-        if driver::is_forked() { 0 } else { self.comm.locked().as_ref().map_or(0, Comm::handle) }
+        if driver::is_forked() { 0 } else { self.comm.lock().as_ref().map_or(0, Comm::handle) }
     }
 
     fn event(&self, current: &Current) -> Result<Arc<driver::Event>> {
-        let spare = self.watch.locked().spare_events.pop();
+        let spare = self.watch.lock().spare_events.pop();
         spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
     }
 
     pub(super) fn run(self: &Arc<Self>, operations: &[Operation]) -> Result<()> {
-        let current = self.home.driver.enter()?;
+        let current = self.context.driver.enter()?;
         let mut streams: Vec<_> = operations.iter().map(|operation| &operation.stream).collect();
         // Whoever locks several locks them in this order.
         streams.sort_by_key(|stream| stream.id());
         streams.dedup_by_key(|stream| stream.id());
         let mut marks = Vec::new();
         for stream in &streams {
-            stream.wait_for_backlog();
+            stream.wait_for_submit_queue()?;
             marks.push([self.event(&current)?, self.event(&current)?]);
         }
-        let _turn = self.turn.locked();
-        poll(|_| {
-            let mut watch = self.watch.locked();
+        let mut orders = Vec::new();
+        for stream in &streams {
+            let own = operations.iter().filter(|operation| operation.stream.id() == stream.id());
+            let accesses: Vec<_> =
+                own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            orders.push((stream.find_waits(&current, &accesses)?, accesses));
+        }
+        let _turn = self.turn.lock();
+        interrupt::poll(|_| {
+            let mut watch = self.watch.lock();
             if watch.pending.len() >= MOST_PENDING {
-                current.beside_captures(|| watch.forget_finished(&current));
+                current.with_relaxed_capture_mode(|| watch.forget_finished(&current));
             }
-            Ok(watch.pending.len() < MOST_PENDING)
+            Ok((watch.pending.len() < MOST_PENDING).then_some(()))
         })?;
-        let locked: Vec<_> = streams.iter().map(|stream| stream.lock_ahead_of_backlog()).collect();
-        // Only now: the start of a capture does not know of a group's calls, but it does need the gate.
-        streams.iter().try_for_each(|stream| stream.check_not_capturing(&current))?;
-        let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].1;
-        let calls = operations.iter().map(|operation| operation.call(raw(operation))).collect::<Result<Vec<_>>>()?;
+        let mut locked = Vec::new();
+        for (stream, (waits, accesses)) in streams.iter().zip(&orders) {
+            locked.push(stream.submit_after(&current, waits, accesses, Blocking::Barrier)?);
+            // Only now: the start of a capture does not know of a group's calls, but it does need the lock.
+            stream.check_not_capturing(&current)?;
+        }
+        let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream;
+        let calls: Vec<_> = operations.iter().map(|operation| operation.call(raw(operation))).collect();
         let record = |side: usize| {
-            marks.iter().zip(&locked).try_for_each(|(marks, (_, stream))| marks[side].record(&current, stream))
+            marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream))
         };
 
         record(0)?;
@@ -180,18 +198,18 @@ impl Link {
             self.watch_over(Pending { marks: marks.clone(), is_queued: false, running_since: None })?;
             comm.queue(&current, &calls)
         })?;
-        poll(|_| self.with_comm(Comm::is_ready))?;
+        leaving::poll(|_| self.with_comm(Comm::is_ready))?;
         let recorded = record(1);
         self.with_comm(|_| {
-            recorded.map(|()| _ = self.watch.locked().pending.back_mut().map(|last| last.is_queued = true))
+            recorded.map(|()| _ = self.watch.lock().pending.back_mut().map(|last| last.is_queued = true))
         })
     }
 
     fn watch_over(self: &Arc<Self>, pending: Pending) -> Result<()> {
-        let mut watch = self.watch.locked();
+        let mut watch = self.watch.lock();
         if !watch.has_thread {
             let this = self.clone();
-            spawn("cudagst-nccl", move || this.keep_watch())?;
+            WATCHERS.start(move || this.keep_watch())?;
             watch.has_thread = true;
         }
         watch.pending.push_back(pending);
@@ -199,11 +217,12 @@ impl Link {
     }
 
     fn keep_watch(&self) {
+        driver::relax_capture_mode();
         loop {
             std::thread::sleep(WATCH_EVERY);
-            // A failure has raised the alarm.
+            // A failure has raised the sticky error.
             let _ = self.with_comm(|comm| self.look(comm));
-            let mut watch = self.watch.locked();
+            let mut watch = self.watch.lock();
             if watch.pending.is_empty() {
                 watch.has_thread = false;
                 return;
@@ -212,7 +231,7 @@ impl Link {
     }
 
     fn look(&self, comm: &Comm) -> Result<()> {
-        let (current, mut watch) = (self.home.driver.enter()?, self.watch.locked());
+        let (current, mut watch) = (self.context.driver.enter()?, self.watch.lock());
         watch.forget_finished(&current);
         if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
             let limit = self.timeout_ms.load(Relaxed);

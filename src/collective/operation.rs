@@ -3,7 +3,7 @@
 use crate::driver::{self, Collective, NcclCall};
 use crate::ffi::Class;
 use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::StreamState;
+use crate::runtime::{Access, StreamState};
 use crate::types::{DataType, Doing, Enumeration, ReduceOp, Result, bail, ensure, error};
 
 /// NCCL's types, each at its number.
@@ -28,7 +28,7 @@ fn elements(tensor: &Tensor, stream: &StreamState, writes: bool) -> Result<(Span
     let (span, size) =
         (tensor.span.clone().part(tensor.layout.offset, tensor.layout.size)?, tensor.layout.dtype.size());
     ensure!(span.region.address() % size.min(8) == 0, INVALID_VALUE, "its address is not aligned to its elements");
-    span.check_access(&stream.lease, writes)?;
+    span.check_access(&stream.context, writes)?;
     Ok((span, tensor.layout.clone()))
 }
 
@@ -113,10 +113,16 @@ impl Operation {
         self.count * TYPES[self.dtype as usize].size()
     }
 
-    /// Counts as a use of the memory. `stream` is this one's own, locked.
-    pub(super) fn call<'a>(&self, stream: &'a driver::Stream) -> Result<NcclCall<'a>> {
+    /// Checks the memory again, since a group may have waited.
+    pub(super) fn accesses(&self) -> Result<impl Iterator<Item = Access<'_>>> {
         let from = self.source.as_ref().map(|span| span.source(&self.stream)).transpose()?;
         let to = self.destination.as_ref().map(|span| span.destination(&self.stream)).transpose()?;
-        Ok(NcclCall { collective: self.collective, from, to, count: self.count, dtype: self.dtype, stream })
+        Ok(from.into_iter().chain(to).filter_map(|used| used.access()))
+    }
+
+    /// `stream` is this one's own, locked.
+    pub(super) fn call<'a>(&self, stream: &'a driver::Stream) -> NcclCall<'a> {
+        let [from, to] = [&self.source, &self.destination].map(|span| span.as_ref().map(|span| span.region));
+        NcclCall { collective: self.collective, from, to, count: self.count, dtype: self.dtype, stream }
     }
 }

@@ -8,7 +8,7 @@ use super::strided::row_copy;
 use super::{Context, Current, Region, Stream};
 use crate::types::{ArrayFlags, ArrayFormat, Result, Texel, check_range, ensure};
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Shape {
     /// In texels, with 0 for an axis that the array lacks.
     pub(crate) extent: [u64; 3],

@@ -32,6 +32,15 @@ impl DeviceBlock {
     pub(crate) fn region(&self) -> Region {
         self.1
     }
+
+    pub(crate) fn is_like(&self, memory_type: MemoryType, size: u64) -> bool {
+        (self.1.memory_type, self.1.size) == (memory_type, size)
+    }
+
+    /// Whether the block's context has not been destroyed. A stale handle may crash the driver, but an address cannot.
+    pub(crate) fn is_context_alive(&self, any: &Current) -> Result<bool> {
+        Ok(any.context_of(self.1.address)? == self.0.handle() && self.0.is_at_its_handle()?)
+    }
 }
 
 impl Drop for DeviceBlock {

@@ -5,23 +5,56 @@ use std::ptr::{null, null_mut};
 use cudarc::driver::sys::{CUstreamCaptureMode, CUstreamCaptureStatus};
 
 use super::{Current, Graph, Node, Stream, library};
-use crate::types::Result;
+use crate::types::{Error, Result, error};
 
 /// For a thread of the library's own: none of its calls is to be held against a capture on another.
-pub(crate) fn stay_beside_captures() {
+pub(crate) fn relax_capture_mode() {
     let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
     // SAFETY: reads and writes one mode.
     let _ = library::started().map(|cuda| unsafe { cuda.cuThreadExchangeStreamCaptureMode(&mut mode) });
 }
 
+pub(crate) fn legacy_would_break_capture() -> Error {
+    error!(
+        STREAM_CAPTURE_IMPLICIT,
+        "work on the legacy default stream would break the capture of a stream that is not NON_BLOCKING"
+    )
+}
+
 pub(crate) struct CaptureInfo {
     pub(crate) id: u64,
     pub(crate) is_intact: bool,
-    /// The node of the work that was queued last, if that was a single one.
-    pub(crate) latest: Option<Node>,
+    /// The nodes that the stream's next one will depend on.
+    pub(crate) dependencies: Vec<Node>,
 }
 
 impl Stream {
+    /// The legacy stream is never captured itself, so it has a reason of its own.
+    #[cold]
+    pub(crate) fn capture_refusal(&self, reason: &str) -> Error {
+        if self.is_legacy() { legacy_would_break_capture() } else { error!(STREAM_CAPTURE_UNSUPPORTED, "{reason}") }
+    }
+
+    #[inline]
+    pub(crate) fn refuse_capture(&self, current: &Current, reason: &str) -> Result<()> {
+        if self.is_capturing(current)? { Err(self.capture_refusal(reason)) } else { Ok(()) }
+    }
+
+    pub(crate) fn capture_dependencies(&self, current: &Current) -> Result<Vec<Node>> {
+        Ok(self.capture_info(current)?.map(|info| info.dependencies).unwrap_or_default())
+    }
+
+    /// Makes the stream's next node depend on `nodes` too, which are in the same capture.
+    pub(crate) fn add_capture_dependencies(&self, current: &Current, nodes: &[Node]) -> Result<()> {
+        const ADD: u32 = 0;
+        let known = self.capture_dependencies(current)?;
+        let mut new: Vec<_> = nodes.iter().filter(|node| !known.contains(node)).map(|node| node.0 as _).collect();
+        // SAFETY: the stream is alive, and the call reads that many handles.
+        current.check(unsafe {
+            current.cuda.cuStreamUpdateCaptureDependencies(self.raw(), new.as_mut_ptr(), new.len(), ADD)
+        })
+    }
+
     /// In the stricter modes, another thread's allocation or query would break the capture.
     pub(crate) fn begin_capture(&self, current: &Current) -> Result<()> {
         let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
@@ -54,7 +87,7 @@ impl Stream {
             Ok((status != 0).then(|| CaptureInfo {
                 id,
                 is_intact,
-                latest: (count == 1).then(|| Node(*nodes as usize)),
+                dependencies: (0..count).map(|index| Node(*nodes.add(index) as usize)).collect(),
             }))
         }
     }

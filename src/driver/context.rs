@@ -2,14 +2,14 @@
 
 use std::marker::PhantomData;
 use std::ptr::null_mut;
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
 use cudarc::driver::sys::{CUcontext, CUevent, CUgraph, CUgraphExec, CUstream, CUstreamCaptureMode};
 
 use super::table::{Cuda, Outcome};
 use super::{Device, fork, library, status};
-use crate::types::{ErrorCode, Limit, Locking, Result, ensure};
+use crate::sync::{Mutex, rank};
+use crate::types::{ErrorCode, Limit, Result, ensure};
 
 /// One for each context that the process has shown us. It is never freed, so that anything can refer to it.
 pub(crate) struct Context {
@@ -22,7 +22,7 @@ pub(crate) struct Context {
     fault: AtomicU32,
     discarded: Mutex<Vec<Discarded>>,
     /// Locked while those are destroyed, so that they go one at a time and in order.
-    destroying: Mutex<()>,
+    destroying: Mutex<(), rank::Discard>,
     /// Whether this driver has turned down a launch from a thread with no context.
     pub(super) launch_needs_current: AtomicBool,
 }
@@ -62,7 +62,7 @@ impl Context {
         let (raw, mut id) = (handle as CUcontext, 0);
         // SAFETY: the handle is a context's, and the call writes one integer.
         unsafe { cuda.cuCtxGetId(raw, &mut id) }.ok()?;
-        let mut known = KNOWN.locked();
+        let mut known = KNOWN.lock();
         if let Some(context) = known.iter().find(|context| context.id == id) {
             return Ok(context);
         }
@@ -70,19 +70,29 @@ impl Context {
         // SAFETY: writes one integer.
         unsafe { cuda.cuCtxGetDevice(&mut device) }.ok()?;
         drop(switch);
-        let context = Self {
-            cuda,
-            handle: raw as usize,
-            id,
-            device: Device(device),
-            fault: AtomicU32::new(0),
-            discarded: Mutex::default(),
-            destroying: Mutex::default(),
-            launch_needs_current: AtomicBool::new(false),
-        };
-        let context = &*Box::leak(Box::new(context));
+        let context = Self::leak(cuda, raw as usize, id, Device(device));
         known.push(context);
         Ok(context)
+    }
+
+    fn leak(cuda: &'static Cuda, handle: usize, id: u64, device: Device) -> &'static Self {
+        let (fault, discarded, destroying, launch_needs_current) = Default::default();
+        Box::leak(Box::new(Self { cuda, handle, id, device, fault, discarded, destroying, launch_needs_current }))
+    }
+
+    /// One in which every call fails.
+    #[cfg(test)]
+    pub(crate) fn without_driver() -> &'static Self {
+        // SAFETY: the tests' own program has none of the driver's symbols.
+        let cuda = unsafe { Cuda::new(libloading::os::unix::Library::this().into()) };
+        Self::leak(Box::leak(Box::new(cuda)), 0, 0, Device(0))
+    }
+
+    /// For a handle that is known to be some context's: whether that is still this one.
+    pub(super) fn is_at_its_handle(&self) -> Result<bool> {
+        let mut id = 0;
+        // SAFETY: the handle is a context's, and the call writes one integer.
+        unsafe { self.cuda.cuCtxGetId(self.raw(), &mut id) }.ok().map(|()| id == self.id)
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -111,7 +121,7 @@ impl Context {
 
     pub(super) fn discard(&self, handle: Discarded) {
         if self.check_usable().is_ok() {
-            self.discarded.locked().push(handle);
+            self.discarded.lock().push(handle);
         }
     }
 
@@ -133,15 +143,17 @@ impl Context {
     /// For destructors. They have nobody to tell of a failure, and nothing to free in a lost context.
     /// Returns whether the thing is gone.
     pub(super) fn release(&'static self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
-        self.enter().and_then(|current| current.beside_captures(|| current.check(destroy(current.cuda)))).is_ok()
+        self.enter()
+            .and_then(|current| current.with_relaxed_capture_mode(|| current.check(destroy(current.cuda))))
+            .is_ok()
     }
 
     /// Like `release`, for what belongs to no context and may have outlived this one.
     pub(super) fn release_unbound(&self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
-        self.check_usable().is_ok() && self.beside_captures(|| destroy(self.cuda)).code == 0
+        self.check_usable().is_ok() && self.with_relaxed_capture_mode(|| destroy(self.cuda)).code == 0
     }
 
-    fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
+    fn with_relaxed_capture_mode<T>(&self, work: impl FnOnce() -> T) -> T {
         let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
         // SAFETY: reads and writes one mode.
         let mut exchange = || unsafe { self.cuda.cuThreadExchangeStreamCaptureMode(&mut mode) }.code == 0;
@@ -197,6 +209,10 @@ impl Drop for Switch {
 }
 
 impl Current {
+    pub(crate) fn context(&self) -> &'static Context {
+        self.context
+    }
+
     #[inline(always)]
     pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
         self.context.check(outcome)
@@ -209,7 +225,7 @@ impl Current {
     }
 
     pub(crate) fn destroy_discarded(&self) {
-        let has_any = !self.context.discarded.locked().is_empty();
+        let has_any = !self.context.discarded.lock().is_empty();
         if has_any {
             self.finish_discarding();
         }
@@ -218,8 +234,8 @@ impl Current {
     /// Like `destroy_discarded`, and waits for another thread that has begun on them. It must come between a module's
     /// drop and its unloading, so that no graph outlasts its code.
     pub(crate) fn finish_discarding(&self) {
-        let _alone = self.context.destroying.locked();
-        let discarded = std::mem::take(&mut *self.context.discarded.locked());
+        let _alone = self.context.destroying.lock();
+        let discarded = std::mem::take(&mut *self.context.discarded.lock());
         for handle in discarded {
             if let Discarded::Stream(stream) = handle
                 && self.is_in_a_capture(stream)
@@ -229,7 +245,7 @@ impl Current {
                 continue;
             }
             // SAFETY: each is ours and unused, and the driver lets what is pending on it finish.
-            let _ = self.beside_captures(|| unsafe {
+            let _ = self.with_relaxed_capture_mode(|| unsafe {
                 match handle {
                     Discarded::Stream(stream) => self.cuda.cuStreamDestroy_v2(stream as CUstream),
                     Discarded::Event(event) => self.cuda.cuEventDestroy_v2(event as CUevent),
@@ -248,8 +264,8 @@ impl Current {
     }
 
     /// Runs housekeeping that the driver would otherwise hold against any capture in the process.
-    pub(crate) fn beside_captures<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.context.beside_captures(work)
+    pub(crate) fn with_relaxed_capture_mode<T>(&self, work: impl FnOnce() -> T) -> T {
+        self.context.with_relaxed_capture_mode(work)
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {

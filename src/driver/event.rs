@@ -1,12 +1,11 @@
 //! An event.
 
-use std::sync::Mutex;
-
 use cudarc::driver::sys::{CUevent, CUipcEventHandle};
 
 use super::context::Discarded;
 use super::{Context, Current, IpcHandle, Stream};
-use crate::types::{EventFlags, Locking, Result};
+use crate::sync::Mutex;
+use crate::types::{EventFlags, Result};
 
 pub(crate) struct Event {
     context: &'static Context,
@@ -56,6 +55,12 @@ impl Event {
         current.check(unsafe { current.cuda.cuEventRecord(self.raw(), stream.raw()) })
     }
 
+    /// Records it behind the work of every stream in the context. That needs CUDA 12.5, and breaks any capture there.
+    pub(crate) fn record_context(&self, current: &Current) -> Result<()> {
+        // SAFETY: both are alive.
+        current.check(unsafe { current.cuda.cuCtxRecordEvent(current.context.raw(), self.raw()) })
+    }
+
     pub(crate) fn is_done(&self, current: &Current) -> Result<bool> {
         // SAFETY: the event is alive.
         current.is_ready(unsafe { current.cuda.cuEventQuery(self.raw()) })
@@ -86,15 +91,15 @@ pub(crate) struct SpareEvents(Mutex<Vec<Event>>);
 
 impl SpareEvents {
     pub(crate) fn take(&self, current: &Current) -> Result<Event> {
-        let spare = self.0.locked().pop();
+        let spare = self.0.lock().pop();
         spare.map_or_else(|| Event::untimed(current), Ok)
     }
 
     pub(crate) fn put_back(&self, event: Event) {
-        self.0.locked().push(event);
+        self.0.lock().push(event);
     }
 
     pub(crate) fn take_all(&self) -> Vec<Event> {
-        std::mem::take(&mut *self.0.locked())
+        std::mem::take(&mut *self.0.lock())
     }
 }

@@ -4,14 +4,14 @@ use std::fs::File;
 use std::os::fd::{AsRawFd, FromRawFd, IntoRawFd};
 use std::os::unix::fs::MetadataExt;
 use std::ptr::null_mut;
-use std::sync::Mutex;
 
 use cudarc::driver::sys::*;
 
 use super::array::Descriptor;
 use super::table::Outcome;
 use super::{Context, Current, Mipmap, OwnedMipmap, Region, Shape, Stream, check_open};
-use crate::types::{ErrorCode, ExternalMemoryHandleType, ExternalSemaphoreHandleType, Locking, Result, ensure, error};
+use crate::sync::Mutex;
+use crate::types::{ErrorCode, ExternalMemoryHandleType, ExternalSemaphoreHandleType, Result, ensure, error};
 
 /// Gives `import` a copy of `fd`. The driver may close that when it fails, and takes it when it succeeds, unless it
 /// `only_borrows`. Then the copy is returned.
@@ -32,7 +32,7 @@ fn with_copy_of(
     };
     let identity = |file: &File| file.metadata().ok().map(|about| (about.dev(), about.ino()));
 
-    let _alone = ONE_AT_A_TIME.locked();
+    let _alone = ONE_AT_A_TIME.lock();
     check_open(fd)?;
     let first = copy_from(0).ok_or_else(|| {
         error!(OPERATING_SYSTEM, "file descriptor {fd} cannot be copied: {}", std::io::Error::last_os_error())

@@ -67,6 +67,11 @@ impl MemOp {
         matches!(self.operation(), MemOpType::WRITE_VALUE_32 | MemOpType::WRITE_VALUE_64)
     }
 
+    #[inline]
+    pub(crate) fn waits(&self) -> bool {
+        matches!(self.operation(), MemOpType::WAIT_VALUE_32 | MemOpType::WAIT_VALUE_64)
+    }
+
     /// The driver refuses `NO_MEMORY_BARRIER`. It only permits a reordering, so a write is as right without it.
     #[inline]
     pub(crate) fn for_driver(&self) -> Self {

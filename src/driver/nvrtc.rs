@@ -3,16 +3,17 @@
 use std::ffi::{CStr, CString, c_char};
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
-use std::sync::Mutex;
 
 use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use libloading::Library;
 
+use super::exit::is_exiting;
 use super::library::reason;
 use super::module::c_string;
 use super::search::matches;
 use super::table::{MISSING, NvrtcTable, Outcome};
-use crate::types::{Locking, Result, bail, ensure, error};
+use crate::sync::Mutex;
+use crate::types::{Result, bail, ensure, error};
 
 pub(crate) struct Nvrtc {
     path: PathBuf,
@@ -69,7 +70,7 @@ fn c_strings<'a>(texts: impl IntoIterator<Item = &'a String>) -> Result<(Vec<CSt
 impl Nvrtc {
     pub(crate) fn load(path: &Path) -> Result<&'static Self> {
         static LOADED: Mutex<Vec<&'static Nvrtc>> = Mutex::new(Vec::new());
-        let mut loaded = LOADED.locked();
+        let mut loaded = LOADED.lock();
         if let Some(nvrtc) = loaded.iter().find(|nvrtc| nvrtc.path == path) {
             return Ok(nvrtc);
         }
@@ -125,6 +126,7 @@ impl Nvrtc {
             for expression in &expressions {
                 check(table.nvrtcAddNameExpression(handle, *expression))?;
             }
+            let _ = table.nvrtcSetFlowCallback(handle, is_exiting, null_mut());
             let compiled = table.nvrtcCompileProgram(handle, options.len() as i32, options.as_ptr());
 
             type Size = unsafe fn(&NvrtcTable, nvrtcProgram, *mut usize) -> Outcome;

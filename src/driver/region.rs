@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 
 use cudarc::driver::sys::CUpointer_attribute;
 
-use super::{Current, crew};
+use super::{Current, copy_pool};
 use crate::types::{DeviceAttribute, MemAccessFlags, MemoryType, Result, check_range, ensure, error};
 
 /// Addresses within one allocation. It can only be narrowed, so no copy can overrun.
@@ -31,8 +31,14 @@ impl Region {
         self.address
     }
 
+    #[inline]
     pub(crate) fn size(self) -> u64 {
         self.size
+    }
+
+    #[inline(always)]
+    pub(crate) fn addresses(self) -> std::ops::Range<u64> {
+        self.address..self.address + self.size
     }
 
     pub(crate) fn host_address(self) -> Option<u64> {
@@ -68,7 +74,16 @@ impl Region {
         let host = self.part(0, to.len() as u64)?.host_address();
         let host = host.ok_or_else(|| error!(INTERNAL, "the host cannot see the memory"))?;
         // SAFETY: the host sees this many bytes there, and the caller keeps the allocation.
-        crew::copy_out(to, unsafe { std::slice::from_raw_parts(host as *const u8, to.len()) }, total);
+        copy_pool::copy_out(to, unsafe { std::slice::from_raw_parts(host as *const u8, to.len()) }, total);
+        Ok(())
+    }
+
+    /// The reverse, for memory that nothing else uses.
+    pub(crate) fn write_on_host(self, from: &[u8]) -> Result<()> {
+        let host = self.part(0, from.len() as u64)?.host_address();
+        let host = host.ok_or_else(|| error!(INTERNAL, "the host cannot see the memory"))?;
+        // SAFETY: the host sees this many bytes there, and the caller keeps the allocation.
+        copy_pool::copy_in(unsafe { std::slice::from_raw_parts_mut(host as *mut _, from.len()) }, from, from.len());
         Ok(())
     }
 }
@@ -110,6 +125,11 @@ impl Current {
             self.cuda.cuPointerGetAttributes(names.len() as u32, names.as_mut_ptr(), values.as_mut_ptr(), address)
         })?;
         Ok(found)
+    }
+
+    /// The handle of the context that allocated the memory at `address`, or 0.
+    pub(super) fn context_of(&self, address: u64) -> Result<u64> {
+        Ok(self.attributes(address)?.context as u64)
     }
 
     pub(crate) fn is_from_pool(&self, region: Region) -> Result<bool> {

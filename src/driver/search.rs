@@ -3,12 +3,12 @@
 
 use std::env;
 use std::path::{Path, PathBuf};
-use std::sync::Mutex;
 
 use glob::Pattern;
 
 use super::library::driver_version;
-use crate::types::{Locking, Result, ensure, error};
+use crate::sync::Mutex;
+use crate::types::{Result, ensure, error};
 
 /// Where a library may be, below a prefix: a toolkit, conda, a distribution, or a folder of wheels.
 const LIBRARY_FOLDERS: [&str; 7] =
@@ -38,7 +38,7 @@ pub(crate) struct Installation {
 }
 
 pub(crate) fn add_search_path(folder: &Path) {
-    let mut added = ADDED.locked();
+    let mut added = ADDED.lock();
     if !added.iter().any(|known| known == folder) {
         added.push(folder.into());
     }
@@ -65,7 +65,7 @@ fn path_list(name: &str) -> Vec<PathBuf> {
 /// In order of preference. None is relative, so the working directory never supplies a library.
 pub(super) fn prefixes() -> Vec<PathBuf> {
     let with_wheels = |prefix: PathBuf| [matches(&prefix, "lib/python3*/*-packages"), vec![prefix]].concat();
-    let mut prefixes = ADDED.locked().clone();
+    let mut prefixes = ADDED.lock().clone();
     prefixes.extend(["VIRTUAL_ENV", "CONDA_PREFIX"].into_iter().filter_map(variable).flat_map(with_wheels));
     prefixes.extend(["CUDA_HOME", "CUDA_PATH"].into_iter().filter_map(variable));
     prefixes.extend(["LD_LIBRARY_PATH", "PYTHONPATH"].into_iter().flat_map(path_list));

@@ -4,7 +4,7 @@ use std::mem::MaybeUninit;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use super::{Current, HostBlock, Region, crew};
+use super::{Current, HostBlock, Region, copy_pool};
 use crate::types::Result;
 
 /// Dropping it waits for every stream.
@@ -56,7 +56,7 @@ impl Room {
         let (piece, rest) = bytes.split_at(bytes.len().min(self.region.size as usize));
         // SAFETY: the piece fits in the room, which the atomic update gave to us alone.
         let space = unsafe { std::slice::from_raw_parts_mut(self.region.host as *mut MaybeUninit<u8>, piece.len()) };
-        crew::copy_in(space, piece, total);
+        copy_pool::copy_in(space, piece, total);
         rest
     }
 

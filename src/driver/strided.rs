@@ -60,30 +60,6 @@ impl Pattern {
         self.is_pitched() && (self.run >= 16 || self.runs() <= 1 << 16)
     }
 
-    /// The same copy, as parts that the driver takes in one call each, and how many those are.
-    pub(crate) fn pitched_parts(&self) -> (u64, impl Iterator<Item = Self>) {
-        let mut outer = self.axes.clone();
-        let rows =
-            (0..outer.len()).filter(|index| self.are_rows(&outer[*index])).max_by_key(|index| outer[*index].length);
-        let inner = match rows {
-            _ if self.is_pitched() => std::mem::take(&mut outer),
-            Some(rows) => vec![outer.remove(rows)],
-            None => vec![Axis { length: 1, to: self.run as i64, from: self.run as i64 }],
-        };
-        let count = outer.iter().map(|axis| axis.length).product();
-        let part = move |mut number: u64| {
-            let mut part = Self { axes: inner.clone(), ..*self };
-            for axis in &outer {
-                let index = (number % axis.length) as i64;
-                part.to = part.to.wrapping_add_signed(index * axis.to);
-                part.from = part.from.wrapping_add_signed(index * axis.from);
-                number /= axis.length;
-            }
-            part
-        };
-        (count, (0..count).map(part))
-    }
-
     /// Whether it is rows, or slices of rows.
     fn is_pitched(&self) -> bool {
         match &self.axes[..] {

@@ -85,6 +85,7 @@ table! { Cuda, cuda, CUresult;
     cuCtxGetId(context: CUcontext, id: *mut u64);
     cuCtxGetDevice(device: *mut CUdevice);
     cuCtxSynchronize();
+    cuCtxRecordEvent(context: CUcontext, event: CUevent);
     cuCtxGetLimit(value: *mut usize, limit: i32 as CUlimit);
     cuCtxSetLimit(limit: i32 as CUlimit, value: usize);
     cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
@@ -102,6 +103,7 @@ table! { Cuda, cuda, CUresult;
     cuStreamBatchMemOp_v2(stream: CUstream, count: c_uint, ops: *mut CUstreamBatchMemOpParams, flags: c_uint);
     cuStreamBeginCapture_v2(stream: CUstream, mode: CUstreamCaptureMode);
     cuStreamEndCapture(stream: CUstream, graph: *mut CUgraph);
+    cuStreamUpdateCaptureDependencies(stream: CUstream, nodes: *mut CUgraphNode, count: usize, flags: c_uint);
     cuStreamGetCaptureInfo_v2(
         stream: CUstream, status: *mut u32 as *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
         nodes: *mut *const CUgraphNode, count: *mut usize
@@ -287,6 +289,9 @@ table! { NvrtcTable, nvrtc, nvrtcResult;
     );
     nvrtcDestroyProgram(program: *mut nvrtcProgram);
     nvrtcAddNameExpression(program: nvrtcProgram, expression: *const c_char);
+    #[unchecked] nvrtcSetFlowCallback(
+        program: nvrtcProgram, callback: extern "C" fn(*mut c_void, *mut c_void) -> c_int, payload: *mut c_void
+    );
     nvrtcCompileProgram(program: nvrtcProgram, count: c_int, options: *const *const c_char);
     nvrtcGetLoweredName(program: nvrtcProgram, expression: *const c_char, name: *mut *const c_char);
     nvrtcGetProgramLogSize(program: nvrtcProgram, size: *mut usize);

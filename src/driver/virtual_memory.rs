@@ -5,7 +5,7 @@
 use std::ops::Range;
 use std::os::fd::OwnedFd;
 use std::ptr::without_provenance_mut;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use cudarc::driver::sys::*;
 
@@ -13,7 +13,8 @@ use super::ipc::{POSIX_FD, adopt_fd};
 use super::pool::{access_description, location};
 use super::table::Cuda;
 use super::{Context, Current, Device, Region};
-use crate::types::{Locking, MemAccessFlags, MemAllocationGranularityFlags, MemAllocationType, Result, ensure};
+use crate::sync::Mutex;
+use crate::types::{MemAccessFlags, MemAllocationGranularityFlags, MemAllocationType, Result, ensure};
 
 /// `CUmemAllocationProp`, where cudarc's closed enum could not combine handle types.
 #[repr(C)]
@@ -121,7 +122,7 @@ impl Drop for Reservation {
     fn drop(&mut self) {
         let Region { address, size, .. } = self.region;
         // What is still taken could not be unmapped.
-        if size > 0 && self.taken.locked().is_empty() {
+        if size > 0 && self.taken.lock().is_empty() {
             // SAFETY: the addresses are ours, and none is mapped.
             self.context.release_unbound(|cuda| unsafe { cuda.cuMemAddressFree(address, size as usize) });
         }
@@ -146,7 +147,7 @@ impl Mapping {
         let region = reservation.region.part(offset, physical.size)?;
         let offsets = offset..offset + region.size;
         if region.size > 0 {
-            let mut taken = reservation.taken.locked();
+            let mut taken = reservation.taken.lock();
             ensure!(
                 taken.iter().all(|other| other.end <= offsets.start || offsets.end <= other.start),
                 ALREADY_MAPPED,
@@ -187,7 +188,7 @@ impl Drop for Mapping {
         // SAFETY: the mapping is ours.
         let unmap = |cuda: &Cuda| unsafe { cuda.cuMemUnmap(address, size as usize) };
         if size > 0 && self.reservation.context.release_unbound(unmap) {
-            self.reservation.taken.locked().retain(|offsets| *offsets != self.offsets);
+            self.reservation.taken.lock().retain(|offsets| *offsets != self.offsets);
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::driver;
 use crate::ffi::Class;
 use crate::ffi::dlpack::{self, DlDevice, DlTensor};
 use crate::memory::{Span, Tensor, TensorState};
-use crate::runtime::{Holding, StreamState};
+use crate::runtime::{InContext, StreamState};
 use crate::types::{Result, ensure, error};
 
 /// The consumer sees to the order itself.
@@ -34,15 +34,15 @@ impl Drop for Lent {
 impl TensorState {
     fn device(&self) -> DlDevice {
         let kind = device_kind(self.span.region.memory_type());
-        DlDevice { kind, ordinal: if kind == PINNED { 0 } else { self.lease().driver.device.ordinal() } }
+        DlDevice { kind, ordinal: if kind == PINNED { 0 } else { self.context().driver.device.ordinal() } }
     }
 
     fn lend(&self, stream: i64) -> Result<Lent> {
-        let (span, lease) = (&self.span, self.lease());
-        lease.check_primary()?;
-        span.check_access(lease, false)?;
+        let (span, context) = (&self.span, self.context());
+        context.check_primary()?;
+        span.check_access(context, false)?;
         ensure!(stream >= NO_STREAM, INVALID_VALUE, "the stream is {stream}, which is neither a handle nor -1");
-        let consumer = match (stream != NO_STREAM).then(|| span.uses().lend(lease, stream as u64)).transpose()? {
+        let consumer = match (stream != NO_STREAM).then(|| context.lend(span.usage(), stream as u64)).transpose()? {
             None => Consumer::Nowhere,
             Some(Some(_kept_open)) => Consumer::Followed { _kept_open },
             Some(None) => Consumer::Unknown,
@@ -85,7 +85,7 @@ impl TensorState {
         let lent = self.lend(stream)?;
         // A consumer on the host, such as NumPy, has no stream to name.
         if self.device().kind != CUDA && (0..=1).contains(&stream) {
-            self.lease().legacy_stream()?.synchronize()?;
+            self.context().legacy_stream()?.synchronize()?;
         }
         Ok(dlpack::export(tensor, is_versioned, lent))
     }
@@ -96,7 +96,7 @@ impl Tensor {
     ///
     /// `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
     /// memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
-    /// the legacy stream nor an open `Stream`, the memory is kept until a wait for every stream.
+    /// the legacy stream nor an open `Stream`, the memory outlasts the work of every stream in the context.
     pub fn to_dlpack(&self, stream: i64) -> Result<u64> {
         self.state()?.export(stream, true)
     }

@@ -4,7 +4,7 @@ use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
 use crate::ffi::dlpack::{DlTensor, DlType, Managed};
 use crate::ffi::{Class, boxed};
 use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::{Holdable, Stream, StreamState};
+use crate::runtime::{Stream, StreamState};
 use crate::types::{DataType, ErrorCode, Result, bail, ensure, error};
 
 boxed! {
@@ -18,8 +18,6 @@ boxed! {
         producer: Option<u64>,
     }
 }
-
-impl Holdable for Managed {}
 
 /// The elements of a packed tensor in a device's own memory.
 pub(crate) struct Packed {
@@ -44,8 +42,9 @@ impl ForeignTensor {
             (*length == 1 || *length > 0 && strides.is_none_or(|strides| strides[axis] == count)).then_some(())?;
             count = count.checked_mul(*length)?;
         }
-        let is_here =
-            device.kind == CUDA && device.ordinal == stream.lease.driver.device.ordinal() && stream.lease.is_primary();
+        let is_here = device.kind == CUDA
+            && device.ordinal == stream.context.driver.device.ordinal()
+            && stream.context.is_primary();
         let dtype = our_type(dtype).filter(|_| is_here && address != 0)?;
         Some(Packed { address, dtype, size: (count as u64).saturating_mul(dtype.size()), read_only: self.read_only })
     }
@@ -82,7 +81,7 @@ impl ForeignTensor {
             "the array is on DLPack's device type {}, which CUDA cannot use; {upload}",
             device.kind
         );
-        let (start, ordinal) = (address.wrapping_sub(layout.offset), stream.lease.driver.device.ordinal());
+        let (start, ordinal) = (address.wrapping_sub(layout.offset), stream.context.driver.device.ordinal());
         ensure!(
             device.kind != CUDA || device.ordinal == ordinal,
             INVALID_DEVICE,
@@ -90,14 +89,14 @@ impl ForeignTensor {
             device.ordinal
         );
         // PyTorch's pinned memory counts as the CPU's.
-        let span = match Span::borrowed(&stream.lease, start, layout.end(), self.read_only, self.managed.clone()) {
+        let span = match Span::borrowed(&stream.context, start, layout.end(), self.read_only, self.managed.clone()) {
             Err(failure) if device.kind == CPU && failure.code() == ErrorCode::INVALID_VALUE => {
                 bail!(INVALID_VALUE, "the array is in the host's ordinary memory; {upload}")
             }
             span => span?,
         };
         self.precede(stream)?;
-        span.note_use(stream);
+        span.begin_on(stream);
         Ok(Tensor::of(span, layout))
     }
 

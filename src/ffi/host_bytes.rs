@@ -5,6 +5,7 @@ use std::mem::MaybeUninit;
 use glib::Bytes;
 use glib::translate::from_glib_full;
 
+use crate::sync::Workers;
 use crate::types::{Result, ensure};
 
 fn whole_huge_pages(address: usize, length: usize) -> (usize, usize) {
@@ -41,6 +42,8 @@ pub(crate) fn filled_bytes(size: u64, fill: impl FnOnce(&mut [MaybeUninit<u8>]) 
 /// Giving this much back to the system takes about a millisecond.
 const SLOW_TO_FREE: usize = 32 << 20;
 
+static WORKERS: Workers = Workers::new("cudagst-free");
+
 struct FreedElsewhere(Option<Bytes>);
 
 impl AsRef<[u8]> for FreedElsewhere {
@@ -52,8 +55,8 @@ impl AsRef<[u8]> for FreedElsewhere {
 impl Drop for FreedElsewhere {
     fn drop(&mut self) {
         let bytes = self.0.take();
-        // If no thread can be started, the closure is dropped here, and the bytes with it.
-        let _ = std::thread::Builder::new().name("cudagst-free".into()).spawn(move || {
+        // If no thread can be started, the job is dropped here, and the bytes with it.
+        let _ = WORKERS.queue(move || {
             // In steps, since each keeps every other thread from mapping memory.
             let data = bytes.as_deref().unwrap_or_default();
             let (start, end) = whole_huge_pages(data.as_ptr() as usize, data.len());

@@ -3,6 +3,10 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 
+use crate::sync::Workers;
+
+static CALLERS: Workers = Workers::new("cudagst-owner");
+
 pub(crate) type ReleaseFunc = Option<unsafe extern "C" fn(*mut c_void)>;
 
 thread_local! {
@@ -58,6 +62,10 @@ impl Owner {
         Self { release, user_data: user_data.expose_provenance() }
     }
 
+    pub(crate) fn has_callback(&self) -> bool {
+        self.release.is_some()
+    }
+
     /// For a thread that a callback's own calls might wait for: each gets a thread of its own instead.
     pub(crate) fn banish_from_this_thread() {
         BANISHED.set(true);
@@ -89,7 +97,7 @@ impl Drop for Owner {
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
         if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() && !is_compiled(release as *const c_void) {
             glib::idle_add_once(call);
-        } else if !BANISHED.get() || std::thread::Builder::new().spawn(call).is_err() {
+        } else if !BANISHED.get() || CALLERS.start(call).is_err() {
             super::call::call_back(call);
         }
     }

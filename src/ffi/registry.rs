@@ -1,15 +1,14 @@
 //! Registers the enums with GObject.
 
-use std::sync::Mutex;
-
 use glib::translate::{IntoGlib, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_none};
 use gobject_sys::{G_PARAM_READABLE, GEnumValue};
 
-use crate::types::{Enumeration, Locking};
+use crate::sync::Mutex;
+use crate::types::Enumeration;
 
 pub(crate) fn enum_type<T: Enumeration>() -> glib::Type {
     static REGISTERING: Mutex<()> = Mutex::new(());
-    let _one_at_a_time = REGISTERING.locked();
+    let _one_at_a_time = REGISTERING.lock();
     glib::Type::from_name(&*T::C_NAME.to_string_lossy()).unwrap_or_else(|| {
         let values = T::MEMBERS.iter().map(|member| GEnumValue {
             value: member.value,

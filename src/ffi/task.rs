@@ -4,15 +4,16 @@ use std::any::Any;
 use std::ffi::c_ulong;
 use std::marker::PhantomData;
 use std::ptr::{NonNull, null_mut};
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use gio_sys::{GAsyncReadyCallback, GAsyncResult, GCancellable, GTask};
 use glib_sys::{GError, gboolean, gpointer};
 use gobject_sys::GObject;
 
 use super::guard::{attempt, report};
-use super::wakeful::stay_awake;
-use crate::types::{Locking, Result, ensure, error};
+use super::spin_source::stay_awake;
+use crate::sync::Mutex;
+use crate::types::{Result, ensure, error};
 
 /// Its address marks our tasks.
 static TAG: u8 = 0;
@@ -76,7 +77,7 @@ impl Reference {
         let (task, failure) = (self.0.as_ptr(), outcome.as_ref().err().copied());
         // SAFETY: the task is alive, and whoever took it from `Unreturned` is the only one to return it.
         unsafe {
-            *data(task).stage.locked() = Stage::Returned(outcome.ok());
+            *data(task).stage.lock() = Stage::Returned(outcome.ok());
             match failure {
                 Some(failure) => gio_sys::g_task_return_error(task, failure),
                 None => gio_sys::g_task_return_boolean(task, 1),
@@ -98,7 +99,7 @@ unsafe extern "C" fn on_cancelled(_: *mut GCancellable, unreturned: gpointer) {
     }
     // SAFETY: the handler's data is what `start` connected it with, and the source takes the box over.
     unsafe {
-        let Some(task) = (*unreturned.cast::<Arc<Unreturned>>()).locked().take() else { return };
+        let Some(task) = (*unreturned.cast::<Arc<Unreturned>>()).lock().take() else { return };
         let (source, context) = (glib_sys::g_idle_source_new(), gio_sys::g_task_get_context(task.0.as_ptr()));
         let task = Box::into_raw(Box::new(task)).cast();
         glib_sys::g_source_set_priority(source, glib_sys::G_PRIORITY_DEFAULT);
@@ -110,7 +111,7 @@ unsafe extern "C" fn on_cancelled(_: *mut GCancellable, unreturned: gpointer) {
 
 impl Running {
     fn complete(&self, outcome: Result<Box<dyn Any + Send>>) {
-        let Some(task) = self.unreturned.locked().take() else { return };
+        let Some(task) = self.unreturned.lock().take() else { return };
         let mut failure = null_mut();
         // SAFETY: `report` makes a new error.
         unsafe {
@@ -124,7 +125,7 @@ impl Running {
 
 impl Drop for Running {
     fn drop(&mut self) {
-        if self.unreturned.locked().is_some() {
+        if self.unreturned.lock().is_some() {
             self.complete(Err(error!(INTERNAL, "the work was abandoned; this is a bug in CudaGst, please report it")));
         }
         if let Some((cancellable, handler)) = &self.watch {
@@ -147,7 +148,7 @@ impl<T: Send + 'static> Task<T> {
 
     /// For work that may be done before the main loop could fall asleep and be woken.
     pub(crate) fn expect_soon(&self) {
-        if let Some(task) = &*self.0.unreturned.locked() {
+        if let Some(task) = &*self.0.unreturned.lock() {
             // SAFETY: the task is alive, and holds its context.
             unsafe { stay_awake(gio_sys::g_task_get_context(task.0.as_ptr()), Arc::downgrade(&self.0) as _) }
         }
@@ -155,7 +156,7 @@ impl<T: Send + 'static> Task<T> {
 
     /// Whether it has neither completed nor been cancelled.
     pub(crate) fn is_awaited(&self) -> bool {
-        self.0.unreturned.locked().is_some()
+        self.0.unreturned.lock().is_some()
     }
 }
 
@@ -219,7 +220,7 @@ pub(crate) unsafe fn finish<T: 'static>(
         let is_ours = is_a(task, gio_sys::g_task_get_type())
             && std::ptr::eq(gio_sys::g_task_get_source_tag(task).cast(), &raw const TAG);
         ensure!(is_ours && data(task).function == function, INVALID_VALUE, "the result is not from {function}");
-        let Stage::Returned(value) = std::mem::replace(&mut *data(task).stage.locked(), Stage::Finished) else {
+        let Stage::Returned(value) = std::mem::replace(&mut *data(task).stage.lock(), Stage::Finished) else {
             return Err(error!(INVALID_VALUE, "the result has been finished already"));
         };
         let succeeded = gio_sys::g_task_propagate_boolean(task, error) != 0;

@@ -11,26 +11,26 @@ use crate::driver::{self, Current, Fill, MOST_MEM_OPS, Region};
 use crate::ffi::Class;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
 use crate::memory::{Buffer, MemOp, MemoryUse, Span, copy};
-use crate::runtime::{Event, Lease, LentEvent};
-use crate::types::{Doing, Locking, Result};
+use crate::runtime::{ContextRef, Event, LentEvent};
+use crate::types::{Doing, Result};
 
 /// What the nodes that are being added will need.
 struct Needs<'a> {
-    lease: &'a Lease,
+    context: &'a ContextRef,
     all: Vec<Need>,
     plan: Option<Arc<Plan>>,
 }
 
 impl Needs<'_> {
     fn memory(&mut self, span: Span, writes: bool) -> Result<Region> {
-        span.check_access(self.lease, writes)?;
+        span.check_access(self.context, writes)?;
         let region = span.region;
         self.all.push(Need::Memory(MemoryUse(span, writes)));
         Ok(region)
     }
 
     fn event(&mut self, event: &Event, role: fn(LentEvent) -> Need) -> Result<Arc<driver::Event>> {
-        let event = event.lend(self.lease)?;
+        let event = event.lend(self.context)?;
         self.all.push(role(event.clone()));
         Ok(event.handle)
     }
@@ -65,14 +65,14 @@ impl Graph {
         ) -> Result<driver::Node>,
     ) -> Result<GraphNode> {
         let GraphState(core) = &*self.state()?;
-        core.lease.driver.check_usable()?;
+        core.context.driver.check_usable()?;
         let mut after = after.iter().map(|node| node.handle_in(core)).collect::<Result<Vec<_>>>().doing("in after")?;
         after.sort_by_key(|node| node.handle());
         after.dedup();
-        let mut needs = Needs { lease: &core.lease, all: Vec::new(), plan: None };
+        let mut needs = Needs { context: &core.context, all: Vec::new(), plan: None };
         let mut gathered = gather(&mut needs)?;
 
-        let (current, mut contents, mut chain) = (core.lease.driver.enter()?, core.contents.locked(), Vec::new());
+        let (current, mut contents, mut chain) = (core.context.driver.enter()?, core.contents.lock(), Vec::new());
         let nodes = add(&mut contents.graph, &current, &after, &mut gathered, &mut chain).and_then(|last| {
             chain.push(last);
             let describe = |&handle| {
@@ -83,7 +83,7 @@ impl Graph {
         let nodes = nodes.inspect_err(|_| chain.iter().for_each(|node| contents.graph.remove(&current, *node)))?;
         contents.nodes.extend(nodes);
         contents.needs.append(&mut needs.all);
-        (contents.executable, contents.chores, contents.told) = Default::default();
+        (contents.executable, contents.summary) = Default::default();
         Ok(GraphNode::of(core, &contents, contents.nodes.len() - 1))
     }
 
@@ -97,7 +97,7 @@ impl Graph {
     ) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let plan = Arc::new(Plan::new(kernel, config, args)?);
-            needs.lease.check_same(plan.lease(), "graph", "kernel")?;
+            needs.context.check_same(plan.context(), "graph", "kernel")?;
             Ok(needs.plan.insert(plan).clone())
         };
         self.add(after, gather, |graph, current, after, plan, _| match plan.call() {
@@ -116,7 +116,7 @@ impl Graph {
             if !copy::must_bounce(to, from) {
                 return Ok(vec![(to, from)]);
             }
-            let bounce = needs.memory(Span::allocate_now(needs.lease, to.size())?, true)?;
+            let bounce = needs.memory(Span::allocate_now(needs.context, to.size())?, true)?;
             Ok(vec![(bounce, from), (to, bounce)])
         };
         self.add(after, gather, |graph, current, after, steps, chain| {
@@ -148,7 +148,8 @@ impl Graph {
     /// Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
     pub fn add_batch_mem_op(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
-            MemOp::prepare(ops, needs.lease, |word, writes| needs.memory(word.clone(), writes).map(drop))
+            needs.all.push(Need::Blocking(MemOp::blocking(ops)));
+            MemOp::prepare(ops, needs.context, |word, writes| needs.memory(word.clone(), writes).map(drop))
         };
         self.add(after, gather, |graph, current, after, ops, chain| {
             add_chain(after, ops.chunks_mut(MOST_MEM_OPS), chain, |after, batch| {
@@ -180,11 +181,11 @@ impl Graph {
     pub fn add_child(&self, after: &[GraphNode], child: &Graph) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let GraphState(child) = &*child.state()?;
-            needs.lease.check_same(&child.lease, "graph", "child")?;
+            needs.context.check_same(&child.context, "graph", "child")?;
             // Copied first, so that no two graphs are locked at once.
-            let contents = child.contents.locked();
+            let contents = child.contents.lock();
             needs.all = contents.all_needs();
-            contents.graph.duplicate(&child.lease.driver.enter()?)
+            contents.graph.duplicate(&child.context.driver.enter()?)
         };
         self.add(after, gather, |graph, current, after, child, _| graph.add_child(current, after, child))
     }

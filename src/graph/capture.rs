@@ -25,12 +25,12 @@ impl Stream {
     /// Ends the capture, and returns its graph. If that fails, the streams still work again.
     pub fn end_capture(&self) -> Result<Graph> {
         let stream = self.state()?;
-        let (captured, graph) = stream.end_capture()?;
-        let handles = graph.nodes(&stream.lease.driver.enter()?)?;
+        let (captured, blocking, graph) = stream.end_capture()?;
+        let handles = graph.nodes(&stream.context.driver.enter()?)?;
         let mut nodes: Vec<_> = handles.into_iter().map(|(handle, kind)| Node { handle, kind, plan: None }).collect();
         let places: HashMap<_, _> =
             nodes.iter().enumerate().map(|(index, node)| (node.handle.handle(), index)).collect();
-        let mut needs = Vec::new();
+        let mut needs = vec![Need::Blocking(blocking)];
         for thing in captured {
             match thing.downcast::<CapturedLaunch>().map(|launch| *launch) {
                 Ok(CapturedLaunch(node, plan)) => match node.and_then(|node| places.get(&node.handle())) {
@@ -44,12 +44,12 @@ impl Stream {
                 }
             }
         }
-        Ok(Graph::of(&stream.lease, Contents::new(graph, nodes, needs)))
+        Ok(Graph::of(&stream.context, Contents::new(graph, nodes, needs)))
     }
 
     /// Whether work on the stream would go into a graph, ours or another library's.
     pub fn is_capturing(&self) -> Result<bool> {
         let stream = self.state()?;
-        stream.is_capturing(&stream.lease.driver.enter()?)
+        stream.is_capturing(&stream.context.driver.enter()?)
     }
 }

@@ -5,6 +5,7 @@ mod capture;
 mod contents;
 mod node;
 mod object;
+mod tracking;
 
 pub use node::GraphNode;
 pub use object::Graph;

@@ -5,7 +5,7 @@ use glib::Value;
 use super::contents::{Contents, Core};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::types::{GraphNodeType, Locking, Result, ensure, error};
+use crate::types::{GraphNodeType, Result, ensure, error};
 
 class! {
     /// A step in a graph. It does not keep the graph, and cannot be changed once that is closed or dropped.
@@ -64,9 +64,9 @@ impl GraphNode {
     pub fn set_arg(&self, index: u32, value: &Value) -> Result<()> {
         let node = self.state()?;
         let core = node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?;
-        let current = core.lease.driver.enter()?;
-        let mut contents = core.contents.locked();
-        let Contents { graph, executable, nodes, chores, altered, .. } = &mut *contents;
+        let current = core.context.driver.enter()?;
+        let mut contents = core.contents.lock();
+        let Contents { graph, executable, nodes, .. } = &mut *contents;
         let plan = nodes[node.index].plan.as_mut();
         let plan =
             plan.ok_or_else(|| error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments"))?;
@@ -78,16 +78,11 @@ impl GraphNode {
             // What cannot be updated is made again.
             executable.take_if(|executable| executable.set_kernel(&current, node.handle, &call).is_err());
         }
-        if [&changed.arguments()[index as usize], &old]
-            .iter()
-            .any(|bound| bound.memory().is_some_and(|(span, _)| span.is_revocable()))
-        {
-            *chores = None;
-        }
-        if changed.arguments()[index as usize].memory().is_some() {
-            altered.insert(node.index);
-        }
+        let memory = [&changed.arguments()[index as usize], &old].map(|bound| bound.memory());
+        let is_revocable = memory.iter().flatten().any(|(span, _)| span.is_revocable());
+        let has_memory = memory.iter().any(Option::is_some);
         *plan = Arc::new(changed);
+        let _outdated = has_memory.then(|| contents.note_altered(node.index, is_revocable));
         // The old argument goes after these.
         drop((contents, current));
         Ok(())

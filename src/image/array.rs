@@ -4,8 +4,8 @@ use super::Extent;
 use super::shape::{explain_limits, own_shape};
 use crate::driver::{self, OwnedArray, Shape};
 use crate::ffi::{Class, Owner, class};
-use crate::memory::{Span, Wanted, reclaiming};
-use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::memory::{Span, Wanted, reusing};
+use crate::runtime::{Context, ContextRef, InContext, Resource, resource};
 use crate::types::{ArrayFormat, DataType, Result, Texel, ensure};
 
 class! {
@@ -20,9 +20,9 @@ pub(crate) struct ArrayState {
     is_slice: bool,
 }
 
-impl Holding for ArrayState {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for ArrayState {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 }
 
@@ -55,21 +55,21 @@ impl Array {
     ///
     /// Mind that the formats `INT8` and `INT16` are unsigned.
     pub fn new(context: &Context, format: ArrayFormat, channels: u32, extent: &Extent, flags: u32) -> Result<Self> {
-        let (lease, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
-        lease.sweep_deeply();
-        let owned = reclaiming(&lease, Wanted::Device(shape.size()), |current| OwnedArray::new(current, shape))
-            .map_err(|failure| explain_limits(&failure, lease.driver.device, &shape, false).unwrap_or(failure))?;
-        Ok(Self::of(owned.1, Span::opaque(&lease, Arc::new(WhenIdle::new(&lease, owned)))))
+        let (context, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
+        let fits = |closed: &OwnedArray| closed.1.shape == shape;
+        let owned = reusing(&context, Wanted::Device(shape.size()), fits, |current| OwnedArray::new(current, shape))
+            .map_err(|failure| explain_limits(&failure, context.driver.device, &shape, false).unwrap_or(failure))?;
+        Ok(Self::of(owned.1, Span::opaque(&context, Arc::new(context.stalling(owned, shape.size())), shape.size())))
     }
 
     /// Borrows a `CUarray` of `context`, and never destroys it.
     ///
     /// The handle must stay valid until `release` is called: when its last view is gone and the work on it is done.
     pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
-        let lease = context.state()?;
-        lease.sweep();
-        let array = driver::Array::describe(&lease.driver.enter()?, handle)?;
-        Ok(Self::of(array, Span::opaque(&lease, Arc::new(release))))
+        let context = context.state()?;
+        context.tracker.collect(None);
+        let array = driver::Array::describe(&context.driver.enter()?, handle)?;
+        Ok(Self::of(array, Span::opaque(&context, Arc::new(release), 0)))
     }
 
     /// A view, for copies, of the box that starts at the texel `x`, `y`, `z`.

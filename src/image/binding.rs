@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use crate::driver::{self, Current, ImageObject};
 use crate::memory::Span;
-use crate::runtime::{Holdable, Holding, Lease};
+use crate::runtime::{ContextRef, InContext, Release};
 use crate::types::Result;
 
 /// Work that uses the object counts as a use of the memory, so the memory's streams are the ones to wait for.
@@ -14,11 +14,9 @@ pub(crate) struct Binding {
     pub(crate) writes: bool,
 }
 
-impl Holdable for ImageObject {}
-
-impl Holding for Arc<Binding> {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for Arc<Binding> {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 }
 
@@ -28,11 +26,11 @@ impl Binding {
         writes: bool,
         make: impl FnOnce(&Current) -> Result<ImageObject>,
     ) -> Result<Arc<Self>> {
-        let lease = span.lease();
-        lease.sweep();
-        let current = lease.driver.enter()?;
-        span.check_access(lease, writes)?;
-        let object = Arc::new(current.beside_captures(|| make(&current))?);
+        let context = span.context();
+        context.tracker.collect(None);
+        let current = context.driver.enter()?;
+        span.check_access(context, writes)?;
+        let object = Arc::new(current.with_relaxed_capture_mode(|| make(&current))?);
         Ok(Arc::new(Self { object, span: span.clone(), writes }))
     }
 
@@ -44,7 +42,7 @@ impl Binding {
 impl Drop for Binding {
     fn drop(&mut self) {
         if !driver::is_forked() {
-            self.span.uses().hold(self.span.lease(), self.object.clone());
+            self.span.context().tracker.release(Release::new(self.object.clone(), self.span.usage().release_points()));
         }
     }
 }

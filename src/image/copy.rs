@@ -6,10 +6,10 @@ use glib::Bytes;
 
 use super::Array;
 use super::array::ArrayState;
-use crate::driver::{Region, Texels};
+use crate::driver::Texels;
 use crate::ffi::{Class, filled_bytes};
 use crate::memory::copy::{self, View};
-use crate::memory::{Buffer, Layout, Span, Tensor, transfer};
+use crate::memory::{Buffer, Layout, Span, Tensor, Use, queue_work, transfer};
 use crate::runtime::{Stream, StreamState};
 use crate::types::{Result, ensure};
 
@@ -23,34 +23,32 @@ use Direction::*;
 impl ArrayState {
     /// For a copy that has a first step to take.
     fn check(&self, stream: &StreamState, direction: Direction) -> Result<()> {
-        stream.lease.driver.check_usable()?;
-        self.span.check_access(&stream.lease, direction == IntoArray)
+        stream.context.driver.check_usable()?;
+        self.span.check_access(&stream.context, direction == IntoArray)
     }
 
-    fn exchange(&self, stream: &StreamState, direction: Direction, other: Texels) -> Result<()> {
-        self.check(stream, direction)?;
-        self.span.use_on(stream, direction == IntoArray)?;
-        let (own, queue) = (Texels::InArray(self.array), stream.enter()?);
+    /// `other` lies in the memory that is `used`.
+    fn exchange(&self, stream: &StreamState, direction: Direction, other: Texels, used: Use) -> Result<()> {
+        let (own, uses) = (Texels::InArray(self.array), [self.span.use_on(stream, direction == IntoArray)?, used]);
         let (to, from) = if direction == IntoArray { (own, other) } else { (other, own) };
-        queue.stream.copy_texels(&queue.current, to, from, &self.array.shape)
+        queue_work(stream, &uses, |current, stream| stream.copy_texels(current, to, from, &self.array.shape))
     }
 
-    fn packed(&self, region: Region) -> Texels {
-        let [width, height, _] = self.array.shape.rows();
-        Texels::InRows(region, width, height)
+    fn with_packed(&self, stream: &StreamState, direction: Direction, packed: &Span) -> Result<()> {
+        let ([width, height, _], used) = (self.array.shape.rows(), packed.use_on(stream, direction == OutOfArray)?);
+        self.exchange(stream, direction, Texels::InRows(packed.region, width, height), used)
     }
 
     fn with_elements(&self, stream: &StreamState, direction: Direction, view: View) -> Result<()> {
         let View(span, layout) = view;
         self.check(stream, direction)?;
         if let Some((pitch, rows)) = layout.pitches(self.array.shape.rows()) {
-            let region = if direction == IntoArray { span.source(stream)? } else { span.destination(stream)? };
-            let region = region.part(layout.offset, region.size() - layout.offset)?;
-            return self.exchange(stream, direction, Texels::InRows(region, pitch, rows));
+            let used = span.use_on(stream, direction == OutOfArray)?.touching(layout.extent_in(span.region)?);
+            let region = span.region.part(layout.offset, span.region.size() - layout.offset)?;
+            return self.exchange(stream, direction, Texels::InRows(region, pitch, rows), used);
         }
         if direction == IntoArray {
-            let (packed, _) = copy::pack(stream, view)?;
-            return self.exchange(stream, direction, self.packed(packed.source(stream)?));
+            return self.with_packed(stream, direction, &copy::pack(stream, view)?.0);
         }
         copy::elements(stream, view, View(&self.unload(stream)?, &Layout::packed(layout.dtype, &layout.shape)?))
     }
@@ -79,7 +77,7 @@ impl ArrayState {
     fn unload(&self, stream: &StreamState) -> Result<Span> {
         self.check(stream, OutOfArray)?;
         let packed = Span::allocate(stream, self.array.shape.size())?;
-        self.exchange(stream, OutOfArray, self.packed(packed.destination(stream)?)).map(|()| packed)
+        self.with_packed(stream, OutOfArray, &packed).map(|()| packed)
     }
 
     fn check_size(&self, size: usize) -> Result<()> {
@@ -108,7 +106,7 @@ impl Array {
         array.check(&stream, IntoArray)?;
         let packed = Span::allocate(&stream, bytes.len() as u64)?;
         transfer::upload(&stream, &packed, 0, bytes)?;
-        array.exchange(&stream, IntoArray, array.packed(packed.source(&stream)?))
+        array.with_packed(&stream, IntoArray, &packed)
     }
 
     /// Waits for `stream`, and returns the texels, packed.
@@ -140,10 +138,9 @@ impl Array {
         to.check(&stream, IntoArray)?;
         if to.span.shares_allocation_with(&from.span) || to.array.handle() == from.array.handle() {
             // Driver 580 reports success for a copy between two layers of one array, and does not make it.
-            return to.exchange(&stream, IntoArray, to.packed(from.unload(&stream)?.source(&stream)?));
+            return to.with_packed(&stream, IntoArray, &from.unload(&stream)?);
         }
-        from.span.use_on(&stream, false)?;
-        to.exchange(&stream, IntoArray, Texels::InArray(from.array))
+        to.exchange(&stream, IntoArray, Texels::InArray(from.array), from.span.source(&stream)?)
     }
 
     /// Sets the texels from the start of `source`, in `stream`'s order.

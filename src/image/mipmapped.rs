@@ -4,8 +4,8 @@ use super::shape::{check_levels, explain_limits, own_shape};
 use super::{Array, Extent};
 use crate::driver::{Mipmap, OwnedMipmap};
 use crate::ffi::{Class, class};
-use crate::memory::{Span, Wanted, reclaiming};
-use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::memory::{Span, Wanted, reusing};
+use crate::runtime::{Context, ContextRef, InContext, Resource, resource};
 use crate::types::{ArrayFormat, Result, Texel};
 
 class! {
@@ -19,9 +19,9 @@ pub(crate) struct MipmapState {
     pub(super) span: Span,
 }
 
-impl Holding for MipmapState {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for MipmapState {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 }
 
@@ -39,20 +39,21 @@ impl MipmappedArray {
         flags: u32,
         num_levels: u32,
     ) -> Result<Self> {
-        let (lease, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
+        let (context, shape) = (context.state()?, own_shape(Texel::new(format, channels)?, extent, flags)?);
         check_levels(&shape, num_levels)?;
-        lease.sweep_deeply();
-        let owned =
-            reclaiming(&lease, Wanted::Device(shape.size()), |current| OwnedMipmap::new(current, shape, num_levels))
-                .map_err(|failure| explain_limits(&failure, lease.driver.device, &shape, true).unwrap_or(failure))?;
-        Ok(Self::of(owned.1, Span::opaque(&lease, Arc::new(WhenIdle::new(&lease, owned)))))
+        // The smaller levels of a 2D image add a third.
+        let size = shape.size().saturating_add(shape.size() / 3);
+        let fits = |closed: &OwnedMipmap| closed.1.shape == shape && closed.1.levels == num_levels;
+        let owned = reusing(&context, Wanted::Device(shape.size()), fits, |it| OwnedMipmap::new(it, shape, num_levels))
+            .map_err(|failure| explain_limits(&failure, context.driver.device, &shape, true).unwrap_or(failure))?;
+        Ok(Self::of(owned.1, Span::opaque(&context, Arc::new(context.stalling(owned, size)), size)))
     }
 
     /// A view of one level, counted from 0, which keeps all of them.
     pub fn get_level(&self, level: u32) -> Result<Array> {
         let state = self.state()?;
-        let current = state.lease().driver.enter()?;
-        state.span.check_access(state.lease(), false)?;
+        let current = state.context().driver.enter()?;
+        state.span.check_access(state.context(), false)?;
         Ok(Array::of(state.mipmap.level(&current, level)?, state.span.clone()))
     }
 

@@ -4,7 +4,7 @@ use super::{Array, Binding, MipmappedArray, ResourceViewDesc, TextureDesc};
 use crate::driver::{ImageObject, Shape, Source};
 use crate::ffi::{Class, class};
 use crate::memory::{Buffer, Layout, Span, Tensor};
-use crate::runtime::{Holding, Lease, Resource, resource};
+use crate::runtime::{ContextRef, InContext, Resource, resource};
 use crate::types::{
     AddressMode, ArrayFlags, ArrayFormat, DeviceAttribute, Encoding, ResourceType, Result, Texel, bail, ensure,
 };
@@ -20,14 +20,14 @@ pub(crate) struct TextureState {
     kind: ResourceType,
 }
 
-impl Holding for TextureState {
-    fn lease(&self) -> &Lease {
-        self.binding.lease()
+impl InContext for TextureState {
+    fn context(&self) -> &ContextRef {
+        self.binding.context()
     }
 }
 
 fn attribute(span: &Span, attribute: DeviceAttribute) -> Result<u64> {
-    Ok(span.lease().driver.device.attribute(attribute)?.max(1) as u64)
+    Ok(span.context().driver.device.attribute(attribute)?.max(1) as u64)
 }
 
 impl Texture {
@@ -88,8 +88,13 @@ impl Texture {
             INVALID_VALUE,
             "the pitch is {pitch}, and must be a multiple of {step}; see Tensor.new_pitched()"
         );
-        Layout::of_rows(span.region.size(), &[height, width * texel.size()], &[pitch])?;
-        Self::over_memory(span, Source::pitched(span.region, texel, width, height, pitch), texel, desc)
+        let rows = Layout::of_rows(span.region.size(), &[height, width * texel.size()], &[pitch])?;
+        Self::over_memory(
+            &span.clone().part(0, rows.end())?,
+            Source::pitched(span.region, texel, width, height, pitch),
+            texel,
+            desc,
+        )
     }
 
     /// Samples an array. With a `view`, it takes the texels for another format, or takes only some layers.
@@ -122,7 +127,7 @@ impl Texture {
         desc: Option<&TextureDesc>,
     ) -> Result<Self> {
         let (span, texel) = (buffer.span()?, Texel::new(format, channels)?);
-        let (size, most) = (span.region.size(), span.lease().driver.enter()?.widest_linear_texture(texel));
+        let (size, most) = (span.region.size(), span.context().driver.enter()?.widest_linear_texture(texel));
         ensure!(size % texel.size() == 0, INVALID_VALUE, "{size} bytes are no whole number of texels of {texel}");
         if texel.encoding != Encoding::Compressed {
             let (count, most) = (size / texel.size(), most?);

@@ -1,5 +1,5 @@
+use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
 
 use glib::prelude::ObjectExt;
 
@@ -7,10 +7,12 @@ use crate::driver::{self, Current, GlResource, Region};
 use crate::ffi::{Class, class};
 use crate::image::{Array, MipmappedArray};
 use crate::memory::{Buffer, Loan, Span};
-use crate::runtime::{Context, Device, Holding, Home, Lease, Resource, Stream, StreamState, WhenIdle, resource};
+use crate::runtime::{
+    Context, ContextRef, ContextState, Deferred, Device, InContext, Need, Resource, Stream, StreamState, resource,
+};
+use crate::sync::{Mutex, rank};
 use crate::types::{
-    ErrorCode, GlDeviceList, GraphicsMapResourceFlags, GraphicsRegisterFlags, Locking, MemoryType, Result, bail,
-    ensure, error,
+    ErrorCode, GlDeviceList, GraphicsMapResourceFlags, GraphicsRegisterFlags, MemoryType, Result, bail, ensure, error,
 };
 
 class! {
@@ -24,16 +26,16 @@ class! {
 
 pub(crate) struct ResourceState {
     /// Present while it is mapped, with the stream that mapped it.
-    loan: Mutex<Option<(Loan, StreamState)>>,
-    registration: Arc<WhenIdle<Registration>>,
+    loan: Mutex<Option<(Loan, StreamState)>, rank::Operation>,
+    registration: Arc<Deferred<Registration>>,
     flags: u32,
     is_image: bool,
-    lease: Lease,
+    context: ContextRef,
 }
 
-impl Holding for ResourceState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for ResourceState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 
     /// The program may go on to draw with it, and could no longer unmap it.
@@ -43,18 +45,18 @@ impl Holding for ResourceState {
 }
 
 struct Registration {
-    home: &'static Home,
+    context: &'static ContextState,
     resource: GlResource,
     is_mapped: AtomicBool,
 }
 
 impl Drop for Registration {
-    /// On a thread with no OpenGL context, it goes back to wait for a sweep on one that has.
+    /// On a thread with no OpenGL context, it goes back to wait for a collection on one that has.
     fn drop(&mut self) {
-        let Self { home, resource, .. } = *self;
+        let Self { context, resource, .. } = *self;
         let is_mapped = *self.is_mapped.get_mut();
         if !resource.unregister(is_mapped) {
-            drop(WhenIdle::new(home, Self { home, resource, is_mapped: is_mapped.into() }));
+            context.tracker.release_stalling(Box::new(Self { context, resource, is_mapped: is_mapped.into() }), 0);
         }
     }
 }
@@ -74,11 +76,11 @@ const TARGETS: [(u32, &str); 6] = [
 
 impl ResourceState {
     fn unmap(&self, stream: Option<&StreamState>) -> Result<()> {
-        self.lease.driver.check_usable()?;
-        let mut mapped = self.loan.locked();
+        self.context.driver.check_usable()?;
+        let mut mapped = self.loan.lock();
         let Some((loan, mapping_stream)) = &*mapped else { bail!(NOT_MAPPED, "the resource is not mapped") };
         let stream = stream.unwrap_or(mapping_stream);
-        stream.check_not_capturing(&self.lease.driver.enter()?)?;
+        stream.check_not_capturing(&self.context.driver.enter()?)?;
         driver::check_gl_context()?;
         loan.end(stream, || {
             let queue = stream.enter()?;
@@ -94,7 +96,7 @@ impl ResourceState {
 
     /// Runs `make` on the mapped resource, which no other thread can unmap meanwhile.
     fn view<T>(&self, of_image: bool, make: impl FnOnce(GlResource, &Current, Span) -> Result<T>) -> Result<T> {
-        let (current, loan) = (self.lease.driver.enter()?, self.loan.locked());
+        let (current, loan) = (self.context.driver.enter()?, self.loan.lock());
         let Some((loan, _)) = &*loan else { bail!(NOT_MAPPED, "the resource is not mapped; call map() first") };
         ensure!(self.is_image || !of_image, NOT_MAPPED_AS_ARRAY, "the resource is a buffer; use get_buffer()");
         ensure!(!self.is_image || of_image, NOT_MAPPED_AS_POINTER, "the resource is an image; use get_array()");
@@ -104,7 +106,7 @@ impl ResourceState {
 
 impl GraphicsResource {
     fn register(context: &Context, name: u32, target: Option<(u32, &str)>, flags: u32) -> Result<Self> {
-        let (lease, hints) = (context.state()?.clone(), READ_ONLY | WRITE_DISCARD);
+        let (context, hints) = (context.state()?.clone(), READ_ONLY | WRITE_DISCARD);
         ensure!(
             flags & !(hints | IMAGE_FLAGS) == 0,
             INVALID_VALUE,
@@ -116,10 +118,10 @@ impl GraphicsResource {
             INVALID_VALUE,
             "SURFACE_LOAD_STORE and TEXTURE_GATHER are for images alone"
         );
-        lease.driver.check_usable()?;
-        lease.sweep_deeply();
-        let (current, (target, kind)) = (lease.driver.enter()?, target.unzip());
-        let registered = current.beside_captures(|| GlResource::register(&current, name, target, flags));
+        context.driver.check_usable()?;
+        context.tracker.reclaim(Need::Allocation)?;
+        let (current, (target, kind)) = (context.driver.enter()?, target.unzip());
+        let registered = current.with_relaxed_capture_mode(|| GlResource::register(&current, name, target, flags));
         let gl = registered.map_err(|failure| match (failure.code(), kind) {
             (ErrorCode::INVALID_VALUE | ErrorCode::INVALID_HANDLE | ErrorCode::UNKNOWN, Some(kind)) => error!(
                 INVALID_VALUE,
@@ -132,8 +134,8 @@ impl GraphicsResource {
             _ => failure,
         })?;
         let registration =
-            Arc::new(WhenIdle::new(&lease, Registration { home: *lease, resource: gl, is_mapped: false.into() }));
-        Ok(resource(ResourceState { loan: Mutex::default(), registration, flags, is_image: target.is_some(), lease }))
+            Arc::new(context.stalling(Registration { context: *context, resource: gl, is_mapped: false.into() }, 0));
+        Ok(resource(ResourceState { loan: Mutex::default(), registration, flags, is_image: target.is_some(), context }))
     }
 
     /// Registers the buffer `name` of the current OpenGL context, with `graphicsRegisterFlags`.
@@ -160,24 +162,26 @@ impl GraphicsResource {
     /// With `NONE`, the flag that it was registered with holds. With `READ_ONLY`, its views refuse to be written.
     pub fn map(&self, stream: &Stream, flags: GraphicsMapResourceFlags) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
-        state.lease.check_same(&stream.lease, "resource", "stream")?;
+        state.context.check_same(&stream.context, "resource", "stream")?;
         // The two enums have these values in common.
         let registered = GraphicsMapResourceFlags((state.flags & (READ_ONLY | WRITE_DISCARD)) as i32);
         let flags = if flags == GraphicsMapResourceFlags::NONE { registered } else { flags };
         let read_only = flags == GraphicsMapResourceFlags::READ_ONLY;
         ensure!(read_only || state.flags & READ_ONLY == 0, INVALID_VALUE, "the resource was registered as READ_ONLY");
         {
-            state.lease.driver.check_usable()?;
-            let (mut loan, gl) = (state.loan.locked(), state.registration.resource);
+            state.context.driver.check_usable()?;
+            let (mut loan, gl) = (state.loan.lock(), state.registration.resource);
             ensure!(loan.is_none(), ALREADY_MAPPED, "the resource is mapped already; call unmap() first");
-            let queue = stream.enter()?;
+            // OpenGL's work is outside our sight.
+            let queue = stream.enter_barrier()?;
             stream.check_not_capturing(&queue.current)?;
             gl.map(&queue.current, queue.stream, flags)?;
             let region = if state.is_image { Ok(Region::empty(MemoryType::DEVICE)) } else { gl.region(&queue.current) };
             let region = region.inspect_err(|_| _ = gl.unmap(&queue.current, queue.stream))?;
             state.registration.is_mapped.store(true, Relaxed);
-            let lent = Loan::new(&state.lease, region, read_only, state.registration.clone());
-            lent.span.note_use(&stream);
+            let lent = Loan::new(&state.context, region, read_only, state.registration.clone());
+            drop(queue);
+            lent.span.begin_on(&stream);
             *loan = Some((lent, stream.clone()));
         }
         self.notify("mapped");
@@ -190,11 +194,11 @@ impl GraphicsResource {
     /// It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
     pub fn unmap(&self, stream: &Stream) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
-        state.lease.check_same(&stream.lease, "resource", "stream")?;
+        state.context.check_same(&stream.context, "resource", "stream")?;
         state.unmap(Some(&stream))?;
         self.notify("mapped");
-        // A loop of frames may have no other call that sweeps.
-        state.lease.sweep();
+        // A loop of frames may have no other call that collects.
+        state.context.tracker.collect(None);
         Ok(())
     }
 

@@ -6,7 +6,7 @@ use crate::driver;
 use crate::ffi::{Class, class};
 use crate::image::{MipmappedArray, check_levels, checked_shape, explain_limits};
 use crate::memory::{Buffer, Span};
-use crate::runtime::{Context, Holding, Lease, Resource, WhenIdle, resource};
+use crate::runtime::{Context, ContextRef, Deferred, InContext, Need, Resource, resource};
 use crate::types::{DeviceAttribute, ErrorCode, ExternalMemoryHandleType, Result, ensure, error};
 
 class! {
@@ -16,16 +16,16 @@ class! {
 }
 
 pub(crate) struct MemoryState {
-    /// Each image has the inner one, and lets go of it only when idle too.
-    memory: Arc<WhenIdle<Arc<driver::ExternalMemory>>>,
+    /// Each image has the inner one, and is destroyed before it.
+    memory: Arc<Deferred<Arc<driver::ExternalMemory>>>,
     kind: ExternalMemoryHandleType,
     dedicated: bool,
     whole: Span,
 }
 
-impl Holding for MemoryState {
-    fn lease(&self) -> &Lease {
-        self.whole.lease()
+impl InContext for MemoryState {
+    fn context(&self) -> &ContextRef {
+        self.whole.context()
     }
 }
 
@@ -40,14 +40,14 @@ impl ExternalMemory {
         size: u64,
         dedicated: bool,
     ) -> Result<Self> {
-        let (lease, kind) = (context.state()?, handle_type);
+        let (context, kind) = (context.state()?, handle_type);
         let descriptors = [ExternalMemoryHandleType::OPAQUE_FD, ExternalMemoryHandleType::DMABUF_FD];
-        let memory = import_fd(&lease, (kind, descriptors), (fd, &format!("memory of {size} bytes")), |current| {
+        let memory = import_fd(&context, (kind, descriptors), (fd, &format!("memory of {size} bytes")), |current| {
             driver::ExternalMemory::import(current, kind, fd, size, dedicated)
         })?;
-        let memory = Arc::new(WhenIdle::new(&lease, Arc::new(memory)));
+        let memory = Arc::new(context.stalling(Arc::new(memory), size));
         Ok(resource(MemoryState {
-            whole: Span::private(&lease, memory.whole, memory.clone()),
+            whole: Span::imported(&context, memory.whole, memory.clone()),
             memory,
             kind,
             dedicated,
@@ -57,14 +57,14 @@ impl ExternalMemory {
     /// A view of `size` bytes from `offset`.
     pub fn get_buffer(&self, offset: u64, size: u64) -> Result<Buffer> {
         let state = self.state()?;
-        state.lease().driver.check_usable()?;
+        state.context().driver.check_usable()?;
         Ok(Buffer::view(state.whole.clone().part(offset, size)?))
     }
 
     /// Maps an image. The exporter's must have optimal tiling; one with linear tiling is a buffer of rows.
     pub fn get_mipmapped_array(&self, desc: &ExternalMemoryMipmappedArrayDesc) -> Result<MipmappedArray> {
         let state = self.state()?;
-        let (lease, device, total) = (state.lease(), state.lease().driver.device, state.whole.region.size());
+        let (context, device, total) = (state.context(), state.context().driver.device, state.whole.region.size());
         let shape = checked_shape(desc.get_format_desc().texel()?, &desc.get_extent(), desc.get_flags())?;
         let (offset, levels) = (desc.get_offset(), desc.get_num_levels());
         check_levels(&shape, levels)?;
@@ -90,15 +90,15 @@ impl ExternalMemory {
             "the offset is {offset}, and must be a multiple of {alignment}"
         );
 
-        lease.sweep_deeply();
-        let current = lease.driver.enter()?;
-        let mapped = current.beside_captures(|| state.memory.map_mipmap(&current, offset, shape, levels));
+        context.tracker.reclaim(Need::Allocation)?;
+        let current = context.driver.enter()?;
+        let mapped = current.with_relaxed_capture_mode(|| state.memory.map_mipmap(&current, offset, shape, levels));
         let owned = mapped.map_err(|failure| match failure.code() {
             ErrorCode::INVALID_VALUE => explain_limits(&failure, device, &shape, true).unwrap_or_else(too_large),
             _ => failure,
         })?;
-        let (mipmap, lender) = (owned.1, WhenIdle::new(lease, (owned, Arc::clone(&**state.memory))));
-        Ok(MipmappedArray::of(mipmap, Span::opaque(lease, Arc::new(lender))))
+        let (mipmap, lender) = (owned.1, context.stalling((owned, Arc::clone(&**state.memory)), total));
+        Ok(MipmappedArray::of(mipmap, state.whole.image_within(offset, shape.size(), Arc::new(lender))?))
     }
 
     /// The size that was imported, in bytes.

@@ -5,27 +5,27 @@ use super::handle::import_fd;
 use super::{ExternalSemaphoreSignalParams, ExternalSemaphoreWaitParams};
 use crate::driver::{self, SemaphoreParams, SemaphoreStep};
 use crate::ffi::{Class, class};
-use crate::memory::Span;
-use crate::runtime::{Context, Holding, Lease, Resource, Stream, WhenIdle, resource};
+use crate::memory::{Order, Span, queue_blocking_work};
+use crate::runtime::{Blocking, Context, ContextRef, Deferred, InContext, Resource, Stream, resource};
 use crate::types::{ErrorCode, ExternalSemaphoreHandleType, Result, ensure};
 
 class! {
     /// A binary or timeline semaphore that Vulkan or another API exported, to order a stream against its work.
     ///
-    /// While a wait holds a stream, whatever waits for all streams, such as loading a module, waits for that too.
+    /// While a wait holds a stream, loading a module waits for it too, and fails after ten seconds.
     #[extends(Resource)]
     pub struct ExternalSemaphore(SemaphoreState);
 }
 
 pub(crate) struct SemaphoreState {
-    semaphore: Arc<WhenIdle<driver::Semaphore>>,
+    semaphore: Arc<Deferred<driver::Semaphore>>,
     kind: ExternalSemaphoreHandleType,
     span: Span,
 }
 
-impl Holding for SemaphoreState {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for SemaphoreState {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 }
 
@@ -37,24 +37,25 @@ fn queue(
     params: &[SemaphoreParams],
 ) -> Result<()> {
     let (stream, count) = (stream.state()?, semaphores.len());
-    stream.lease.driver.check_usable()?;
+    stream.context.driver.check_usable()?;
     ensure!([0, count].contains(&params.len()), INVALID_VALUE, "{count} semaphores came with {} params", params.len());
     let states = semaphores.iter().map(Class::state).collect::<Result<Vec<_>>>()?;
     for state in &states {
-        state.lease().check_same(&stream.lease, "semaphore", "stream")?;
+        state.context().check_same(&stream.context, "semaphore", "stream")?;
         ensure!(
             !params.is_empty() || state.kind == ExternalSemaphoreHandleType::OPAQUE_FD,
             INVALID_VALUE,
             "a timeline semaphore needs params, for its fence value"
         );
-        state.span.use_on(&stream, true)?;
     }
     let each = states
         .iter()
         .enumerate()
         .map(|(index, state)| (&**state.semaphore, params.get(index).copied().unwrap_or_default()));
-    let queue = stream.enter()?;
-    queue.stream.queue_semaphores(&queue.current, step, each).map_err(|failure| match failure.code() {
+    let uses = states.iter().map(|state| state.span.destination(&stream)).collect::<Result<Vec<_>>>()?;
+    let blocking = if matches!(step, SemaphoreStep::Wait) { Blocking::Hold } else { Blocking::No };
+    let queued = queue_blocking_work(&stream, &uses, blocking, |current, it| it.queue_semaphores(current, step, each));
+    queued.map_err(|failure| match failure.code() {
         ErrorCode::INVALID_VALUE if params.iter().any(|params| params.flags != 0) => {
             failure.advise("flags are for NvSciSync alone, so set them to 0")
         }
@@ -67,13 +68,17 @@ impl ExternalSemaphore {
     ///
     /// The driver cannot tell whether that is what the descriptor was exported as.
     pub fn new_from_fd(context: &Context, handle_type: ExternalSemaphoreHandleType, fd: i32) -> Result<Self> {
-        let (lease, kind) = (context.state()?, handle_type);
+        let (context, kind) = (context.state()?, handle_type);
         let descriptors = [ExternalSemaphoreHandleType::OPAQUE_FD, ExternalSemaphoreHandleType::TIMELINE_SEMAPHORE_FD];
-        let semaphore = import_fd(&lease, (kind, descriptors), (fd, "a semaphore"), |current| {
+        let semaphore = import_fd(&context, (kind, descriptors), (fd, "a semaphore"), |current| {
             driver::Semaphore::import(current, kind, fd)
         })?;
-        let semaphore = Arc::new(WhenIdle::new(&lease, semaphore));
-        Ok(resource(SemaphoreState { span: Span::opaque(&lease, semaphore.clone()), semaphore, kind }))
+        let semaphore = Arc::new(context.stalling(semaphore, 0));
+        Ok(resource(SemaphoreState {
+            span: Span::opaque(&context, semaphore.clone(), 0).ordered_as(Order::Unordered),
+            semaphore,
+            kind,
+        }))
     }
 
     /// Makes later work on `stream` wait until a binary semaphore is signalled, or a timeline reaches the fence value.

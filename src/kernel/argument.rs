@@ -12,7 +12,7 @@ use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
 use crate::image::{Binding, Surface, Texture};
 use crate::memory::{Buffer, BufferState, Denial, Span, Tensor, TensorState};
-use crate::runtime::{Holding, Lease};
+use crate::runtime::{Access, ContextRef, InContext};
 use crate::types::{DataType, Error, error};
 
 /// Memory that is borrowed for the length of a launch, so that closing it meanwhile is safe.
@@ -24,12 +24,36 @@ pub(super) enum Memory<'a> {
 
 impl Memory<'_> {
     #[inline(always)]
-    pub(super) fn span(&self) -> &Span {
+    fn span(&self) -> &Span {
         match self {
             Self::Buffer(buffer) => &buffer.span,
             Self::Tensor(tensor) => &tensor.span,
             Self::Image(binding) => &binding.span,
         }
+    }
+
+    /// Whether a kernel may write to it through `parameter`.
+    #[inline(always)]
+    pub(super) fn is_written(&self, parameter: &Parameter) -> bool {
+        match self {
+            Self::Image(binding) => binding.writes,
+            _ => !matches!(parameter.kind, Kind::Pointer(Pointee { writable: false, .. })),
+        }
+    }
+
+    /// What a kernel may touch. A tensor is packed here.
+    #[inline(always)]
+    pub(super) fn access(&self, parameter: &Parameter) -> Access<'_> {
+        let addresses = match self {
+            Self::Tensor(tensor) => tensor.address()..tensor.address() + tensor.layout.size,
+            _ => self.span().region.addresses(),
+        };
+        self.span().access_to(addresses, self.is_written(parameter))
+    }
+
+    /// The same bytes, to be kept.
+    pub(super) fn used_span(&self) -> crate::types::Result<Span> {
+        if let Self::Tensor(tensor) = self { tensor.used_span() } else { Ok(self.span().clone()) }
     }
 }
 
@@ -49,20 +73,12 @@ pub(super) enum Refusal {
 
 const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: true };
 
-impl Parameter {
-    /// Whether a kernel may write to the memory that it is given here.
-    #[inline(always)]
-    pub(super) fn writes(&self) -> bool {
-        !matches!(self.kind, Kind::Pointer(Pointee { writable: false, .. }))
-    }
-}
-
 /// Memory that the argument points to is handed to `keep`.
 #[inline(always)]
 pub(super) fn convert<'a>(
     parameter: &Parameter,
     value: &'a Value,
-    user: &Lease,
+    user: &ContextRef,
     keep: impl FnOnce(Memory<'a>),
 ) -> Result<Argument<&'a [u8]>, Refusal> {
     let bits = |bits: u128| Ok(Argument::Bits([bits as u64, (bits >> 64) as u64]));
@@ -109,7 +125,7 @@ fn is_image(object: &glib::Object) -> bool {
 fn image<'a>(
     parameter: &Parameter,
     value: &'a Value,
-    user: &Lease,
+    user: &ContextRef,
     keep: impl FnOnce(Memory<'a>),
 ) -> Result<Argument<&'a [u8]>, Refusal> {
     let binding = find_binding(&parameter.kind, value, user)?;
@@ -122,7 +138,7 @@ fn image<'a>(
 
 /// `None` for null. Unless `kind` says which it wants, both a texture and a surface will do.
 #[inline(never)]
-fn find_binding(kind: &Kind, value: &Value, user: &Lease) -> Result<Option<Arc<Binding>>, Refusal> {
+fn find_binding(kind: &Kind, value: &Value, user: &ContextRef) -> Result<Option<Arc<Binding>>, Refusal> {
     let binding = match Given::read(value) {
         Given::Null if matches!(kind, Kind::Texture | Kind::Surface) => return Ok(None),
         Given::Object(object) => match (exactly::<Texture>(object), exactly::<Surface>(object)) {
@@ -134,7 +150,7 @@ fn find_binding(kind: &Kind, value: &Value, user: &Lease) -> Result<Option<Arc<B
     };
     let binding = binding.ok_or(Refusal::Closed)?;
     // Its handle means nothing in another context, even one that can reach the memory.
-    if !user.is(binding.span.lease()) {
+    if !user.is(binding.span.context()) {
         return Err(Refusal::Denied(Denial::OtherContext));
     }
     binding.span.admits(user, binding.writes).map_err(Refusal::Denied)?;
@@ -145,7 +161,7 @@ fn find_binding(kind: &Kind, value: &Value, user: &Lease) -> Result<Option<Arc<B
 fn address_of<'a>(
     object: &'a glib::Object,
     pointee: &Pointee,
-    user: &Lease,
+    user: &ContextRef,
     keep: impl FnOnce(Memory<'a>),
 ) -> Result<u64, Refusal> {
     let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };

@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use glib::Value;
 
@@ -6,8 +6,9 @@ use super::function::KernelState;
 use super::plan::{Bound, Plan};
 use super::{Kernel, LaunchConfig};
 use crate::ffi::{Class, class};
-use crate::runtime::{Holding, Lease, Resource, Stream, resource};
-use crate::types::{Locking, Result};
+use crate::runtime::{ContextRef, InContext, Resource, Stream, resource};
+use crate::sync::Mutex;
+use crate::types::Result;
 
 class! {
     /// A kernel with its configuration and arguments, checked once and ready to be run again and again.
@@ -24,9 +25,9 @@ pub(crate) struct LaunchState {
     kernel: Arc<KernelState>,
 }
 
-impl Holding for LaunchState {
-    fn lease(&self) -> &Lease {
-        &self.kernel.lease
+impl InContext for LaunchState {
+    fn context(&self) -> &ContextRef {
+        &self.kernel.context
     }
 }
 
@@ -43,7 +44,7 @@ impl Launch {
     #[inline]
     pub fn run(&self, stream: &Stream) -> Result<()> {
         let (launch, stream) = (self.state()?, stream.state()?);
-        let plan = launch.plan.locked().clone();
+        let plan = launch.plan.lock().clone();
         plan.run(&stream)
     }
 
@@ -52,7 +53,7 @@ impl Launch {
         let launch = self.state()?;
         let bound = Bound::new(&launch.kernel, index as usize, value)?;
         // The old one is dropped after the lock is.
-        let _old = Arc::make_mut(&mut launch.plan.locked()).replace(index as usize, bound);
+        let _old = Arc::make_mut(&mut launch.plan.lock()).replace(index as usize, bound);
         Ok(())
     }
 

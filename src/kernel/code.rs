@@ -1,17 +1,26 @@
 //! An image that is loaded into a context, with what is known of each of its functions.
 
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
-use std::sync::{Arc, Mutex};
+use std::time::Duration;
 
+use super::compiler::Build;
+use super::image;
 use super::listing::{self, Listed};
 use super::parameter::Parameter;
 use crate::driver::{self, Current};
-use crate::runtime::{Home, WhenIdle};
-use crate::types::{DeviceAttribute, Doing, FunctionAttribute, Locking, Result, bail, ensure};
+use crate::ffi::interrupt;
+use crate::memory::Span;
+use crate::runtime::{ContextRef, ContextState, Deferred, Need};
+use crate::sync::Mutex;
+use crate::types::{DeviceAttribute, Doing, FunctionAttribute, Result, bail, ensure};
 
 pub(super) struct Code {
-    /// That also keeps it for as long as any launch needs it, so launches need not note their use.
-    pub(super) module: WhenIdle<driver::Module>,
+    /// It is unloaded only once every stream has done the work that it had, so launches need not note their use.
+    pub(super) module: Arc<Deferred<driver::Module>>,
+    /// Stands for all its `__device__` and `__constant__` variables.
+    pub(super) variables: Span,
+    has_variables: bool,
     pub(super) kernels: Vec<Listed>,
     /// In the same order.
     pub(super) functions: Vec<Arc<Function>>,
@@ -28,14 +37,32 @@ pub(super) struct Function {
 }
 
 impl Code {
+    /// The variables, which each launch counts as reading, if there are any that can change.
+    #[inline(always)]
+    pub(super) fn used_variables(&self) -> Option<&Span> {
+        self.has_variables.then_some(&self.variables)
+    }
+
+    /// Without a `build`, the driver is asked for a list of the kernels.
+    pub(super) fn load(context: &ContextRef, image: &[u8], build: Option<&Arc<Build>>) -> Result<Arc<Self>> {
+        let tracker = &context.tracker;
+        context.driver.check_usable()?;
+        tracker.wait_for_holds(|| true)?;
+        // The driver would wait for our streams anyway. Waiting here stalls no other thread, and can be interrupted.
+        let points: Vec<_> = tracker.timelines().iter().filter(|it| !it.is_idle()).map(|it| it.now()).collect();
+        points.iter().filter(|it| !it.timeline.may_be_held()).try_for_each(|it| it.wait(Duration::MAX).map(drop))?;
+        tracker.reclaim(Need::Load)?;
+        let (context, image, build) = (context.clone(), image.to_vec(), build.cloned());
+        interrupt::blocking(move || {
+            context.tracker.without_holds(|| Self::load_now(&context, &image, build.as_deref()))
+        })
+    }
+
     /// Loads every kernel now, since a load at first launch would wait for all streams.
-    /// Without a list of `kernels`, the driver is asked for one.
-    pub(super) fn load(home: &'static Home, image: &[u8], kernels: Option<&[Listed]>) -> Result<Arc<Self>> {
-        home.driver.check_usable()?;
-        // A load waits for the GPU as an unload does, so this is the time for those that are due.
-        home.sweep_deeply();
-        let current = home.driver.enter()?;
+    fn load_now(context: &ContextRef, image: &[u8], build: Option<&Build>) -> Result<Arc<Self>> {
+        let current = context.driver.enter()?;
         let module = driver::Module::load(&current, image)?;
+        let kernels = build.map(|build| &build.kernels[..]);
         let kernels = match kernels {
             Some(kernels) => kernels.into(),
             None => {
@@ -46,7 +73,13 @@ impl Code {
         let load =
             |kernel: &Listed| Function::load(&current, &module, kernel).doing(format_args!("loading {}", kernel.name));
         let functions = kernels.iter().map(load).collect::<Result<_>>()?;
-        Ok(Arc::new(Self { module: WhenIdle::new(home, module), kernels, functions }))
+        let has_variables = match build {
+            Some(build) => build.mutable_variable().map_or(true, |variable| variable.is_some()),
+            None => image::symbols(image).map_or(true, |symbols| !symbols.variables.is_empty()),
+        };
+        let module = Arc::new(context.stalling(module, image.len() as u64));
+        let variables = Span::of_module(context, module.clone());
+        Ok(Arc::new(Self { module, variables, has_variables, kernels, functions }))
     }
 }
 
@@ -84,7 +117,7 @@ impl Function {
     }
 
     pub(super) fn set_attribute(&self, current: &Current, attribute: FunctionAttribute, value: i32) -> Result<()> {
-        let _alone = self.changing_limit.locked();
+        let _alone = self.changing_limit.lock();
         self.handle.set_attribute(current, attribute, value)?;
         if attribute == FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES {
             self.shared_limit.store(value as u32, Ordering::Release);
@@ -94,13 +127,13 @@ impl Function {
 
     /// Opts in to more than the 48 KiB of shared memory that a block gets unasked.
     #[inline(always)]
-    pub(super) fn allow_shared_memory(&self, home: &Home, size: u32) -> Result<()> {
-        if size <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise_shared_limit(home, size) }
+    pub(super) fn allow_shared_memory(&self, context: &ContextState, size: u32) -> Result<()> {
+        if size <= self.shared_limit.load(Ordering::Acquire) { Ok(()) } else { self.raise_shared_limit(context, size) }
     }
 
     #[cold]
-    fn raise_shared_limit(&self, home: &Home, size: u32) -> Result<()> {
-        let (current, device) = (&home.driver.enter()?, home.driver.device);
+    fn raise_shared_limit(&self, context: &ContextState, size: u32) -> Result<()> {
+        let (current, device) = (&context.driver.enter()?, context.driver.device);
         let fixed = self.handle.attribute(current, FunctionAttribute::SHARED_SIZE_BYTES)?;
         let most = device.attribute(DeviceAttribute::MAX_SHARED_MEMORY_PER_BLOCK_OPTIN)? - fixed;
         ensure!(

@@ -14,8 +14,13 @@ use super::names::{parameter_types, source_name};
 use super::parameter::HANDLE;
 use super::probe::{self, Question};
 use super::{cache, image};
-use crate::driver::{Compiled, Installation, Nvrtc, Unit};
+use crate::driver::{self, Compiled, Installation, Nvrtc, Unit};
+use crate::ffi::interrupt;
+use crate::sync::Workers;
 use crate::types::{Result, digest, ensure, error};
+
+/// NVRTC recurses as deeply as the source nests, so it never runs on a stack whose size the program chose.
+static NVRTC: Workers = Workers::new("cudagst-nvrtc").with_stack(512 << 20);
 
 /// What to compile for.
 #[derive(Clone, Debug)]
@@ -137,7 +142,9 @@ impl Recipe {
         let (image, log, records) = match stored {
             Some(payload) => payload,
             None => {
-                let payload = self.compile(&instances)?;
+                let (recipe, instances) = (self.clone(), instances.clone());
+                driver::finish_compiling_at_exit();
+                let payload = interrupt::run_on(&NVRTC, move || driver::compiling(|| recipe.compile(&instances)))?;
                 entry.inspect(|entry| entry.store(payload.to_variant().data()));
                 payload
             }

@@ -6,8 +6,9 @@ use glib::Value;
 use glib::prelude::ToValue;
 use smallvec::SmallVec;
 
-use super::argument::{self, Memory};
+use super::argument;
 use super::function::KernelState;
+use super::launch::Converted;
 use super::parameter::{Kind, Parameter};
 use super::{Kernel, LaunchConfig};
 use crate::driver::Argument;
@@ -34,9 +35,10 @@ impl KernelState {
     /// Returns false, having done nothing, unless every argument is plainly right.
     #[inline(never)]
     pub(super) fn launch_foreign(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<bool> {
-        let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); 16]>::new();
+        let mut converted = SmallVec::<[Converted; 16]>::new();
         let mut tensors = SmallVec::<[(&ForeignTensor, Range<u64>); 16]>::new();
-        for (parameter, value) in self.parameters_for(args)?.iter().zip(args) {
+        let parameters = self.parameters_for(args)?;
+        for (parameter, value) in parameters.iter().zip(args) {
             let mut borrowed = None;
             let argument = match held_by::<ForeignTensor>(value) {
                 Some(tensor) => fit(parameter, tensor, stream).map(|range| {
@@ -44,16 +46,15 @@ impl KernelState {
                     tensors.push((tensor, range));
                     Argument::Bits([address, 0])
                 }),
-                None => argument::convert(parameter, value, &self.lease, |memory| borrowed = Some(memory)).ok(),
+                None => argument::convert(parameter, value, &self.context, |memory| borrowed = Some(memory)).ok(),
             };
             let Some(argument) = argument else { return Ok(false) };
-            borrowed.iter().for_each(|memory| memory.span().note_use(stream));
             converted.push((argument, borrowed));
         }
         let geometry = config.geometry(self.function.max_threads)?;
         tensors.iter().try_for_each(|(tensor, _)| tensor.precede(stream))?;
-        self.queue(stream, &geometry, converted.iter().map(|(argument, _)| argument), |_| ())?;
-        stream.hold_in_bulk(tensors.iter().map(|(tensor, range)| (tensor.keeper() as _, range.clone())));
+        self.queue_converted(stream, &geometry, parameters, &converted)?;
+        stream.keep_in_bulk(tensors.iter().map(|(tensor, range)| (tensor.keeper() as _, range.clone())));
         Ok(true)
     }
 }

@@ -6,7 +6,7 @@ use super::listing::type_names;
 use super::parameter::{Kind, Parameter};
 use crate::driver::Current;
 use crate::ffi::{Class, class};
-use crate::runtime::{Holding, Lease, Resource, resource};
+use crate::runtime::{ContextRef, InContext, Resource, resource};
 use crate::types::{Doing, Enumeration, FunctionAttribute, Result, ensure};
 
 class! {
@@ -18,10 +18,10 @@ class! {
 pub(crate) struct KernelState {
     pub(super) function: Arc<Function>,
     declared: OnceLock<Box<Declaration>>,
-    _code: Arc<Code>,
+    pub(super) code: Arc<Code>,
     /// `None` for precompiled code.
     build: Option<Arc<Build>>,
-    pub(super) lease: Lease,
+    pub(super) context: ContextRef,
 }
 
 /// What `set_signature` was given. Later ones are chained on, so that a launch reads the last with no lock.
@@ -30,9 +30,9 @@ struct Declaration {
     next: OnceLock<Box<Declaration>>,
 }
 
-impl Holding for Arc<KernelState> {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for Arc<KernelState> {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
@@ -55,8 +55,8 @@ impl KernelState {
 
     /// Enters the context, with the kernel allowed that much shared memory.
     fn prepare(&self, shared_memory: u64) -> Result<(Current, u32)> {
-        let (current, size) = (self.lease.driver.enter()?, u32::try_from(shared_memory).unwrap_or(u32::MAX));
-        self.function.allow_shared_memory(&self.lease, size)?;
+        let (current, size) = (self.context.driver.enter()?, u32::try_from(shared_memory).unwrap_or(u32::MAX));
+        self.function.allow_shared_memory(&self.context, size)?;
         Ok((current, size))
     }
 }
@@ -77,9 +77,9 @@ fn refine(known: &Parameter, text: &str) -> Result<Parameter> {
 }
 
 impl Kernel {
-    pub(super) fn of(lease: &Lease, code: Arc<Code>, index: usize, build: Option<Arc<Build>>) -> Self {
+    pub(super) fn of(context: &ContextRef, code: Arc<Code>, index: usize, build: Option<Arc<Build>>) -> Self {
         let (function, declared) = (code.functions[index].clone(), OnceLock::new());
-        resource(Arc::new(KernelState { function, declared, _code: code, build, lease: lease.clone() }))
+        resource(Arc::new(KernelState { function, declared, code, build, context: context.clone() }))
     }
 
     /// The name, as `Module.list_kernels()` has it.
@@ -141,14 +141,14 @@ impl Kernel {
         state
             .function
             .handle
-            .attribute(&state.lease.driver.enter()?, attribute)
+            .attribute(&state.context.driver.enter()?, attribute)
             .doing(format_args!("asking for {}", attribute.name()))
     }
 
     /// Changes an attribute, for every object that stands for this kernel.
     pub fn set_attribute(&self, attribute: FunctionAttribute, value: i32) -> Result<()> {
         let state = self.state()?;
-        let outcome = state.function.set_attribute(&state.lease.driver.enter()?, attribute, value);
+        let outcome = state.function.set_attribute(&state.context.driver.enter()?, attribute, value);
         outcome.doing(format_args!("setting {} to {value}", attribute.name()))
     }
 

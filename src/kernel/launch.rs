@@ -11,10 +11,13 @@ use super::function::KernelState;
 use super::listing::type_names;
 use super::parameter::Parameter;
 use super::{Kernel, LaunchConfig, Plan};
-use crate::driver::{self, Argument, Geometry, INLINE_ARGUMENTS};
+use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
 use crate::ffi::{Class, Given};
-use crate::runtime::{Stream, StreamState};
+use crate::runtime::{Access, Blocking, Stream, StreamState, Submission};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
+
+/// An argument, with the memory that it borrows until the launch is queued.
+pub(super) type Converted<'a> = (Argument<&'a [u8]>, Option<Memory<'a>>);
 
 impl Kernel {
     /// Queues the kernel on `stream`.
@@ -24,20 +27,15 @@ impl Kernel {
     pub fn launch(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
         let (kernel, object, stream) = (self.state()?, stream, stream.state()?);
         kernel.check_stream(&stream)?;
-        if stream.lease.has_captures() {
+        if stream.context.has_captures() {
             return self.launch_beside_capture(object, config, args);
         }
-        // Each argument, with the memory that it borrows until the launch is queued.
-        let mut converted = SmallVec::<[(Argument<&[u8]>, Option<Memory>); INLINE_ARGUMENTS]>::new();
-        for (parameter, value) in kernel.parameters_for(args)?.iter().zip(args) {
+        let mut converted = SmallVec::<[Converted; INLINE_ARGUMENTS]>::new();
+        let parameters = kernel.parameters_for(args)?;
+        for (parameter, value) in parameters.iter().zip(args) {
             let mut borrowed = None;
-            match argument::convert(parameter, value, &kernel.lease, |memory| borrowed = Some(memory)) {
-                Ok(argument) => {
-                    if let Some(memory) = &borrowed {
-                        memory.span().note_use(&stream);
-                    }
-                    converted.push((argument, borrowed));
-                }
+            match argument::convert(parameter, value, &kernel.context, |memory| borrowed = Some(memory)) {
+                Ok(argument) => converted.push((argument, borrowed)),
                 Err(_) if is_foreign(value) => {
                     let is_launched = kernel.launch_foreign(&stream, config, args)?;
                     return if is_launched { Ok(()) } else { self.launch_imported(object, config, args) };
@@ -46,7 +44,7 @@ impl Kernel {
             }
         }
         let geometry = config.geometry(kernel.function.max_threads)?;
-        kernel.queue(&stream, &geometry, converted.iter().map(|(argument, _)| argument), |_| ())
+        kernel.queue_converted(&stream, &geometry, parameters, &converted)
     }
 
     /// A graph must own what it is given.
@@ -63,8 +61,8 @@ impl Kernel {
 impl KernelState {
     #[inline(always)]
     pub(super) fn check_stream(&self, stream: &StreamState) -> Result<()> {
-        self.lease.driver.check_usable()?;
-        self.lease.check_same(&stream.lease, "kernel", "stream")
+        self.context.driver.check_usable()?;
+        self.context.check_same(&stream.context, "kernel", "stream")
     }
 
     #[inline(always)]
@@ -88,22 +86,38 @@ impl KernelState {
         failure.while_doing(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
     }
 
-    /// `then` runs before anything else can be queued.
     #[inline(always)]
-    pub(super) fn queue<'a, B: AsRef<[u8]> + 'a>(
+    pub(super) fn queue_converted(
         &self,
         stream: &StreamState,
         geometry: &Geometry,
+        parameters: &[Parameter],
+        converted: &[Converted],
+    ) -> Result<()> {
+        let accesses =
+            || converted.iter().zip(parameters).filter_map(|((_, memory), it)| Some(memory.as_ref()?.access(it)));
+        self.queue(stream, geometry, converted.iter().map(|(argument, _)| argument), accesses, |_| ())
+    }
+
+    /// `then` runs before anything else can be queued.
+    #[inline(always)]
+    pub(super) fn queue<'a, B: AsRef<[u8]> + 'a, I: Iterator<Item = Access<'a>>>(
+        &'a self,
+        stream: &StreamState,
+        geometry: &Geometry,
         arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
-        then: impl FnOnce(&driver::Stream),
+        accesses: impl Fn() -> I,
+        then: impl FnOnce(&Submission),
     ) -> Result<()> {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
-        self.function.allow_shared_memory(&self.lease, geometry.shared_memory)?;
-        let (_gate, stream) = stream.lock();
-        self.function.handle.launch(stream, geometry, arguments).map_err(|failure| self.diagnose(failure, geometry))?;
-        then(stream);
+        self.function.allow_shared_memory(&self.context, geometry.shared_memory)?;
+        let variables = || self.code.used_variables().map(|variables| variables.access(false));
+        let submission = stream.submit(|| accesses().chain(variables()), Blocking::No)?;
+        let launched = self.function.handle.launch(submission.stream, geometry, arguments);
+        launched.map_err(|failure| self.diagnose(failure, geometry))?;
+        then(&submission);
         Ok(())
     }
 
@@ -121,7 +135,7 @@ impl KernelState {
     #[cold]
     pub(super) fn check_geometry(&self, geometry: &Geometry) -> Result<()> {
         use DeviceAttribute as A;
-        let (device, name, most) = (self.lease.driver.device, &self.function.name, self.function.max_threads);
+        let (device, name, most) = (self.context.driver.device, &self.function.name, self.function.max_threads);
         let Geometry { grid, block, cluster, cooperative, .. } = geometry;
         let threads: u128 = block.iter().map(|length| u128::from(*length)).product();
         ensure!(

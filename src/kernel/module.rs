@@ -1,18 +1,21 @@
 use std::ffi::CStr;
 use std::path::Path;
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
 use super::code::Code;
 use super::compiler::{Build, Target};
 use super::program::{self, UNNAMED};
 use super::{Kernel, Program, image, listing, names, source};
 use crate::ffi::{Class, class};
-use crate::memory::{Buffer, Span};
-use crate::runtime::{Context, Holding, Lease, Resource, resource};
-use crate::types::{Doing, Locking, Result, bail, ensure, error};
+use crate::memory::Buffer;
+use crate::runtime::{Context, ContextRef, InContext, Resource, resource};
+use crate::sync::Mutex;
+use crate::types::{Doing, Result, bail, ensure, error};
 
 class! {
-    /// Code that is loaded into a context. Loading may wait for the work on all of that context's streams.
+    /// Code that is loaded into a context. Loading waits for the work on all of that context's streams.
+    ///
+    /// It fails with `ERROR_TIMEOUT` once a wait-value or a semaphore wait has held one of them for ten seconds.
     #[extends(Resource)]
     pub struct Module(ModuleState);
 }
@@ -23,18 +26,18 @@ pub(crate) struct ModuleState {
     build: Option<Arc<Build>>,
     /// Further copies of the code, each with a template instance that was asked for later.
     instances: Mutex<Vec<Arc<Code>>>,
-    lease: Lease,
+    context: ContextRef,
 }
 
-impl Holding for ModuleState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for ModuleState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
 impl ModuleState {
     fn find(&self, name: &str) -> Result<(Arc<Code>, usize)> {
-        for code in [&self.code].into_iter().chain(self.instances.locked().iter()) {
+        for code in [&self.code].into_iter().chain(self.instances.lock().iter()) {
             if let Some(index) = listing::find(&code.kernels, name)? {
                 return Ok((code.clone(), index));
             }
@@ -48,26 +51,26 @@ impl ModuleState {
                  {variable}; name it in Program.instantiate(), and load that program"
             );
         }
-        let code = Code::load(&self.lease, &build.image, Some(&build.kernels))?;
-        self.instances.locked().push(code.clone());
+        let code = Code::load(&self.context, &build.image, Some(&build))?;
+        self.instances.lock().push(code.clone());
         Ok((code, index))
     }
 }
 
 impl Module {
-    pub(super) fn load(lease: &Lease, image: &[u8], build: Option<&Arc<Build>>) -> Result<Self> {
-        let code = Code::load(lease, image, build.map(|build| &build.kernels[..]))?;
-        Ok(resource(ModuleState { code, build: build.cloned(), instances: Mutex::default(), lease: lease.clone() }))
+    pub(super) fn load(context: &ContextRef, image: &[u8], build: Option<&Arc<Build>>) -> Result<Self> {
+        let code = Code::load(context, image, build)?;
+        Ok(resource(ModuleState { code, build: build.cloned(), instances: Mutex::default(), context: context.clone() }))
     }
 
-    pub(super) fn build(lease: &Lease, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Arc<Build>> {
-        lease.driver.check_usable()?;
-        program::build(text, path, Target::Device(lease.driver.device.capability()?), options)
+    pub(super) fn build(context: &ContextRef, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Arc<Build>> {
+        context.driver.check_usable()?;
+        program::build(text, path, Target::Device(context.driver.device.capability()?), options)
     }
 
-    fn compile(lease: &Lease, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Self> {
-        let build = Self::build(lease, text, path, options)?;
-        Self::load(lease, &build.image, Some(&build))
+    fn compile(context: &ContextRef, text: &str, path: &Path, options: Option<&[&str]>) -> Result<Self> {
+        let build = Self::build(context, text, path, options)?;
+        Self::load(context, &build.image, Some(&build))
     }
 
     /// Loads a compiled program.
@@ -83,11 +86,11 @@ impl Module {
 
     /// Loads a file of CUDA C++, PTX, a cubin or a fatbin, told apart by content. `options` are for C++ alone.
     pub fn new_from_file(context: &Context, path: &Path, options: Option<&[&str]>) -> Result<Self> {
-        let lease = context.state()?;
+        let context = context.state()?;
         let bytes = source::read_file(path, image::size_limit)?;
         if !image::is_compiled(&bytes) {
             return Self::compile(
-                &lease,
+                &context,
                 &source::decode(&bytes).doing(format_args!("reading {path:?}"))?,
                 path,
                 options,
@@ -99,7 +102,7 @@ impl Module {
             "{path:?} is compiled already, so it takes no options"
         );
         image::checked(&bytes)
-            .and_then(|image| Self::load(&lease, &image, None))
+            .and_then(|image| Self::load(&context, &image, None))
             .doing(format_args!("loading {path:?}"))
     }
 
@@ -123,18 +126,18 @@ impl Module {
     /// In a module made from source, a template is compiled and loaded when it is first asked for.
     pub fn get_kernel(&self, name: &str) -> Result<Kernel> {
         let state = self.state()?;
-        state.lease.driver.check_usable()?;
+        state.context.driver.check_usable()?;
         let (code, index) = state.find(name)?;
-        Ok(Kernel::of(&state.lease, code, index, state.build.clone()))
+        Ok(Kernel::of(&state.context, code, index, state.build.clone()))
     }
 
-    /// The memory of a `__device__` or `__constant__` variable.
+    /// The memory of a `__device__` or `__constant__` variable. Work on it is ordered against the module's launches.
     pub fn get_global(&self, name: &str) -> Result<Buffer> {
         let state = self.state()?;
-        let (current, symbol) = (state.lease.driver.enter()?, names::variable_symbol(name));
+        let (current, symbol) = (state.context.driver.enter()?, names::variable_symbol(name));
         let region = state.code.module.global(&current, &symbol)?;
         let region =
             region.ok_or_else(|| error!(NOT_FOUND, "there is no __device__ or __constant__ variable {name:?}"))?;
-        Ok(Buffer::view(Span::lent(&state.lease, region, state.code.clone())))
+        Ok(Buffer::view(state.code.variables.variable(region)))
     }
 }

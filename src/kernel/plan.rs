@@ -13,7 +13,7 @@ use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
 use crate::image::{Binding, Surface, Texture};
 use crate::memory::{Buffer, Span, Tensor};
-use crate::runtime::{Lease, StreamState};
+use crate::runtime::{ContextRef, StreamState};
 use crate::types::{Result, ensure, error};
 
 #[derive(Clone)]
@@ -76,27 +76,28 @@ impl Passed {
 
 impl Bound {
     pub(super) fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
-        kernel.lease.driver.check_usable()?;
+        kernel.context.driver.check_usable()?;
         let (name, parameters, mut kept) = (&kernel.function.name, kernel.parameters(), None);
         let parameter = parameters.get(index).ok_or_else(|| {
             error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
         })?;
-        let argument = match argument::convert(parameter, value, &kernel.lease, |memory| kept = Some(memory)) {
+        let argument = match argument::convert(parameter, value, &kernel.context, |memory| kept = Some(memory)) {
             Ok(Argument::Bits(bits)) => Argument::Bits(bits),
             Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
             Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
         };
         let binding = if let Some(Memory::Image(binding)) = &kept { Some(binding.clone()) } else { None };
-        let writes = binding.as_ref().map_or(parameter.writes(), |binding| binding.writes);
+        let writes = kept.as_ref().is_some_and(|kept| kept.is_written(parameter));
         Ok(Self {
             argument,
-            memory: kept.map(|kept| kept.span().clone()).zip(Passed::of(value)),
+            memory: kept.map(|kept| kept.used_span()).transpose()?.zip(Passed::of(value)),
             _binding: binding,
             writes,
         })
     }
 
     /// The memory, and whether the kernel may write to it.
+    #[inline(always)]
     pub(crate) fn memory(&self) -> Option<(&Span, bool)> {
         self.memory.as_ref().map(|(span, _)| (span, self.writes))
     }
@@ -105,12 +106,12 @@ impl Bound {
 impl Plan {
     pub(crate) fn new(kernel: &Kernel, config: &LaunchConfig, args: &[Value]) -> Result<Self> {
         let kernel = kernel.state()?.clone();
-        kernel.lease.driver.check_usable()?;
+        kernel.context.driver.check_usable()?;
         kernel.parameters_for(args)?;
         let arguments = args.iter().enumerate().map(|(index, value)| Bound::new(&kernel, index, value));
         let (arguments, geometry) = (arguments.collect::<Result<_>>()?, config.geometry(kernel.function.max_threads)?);
         kernel.check_geometry(&geometry)?;
-        kernel.function.allow_shared_memory(&kernel.lease, geometry.shared_memory)?;
+        kernel.function.allow_shared_memory(&kernel.context, geometry.shared_memory)?;
         Ok(Self { arguments, geometry, kernel })
     }
 
@@ -118,8 +119,8 @@ impl Plan {
         &self.kernel
     }
 
-    pub(crate) fn lease(&self) -> &Lease {
-        &self.kernel.lease
+    pub(crate) fn context(&self) -> &ContextRef {
+        &self.kernel.context
     }
 
     pub(crate) fn kernel_name(&self) -> &str {
@@ -128,6 +129,12 @@ impl Plan {
 
     pub(crate) fn arguments(&self) -> &[Bound] {
         &self.arguments
+    }
+
+    /// All the memory that a run uses, and whether it may write to each piece.
+    pub(crate) fn memory(&self) -> impl Iterator<Item = (&Span, bool)> {
+        let variables = self.kernel.code.used_variables().map(|variables| (variables, false));
+        self.arguments.iter().filter_map(Bound::memory).chain(variables)
     }
 
     /// Checks a value for the parameter at `index`.
@@ -160,21 +167,21 @@ impl Plan {
                     index + 1
                 );
                 // A device's access to a pool or a mapping can have changed since the check.
-                if let Err(denial) = span.admits(&kernel.lease, bound.writes) {
+                if let Err(denial) = span.admits(&kernel.context, bound.writes) {
                     let parameter = &kernel.parameters()[index];
                     return Err(kernel.refuse(index, parameter, &passed.to_value(), Refusal::Denied(denial)));
                 }
-                span.note_use(stream);
             }
         }
         let arguments = self.arguments.iter().map(|bound| &bound.argument);
-        let Some(capture) = stream.capture()?.filter(|_| self.geometry.grid[0] > 0) else {
-            return kernel.queue(stream, &self.geometry, arguments, |_| ());
-        };
-        // Kept before the gate opens, or another thread could end the capture without it.
-        kernel.queue(stream, &self.geometry, arguments, |stream| {
-            let info = kernel.lease.driver.enter().and_then(|current| stream.capture_info(&current));
-            capture.keep(CapturedLaunch(info.ok().flatten().and_then(|info| info.latest), self.clone()));
+        let accesses = || self.arguments.iter().filter_map(Bound::memory).map(|(span, writes)| span.access(writes));
+        kernel.queue(stream, &self.geometry, arguments, accesses, |submission| {
+            // Kept before the stream's lock opens, or another thread could end the capture without it.
+            if let Some(capture) = &submission.capture {
+                let nodes = kernel.context.driver.enter().and_then(|it| submission.stream.capture_dependencies(&it));
+                let node = nodes.ok().filter(|nodes| nodes.len() == 1).map(|nodes| nodes[0]);
+                capture.keep(CapturedLaunch(node, self.clone()));
+            }
         })
     }
 }

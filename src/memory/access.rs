@@ -1,11 +1,12 @@
 //! Which contexts may use a piece of memory. Work that went beyond that would fault the device.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::loan::Term;
 use crate::driver::Device;
-use crate::runtime::{Lease, WeakLease};
-use crate::types::{Locking, MemAccessFlags, Result, ensure};
+use crate::ffi::Calls;
+use crate::runtime::{ContextRef, WeakContextRef};
+use crate::sync::{Mutex, rank};
+use crate::types::{MemAccessFlags, Result, ensure};
 
 pub(super) enum Reach {
     /// Its own context alone, since peer access may not cover it.
@@ -19,9 +20,18 @@ pub(super) enum Reach {
     Loaned(Arc<Term>),
 }
 
+/// The calls that have been admitted to the memory, or `None` once it has been taken back.
+pub(super) struct Term(pub(super) Mutex<Option<Calls>>);
+
+impl Term {
+    fn admit(&self) -> bool {
+        self.0.lock().as_ref().inspect(|calls| calls.enter()).is_some()
+    }
+}
+
 impl Reach {
     #[inline(always)]
-    pub(super) fn access(&self, owner: &Lease, user: &Lease) -> MemAccessFlags {
+    pub(super) fn access(&self, owner: &ContextRef, user: &ContextRef) -> MemAccessFlags {
         if matches!(self, Self::Peers) && user.is(owner) {
             MemAccessFlags::READWRITE
         } else {
@@ -30,7 +40,7 @@ impl Reach {
     }
 
     #[inline(never)]
-    fn look_up(&self, owner: &Lease, user: &Lease) -> MemAccessFlags {
+    fn look_up(&self, owner: &ContextRef, user: &ContextRef) -> MemAccessFlags {
         let all = MemAccessFlags::READWRITE;
         match self {
             Self::Own | Self::Loaned(_) if !user.is(owner) => MemAccessFlags::NONE,
@@ -48,14 +58,14 @@ impl Reach {
 #[derive(Default)]
 pub(super) struct Grants {
     table: Mutex<Table>,
-    changing: Mutex<()>,
+    changing: Mutex<(), rank::Operation>,
 }
 
 #[derive(Default)]
 struct Table {
     devices: Vec<(Device, MemAccessFlags)>,
     /// The contexts that may have queued work on the strength of a grant.
-    users: Vec<WeakLease>,
+    users: Vec<WeakContextRef>,
 }
 
 impl Table {
@@ -76,17 +86,17 @@ pub(super) fn check_flags(access: MemAccessFlags) -> Result<()> {
 
 impl Grants {
     pub(super) fn get(&self, device: Device) -> MemAccessFlags {
-        self.table.locked().get(device)
+        self.table.lock().get(device)
     }
 
     pub(super) fn was_set(&self, device: Device) -> bool {
-        self.table.locked().devices.iter().any(|(known, _)| *known == device)
+        self.table.lock().devices.iter().any(|(known, _)| *known == device)
     }
 
-    fn admit(&self, user: &Lease) -> MemAccessFlags {
-        let mut table = self.table.locked();
+    fn admit(&self, user: &ContextRef) -> MemAccessFlags {
+        let mut table = self.table.lock();
         if !table.users.iter().any(|known| known.is(user)) {
-            table.users.retain(WeakLease::is_alive);
+            table.users.retain(WeakContextRef::is_alive);
             table.users.push(user.downgrade());
         }
         table.get(user.driver.device)
@@ -100,26 +110,26 @@ impl Grants {
         apply: impl FnOnce() -> Result<()>,
     ) -> Result<()> {
         check_flags(access)?;
-        // Declared first, so that a last lease goes after the locks do.
+        // Declared first, so that a last context goes after the locks do.
         let mut users = Vec::new();
-        let _alone = self.changing.locked();
-        let is_affected = |user: &&Lease| user.driver.device == device;
+        let _alone = self.changing.lock();
+        let is_affected = |user: &&ContextRef| user.driver.device == device;
         if access.0 < self.get(device).0 {
             // An asynchronous call that has been accepted looks at the table again when it queues its work.
-            users.extend(self.table.locked().users.iter().filter_map(WeakLease::upgrade));
-            users.iter().filter(is_affected).for_each(|user| user.wait_for_backlogs());
+            users.extend(self.table.lock().users.iter().filter_map(WeakContextRef::upgrade));
+            users.iter().filter(is_affected).try_for_each(|user| user.wait_for_submit_queues())?;
         }
         let known = users.len();
-        let mut table = self.table.locked();
+        let mut table = self.table.lock();
         let before = table.get(device);
         if access.0 < before.0 {
             table.set(device, access);
-            users.extend(table.users.iter().filter_map(WeakLease::upgrade));
+            users.extend(table.users.iter().filter_map(WeakContextRef::upgrade));
         }
         drop(table);
         let mut affected = users[known..].iter().filter(is_affected);
         let outcome = affected.try_for_each(|user| user.wait()).and_then(|()| apply());
-        self.table.locked().set(device, if outcome.is_ok() { access } else { before });
+        self.table.lock().set(device, if outcome.is_ok() { access } else { before });
         outcome
     }
 }

@@ -5,12 +5,13 @@ use std::sync::atomic::Ordering::Relaxed;
 use glib::Bytes;
 
 use super::copy::{self, View};
-use super::growable::Growth;
+use super::growth::Growth;
 use super::layout::Layout;
-use super::{Span, transfer};
+use super::span::{Order, Span, queue_work};
+use super::transfer;
 use crate::driver::Fill;
 use crate::ffi::{Class, class, filled_bytes};
-use crate::runtime::{Export, Holding, Lease, Resource, Stream, resource};
+use crate::runtime::{Context, ContextRef, Export, InContext, Resource, Stream, resource};
 use crate::types::{Doing, MemoryType, Result};
 
 class! {
@@ -27,9 +28,9 @@ pub(crate) struct BufferState {
     pub(super) export: Export,
 }
 
-impl Holding for BufferState {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for BufferState {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 
     fn closing(&self) {
@@ -65,15 +66,20 @@ impl Buffer {
 
     pub(crate) fn span(&self) -> Result<Span> {
         let state = self.state()?;
-        state.lease().driver.check_usable()?;
+        state.context().driver.check_usable()?;
         state.span.clone().part(0, state.size())
     }
 
     /// Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
-    ///
-    /// Another stream must be ordered after this call before it uses them, as it must be after a write.
     pub fn new(stream: &Stream, size: u64) -> Result<Self> {
         Ok(Self::origin(Span::allocate(&*stream.state()?, size)?))
+    }
+
+    /// Allocates `size` bytes of pinned host memory, not cleared. The host and any context's streams can use it.
+    ///
+    /// Copies to and from it run at the speed of the bus, with no staging.
+    pub fn new_pinned(context: &Context, size: u64) -> Result<Self> {
+        Span::allocate_pinned(&*context.state()?, size).map(Self::origin)
     }
 
     /// The size in bytes.
@@ -113,13 +119,19 @@ impl Buffer {
 
     /// A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
     pub fn view_read_only(&self) -> Result<Self> {
-        Ok(Self::view(Span { read_only: true, ..self.span()? }))
+        Ok(Self::view(self.span()?.as_read_only()))
     }
 
-    /// Copies `bytes` to `offset`, in `stream`'s order. Ordinary ones have been read when this returns.
+    /// A view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose.
     ///
-    /// It waits for the stream only when queued uploads fill the 56 MiB of staging space. Bytes that lie in a pinned,
-    /// registered or managed buffer are not staged: that buffer is kept, and read in the stream's order.
+    /// The work still waits for the allocation, and the memory still outlasts it. Views of this one are unordered too.
+    pub fn view_unordered(&self) -> Result<Self> {
+        Ok(Self::view(self.span()?.ordered_as(Order::Unordered)))
+    }
+
+    /// Copies `bytes` to `offset`, in `stream`'s order. They have been read when this returns, wherever they lie.
+    ///
+    /// It does not wait for the stream. To have the GPU read pinned memory later, use `copy_from()` or `write_async()`.
     pub fn write(&self, stream: &Stream, offset: u64, bytes: &[u8]) -> Result<()> {
         transfer::upload(&*stream.state()?, &self.span()?, offset, bytes)
     }
@@ -212,8 +224,7 @@ impl Buffer {
 
     fn fill_with(&self, stream: &Stream, fill: Fill) -> Result<()> {
         let (span, stream) = (self.span()?, stream.state()?);
-        let region = span.destination(&stream)?;
-        let queue = stream.enter()?;
-        queue.stream.fill(&queue.current, region, fill)
+        let to = span.destination(&stream)?;
+        queue_work(&stream, &[to], |current, stream| stream.fill(current, to.region, fill))
     }
 }

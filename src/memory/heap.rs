@@ -1,31 +1,29 @@
 //! Where a context's ordinary memory comes from, how it goes back, and what is kept for reuse.
 
-use std::sync::{Arc, Mutex, OnceLock};
+use std::any::Any;
+use std::mem::ManuallyDrop;
+use std::sync::{Arc, OnceLock};
 
-use super::Span;
-use super::allocation::{Allocation, Backing, Lender};
-use super::pinned::PinnedCache;
-use super::reclaim::{Wanted, reclaiming};
+use super::pinned_cache::PinnedCache;
+use super::pool_share::Share;
 use super::spare::{Spare, Spares};
 use super::staging::Staging;
-use crate::driver::{self, Current, DeviceBlock, Pool, PoolBlock, PoolProperties, Region, StridedKernel};
-use crate::ffi::Class;
-use crate::runtime::{Context, Home, Lease, SideStream, StreamState, Uses, WhenIdle};
-use crate::types::{
-    DeviceAttribute, ErrorCode, Locking, MemAccessFlags, MemOpType, MemPoolAttribute, MemoryType, Result, ensure, error,
+use crate::driver::{self, Current, Pool, PoolBlock, PoolProperties};
+use crate::runtime::{
+    Caches, ContextRef, ContextState, InternalStream, Keeper, Need, Points, Release, Timeline, Usage,
 };
+use crate::sync::{Mutex, rank};
+use crate::types::{DeviceAttribute, ErrorCode, MemOpType, MemPoolAttribute, Result, error};
 
 pub(super) struct Heap {
-    home: &'static Home,
+    context: &'static ContextState,
     /// `None` on a device without pools.
-    pool: Option<&'static Pool>,
-    spares: Spares,
+    pub(super) pool: Option<&'static Pool>,
+    pub(super) spares: Spares,
     pub(super) pinned: PinnedCache,
     pub(super) staging: Staging,
-    /// Loaded by the first copy that needs it.
-    pub(super) strided_kernel: OnceLock<WhenIdle<StridedKernel>>,
-    /// Carries asynchronous transfers. It is given nothing that has to wait.
-    side_stream: OnceLock<SideStream>,
+    /// Carries transfers that must not wait for their own stream. It is given nothing that has to wait.
+    pub(super) side_stream: InternalStream,
     pools_take_mem_ops: OnceLock<bool>,
     /// Always idle: memory that every stream has finished with is freed on it.
     free_stream: driver::Stream,
@@ -33,11 +31,11 @@ pub(super) struct Heap {
 
 /// Pools belong to devices and outlive contexts, so each device gets one, whatever contexts come and go.
 fn pool_of(device: driver::Device, current: &Current) -> Result<Option<&'static Pool>> {
-    static POOLS: Mutex<Vec<(driver::Device, &Pool)>> = Mutex::new(Vec::new());
+    static POOLS: Mutex<Vec<(driver::Device, &Pool)>, rank::Table> = Mutex::new(Vec::new());
     if device.attribute(DeviceAttribute::MEMORY_POOLS_SUPPORTED)? == 0 {
         return Ok(None);
     }
-    let mut pools = POOLS.locked();
+    let mut pools = POOLS.lock();
     if let Some((_, pool)) = pools.iter().find(|(owner, _)| *owner == device) {
         return Ok(Some(pool));
     }
@@ -49,29 +47,28 @@ fn pool_of(device: driver::Device, current: &Current) -> Result<Option<&'static 
 }
 
 impl Heap {
-    pub(super) fn of(home: &'static Home) -> Result<&'static Self> {
-        home.driver.check_usable()?;
-        if home.heap.get().is_none() {
-            let current = home.driver.enter()?;
+    pub(super) fn of(context: &'static ContextState) -> Result<&'static Self> {
+        context.driver.check_usable()?;
+        if context.caches.get().is_none() {
+            let current = context.driver.enter()?;
             let heap = Self {
-                home,
-                pool: pool_of(home.driver.device, &current)?,
+                context,
+                pool: pool_of(context.driver.device, &current)?,
                 spares: Spares::default(),
                 pinned: PinnedCache::default(),
                 staging: Staging::default(),
-                strided_kernel: OnceLock::new(),
-                side_stream: OnceLock::new(),
+                side_stream: InternalStream::default(),
                 pools_take_mem_ops: OnceLock::new(),
                 free_stream: driver::Stream::non_blocking(&current)?,
             };
             // If another thread was first, this one's is dropped.
-            let _ = home.heap.set(Box::new(heap));
+            let _ = context.caches.set(Box::new(heap));
         }
-        home.heap.get().and_then(|heap| heap.downcast_ref()).ok_or_else(|| error!(INTERNAL, "the context has no heap"))
-    }
-
-    pub(super) fn side_stream(&self, lease: &Lease) -> Result<StreamState> {
-        SideStream::once(&self.side_stream, lease, driver::Stream::non_blocking)
+        context
+            .caches
+            .get()
+            .and_then(|heap| (&**heap as &dyn Any).downcast_ref())
+            .ok_or_else(|| error!(INTERNAL, "the context has no heap"))
     }
 
     /// Driver 580 does not, and no attribute tells. A graph would find out only at its launch.
@@ -79,8 +76,8 @@ impl Heap {
         let (Some(pool), None) = (self.pool, self.pools_take_mem_ops.get()) else {
             return Ok(self.pools_take_mem_ops.get() == Some(&true));
         };
-        let (current, stream) = (&self.home.driver.enter()?, &self.free_stream);
-        let takes = current.beside_captures(|| {
+        let (current, stream) = (&self.context.driver.enter()?, &self.free_stream);
+        let takes = current.with_relaxed_capture_mode(|| {
             let block = pool.allocate(current, stream, 4)?;
             let write = driver::MemOp::on_word(MemOpType::WRITE_VALUE_32, block.region(), 0, 0);
             let tried = stream.queue_mem_ops(current, &mut [write]);
@@ -93,126 +90,115 @@ impl Heap {
         Ok(*self.pools_take_mem_ops.get_or_init(|| takes))
     }
 
-    /// Allocates in `stream`'s order, from any pool.
-    pub(super) fn allocate_from(
-        &'static self,
-        pool: &Pool,
-        keeper: Option<Lender>,
-        stream: &StreamState,
-        size: u64,
-    ) -> Result<Allocation> {
-        let wanted = if pool.memory_type == MemoryType::HOST { Wanted::Host(size) } else { Wanted::Device(size) };
-        let block = reclaiming(&stream.lease, wanted, |current| {
-            let (_gate, stream) = stream.lock();
-            pool.allocate(current, stream, size)
-        })?;
-        let allocation = Allocation::new(&stream.lease, block.region(), Backing::Pooled(self, block, keeper));
-        allocation.uses.note(&stream.lease, stream);
-        Ok(allocation)
-    }
-
-    /// For a block that has no views any more.
-    pub(super) fn keep_spare(&'static self, lease: &Lease, block: PoolBlock, mut uses: Uses) {
-        match uses.only_stream(lease).filter(|_| Spares::is_worth_keeping(&block)) {
-            Some(stream) => {
-                for Spare { block, mut uses, .. } in self.spares.keep(Spare { stream, block, uses }) {
-                    Backing::Pooled(self, block, None).release(lease, &mut uses);
-                }
-            }
-            None => Backing::Pooled(self, block, None).release(lease, &mut uses),
-        }
-    }
-
     /// For a block that no stream uses any more.
-    pub(super) fn free(&self, block: PoolBlock) -> Result<()> {
-        let current = self.home.driver.enter()?;
-        current.beside_captures(|| block.free(&current, &self.free_stream))
+    fn free(&self, block: PoolBlock) -> Result<()> {
+        let current = self.context.driver.enter()?;
+        current.with_relaxed_capture_mode(|| block.free(&current, &self.free_stream))
     }
 
     /// Like `free`, for a block whose pool may be destroyed next. The stream is idle, so the wait is no wait.
     pub(super) fn free_completely(&self, block: PoolBlock) -> Result<()> {
         self.free(block)?;
-        self.finish_frees(&self.home.driver.enter()?)
+        self.finish_frees(&self.context.driver.enter()?)
     }
 
     /// A pool lets go only of frees that the host has seen complete.
     pub(super) fn finish_frees(&self, current: &Current) -> Result<()> {
-        current.beside_captures(|| self.free_stream.synchronize(current))
+        current.with_relaxed_capture_mode(|| self.free_stream.synchronize(current))
     }
+}
 
-    /// Gives the memory that nothing uses back to the driver. Returns whether no work was left to hold any.
-    pub(super) fn trim(&'static self, lease: &Lease) -> Result<bool> {
-        let others_hold_nothing = lease.sweep_other_contexts();
-        let was_idle = lease.confirm_idle() && others_hold_nothing;
-        // What this releases may become a spare.
-        lease.sweep_deeply();
-        for Spare { block, mut uses, .. } in self.spares.take_all() {
-            Backing::Pooled(self, block, None).release_after_work(lease, &mut uses);
+impl Caches for Heap {
+    fn trim(&'static self, need: Need) -> Result<bool> {
+        let tracker = &self.context.tracker;
+        let is_clear = tracker.reclaim(need)?;
+        for Spare { block, timeline } in self.spares.take_all() {
+            self.block(block, None).release_after(([timeline.latest()].into_iter().collect(), Vec::new()));
         }
-        lease.if_idle(|| drop((self.staging.take_unused(), self.pinned.take_all())));
-        let current = lease.driver.enter()?;
+        // Until it can be freed, pinned memory is better off in the caches.
+        if is_clear && need == Need::OutOfMemory || tracker.are_all_idle() {
+            self.staging.release_unused(tracker);
+            self.pinned.release_all(tracker);
+        }
+        let is_clear = tracker.reclaim(if is_clear { need } else { Need::Trim })? && is_clear;
+        let current = self.context.driver.enter()?;
         self.finish_frees(&current)?;
-        self.pool.map_or(Ok(()), |pool| pool.trim(&current, 0))?;
-        Ok(was_idle)
+        self.pool.map_or(Ok(()), |pool| pool.trim(&current, 0)).map(|()| is_clear)
     }
 }
 
-impl Span {
-    /// Device memory that is there at once, for a graph.
-    pub(crate) fn allocate_now(lease: &Lease, size: u64) -> Result<Self> {
-        let side = Heap::of(lease)?.side_stream(lease)?;
-        let span = Self::allocate(&side, size)?;
-        lease.driver.enter()?.beside_captures(|| side.synchronize()).map(|()| span)
-    }
+/// A block of a pool. Dropping it frees it at once, so no stream may be using it then.
+pub(super) struct Pooled {
+    heap: &'static Heap,
+    /// With a `MemoryPool` that it keeps: the driver crashes on a block that has outlived its pool.
+    contents: Mutex<Option<(PoolBlock, Option<Arc<Share>>)>>,
+}
 
-    /// Device memory, in `stream`'s order.
-    pub(crate) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
-        let (lease, heap) = (&stream.lease, Heap::of(&stream.lease)?);
-        if size == 0 {
-            return Ok(Allocation::new(lease, Region::empty(MemoryType::DEVICE), Backing::Nothing).into());
-        }
-        stream.check_not_capturing(&lease.driver.enter()?)?;
-        let Some(pool) = heap.pool else {
-            // Without a pool, nothing is freed until a sweep finds every stream idle.
-            lease.sweep_deeply();
-            let block = reclaiming(lease, Wanted::Device(size), |current| DeviceBlock::new(current, size))?;
-            return Ok(Self::lent(lease, block.region(), Arc::new(WhenIdle::new(lease, block))));
-        };
-        lease.sweep_to_allocate();
-        let Some(Spare { block, uses, .. }) = heap.spares.take(stream.id(), size) else {
-            return heap.allocate_from(pool, None, stream, size).map(Self::from);
-        };
-        let mut allocation = Allocation::new(lease, block.region(), Backing::Pooled(heap, block, None));
-        allocation.uses = uses;
-        Ok(allocation.into())
+/// A pool that has lost a block is leaked with it, since it cannot be destroyed safely.
+pub(super) fn unless_failed<T>(freed: Result<()>, pool: T) -> Option<T> {
+    let pool = ManuallyDrop::new(pool);
+    freed.ok().map(|()| ManuallyDrop::into_inner(pool))
+}
+
+impl Heap {
+    pub(super) fn block(&'static self, block: PoolBlock, pool: Option<Arc<Share>>) -> Pooled {
+        Pooled { heap: self, contents: Mutex::new(Some((block, pool))) }
     }
 }
 
-impl Context {
-    /// Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone, and so is
-    /// all pinned memory while any stream is at work.
-    pub fn trim(&self) -> Result<()> {
-        let lease = self.state()?;
-        Heap::of(&lease)?.trim(&lease).map(drop)
+impl Pooled {
+    /// For a block that has no views any more.
+    pub(super) fn release(mut self, context: &ContextRef, usage: &mut Usage) {
+        // A wrapped context may be destroyed before anything would free its spares.
+        let is_spare = |(block, pool): &mut (_, Option<_>)| {
+            pool.is_none() && context.is_primary() && Spares::is_worth_keeping(block)
+        };
+        let Some(timeline) = usage.only_stream().cloned() else { return self.release_after(usage.release_points()) };
+        let Some((block, _)) = self.contents.get_mut().take_if(is_spare) else { return self.free_behind(&timeline) };
+        // The block's next user then waits for any work that others have queued through the stream's handle.
+        timeline.now();
+        for Spare { block, timeline } in self.heap.spares.keep(Spare { block, timeline }) {
+            self.heap.block(block, None).free_behind(&timeline);
+        }
     }
 
-    /// Lets work in this context use memory of `peer`, from now on. The other direction needs a call of its own.
-    ///
-    /// A `MemoryPool` or a `Mapping` has its own `set_access()` instead.
-    pub fn enable_peer_access(&self, peer: &Context) -> Result<()> {
-        let (lease, peer) = (self.state()?, peer.state()?);
-        let current = lease.driver.enter()?;
-        if lease.reaches(&peer) {
-            return Ok(());
+    /// The usual case needs no event: the free goes into the one stream that used the block, behind the work.
+    fn free_behind(mut self, timeline: &Arc<Timeline>) {
+        let mut freed = None;
+        timeline.free_if_available(|current, stream| {
+            freed = self.contents.get_mut().take().map(|(block, pool)| (block.free(current, stream), pool));
+        });
+        match freed {
+            // The pool is let go afterwards, since that looks at the stream too.
+            Some((outcome, pool)) => {
+                unless_failed(outcome, pool).flatten().iter().for_each(|pool| pool.frees.add_stream(timeline))
+            }
+            None => self.release_after(([timeline.now()].into_iter().collect(), Vec::new())),
         }
-        let (device, other) = (lease.driver.device, peer.driver.device);
-        let (from, to) = (device.ordinal(), other.ordinal());
-        ensure!(device.can_access(other)?, PEER_ACCESS_UNSUPPORTED, "device {from} cannot be a peer of device {to}");
-        current.enable_peer_access(peer.driver)?;
-        if let Some(pool) = Heap::of(&peer)?.pool {
-            pool.set_access(&current, device, MemAccessFlags::READWRITE)?;
+    }
+
+    fn release_after(mut self, points: (Points, Vec<Keeper>)) {
+        let size = self.contents.get_mut().as_ref().map_or(0, |(block, _)| block.region().size());
+        let tracker = &self.heap.context.tracker;
+        tracker.release(Release { size, free_on: Some(Self::free_on), ..Release::new(Arc::new(self), points) });
+    }
+
+    fn free_on(this: &dyn Any, current: &Current, stream: &driver::Stream) {
+        if let Some((block, pool)) = this.downcast_ref::<Self>().and_then(|this| this.contents.lock().take()) {
+            // Nothing will tell when this free has run, and destroying the pool before that would crash the driver.
+            std::mem::forget(pool);
+            let _ = block.free(current, stream);
         }
-        lease.add_peer(&peer);
-        Ok(())
+    }
+}
+
+impl Drop for Pooled {
+    fn drop(&mut self) {
+        match self.contents.get_mut().take() {
+            // A failure leaves nothing else to try, and nobody to tell.
+            Some((block, None)) => drop(self.heap.free(block)),
+            Some((block, pool)) => drop(unless_failed(self.heap.free_completely(block), pool)),
+            None => {}
+        }
     }
 }

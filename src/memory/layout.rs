@@ -146,7 +146,7 @@ impl Layout {
     }
 
     /// The part of `region` from the first byte that is used to the last.
-    pub(super) fn extent_in(&self, region: Region) -> Result<Region> {
+    pub(crate) fn extent_in(&self, region: Region) -> Result<Region> {
         let (start, end) = self.extent();
         region.part(start as u64, (end - start) as u64)
     }

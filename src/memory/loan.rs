@@ -1,23 +1,15 @@
 //! Memory that its owner takes back while views of it may still exist.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 
-use super::Span;
-use super::access::Reach;
-use super::allocation::{Allocation, Lender};
+use super::access::{Reach, Term};
+use super::allocation::Allocation;
+use super::span::Span;
 use crate::driver::Region;
 use crate::ffi::Calls;
-use crate::runtime::{Holding, Lease, StreamState};
-use crate::types::{Locking, Result, ensure};
-
-/// The calls that have been admitted to the memory, or `None` once it has been taken back.
-pub(super) struct Term(Mutex<Option<Calls>>);
-
-impl Term {
-    pub(super) fn admit(&self) -> bool {
-        self.0.locked().as_ref().inspect(|calls| calls.enter()).is_some()
-    }
-}
+use crate::runtime::{ContextRef, Keeper, StreamState};
+use crate::sync::Mutex;
+use crate::types::{Result, ensure};
 
 pub(crate) struct Loan {
     pub(crate) span: Span,
@@ -25,25 +17,25 @@ pub(crate) struct Loan {
 }
 
 impl Loan {
-    pub(crate) fn new(lease: &Lease, region: Region, read_only: bool, lender: Lender) -> Self {
+    pub(crate) fn new(context: &ContextRef, region: Region, read_only: bool, lender: Keeper) -> Self {
         let term = Arc::new(Term(Mutex::new(Some(Calls::default()))));
-        let mut allocation = Allocation::lent(lease, region, Reach::Loaned(term.clone()), lender);
+        let mut allocation = Allocation::lent(context, region, Reach::Loaned(term.clone()), lender);
         allocation.read_only = read_only;
         Self { span: allocation.into(), term }
     }
 
     /// Refuses new work, puts `stream` behind all that there is, and runs `give_back`. If that fails, the loan goes on.
     pub(crate) fn end(&self, stream: &StreamState, give_back: impl FnOnce() -> Result<()>) -> Result<()> {
-        let uses = self.span.uses();
+        let usage = self.span.usage();
         ensure!(
-            !self.term.0.locked().as_ref().is_some_and(Calls::include_this_thread),
+            !self.term.0.lock().as_ref().is_some_and(Calls::include_this_thread),
             ILLEGAL_STATE,
             "this is a callback from within a call that is using the memory"
         );
-        uses.wait_for_backlogs();
-        let calls = self.term.0.locked().take();
+        usage.wait_for_pending_calls(0)?;
+        let calls = self.term.0.lock().take();
         calls.into_iter().for_each(Calls::wait);
-        let ended = uses.precede(self.span.lease(), stream).and_then(|()| give_back());
-        ended.inspect_err(|_| *self.term.0.locked() = Some(Calls::default()))
+        let ended = stream.follow_points(usage.hand_over_points(stream.id())).and_then(|()| give_back());
+        ended.inspect_err(|_| *self.term.0.lock() = Some(Calls::default()))
     }
 }

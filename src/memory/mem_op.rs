@@ -1,10 +1,11 @@
 use glib::Bytes;
 
+use super::buffer::Buffer;
 use super::heap::Heap;
-use super::{Buffer, Span};
+use super::span::{Order, Span, queue_blocking_work};
 use crate::driver::{self, Device};
 use crate::ffi::{Class, boxed};
-use crate::runtime::{Holding, Lease, Stream};
+use crate::runtime::{Blocking, ContextRef, InContext, Stream};
 use crate::types::{
     DeviceAttribute, Doing, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
 };
@@ -26,8 +27,8 @@ const NOR: Ability = (DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR, "waiting w
 const FLUSH: Ability = (DeviceAttribute::CAN_FLUSH_REMOTE_WRITES, "flushing remote writes");
 
 fn word_of(buffer: &Buffer, offset: u64, size: u64) -> Result<Span> {
-    let word = buffer.span()?.part(offset, size)?;
-    let (region, lease) = (word.region, word.lease());
+    let word = buffer.span()?.part(offset, size)?.ordered_as(Order::Unordered);
+    let (region, context) = (word.region, word.context());
     ensure!(
         region.address().is_multiple_of(size),
         INVALID_VALUE,
@@ -41,7 +42,7 @@ fn word_of(buffer: &Buffer, offset: u64, size: u64) -> Result<Span> {
         "managed memory takes no memory operations; {instead}"
     );
     ensure!(
-        !lease.driver.enter()?.is_from_pool(region)? || Heap::of(lease)?.pools_take_mem_ops()?,
+        !context.driver.enter()?.is_from_pool(region)? || Heap::of(context)?.pools_take_mem_ops()?,
         NOT_SUPPORTED,
         "this driver has no memory operations on memory from a pool, as Buffer.new() gives; {instead}"
     );
@@ -148,17 +149,21 @@ impl MemOp {
         Bytes::from_owned(self.raw.to_bytes())
     }
 
-    /// Checks them all for the lease's device, and gives them as the driver takes them.
+    pub(crate) fn blocking(ops: &[&Self]) -> Blocking {
+        if ops.iter().any(|op| op.raw.waits()) { Blocking::Hold } else { Blocking::No }
+    }
+
+    /// Checks them all for the context's device, and gives them as the driver takes them.
     ///
     /// `admit` gets each one's memory, and whether it is written.
     #[inline]
-    pub(crate) fn prepare(
-        ops: &[&Self],
-        lease: &Lease,
-        mut admit: impl FnMut(&Span, bool) -> Result<()>,
+    pub(crate) fn prepare<'a>(
+        ops: &[&'a Self],
+        context: &ContextRef,
+        mut admit: impl FnMut(&'a Span, bool) -> Result<()>,
     ) -> Result<Vec<driver::MemOp>> {
-        let (device, mut confirmed): (Device, _) = (lease.driver.device, Vec::new());
-        let mut check = |op: &Self| {
+        let (device, mut confirmed): (Device, _) = (context.driver.device, Vec::new());
+        let mut check = |op: &'a Self| {
             for (attribute, what) in &op.needs {
                 if !confirmed.contains(attribute) {
                     device.require(*attribute, what)?;
@@ -177,13 +182,21 @@ impl MemOp {
 impl Stream {
     /// Queues any number of memory operations, in order. If one is refused, none is queued.
     ///
-    /// CUDA cannot see the order that they make. While a wait holds the stream, whatever waits for all streams, such
-    /// as loading a module, waits for that too.
+    /// Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
+    /// stream, loading a module waits for it too, and fails after ten seconds.
     pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
-        let stream = self.state()?;
-        stream.lease.driver.check_usable()?;
-        let mut ops = MemOp::prepare(ops, &stream.lease, |word, writes| word.use_on(&stream, writes))?;
-        let queue = stream.enter()?;
-        queue.stream.queue_mem_ops(&queue.current, &mut ops)
+        let (stream, mut words, mut last) = (self.state()?, Vec::new(), None::<&Span>);
+        stream.context.driver.check_usable()?;
+        let mut raw = MemOp::prepare(ops, &stream.context, |word, writes| {
+            let used = word.use_on(&stream, writes)?;
+            // A batch mostly stays within one allocation. Only a graph needs each word, to check it again.
+            if stream.context.has_captures()
+                || !last.replace(word).is_some_and(|last| last.shares_allocation_with(word))
+            {
+                words.push(used);
+            }
+            Ok(())
+        })?;
+        queue_blocking_work(&stream, &words, MemOp::blocking(ops), |current, it| it.queue_mem_ops(current, &mut raw))
     }
 }

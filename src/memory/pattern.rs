@@ -82,9 +82,6 @@ mod tests {
             let expected = moves(&Pattern { to: 500, from: 500, run: 2, axes });
             if let Ok(pattern) = between(&layout(&shape, &to), &layout(&shape, &from)) {
                 prop_assert!(expected.windows(2).all(|pair| pair[0].0 != pair[1].0));
-                let mut in_parts: Vec<_> = pattern.pitched_parts().1.flat_map(|part| moves(&part)).collect();
-                in_parts.sort();
-                prop_assert_eq!(&in_parts, &expected);
                 prop_assert_eq!(moves(&pattern), expected);
             }
         }

@@ -1,11 +1,11 @@
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
 
-use super::ipc::{allows_fd, check_handle_types, explain_fd};
+use super::handle_types::{allows_fd, check_handle_types, explain_fd};
 use super::reclaim::{Wanted, reclaiming};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Holding, Later, Lease, Resource, resource};
+use crate::runtime::{Context, ContextRef, Deferred, InContext, Need, Resource, resource};
 use crate::types::{DeviceAttribute, MemAllocationGranularityFlags, Result, ensure};
 
 class! {
@@ -15,25 +15,25 @@ class! {
 }
 
 pub(crate) struct PhysicalState {
-    pub(super) memory: Later<Arc<driver::Physical>>,
+    pub(super) memory: Deferred<Arc<driver::Physical>>,
     /// `None` if it was imported.
     pub(super) handle_types: Option<u32>,
-    lease: Lease,
+    context: ContextRef,
 }
 
-impl Holding for PhysicalState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for PhysicalState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
-pub(super) fn granularity(lease: &Lease, kind: MemAllocationGranularityFlags) -> Result<u64> {
-    lease.driver.device.require(DeviceAttribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, "virtual memory")?;
-    lease.driver.enter()?.granularity(kind)
+pub(super) fn granularity(context: &ContextRef, kind: MemAllocationGranularityFlags) -> Result<u64> {
+    context.driver.device.require(DeviceAttribute::VIRTUAL_MEMORY_MANAGEMENT_SUPPORTED, "virtual memory")?;
+    context.driver.enter()?.granularity(kind)
 }
 
-pub(super) fn check_granular(lease: &Lease, what: &str, bytes: u64) -> Result<()> {
-    let unit = granularity(lease, MemAllocationGranularityFlags::MINIMUM)?;
+pub(super) fn check_granular(context: &ContextRef, what: &str, bytes: u64) -> Result<()> {
+    let unit = granularity(context, MemAllocationGranularityFlags::MINIMUM)?;
     ensure!(
         bytes.is_multiple_of(unit),
         INVALID_VALUE,
@@ -43,8 +43,8 @@ pub(super) fn check_granular(lease: &Lease, what: &str, bytes: u64) -> Result<()
 }
 
 impl PhysicalState {
-    fn new(lease: &Lease, memory: driver::Physical, handle_types: Option<u32>) -> Self {
-        Self { memory: Later::new(Arc::new(memory)), handle_types, lease: lease.clone() }
+    fn new(context: &ContextRef, memory: driver::Physical, handle_types: Option<u32>) -> Self {
+        Self { memory: Deferred::unbound(Arc::new(memory)), handle_types, context: context.clone() }
     }
 }
 
@@ -60,25 +60,25 @@ impl PhysicalMemory {
     ///
     /// `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
     pub fn new(context: &Context, size: u64, handle_types: u32) -> Result<Self> {
-        let lease = context.state()?;
-        check_handle_types(handle_types, lease.driver.device)?;
-        check_granular(&lease, "size", size)?;
-        lease.sweep_deeply();
+        let context = context.state()?;
+        check_handle_types(handle_types, context.driver.device)?;
+        check_granular(&context, "size", size)?;
+        context.tracker.reclaim(Need::Allocation)?;
         let memory =
-            reclaiming(&lease, Wanted::Device(size), |current| driver::Physical::new(current, size, handle_types))?;
-        Ok(resource(PhysicalState::new(&lease, memory, Some(handle_types))))
+            reclaiming(&context, Wanted::Device(size), |current| driver::Physical::new(current, size, handle_types))?;
+        Ok(resource(PhysicalState::new(&context, memory, Some(handle_types))))
     }
 
     /// Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
     pub fn new_from_fd(context: &Context, fd: i32, size: u64) -> Result<Self> {
-        let lease = context.state()?;
+        let context = context.state()?;
         driver::check_open(fd)?;
-        check_granular(&lease, "size", size)?;
+        check_granular(&context, "size", size)?;
         ensure!(size > 0, INVALID_VALUE, "no exported memory has the size 0");
-        lease.sweep_deeply();
-        let memory = driver::Physical::import(&lease.driver.enter()?, fd, size)
+        context.tracker.reclaim(Need::Allocation)?;
+        let memory = driver::Physical::import(&context.driver.enter()?, fd, size)
             .map_err(|failure| explain_fd(failure, fd, "PhysicalMemory"))?;
-        Ok(resource(PhysicalState::new(&lease, memory, None)))
+        Ok(resource(PhysicalState::new(&context, memory, None)))
     }
 
     /// A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
@@ -90,7 +90,7 @@ impl PhysicalMemory {
             INVALID_VALUE,
             "the memory was made without POSIX_FILE_DESCRIPTOR among its handle types"
         );
-        state.memory.export(&state.lease.driver.enter()?)
+        state.memory.export(&state.context.driver.enter()?)
     }
 
     /// The size in bytes.

@@ -1,19 +1,20 @@
-use std::ops::Deref;
 use std::os::fd::OwnedFd;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::Ordering::Relaxed;
 
-use super::access::{Grants, Reach};
+use super::allocation::Allocation;
+use super::buffer::Buffer;
+use super::handle_types::{allows_fd, check_handle_types, explain_fd};
 use super::heap::Heap;
-use super::ipc::{allows_fd, check_handle_types, explain_fd};
-use super::shared::{Claim, Shared, Table};
-use super::{Buffer, MemPoolProps, Span};
+use super::pool_props::MemPoolProps;
+use super::pool_share::{Charge, Core, Share};
+use super::span::Span;
 use crate::driver::{self, PoolProperties};
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Device, Holdable, Holding, Later, Lease, Resource, Stream, Uses, resource};
+use crate::runtime::{Context, ContextRef, Device, InContext, Need, Resource, Stream, resource};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, ErrorCode, MemAccessFlags, MemAllocationType, MemLocationType,
-    MemPoolAttribute, MemoryType, Result, bail, ensure, error,
+    MemPoolAttribute, MemoryType, Result, bail, ensure,
 };
 
 class! {
@@ -26,105 +27,12 @@ class! {
 
 pub(crate) struct PoolState {
     pub(super) share: Arc<Share>,
-    lease: Lease,
+    context: ContextRef,
 }
 
-/// One object's hold on a pool, which its buffers have too.
-pub(super) struct Share {
-    claim: Arc<Later<Claim<Core>>>,
-    /// The streams that may have a free queued.
-    uses: Uses,
-}
-
-impl Share {
-    /// For a buffer that is about to be freed, which may be on any of the streams that have used it.
-    pub(super) fn outlast(&self, lease: &Lease, buffer: &Uses) {
-        self.uses.inherit_within(lease, buffer);
-    }
-}
-
-impl Deref for Share {
-    type Target = Core;
-
-    fn deref(&self) -> &Core {
-        &self.claim
-    }
-}
-
-impl Holdable for Later<Claim<Core>> {
-    fn is_pool(&self) -> bool {
-        true
-    }
-}
-
-impl Drop for Share {
-    /// Driver 580 crashes if a pool is destroyed before the host has waited for all its frees.
-    fn drop(&mut self) {
-        if !driver::is_forked() {
-            self.uses.drop_after_frees(self.claim.clone());
-        }
-    }
-}
-
-/// What all the objects for one driver handle share.
-pub(super) struct Core {
-    pub(super) pool: driver::Pool,
-    /// `None` for an imported pool.
-    pub(super) properties: Option<PoolProperties>,
-    grants: Arc<Grants>,
-    /// The driver rounds the limit up to 32 MiB, and before CUDA 12.3 has none.
-    charged: AtomicU64,
-}
-
-static POOLS: Table<Core> = Table::new();
-
-impl Shared for Core {
-    fn release(self) -> impl Sized {}
-}
-
-impl Holding for PoolState {
-    fn lease(&self) -> &Lease {
-        &self.lease
-    }
-}
-
-/// A buffer's share of its pool's limit.
-pub(super) struct Charge {
-    pub(super) share: Arc<Share>,
-    size: u64,
-}
-
-impl Drop for Charge {
-    fn drop(&mut self) {
-        self.share.charged.fetch_sub(self.size, Relaxed);
-    }
-}
-
-impl Core {
-    fn new(pool: driver::Pool, properties: Option<PoolProperties>) -> Arc<Self> {
-        Arc::new(Self { pool, properties, grants: Arc::default(), charged: AtomicU64::new(0) })
-    }
-
-    pub(super) fn reach(&self) -> Reach {
-        match self.pool.memory_type {
-            MemoryType::UNIFIED => Reach::Everywhere,
-            _ => Reach::Granted(vec![self.grants.clone()]),
-        }
-    }
-
-    /// The properties, for a call that only the process that made the pool may make.
-    pub(super) fn own_properties(&self) -> Result<&PoolProperties> {
-        let imported = || error!(NOT_PERMITTED, "the pool is imported, and only the process that made it can do this");
-        self.properties.as_ref().ok_or_else(imported)
-    }
-
-    pub(super) fn check_exportable(&self) -> Result<()> {
-        ensure!(
-            allows_fd(self.own_properties()?.handle_types),
-            INVALID_VALUE,
-            "the pool was made without POSIX_FILE_DESCRIPTOR among its handle types"
-        );
-        Ok(())
+impl InContext for PoolState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
@@ -152,13 +60,15 @@ fn check_properties(properties: &PoolProperties, device: driver::Device) -> Resu
 }
 
 impl PoolState {
-    fn new(lease: &Lease, open: impl FnOnce(&driver::Current, &[Arc<Core>]) -> Result<Arc<Core>>) -> Result<Self> {
-        let device = lease.driver.device;
+    fn new(
+        context: &ContextRef,
+        open: impl FnOnce(&driver::Current, &[Arc<Core>]) -> Result<Arc<Core>>,
+    ) -> Result<Self> {
+        let device = context.driver.device;
         device.require(DeviceAttribute::MEMORY_POOLS_SUPPORTED, "memory pools")?;
-        lease.sweep_deeply();
-        let current = lease.driver.enter()?;
-        let claim = Arc::new(Later::new(POOLS.claim(|existing| open(&current, existing))?));
-        let share = Arc::new(Share { claim, uses: Uses::default() });
+        context.tracker.reclaim(Need::Allocation)?;
+        let current = context.driver.enter()?;
+        let share = Share::new(context, |existing| open(&current, existing))?;
         // A pool of host memory, or one from another GPU, starts out closed to this device.
         let all = MemAccessFlags::READWRITE;
         if !share.grants.was_set(device) {
@@ -168,7 +78,7 @@ impl PoolState {
                 _ => share.pool.set_access(&current, device, all),
             })?;
         }
-        Ok(Self { share, lease: lease.clone() })
+        Ok(Self { share, context: context.clone() })
     }
 
     fn charge(&self, size: u64) -> Result<Charge> {
@@ -194,11 +104,11 @@ impl MemoryPool {
     ///
     /// As in CUDA, it gives freed memory back at each wait, unless its `RELEASE_THRESHOLD` is raised.
     pub fn new(context: &Context, props: &MemPoolProps) -> Result<Self> {
-        let (lease, properties) = (context.state()?, &props.fields);
-        check_properties(properties, lease.driver.device)?;
+        let (context, properties) = (context.state()?, &props.fields);
+        check_properties(properties, context.driver.device)?;
         let PoolProperties { alloc_type, location_type, location_id, max_size, .. } = *properties;
         let (kind, place) = (MemAllocationType(alloc_type).name(), MemLocationType(location_type).name());
-        Ok(resource(PoolState::new(&lease, |current, _| {
+        Ok(resource(PoolState::new(&context, |current, _| {
             let pool = driver::Pool::new(current, properties)
                 .doing(format_args!("making a pool of {kind} at {place} {location_id} with a maxSize of {max_size}"))?;
             if allows_fd(properties.handle_types) {
@@ -223,7 +133,7 @@ impl MemoryPool {
     pub fn export_fd(&self) -> Result<OwnedFd> {
         let state = self.state()?;
         state.share.check_exportable()?;
-        state.share.pool.export(&state.lease.driver.enter()?)
+        state.share.pool.export(&state.context.driver.enter()?)
     }
 
     /// The raw `CUmemoryPool`.
@@ -239,13 +149,12 @@ impl MemoryPool {
     /// Allocates `size` bytes, not cleared, in `stream`'s order.
     pub fn alloc(&self, stream: &Stream, size: u64) -> Result<Buffer> {
         let (state, stream) = (self.state()?, stream.state()?);
-        state.lease.check_same(&stream.lease, "pool", "stream")?;
-        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
-        let (charge, heap) = (state.charge(size)?, Heap::of(&stream.lease)?);
+        state.context.check_same(&stream.context, "pool", "stream")?;
+        stream.check_not_capturing(&stream.context.driver.enter()?)?;
+        let charge = state.charge(size)?;
         let limit = state.share.own_properties()?.max_size;
-        stream.lease.sweep_to_allocate();
-        let mut allocation = heap
-            .allocate_from(&state.share.pool, Some(state.share.clone()), &stream, size.max(1))
+        stream.context.tracker.reclaim(Need::InStream(stream.id()))?;
+        let mut allocation = Allocation::from_pool(&state.share.pool, Some(state.share.clone()), &stream, size.max(1))
             .map_err(|failure| {
                 let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
                 if is_limited {
@@ -262,8 +171,8 @@ impl MemoryPool {
     pub fn get_attribute(&self, attribute: MemPoolAttribute) -> Result<u64> {
         let state = self.state()?;
         state.share.own_properties()?;
-        state.lease.sweep();
-        let current = state.lease.driver.enter()?;
+        state.context.tracker.collect(None);
+        let current = state.context.driver.enter()?;
         state.share.pool.attribute(&current, attribute).doing(format_args!("asking for {}", attribute.name()))
     }
 
@@ -280,7 +189,7 @@ impl MemoryPool {
             }
             _ => ensure!(value <= 1, INVALID_VALUE, "{name} is 0 or 1, not {value}"),
         }
-        let current = state.lease.driver.enter()?;
+        let current = state.context.driver.enter()?;
         state.share.pool.set_attribute(&current, attribute, value).doing(format_args!("setting {name} to {value}"))
     }
 
@@ -288,22 +197,22 @@ impl MemoryPool {
     pub fn trim(&self, keep: u64) -> Result<()> {
         let state = self.state()?;
         state.share.own_properties()?;
-        state.lease.confirm_idle();
-        let current = state.lease.driver.enter()?;
-        Heap::of(&state.lease)?.finish_frees(&current)?;
+        state.context.tracker.reclaim(Need::Trim)?;
+        let current = state.context.driver.enter()?;
+        Heap::of(&state.context)?.finish_frees(&current)?;
         state.share.pool.trim(&current, keep)
     }
 
     /// What `device` may do with the pool's buffers.
     pub fn get_access(&self, device: &Device) -> Result<MemAccessFlags> {
         let state = self.state()?;
-        state.share.pool.access(&state.lease.driver.enter()?, device.state()?.device)
+        state.share.pool.access(&state.context.driver.enter()?, device.state()?.device)
     }
 
     /// Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
     pub fn set_access(&self, device: &Device, access: MemAccessFlags) -> Result<()> {
         let (state, device) = (self.state()?, device.state()?.device);
-        let (Core { pool, properties, grants, .. }, own) = (&**state.share, state.lease.driver.device);
+        let (Core { pool, properties, grants, .. }, own) = (&**state.share, state.context.driver.device);
         ensure!(pool.memory_type != MemoryType::UNIFIED, NOT_SUPPORTED, "every device can use managed memory");
         if properties.is_some() && pool.memory_type == MemoryType::DEVICE {
             let (from, to) = (device.ordinal(), own.ordinal());
@@ -318,6 +227,6 @@ impl MemoryPool {
                 "device {from} cannot be a peer of device {to}"
             );
         }
-        grants.change(device, access, || pool.set_access(&state.lease.driver.enter()?, device, access))
+        grants.change(device, access, || pool.set_access(&state.context.driver.enter()?, device, access))
     }
 }

@@ -1,15 +1,10 @@
-//! What every allocation does when memory runs out.
+//! What every allocation does before it asks the driver, and when memory runs out.
 
-use std::time::{Duration, Instant};
+use std::any::Any;
 
-use super::heap::Heap;
 use crate::driver::Current;
-use crate::runtime::Lease;
+use crate::runtime::{ContextRef, Need};
 use crate::types::{ErrorCode, Result, bail};
-
-/// How long to wait for work that may be holding dropped memory. It has a limit because that work may itself be
-/// waiting for the caller.
-const PATIENCE: Duration = Duration::from_secs(2);
 
 #[derive(Clone, Copy)]
 pub(crate) enum Wanted {
@@ -25,10 +20,14 @@ fn host_memory(field: &str) -> Option<u64> {
 }
 
 /// Runs `attempt`, and again while freeing what is cached or waiting to be freed may help.
-pub(crate) fn reclaiming<T>(lease: &Lease, wanted: Wanted, attempt: impl Fn(&Current) -> Result<T>) -> Result<T> {
+pub(crate) fn reclaiming<T>(
+    context: &ContextRef,
+    wanted: Wanted,
+    attempt: impl Fn(&Current) -> Result<T>,
+) -> Result<T> {
     let attempt = || {
-        let current = lease.driver.enter()?;
-        match current.beside_captures(|| attempt(&current)) {
+        let current = context.driver.enter()?;
+        match current.with_relaxed_capture_mode(|| attempt(&current)) {
             Err(failure) if failure.code() == ErrorCode::OUT_OF_MEMORY => Ok(None),
             outcome => outcome.map(Some),
         }
@@ -38,26 +37,46 @@ pub(crate) fn reclaiming<T>(lease: &Lease, wanted: Wanted, attempt: impl Fn(&Cur
     }
 
     let (size, total) = match wanted {
-        Wanted::Device(size) => (size, lease.driver.device.total_memory()?),
+        Wanted::Device(size) => (size, context.driver.device.total_memory()?),
         Wanted::Host(size) => (size, host_memory("MemTotal:").unwrap_or(u64::MAX)),
     };
-    let start = Instant::now();
-    let advice = loop {
-        let was_idle = Heap::of(lease)?.trim(lease)?;
+    let shares_memory =
+        |other: &ContextRef| matches!(wanted, Wanted::Host(_)) || other.driver.device == context.driver.device;
+    let mut advice = "close() the buffers that are no longer needed".to_owned();
+    // Releasing one thing can close another, hence a second round.
+    for need in [Need::Trim, Need::OutOfMemory, Need::OutOfMemory] {
+        context.finish_wrapped_contexts();
+        let others = context.others().into_iter().filter(shares_memory);
+        let is_clear = others.fold(context.trim(need)?, |all, other| other.trim(need).unwrap_or(true) && all);
         if let Some(memory) = attempt()? {
             return Ok(memory);
         } else if size > total {
-            break format!("it has {total} in all");
-        } else if was_idle {
-            break "close() the buffers that are no longer needed".into();
-        } else if start.elapsed() > PATIENCE {
-            break "close() the buffers that are no longer needed, and wait for the work that still uses them".into();
+            advice = format!("it has {total} in all");
+            break;
+        } else if !is_clear && need == Need::OutOfMemory {
+            advice += ", and wait for the work that still uses them";
+            break;
         }
-        std::thread::sleep(start.elapsed().clamp(Duration::from_millis(1), PATIENCE / 20));
-    };
+    }
     let (place, free) = match wanted {
-        Wanted::Device(_) => ("GPU", lease.driver.enter()?.free_memory()?),
+        Wanted::Device(_) => ("GPU", context.driver.enter()?.free_memory()?),
         Wanted::Host(_) => ("host", host_memory("MemAvailable:").unwrap_or(0)),
     };
     bail!(OUT_OF_MEMORY, "{size} bytes were asked for, and the {place} has {free} free; {advice}")
+}
+
+/// For memory that is not from a pool: one that was closed and `fits`, or else a new one. Reuse spares the free, which
+/// would wait for every stream.
+pub(crate) fn reusing<T: Any>(
+    context: &ContextRef,
+    wanted: Wanted,
+    fits: impl Fn(&T) -> bool,
+    attempt: impl Fn(&Current) -> Result<T>,
+) -> Result<T> {
+    context.driver.check_usable()?;
+    if let Some(memory) = context.tracker.reuse(fits)? {
+        return Ok(memory);
+    }
+    context.tracker.reclaim(Need::Allocation)?;
+    reclaiming(context, wanted, attempt)
 }

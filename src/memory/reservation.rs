@@ -1,12 +1,14 @@
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
-use super::mapping::{Mapped, MappingState};
+use super::mapped::Mapped;
+use super::mapping::MappingState;
 use super::physical::check_granular;
 use super::{Buffer, Mapping, PhysicalMemory};
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, Holding, Later, Lease, Resource, resource};
-use crate::types::{Doing, ErrorCode, Locking, MemAccessFlags, Result, ensure, error};
+use crate::runtime::{Context, ContextRef, Deferred, InContext, Need, Resource, resource};
+use crate::sync::Mutex;
+use crate::types::{Doing, ErrorCode, MemAccessFlags, Result, ensure, error};
 
 class! {
     /// A range of device addresses with no memory behind them, until some is mapped there.
@@ -15,21 +17,21 @@ class! {
 }
 
 pub(crate) struct ReservationState {
-    addresses: Later<Arc<driver::Reservation>>,
+    addresses: Deferred<Arc<driver::Reservation>>,
     mappings: Mutex<Vec<Weak<Mapped>>>,
-    lease: Lease,
+    context: ContextRef,
 }
 
-impl Holding for ReservationState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InContext for ReservationState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 }
 
-pub(super) fn reserve(lease: &Lease, size: u64, alignment: u64) -> Result<Later<Arc<driver::Reservation>>> {
-    lease.sweep_deeply();
-    let addresses = driver::Reservation::new(&lease.driver.enter()?, size, alignment);
-    Ok(Later::new(Arc::new(addresses.doing(format_args!("reserving {size} bytes of addresses"))?)))
+pub(super) fn reserve(context: &ContextRef, size: u64, alignment: u64) -> Result<Deferred<Arc<driver::Reservation>>> {
+    context.tracker.reclaim(Need::Allocation)?;
+    let addresses = driver::Reservation::new(&context.driver.enter()?, size, alignment);
+    Ok(Deferred::unbound(Arc::new(addresses.doing(format_args!("reserving {size} bytes of addresses"))?)))
 }
 
 impl Reservation {
@@ -37,15 +39,15 @@ impl Reservation {
     ///
     /// `alignment` is a power of two, or 0 for the granularity.
     pub fn new(context: &Context, size: u64, alignment: u64) -> Result<Self> {
-        let lease = context.state()?;
-        check_granular(&lease, "size", size)?;
+        let context = context.state()?;
+        check_granular(&context, "size", size)?;
         ensure!(
             alignment == 0 || alignment.is_power_of_two(),
             INVALID_VALUE,
             "the alignment {alignment} is no power of two"
         );
-        let addresses = reserve(&lease, size, alignment)?;
-        Ok(resource(ReservationState { addresses, mappings: Mutex::default(), lease: lease.clone() }))
+        let addresses = reserve(&context, size, alignment)?;
+        Ok(resource(ReservationState { addresses, mappings: Mutex::default(), context: context.clone() }))
     }
 
     /// The first address.
@@ -63,39 +65,39 @@ impl Reservation {
     /// The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
     pub fn map(&self, offset: u64, memory: &PhysicalMemory, access: MemAccessFlags) -> Result<Mapping> {
         let (state, physical) = (self.state()?, memory.state()?);
-        let (lease, size, total) = (&state.lease, physical.memory.size, state.addresses.region().size());
-        check_granular(lease, "offset", offset)?;
+        let (context, size, total) = (&state.context, physical.memory.size, state.addresses.region().size());
+        check_granular(context, "offset", offset)?;
         ensure!(
             offset <= total && size <= total - offset,
             INVALID_VALUE,
             "{size} bytes at offset {offset} do not fit in a reservation of {total} bytes"
         );
-        lease.sweep_deeply();
+        context.tracker.reclaim(Need::Allocation)?;
         let mapped =
-            Mapped::new(lease, &state.addresses, offset, &physical.memory, access).map_err(|failure| match failure
-                .code()
-            {
-                ErrorCode::ALREADY_MAPPED => {
-                    failure.advise("close that mapping and its buffers, and wait for the work on them")
-                }
-                ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.handle_types.is_none() => {
-                    error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")
-                }
-                _ => failure,
-            })?;
-        let mut mappings = state.mappings.locked();
+            Mapped::new(context, &state.addresses, offset, &physical.memory, access).map_err(
+                |failure| match failure.code() {
+                    ErrorCode::ALREADY_MAPPED => {
+                        failure.advise("close that mapping and its buffers, and wait for the work on them")
+                    }
+                    ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.handle_types.is_none() => {
+                        error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")
+                    }
+                    _ => failure,
+                },
+            )?;
+        let mut mappings = state.mappings.lock();
         mappings.retain(|known| known.strong_count() > 0);
         mappings.push(Arc::downgrade(&mapped));
         drop(mappings);
-        Ok(resource(MappingState::new(lease, mapped)))
+        Ok(resource(MappingState::new(context, mapped)))
     }
 
     /// A buffer of `size` bytes from `offset`, which may span several mappings. All of it must be mapped.
     pub fn get_buffer(&self, offset: u64, size: u64) -> Result<Buffer> {
         let state = self.state()?;
-        state.lease.driver.check_usable()?;
+        state.context.driver.check_usable()?;
         let (region, end) = (state.addresses.region().part(offset, size)?, offset + size);
-        let mut mappings: Vec<_> = state.mappings.locked().iter().filter_map(Weak::upgrade).collect();
+        let mut mappings: Vec<_> = state.mappings.lock().iter().filter_map(Weak::upgrade).collect();
         mappings.retain(|mapped| mapped.offsets().start.max(offset) < mapped.offsets().end.min(end));
         mappings.sort_by_key(|mapped| mapped.offsets().start);
         let extend = |reached, mapped: &Arc<Mapped>| {
@@ -107,6 +109,6 @@ impl Reservation {
             NOT_MAPPED,
             "nothing is mapped at offset {reached}; keep each Mapping for as long as it is needed"
         );
-        Ok(Buffer::view(Mapped::span(&state.lease, region, mappings)))
+        Ok(Buffer::view(Mapped::span(&state.context, region, mappings)))
     }
 }

@@ -1,16 +1,17 @@
 //! For what the driver makes only once, however often it is asked, and keeps no count of.
 
 use std::ops::Deref;
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::{Arc, Weak};
 
-use crate::types::{Locking, Result};
+use crate::sync::{Mutex, rank};
+use crate::types::Result;
 
 pub(super) trait Shared: 'static {
     /// Gives it back to the driver, while nobody can ask for it again. What is returned is dropped after that.
     fn release(self) -> impl Sized;
 }
 
-pub(super) struct Table<T>(Mutex<Vec<Weak<T>>>);
+pub(super) struct Table<T>(Mutex<Vec<Weak<T>>, rank::Table>);
 
 /// One user's share. The last one to go releases the thing.
 pub(super) struct Claim<T: Shared>(&'static Table<T>, Option<Arc<T>>);
@@ -22,7 +23,7 @@ impl<T: Shared> Table<T> {
 
     /// `choose` returns one of the things that exist, or a new one.
     pub(super) fn claim(&'static self, choose: impl FnOnce(&[Arc<T>]) -> Result<Arc<T>>) -> Result<Claim<T>> {
-        let mut table = self.0.locked();
+        let mut table = self.0.lock();
         table.retain(|known| known.strong_count() > 0);
         let existing: Vec<_> = table.iter().filter_map(Weak::upgrade).collect();
         let chosen = choose(&existing)?;
@@ -43,7 +44,7 @@ impl<T: Shared> Deref for Claim<T> {
 
 impl<T: Shared> Drop for Claim<T> {
     fn drop(&mut self) {
-        let table = self.0.0.locked();
+        let table = self.0.0.lock();
         let leftovers = self.1.take().and_then(Arc::into_inner).map(T::release);
         drop((table, leftovers));
     }

@@ -2,13 +2,15 @@
 
 use std::any::Any;
 use std::fmt;
+use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::access::Reach;
-use super::allocation::{Allocation, Backing, Lender};
+use super::allocation::{Allocation, Backing};
 use super::host_ranges;
-use crate::driver::Region;
-use crate::runtime::{Debtor, Holding, Lease, StreamState, Uses};
+use crate::driver::{self, Current, Region};
+use crate::runtime::{Access, Awaited, Blocking, ContextRef, InContext, Keeper, Mode, StreamState, Usage};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -17,6 +19,25 @@ pub(crate) struct Span {
     pub(super) allocation: Arc<Allocation>,
     pub(crate) region: Region,
     pub(super) read_only: bool,
+    order: Order,
+}
+
+/// How work on a span is ordered against that of other streams.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) enum Order {
+    /// A read follows writes, and a write follows reads too.
+    Usual,
+    Unordered,
+    /// Even a read follows reads. A module's launches count as reads of its variables, though they may write them.
+    Exclusive,
+}
+
+/// Memory that some work is allowed to use.
+#[derive(Clone, Copy)]
+pub(crate) struct Use<'a> {
+    pub(crate) region: Region,
+    /// The span and the region that the work is ordered by, and whether it writes. Staging space has none.
+    tracked: Option<(&'a Span, Region, bool)>,
 }
 
 /// Memory that a graph uses, and whether it writes to it.
@@ -32,10 +53,10 @@ pub(crate) enum Denial {
     Unmapped,
 }
 
-impl Holding for Span {
+impl InContext for Span {
     #[inline]
-    fn lease(&self) -> &Lease {
-        &self.allocation.lease
+    fn context(&self) -> &ContextRef {
+        &self.allocation.context
     }
 }
 
@@ -51,53 +72,86 @@ impl fmt::Display for Span {
 impl From<Allocation> for Span {
     fn from(allocation: Allocation) -> Self {
         let allocation = Arc::new(allocation);
-        host_ranges::insert(&allocation);
+        host_ranges::insert(allocation.region, &allocation);
         Self::whole(allocation)
     }
 }
 
 impl Span {
-    pub(super) fn whole(allocation: Arc<Allocation>) -> Self {
-        Self { region: allocation.region, read_only: allocation.read_only, allocation }
+    fn whole(allocation: Arc<Allocation>) -> Self {
+        Self { region: allocation.region, read_only: allocation.read_only, order: Order::Usual, allocation }
+    }
+
+    /// The span that is exactly this host memory, if it lies within one buffer.
+    pub(super) fn around<T>(memory: &[T]) -> Option<Self> {
+        host_ranges::find(memory).map(|(region, allocation)| Self { region, ..Self::whole(allocation) })
     }
 
     /// Keeps the allocation until every stream in its context has done the work that it has now.
     pub(crate) fn keep_for_every_stream(&self) {
-        self.lease().adopt_orphan(self.allocation.clone(), self.allocation.region.size());
-        if self.allocation.backing.awaited().is_some() {
-            // The allocation may have other views yet, so the sweeper watches something that goes with this adoption.
-            let adoption = Arc::new(());
-            let watched = Arc::downgrade(&adoption);
-            self.lease().adopt_orphan(adoption, 0);
-            self.lease().sweep_for(watched, Debtor::Orphans);
-        }
+        self.usage().outlast(self.context().tracker.whole_context.now());
     }
 
     /// For an export. That may come back as an argument, and then nothing here would hear of its end.
     pub(crate) fn watch_if_awaited(&self) {
         self.allocation
-            .backing
             .awaited()
             .into_iter()
-            .for_each(|lender| self.lease().sweep_for(lender, Debtor::Consumer));
+            .for_each(|lender| self.context().collect_until(Awaited::Consumer(lender)));
     }
 
-    pub(crate) fn lent(lease: &Lease, region: Region, lender: Lender) -> Self {
-        Allocation::lent(lease, region, Reach::Peers, lender).into()
+    /// For work that has made the memory exist, or has waited for its producer. Other streams wait for that.
+    pub(crate) fn begin_on(&self, stream: &StreamState) {
+        self.usage().begin_at(stream.timeline().now());
     }
 
-    /// Memory that only its own context can use.
-    pub(crate) fn private(lease: &Lease, region: Region, lender: Lender) -> Self {
-        Allocation::lent(lease, region, Reach::Own, lender).into()
+    /// Stands for a module's variables, each of which `variable` then gives.
+    pub(crate) fn of_module(context: &ContextRef, module: Keeper) -> Self {
+        Allocation::lent(context, Region::empty(MemoryType::DEVICE), Reach::Peers, module).into()
     }
 
-    /// For what has no address, and must outlast its work and its graphs as memory does.
-    pub(crate) fn opaque(lease: &Lease, lender: Lender) -> Self {
-        Self::private(lease, Region::empty(MemoryType::DEVICE), lender)
+    pub(crate) fn variable(&self, region: Region) -> Self {
+        Self { region, order: Order::Exclusive, ..self.clone() }
     }
 
-    pub(crate) fn uses(&self) -> &Uses {
-        &self.allocation.uses
+    /// Memory that only its own context can use. Releasing it gives `owned` bytes back.
+    pub(crate) fn private(context: &ContextRef, region: Region, lender: Keeper, owned: u64) -> Self {
+        Allocation::lent(context, region, Reach::Own, lender).owning(owned).into()
+    }
+
+    /// For what has no address, and must be ordered and outlast its work as memory does.
+    pub(crate) fn opaque(context: &ContextRef, lender: Keeper, owned: u64) -> Self {
+        Self::private(context, Region::empty(MemoryType::DEVICE), lender, owned)
+    }
+
+    /// Another API's memory, which images can lie in too.
+    pub(crate) fn imported(context: &ContextRef, region: Region, lender: Keeper) -> Self {
+        Allocation::lent(context, region, Reach::Own, lender).owning(region.size()).with_aliases().into()
+    }
+
+    /// Like `opaque`, for an image in these bytes of imported memory. It is ordered against the other views of them.
+    pub(crate) fn image_within(&self, offset: u64, size: u64, lender: Keeper) -> Result<Self> {
+        let (context, addresses) = (self.context(), self.region.part(offset, size)?.addresses());
+        let mut image = Allocation::lent(context, Region::empty(MemoryType::DEVICE), Reach::Own, lender).owning(size);
+        image.usage = Usage::new(context.driver).aliasing(&context.aliases, addresses);
+        Ok(image.into())
+    }
+
+    pub(crate) fn ordered_as(self, order: Order) -> Self {
+        Self { order, ..self }
+    }
+
+    pub(super) fn as_read_only(&self) -> Self {
+        Self { read_only: true, ..self.clone() }
+    }
+
+    pub(super) fn set_owned(&self, size: u64) {
+        self.allocation.owned.store(size, Relaxed);
+    }
+
+    #[inline(always)]
+    pub(crate) fn usage(&self) -> &Usage {
+        &self.allocation.usage
     }
 
     pub(crate) fn shares_allocation_with(&self, other: &Self) -> bool {
@@ -107,7 +161,7 @@ impl Span {
     /// Unlike `admits`, this does not count as a use.
     pub(crate) fn is_read_only(&self) -> bool {
         let is_granted = matches!(self.allocation.reach, Reach::Granted(_));
-        self.read_only || is_granted && self.admits(self.lease(), true) == Err(Denial::ReadOnly)
+        self.read_only || is_granted && self.admits(self.context(), true) == Err(Denial::ReadOnly)
     }
 
     /// What keeps the memory alive, if that is a `T`.
@@ -127,18 +181,33 @@ impl Span {
         Ok(Self { region: self.region.part(offset, size)?, ..self })
     }
 
+    /// For work on some of its `addresses`.
     #[inline(always)]
-    pub(crate) fn note_use(&self, stream: &StreamState) {
-        self.allocation.uses.note(self.lease(), stream);
+    pub(crate) fn access_to(&self, addresses: Range<u64>, writes: bool) -> Access<'_> {
+        let mode = match self.order {
+            Order::Usual if !writes => Mode::Read,
+            Order::Usual | Order::Exclusive => Mode::Write,
+            Order::Unordered => Mode::Unordered,
+        };
+        Access {
+            usage: self.usage(),
+            range: (addresses != self.allocation.region.addresses()).then_some(addresses),
+            mode,
+        }
     }
 
     #[inline(always)]
-    pub(crate) fn admits(&self, user: &Lease, writes: bool) -> std::result::Result<(), Denial> {
-        match self.allocation.reach.access(self.lease(), user) {
+    pub(crate) fn access(&self, writes: bool) -> Access<'_> {
+        self.access_to(self.region.addresses(), writes)
+    }
+
+    #[inline(always)]
+    pub(crate) fn admits(&self, user: &ContextRef, writes: bool) -> std::result::Result<(), Denial> {
+        match self.allocation.reach.access(self.context(), user) {
             MemAccessFlags::READWRITE if !(writes && self.read_only) => Ok(()),
             MemAccessFlags::NONE => Err(match self.allocation.reach {
                 Reach::Granted(_) => Denial::NotGranted,
-                Reach::Loaned(_) if user.is(self.lease()) => Denial::Unmapped,
+                Reach::Loaned(_) if user.is(self.context()) => Denial::Unmapped,
                 _ => Denial::OtherContext,
             }),
             _ if writes => Err(Denial::ReadOnly),
@@ -157,12 +226,12 @@ impl Span {
     }
 
     #[inline(always)]
-    pub(crate) fn check_access(&self, user: &Lease, writes: bool) -> Result<()> {
+    pub(crate) fn check_access(&self, user: &ContextRef, writes: bool) -> Result<()> {
         self.admits(user, writes).map_err(|denial| self.explain(denial, user))
     }
 
     #[cold]
-    fn explain(&self, denial: Denial, user: &Lease) -> Error {
+    fn explain(&self, denial: Denial, user: &ContextRef) -> Error {
         match denial {
             Denial::ReadOnly => error!(INVALID_VALUE, "the memory is read-only"),
             Denial::Unmapped => error!(NOT_MAPPED, "the memory has been unmapped; map it again, and take a new view"),
@@ -182,29 +251,75 @@ impl Span {
         }
     }
 
-    /// Checks that work on `stream` may use it, and sees to it that it outlasts that work, or the graph that it is in.
-    #[inline(always)]
-    pub(crate) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<()> {
-        self.check_access(&stream.lease, writes)?;
-        self.note_use(stream);
-        if let Some(capture) = stream.capture()? {
-            capture.keep(MemoryUse(self.clone(), writes));
+    /// Checks that work on `stream` may use it.
+    #[inline]
+    pub(crate) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<Use<'_>> {
+        stream.context.driver.check_usable()?;
+        self.check_access(&stream.context, writes)?;
+        Ok(Use { region: self.region, tracked: Some((self, self.region, writes)) })
+    }
+
+    /// For work on `stream` that reads it.
+    pub(crate) fn source(&self, stream: &StreamState) -> Result<Use<'_>> {
+        self.use_on(stream, false)
+    }
+
+    /// For work on `stream` that writes it.
+    pub(crate) fn destination(&self, stream: &StreamState) -> Result<Use<'_>> {
+        self.use_on(stream, true)
+    }
+}
+
+impl<'a> Use<'a> {
+    pub(super) fn untracked(region: Region) -> Self {
+        Self { region, tracked: None }
+    }
+
+    /// For work that touches only `used`, which lies within the region.
+    pub(crate) fn touching(self, used: Region) -> Self {
+        Self { tracked: self.tracked.map(|(span, _, writes)| (span, used, writes)), ..self }
+    }
+
+    pub(crate) fn part(self, offset: u64, size: u64) -> Result<Self> {
+        self.piece(offset, size).map(|piece| piece.touching(piece.region))
+    }
+
+    /// Like `part`, for one of several pieces that are ordered as one.
+    pub(super) fn piece(self, offset: u64, size: u64) -> Result<Self> {
+        Ok(Self { region: self.region.part(offset, size)?, ..self })
+    }
+
+    #[inline]
+    pub(crate) fn access(&self) -> Option<Access<'a>> {
+        self.tracked.map(|(span, used, writes)| span.access_to(used.addresses(), writes))
+    }
+}
+
+/// Has `work` queue something that `uses` memory, behind the work of other streams on it. The memory outlasts that
+/// work, or the graph that it goes into.
+#[inline]
+pub(crate) fn queue_work(
+    stream: &StreamState,
+    uses: &[Use],
+    work: impl FnOnce(&Current, &driver::Stream) -> Result<()>,
+) -> Result<()> {
+    queue_blocking_work(stream, uses, Blocking::No, work)
+}
+
+/// The same, for work that may stop the stream for ever.
+#[inline]
+pub(crate) fn queue_blocking_work(
+    stream: &StreamState,
+    uses: &[Use],
+    blocking: Blocking,
+    work: impl FnOnce(&Current, &driver::Stream) -> Result<()>,
+) -> Result<()> {
+    let current = stream.context.driver.enter()?;
+    let submission = stream.submit(|| uses.iter().filter_map(Use::access), blocking)?;
+    if let Some(capture) = &submission.capture {
+        for (span, region, writes) in uses.iter().filter_map(|each| each.tracked) {
+            capture.keep(MemoryUse(Span { region, ..span.clone() }, writes));
         }
-        Ok(())
     }
-
-    fn region_for(&self, stream: &StreamState, writes: bool) -> Result<Region> {
-        stream.lease.driver.check_usable()?;
-        self.use_on(stream, writes).map(|()| self.region)
-    }
-
-    /// The region, for work on `stream` that reads it.
-    pub(crate) fn source(&self, stream: &StreamState) -> Result<Region> {
-        self.region_for(stream, false)
-    }
-
-    /// The region, for work on `stream` that writes it.
-    pub(crate) fn destination(&self, stream: &StreamState) -> Result<Region> {
-        self.region_for(stream, true)
-    }
+    work(&current, submission.stream).and_then(|()| submission.finish(&current))
 }

@@ -3,19 +3,18 @@
 //! The stream's order makes that safe, as it does in the driver's pool, and it saves both calls to the driver.
 
 use std::collections::VecDeque;
-use std::sync::Mutex;
+use std::sync::Arc;
 
 use crate::driver::PoolBlock;
-use crate::runtime::{StreamId, Uses};
-use crate::types::Locking;
+use crate::runtime::{StreamId, Timeline};
+use crate::sync::Mutex;
 
 const MOST_BLOCKS: usize = 32;
 const MOST_BYTES: u64 = 64 << 20;
 
 pub(super) struct Spare {
-    pub(super) stream: StreamId,
     pub(super) block: PoolBlock,
-    pub(super) uses: Uses,
+    pub(super) timeline: Arc<Timeline>,
 }
 
 /// The oldest is first.
@@ -35,7 +34,7 @@ impl Spares {
 
     /// Returns those that had to make room.
     pub(super) fn keep(&self, spare: Spare) -> Vec<Spare> {
-        let (mut spares, mut ousted) = (self.0.locked(), Vec::new());
+        let (mut spares, mut ousted) = (self.0.lock(), Vec::new());
         spares.push_back(spare);
         while spares.len() > MOST_BLOCKS || spares.iter().map(Spare::size).sum::<u64>() > MOST_BYTES {
             ousted.extend(spares.pop_front());
@@ -43,13 +42,13 @@ impl Spares {
         ousted
     }
 
-    pub(super) fn take(&self, stream: StreamId, size: u64) -> Option<Spare> {
-        let mut spares = self.0.locked();
-        let index = spares.iter().rposition(|spare| spare.stream == stream && spare.size() == size)?;
-        spares.remove(index)
+    pub(super) fn take(&self, stream: StreamId, size: u64) -> Option<PoolBlock> {
+        let mut spares = self.0.lock();
+        let index = spares.iter().rposition(|spare| spare.timeline.id == stream && spare.size() == size)?;
+        spares.remove(index).map(|spare| spare.block)
     }
 
     pub(super) fn take_all(&self) -> VecDeque<Spare> {
-        std::mem::take(&mut self.0.locked())
+        std::mem::take(&mut self.0.lock())
     }
 }

@@ -1,5 +1,4 @@
 use std::mem::MaybeUninit;
-use std::sync::Mutex;
 
 use glib::Bytes;
 
@@ -7,8 +6,9 @@ use super::copy::{self, View};
 use super::layout::Layout;
 use super::{Buffer, Span, transfer};
 use crate::ffi::{Class, class, filled_bytes};
-use crate::runtime::{Holding, Lease, Resource, Stream, StreamState, resource};
-use crate::types::{DataType, DeviceAttribute, Locking, Result, ensure};
+use crate::runtime::{ContextRef, InContext, Resource, Stream, StreamState, resource};
+use crate::sync::{Mutex, rank};
+use crate::types::{DataType, DeviceAttribute, Result, ensure};
 
 class! {
     /// A typed, strided view of a buffer. A kernel takes it only as a pointer to its element type.
@@ -20,12 +20,12 @@ pub(crate) struct TensorState {
     pub(crate) span: Span,
     pub(crate) layout: Layout,
     /// Made when it is asked for, and again if that one has been closed.
-    buffer: Mutex<Option<Buffer>>,
+    buffer: Mutex<Option<Buffer>, rank::Contents>,
 }
 
-impl Holding for TensorState {
-    fn lease(&self) -> &Lease {
-        self.span.lease()
+impl InContext for TensorState {
+    fn context(&self) -> &ContextRef {
+        self.span.context()
     }
 }
 
@@ -49,6 +49,12 @@ impl TensorState {
     #[inline]
     pub(crate) fn address(&self) -> u64 {
         self.span.region.address() + self.layout.offset
+    }
+
+    /// The part of the span from the first element to the last.
+    pub(crate) fn used_span(&self) -> Result<Span> {
+        let used = self.layout.extent_in(self.span.region)?;
+        self.span.clone().part(used.address() - self.span.region.address(), used.size())
     }
 
     fn read_into(&self, stream: &StreamState, space: &mut [MaybeUninit<u8>]) -> Result<()> {
@@ -89,7 +95,7 @@ impl Tensor {
     /// shape [depth, height, width]. Its stride is the pitch, which suits textures and coalesced access.
     pub fn new_pitched(stream: &Stream, dtype: DataType, shape: &[u64], axis: u32) -> Result<Self> {
         let stream = stream.state()?;
-        let alignment = stream.lease.driver.device.attribute(DeviceAttribute::TEXTURE_ALIGNMENT)?.max(1) as u64;
+        let alignment = stream.context.driver.device.attribute(DeviceAttribute::TEXTURE_ALIGNMENT)?.max(1) as u64;
         let (layout, size) = Layout::pitched(dtype, shape, axis as usize, alignment)?;
         // A pool promises less alignment than that.
         let span = Span::allocate(&stream, size + alignment)?;
@@ -116,7 +122,7 @@ impl Tensor {
     /// The buffer that this is a view of. Closing one of the two leaves the other working.
     pub fn get_buffer(&self) -> Option<Buffer> {
         self.peek(|state| {
-            let mut buffer = state.buffer.locked();
+            let mut buffer = state.buffer.lock();
             buffer.take_if(|buffer| !buffer.slot().is_open());
             Some(buffer.get_or_insert_with(|| Buffer::view(state.span.clone())).clone())
         })

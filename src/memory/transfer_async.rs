@@ -1,36 +1,33 @@
 //! Transfers that complete on the main loop.
 //!
 //! A plain call on the stream waits until such a transfer has been queued, so queuing must not depend on the stream's
-//! progress. Hence a copy on the GPU stands in the stream, and a side stream carries the bytes over the bus.
+//! progress. Hence a copy on the GPU stands in the stream, and a side stream carries a download over the bus.
 
 use glib::Bytes;
 
+use super::buffer::Buffer;
 use super::copy::{self, View};
 use super::heap::Heap;
 use super::layout::Layout;
-use super::{Buffer, Span, Tensor, host_ranges, transfer};
+use super::span::Span;
+use super::tensor::Tensor;
+use super::transfer::{self, unless_out_of_memory};
 use crate::ffi::{Class, Task, filled_bytes, freed_elsewhere};
 use crate::runtime::{Stream, StreamState};
-use crate::types::{DataType, ErrorCode, Result};
-
-/// The transfer can do without the copy, though it then keeps plain calls waiting.
-fn unless_out_of_memory<T>(outcome: Result<T>) -> Result<Option<T>> {
-    match outcome {
-        Err(failure) if failure.code() == ErrorCode::OUT_OF_MEMORY => Ok(None),
-        outcome => outcome.map(Some),
-    }
-}
+use crate::types::{DataType, Result};
 
 fn download_all(stream: &StreamState, span: &Span) -> Result<Bytes> {
     filled_bytes(span.region.size(), |space| transfer::download(stream, span, 0, space)).map(freed_elsewhere)
 }
 
 fn read(stream: &StreamState, span: Span, layout: Layout, task: Task<Bytes>) -> Result<()> {
-    stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+    stream.check_not_capturing(&stream.context.driver.enter()?)?;
     span.source(stream)?;
-    stream.queue_async(task, move |stream| {
-        let side = Heap::of(&stream.lease)?.side_stream(&stream.lease)?;
+    let used = span.clone();
+    stream.queue_async(task, &[used.usage()], move |stream| {
+        let side = Heap::of(&stream.context)?.side_stream.get(&stream.context)?;
         let snapshot = copy::pack(stream, View(&span, &layout)).map(|(snapshot, _)| snapshot);
+        // The transfer can do without the copy, though it then keeps plain calls waiting.
         let snapshot = if layout.packed { unless_out_of_memory(snapshot)? } else { Some(snapshot?) };
         let snapshot_or_bytes = match snapshot {
             Some(snapshot) => Ok(snapshot),
@@ -40,34 +37,23 @@ fn read(stream: &StreamState, span: Span, layout: Layout, task: Task<Bytes>) -> 
     })
 }
 
-fn queue_upload(stream: &StreamState, span: &Span, bytes: &[u8]) -> Result<()> {
-    if !stream.is_idle() {
-        let side = Heap::of(&stream.lease)?.side_stream(&stream.lease)?;
-        if let Some(uploaded) = unless_out_of_memory(Span::allocate(&side, span.region.size()))? {
-            transfer::upload(&side, &uploaded, 0, bytes)?;
-            side.synchronize()?;
-            return copy::bytes(stream, span.destination(stream)?, uploaded.source(stream)?);
-        }
-    }
-    transfer::upload(stream, span, 0, bytes)
-}
-
 impl Buffer {
     /// Copies `bytes` to `offset`, in `stream`'s order, and completes when they are there. It keeps them until then.
     ///
     /// Cancelling ends the wait, not the copy.
     pub fn write_async(&self, stream: &Stream, offset: u64, bytes: Bytes, task: Task<()>) -> Result<()> {
         let (stream, span) = (stream.state()?, self.span()?.part(offset, bytes.len() as u64)?);
-        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
+        stream.check_not_capturing(&stream.context.driver.enter()?)?;
         span.destination(&stream)?;
         // Found now, since the caller may close it as soon as this returns.
-        let pinned = host_ranges::find(&bytes[..]);
-        stream.queue_async(task, move |stream| {
+        let pinned = Span::around(&bytes[..]).filter(|pinned| pinned.admits(&stream.context, false).is_ok());
+        let used: Vec<_> = pinned.iter().chain([&span]).cloned().collect();
+        stream.queue_async(task, &Vec::from_iter(used.iter().map(Span::usage)), move |stream| {
             match &pinned {
-                Some(_) => transfer::upload(stream, &span, 0, &bytes)?,
-                None => queue_upload(stream, &span, &bytes)?,
+                Some(pinned) => copy::bytes(stream, span.destination(stream)?, pinned.source(stream)?)?,
+                None => transfer::upload(stream, &span, 0, &bytes)?,
             }
-            // Letting go of them can wait for an interpreter, which must not hold the backlog up.
+            // Letting go of them can wait for an interpreter, which must not hold the submit queue up.
             Ok(move || {
                 drop(bytes);
                 Ok(())

@@ -1,8 +1,9 @@
 //! Other views of a tensor's elements.
 
-use super::Tensor;
 use super::copy;
 use super::layout::Layout;
+use super::span::Order;
+use super::tensor::Tensor;
 use crate::ffi::Class;
 use crate::runtime::Stream;
 use crate::types::{Result, ensure, error};
@@ -119,7 +120,13 @@ impl Tensor {
     /// A view that cannot be written to, and that a kernel can take only as a pointer to `const`.
     pub fn view_read_only(&self) -> Result<Self> {
         let state = self.state()?;
-        Ok(Self::of(super::Span { read_only: true, ..state.span.clone() }, state.layout.clone()))
+        Ok(Self::of(state.span.as_read_only(), state.layout.clone()))
+    }
+
+    /// A view whose work is not ordered against other streams' work on the memory, as `Buffer.view_unordered()` gives.
+    pub fn view_unordered(&self) -> Result<Self> {
+        let state = self.state()?;
+        Ok(Self::of(state.span.clone().ordered_as(Order::Unordered), state.layout.clone()))
     }
 
     /// Whether writing through this view is refused.

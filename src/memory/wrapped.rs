@@ -3,23 +3,30 @@
 use std::sync::Arc;
 
 use super::access::Reach;
-use super::allocation::{Allocation, Lender};
-use super::{Buffer, Span};
+use super::allocation::Allocation;
+use super::buffer::Buffer;
+use super::span::Span;
 use crate::driver::Region;
 use crate::ffi::{Class, NativeOwner, Owner};
-use crate::runtime::{Context, Holding, Lease, Stream};
+use crate::runtime::{Context, ContextRef, InContext, Keeper, Stream};
 use crate::types::{MemoryType, Result};
 
 impl Span {
-    pub(crate) fn borrowed(lease: &Lease, address: u64, size: u64, read_only: bool, lender: Lender) -> Result<Self> {
-        lease.sweep();
-        let current = lease.driver.enter()?;
+    pub(crate) fn borrowed(
+        context: &ContextRef,
+        address: u64,
+        size: u64,
+        read_only: bool,
+        lender: Keeper,
+    ) -> Result<Self> {
+        context.tracker.collect(None);
+        let current = context.driver.enter()?;
         let (region, is_protected) = if size == 0 {
             (Region::empty(MemoryType::DEVICE), false)
         } else {
             current.foreign_region(address, size)?
         };
-        let mut allocation = Allocation::lent(lease, region, Reach::Own, lender);
+        let mut allocation = Allocation::lent(context, region, Reach::Own, lender).with_aliases();
         allocation.read_only = read_only || is_protected;
         Ok(allocation.into())
     }
@@ -46,8 +53,8 @@ impl Buffer {
         release: NativeOwner,
     ) -> Result<Self> {
         let stream = stream.state()?;
-        let span = Span::borrowed(&stream.lease, address, size, read_only, Arc::new(release))?;
-        span.note_use(&stream);
+        let span = Span::borrowed(&stream.context, address, size, read_only, Arc::new(release))?;
+        span.begin_on(&stream);
         Ok(Self::origin(span))
     }
 
@@ -57,7 +64,7 @@ impl Buffer {
     /// the memory outlasts its work too.
     pub fn precede_handle(&self, handle: u64) -> Result<()> {
         let span = self.span()?;
-        span.check_access(span.lease(), false)?;
-        span.uses().lend(span.lease(), handle).map(drop)
+        span.check_access(span.context(), false)?;
+        span.context().lend(span.usage(), handle).map(drop)
     }
 }

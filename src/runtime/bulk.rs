@@ -1,8 +1,8 @@
-//! How much of other libraries' memory a stream's launches have kept since the last sweep.
+//! How much of other libraries' memory a stream's launches have kept since the last collection.
 
 use std::ops::Range;
 
-use super::Home;
+use crate::driver;
 
 const MOST_BYTES: u64 = 64 << 20;
 const MOST_LAUNCHES: u32 = 32;
@@ -17,9 +17,9 @@ pub(super) struct Bulk {
 
 impl Bulk {
     #[inline]
-    pub(super) fn count(&mut self, home: &Home, used: Range<u64>) {
+    fn count(&mut self, context: &'static driver::Context, used: Range<u64>) {
         if !self.ranges.iter().any(|range| range.start <= used.start && used.end <= range.end) {
-            let first = home.driver.enter().and_then(|current| current.allocation_around(used.start));
+            let first = context.enter().and_then(|current| current.allocation_around(used.start));
             // Virtual memory has many mappings.
             let range = first.map(|first| first.start..first.end.max(used.end));
             self.bytes += range.as_ref().map_or(MOST_BYTES, |range| (range.end - range.start).min(MOST_BYTES));
@@ -27,9 +27,14 @@ impl Bulk {
         }
     }
 
-    /// Returns whether it is time to sweep, and if so starts again.
+    /// Returns whether it is time to collect, and if so starts again.
     #[inline]
-    pub(super) fn end_launch(&mut self) -> bool {
+    pub(super) fn count_launch(
+        &mut self,
+        context: &'static driver::Context,
+        used: impl Iterator<Item = Range<u64>>,
+    ) -> bool {
+        used.for_each(|range| self.count(context, range));
         self.launches += 1;
         let is_due = self.launches >= MOST_LAUNCHES || self.bytes >= MOST_BYTES;
         if is_due {

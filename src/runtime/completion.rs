@@ -1,134 +1,151 @@
 //! How an asynchronous call gets its work into a stream, and hears of its end, without ever blocking its caller.
 
-use std::sync::{Arc, Mutex, Weak};
+use std::sync::Arc;
 use std::time::Duration;
 
-use super::waiter::{Waiter, next_turn};
-use super::{Stream, StreamState};
+use super::context_ref::ContextRef;
+use super::stream::{Stream, StreamState};
+use super::tasks::{SerialQueue, Wait, await_in_line, collect_soon};
+use super::tracker::{Clock, PendingCall, StreamId, SubmitGuard, Usage};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
-use crate::types::{Locking, Result};
+use crate::sync::Mutex;
+use crate::types::Result;
 
-/// Made with a stream, since making one can block.
-const FIRST_MARKERS: usize = 2;
-const MOST_SPARE_MARKERS: usize = 64;
 /// A call that has been queuing its work for this long is taken to be waiting for room.
 const STUCK: Duration = Duration::from_millis(1);
 
-type Spares = Mutex<Vec<Arc<driver::Event>>>;
+/// The event that a wait is for, or `None` once its work is known to be done.
+pub(super) type Target = Mutex<Option<Arc<driver::Event>>>;
 
-/// An open stream's means of waiting.
-pub(super) struct Completions {
-    spare_markers: Arc<Spares>,
-    of_stream: Arc<Waiter>,
-    /// Apart, since another library could record an event again, and so put it out of order.
-    pub(super) of_events: Arc<Waiter>,
+/// Once `target` has passed, `finish` makes the task's result.
+pub(super) struct Completion<T, F> {
+    pub(super) target: Arc<Target>,
+    pub(super) clock: Option<Arc<Clock>>,
+    pub(super) task: Task<T>,
+    pub(super) finish: F,
+    /// The stream's completions, which keep their order, and whether this one takes too long for the waiter's thread.
+    pub(super) order: Option<(StreamId, Arc<SerialQueue>, bool)>,
+    pub(super) context: ContextRef,
 }
 
-pub(super) fn new_marker(current: &Current) -> Result<Arc<driver::Event>> {
-    driver::Event::untimed(current).map(Arc::new)
-}
-
-impl Completions {
-    pub(super) fn new(current: &Current) -> Result<Self> {
-        let markers = (0..FIRST_MARKERS).map(|_| new_marker(current)).collect::<Result<_>>()?;
-        Ok(Self { spare_markers: Arc::new(Mutex::new(markers)), of_stream: Arc::default(), of_events: Arc::default() })
+impl<T: Send + 'static, F: FnOnce() -> Result<T> + Send + 'static> Wait for Completion<T, F> {
+    fn is_over(&self) -> Result<bool> {
+        if !self.task.is_awaited() {
+            return Ok(true);
+        }
+        let current = self.context.driver.enter()?;
+        self.target.lock().as_ref().map_or(Ok(true), |event| event.is_done(&current))
     }
-}
 
-/// An event that goes back to its stream's spares when it is dropped.
-struct Marker(Arc<driver::Event>, Weak<Spares>);
-
-impl Drop for Marker {
-    fn drop(&mut self) {
-        if let Some(spares) = self.1.upgrade() {
-            let mut spares = spares.locked();
-            if spares.len() < MOST_SPARE_MARKERS {
-                spares.push(self.0.clone());
+    fn end(self: Box<Self>, outcome: Result<()>) {
+        let Self { target, clock, task, finish, order, context } = *self;
+        drop(target);
+        if let Some(clock) = clock.filter(|_| outcome.is_ok() && task.is_awaited()) {
+            clock.confirm();
+        }
+        let (stream, unfinished) = (order.as_ref().map(|(stream, ..)| *stream), task.clone());
+        let complete = move || {
+            if task.is_awaited() {
+                task.complete(outcome.and_then(|()| finish()));
             }
+            if context.tracker.is_waiting() {
+                collect_soon(&context.tracker, context.keeper(), stream);
+            }
+        };
+        match order.filter(|(_, queue, is_slow)| *is_slow || !queue.is_empty()) {
+            Some((_, queue, _)) => {
+                let added = queue.add(|| (), |()| (complete(), Box::new(|| ()) as _).1);
+                added.unwrap_or_else(|failure| unfinished.complete(Err(failure)));
+            }
+            None => complete(),
         }
     }
 }
 
-/// A point behind a stream's work.
-struct Mark {
-    /// `None` if the stream was idle.
-    marker: Option<Marker>,
-    turn: u64,
-    /// How much work the stream had been given by then.
-    queued: u64,
+/// A point behind a stream's work, and the event that tells of it.
+struct Mark(Option<Arc<driver::Event>>, Clock);
+
+impl Mark {
+    fn new(guard: SubmitGuard, current: &Current) -> Result<Self> {
+        guard.into_event(current).map(|(event, clock)| Self(event, clock))
+    }
 }
 
 impl StreamState {
-    /// Making an event blocks while a launch on any stream waits for room, so that is done only if nobody
-    /// is launching, or if `all_flowing` says that none of them is stuck. Keeping launches out meanwhile would let
-    /// another library's full stream stall all of ours.
-    fn marker(&self, current: &Current, all_flowing: bool) -> Result<Option<Marker>> {
-        let spares = &self.open.completions.spare_markers;
-        let mut event = spares.locked().pop();
-        if event.is_none() && (all_flowing || self.lease.calls_queuing().is_empty()) {
-            event = Some(new_marker(current)?);
-        }
-        Ok(event.map(|event| Marker(event, Arc::downgrade(spares))))
-    }
-
-    /// The gate must be locked.
-    fn mark_with(&self, current: &Current, marker: Option<Marker>) -> Result<Mark> {
-        marker.iter().try_for_each(|marker| marker.0.record(current, &self.open.stream))?;
-        Ok(Mark { marker, turn: next_turn(), queued: self.open.timeline.queued() })
+    /// The calls that are queuing work now, each as its stream and its count there. One that waits for room in its
+    /// stream stalls the making of an event.
+    fn calls_queuing(&self) -> Vec<(StreamId, u64)> {
+        let timelines = self.context.tracker.timelines();
+        timelines.iter().filter(|timeline| timeline.is_queuing()).map(|it| (it.id, it.queued())).collect()
     }
 
     fn mark_if_quick(&self) -> Result<Option<Mark>> {
-        let (timeline, current) = (&self.open.timeline, self.lease.driver.enter()?);
+        let (timeline, current) = (self.timeline(), self.context.driver.enter()?);
         self.check_not_capturing(&current)?;
-        let marker = self.marker(&current, false)?;
-        let gate = timeline.lock_if_roomy().filter(|_| marker.is_some() && timeline.backlog.is_empty());
-        gate.map(|_gate| self.mark_with(&current, marker)).transpose()
+        let has_event = timeline.has_event() || self.calls_queuing().is_empty();
+        let guard = (has_event && self.handle.submit_queue.is_empty()).then(|| timeline.lock_if_roomy());
+        guard.flatten().map(|guard| Mark::new(guard, &current)).transpose()
     }
 
+    /// It makes an event only once no launch is stuck. Keeping launches out meanwhile would let another library's full
+    /// stream stall all of ours.
     fn mark(&self) -> Result<Mark> {
-        let current = self.lease.driver.enter()?;
-        let mut marker = self.marker(&current, false)?;
-        while marker.is_none() && !self.is_idle() {
-            let before = self.lease.calls_queuing();
+        let (timeline, current) = (self.timeline(), self.context.driver.enter()?);
+        while !timeline.has_event() {
+            let (before, clock) = (self.calls_queuing(), timeline.clock());
+            if before.is_empty() {
+                break;
+            } else if timeline.is_idle() {
+                return Ok(Mark(None, clock));
+            }
             std::thread::sleep(STUCK);
-            self.lease.driver.check_usable()?;
-            marker = self.marker(&current, self.lease.calls_queuing().iter().all(|call| !before.contains(call)))?;
+            self.context.driver.check_usable()?;
+            if self.calls_queuing().iter().all(|call| !before.contains(call)) {
+                break;
+            }
         }
-        let _gate = self.open.timeline.lock();
-        self.mark_with(&current, marker)
+        Mark::new(timeline.lock(), &current)
     }
 
     fn complete_at<T: Send + 'static>(
         &self,
-        Mark { marker, turn, queued }: Mark,
+        Mark(event, clock): Mark,
         task: Task<T>,
+        is_slow: bool,
         finish: impl FnOnce() -> Result<T> + Send + 'static,
     ) {
-        let point = Arc::new(Mutex::new(marker.as_ref().map(|marker| marker.0.clone())));
-        let (timeline, heard) = (self.open.timeline.clone(), self.lease.listen());
-        self.open.completions.of_stream.add(&self.lease, (turn, point), task, move || {
-            timeline.note_passed(queued);
-            drop(marker);
-            heard().and_then(|()| finish())
-        });
+        let (turn, heard) = (clock.count(), self.context.sticky_error.listen());
+        let completion = Completion {
+            target: Arc::new(Mutex::new(event)),
+            clock: Some(Arc::new(clock)),
+            task,
+            finish: move || heard().and_then(|()| finish()),
+            order: Some((self.id(), self.handle.completions.clone(), is_slow)),
+            context: self.context.clone(),
+        };
+        await_in_line(self.handle.own_line, turn, Box::new(completion));
     }
 
-    /// Has another thread run `queue`, in this call's place in the stream's order. When the GPU has done that work,
-    /// the function that `queue` returned makes the task's result, on another thread again.
+    /// Has a worker run `queue`, in this call's place in the order of the stream and of the memory that it `uses`. When
+    /// the GPU has done that work, the function that `queue` returned makes the task's result, on a worker again.
     pub(crate) fn queue_async<T: Send + 'static, F: FnOnce() -> Result<T> + Send + 'static>(
         &self,
         task: Task<T>,
+        uses: &[&Usage],
         queue: impl FnOnce(&Self) -> Result<F> + Send + 'static,
     ) -> Result<()> {
-        let stream = self.clone();
-        self.open.timeline.backlog.add(move || {
-            let marked = queue(&stream).and_then(|finish| Ok((stream.mark()?, finish)));
-            Box::new(move || match marked {
-                Ok((mark, finish)) => stream.complete_at(mark, task, finish),
-                Err(failure) => task.complete(Err(failure)),
-            })
-        })
+        let (stream, is_slow) = (self.clone(), !uses.is_empty());
+        self.handle.submit_queue.add(
+            || PendingCall::new(self.id(), uses),
+            move |pending| {
+                let marked = pending.queue(|| queue(&stream)).and_then(|finish| Ok((stream.mark()?, finish)));
+                Box::new(move || match marked {
+                    Ok((mark, finish)) => stream.complete_at(mark, task, is_slow, finish),
+                    Err(failure) => task.complete(Err(failure)),
+                })
+            },
+        )
     }
 }
 
@@ -139,9 +156,9 @@ impl Stream {
         match stream.mark_if_quick()? {
             Some(mark) => {
                 task.expect_soon();
-                stream.complete_at(mark, task, || Ok(()));
+                stream.complete_at(mark, task, false, || Ok(()));
             }
-            None => stream.queue_async(task, |_| Ok(|| Ok(())))?,
+            None => stream.queue_async(task, &[], |_| Ok(|| Ok(())))?,
         }
         Ok(())
     }

@@ -1,127 +1,68 @@
-use std::ops::Deref;
-use std::sync::{Arc, Mutex, Weak};
+use glib::prelude::*;
 
-use super::timeline::Timeline;
-use super::{Device, Holding, Home, Resource, resource};
+use super::context_ref::ContextRef;
+use super::device::Device;
+use super::resource::{Resource, Subclass, resource};
 use crate::driver;
-use crate::ffi::{Class, Owner, class};
-use crate::types::{Doing, Enumeration, Limit, Locking, Result};
+use crate::ffi::{Class, NativeOwner, Owner, Slot, class};
+use crate::sync::{Mutex, rank};
+use crate::types::{Doing, Enumeration, Limit, Result, ensure};
 
 class! {
     /// A CUDA context. No call changes which context is current on the calling thread.
     #[extends(Resource)]
-    pub struct Context(Lease);
+    pub struct Context(ContextRef);
 }
 
-/// The right to use a context. Each resource has one, so a wrapped context's owner outlives them all.
-#[derive(Clone)]
-pub(crate) struct Lease(Arc<Terms>);
-
-struct Terms {
-    home: &'static Home,
-    device: Device,
-    /// Weak, since the object holds the lease.
-    object: glib::WeakRef<Context>,
-    /// `None` for a primary context.
-    owner: Option<Owner>,
-}
-
-impl Drop for Terms {
-    fn drop(&mut self) {
-        self.home.leave();
-    }
-}
-
-impl Deref for Lease {
-    type Target = &'static Home;
-
-    #[inline]
-    fn deref(&self) -> &Self::Target {
-        &self.0.home
-    }
-}
-
-impl Holding for Lease {
-    fn lease(&self) -> &Lease {
-        self
-    }
-
-    fn is_permanent(&self) -> bool {
-        self.is_primary()
-    }
-}
-
-pub(crate) struct WeakLease(Weak<Terms>);
-
-impl WeakLease {
-    pub(crate) fn upgrade(&self) -> Option<Lease> {
-        self.0.upgrade().map(Lease)
-    }
-
-    pub(crate) fn is_alive(&self) -> bool {
-        self.0.strong_count() > 0
-    }
-
-    pub(crate) fn is(&self, lease: &Lease) -> bool {
-        std::ptr::eq(self.0.as_ptr(), Arc::as_ptr(&lease.0))
-    }
-}
-
-/// One for each time that a context was retained or wrapped.
-static LEASES: Mutex<Vec<WeakLease>> = Mutex::new(Vec::new());
-
-impl Lease {
-    /// Another context's streams may have been the last to use our memory. Returns whether they hold nothing now.
-    pub(crate) fn sweep_other_contexts(&self) -> bool {
-        let mut others: Vec<_> = LEASES.locked().iter().filter_map(WeakLease::upgrade).collect();
-        others.retain(|other| !other.is(self));
-        others.iter().for_each(|other| other.sweep());
-        others.iter().all(|other| other.timelines(Timeline::is_holding).is_empty())
-    }
-
-    pub(crate) fn is_primary(&self) -> bool {
-        self.0.owner.is_none()
-    }
-
-    pub(crate) fn downgrade(&self) -> WeakLease {
-        WeakLease(Arc::downgrade(&self.0))
-    }
-
-    /// The object that the lease came from, or a new one if that has been closed or dropped.
-    pub(super) fn context(&self) -> Context {
-        self.0.object.upgrade().filter(|object| object.slot().is_open()).unwrap_or_else(|| {
+impl ContextRef {
+    /// The object that the reference came from, or a new one if that has been closed or dropped.
+    fn object(&self) -> Context {
+        let weak = self.weak_object::<glib::WeakRef<Context>>();
+        weak.and_then(glib::WeakRef::upgrade).filter(|object| object.slot().is_open()).unwrap_or_else(|| {
             let object = resource::<Context>(self.clone());
-            self.0.object.set(Some(&object));
+            weak.inspect(|weak| weak.set(Some(&object)));
             object
         })
     }
+}
 
-    fn new(context: &'static driver::Context, owner: Option<Owner>) -> Result<Self> {
-        let device = Device::new(context.device.ordinal())?;
-        let lease = Self(Arc::new(Terms { home: Home::join(context), device, object: glib::WeakRef::new(), owner }));
-        let mut leases = LEASES.locked();
-        leases.retain(WeakLease::is_alive);
-        leases.push(lease.downgrade());
-        Ok(lease)
+impl Resource {
+    /// Puts a new object of another library's subclass into `context`. `release` is called when it is closed or dropped.
+    ///
+    /// The instance and class structures that such a subclass extends are those of `GObject`.
+    pub fn open(&self, context: &Context, release: NativeOwner) -> Result<()> {
+        ensure!(!self.slot().was_filled(), INVALID_VALUE, "the {} has been opened already", self.type_());
+        let slot = Slot::default();
+        slot.fill((release, context.state()?.clone()));
+        self.slot().fill(Subclass::Foreign(slot));
+        Ok(())
+    }
+
+    /// The context that the object belongs to, until it is closed.
+    pub fn get_context(&self) -> Option<Context> {
+        self.ask(|slot| slot.context()).map(|context| context.object())
     }
 }
 
 impl Device {
     /// The device's primary context, which PyTorch and other users of CUDA's runtime share.
     ///
-    /// The whole process shares the object too, so closing it does nothing.
+    /// The whole process shares the object too, so closing it does nothing. The first call loads the library's own
+    /// kernels, which waits for the work that other libraries have queued in the context.
     pub fn get_context(&self) -> Result<Context> {
-        static PRIMARY: Mutex<Vec<Lease>> = Mutex::new(Vec::new());
+        static PRIMARY: Mutex<Vec<ContextRef>, rank::Operation> = Mutex::new(Vec::new());
         driver::check_not_forked()?;
         let device = self.state()?.device;
-        let mut primary = PRIMARY.locked();
-        if let Some(lease) = primary.iter().find(|lease| lease.driver.device == device) {
-            lease.driver.check_usable()?;
-            return Ok(lease.context());
+        let mut primary = PRIMARY.lock();
+        if let Some(context) = primary.iter().find(|context| context.driver.device == device) {
+            context.driver.check_usable()?;
+            return Ok(context.object());
         }
-        let lease = Lease::new(driver::Context::primary(device)?, None)?;
-        primary.push(lease.clone());
-        Ok(lease.context())
+        let context = ContextRef::new(driver::Context::primary(device)?, None)?;
+        primary.push(context.clone());
+        let object = context.object();
+        drop(primary);
+        context.with_kernels().map(|_| object)
     }
 }
 
@@ -134,19 +75,19 @@ impl Context {
     /// Borrows a `CUcontext`, and never destroys it.
     ///
     /// The handle must stay valid until `release` is called: when this object and all that is made in it are closed
-    /// or dropped, and the library's threads have finished with its asynchronous calls.
+    /// or dropped, their memory has been given back, and the library's threads have finished with its asynchronous calls.
     pub fn new_wrapped(handle: u64, release: Owner) -> Result<Self> {
-        Ok(Lease::new(driver::Context::borrowed(handle)?, Some(release))?.context())
+        Ok(ContextRef::new(driver::Context::borrowed(handle)?, Some(release))?.with_kernels()?.object())
     }
 
     /// The raw `CUcontext`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|lease| lease.driver.handle())
+        self.peek(|context| context.driver.handle())
     }
 
     /// The device that the context is on.
     pub fn get_device(&self) -> Option<Device> {
-        self.peek(|lease| Some(lease.0.device.clone()))
+        self.peek(|context| Some(context.device().clone()))
     }
 
     /// How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.

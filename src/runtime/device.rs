@@ -1,10 +1,9 @@
-use std::sync::Mutex;
-
 use glib::Bytes;
 
 use crate::driver;
 use crate::ffi::{Class, class};
-use crate::types::{DeviceAttribute, Doing, Enumeration, Locking, Result};
+use crate::sync::{Mutex, rank};
+use crate::types::{DeviceAttribute, Doing, Enumeration, Result};
 
 class! {
     /// A GPU. There is one object for each.
@@ -21,9 +20,9 @@ pub(crate) struct DeviceState {
 impl Device {
     /// The device with this ordinal, counted from 0 among those that `CUDA_VISIBLE_DEVICES` allows.
     pub fn new(ordinal: i32) -> Result<Self> {
-        static KNOWN: Mutex<Vec<Device>> = Mutex::new(Vec::new());
+        static KNOWN: Mutex<Vec<Device>, rank::Table> = Mutex::new(Vec::new());
         let device = driver::Device::new(ordinal)?;
-        let mut known = KNOWN.locked();
+        let mut known = KNOWN.lock();
         if let Some(known) = known.iter().find(|known| known.get_ordinal() == device.ordinal()) {
             return Ok(known.clone());
         }

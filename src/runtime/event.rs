@@ -1,13 +1,20 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Weak};
 
 use glib::Bytes;
 
-use super::recording::{Place, Recording};
-use super::{Context, Descriptor, Export, Holding, Lease, Resource, Subject, resource};
-use crate::driver;
-use crate::ffi::{Class, class};
-use crate::types::{EventFlags, Locking, Result, bail, ensure};
+use super::captures::Capture;
+use super::completion::Target;
+use super::context::Context;
+use super::context_ref::ContextRef;
+use super::descriptor::{Descriptor, Subject};
+use super::export::Export;
+use super::resource::{InContext, Resource, resource};
+use super::tracker::Clock;
+use crate::driver::{self, Current};
+use crate::ffi::{Class, class, interrupt};
+use crate::sync::Mutex;
+use crate::types::{Error, ErrorCode, EventFlags, Result, bail, ensure, error};
 
 class! {
     /// A point in a stream's work, to wait for or to time.
@@ -24,12 +31,86 @@ pub(crate) struct EventState {
     pub(super) is_lent: AtomicBool,
     /// `None` if it was imported.
     export: Option<Export>,
-    pub(super) lease: Lease,
+    pub(super) context: ContextRef,
 }
 
-impl Holding for EventState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+/// What we know of an event's last recording.
+#[derive(Default)]
+pub(super) struct Recording {
+    pub(super) place: Place,
+    pub(super) clock: Option<Arc<Clock>>,
+    /// Whether the program has the handle, through which it can record the event unseen.
+    pub(super) is_revealed: bool,
+    /// What its pending waits share, and their line if they cannot be in a stream's.
+    pub(super) target: Weak<Target>,
+    pub(super) own_line: Option<u64>,
+}
+
+#[derive(Default)]
+pub(super) enum Place {
+    #[default]
+    Unknown,
+    /// The stream's line at the waiter, and the turn.
+    Stream(u64, u64),
+    Capture(Weak<Capture>),
+    /// Its id. Nothing tells when that one ends.
+    ForeignCapture(u64),
+}
+
+impl EventState {
+    /// The work that the event stands for, unless others may have recorded it since.
+    pub(super) fn clock(&self) -> Option<Arc<Clock>> {
+        let is_private = !self.is_lent.load(Relaxed) && !self.recording.lock().is_revealed;
+        self.recording.lock().clock.clone().filter(|_| is_private)
+    }
+
+    /// `clock`, if the event has not been recorded again since that was taken.
+    pub(super) fn if_unchanged(&self, clock: Option<Arc<Clock>>) -> Option<Arc<Clock>> {
+        clock.filter(|before| self.clock().is_some_and(|now| Arc::ptr_eq(before, &now)))
+    }
+
+    fn wait(&self, current: &Current) -> Result<()> {
+        let ask = || {
+            Ok(self
+                .handle
+                .is_done(current)?
+                .then_some(true)
+                .or(has(self.flags, EventFlags::BLOCKING_SYNC).then_some(false)))
+        };
+        if !interrupt::is_interruptible() || current.with_relaxed_capture_mode(|| interrupt::spin_until(ask))? {
+            return self.handle.synchronize(current);
+        }
+        let (handle, context) = (self.handle.clone(), self.context.clone());
+        interrupt::blocking(move || handle.synchronize(&context.driver.enter()?))
+    }
+
+    /// For a call that asks the driver about the event, which would break a capture that it is in.
+    pub(super) fn ask<T>(&self, call: impl FnOnce(&Current) -> Result<T>) -> Result<T> {
+        let current = self.context.driver.enter()?;
+        let captured = match &self.recording.lock().place {
+            Place::Capture(capture) => Some(capture.strong_count() > 0),
+            Place::ForeignCapture(_) => Some(true),
+            _ => None,
+        };
+        if captured == Some(true) {
+            return Err(stands_for_no_work());
+        }
+        call(&current).map_err(|failure| if captured.is_some() { blame_ended_capture(failure) } else { failure })
+    }
+}
+
+fn stands_for_no_work() -> Error {
+    error!(CAPTURED_EVENT, "the event was recorded in a capture, so it stands for no work; record it again")
+}
+
+/// The driver calls an event invalid once its capture has ended.
+pub(super) fn blame_ended_capture(failure: Error) -> Error {
+    if failure.code() == ErrorCode::INVALID_VALUE { stands_for_no_work() } else { failure }
+}
+
+impl InContext for EventState {
+    fn context(&self) -> &ContextRef {
+        &self.context
     }
 
     fn closing(&self) {
@@ -51,9 +132,10 @@ impl Event {
             INVALID_VALUE,
             "INTERPROCESS needs DISABLE_TIMING too"
         );
-        let lease = context.state()?.clone();
-        let (handle, export) = (Arc::new(driver::Event::new(&lease.driver.enter()?, flags)?), Some(Export::default()));
-        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: false.into(), export, lease }))
+        let context = context.state()?.clone();
+        let (handle, export) =
+            (Arc::new(driver::Event::new(&context.driver.enter()?, flags)?), Some(Export::default()));
+        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: false.into(), export, context }))
     }
 
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
@@ -67,40 +149,43 @@ impl Event {
             INVALID_VALUE,
             "the event was made without INTERPROCESS and DISABLE_TIMING"
         );
-        let handle = event.handle.export(&event.lease.driver.enter()?)?;
+        let handle = event.handle.export(&event.context.driver.enter()?)?;
         event.is_lent.store(true, Relaxed);
         let keep = || {
             export.keep(
                 Arc::as_ptr(&event.handle) as usize,
-                (event.handle.clone(), event.recording.clone(), event.lease.clone()),
+                (event.handle.clone(), event.recording.clone(), event.context.clone()),
             )
         };
-        let mut descriptor = Descriptor::new(Subject::Event, event.lease.driver.device, handle, keep)?;
+        let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, handle, keep)?;
         descriptor.flags = event.flags.into();
         Ok(descriptor.to_bytes())
     }
 
     /// Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
-        let (lease, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
+        let (context, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
         let (handle, recording) = match descriptor.own_ticket() {
             Some(ticket) => {
-                let (handle, recording, exporter): (Arc<driver::Event>, Arc<Mutex<Recording>>, Lease) =
+                let (handle, recording, exporter): (Arc<driver::Event>, Arc<Mutex<Recording>>, ContextRef) =
                     Export::find(ticket)?;
-                lease.check_same(&exporter, "import", "export of this same process").map(|()| (handle, recording))?
+                context.check_same(&exporter, "import", "export of this same process").map(|()| (handle, recording))?
             }
-            None => driver::Event::import(&lease.driver.enter()?, descriptor.handle)
+            None => driver::Event::import(&context.driver.enter()?, descriptor.handle)
                 .map(|handle| (Arc::new(handle), Arc::default()))
                 .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?,
         };
         let flags = descriptor.flags as u32;
-        Ok(resource(EventState { handle, flags, recording, is_lent: true.into(), export: None, lease }))
+        Ok(resource(EventState { handle, flags, recording, is_lent: true.into(), export: None, context }))
     }
 
     /// The raw `CUevent`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.handle.handle())
+        self.peek(|state| {
+            state.recording.lock().is_revealed = true;
+            state.handle.handle()
+        })
     }
 
     /// The `event_flags` that it was made with.
@@ -111,24 +196,27 @@ impl Event {
     /// Whether the work that it stands for has finished.
     pub fn is_done(&self) -> Result<bool> {
         let event = self.state()?;
+        let clock = event.clock();
         let is_done = event.ask(|current| event.handle.is_done(current))?;
-        event.lease.listen()().map(|()| is_done)
+        event.if_unchanged(clock).filter(|_| is_done).inspect(|clock| clock.note_done());
+        event.context.sticky_error.listen()().map(|()| is_done)
     }
 
     /// Waits for the work that it stands for.
     pub fn synchronize(&self) -> Result<()> {
         let event = self.state()?;
-        let heard = event.lease.listen();
-        event.ask(|current| event.handle.synchronize(current))?;
-        event.lease.sweep();
+        let (heard, clock) = (event.context.sticky_error.listen(), event.clock());
+        event.ask(|current| event.wait(current))?;
+        let clock = event.if_unchanged(clock).inspect(|clock| clock.note_waited());
+        event.context.tracker.collect(clock.map(|clock| clock.stream()));
         heard()
     }
 
     /// The GPU's time from `since` to this event, in milliseconds. Both must be done.
     pub fn get_elapsed_ms(&self, since: &Event) -> Result<f64> {
         let (end, start) = (self.state()?, since.state()?);
-        end.lease.check_same(&start.lease, "event", "other event")?;
-        let current = end.lease.driver.enter()?;
+        end.context.check_same(&start.context, "event", "other event")?;
+        let current = end.context.driver.enter()?;
         for event in [&start, &end] {
             ensure!(
                 !has(event.flags, EventFlags::DISABLE_TIMING),
@@ -143,7 +231,7 @@ impl Event {
         }
         // Asked of the driver first, since another library may have recorded an event through its handle.
         let elapsed = end.handle.milliseconds_since(&current, &start.handle);
-        let recorded = [&start, &end].iter().all(|event| !matches!(event.recording.locked().place, Place::Unknown));
+        let recorded = [&start, &end].iter().all(|event| !matches!(event.recording.lock().place, Place::Unknown));
         ensure!(elapsed.is_ok() || recorded, INVALID_HANDLE, "an event has never been recorded");
         elapsed.map(f64::from)
     }

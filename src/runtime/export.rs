@@ -2,11 +2,12 @@
 
 use std::any::Any;
 use std::collections::BTreeMap;
+use std::sync::OnceLock;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
-use std::sync::{Mutex, OnceLock};
 
 use crate::driver;
-use crate::types::{Locking, Result, error};
+use crate::sync::Mutex;
+use crate::types::{Result, error};
 
 struct Kept {
     /// The exports of one allocation's views share this.
@@ -26,25 +27,25 @@ impl Export {
         static NEXT_TICKET: AtomicU64 = AtomicU64::new(1);
         let ticket = *self.0.get_or_init(|| NEXT_TICKET.fetch_add(1, Relaxed));
         // One that it replaces is dropped after the lock is.
-        let _replaced = KEPT.locked().insert(ticket, Kept { family, thing: Box::new(thing) });
+        let _replaced = KEPT.lock().insert(ticket, Kept { family, thing: Box::new(thing) });
         ticket
     }
 
     pub(crate) fn end(&self) {
         if let Some(ticket) = self.0.get().filter(|_| !driver::is_forked()) {
-            let _ended = KEPT.locked().remove(ticket);
+            let _ended = KEPT.lock().remove(ticket);
         }
     }
 
     pub(crate) fn end_family(family: usize) {
         if !driver::is_forked() {
-            let _ended: Vec<_> = KEPT.locked().extract_if(.., |_, kept| kept.family == family).collect();
+            let _ended: Vec<_> = KEPT.lock().extract_if(.., |_, kept| kept.family == family).collect();
         }
     }
 
     /// For an import by the exporting process itself, which the driver would refuse.
     pub(crate) fn find<T: Any + Clone>(ticket: u64) -> Result<T> {
-        let found = KEPT.locked().get(&ticket).and_then(|kept| kept.thing.downcast_ref().cloned());
+        let found = KEPT.lock().get(&ticket).and_then(|kept| kept.thing.downcast_ref().cloned());
         found.ok_or_else(|| error!(CLOSED, "this process exported it, and has closed it since"))
     }
 }

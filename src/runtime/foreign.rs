@@ -1,34 +1,17 @@
 //! Order against other libraries' streams, of which we are given only the handles.
 
-use std::sync::OnceLock;
-
-use super::capture::{legacy_would_break_capture, refuse_capture};
-use super::{Home, Lease, SideStream, Stream, StreamState, Uses};
+use super::context_ref::ContextRef;
+use super::stream::{Stream, StreamState};
+use super::tracker::{Points, StreamId, Usage, wait_on_foreign};
 use crate::driver::{self, Current};
 use crate::ffi::Class;
 use crate::types::{Result, ensure};
 
-#[derive(Default)]
-pub(super) struct Neighbours {
-    /// An event is free again as soon as the wait for it is queued.
-    relays: driver::SpareEvents,
-    legacy: OnceLock<SideStream>,
+fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
+    other.refuse_capture(current, "the other library's stream is being captured")
 }
 
-pub(super) fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
-    refuse_capture(current, other, "the other library's stream is being captured")
-}
-
-impl Home {
-    pub(super) fn with_relay<T>(&self, current: &Current, work: impl FnOnce(&driver::Event) -> Result<T>) -> Result<T> {
-        let event = self.neighbours.relays.take(current)?;
-        let outcome = work(&event);
-        self.neighbours.relays.put_back(event);
-        outcome
-    }
-}
-
-impl Lease {
+impl ContextRef {
     /// For what is shared with PyTorch, NCCL and their like.
     pub(crate) fn check_primary(&self) -> Result<()> {
         self.driver.check_usable()?;
@@ -41,7 +24,31 @@ impl Lease {
     }
 
     pub(crate) fn legacy_stream(&self) -> Result<StreamState> {
-        SideStream::once(&self.neighbours.legacy, self, |current| driver::Stream::borrowed(current, 0))
+        StreamState::internal(&self.legacy_stream, self, |current| driver::Stream::borrowed(current, 0))
+    }
+
+    /// Makes the stream `handle` wait for the `points` of all other streams. It is returned if we can keep it open.
+    fn precede(&self, handle: u64, points: impl FnOnce(StreamId) -> Points) -> Result<Option<StreamState>> {
+        let known = if handle <= 1 { Some(self.legacy_stream()?) } else { StreamState::find(self, handle) };
+        if let Some(known) = &known {
+            known.follow_points(points(known.id()))?;
+        } else {
+            let (current, points) = (self.driver.enter()?, points(0));
+            let stream = driver::Stream::foreign(&current, handle)?;
+            if !points.is_empty() {
+                check_not_capturing(&current, &stream)?;
+                wait_on_foreign(&current, &stream, &points)?;
+            }
+        }
+        Ok(known)
+    }
+
+    /// Makes the stream `handle` wait for the work on some memory. If we can keep that stream open, it counts as a user,
+    /// and is returned. Any other's handle must not be used again.
+    pub(crate) fn lend(&self, usage: &Usage, handle: u64) -> Result<Option<StreamState>> {
+        usage.wait_for_pending_calls(0)?;
+        let known = self.precede(handle, |but| usage.hand_over_points(but))?;
+        Ok(known.inspect(|known| usage.add_stream(known.timeline())))
     }
 }
 
@@ -49,21 +56,21 @@ impl StreamState {
     /// Makes later work wait for what the stream `handle` has now.
     #[inline]
     pub(crate) fn follow(&self, handle: u64) -> Result<()> {
-        if self.open.stream.is(handle) {
+        if self.handle.stream.is(handle) {
             return Ok(());
         }
-        let current = self.lease.driver.enter()?;
+        let current = self.context.driver.enter()?;
         let (current, other) = (&current, &driver::Stream::foreign(&current, handle)?);
         // A graph runs later, and what it must follow then is for the caller to say.
-        if self.is_capturing(current)? {
-            return if self.open.stream.is_legacy() { Err(legacy_would_break_capture()) } else { Ok(()) };
+        if self.capture_id(current)?.is_some() {
+            return Ok(());
         }
         check_not_capturing(current, other)?;
-        self.lease.with_relay(current, |event| {
-            event.record(current, other)?;
-            let (_gate, stream) = self.lock();
-            stream.wait_event(current, event)
-        })
+        let event = self.context.relays.take(current)?;
+        let outcome =
+            event.record(current, other).and_then(|()| self.enter_barrier()?.stream.wait_event(current, &event));
+        self.context.relays.put_back(event);
+        outcome
     }
 }
 
@@ -80,9 +87,10 @@ impl Stream {
     ///
     /// 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
     pub fn precede_handle(&self, handle: u64) -> Result<()> {
-        let (stream, uses) = (self.state()?, Uses::default());
-        stream.check_not_capturing(&stream.lease.driver.enter()?)?;
-        uses.note(&stream.lease, &stream);
-        uses.lend(&stream.lease, handle).map(drop)
+        let stream = self.state()?;
+        stream.check_not_capturing(&stream.context.driver.enter()?)?;
+        stream.wait_for_submit_queue()?;
+        let now = |but| (but != stream.id()).then(|| stream.timeline().now()).into_iter().collect();
+        stream.context.precede(handle, now).map(drop)
     }
 }

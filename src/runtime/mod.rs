@@ -1,52 +1,47 @@
-//! Devices, contexts, streams and events, and the mechanism that releases resources safely.
+//! Devices, contexts, streams and events, the tracker that orders their work, and asynchronous calls.
 
-mod alarm;
-mod backlog;
 mod bulk;
 mod capture;
+mod capture_gate;
+mod capture_order;
+mod captures;
 mod completion;
 mod context;
+mod context_ref;
+mod context_state;
 mod descriptor;
 mod device;
 mod event;
 mod export;
 mod foreign;
-mod frees;
-mod holds;
-mod home;
-mod later;
-mod leaving;
-mod open;
-mod ordering;
-mod orphans;
-mod progress;
+mod interrupt;
 mod recording;
 mod resource;
+mod sticky_error;
 mod stream;
-mod sweeper;
-mod timeline;
-mod uses;
+mod stream_handle;
+mod submit;
+mod tasks;
+mod tracker;
 mod version;
-mod waiter;
-mod when_idle;
 
 pub use context::Context;
-pub(crate) use context::{Lease, WeakLease};
+pub(crate) use context_ref::{ContextRef, WeakContextRef};
+pub(crate) use context_state::{Caches, ContextState};
 pub(crate) use descriptor::{Descriptor, Subject};
 pub use device::Device;
 pub use event::Event;
 pub(crate) use export::Export;
-pub(crate) use holds::Holdable;
-pub(crate) use home::Home;
-pub(crate) use later::Later;
+pub use interrupt::set_interrupt_func;
 pub(crate) use recording::LentEvent;
 pub use resource::Resource;
-pub(crate) use resource::{Holding, resource};
+pub(crate) use resource::{InContext, resource};
 pub use stream::Stream;
-pub(crate) use stream::{SideStream, StreamState};
-pub(crate) use sweeper::Debtor;
-pub(crate) use timeline::StreamId;
-pub(crate) use uses::Uses;
+pub(crate) use stream::{InternalStream, StreamState};
+pub(crate) use submit::Submission;
+pub(crate) use tasks::Awaited;
+pub(crate) use tracker::{
+    Access, Blocking, Deferred, Footprint, Keeper, Mode, Need, Points, Release, Replay, StreamId, Timeline, Tracker,
+    Usage,
+};
 pub use version::*;
-pub(crate) use waiter::spawn;
-pub(crate) use when_idle::WhenIdle;

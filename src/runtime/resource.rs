@@ -1,8 +1,7 @@
 use glib::prelude::*;
 
-use super::{Context, Lease};
+use super::context_ref::ContextRef;
 use crate::ffi::{Class, NativeOwner, Owner, Slot, class};
-use crate::types::{Result, ensure};
 
 class! {
     /// Something that holds on to the GPU, and can be closed before it is collected.
@@ -15,18 +14,28 @@ class! {
 pub(crate) enum Subclass {
     /// Finds the slot.
     Ours(fn(&Resource) -> Option<&dyn Closable>),
-    Foreign(Slot<(NativeOwner, Lease)>),
+    Foreign(Slot<(NativeOwner, ContextRef)>),
 }
 
-impl Holding for (NativeOwner, Lease) {
-    fn lease(&self) -> &Lease {
+impl InContext for ContextRef {
+    fn context(&self) -> &ContextRef {
+        self
+    }
+
+    fn is_permanent(&self) -> bool {
+        self.is_primary()
+    }
+}
+
+impl InContext for (NativeOwner, ContextRef) {
+    fn context(&self) -> &ContextRef {
         &self.1
     }
 }
 
 /// The state of a resource.
-pub(crate) trait Holding {
-    fn lease(&self) -> &Lease;
+pub(crate) trait InContext {
+    fn context(&self) -> &ContextRef;
 
     /// Whether the whole process shares the object, so that nobody may close it.
     fn is_permanent(&self) -> bool {
@@ -41,10 +50,10 @@ pub(crate) trait Holding {
 pub(crate) trait Closable {
     fn close(&self) -> bool;
     fn is_open(&self) -> bool;
-    fn context(&self) -> Option<Context>;
+    fn context(&self) -> Option<ContextRef>;
 }
 
-impl<T: Holding> Closable for Slot<T> {
+impl<T: InContext> Closable for Slot<T> {
     fn close(&self) -> bool {
         let Some(state) = self.borrow().filter(|state| !state.is_permanent()) else { return false };
         state.closing();
@@ -55,35 +64,24 @@ impl<T: Holding> Closable for Slot<T> {
         Slot::is_open(self)
     }
 
-    fn context(&self) -> Option<Context> {
-        self.borrow().map(|state| state.lease().context())
+    fn context(&self) -> Option<ContextRef> {
+        self.borrow().map(|state| state.context().clone())
     }
 }
 
 /// Makes an object of a subclass.
-pub(crate) fn resource<T: Class<State: Holding> + IsA<Resource>>(state: T::State) -> T {
+pub(crate) fn resource<T: Class<State: InContext> + IsA<Resource>>(state: T::State) -> T {
     let object = T::from_state(state);
     object.upcast_ref::<Resource>().slot().fill(Subclass::Ours(|this| Some(this.dynamic_cast_ref::<T>()?.slot())));
     object
 }
 
 impl Resource {
-    fn ask<T: Default>(&self, question: impl FnOnce(&dyn Closable) -> T) -> T {
+    pub(super) fn ask<T: Default>(&self, question: impl FnOnce(&dyn Closable) -> T) -> T {
         self.peek(|subclass| match subclass {
             Subclass::Ours(find) => find(self).map(question).unwrap_or_default(),
             Subclass::Foreign(slot) => question(slot),
         })
-    }
-
-    /// Puts a new object of another library's subclass into `context`. `release` is called when it is closed or dropped.
-    ///
-    /// The instance and class structures that such a subclass extends are those of `GObject`.
-    pub fn open(&self, context: &Context, release: NativeOwner) -> Result<()> {
-        ensure!(!self.slot().was_filled(), INVALID_VALUE, "the {} has been opened already", self.type_());
-        let slot = Slot::default();
-        slot.fill((release, context.state()?.clone()));
-        self.slot().fill(Subclass::Foreign(slot));
-        Ok(())
     }
 
     /// Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
@@ -98,10 +96,5 @@ impl Resource {
     /// Whether the object has been closed.
     pub fn is_closed(&self) -> bool {
         !self.ask(|slot| slot.is_open())
-    }
-
-    /// The context that the object belongs to, until it is closed.
-    pub fn get_context(&self) -> Option<Context> {
-        self.ask(|slot| slot.context())
     }
 }

@@ -1,16 +1,19 @@
-use std::ops::Range;
+use std::sync::atomic::Ordering::AcqRel;
 use std::sync::{Arc, OnceLock, Weak};
 
-use super::holds::Held;
-use super::open::{ObjectCount, Open};
-use super::timeline::{Gate, StreamId};
-use super::{Context, Holding, Lease, Resource, resource};
+use super::context::Context;
+use super::context_ref::ContextRef;
+use super::context_state::ContextState;
+use super::resource::{InContext, Resource, resource};
+use super::stream_handle::StreamHandle;
+use super::tracker::{StreamId, Timeline};
 use crate::driver::{self, Current};
-use crate::ffi::{Class, Owner, class};
-use crate::types::{Locking, Result, StreamFlags, ensure};
+use crate::ffi::{Class, Owner, class, interrupt};
+use crate::types::{Result, StreamFlags, ensure};
 
 class! {
-    /// A queue of GPU work, which runs in order. Work on different streams is ordered only by events.
+    /// A queue of GPU work, which runs in order. Work on different streams runs at once, unless it
+    /// uses the same memory and one side writes it. Then it runs in the order of the calls.
     #[extends(Resource)]
     pub struct Stream(StreamState);
 }
@@ -18,104 +21,130 @@ class! {
 #[derive(Clone)]
 pub(crate) struct StreamState {
     _object: ObjectCount,
-    pub(super) open: Arc<Open>,
+    pub(super) handle: Arc<StreamHandle>,
     flags: u32,
     priority: i32,
     _owner: Option<Arc<Owner>>,
-    pub(crate) lease: Lease,
+    pub(crate) context: ContextRef,
 }
 
-/// A stream of the library's own. It has no lease, so that it does not keep a wrapped context.
-pub(crate) struct SideStream(Arc<Open>);
+/// A stream of the library's own, once it has been made. It does not keep a wrapped context.
+#[derive(Default)]
+pub(crate) struct InternalStream(OnceLock<Arc<StreamHandle>>);
 
-impl SideStream {
-    /// The stream in `cell`, which the first call makes.
-    #[inline]
-    pub(crate) fn once(
-        cell: &OnceLock<Self>,
-        lease: &Lease,
-        make: fn(&Current) -> Result<driver::Stream>,
-    ) -> Result<StreamState> {
-        if let Some(stream) = cell.get() {
-            return Ok(stream.with(lease));
+/// Counts one of the program's objects for a stream. With the last, nobody is left to end a capture, though an export
+/// or the capture itself may keep the stream open.
+struct ObjectCount(Option<(Arc<StreamHandle>, &'static ContextState)>);
+
+/// A copy of an object's state is the library's own, and does not count.
+impl Clone for ObjectCount {
+    fn clone(&self) -> Self {
+        Self(None)
+    }
+}
+
+impl Drop for ObjectCount {
+    fn drop(&mut self) {
+        if let Some((handle, context)) = &self.0
+            && handle.objects.fetch_sub(1, AcqRel) == 1
+            && !driver::is_forked()
+            && context.has_captures()
+            && let Some(capture) = context.captures.find(|capture| capture.origin == handle.timeline.id)
+        {
+            let _ = context.driver.enter().and_then(|current| handle.stream.end_capture(&current));
+            context.captures.remove(&context.tracker.capture_gate, &capture);
         }
-        // If another thread was first, this one's is dropped.
-        let current = lease.driver.enter()?;
-        let stream = Self(Open::new(lease, &current, make(&current)?)?);
-        Ok(cell.get_or_init(|| stream).with(lease))
-    }
-
-    /// The open stream with this handle, if there is one. The result keeps the handle valid.
-    pub(super) fn find(lease: &Lease, handle: u64) -> Option<StreamState> {
-        let open = Open::find(lease, handle)?;
-        let _owner = Some(open.owners.locked().iter().find_map(Weak::upgrade)?);
-        Some(StreamState { _owner, ..Self(open).with(lease) })
-    }
-
-    fn with(&self, lease: &Lease) -> StreamState {
-        let (open, flags) = (self.0.clone(), StreamFlags::NON_BLOCKING.0 as u32);
-        StreamState { _object: ObjectCount::default(), open, flags, priority: 0, _owner: None, lease: lease.clone() }
     }
 }
 
-/// The right to queue work on a stream, with its context current.
-pub(crate) struct Queue<'a> {
-    _gate: Gate<'a>,
-    pub(crate) current: Current,
-    pub(crate) stream: &'a driver::Stream,
+impl InContext for StreamState {
+    fn context(&self) -> &ContextRef {
+        &self.context
+    }
 }
 
-impl Holding for StreamState {
-    fn lease(&self) -> &Lease {
-        &self.lease
+impl InternalStream {
+    pub(crate) fn get(&self, context: &ContextRef) -> Result<StreamState> {
+        StreamState::internal(&self.0, context, driver::Stream::non_blocking)
     }
 }
 
 impl StreamState {
-    fn new(lease: &Lease, owner: Owner, open: impl FnOnce(&Current) -> Result<driver::Stream>) -> Result<Self> {
-        lease.sweep();
-        let current = lease.driver.enter()?;
+    fn new(context: &ContextRef, owner: Owner, open: impl FnOnce(&Current) -> Result<driver::Stream>) -> Result<Self> {
+        context.tracker.collect(None);
+        let current = context.driver.enter()?;
         let stream = open(&current)?;
         let (flags, priority) = stream.flags_and_priority(&current)?;
-        let (open, owner) = (Open::new(lease, &current, stream)?, Arc::new(owner));
-        let mut owners = open.owners.locked();
+        let (handle, owner) = (context.streams.open(&context.tracker, &current, stream)?, Arc::new(owner));
+        let mut owners = handle.owners.lock();
         owners.retain(|owner| owner.strong_count() > 0);
         owners.push(Arc::downgrade(&owner));
         drop(owners);
-        Ok(Self { _object: ObjectCount::new(&open), open, flags, priority, _owner: Some(owner), lease: lease.clone() })
+        handle.objects.fetch_add(1, AcqRel);
+        let _object = ObjectCount(Some((handle.clone(), **context)));
+        Ok(Self { _object, handle, flags, priority, _owner: Some(owner), context: context.clone() })
     }
 
-    /// Whether the driver is known to have done all that it was given. It never waits.
-    pub(crate) fn is_idle(&self) -> bool {
-        self.open.timeline.is_idle()
+    fn sharing(handle: Arc<StreamHandle>, _owner: Option<Arc<Owner>>, context: &ContextRef) -> Self {
+        let flags = StreamFlags::NON_BLOCKING.0 as u32;
+        Self { _object: ObjectCount(None), handle, flags, priority: 0, _owner, context: context.clone() }
     }
 
+    /// The stream in `cell`, which the first call makes.
+    #[inline]
+    pub(super) fn internal(
+        cell: &OnceLock<Arc<StreamHandle>>,
+        context: &ContextRef,
+        make: fn(&Current) -> Result<driver::Stream>,
+    ) -> Result<Self> {
+        if let Some(handle) = cell.get() {
+            return Ok(Self::sharing(handle.clone(), None, context));
+        }
+        // If another thread was first, this one's is dropped.
+        let current = context.driver.enter()?;
+        let new = context.streams.open(&context.tracker, &current, make(&current)?)?;
+        Ok(Self::sharing(cell.get_or_init(|| new).clone(), None, context))
+    }
+
+    /// The open stream with this handle, if there is one. The result keeps the handle valid.
+    pub(super) fn find(context: &ContextRef, handle: u64) -> Option<Self> {
+        let handle = context.streams.find(handle)?;
+        let owner = handle.owners.lock().iter().find_map(Weak::upgrade)?;
+        Some(Self::sharing(handle, Some(owner), context))
+    }
+
+    #[inline(always)]
+    pub(crate) fn timeline(&self) -> &Arc<Timeline> {
+        &self.handle.timeline
+    }
+
+    #[inline(always)]
     pub(crate) fn id(&self) -> StreamId {
-        self.open.timeline.id
+        self.handle.timeline.id
     }
 
-    pub(crate) fn enter(&self) -> Result<Queue<'_>> {
-        let current = self.lease.driver.enter()?;
-        let (_gate, stream) = self.lock();
-        Ok(Queue { _gate, current, stream })
+    pub(crate) fn driver_stream(&self) -> &driver::Stream {
+        &self.handle.stream
     }
 
-    /// Like `enter`, for a call that sees to the context itself.
+    /// Releases what the stream has finished with. It never waits.
+    pub(crate) fn collect(&self) {
+        self.context.tracker.collect(Some(self.id()));
+    }
+
+    /// Waits until the stream's asynchronous calls have queued their work.
     #[inline(always)]
-    pub(crate) fn lock(&self) -> (Gate<'_>, &driver::Stream) {
-        self.wait_for_backlog();
-        self.lock_ahead_of_backlog()
+    pub(crate) fn wait_for_submit_queue(&self) -> Result<()> {
+        self.handle.submit_queue.wait()
     }
 
-    /// The two halves of `lock`, for a call that locks several streams and must not wait with some of them locked.
-    #[inline(always)]
-    pub(crate) fn wait_for_backlog(&self) {
-        self.open.timeline.backlog.wait();
-    }
-
-    #[inline(always)]
-    pub(crate) fn lock_ahead_of_backlog(&self) -> (Gate<'_>, &driver::Stream) {
-        (self.open.timeline.lock_for_work(), &self.open.stream)
+    /// A capture that is undone as it starts does not count, or its stream's work would run without its waits.
+    pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
+        if !self.handle.stream.is_capturing(current)? {
+            return Ok(false);
+        }
+        let _settled = self.handle.capture_start.lock();
+        self.handle.stream.is_capturing(current)
     }
 
     /// For work that a graph could not repeat, or that would break its capture.
@@ -123,33 +152,42 @@ impl StreamState {
         if !self.is_capturing(current)? {
             return Ok(());
         }
-        Err(self.capture_refusal("the stream is being captured into a graph, which this call cannot be part of"))
+        let reason = "the stream is being captured into a graph, which this call cannot be part of";
+        Err(self.handle.stream.capture_refusal(reason))
     }
 
-    /// Keeps `thing` until the work that is queued so far is done.
-    pub(crate) fn hold(&self, thing: Held) {
-        self.open.timeline.hold(thing);
+    /// For a wait or a query, which takes no lock. A capture that starts after this sees that the stream is in use.
+    fn check_no_capture_starts(&self, current: &Current) -> Result<()> {
+        drop(self.handle.capture_start.lock());
+        self.check_not_capturing(current)
     }
 
-    /// Like `hold`, for memory that comes with every launch, each with its addresses. Many share an event and a sweep.
-    #[inline]
-    pub(crate) fn hold_in_bulk(&self, things: impl Iterator<Item = (Held, Range<u64>)>) {
-        if self.open.timeline.hold_in_bulk(things) {
-            self.lease.sweep();
+    fn wait_interruptibly(&self, current: &Current) -> Result<()> {
+        let (StreamHandle { timeline, stream, .. }, queued) = (&*self.handle, self.timeline().queued());
+        // A query would take in the work that other threads go on queuing, and blocks if one of them waits for room.
+        let is_disturbed = || timeline.queued() != queued || timeline.is_queuing();
+        let ask = || if is_disturbed() { Ok(Some(false)) } else { Ok(stream.is_done(current)?.then_some(true)) };
+        if interrupt::spin_until(ask)? {
+            return stream.synchronize(current);
         }
+        let this = self.clone();
+        interrupt::blocking(move || this.handle.stream.synchronize(&this.context.driver.enter()?))
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {
-        let heard = self.lease.listen();
+        let heard = self.context.sticky_error.listen();
         {
-            let current = self.lease.driver.enter()?;
+            let current = self.context.driver.enter()?;
             self.check_no_capture_starts(&current)?;
-            self.open.timeline.backlog.wait();
-            let queued = self.open.timeline.surely_queued();
-            self.open.timeline.synchronize(&current, &self.open.stream)?;
-            self.open.timeline.note_passed(queued);
+            self.wait_for_submit_queue()?;
+            let clock = self.timeline().clock();
+            match interrupt::is_interruptible() {
+                true => self.wait_interruptibly(&current)?,
+                false => self.handle.stream.synchronize(&current)?,
+            }
+            clock.note_waited();
         }
-        self.lease.sweep();
+        self.collect();
         heard()
     }
 }
@@ -191,7 +229,7 @@ impl Stream {
 
     /// The raw `CUstream`.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.open.timeline.reveal_handle())
+        self.peek(|state| state.timeline().reveal_handle())
     }
 
     /// The stream's `stream_flags`.
@@ -212,10 +250,15 @@ impl Stream {
     /// Whether all the work that is queued on the stream has finished.
     pub fn is_done(&self) -> Result<bool> {
         let state = self.state()?;
-        state.lease.sweep();
-        let current = state.lease.driver.enter()?;
+        let current = state.context.driver.enter()?;
         state.check_no_capture_starts(&current)?;
-        let is_done = state.open.timeline.backlog.is_empty() && state.open.stream.is_done(&current)?;
-        state.lease.listen()().map(|()| is_done)
+        let (is_queued, clock) = (state.handle.submit_queue.is_empty(), state.timeline().clock());
+        let is_done = is_queued && state.handle.stream.is_done(&current)?;
+        drop(current);
+        if is_done {
+            clock.note_done();
+        }
+        state.collect();
+        state.context.sticky_error.listen()().map(|()| is_done)
     }
 }

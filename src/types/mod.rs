@@ -4,7 +4,6 @@ mod data_type;
 mod digest;
 mod enums;
 mod error;
-mod lock;
 mod range;
 mod texel;
 
@@ -12,6 +11,5 @@ pub(crate) use digest::digest;
 pub use enums::*;
 pub(crate) use error::{Doing, bail, ensure, error};
 pub use error::{Error, Result};
-pub(crate) use lock::Locking;
 pub(crate) use range::check_range;
 pub(crate) use texel::{Encoding, Texel};

@@ -1,4 +1,5 @@
-/* Captures and graphs. A node is a list of work, and a launch queues the nodes in the order that they were made. */
+/* Captures and graphs. A node is a list of work, and a launch queues the nodes in the order that they were made,
+ * or in the worst order the last first. */
 
 #include <stdio.h>
 #include <string.h>
@@ -191,6 +192,16 @@ refuse_legacy_beside_captures (CUstream stream)
     for (GList *link = ((Capture *) capture->data)->streams; link; link = link->next)
       CHECK (((CUstream) link->data)->flags != 0 || ((Handle *) link->data)->context != current (),
              STREAM_CAPTURE_IMPLICIT);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamUpdateCaptureDependencies (CUstream stream, Node **nodes, size_t count, guint flags)
+{
+  ENTER_CONTEXT;
+  CHECK ((stream = stream_resolve (stream))->capture && flags == 0, ILLEGAL_STATE);
+  for (size_t i = 0; i < count; i++)
+    g_ptr_array_add (stream->tips, nodes[i]);
   return CUDA_SUCCESS;
 }
 
@@ -407,6 +418,30 @@ cuGraphExecKernelNodeSetParams_v2 (Graph *executable, Node *node, const KernelNo
   return cuGraphKernelNodeSetParams_v2 (((Graph *) checked (executable, GRAPH))->nodes->pdata[node->index], kernel);
 }
 
+/* Queues the nodes that it depends on, and then its own work, unless it is among those that are `queued`. */
+static void
+queue_node (CUstream stream, Graph *graph, Node *node, gboolean *queued)
+{
+  if (queued[node->index])
+    return;
+  queued[node->index] = TRUE;
+  for (guint i = node->after->len; i > 0; i--)
+    queue_node (stream, graph, graph->nodes->pdata[((Node *) node->after->pdata[i - 1])->index], queued);
+  for (Work **work = (Work **) node->work->pdata; work < (Work **) node->work->pdata + node->work->len; work++)
+    if ((*work)->run == records)
+      queue_record (stream, (*work)->to);
+    else if ((*work)->run == waits)
+      queue_wait (stream, (*work)->to);
+    else
+      {
+        Work *copy = stream_push (stream, **work);
+        copy->axes = g_memdup2 (copy->axes, copy->axes ? copy->value * sizeof (Axis) : 0);
+        g_ptr_array_extend (copy->needs, (*work)->needs, NULL, NULL);
+        if (copy->launch)
+          launch_was_queued (copy);
+      }
+}
+
 CUresult
 cuGraphLaunch (Graph *executable, CUstream stream)
 {
@@ -414,22 +449,9 @@ cuGraphLaunch (Graph *executable, CUstream stream)
   stream = stream_for_work (stream);
   if (stream->capture)
     return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  for (guint i = 0; i < ((Graph *) checked (executable, GRAPH))->nodes->len; i++)
-    {
-      GPtrArray *all = ((Node *) executable->nodes->pdata[i])->work;
-      for (Work **work = (Work **) all->pdata; work < (Work **) all->pdata + all->len; work++)
-        if ((*work)->run == records)
-          queue_record (stream, (*work)->to);
-        else if ((*work)->run == waits)
-          queue_wait (stream, (*work)->to);
-        else
-          {
-            Work *copy = stream_push (stream, **work);
-            copy->axes = g_memdup2 (copy->axes, copy->axes ? copy->value * sizeof (Axis) : 0);
-            g_ptr_array_extend (copy->needs, (*work)->needs, NULL, NULL);
-            if (copy->launch)
-              launch_was_queued (copy);
-          }
-    }
+  guint count = ((Graph *) checked (executable, GRAPH))->nodes->len;
+  g_autofree gboolean *queued = g_new0 (gboolean, count);
+  for (guint i = 0; i < count; i++)
+    queue_node (stream, executable, executable->nodes->pdata[is_worst_order () ? count - 1 - i : i], queued);
   return CUDA_SUCCESS;
 }

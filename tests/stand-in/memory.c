@@ -295,7 +295,7 @@ cuPointerGetAttributes (guint count, const int *names, gpointer *values, gpointe
 {
   ENTER_CONTEXT;
   Block *block = block_at (address, 1);
-  for (guint i = 0; block && i < count; i++)
+  for (guint i = 0; block && (block->pool || block->reservation || block->handle.context->handle.alive) && i < count; i++)
     switch (names[i])
       {
       case 1: *(gpointer *) values[i] = block->pool || block->reservation ? NULL : block->handle.context; break;

@@ -236,6 +236,12 @@ static gboolean
 run_launch (Work *work)
 {
   work->stream->launches--;
+  if (work->axes)
+    {
+      guint32 *to = (guint32 *) work->axes->to, *from = (guint32 *) work->axes->from;
+      for (guint64 i = 0; i < work->axes->length; i++)
+        to[i] = 3 * to[i] + from[i];
+    }
   return TRUE;
 }
 
@@ -285,6 +291,12 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
   capture_start_node (stream, CU_GRAPH_NODE_TYPE_KERNEL);
   Work *work = stream_push (stream, (Work) { run_launch, .to = function });
   g_ptr_array_add (work->needs, function->module);
+  if (g_str_equal (function->name, "blend"))
+    {
+      Axis operands = { *(guint *) parameters[2], *(gint64 *) parameters[0], *(gint64 *) parameters[1] };
+      work->axes = g_memdup2 (&operands, sizeof operands);
+      work->value = 1;
+    }
   for (size_t i = 0; i < function->n_parameters; i++)
     {
       gpointer address = NULL;

@@ -1,5 +1,6 @@
 /* Memory pools. They hold no freed memory, but count as a pool that does would. */
 
+#include <string.h>
 #include <unistd.h>
 
 #include "stand-in.h"
@@ -141,6 +142,14 @@ cuMemPoolTrimTo (CUmemoryPool pool, size_t keep)
   return CUDA_SUCCESS;
 }
 
+/* Whatever was written to the block before its stream came to the allocation is lost. */
+static gboolean
+run_allocation (Work *work)
+{
+  memset (work->to, 0xa5, work->size);
+  return TRUE;
+}
+
 CUresult
 cuMemAllocFromPoolAsync (gpointer *address, size_t size, CUmemoryPool pool, CUstream stream)
 {
@@ -157,6 +166,8 @@ cuMemAllocFromPoolAsync (gpointer *address, size_t size, CUmemoryPool pool, CUst
   CHECK (block, OUT_OF_MEMORY);
   block->pool = pool;
   *address = block->start;
+  if (is_worst_order ())
+    g_ptr_array_add (stream_push (stream_resolve (stream), (Work) { run_allocation, .to = block->start, .size = size })->needs, block);
   for (int attribute = CU_MEMPOOL_ATTR_RESERVED_MEM_CURRENT; attribute <= CU_MEMPOOL_ATTR_USED_MEM_HIGH; attribute++)
     attributes[attribute] = MAX (attributes[attribute], used);
   return CUDA_SUCCESS;

@@ -1,4 +1,4 @@
-/* A libcuda.so.1 for machines with no GPU. It runs no kernels, but imitates the library's own one.
+/* A libcuda.so.1 for machines with no GPU. It runs no kernels, but imitates the library's own one, and the tests' `blend`.
  *
  * Work waits in its stream until something asks for it. A misuse that the real
  * driver might let pass, such as work on freed memory, aborts the process. */
@@ -181,6 +181,7 @@ void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
 void note_context_waited (void);
 void run_ready_work (void);
+gboolean is_worst_order (void);
 gboolean is_needed (gpointer handle);
 
 void capture_start_node (CUstream stream, CUgraphNodeType type);

@@ -7,6 +7,7 @@
 
 /* As measured on driver 580. */
 #define MOST_QUEUED_LAUNCHES 1020
+#define MOST_IDLE_QUESTIONS 32
 
 struct CUevent_st {
   Handle handle;
@@ -22,7 +23,12 @@ struct CUevent_st {
   GPtrArray *tips;
 };
 
+/* Read by the tests: the calls of cuStreamWaitEvent and of cuEventRecord. */
+guint standInWaits, standInRecords;
+
 static GQueue streams;
+/* The queries since work was last queued. */
+static guint questions;
 
 CUstream
 stream_new (guint flags, int priority)
@@ -40,30 +46,63 @@ stream_resolve (CUstream stream)
   return (guintptr) stream <= 2 ? current ()->legacy : checked (stream, STREAM);
 }
 
+static gboolean
+position_reached (Work *work)
+{
+  return !work->from || ((CUstream) work->from)->done >= work->value;
+}
+
+/* Runs the stream's work up to a position, for as far as it can go. With `on_demand`, so does each stream that it waits
+ * for. Returns whether anything ran. */
+static gboolean
+run_until (CUstream stream, guint64 position, gboolean on_demand)
+{
+  guint64 before = stream->done;
+  while (stream->done < position)
+    {
+      Work *work = g_queue_peek_head (&stream->work);
+      if (on_demand && work->run == position_reached && work->from)
+        run_until (work->from, work->value, TRUE);
+      for (guint i = 0; i < work->needs->len; i++)
+        REQUIRE (((Handle *) work->needs->pdata[i])->alive);
+      if (work->run && !work->run (work))
+        break;
+      g_ptr_array_unref (work->needs);
+      g_free (work->axes);
+      g_free (g_queue_pop_head (&stream->work));
+      stream->done++;
+    }
+  return stream->done > before;
+}
+
+/* In the worst order, no work runs until the host asks for work that follows it. So what the library has not ordered
+ * runs in the reverse of the program's order. */
+gboolean
+is_worst_order (void)
+{
+  static int chosen = -1;
+  return chosen < 0 ? (chosen = setting ("STAND_IN_WORST_ORDER", 0)) : chosen;
+}
+
 void
 run_ready_work (void)
 {
-  for (gboolean progress = TRUE; progress;)
+  for (gboolean progress = !is_worst_order (); progress;)
     {
       progress = FALSE;
       for (GList *link = streams.head; link; link = link->next)
-        {
-          CUstream stream = link->data;
-          Work *work;
-          while ((work = g_queue_peek_head (&stream->work)))
-            {
-              for (guint i = 0; i < work->needs->len; i++)
-                REQUIRE (((Handle *) work->needs->pdata[i])->alive);
-              if (work->run && !work->run (work))
-                break;
-              g_ptr_array_unref (work->needs);
-              g_free (work->axes);
-              g_free (g_queue_pop_head (&stream->work));
-              stream->done++;
-              progress = TRUE;
-            }
-        }
+        progress |= run_until (link->data, ((CUstream) link->data)->queued, FALSE);
     }
+}
+
+/* Whether the work is done. In the worst order, it runs only for a host that goes on asking. */
+static gboolean
+ask_for (CUstream stream, guint64 position)
+{
+  run_ready_work ();
+  if (is_worst_order () && stream->done < position && ++questions > MOST_IDLE_QUESTIONS)
+    run_until (stream, position, TRUE);
+  return stream->done >= position;
 }
 
 gboolean
@@ -87,7 +126,7 @@ nap (void)
 static void
 wait_until (CUstream stream, guint64 position)
 {
-  for (run_ready_work (); stream->done < position; run_ready_work ())
+  for (questions = MOST_IDLE_QUESTIONS; !ask_for (stream, position); questions = MOST_IDLE_QUESTIONS)
     nap ();
 }
 
@@ -100,7 +139,7 @@ stream_wait (CUstream stream)
 void
 wait_for_all_streams (void)
 {
-  for (GList *link = streams.head; link; link = link->next)
+  for (GList *link = streams.tail; link; link = link->prev)
     if (((CUstream) link->data)->handle.context == current ())
       stream_wait (link->data);
 }
@@ -142,12 +181,6 @@ stream_make_room (CUstream stream)
   stream->blocked = FALSE;
 }
 
-static gboolean
-position_reached (Work *work)
-{
-  return !work->from || ((CUstream) work->from)->done >= work->value;
-}
-
 static Work *
 push (CUstream stream, Work work)
 {
@@ -160,6 +193,7 @@ push (CUstream stream, Work work)
     {
       g_queue_push_tail (&stream->work, queued);
       stream->queued++;
+      questions = 0;
     }
   return queued;
 }
@@ -228,8 +262,7 @@ cuStreamQuery (CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture);
-  run_ready_work ();
-  CHECK (stream->done == stream->queued, NOT_READY);
+  CHECK (ask_for (stream, stream->queued), NOT_READY);
   return CUDA_SUCCESS;
 }
 
@@ -265,6 +298,7 @@ CUresult
 cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
 {
   ENTER_CONTEXT;
+  standInWaits++;
   Capture *theirs = ((CUevent) checked (event, EVENT))->capture;
   if (theirs && !theirs->ended && (guintptr) stream <= 1)
     return capture_break (theirs, CUDA_ERROR_STREAM_CAPTURE_IMPLICIT);
@@ -274,7 +308,7 @@ cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
   if (stream->capture && (theirs || event->stream))
     return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
   CHECK (!theirs, INVALID_VALUE);
-  if (!stream->capture)
+  if (!stream->capture && !setting ("STAND_IN_IGNORE_WAITS", 0))
     queue_wait (stream, event);
   return CUDA_SUCCESS;
 }
@@ -359,9 +393,26 @@ CUresult
 cuEventRecord (CUevent event, CUstream stream)
 {
   ENTER_CONTEXT;
+  standInRecords++;
   queue_record (stream_for_work (stream), event);
   return CUDA_SUCCESS;
 }
+
+#ifndef BEFORE_CUDA_12_4
+CUresult
+cuCtxRecordEvent (CUcontext context, CUevent event)
+{
+  ENTER_CONTEXT;
+  TRY (refuse_during_captures (TRUE));
+  CUstream all = stream_new (CU_STREAM_NON_BLOCKING, 0);
+  for (GList *link = streams.head; link; link = link->next)
+    if (((Handle *) link->data)->context == context && ((CUstream) link->data)->work.length > 0 && link->data != all)
+      push (all, (Work) { position_reached, .from = link->data, .value = ((CUstream) link->data)->queued });
+  queue_record (all, event);
+  handle_destroy (all);
+  return CUDA_SUCCESS;
+}
+#endif
 
 static CUresult
 refuse_if_captured (CUevent event)
@@ -378,7 +429,7 @@ event_is_done (CUevent event)
   run_ready_work ();
   if (event->counts)
     return event->counts[1] >= event->counts[0];
-  return !event->stream || event->stream->done >= event->position;
+  return !event->stream || ask_for (event->stream, event->position);
 }
 
 CUresult
@@ -396,7 +447,7 @@ cuEventSynchronize (CUevent event)
 {
   ENTER_CONTEXT;
   TRY (refuse_if_captured (event));
-  while (!event_is_done (event))
+  for (questions = MOST_IDLE_QUESTIONS; !event_is_done (event); questions = MOST_IDLE_QUESTIONS)
     nap ();
   if (event->stream)
     event->stream->waited = MAX (event->stream->waited, event->position);

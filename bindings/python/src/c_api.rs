@@ -13,6 +13,7 @@ pub type ReadAll = unsafe extern "C" fn(Object, Object, gpointer, usize, Failure
 unsafe extern "C" {
     pub safe fn cuda_gst_launch_config_get_type() -> GType;
     pub safe fn cuda_gst_foreign_tensor_get_type() -> GType;
+    pub fn cuda_gst_set_interrupt_func(interrupt: Option<unsafe extern "C" fn() -> gboolean>);
     pub fn cuda_gst_foreign_tensor_new(managed: u64, error: Failure) -> gpointer;
     pub fn cuda_gst_foreign_tensor_new_legacy(managed: u64, error: Failure) -> gpointer;
     pub fn cuda_gst_foreign_tensor_free(tensor: gpointer);

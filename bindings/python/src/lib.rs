@@ -12,6 +12,7 @@ mod graph;
 mod host_view;
 mod method;
 mod pygobject;
+mod waiting;
 mod wrapped;
 
 use pyo3::prelude::*;
@@ -216,6 +217,8 @@ mod _cudagst {
     use super::host_view::host_view_type;
     #[pymodule_export]
     use super::pygobject::initialize;
+    #[pymodule_export]
+    use super::waiting::call_waiting;
     #[pymodule_export]
     use super::wrapped::{register_at, wrap_array, wrap_buffer, wrap_context, wrap_stream};
     #[pymodule_export]

@@ -266,7 +266,7 @@ def _add_conversions() -> None:
             return plain_from_ipc_full(context, _descriptor(bytes), flags)
 
         def write(self, stream: Any, offset: int, bytes: object) -> bool:
-            """Uploads any object with the buffer protocol. Unless it is pinned, it has been read on return."""
+            """Uploads any object with the buffer protocol. It has been read on return."""
             return native.buffer_write(self, stream, offset, bytes)
 
         def write_async(self, stream: Any, offset: int, bytes: object, *rest: Any, **keywords: Any) -> Any:
@@ -435,8 +435,11 @@ def _add_reprs() -> None:
 
 
 if hasattr(CudaGst, "Kernel"):
+    from ._cudagst_waiting import wrap_calls
+
     _add_conversions()
     _add_wrapping()
+    wrap_calls(CudaGst)
     _add_reprs()
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
     view_bytes = _view_bytes

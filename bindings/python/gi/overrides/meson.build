@@ -1,4 +1,4 @@
-python.install_sources('CudaGst.py', '_cudagst_exchange.py', pure: false, subdir: overrides_subdir)
+python.install_sources('CudaGst.py', '_cudagst_exchange.py', '_cudagst_waiting.py', pure: false, subdir: overrides_subdir)
 
 shared_module('_cudagst',
   name_prefix: '',

@@ -13,7 +13,7 @@ use glib_sys::{GMainContext, GSource, GSourceFuncs, gboolean};
 const LONGEST: Duration = Duration::from_micros(40);
 
 #[repr(C)]
-struct Wakeful {
+struct SpinSource {
     source: GSource,
     work: Weak<dyn Any + Send + Sync>,
     since: Instant,
@@ -30,10 +30,10 @@ static FUNCTIONS: GSourceFuncs = GSourceFuncs {
 };
 
 unsafe extern "C" fn prepare(source: *mut GSource, _timeout: *mut c_int) -> gboolean {
-    let wakeful = source.cast::<Wakeful>();
+    let spin_source = source.cast::<SpinSource>();
     // SAFETY: only `stay_awake` makes a source with these functions, and the loop holds a reference meanwhile.
     unsafe {
-        while (*wakeful).work.strong_count() > 0 && (*wakeful).since.elapsed() < LONGEST {
+        while (*spin_source).work.strong_count() > 0 && (*spin_source).since.elapsed() < LONGEST {
             std::hint::spin_loop();
         }
         glib_sys::g_source_destroy(source);
@@ -43,7 +43,7 @@ unsafe extern "C" fn prepare(source: *mut GSource, _timeout: *mut c_int) -> gboo
 
 unsafe extern "C" fn finalize(source: *mut GSource) {
     // SAFETY: `stay_awake` wrote the field, and GLib calls this once.
-    unsafe { (&raw mut (*source.cast::<Wakeful>()).work).drop_in_place() }
+    unsafe { (&raw mut (*source.cast::<SpinSource>()).work).drop_in_place() }
 }
 
 /// Has the next turn of `context` wait a moment for `work` to be dropped.
@@ -53,10 +53,10 @@ unsafe extern "C" fn finalize(source: *mut GSource) {
 pub(super) unsafe fn stay_awake(context: *mut GMainContext, work: Weak<dyn Any + Send + Sync>) {
     // SAFETY: GLib only reads the functions, and the source has room for our fields, which are written before use.
     unsafe {
-        let source = glib_sys::g_source_new((&raw const FUNCTIONS).cast_mut(), size_of::<Wakeful>() as u32);
-        let wakeful = source.cast::<Wakeful>();
-        (&raw mut (*wakeful).work).write(work);
-        (&raw mut (*wakeful).since).write(Instant::now());
+        let source = glib_sys::g_source_new((&raw const FUNCTIONS).cast_mut(), size_of::<SpinSource>() as u32);
+        let spin_source = source.cast::<SpinSource>();
+        (&raw mut (*spin_source).work).write(work);
+        (&raw mut (*spin_source).since).write(Instant::now());
         // It keeps the default priority. At a lower one, a loop that is always busy would let these pile up.
         glib_sys::g_source_attach(source, context);
         glib_sys::g_source_unref(source);

@@ -1,26 +1,26 @@
 //! A failure of queued work that the driver knows nothing of. Without this, a wait for that work would succeed.
 
-use std::sync::Mutex;
 use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
 
-use crate::types::{Error, Locking, Result};
+use crate::sync::Mutex;
+use crate::types::{Error, Result};
 
-/// A context's. Any stream may have waited for the work, so every wait fails until one for the whole context has.
+/// A context's. Any stream may have waited for the work, so every wait fails until `Context.synchronize()` clears it.
 #[derive(Default)]
-pub(crate) struct Alarm {
+pub(crate) struct StickyError {
     latest: Mutex<Option<Error>>,
     raised: AtomicU64,
     cleared: AtomicU64,
 }
 
-impl Alarm {
+impl StickyError {
     pub(crate) fn raise(&self, failure: &Error) {
-        *self.latest.locked() = Some(failure.clone());
+        *self.latest.lock() = Some(failure.clone());
         self.raised.fetch_add(1, SeqCst);
     }
 
     fn check(&self, raised: u64, cleared: u64) -> Result<()> {
-        let latest = (raised > cleared).then(|| self.latest.locked().clone()).flatten();
+        let latest = (raised > cleared).then(|| self.latest.lock().clone()).flatten();
         latest.map_or(Ok(()), Err)
     }
 

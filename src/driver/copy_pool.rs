@@ -3,15 +3,14 @@
 //! The caller works too, and waits only for shares that a helper has begun. Helpers never call the driver, so a
 //! stream that is held up cannot hold them.
 
+use crate::sync::{Mutex, Workers};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, LazyLock, Mutex, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock, PoisonError, RwLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
-
-use crate::types::Locking;
 
 /// With the caller. That many keep up with PCIe 5.
 const MOST_THREADS: usize = 12;
@@ -45,8 +44,9 @@ struct Job {
     unfinished: AtomicUsize,
 }
 
-/// The latest job. One that it replaces is finished by its own caller.
+/// The latest job. One that it replaces is finished by its own caller. It is a leaf, locked only to copy the pointer.
 static POSTED: RwLock<Option<Arc<Job>>> = RwLock::new(None);
+static WORKERS: Workers = Workers::new("cudagst-copy");
 static POSTINGS: AtomicUsize = AtomicUsize::new(0);
 static AWAKE: AtomicUsize = AtomicUsize::new(0);
 static SLEEPERS: Mutex<Vec<(Thread, Arc<AtomicBool>)>> = Mutex::new(Vec::new());
@@ -129,7 +129,7 @@ fn recruit(threads: usize) {
     if AWAKE.load(Relaxed) + 1 >= threads {
         return;
     }
-    let mut sleepers = SLEEPERS.locked();
+    let mut sleepers = SLEEPERS.lock();
     if AWAKE.fetch_update(Relaxed, Relaxed, |awake| (awake + 1 < threads).then_some(awake + 1)).is_err() {
         return;
     }
@@ -138,7 +138,7 @@ fn recruit(threads: usize) {
     if let Some((thread, called)) = sleeper {
         called.store(true, Release);
         thread.unpark();
-    } else if thread::Builder::new().name("cudagst-copy".into()).spawn(help).is_err() {
+    } else if WORKERS.start(help).is_err() {
         AWAKE.fetch_sub(1, Relaxed);
     }
 }
@@ -160,7 +160,7 @@ fn help() {
             idle_since = Instant::now();
         }
         // Under one lock, or a thread could be started while this one is counted nowhere.
-        let mut sleepers = SLEEPERS.locked();
+        let mut sleepers = SLEEPERS.lock();
         sleepers.push((thread::current(), called.clone()));
         AWAKE.fetch_sub(1, Relaxed);
         drop(sleepers);
@@ -242,6 +242,6 @@ mod tests {
             }
         };
         thread::scope(|scope| (0..3).for_each(|caller| drop(scope.spawn(move || check(caller)))));
-        assert!(SLEEPERS.locked().len() < *THREADS);
+        assert!(SLEEPERS.lock().len() < *THREADS);
     }
 }

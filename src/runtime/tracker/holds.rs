@@ -1,0 +1,65 @@
+//! Keeps the driver's calls that wait for every stream apart from a stream that is on hold.
+//!
+//! Such a call would never return if the hold is one that the calling thread is to end.
+
+use std::sync::atomic::Ordering::SeqCst;
+use std::time::{Duration, Instant};
+
+use super::collector::Tracker;
+use super::progress::{Marking, Point, Status, Timeline};
+use crate::ffi::interrupt;
+use crate::types::{Result, ensure};
+
+/// How long a stream may stay at one hold.
+const PATIENCE: Duration = Duration::from_secs(10);
+
+impl Tracker {
+    /// For a call that has counted a hold, and is about to queue it. Whatever missed the count is over on return.
+    pub(crate) fn admit_hold(&self) {
+        drop(self.stall.lock());
+    }
+
+    /// Waits for the holds that are queued now, or until `is_wanted` says no. Work ahead of one may take any time.
+    pub(crate) fn wait_for_holds(&self, is_wanted: impl Fn() -> bool) -> Result<()> {
+        let held = self.timelines().into_iter().filter(|timeline| timeline.may_be_held());
+        let mut held: Vec<_> = held.map(|it| (it.point(it.hold.load(SeqCst)), it.done(), Instant::now())).collect();
+        interrupt::poll(|_| {
+            self.driver.check_usable()?;
+            held.retain(|(hold, ..)| hold.timeline.advance(hold.count, Marking::IfRoomy) == Status::Pending);
+            for (Point { timeline, .. }, done, since) in &mut held {
+                // On a stream that is full, the mark behind the hold may still be waiting for room.
+                let is_stopped = timeline.is_at_hold() || timeline.is_queuing();
+                if !is_stopped || std::mem::replace(done, timeline.done()) != *done {
+                    *since = Instant::now();
+                }
+                check_patience(timeline, *since)?;
+            }
+            Ok((held.is_empty() || !is_wanted()).then_some(()))
+        })
+    }
+
+    /// Runs `call`, which waits for every stream, at a moment when none is on hold. No hold is queued meanwhile.
+    pub(crate) fn without_holds<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
+        let mut first_try = None;
+        loop {
+            self.wait_for_holds(|| true)?;
+            let _stall = self.stall.lock();
+            match self.timelines().iter().find(|timeline| timeline.may_be_held()) {
+                Some(timeline) => check_patience(timeline, *first_try.get_or_insert_with(Instant::now))?,
+                None => return call(),
+            }
+        }
+    }
+}
+
+fn check_patience(timeline: &Timeline, since: Instant) -> Result<()> {
+    ensure!(
+        since.elapsed() < PATIENCE,
+        TIMEOUT,
+        "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and loading a module waits \
+         for every stream; end that wait first, or load the module before queuing it",
+        timeline.handle,
+        PATIENCE.as_secs()
+    );
+    Ok(())
+}

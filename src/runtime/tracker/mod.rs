@@ -1,0 +1,27 @@
+//! Orders work across streams, and releases what work has finished with.
+//!
+//! - A [`Timeline`] counts the calls that have queued work on one stream, and how many of those are known to be done.
+//!   A [`Point`] is a stream and a count.
+//! - A [`Usage`] records, for one allocation, the point of each stream's last read and last write of each range.
+//! - Before work is queued, [`Waits`] finds the points that its accesses conflict with. It drops those that are done
+//!   or that the stream follows already, and has the stream wait for an event behind each of the rest.
+//! - When a resource is dropped, it goes into the release queue with the points of the streams that used it. The
+//!   [`Tracker`] polls those, and lets an allocation wait for them once too much has piled up.
+
+mod collector;
+mod deferred;
+mod holds;
+mod marks;
+mod ordering;
+mod progress;
+mod ranges;
+mod release;
+mod usage;
+
+pub(crate) use collector::{Need, Tracker};
+pub(crate) use deferred::Deferred;
+pub(crate) use ordering::{Blocking, Waits, wait_on_foreign};
+pub(crate) use progress::{Clock, Points, StreamId, SubmitGuard, Timeline};
+pub(crate) use ranges::Footprint;
+pub(crate) use release::Release;
+pub(crate) use usage::{Access, Keeper, Mode, PendingCall, Replay, Usage};

@@ -1,0 +1,172 @@
+//! A mutex with a rank. A thread takes locks in rising rank, which debug builds check.
+//!
+//! Poisoning is ignored: a panic is caught at the C boundary, and must not disable the lock for good.
+
+use std::marker::PhantomData;
+use std::ops::{Deref, DerefMut};
+use std::sync::{Condvar, MutexGuard, PoisonError, TryLockError};
+use std::time::Duration;
+
+pub(crate) trait Rank {
+    const NUMBER: u8;
+    const NAME: &'static str;
+}
+
+/// The last rank, and the default: no other lock is taken while this one is held.
+pub(crate) enum Leaf {}
+
+impl Rank for Leaf {
+    const NUMBER: u8 = u8::MAX;
+    const NAME: &'static str = "Leaf";
+}
+
+pub(crate) struct Mutex<T, R: Rank = Leaf>(std::sync::Mutex<T>, PhantomData<fn() -> R>);
+
+pub(crate) struct Guard<'a, T, R: Rank = Leaf>(MutexGuard<'a, T>, Held<R>);
+
+#[cfg(debug_assertions)]
+thread_local! {
+    static HELD: std::cell::RefCell<Vec<(u8, &'static str)>> = const { std::cell::RefCell::new(Vec::new()) };
+}
+
+/// An entry in the thread's list of held ranks. Release builds keep no list.
+struct Held<R: Rank>(PhantomData<fn() -> R>);
+
+impl<R: Rank> Held<R> {
+    #[inline(always)]
+    fn new(_may_precede: impl Fn(u8) -> bool) -> Self {
+        #[cfg(debug_assertions)]
+        let _ = HELD.try_with(|held| {
+            let outer = held.borrow().iter().find(|(number, _)| !_may_precede(*number)).copied();
+            if let Some((_, outer)) = outer {
+                panic!("a lock of the rank {} is taken while one of the rank {outer} is held", R::NAME);
+            }
+            held.borrow_mut().push((R::NUMBER, R::NAME));
+        });
+        Self(PhantomData)
+    }
+}
+
+#[cfg(debug_assertions)]
+impl<R: Rank> Drop for Held<R> {
+    fn drop(&mut self) {
+        let _ = HELD.try_with(|held| {
+            let index = held.borrow().iter().rposition(|(number, _)| *number == R::NUMBER);
+            index.map(|index| held.borrow_mut().remove(index))
+        });
+    }
+}
+
+impl<T, R: Rank> Mutex<T, R> {
+    pub(crate) const fn new(value: T) -> Self {
+        Self(std::sync::Mutex::new(value), PhantomData)
+    }
+
+    #[inline(always)]
+    fn lock_after(&self, may_precede: impl Fn(u8) -> bool) -> Guard<'_, T, R> {
+        let held = Held::new(may_precede);
+        Guard(self.0.lock().unwrap_or_else(PoisonError::into_inner), held)
+    }
+
+    #[inline(always)]
+    pub(crate) fn lock(&self) -> Guard<'_, T, R> {
+        self.lock_after(|held| held < R::NUMBER)
+    }
+
+    /// For one of several locks of the same rank, which every caller takes in the same order.
+    pub(crate) fn lock_in_order(&self) -> Guard<'_, T, R> {
+        self.lock_after(|held| held <= R::NUMBER)
+    }
+
+    /// It never waits, so any lock may be held.
+    pub(crate) fn try_lock(&self) -> Option<Guard<'_, T, R>> {
+        let guard = match self.0.try_lock() {
+            Ok(guard) => guard,
+            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
+            Err(TryLockError::WouldBlock) => return None,
+        };
+        Some(Guard(guard, Held::new(|_| true)))
+    }
+
+    pub(crate) fn get_mut(&mut self) -> &mut T {
+        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+    }
+}
+
+impl<T: Default, R: Rank> Default for Mutex<T, R> {
+    fn default() -> Self {
+        Self::new(T::default())
+    }
+}
+
+impl<T, R: Rank> Guard<'_, T, R> {
+    /// Sleeps with the lock open, for as long as `condition` holds but no longer than `limit`.
+    pub(crate) fn wait_while(self, signal: &Condvar, limit: Duration, condition: impl FnMut(&mut T) -> bool) -> Self {
+        let Self(guard, held) = self;
+        Self(signal.wait_timeout_while(guard, limit, condition).unwrap_or_else(PoisonError::into_inner).0, held)
+    }
+}
+
+impl<T, R: Rank> Deref for Guard<'_, T, R> {
+    type Target = T;
+
+    #[inline(always)]
+    fn deref(&self) -> &T {
+        &self.0
+    }
+}
+
+impl<T, R: Rank> DerefMut for Guard<'_, T, R> {
+    #[inline(always)]
+    fn deref_mut(&mut self) -> &mut T {
+        &mut self.0
+    }
+}
+
+/// Declares ranks, the outermost first.
+macro_rules! ranks {
+    (@from $number:expr;) => {};
+    (@from $number:expr; $(#[$doc:meta])* $name:ident, $($rest:tt)*) => {
+        $(#[$doc])*
+        pub(crate) enum $name {}
+
+        impl Rank for $name {
+            const NUMBER: u8 = $number;
+            const NAME: &'static str = stringify!($name);
+        }
+
+        ranks!(@from $number + 1; $($rest)*);
+    };
+    ($($all:tt)*) => { ranks!(@from 0; $($all)*); };
+}
+pub(crate) use ranks;
+
+#[cfg(all(test, debug_assertions))]
+mod tests {
+    use super::*;
+
+    ranks! { Outer, Inner, }
+
+    #[test]
+    fn locks_are_taken_in_rising_rank() {
+        let (outer, inner, leaf) = <(Mutex<(), Outer>, Mutex<(), Inner>, Mutex<()>)>::default();
+        let (first, second) = (outer.lock(), inner.lock());
+        drop((first, leaf.lock(), second));
+        let _leaf = leaf.lock();
+        assert!(outer.try_lock().is_some());
+    }
+
+    #[test]
+    #[should_panic(expected = "rank Outer is taken while one of the rank Inner is held")]
+    fn the_reverse_order_is_caught() {
+        let (outer, inner) = <(Mutex<(), Outer>, Mutex<(), Inner>)>::default();
+        let _both = (inner.lock(), outer.lock());
+    }
+
+    #[test]
+    #[should_panic(expected = "rank Inner is taken while one of the rank Inner is held")]
+    fn two_of_one_rank_need_an_agreed_order() {
+        let [first, second, third] = <[Mutex<(), Inner>; 3]>::default();
+        let _all = (first.lock(), second.lock_in_order(), third.lock());
+    }
+}
