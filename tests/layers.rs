@@ -1,5 +1,6 @@
 //! Imports run one way, and `unsafe` stays where `docs/architecture.md` says.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -49,6 +50,66 @@ fn a_layer_imports_only_from_those_before_it() {
                 let climbs_out = code.contains("super::super::")
                     || is_top && code.lines().any(|line| line.starts_with("use super::"));
                 assert!(!climbs_out, "{path:?} should name the layer that it imports from");
+            }
+        }
+    }
+}
+
+/// The paths that some code names from `prefix` on, with braces spelled out: `a::{b, c}` gives `a::b` and `a::c`.
+fn paths_after(code: &str, prefix: &str) -> Vec<Vec<String>> {
+    let paths_at = |rest: &str| {
+        let head: String = rest.chars().take_while(|c| is_in_name(*c) || *c == ':').collect();
+        let list = rest[head.len()..].strip_prefix('{').and_then(|list| list.split('}').next()).unwrap_or("");
+        let path = |item: &str| format!("{head}{}", item.trim()).split("::").map(String::from).collect();
+        list.split(',').map(path).collect::<Vec<_>>()
+    };
+    code.split(prefix).skip(1).flat_map(paths_at).collect()
+}
+
+/// The file that defines what `path` names from `folder`, through any re-exports.
+fn definer(folder: &Path, path: &[String]) -> Option<PathBuf> {
+    let (name, rest) = path.split_first()?;
+    if folder.join(name).is_dir() {
+        return definer(&folder.join(name), rest);
+    }
+    Some(folder.join(format!("{name}.rs"))).filter(|file| file.exists()).or_else(|| {
+        let exports = paths_after(&fs::read_to_string(folder.join("mod.rs")).unwrap(), " use ");
+        definer(folder, exports.iter().find(|export| export.len() > 1 && export.last() == Some(name))?)
+    })
+}
+
+#[test]
+fn runtime_and_memory_have_no_import_circle() {
+    for layer in ["runtime", "memory"] {
+        let mut imports = BTreeMap::new();
+        for (file, code) in sources("src", layer) {
+            let (code, top) = (code.split("#[cfg(test)]").next().unwrap(), root().join("src").join(layer));
+            let starts = [("super::".to_owned(), file.parent().unwrap()), (format!("crate::{layer}::"), &top)];
+            let found = starts.iter().flat_map(|(prefix, folder)| {
+                paths_after(code, prefix).into_iter().filter_map(|path| definer(folder, &path))
+            });
+            imports.insert(file.clone(), BTreeSet::from_iter(found));
+        }
+        assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 50);
+        while let Some(free) = imports.iter().find(|(_, its)| its.iter().all(|it| !imports.contains_key(it))) {
+            imports.remove(&free.0.clone());
+        }
+        assert!(imports.is_empty(), "some of these import each other: {:#?}", imports.keys());
+    }
+}
+
+#[test]
+fn locks_and_threads_come_from_sync() {
+    for folder in CRATES {
+        for layer in layers(folder).iter().filter(|layer| !["sync", "lock"].contains(&layer.as_str())) {
+            for (path, code) in sources(folder, layer) {
+                let code = code.split("#[cfg(test)]\nmod").next().unwrap();
+                let has_plain_lock = paths_after(code, "std::sync::").concat().iter().any(|name| name == "Mutex");
+                assert!(!has_plain_lock, "{path:?} has a lock with no rank");
+                assert!(
+                    !code.contains("thread::Builder") && !code.contains("thread::spawn"),
+                    "{path:?} starts a thread"
+                );
             }
         }
     }

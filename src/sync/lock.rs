@@ -8,7 +8,7 @@ use std::sync::{Condvar, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
 
 pub(crate) trait Rank {
-    const NUMBER: u8;
+    const NUMBER: usize;
     const NAME: &'static str;
 }
 
@@ -16,7 +16,7 @@ pub(crate) trait Rank {
 pub(crate) enum Leaf {}
 
 impl Rank for Leaf {
-    const NUMBER: u8 = u8::MAX;
+    const NUMBER: usize = 31;
     const NAME: &'static str = "Leaf";
 }
 
@@ -26,22 +26,23 @@ pub(crate) struct Guard<'a, T, R: Rank = Leaf>(MutexGuard<'a, T>, Held<R>);
 
 #[cfg(debug_assertions)]
 thread_local! {
-    static HELD: std::cell::RefCell<Vec<(u8, &'static str)>> = const { std::cell::RefCell::new(Vec::new()) };
+    /// For each rank, its name and how many of its locks the thread holds.
+    static HELD: std::cell::RefCell<[(&'static str, u32); Leaf::NUMBER + 1]> = const { std::cell::RefCell::new([("", 0); _]) };
 }
 
-/// An entry in the thread's list of held ranks. Release builds keep no list.
+/// Counts a lock as held by this thread. Release builds keep no count.
 struct Held<R: Rank>(PhantomData<fn() -> R>);
 
 impl<R: Rank> Held<R> {
+    /// The thread may hold no lock of the rank `_forbidden`, or of a later one.
     #[inline(always)]
-    fn new(_may_precede: impl Fn(u8) -> bool) -> Self {
+    fn new(_forbidden: usize) -> Self {
         #[cfg(debug_assertions)]
-        let _ = HELD.try_with(|held| {
-            let outer = held.borrow().iter().find(|(number, _)| !_may_precede(*number)).copied();
-            if let Some((_, outer)) = outer {
+        HELD.with_borrow_mut(|held| {
+            if let Some((outer, _)) = held.iter().skip(_forbidden).find(|(_, count)| *count > 0) {
                 panic!("a lock of the rank {} is taken while one of the rank {outer} is held", R::NAME);
             }
-            held.borrow_mut().push((R::NUMBER, R::NAME));
+            held[R::NUMBER] = (R::NAME, held[R::NUMBER].1 + 1);
         });
         Self(PhantomData)
     }
@@ -50,10 +51,7 @@ impl<R: Rank> Held<R> {
 #[cfg(debug_assertions)]
 impl<R: Rank> Drop for Held<R> {
     fn drop(&mut self) {
-        let _ = HELD.try_with(|held| {
-            let index = held.borrow().iter().rposition(|(number, _)| *number == R::NUMBER);
-            index.map(|index| held.borrow_mut().remove(index))
-        });
+        HELD.with_borrow_mut(|held| held[R::NUMBER].1 -= 1);
     }
 }
 
@@ -63,19 +61,19 @@ impl<T, R: Rank> Mutex<T, R> {
     }
 
     #[inline(always)]
-    fn lock_after(&self, may_precede: impl Fn(u8) -> bool) -> Guard<'_, T, R> {
-        let held = Held::new(may_precede);
+    fn lock_before(&self, forbidden: usize) -> Guard<'_, T, R> {
+        let held = Held::new(forbidden);
         Guard(self.0.lock().unwrap_or_else(PoisonError::into_inner), held)
     }
 
     #[inline(always)]
     pub(crate) fn lock(&self) -> Guard<'_, T, R> {
-        self.lock_after(|held| held < R::NUMBER)
+        self.lock_before(R::NUMBER)
     }
 
     /// For one of several locks of the same rank, which every caller takes in the same order.
     pub(crate) fn lock_in_order(&self) -> Guard<'_, T, R> {
-        self.lock_after(|held| held <= R::NUMBER)
+        self.lock_before(R::NUMBER + 1)
     }
 
     /// It never waits, so any lock may be held.
@@ -85,7 +83,7 @@ impl<T, R: Rank> Mutex<T, R> {
             Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
             Err(TryLockError::WouldBlock) => return None,
         };
-        Some(Guard(guard, Held::new(|_| true)))
+        Some(Guard(guard, Held::new(usize::MAX)))
     }
 
     pub(crate) fn get_mut(&mut self) -> &mut T {
@@ -131,7 +129,7 @@ macro_rules! ranks {
         pub(crate) enum $name {}
 
         impl Rank for $name {
-            const NUMBER: u8 = $number;
+            const NUMBER: usize = $number;
             const NAME: &'static str = stringify!($name);
         }
 

@@ -41,7 +41,7 @@ def needs(variable):
 @contextlib.contextmanager
 def fails(code, *words):
     with pytest.raises(GLib.Error) as caught:
-        yield
+        yield caught
     error = caught.value
     assert error.matches(CudaGst.Error.quark(), getattr(CudaGst.Error, code)), (error.code, error.message)
     for word in words:
@@ -99,6 +99,22 @@ def held(stream):
         watchdog.cancel()
         flag.value = 1
         gc.enable()
+
+
+@contextlib.contextmanager
+def holding(stream, seconds=None, watchdog=15):
+    """Like `held`, with a wait-value that the library knows of. It can let the stream go after some `seconds`."""
+    word = memoryview(flag := CudaGst.Buffer.new_pinned(stream.get_context(), 4))
+    word[:] = bytes(4)
+    timer = threading.Timer(watchdog if seconds is None else seconds, word.__setitem__, (0, 1))
+    stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(flag, 0, 1, CudaGst.streamWaitValue_flags.GEQ)])
+    timer.start()
+    try:
+        yield
+        assert seconds is not None or word[0] == 0, "something waited for the held stream"
+    finally:
+        timer.cancel()
+        word[0] = 1
 
 
 @contextlib.contextmanager

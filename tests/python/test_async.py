@@ -289,8 +289,8 @@ def test_a_wait_that_is_slow_to_start_stalls_no_other_stream():
         awaited, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
         buffer, order = CudaGst.Buffer.new(other, 4), []
         with held(awaited):
-            # A stream has two events to spare, so the third wait makes one.
-            calls = [Call(awaited, "synchronize") for _ in range(2)]
+            # A stream has nine events to spare, so the tenth wait makes one.
+            calls = [Call(awaited, "synchronize") for _ in range(9)]
             driver.standInDelay(b"cuEventCreate", 1500)
             threading.Timer(0.1, lambda: order.append(buffer.fill(other, 0) and "filled")).start()
             calls.append(Call(awaited, "synchronize"))

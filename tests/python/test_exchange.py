@@ -38,6 +38,12 @@ both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
 NOT_READY = 600
 
 
+@pytest.fixture(autouse=True)
+def without_pytorch(monkeypatch):
+    """Once that is imported, a view with a negative stride is refused."""
+    monkeypatch.delitem(sys.modules, "torch", raising=False)
+
+
 @pytest.fixture
 def tensor(stream):
     return Tensor.from_numpy(stream, VALUES)
@@ -239,7 +245,7 @@ def test_a_consumers_stream_may_be_destroyed_first(context, stream, raw_stream):
     give_back(managed)
     early = []
     threading.Timer(0.3, lambda: (early.extend(released), ctypes.memset(flag.get_address(), 1, 1))).start()
-    context.trim()
+    assert context.trim() and context.synchronize()
     assert released and not early and ctypes.c_uint.from_address(flag.get_address()).value
 
 

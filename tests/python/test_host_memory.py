@@ -68,7 +68,7 @@ def test_any_context_uses_it(stream, other_context, new):
     assert read(buffer, far) == b"\3" * 4
 
 
-def test_a_pinned_source_is_kept_and_read_in_stream_order(context, stream):
+def test_a_pinned_source_has_been_read_on_return(context, stream):
     result, arrays = Buffer.new(stream, MIB), [np.frombuffer(Buffer.new_pinned(context, MIB + 8), "u1")[8:]]
     with held(stream):
         arrays[0][:] = 1
@@ -77,7 +77,7 @@ def test_a_pinned_source_is_kept_and_read_in_stream_order(context, stream):
         arrays.clear()
         gc.collect()
         np.frombuffer(Buffer.new_pinned(context, MIB + 8), "u1")[:] = 0xEE
-    assert read(result, stream) == b"\2" * MIB
+    assert read(result, stream) == b"\1" * MIB
 
 
 @visible

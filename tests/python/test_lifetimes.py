@@ -79,7 +79,7 @@ def test_a_launch_outlives_everything_that_it_was_made_from(context, stream):
             each.close()
         context.trim()
         churn(stream)
-        assert read(result, stream) == bytes(4)
+        assert read(result.view_unordered(), stream) == bytes(4)
     context.synchronize()
     # The stand-in has checked that the module and the memory were there when the launch came due.
     assert read(result, stream) == (bytes(4) if ON_STAND_IN else b"\1" * 4)
@@ -235,7 +235,8 @@ def test_a_stream_closes_while_an_unload_waits_for_another_library():
         context.trim()
         print(live("module"))
     """
-    assert on_stand_in(script) == "0\n"
+    # The library's own stays.
+    assert on_stand_in(script) == "1\n"
 
 
 def test_without_pools_memory_does_not_pile_up():

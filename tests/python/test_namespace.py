@@ -84,6 +84,7 @@ def test_the_scanner_dropped_no_function(namespace):
         if node.get("introspectable") == "0" and tag(node) != "function-macro"
     }
     for_c_alone = ["array_read_into", "buffer_read_into", "tensor_read_into", "buffer_new_on_loan", "resource_open"]
+    for_c_alone += ["set_interrupt_func"]
     freeing = {name for name in declared if name.endswith("_free")}
     assert len(freeing) > 10 and hidden == {f"cuda_gst_{name}" for name in for_c_alone} | freeing
 

@@ -300,7 +300,7 @@ def test_a_shared_stream_that_is_closed_during_a_trim_keeps_its_memory():
         trimming = started(context.trim)
         with held(foreign(context, raw)):
             close(buffer, theirs)
-            assert released == []
+            assert "buffer" not in released
         trimming.join()
         assert context.synchronize() and sorted(released) == ["buffer", "stream"]
     """)
@@ -347,10 +347,9 @@ def test_a_new_argument_is_not_tied_to_the_streams_of_earlier_launches():
     """)
 
 
-@pytest.mark.parametrize("dropped", ["buffer", "full"])
-def test_a_drop_that_waits_for_room_stalls_no_other_stream(dropped):
-    check(f"""
-        kernel = kernel_from(context, "__global__ void k() {{}}", "k")
+def test_a_full_stream_holds_up_no_drop_but_its_own():
+    check("""
+        kernel = kernel_from(context, "__global__ void k() {}", "k")
         full, other, buffer = Stream.new(context), Stream.new(context), Buffer.new_pinned(context, 8)
         second = Buffer.new_pinned(context, 8)
         Buffer.new(other, 8)
@@ -358,7 +357,8 @@ def test_a_drop_that_waits_for_room_stalls_no_other_stream(dropped):
             assert buffer.fill(full, 1) and second.fill(full, 1)
             second.close()
             assert all(kernel.launch(full, ONE, []) for _ in range(1020))
-            dropping = started({dropped}.close)
+            buffer.close()
+            dropping = started(full.close)
             assert Buffer.new(other, 8) and other.synchronize() and dropping.is_alive()
         dropping.join()
     """)
@@ -383,16 +383,16 @@ def test_taking_access_away_loses_no_write_that_was_accepted():
         'graph.close(), delay("cuGraphDestroy"), (thread := started(Event.new, context, 0)), context.synchronize()',
         'graph.close(), delay("cuGraphDestroy"), (thread := started(Event.new, context, 0)), context.trim()',
     ],
-    ids=["closed during a sweep", "synchronize during its end", "trim during its end"],
+    ids=["closed during a collection", "synchronize during its end", "trim during its end"],
 )
 def test_a_graph_goes_before_its_module(race):
     check(f"""
         delay = lambda function: driver.standInDelay(function.encode(), 400)
-        graph, event = CudaGst.Graph.new(context), Event.new(context, 0)
+        graph, event, own_modules = CudaGst.Graph.new(context), Event.new(context, 0), live("module")
         graph.add_kernel([], kernel_from(context, 'extern "C" __global__ void idle() {{}}', "idle"), ONE, [])
         graph.prepare()
         {race}
         thread.join()
         context.synchronize()
-        assert (live("graph"), live("module")) == (0, 0)
+        assert (live("graph"), live("module")) == (0, own_modules)
     """)

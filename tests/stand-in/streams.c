@@ -308,7 +308,7 @@ cuStreamWaitEvent (CUstream stream, CUevent event, guint flags)
   if (stream->capture && (theirs || event->stream))
     return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_ISOLATION);
   CHECK (!theirs, INVALID_VALUE);
-  if (!stream->capture && !setting ("STAND_IN_IGNORE_WAITS", 0))
+  if (!stream->capture)
     queue_wait (stream, event);
   return CUDA_SUCCESS;
 }

@@ -1,7 +1,5 @@
 //! One CUDA context for us and for a pipeline.
 
-use std::sync::Mutex;
-
 use gst::prelude::*;
 use gst_video::VideoInfo;
 
@@ -9,7 +7,7 @@ use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Closing, Context};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::is_always_allocatable;
-use crate::lock::locked;
+use crate::lock::Mutex;
 
 /// The type of the `GstContext`, and also the name of its field.
 pub(crate) const CONTEXT_TYPE: &str = "gst.cuda.context";
@@ -19,7 +17,7 @@ impl CudaContext {
     pub(crate) fn shared(context: &Context) -> Result<Self> {
         static SHARED: Mutex<Vec<(u64, glib::WeakRef<gst::Object>)>> = Mutex::new(Vec::new());
         let handle = context.context()?.handle();
-        let mut shared = locked(&SHARED);
+        let mut shared = SHARED.lock();
         let known = shared.iter().find(|(known, _)| *known == handle).and_then(|(_, object)| object.upgrade());
         if let Some(known) = known.and_then(Self::from_object) {
             return Ok(known);

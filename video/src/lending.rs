@@ -1,14 +1,12 @@
 //! Our memory as GStreamer's CUDA memory, which takes 1.24.
 
-use std::sync::Mutex;
-
 use gst_video::VideoInfo;
 
 use crate::error::{Result, error};
 use crate::ffi::cudagst::{Buffer, Closing, Stream, StreamHandle};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
 use crate::layout::planes_of;
-use crate::lock::locked;
+use crate::lock::Mutex;
 use crate::mapping::Mapping;
 
 /// The host gets only the first plane's width of each row of wrapped memory, which would cut an odd width's chroma short.
@@ -35,10 +33,10 @@ fn outlast_readers(memory: gst::Memory) {
         // The legacy stream is behind all of GStreamer's.
         anchor.wait_for(StreamHandle::LEGACY).and_then(|()| anchor.keep_until_done(memory.clone()))
     };
-    let mut due = std::mem::take(&mut *locked(&DELAYED));
+    let mut due = std::mem::take(&mut *DELAYED.lock());
     due.push(memory);
     due.retain(|memory| keep(memory).is_err());
-    locked(&DELAYED).append(&mut due);
+    DELAYED.lock().append(&mut due);
 }
 
 /// `bytes` are laid out as `info` says, and `relay`, which becomes the memory's stream, is behind the work on them.

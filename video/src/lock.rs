@@ -1,7 +1,15 @@
-//! Locking that cannot panic. A panic is caught at the C boundary, and must not disable the lock for good.
+//! The core's ranked mutex, and this library's lock order, the outermost first.
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+#[path = "../../src/sync/lock.rs"]
+#[allow(dead_code, reason = "the core needs more of it")]
+mod ranked;
 
-pub(crate) fn locked<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
+pub(crate) use ranked::{Guard, Mutex};
+use ranked::{Rank, ranks};
+
+ranks! {
+    /// A running element, for as long as it works on a frame.
+    Element,
+    /// One frame's state.
+    OneFrame,
 }

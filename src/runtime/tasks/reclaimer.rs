@@ -131,7 +131,7 @@ fn collect(watches: &[Watch]) {
             seen.push(job);
             watch.tracker.collect_all();
             if job.1 {
-                let _ = watch.tracker.fence_context(Duration::ZERO);
+                watch.tracker.fence_context();
             }
         }
     }

@@ -186,9 +186,6 @@ impl Tracker {
         let must_wait = || need == Need::OutOfMemory || need != Need::Trim && self.is_over_limit();
         let least = if need == Need::OutOfMemory { PATIENCE[1] } else { Duration::ZERO };
         self.collect_lanes(need != Need::Trim, None);
-        if need == Need::Trim {
-            self.fence_context(MOMENT)?;
-        }
         while must_wait() && self.wait_for_memory(least)? {}
         let is_stuck = need == Need::OutOfMemory && !self.queue.first_points_with_memory().is_empty();
         let is_destroyed = match need {
@@ -240,7 +237,7 @@ impl Tracker {
         let best = points.iter().min_by_key(|point| (point.timeline.may_be_held(), point.timeline.is_shared()));
         let Some(point) = best else { return Ok(false) };
         if point.timeline.id == self.whole_context.id {
-            self.fence_context(Duration::ZERO)?;
+            self.fence_context();
         }
         let has_passed = self.wait_patiently(point, least)?;
         self.collect_all();
@@ -250,13 +247,13 @@ impl Tracker {
         Ok(has_passed)
     }
 
-    /// Marks all the work in the context, if anything is waiting for that, and waits a little for it.
+    /// Marks all the work in the context, if anything is waiting for that.
     ///
-    /// `cuCtxRecordEvent` breaks any capture in the context, so it is kept for when the memory is wanted.
-    pub(crate) fn fence_context(&self, patience: Duration) -> Result<()> {
+    /// `cuCtxRecordEvent` breaks any capture in the context, so it is kept for when the memory is needed.
+    pub(crate) fn fence_context(&self) {
         let whole = &self.whole_context;
         let points = if self.queue.is_waiting() { self.queue.points(false, None) } else { Default::default() };
-        let Some(point) = points.into_iter().find(|point| point.timeline.id == whole.id) else { return Ok(()) };
+        let Some(point) = points.into_iter().find(|point| point.timeline.id == whole.id) else { return };
         if whole.advance(point.count, Marking::Never) == Status::Unknown
             && let (Ok(current), Ok(_no_captures)) = (self.driver.enter(), self.capture_gate.keep_out())
             && let timelines = self.timelines()
@@ -267,15 +264,12 @@ impl Tracker {
             let marked = current.with_relaxed_capture_mode(|| whole.mark(&current, &source, count, Role::Plain, true));
             // Before CUDA 12.5, only a wait tells.
             if marked.is_err_and(|failure| failure.code() == ErrorCode::CALL_REQUIRES_NEWER_DRIVER)
-                && timelines.iter().all(|timeline| timeline.is_idle() || patience.is_zero() && !timeline.may_block())
+                && timelines.iter().all(|timeline| !timeline.may_block() || timeline.is_idle())
                 && current.synchronize().is_ok()
             {
                 whole.note_done(count);
             }
         }
-        point.wait(patience)?;
-        self.collect_all();
-        Ok(())
     }
 
     /// Destroys what stalls, if `has_passed` finds each stream past the work that it has now. That the driver waits for

@@ -49,7 +49,8 @@ fn is_free<E>(event: &Arc<E>) -> bool {
 
 impl<E> Marks<E> {
     pub(super) fn new(events: impl IntoIterator<Item = E>) -> Self {
-        Self { pending: VecDeque::new(), spare: events.into_iter().map(Arc::new).collect() }
+        let spare: Vec<_> = events.into_iter().map(Arc::new).collect();
+        Self { pending: VecDeque::with_capacity(spare.len()), spare }
     }
 
     pub(super) fn oldest(&self) -> Option<&Mark<E>> {

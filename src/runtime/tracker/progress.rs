@@ -62,6 +62,8 @@ pub(crate) struct Timeline {
     /// A count that was handed out to stand for work that the counts miss. `queued` catches up under the lock.
     requested: AtomicU64,
     done: AtomicU64,
+    /// The last call that took room in the stream. A mark takes none.
+    last_work: AtomicU64,
     /// The last call that a `Usage` refers to. No other stream waits for the work after it.
     pub(super) last_access: AtomicU64,
     /// The last call that may block for ever, and the last that is a wait-value or a semaphore wait.
@@ -221,7 +223,8 @@ impl Timeline {
     fn with(context: &'static driver::Context, source: Source, events: Vec<driver::Event>) -> Arc<Self> {
         static NEXT_ID: AtomicU64 = AtomicU64::new(1);
         let stream = if let Source::Stream(stream, _) = &source { Some(stream) } else { None };
-        let [queued, requested, done, last_access, barrier, hold, freed, waited, wait_through] = Default::default();
+        let [queued, requested, done, last_work, last_access, barrier, hold, freed, waited, wait_through] =
+            Default::default();
         Arc::new(Self {
             id: NEXT_ID.fetch_add(1, Relaxed),
             handle: stream.map_or(0, |stream| stream.handle()),
@@ -229,11 +232,12 @@ impl Timeline {
             marks_owed: stream.map_or(0, |_| PRECAUTIONS).into(),
             source: Mutex::new(source),
             marks: Mutex::new(Marks::new(events)),
-            follows: Mutex::default(),
+            follows: Mutex::new(Vec::with_capacity(4)),
             context,
             queued,
             requested,
             done,
+            last_work,
             last_access,
             barrier,
             hold,
@@ -310,7 +314,9 @@ impl Timeline {
     /// A call that locks several streams goes by their ids.
     #[inline(always)]
     pub(crate) fn lock(self: &Arc<Self>) -> SubmitGuard<'_> {
-        self.guard(self.source.lock_in_order())
+        let guard = self.guard(self.source.lock_in_order());
+        self.last_work.store(guard.count, Relaxed);
+        guard
     }
 
     /// The lock, if it is free and an event can be recorded without waiting for room.
@@ -319,7 +325,7 @@ impl Timeline {
     }
 
     fn is_roomy(&self) -> bool {
-        self.queued().saturating_sub(self.done()) < ROOMY
+        self.last_work.load(Relaxed).saturating_sub(self.done()) < ROOMY
     }
 
     pub(crate) fn point(self: &Arc<Self>, count: u64) -> Point {

@@ -93,7 +93,7 @@ thread_local! {
 struct Record {
     /// Where the memory comes to exist in a stream's order.
     allocated: Option<Point>,
-    streams: SmallVec<[StreamUse; 1]>,
+    streams: SmallVec<[StreamUse; 2]>,
     fence: Option<Point>,
     pending: Vec<Arc<Pending>>,
 }

@@ -1,7 +1,7 @@
 //! The element as GStreamer sees it.
 
+use std::sync::LazyLock;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{LazyLock, Mutex};
 
 use gst::prelude::*;
 use gst_base::prelude::*;
@@ -16,7 +16,7 @@ use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::ffi::post;
 use crate::layout::{format_name, format_names, read_caps};
-use crate::lock::locked;
+use crate::lock::{Element, Mutex};
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
     gst::DebugCategory::new("cudagstkernel", gst::DebugColorFlags::empty(), Some("CUDA kernel filter"))
@@ -28,7 +28,7 @@ pub struct Transform {
     has_new_parameters: AtomicBool,
     /// What queries need, apart from `running`, which a frame can keep locked for long.
     started_with: Mutex<Option<(VideoFormat, CudaContext)>>,
-    running: Mutex<Option<Running>>,
+    running: Mutex<Option<Running>, Element>,
 }
 
 fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {
@@ -39,7 +39,7 @@ fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {
 
 impl Transform {
     fn with_running<T>(&self, work: impl FnOnce(&mut Running) -> Result<T>) -> Result<T> {
-        work(locked(&self.running).as_mut().ok_or_else(|| error!(ILLEGAL_STATE, "the element is stopped"))?)
+        work(self.running.lock().as_mut().ok_or_else(|| error!(ILLEGAL_STATE, "the element is stopped"))?)
     }
 
     /// No lock may be held, since a bus handler can call back.
@@ -52,16 +52,16 @@ impl Transform {
 
     fn begin(&self) -> Result<()> {
         self.has_new_parameters.store(false, Relaxed);
-        let settings = locked(&self.settings).clone();
+        let settings = self.settings.lock().clone();
         let running = Running::new(self.obj().upcast_ref(), &settings)?;
-        *locked(&self.started_with) = Some((settings.format, running.shared.clone()));
-        *locked(&self.running) = Some(running);
+        *self.started_with.lock() = Some((settings.format, running.shared.clone()));
+        *self.running.lock() = Some(running);
         Ok(())
     }
 
     fn end(&self) {
-        locked(&self.started_with).take();
-        let running = locked(&self.running).take();
+        self.started_with.lock().take();
+        let running = self.running.lock().take();
         // GStreamer may destroy its context next. A fault has been reported by now, or is of no more interest.
         let _ = running.map(|running| running.finish());
     }
@@ -70,7 +70,7 @@ impl Transform {
         if !self.has_new_parameters.swap(false, Relaxed) {
             return;
         }
-        let parameters = locked(&self.settings).parameters.clone();
+        let parameters = self.settings.lock().parameters.clone();
         if let Err(failure) = self.with_running(|running| running.filter.set_parameters(parameters.as_deref())) {
             post(self.obj().upcast_ref(), &failure.while_doing("the parameters stay as they were"), false);
         }
@@ -92,12 +92,12 @@ impl ObjectImpl for Transform {
     }
 
     fn set_property(&self, _: usize, value: &glib::Value, spec: &glib::ParamSpec) {
-        locked(&self.settings).set(spec.name(), value);
+        self.settings.lock().set(spec.name(), value);
         self.has_new_parameters.fetch_or(spec.name() == "parameters", Relaxed);
     }
 
     fn property(&self, _: usize, spec: &glib::ParamSpec) -> glib::Value {
-        locked(&self.settings).get(spec.name())
+        self.settings.lock().get(spec.name())
     }
 }
 
@@ -148,8 +148,8 @@ impl BaseTransformImpl for Transform {
     const TRANSFORM_IP_ON_PASSTHROUGH: bool = false;
 
     fn transform_caps(&self, _: gst::PadDirection, caps: &gst::Caps, filter: Option<&gst::Caps>) -> Option<gst::Caps> {
-        let started_with = locked(&self.started_with).as_ref().map(|(format, _)| *format);
-        let format = started_with.unwrap_or_else(|| locked(&self.settings).format);
+        let started_with = self.started_with.lock().as_ref().map(|(format, _)| *format);
+        let format = started_with.unwrap_or_else(|| self.settings.lock().format);
         let ours = caps.intersect_with_mode(&caps_with(format_name(format)), gst::CapsIntersectMode::First);
         Some(filter.map_or(ours.clone(), |filter| filter.intersect_with_mode(&ours, gst::CapsIntersectMode::First)))
     }
@@ -166,7 +166,7 @@ impl BaseTransformImpl for Transform {
         if let gst::QueryViewMut::Context(query) = query.view_mut()
             && query.context_type() == CONTEXT_TYPE
         {
-            let started_with = locked(&self.started_with).as_ref().map(|(_, context)| context.clone());
+            let started_with = self.started_with.lock().as_ref().map(|(_, context)| context.clone());
             if let Some(context) = started_with.or_else(|| CudaContext::of_element(self.obj().upcast_ref())) {
                 query.set_context(&context.wrap());
                 return true;

@@ -1,4 +1,4 @@
-use std::sync::{Arc, Mutex, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use gst_video::{VideoFormat, VideoInfo};
@@ -8,7 +8,7 @@ use crate::ffi::class;
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
 use crate::ffi::gst_cuda::CudaMemory;
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
-use crate::lock::locked;
+use crate::lock::{Guard, Mutex, OneFrame};
 use crate::mapping::{Mapping, handle_of, usable_context, wait_until_unshared};
 
 /// How long a writer waits for a buffer's other holders.
@@ -29,11 +29,11 @@ struct Life {
 }
 
 #[derive(Default)]
-struct Shared(Mutex<Option<State>>);
+struct Shared(Mutex<Option<State>, OneFrame>);
 
 impl Shared {
-    fn lock(&self) -> MutexGuard<'_, Option<State>> {
-        locked(&self.0)
+    fn lock(&self) -> Guard<'_, Option<State>, OneFrame> {
+        self.0.lock()
     }
 
     fn take(&self) -> Option<State> {
