@@ -10,6 +10,7 @@ from measure_launch import measure_heap, measure_import, measure_launches, measu
 from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
 from measure_ordering import measure_ordering
 from measure_solver import measure_solver
+from measure_streams import measure_against_first_release, measure_streams
 from measure_video import measure_video
 from readings import Reading, Skipped, write_record
 
@@ -30,6 +31,8 @@ PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
     "transfers": lambda settings: measure_transfers(settings.repeats, settings.peers),
     "staging": lambda _: measure_staging(),
     "ordering": lambda settings: measure_ordering(max(2, settings.rounds // 4)),
+    "streams": lambda settings: measure_streams(max(2, settings.rounds // 4)),
+    "first-release": lambda settings: measure_against_first_release(settings.rounds),
     "interop": lambda settings: measure_interop(max(2, settings.rounds // 4)),
     "exchange": lambda settings: measure_exchange(settings.rounds, settings.peers),
     "all-reduce": lambda settings: measure_all_reduce(max(2, settings.rounds // 8), settings.peers),

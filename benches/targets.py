@@ -55,6 +55,16 @@ class Target(Enum):
     WAITING_THREADS = "ordering", "threads for 10,000 waits", "<=", 1
     TIMER_LATENESS = "ordering", "most ms that a 60 Hz timer is late", "<=", 4
 
+    DOUBLE_BUFFERING = "streams", "upload and compute, rate / by hand", ">=", 0.97
+    ALTERNATE_C = "streams", "two streams in turn, C, time / by hand", "<=", 1
+    ALTERNATE_PYTHON = "streams", "the same from Python, time / by hand", "<=", 1
+    NEW_BESIDE_BUSY = "streams", "Tensor.new, 1,000 busy streams / none", "<=", 2
+    PINNED_MISS = "streams", "pinned miss, 50,000 blocks / none", "<=", 1.2
+    THREADS_FOR_STREAMS = "streams", "threads for a wait on 1,000 streams", "<=", 4
+    INTERRUPTION = "streams", "most ms that Ctrl-C takes", "<=", 200
+    FIRST_RELEASE_C = "first-release", "launch, C, time / 0.1.0", "<=", 1.02
+    FIRST_RELEASE_PYTHON = "first-release", "launch, Python, time / 0.1.0", "<=", 1.02
+
     VULKAN_FRAME = "interop", "a 4K frame, Python, rate / raw", ">=", 0.95
     VULKAN_HOST_GROWTH = "interop", "growth in host MiB", "<", 1
     VULKAN_GPU_GROWTH = "interop", "growth in GPU MiB", "<=", 0

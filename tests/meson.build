@@ -35,7 +35,7 @@ endforeach
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
   install_data('valgrind.supp', install_dir: tests_dir / 'tests')
-  install_data('../README.md', '../meson_options.txt', '../pyproject.toml', install_dir: tests_dir)
+  install_data('../README.md', '../CHANGELOG.md', '../meson_options.txt', '../pyproject.toml', install_dir: tests_dir)
   foreach folder : ['api', 'c', 'gjs', 'python', 'vala']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')
   endforeach

@@ -1,6 +1,7 @@
 // The module for GJS: promises, and typed arrays.
 
 import Gio from 'gi://Gio';
+import System from 'system';
 
 import CudaGst, {fromBytes, tensorFromArray, tensorToArray, tensorToArrayAsync, toBytes} from '../../bindings/gjs/cudagst.js';
 import {equal, fails, run} from './tap.js';
@@ -34,6 +35,14 @@ run({
         equal((await rejection(cancelled)).matches(Gio.IOErrorEnum, Gio.IOErrorEnum.CANCELLED), true);
         flag.fill32(CudaGst.Stream.new(context), 1);
         await patient;
+    },
+    'an allocation that fails runs the collector'() {
+        const size = Math.floor(0.6 * context.get_free_memory());
+        const allocate = () => CudaGst.Buffer.new(stream, size).size;
+        equal([allocate(), allocate(), allocate()], [size, size, size]);
+        System.gc();
+        context.synchronize();
+        context.trim();
     },
     'typed arrays make the round trip'() {
         const kinds = {

@@ -34,6 +34,8 @@ NUMBERS = {
     "GLib.Quark": ctypes.c_uint32,
     "Gst.ClockTime": ctypes.c_uint64,
 } | dict.fromkeys([*ENUMS, "GstVideo.VideoFormat"], ctypes.c_int)
+# These are passed as NULL.
+POINTERS = ("gpointer", "InterruptFunc")
 # It has the others as dependencies.
 library = ctypes.CDLL("libcudagst-video.so.1")
 Ready = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_void_p)
@@ -64,7 +66,7 @@ def chosen_parameters(function):
     """Those whose values a caller chooses. The rest follow from them."""
     lengths = {f"n_{each.name}" for each in function.parameters if each.is_array}
     implied = {"length", "user_data", "callback", "cancellable", "release", "destination_size", "result", *lengths}
-    return [each for each in function.parameters if each.name not in implied and each.type != "gpointer"]
+    return [each for each in function.parameters if each.name not in implied and each.type not in POINTERS]
 
 
 def to_c(kind, value):

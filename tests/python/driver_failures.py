@@ -28,7 +28,9 @@ DISPENSABLE = {
     # Staging space, or lent memory, is then given back later.
     "cuEventRecord": f"{UPLOADS}|{LENDING}",
     "cuStreamWaitEvent": LENDING,
-    "cuEventQuery": "Buffer.write_async",
+    "cuEventQuery": f"Buffer.write_async|{FRAME_MAKERS}",
+    # The library's own kernels are then loaded by the first call that needs them.
+    "cuModuleLoadDataEx": "Context.(get_default|new_wrapped)",
     # These wait for a stream that is idle already, so that a pool hears of its frees.
     "cuStreamSynchronize": f"Stream.new(_full)?|{FRAME_MAKERS}",
     "cuInit": "CudaGst.is_available",

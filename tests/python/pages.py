@@ -1,4 +1,4 @@
-"""The README and the pages of docs/, with their blocks of code."""
+"""The README, the changelog and the pages of docs/, with their blocks of code."""
 
 import re
 import textwrap
@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from support import ROOT
 
-PAGES = {path.name: path for path in [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]}
+PAGES = {path.name: path for path in [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]}
 FENCED = re.compile(r"^ *(?:```|~~~)(\w*).*\n((?s:.*?))^ *(?:```|~~~)$", re.MULTILINE)
 
 

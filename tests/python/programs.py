@@ -11,16 +11,16 @@ from waiting import Call
 Buffer, Stream, Tensor, Event = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.Event
 WORDS, STEPS = 64, 60
 ALL = CudaGst.LaunchConfig.new([1], [WORDS])
-# The stand-in driver imitates `blend`.
+# The stand-in driver imitates `fold_words`.
 SOURCE = """
-extern "C" __global__ void blend(unsigned *to, const unsigned *from, unsigned count) {
+extern "C" __global__ void fold_words(unsigned *to, const unsigned *from, unsigned count) {
     if (threadIdx.x < count) to[threadIdx.x] = 3 * to[threadIdx.x] + from[threadIdx.x];
 }
 extern "C" __global__ void delay(long long cycles) { for (long long start = clock64(); clock64() - start < cycles;) {} }
 """
 
 
-def blend(to, source):
+def fold_words(to, source):
     to[:] = 3 * to + source
 
 
@@ -30,7 +30,7 @@ class Program:
 
     def __init__(self, module, communicator, seed, is_tracked):
         self.context, self.communicator, self.draw = module.get_context(), communicator, random.Random(seed)
-        self.kernel, self.delay, self.is_tracked = module.get_kernel("blend"), module.get_kernel("delay"), is_tracked
+        self.kernel, self.delay, self.is_tracked = module.get_kernel("fold_words"), module.get_kernel("delay"), is_tracked
         self.streams = [Stream.new(self.context) for _ in range(4)]
         self.memory = [self.allocate(self.streams[0]) for _ in range(4)]
         self.array, self.texels = new_array(self.context, "uint32", 1, (WORDS, 0, 0)), np.zeros(WORDS, "u4")
@@ -66,7 +66,7 @@ class Program:
             self.kernel.launch(stream, ALL, [as_tensor(to), as_tensor(source), len(ours)])
         else:
             self.kernel.bind(ALL, [to, source, len(ours)]).run(stream)
-        return lambda: blend(ours, theirs)
+        return lambda: fold_words(ours, theirs)
 
     def fill(self, stream):
         [(to, model)], value = self.parts(1), self.draw.getrandbits(32)
@@ -132,7 +132,7 @@ class Program:
     def build(self, _):
         graph, [(to, ours), (source, theirs)] = CudaGst.Graph.new(self.context), self.parts(2, WORDS)
         node = graph.add_kernel([], self.kernel, ALL, [to, source, WORDS])
-        self.graphs.append((graph, [lambda: blend(ours, theirs)], node))
+        self.graphs.append((graph, [lambda: fold_words(ours, theirs)], node))
 
     def replay(self, stream):
         if self.graphs:
@@ -140,7 +140,7 @@ class Program:
             if node and self.draw.random() < 0.3:
                 (to, ours), (source, theirs) = self.parts(2, WORDS)
                 assert node.set_arg(0, to) and node.set_arg(1, source)
-                effects[0] = lambda: blend(ours, theirs)
+                effects[0] = lambda: fold_words(ours, theirs)
             for _ in range(self.draw.randint(1, 2)):
                 graph.launch(stream)
                 for effect in effects:

@@ -181,7 +181,7 @@ def run(command, cwd=None, timeout=100, **variables):
 def run_python(script, **variables):
     """Runs a script in a fresh process, which must succeed in silence, and returns what it printed."""
     result = run([sys.executable, "-c", textwrap.dedent(script)], **variables)
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     return result.stdout
 
 

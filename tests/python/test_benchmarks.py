@@ -19,6 +19,7 @@ import measure_interop
 import measure_launch
 import measure_memory
 import measure_ordering
+import measure_streams
 import measure_video
 import parts
 import solver
@@ -175,6 +176,10 @@ def little_work(monkeypatch):
     monkeypatch.setattr(measure_memory, "LARGE", 1 << 20)
     monkeypatch.setattr(measure_memory, "LARGEST", 16 << 20)
     monkeypatch.setattr(measure_memory, "ROUNDS_BETWEEN_READINGS", 80)
+    for name, value in {"CHUNK": 1024, "BUSY_STREAMS": 10, "CACHED_BLOCKS": 10}.items():
+        monkeypatch.setattr(measure_streams, name, value)
+    # Any install can stand for the first release.
+    monkeypatch.setenv(measure_streams.FIRST_RELEASE, str(ROOT.parents[2]))
     counts = {"processor": 1, "timer": 1, "timer-at-rest": 0, "threads": 10}
     monkeypatch.setattr(measure_ordering, "FIGURES", [(row, counts[row.way]) for row, _ in measure_ordering.FIGURES])
 
@@ -182,7 +187,7 @@ def little_work(monkeypatch):
 @pytest.mark.parametrize(
     "part",
     [
-        *("launch", "allocation", "transfers", "staging", "ordering", "endurance"),
+        *("launch", "allocation", "transfers", "staging", "ordering", "streams", "first-release", "endurance"),
         *(pytest.param(part, marks=needs_gpu) for part in ("solver", "start-up")),
     ],
 )
@@ -240,6 +245,7 @@ def answers(monkeypatch, tmp_path):
     (tmp_path / "gst-inspect-1.0").write_text("#!/bin/sh\n")
     (tmp_path / "gst-inspect-1.0").chmod(0o755)
     monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setenv(measure_streams.FIRST_RELEASE, str(tmp_path))
     return microseconds
 
 

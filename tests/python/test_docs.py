@@ -159,11 +159,18 @@ def test_the_ring(code, execute, context, stream):
     assert ring.read(stream, 0, 2).get_data() == b"ap"
 
 
-@block("lifetimes.md", "wait_event")
+@block("ordering.md", "waits for the upload")
 def test_ordering(code, execute, context, stream, kernel):
-    streams = {"first": CudaGst.Stream.new(context), "second": stream, "event": CudaGst.Event.new(context, 0)}
+    streams = {"first": CudaGst.Stream.new(context), "second": stream}
     x = execute(code, values=VALUES, kernel=kernel("twice"), config=FOUR, **streams)["x"]
     assert_ran(stream, x, 2 * VALUES, "Q", x)
+
+
+@block("ordering.md", "view_unordered")
+def test_sharing_on_purpose(code, execute, context, stream, kernel):
+    x, total = Tensor.from_numpy(stream, VALUES), Tensor.from_numpy(stream, np.float32([0]))
+    execute(code, x=x, total=total, add=kernel("add"), config=FOUR, first=CudaGst.Stream.new(context), second=stream)
+    assert_ran(stream, total, [30], "fQQ", 2, x, total)
 
 
 @block("sharing.md", "export_ipc")

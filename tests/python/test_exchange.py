@@ -227,7 +227,7 @@ def test_memory_outlasts_the_consumers_work(context, stream, raw_stream, whose):
         Buffer.new(stream, 1)
         assert not released
     if whose == "theirs":
-        context.trim()
+        context.synchronize()
     else:
         spin(lambda: stream.synchronize() and released)
     assert released

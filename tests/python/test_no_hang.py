@@ -103,13 +103,16 @@ def test_ctrl_c_ends_each_wait_and_the_program_goes_on(tmp_path):
         program, pinned = CudaGst.Program.compile({TEMPLATE!r}, "compute_75", None), CudaGst.Buffer.new_pinned(context, 4)
         slow = "".join(f"__global__ void k{{n}}(double *x) {{{{ *x = tgamma(pow(*x, {{n}}.5)); }}}}" for n in range(150))
         for name, wait in {WAITS!r}.items():
+            buffer = None
+            free_memory(context)
             buffer = CudaGst.Buffer.new(stream, 20 * MIB)
             with held(stream):
                 buffer.fill(stream, 1), event.record(stream), blocking.record(stream)
                 memoryview(pinned)[:] = bytes(4)
                 threading.Timer(0.15, os.kill, (os.getpid(), signal.SIGINT)).start()
                 try:
-                    print(name, "returned", eval(wait))
+                    # An interruption in `eval` of a string would make Python exit by SIGINT in the end.
+                    sys.exit(f"{{name}} returned {{eval(compile(wait, name, 'eval'))}}")
                 except KeyboardInterrupt:
                     pass
                 except GLib.Error as error:

@@ -291,7 +291,7 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
   capture_start_node (stream, CU_GRAPH_NODE_TYPE_KERNEL);
   Work *work = stream_push (stream, (Work) { run_launch, .to = function });
   g_ptr_array_add (work->needs, function->module);
-  if (g_str_equal (function->name, "blend"))
+  if (g_str_equal (function->name, "fold_words"))
     {
       Axis operands = { *(guint *) parameters[2], *(gint64 *) parameters[0], *(gint64 *) parameters[1] };
       work->axes = g_memdup2 (&operands, sizeof operands);

@@ -190,8 +190,13 @@ cuMemFreeAsync (gpointer address, CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture && checked (whole_block (address)->pool, POOL));
-  stream_push (stream, (Work) { run_free, .to = whole_block (address) });
-  g_hash_table_insert (whole_block (address)->pool->frees, stream, GSIZE_TO_POINTER (stream->queued));
+  Block *block = whole_block (address);
+  gboolean is_first = stream->done == stream->queued;
+  stream_push (stream, (Work) { run_free, .to = block });
+  g_hash_table_insert (block->pool->frees, stream, GSIZE_TO_POINTER (stream->queued));
+  /* For a free, the worst order is the earliest. */
+  if (is_first && is_worst_order ())
+    run_until (stream, stream->queued, FALSE);
   return CUDA_SUCCESS;
 }
 

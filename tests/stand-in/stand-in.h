@@ -1,4 +1,4 @@
-/* A libcuda.so.1 for machines with no GPU. It runs no kernels, but imitates the library's own one, and the tests' `blend`.
+/* A libcuda.so.1 for machines with no GPU. It runs no kernels, but imitates the library's own one, and the tests' `fold_words`.
  *
  * Work waits in its stream until something asks for it. A misuse that the real
  * driver might let pass, such as work on freed memory, aborts the process. */
@@ -180,6 +180,7 @@ void wait_for_blocked_launches (void);
 void stream_wait (CUstream stream);
 void wait_for_all_streams (void);
 void note_context_waited (void);
+gboolean run_until (CUstream stream, guint64 position, gboolean on_demand);
 void run_ready_work (void);
 gboolean is_worst_order (void);
 gboolean is_needed (gpointer handle);

@@ -54,7 +54,7 @@ position_reached (Work *work)
 
 /* Runs the stream's work up to a position, for as far as it can go. With `on_demand`, so does each stream that it waits
  * for. Returns whether anything ran. */
-static gboolean
+gboolean
 run_until (CUstream stream, guint64 position, gboolean on_demand)
 {
   guint64 before = stream->done;

@@ -9,7 +9,8 @@ use std::time::Duration;
 
 use super::marks::Role;
 use super::ordering::wait_on_foreign;
-use super::progress::{Marking, Point, Status, StreamId, Timeline};
+use super::polling::{Marking, Status};
+use super::progress::{Point, StreamId, Timeline};
 use super::release::{Release, ReleaseQueue, Stalling};
 use crate::driver::{self, Current};
 use crate::runtime::capture_gate::CaptureGate;

@@ -6,7 +6,8 @@ use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use super::collector::Tracker;
-use super::progress::{Marking, Point, Status, Timeline};
+use super::polling::{Marking, Status};
+use super::progress::{Point, Timeline};
 use crate::ffi::interrupt;
 use crate::types::{Result, ensure};
 

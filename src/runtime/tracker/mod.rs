@@ -8,20 +8,27 @@
 //! - When a resource is dropped, it goes into the release queue with the points of the streams that used it. The
 //!   [`Tracker`] polls those, and lets an allocation wait for them once too much has piled up.
 
+mod clock;
 mod collector;
 mod deferred;
 mod holds;
 mod marks;
 mod ordering;
+mod pending;
+mod polling;
 mod progress;
 mod ranges;
 mod release;
+mod replay;
 mod usage;
 
+pub(crate) use clock::Clock;
 pub(crate) use collector::{Need, Tracker};
 pub(crate) use deferred::Deferred;
 pub(crate) use ordering::{Blocking, Waits, wait_on_foreign};
-pub(crate) use progress::{Clock, Points, StreamId, SubmitGuard, Timeline};
+pub(crate) use pending::PendingCall;
+pub(crate) use progress::{Points, StreamId, SubmitGuard, Timeline};
 pub(crate) use ranges::Footprint;
 pub(crate) use release::Release;
-pub(crate) use usage::{Access, Keeper, Mode, PendingCall, Replay, Usage};
+pub(crate) use replay::Replay;
+pub(crate) use usage::{Access, Keeper, Mode, Usage};

@@ -1,19 +1,19 @@
 //! The record of an allocation's use. It says what new work must wait for, and when the memory can go.
 
 use std::any::Any;
-use std::cell::Cell;
 use std::ops::Range;
 use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
 use smallvec::SmallVec;
 
+use super::pending::{Pending, PendingCalls};
 use super::progress::{Point, Points, StreamId, Timeline};
 use super::ranges::Footprint;
+use super::replay::Replay;
 use crate::driver;
-use crate::ffi::interrupt;
 use crate::sync::{Mutex, rank};
 use crate::types::{Result, ensure};
 
@@ -56,14 +56,6 @@ struct Slot {
     counts: [AtomicU64; 2],
 }
 
-/// A graph's launches on one stream. Each allocation refers to it, so a launch updates them all at once.
-pub(crate) struct Replay {
-    count: AtomicU64,
-    /// Whether the next launch must look at each allocation again.
-    is_stale: AtomicBool,
-    is_retired: AtomicBool,
-}
-
 struct StreamUse {
     timeline: Arc<Timeline>,
     keeper: Option<Keeper>,
@@ -74,28 +66,13 @@ struct StreamUse {
     replays: Vec<(Arc<Replay>, Arc<Footprint>)>,
 }
 
-/// An asynchronous call that has yet to queue its work. Dropping it says that it has.
-pub(crate) struct PendingCall(Arc<Pending>);
-
-struct Pending {
-    /// Rises in the order of the calls.
-    number: u64,
-    stream: StreamId,
-    is_queued: AtomicBool,
-}
-
-thread_local! {
-    /// The number of the asynchronous call that this thread is queuing. Later ones wait for that, not the reverse.
-    static QUEUING: Cell<u64> = const { Cell::new(u64::MAX) };
-}
-
 #[derive(Default)]
 struct Record {
     /// Where the memory comes to exist in a stream's order.
     allocated: Option<Point>,
     streams: SmallVec<[StreamUse; 2]>,
     fence: Option<Point>,
-    pending: Vec<Arc<Pending>>,
+    pending: PendingCalls,
 }
 
 #[derive(Default)]
@@ -106,61 +83,6 @@ pub(crate) struct Usage {
     context: Option<&'static driver::Context>,
     /// For memory that other allocations may stand for too: the record that orders them all, and this one's addresses.
     aliases: Option<(Arc<Usage>, Range<u64>)>,
-}
-
-impl Replay {
-    pub(crate) fn new() -> Arc<Self> {
-        Arc::new(Self { count: AtomicU64::new(0), is_stale: true.into(), is_retired: false.into() })
-    }
-
-    /// Returns whether it was stale. The launch that follows makes it fresh.
-    pub(crate) fn refresh(&self) -> bool {
-        self.is_stale.load(Acquire) && self.is_stale.swap(false, Acquire)
-    }
-
-    pub(crate) fn make_stale(&self) {
-        self.is_stale.store(true, Release);
-    }
-
-    pub(crate) fn note_launch(&self, count: u64) {
-        self.count.store(count, Release);
-    }
-
-    /// No launch will update it again.
-    pub(crate) fn retire(&self) {
-        self.is_retired.store(true, Release);
-    }
-}
-
-impl PendingCall {
-    /// Made in the order in which the stream's calls will queue their work.
-    pub(crate) fn new(stream: StreamId, uses: &[&Usage]) -> Self {
-        static NEXT: AtomicU64 = AtomicU64::new(0);
-        let pending = Arc::new(Pending { number: NEXT.fetch_add(1, Relaxed), stream, is_queued: false.into() });
-        for usage in uses.iter().map(|usage| usage.ordering()) {
-            let mut record = usage.record.lock();
-            if record.pending.len() == record.pending.capacity() {
-                record.pending.retain(|other| !other.is_queued.load(Acquire));
-            }
-            record.pending.push(pending.clone());
-            usage.revoke(&record, stream, RIGHTS);
-        }
-        Self(pending)
-    }
-
-    pub(crate) fn queue<T>(self, work: impl FnOnce() -> T) -> T {
-        QUEUING.set(self.0.number);
-        work()
-    }
-}
-
-impl Drop for PendingCall {
-    fn drop(&mut self) {
-        self.0.is_queued.store(true, Release);
-        if QUEUING.get() == self.0.number {
-            QUEUING.set(u64::MAX);
-        }
-    }
 }
 
 impl<'a> Access<'a> {
@@ -252,8 +174,7 @@ impl<'a> Access<'a> {
             own.tidy_at = own.tidy_at.max(2 * own.footprint.len());
         }
         usage.revoke(&record, timeline.id, if writes { RIGHTS } else { MAY_WRITE });
-        let is_overtaken =
-            record.pending.iter().any(|call| call.stream != timeline.id && !call.is_queued.load(Acquire));
+        let is_overtaken = record.pending.has_any_beside(timeline.id);
         if let Some(slot) = record.streams[index].slot.filter(|_| has_waited && self.range.is_none() && !is_overtaken) {
             usage.slots[slot].key.fetch_or(if writes { RIGHTS } else { MAY_READ }, Relaxed);
         }
@@ -381,7 +302,7 @@ impl Usage {
     /// Has `replay` stand for the graph's accesses from now on. A launch that was just noted has made them.
     pub(crate) fn attach(&self, stream: StreamId, replay: &Arc<Replay>, accesses: &Arc<Footprint>) {
         let mut record = self.record.lock();
-        let is_overtaken = record.pending.iter().any(|call| call.stream != stream && !call.is_queued.load(Acquire));
+        let is_overtaken = record.pending.has_any_beside(stream);
         let Some(own) = record.streams.iter_mut().find(|known| known.timeline.id == stream) else { return };
         for (retired, footprint) in own.replays.extract_if(.., |(known, _)| known.is_retired.load(Acquire)) {
             let count = retired.count.load(Acquire);
@@ -395,13 +316,16 @@ impl Usage {
         }
     }
 
+    pub(super) fn add_pending(&self, stream: StreamId, call: &Arc<Pending>) {
+        let (usage, mut record) = (self.ordering(), self.ordering().record.lock());
+        record.pending.add(call);
+        usage.revoke(&record, stream, RIGHTS);
+    }
+
     /// Waits until the earlier asynchronous calls on other streams have queued their work.
     pub(crate) fn wait_for_pending_calls(&self, stream: StreamId) -> Result<()> {
-        let is_ahead =
-            |call: &Arc<Pending>| call.stream != stream && call.number < QUEUING.get() && !call.is_queued.load(Acquire);
-        let ahead: Vec<_> =
-            self.ordering().record.lock().pending.iter().filter(|call| is_ahead(call)).cloned().collect();
-        if ahead.is_empty() { Ok(()) } else { interrupt::poll(|_| Ok((!ahead.iter().any(is_ahead)).then_some(()))) }
+        let ahead = self.ordering().record.lock().pending.ahead_of(stream);
+        ahead.wait_until_queued()
     }
 
     /// What another library must wait for before it takes the memory over. That includes the work after the last
@@ -449,6 +373,7 @@ impl Usage {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::runtime::tracker::PendingCall;
 
     fn streams<const N: usize>() -> [Arc<Timeline>; N] {
         std::array::from_fn(|_| Timeline::of_context(driver::Context::without_driver()))
