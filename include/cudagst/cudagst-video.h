@@ -182,6 +182,18 @@ gboolean cuda_gst_video_frame_has_pts (CudaGstVideoFrame *self);
 gboolean cuda_gst_video_frame_is_writable (CudaGstVideoFrame *self);
 
 /**
+ * cuda_gst_video_frame_new:
+ * @stream: the stream that will use the frame
+ * @caps: fixed caps of raw video in CUDA memory, with the format and the size
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A writable frame in CUDA memory, with no defined content. Render into its planes, and then `push()` it.
+ *
+ * Returns: (transfer full): the new `CudaGstVideoFrame`
+ */
+CudaGstVideoFrame *cuda_gst_video_frame_new (CudaGstStream *stream, GstCaps *caps, GError **error);
+
+/**
  * cuda_gst_video_frame_new_from_planes:
  * @stream: the stream that makes the pixels
  * @planes: (array length=n_planes) (nullable): the pixels of each plane
@@ -218,10 +230,10 @@ CudaGstVideoFrame *cuda_gst_video_frame_new_from_sample (CudaGstStream *stream, 
  * @caps: fixed caps of raw video, with the format and the size
  * @error: where to put the reason for a failure, or `NULL`
  *
- * A frame in CUDA memory, with what the work that is queued so far leaves in `tensor`. Do not change that again.
+ * A frame in CUDA memory, with a copy of `tensor` that is made on `stream`.
  *
  * The shape is the plane's, or [planes, rows, columns] for planes that are alike, or [rows, columns] for NV12 and
- * its like, with the chroma's rows below the luma's. Where GStreamer needs a copy, that is made on `stream`.
+ * its like, with the chroma's rows below the luma's.
  *
  * Returns: (transfer full): the new `CudaGstVideoFrame`
  */
@@ -237,8 +249,8 @@ CudaGstVideoFrame *cuda_gst_video_frame_new_from_tensor (CudaGstStream *stream, 
  *
  * The next frame of an appsink, as `new_from_sample()` gives it. It waits for up to `timeout` nanoseconds.
  *
- * It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If a `writable` frame's
- * buffer is shared, the frame has a copy of it.
+ * It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If an element of the
+ * pipeline has failed, this fails with its message. If a `writable` frame's buffer is shared, the frame has a copy.
  *
  * Returns: (transfer full) (nullable): the frame, or `NULL` if none came
  */

@@ -596,6 +596,12 @@ GType cuda_gst_communicator_get_type (void);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstCommunicator, g_object_unref)
 
 /**
+ * CudaGstCommunicator:check-ranks:
+ *
+ * Whether each call checks that the ranks agree on the operation, the type and the count.
+ */
+
+/**
  * CudaGstCommunicator:handle:
  *
  * The raw `ncclComm_t`, which is non-blocking, or 0 once it has been aborted.
@@ -1381,7 +1387,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstStream, g_object_unref)
 /**
  * CudaGstStream:flags:
  *
- * The stream's `stream_flags`.
+ * The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
  */
 
 /**
@@ -1469,6 +1475,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
  */
 
 /**
+ * CudaGstTensor:copy-on-export:
+ *
+ * Whether a library that ignores the read-only flag should be given a copy. In Python, it is.
+ */
+
+/**
  * CudaGstTensor:packed:
  *
  * Whether the elements follow one another in row-major order, with no gaps.
@@ -1540,6 +1552,18 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTextureDesc, cuda_gst_texture_desc_free)
  * that NVIDIA's wheels are installed in. Python's own search path is added automatically.
  */
 void cuda_gst_add_nvrtc_search_path (const gchar *folder);
+
+/**
+ * cuda_gst_check_interrupt:
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Calls this thread's interrupt function, and fails with `ERROR_INTERRUPTED` if that says to stop.
+ *
+ * It is for the waits of a library that builds on this one.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_check_interrupt (GError **error);
 
 /**
  * cuda_gst_get_cache_path:
@@ -1941,8 +1965,7 @@ gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, 
  *
  * A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
  *
- * From now on collection does not free the memory. Once each importer has closed its buffer and
- * synchronized its context, close this view or the buffer that `new_shareable()` returned.
+ * The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
  *
  * Returns: (transfer full): a descriptor of this buffer, or this slice of one, for `new_from_ipc()`
  */
@@ -2081,7 +2104,7 @@ CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError 
  *
  * Opens what `export_ipc()` described.
  *
- * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
+ * It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2315,6 +2338,17 @@ gboolean cuda_gst_buffer_read_into (CudaGstBuffer *self, CudaGstStream *stream, 
  * Returns: (transfer full): a view of `size` bytes from `offset`
  */
 CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint64 size, GError **error);
+
+/**
+ * cuda_gst_buffer_view_copy_on_export:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A read-only view whose tensors say `is_copy_on_export()`, for memory that others can see.
+ *
+ * Returns: (transfer full): a read-only view whose tensors say `is_copy_on_export()`, for memory that others can see
+ */
+CudaGstBuffer *cuda_gst_buffer_view_copy_on_export (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_view_read_only:
@@ -2598,6 +2632,16 @@ GBytes *cuda_gst_communicator_create_id (GError **error);
 gboolean cuda_gst_communicator_end_group (CudaGstCommunicator *self, GError **error);
 
 /**
+ * cuda_gst_communicator_get_check_ranks:
+ * @self: the `CudaGstCommunicator`
+ *
+ * Whether each call checks that the ranks agree on the operation, the type and the count.
+ *
+ * Returns: whether each call checks that the ranks agree on the operation, the type and the count
+ */
+gboolean cuda_gst_communicator_get_check_ranks (CudaGstCommunicator *self);
+
+/**
  * cuda_gst_communicator_get_handle:
  * @self: the `CudaGstCommunicator`
  *
@@ -2724,6 +2768,18 @@ gboolean cuda_gst_communicator_reduce_scatter (CudaGstCommunicator *self, CudaGs
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_send (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, guint peer, GError **error);
+
+/**
+ * cuda_gst_communicator_set_check_ranks:
+ * @self: the `CudaGstCommunicator`
+ * @check_ranks: whether to check
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Turns that check off or on. It costs one small collective for each call or group. All ranks must choose alike.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_communicator_set_check_ranks (CudaGstCommunicator *self, gboolean check_ranks, GError **error);
 
 /**
  * cuda_gst_communicator_set_timeout_ms:
@@ -3018,7 +3074,7 @@ CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
  *
  * A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
  *
- * From now on collection does not destroy it. Close it once no other process needs it.
+ * The descriptor is good while any process has the event open.
  *
  * Returns: (transfer full): a descriptor for `new_from_ipc()`
  */
@@ -3713,12 +3769,30 @@ void cuda_gst_external_semaphore_wait_params_set_nv_sci_sync_reserved (CudaGstEx
 GBytes *cuda_gst_external_semaphore_wait_params_to_bytes (const CudaGstExternalSemaphoreWaitParams *self);
 
 /**
+ * cuda_gst_foreign_tensor_is_copy:
+ * @self: the `CudaGstForeignTensor`
+ *
+ * Whether the producer made a copy for this export. A launch refuses to write to one, since that would be lost.
+ *
+ * Returns: whether the producer made a copy for this export
+ */
+gboolean cuda_gst_foreign_tensor_is_copy (const CudaGstForeignTensor *self);
+
+/**
  * cuda_gst_foreign_tensor_make_read_only:
  * @self: the `CudaGstForeignTensor`
  *
  * Has writes to it refused, whatever DLPack's flags said.
  */
 void cuda_gst_foreign_tensor_make_read_only (CudaGstForeignTensor *self);
+
+/**
+ * cuda_gst_foreign_tensor_make_stream_ordered:
+ * @self: the `CudaGstForeignTensor`
+ *
+ * Says that the producer reuses freed memory only in its stream's order, so a launch need not keep the tensor.
+ */
+void cuda_gst_foreign_tensor_make_stream_ordered (CudaGstForeignTensor *self);
 
 /**
  * cuda_gst_foreign_tensor_new:
@@ -3749,7 +3823,9 @@ CudaGstForeignTensor *cuda_gst_foreign_tensor_new_legacy (guint64 managed, GErro
  * @self: the `CudaGstForeignTensor`
  * @handle: the other library's `CUstream`
  *
- * Names the `CUstream` that makes the elements, for a producer that has not made our stream wait for it.
+ * Names the `CUstream` that the producer works on. That and our work on the tensor are ordered both ways.
+ *
+ * If it is neither the legacy stream nor an open `Stream`, calls on a `Tensor` of it wait on the host instead.
  */
 void cuda_gst_foreign_tensor_set_producer_stream (CudaGstForeignTensor *self, guint64 handle);
 
@@ -4843,8 +4919,8 @@ CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStrea
  *
  * Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
  *
- * The earlier writes to the buffer are done by then, on any stream. From now on collection does not free the
- * memory. Once no other process has it open, close this view or the buffer that `alloc()` returned.
+ * The earlier writes to the buffer are done by then, on any stream. The memory lives, and the descriptor is
+ * good, while this process has a view of it or another has it open.
  *
  * Returns: (transfer full): the descriptor, to send to the other process
  */
@@ -4903,7 +4979,7 @@ guint64 cuda_gst_memory_pool_get_handle (CudaGstMemoryPool *self);
  *
  * Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
  *
- * The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
+ * It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
  *
  * Returns: (transfer full): the new buffer
  */
@@ -5578,7 +5654,7 @@ CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
  * cuda_gst_stream_get_flags:
  * @self: the `CudaGstStream`
  *
- * The stream's `stream_flags`.
+ * The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
  *
  * Returns: the stream's `stream_flags`
  */
@@ -5680,6 +5756,19 @@ CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 han
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_precede_handle (CudaGstStream *self, guint64 handle, GError **error);
+
+/**
+ * cuda_gst_stream_share_handle:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The raw `CUstream`, for another library that is to queue work on it between our calls.
+ *
+ * From now on, an asynchronous transfer is in the stream by the time that its call returns.
+ *
+ * Returns: the raw `CUstream`, for another library that is to queue work on it between our calls
+ */
+guint64 cuda_gst_stream_share_handle (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_signal_semaphores:
@@ -5907,6 +5996,16 @@ guint64 cuda_gst_tensor_get_size (CudaGstTensor *self);
 gint64 *cuda_gst_tensor_get_strides (CudaGstTensor *self, gsize *length);
 
 /**
+ * cuda_gst_tensor_is_copy_on_export:
+ * @self: the `CudaGstTensor`
+ *
+ * Whether a library that ignores the read-only flag should be given a copy. In Python, it is.
+ *
+ * Returns: whether a library that ignores the read-only flag should be given a copy
+ */
+gboolean cuda_gst_tensor_is_copy_on_export (CudaGstTensor *self);
+
+/**
  * cuda_gst_tensor_is_packed:
  * @self: the `CudaGstTensor`
  *
@@ -5925,6 +6024,17 @@ gboolean cuda_gst_tensor_is_packed (CudaGstTensor *self);
  * Returns: whether writing through this view is refused
  */
 gboolean cuda_gst_tensor_is_read_only (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_keep_for_every_stream:
+ * @self: the `CudaGstTensor`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Makes the memory outlast the work of every stream in the context, for a library that names none. It orders nothing.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_keep_for_every_stream (CudaGstTensor *self, GError **error);
 
 /**
  * cuda_gst_tensor_new:
@@ -6102,7 +6212,7 @@ CudaGstTensor *cuda_gst_tensor_select (CudaGstTensor *self, guint axis, guint64 
  *
  * Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
  *
- * `handle` must be that of the legacy default stream, or of an open `Stream`.
+ * `handle` must be that of the legacy default stream, or of an open `Stream`. The order holds until that is closed.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -6133,9 +6243,9 @@ CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 st
  *
  * The address of a new `DLManagedTensorVersioned`. It keeps the memory until its deleter is called, on any thread.
  *
- * `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
- * memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
- * the legacy stream nor an open `Stream`, the memory outlasts the work of every stream in the context.
+ * `stream` is the consumer's `CUstream`. Until the deleter is called, that and our work on the tensor are ordered
+ * both ways, and the memory outlasts its work. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1
+ * is none. If it is neither the legacy stream nor an open `Stream`, our calls on the tensor wait on the host.
  *
  * Returns: the address of a new `DLManagedTensorVersioned`
  */

@@ -83,7 +83,7 @@ impl Communicator {
             INVALID_VALUE,
             "what a rank sends to itself it must receive in the same group, in the same sizes"
         );
-        state.ending.0.run(operations)
+        state.ending.0.run(operations).map_err(|failure| state.ending.0.told(failure))
     }
 
     /// A new id, which one rank makes and the launcher hands to all. It is NCCL's own 128 bytes.
@@ -200,6 +200,18 @@ impl Communicator {
     pub fn set_timeout_ms(&self, timeout_ms: u32) -> Result<()> {
         self.state()?.ending.0.timeout_ms.store(timeout_ms, Relaxed);
         self.notify("timeout-ms");
+        Ok(())
+    }
+
+    /// Whether each call checks that the ranks agree on the operation, the type and the count.
+    pub fn get_check_ranks(&self) -> bool {
+        self.peek(|state| state.ending.0.checks_ranks.load(Relaxed))
+    }
+
+    /// Turns that check off or on. It costs one small collective for each call or group. All ranks must choose alike.
+    pub fn set_check_ranks(&self, check_ranks: bool) -> Result<()> {
+        self.state()?.ending.0.checks_ranks.store(check_ranks, Relaxed);
+        self.notify("check-ranks");
         Ok(())
     }
 

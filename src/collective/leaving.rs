@@ -39,7 +39,6 @@ impl Leaving {
         let (working, done) = channel();
         // Without a thread it leaks, which is the safe way to fail.
         let _ = WORKERS.start(move || {
-            driver::relax_capture_mode();
             let _ = self.0.driver.enter().map(|current| work(&current));
             drop((self, working));
         });

@@ -5,19 +5,21 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
+use super::agreement::Check;
 use super::leaving::{self, Leaving};
 use super::operation::Operation;
 use crate::driver::{self, Comm, Current, ID_SIZE};
 use crate::ffi::interrupt;
-use crate::runtime::{Blocking, ContextRef, ContextState};
+use crate::runtime::{Blocking, ContextRef, ContextState, FailureSource, Submission};
 use crate::sync::{Mutex, Workers, rank};
 use crate::types::{Error, Result, error};
 
 static WATCHERS: Workers = Workers::new("cudagst-nccl");
 
+const ABORTED: &str = "the communicator has been aborted";
 const WATCH_EVERY: Duration = Duration::from_millis(20);
 /// After an abort, each queued kernel still spins for a while before it gives up, and nothing can end before that.
 const MOST_PENDING: usize = 64;
@@ -29,6 +31,8 @@ pub(super) struct Link {
     /// Locked only briefly, so that the watch can always abort. After a failure, that is what it holds.
     comm: Mutex<Result<Comm>, rank::Communicator>,
     pub(super) timeout_ms: AtomicU32,
+    pub(super) checks_ranks: AtomicBool,
+    has_peers: bool,
     watch: Mutex<Watch, rank::Record>,
     /// The abort that a failure has begun, for `end` to wait for.
     aborting: Mutex<Option<leaving::Done>>,
@@ -40,11 +44,14 @@ struct Watch {
     pending: VecDeque<Pending>,
     spare_events: Vec<Arc<driver::Event>>,
     has_thread: bool,
+    /// The first that was found, and whether it has been raised.
+    disagreement: Option<(Error, bool)>,
 }
 
 /// A group, with an event on either side of its work on each of its streams.
 struct Pending {
     marks: Vec<[Arc<driver::Event>; 2]>,
+    checks: Vec<Check>,
     /// Until then, its caller learns of a failure.
     is_queued: bool,
     /// The time limit counts from here, and not from when it was queued behind other work.
@@ -57,7 +64,20 @@ impl Watch {
             pending.is_queued && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
         };
         while self.pending.front().is_some_and(is_finished) {
-            self.spare_events.extend(self.pending.pop_front().into_iter().flat_map(|done| done.marks).flatten());
+            self.compare(1);
+            for done in self.pending.drain(..1) {
+                self.spare_events.extend(done.marks.into_iter().flatten());
+                done.checks.into_iter().for_each(Check::finish);
+            }
+        }
+    }
+
+    /// Looks at what the other ranks have said of the first `count` groups.
+    fn compare(&mut self, count: usize) {
+        if self.disagreement.is_none() {
+            let mut checks = self.pending.iter().take(count).flat_map(|pending| &pending.checks);
+            let found = checks.find_map(Check::disagreement);
+            self.disagreement = found.map(|failure| (failure.advise(ABORTED), false));
         }
     }
 
@@ -82,7 +102,26 @@ impl Link {
     ) -> Result<Arc<Self>> {
         let comm = Mutex::new(Ok(Comm::new(&context.driver.enter()?, id, rank as i32, size as i32)?));
         let (turn, watch, aborting) = Default::default();
-        Ok(Arc::new(Self { context, turn, comm, timeout_ms: timeout_ms.into(), watch, aborting }))
+        let (timeout_ms, checks_ranks, has_peers) = (timeout_ms.into(), true.into(), size > 1);
+        let link = Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, watch, aborting });
+        context.sticky_error.add_source(Arc::<Self>::downgrade(&link));
+        Ok(link)
+    }
+
+    /// Raises the sticky error, if the ranks have disagreed.
+    fn disagreement(&self) -> Option<Error> {
+        let mut watch = self.watch.lock();
+        watch.compare(usize::MAX);
+        let (failure, is_raised) = watch.disagreement.as_mut()?;
+        if !std::mem::replace(is_raised, true) {
+            self.context.sticky_error.raise_until_heard(failure);
+        }
+        Some(failure.clone())
+    }
+
+    /// For a failure that the program is about to be given.
+    pub(super) fn told(&self, failure: Error) -> Error {
+        self.disagreement().inspect(|_| self.context.sticky_error.note_heard()).unwrap_or(failure)
     }
 
     /// Waits until all `size` ranks have joined.
@@ -105,8 +144,11 @@ impl Link {
     /// If `work` fails, that is the end of the communicator.
     fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
         let mut comm = self.comm.lock();
-        work(comm.as_ref().map_err(Clone::clone)?).map_err(|failure| {
-            let ended = failure.advise("the communicator has been aborted");
+        let open = comm.as_ref().map_err(Clone::clone)?;
+        let known = self.watch.lock().disagreement.as_ref().map(|(failure, _)| failure.clone());
+        known.map_or_else(|| work(open), Err).map_err(|failure| {
+            // That is the cause of whatever else went wrong.
+            let ended = self.disagreement().unwrap_or_else(|| failure.advise(ABORTED));
             self.give_up(&mut comm, &ended);
             ended
         })
@@ -114,7 +156,7 @@ impl Link {
 
     fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
         let leaving = Leaving::begin(self.context);
-        if self.take_unfinished().iter().any(|pending| pending.is_queued) {
+        if self.take_unfinished().iter().any(|pending| pending.is_queued) && self.disagreement().is_none() {
             self.context.sticky_error.raise(reason);
         }
         if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
@@ -125,11 +167,8 @@ impl Link {
 
     fn take_unfinished(&self) -> VecDeque<Pending> {
         let mut watch = self.watch.lock();
-        let _ = self
-            .context
-            .driver
-            .enter()
-            .map(|current| current.with_relaxed_capture_mode(|| watch.forget_finished(&current)));
+        let _ = self.context.driver.enter().map(|current| watch.forget_finished(&current));
+        watch.compare(usize::MAX);
         std::mem::take(&mut watch.pending)
     }
 
@@ -138,12 +177,14 @@ impl Link {
         let comm = std::mem::replace(&mut *self.comm.lock(), Err(error!(CLOSED, "the Communicator is closed")));
         let Ok(comm) = comm else { return self.aborting.lock().take() };
         let leaving = Leaving::begin(self.context);
-        Some(if self.take_unfinished().is_empty() { leaving.finish(comm) } else { leaving.abort(comm) })
+        let is_finished = self.take_unfinished().is_empty();
+        Some(if self.disagreement().is_none() && is_finished { leaving.finish(comm) } else { leaving.abort(comm) })
     }
 
     pub(super) fn check(&self) -> Result<()> {
         self.context.driver.check_usable()?;
-        self.with_comm(|comm| comm.is_ready().map(drop))
+        self.disagreement();
+        self.with_comm(|comm| comm.is_ready().map(drop)).map_err(|failure| self.told(failure))
     }
 
     pub(super) fn handle(&self) -> u64 {
@@ -171,13 +212,15 @@ impl Link {
             let own = operations.iter().filter(|operation| operation.stream.id() == stream.id());
             let accesses: Vec<_> =
                 own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-            orders.push((stream.find_waits(&current, &accesses)?, accesses));
+            orders.push((stream.find_waits(&accesses)?, accesses));
         }
-        let _turn = self.turn.lock();
+        let is_checked = self.has_peers && self.checks_ranks.load(Relaxed);
+        let checks = if is_checked { Check::of(&current, operations)? } else { Vec::new() };
+        let turn = self.turn.lock();
         interrupt::poll(|_| {
             let mut watch = self.watch.lock();
             if watch.pending.len() >= MOST_PENDING {
-                current.with_relaxed_capture_mode(|| watch.forget_finished(&current));
+                watch.forget_finished(&current);
             }
             Ok((watch.pending.len() < MOST_PENDING).then_some(()))
         })?;
@@ -187,22 +230,30 @@ impl Link {
             // Only now: the start of a capture does not know of a group's calls, but it does need the lock.
             stream.check_not_capturing(&current)?;
         }
-        let raw = |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream;
+        let raw =
+            |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream();
         let calls: Vec<_> = operations.iter().map(|operation| operation.call(raw(operation))).collect();
         let record = |side: usize| {
-            marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream))
+            marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream()))
         };
 
         record(0)?;
-        self.with_comm(|comm| {
-            self.watch_over(Pending { marks: marks.clone(), is_queued: false, running_since: None })?;
-            comm.queue(&current, &calls)
+        // A group of their own, which is the same on all ranks whatever follows.
+        let asking: Vec<_> = checks.iter().map(|check| check.call(locked[0].stream())).collect();
+        self.with_comm(|_| {
+            self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
         })?;
-        leaving::poll(|_| self.with_comm(Comm::is_ready))?;
+        for group in [asking, calls].iter().filter(|group| !group.is_empty()) {
+            self.with_comm(|comm| comm.queue(&current, group))?;
+            leaving::poll(|_| self.with_comm(Comm::is_ready))?;
+        }
         let recorded = record(1);
         self.with_comm(|_| {
             recorded.map(|()| _ = self.watch.lock().pending.back_mut().map(|last| last.is_queued = true))
-        })
+        })?;
+        let sequels: Result<Vec<_>> = locked.into_iter().map(Submission::unlock).collect();
+        drop(turn);
+        sequels?.into_iter().try_for_each(|sequel| sequel())
     }
 
     fn watch_over(self: &Arc<Self>, pending: Pending) -> Result<()> {
@@ -217,7 +268,6 @@ impl Link {
     }
 
     fn keep_watch(&self) {
-        driver::relax_capture_mode();
         loop {
             std::thread::sleep(WATCH_EVERY);
             // A failure has raised the sticky error.
@@ -233,7 +283,10 @@ impl Link {
     fn look(&self, comm: &Comm) -> Result<()> {
         let (current, mut watch) = (self.context.driver.enter()?, self.watch.lock());
         watch.forget_finished(&current);
-        if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
+        watch.compare(usize::MAX);
+        if let Some((failure, _)) = &watch.disagreement {
+            return Err(failure.clone());
+        } else if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
             let limit = self.timeout_ms.load(Relaxed);
             return Err(error!(
                 TIMEOUT,
@@ -241,5 +294,11 @@ impl Link {
             ));
         }
         if watch.pending.is_empty() { Ok(()) } else { comm.is_ready().map(drop) }
+    }
+}
+
+impl FailureSource for Link {
+    fn raise_failures(&self) {
+        self.disagreement();
     }
 }

@@ -1,5 +1,6 @@
 //! Work across GPUs and machines, through NCCL.
 
+mod agreement;
 mod communicator;
 mod leaving;
 mod link;

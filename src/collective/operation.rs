@@ -12,12 +12,16 @@ const TYPES: [DataType; 10] = {
     [D::INT8, D::UINT8, D::INT32, D::UINT32, D::INT64, D::UINT64, D::FLOAT16, D::FLOAT32, D::FLOAT64, D::BFLOAT16]
 };
 
+pub(super) const NCCL_UINT64: i32 = 5;
+
 /// It keeps its memory, so a group can end after the tensors were closed.
 pub(super) struct Operation {
     pub(super) stream: StreamState,
     pub(super) collective: Collective,
     source: Option<Span>,
     destination: Option<Span>,
+    /// The type and the number of one rank's elements, whatever NCCL takes them for.
+    pub(super) elements: (DataType, u64),
     count: u64,
     dtype: i32,
 }
@@ -104,8 +108,9 @@ impl Operation {
         let carried = carried_as(smaller.dtype, collective)?;
         let (count, dtype) =
             (smaller.size / carried.size(), TYPES.iter().take_while(|it| **it != carried).count() as i32);
+        let elements = (smaller.dtype, smaller.size / smaller.dtype.size());
         let (source, destination) = (from.map(|(span, _)| span), to.map(|(span, _)| span));
-        Ok(Self { stream: stream.clone(), collective, source, destination, count, dtype })
+        Ok(Self { stream: stream.clone(), collective, source, destination, elements, count, dtype })
     }
 
     /// In bytes.

@@ -75,6 +75,12 @@ impl HostBlock {
     pub(crate) fn region(&self) -> Region {
         self.1
     }
+
+    /// Like a drop, and reports a failure.
+    pub(crate) fn free(self, current: &Current) -> Result<()> {
+        // SAFETY: the block is ours, and is not dropped.
+        current.check(unsafe { current.cuda.cuMemFreeHost(std::mem::ManuallyDrop::new(self).1.host as *mut _) })
+    }
 }
 
 impl Drop for HostBlock {

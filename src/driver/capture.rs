@@ -1,18 +1,13 @@
 //! Capturing a stream's work into a graph.
 
+use std::ffi::c_void;
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut};
 
-use cudarc::driver::sys::{CUstreamCaptureMode, CUstreamCaptureStatus};
+use cudarc::driver::sys::{CUgraph, CUstreamCaptureMode, CUstreamCaptureStatus};
 
-use super::{Current, Graph, Node, Stream, library};
+use super::{Current, Graph, Node, Stream};
 use crate::types::{Error, Result, error};
-
-/// For a thread of the library's own: none of its calls is to be held against a capture on another.
-pub(crate) fn relax_capture_mode() {
-    let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
-    // SAFETY: reads and writes one mode.
-    let _ = library::started().map(|cuda| unsafe { cuda.cuThreadExchangeStreamCaptureMode(&mut mode) });
-}
 
 pub(crate) fn legacy_would_break_capture() -> Error {
     error!(
@@ -26,6 +21,31 @@ pub(crate) struct CaptureInfo {
     pub(crate) is_intact: bool,
     /// The nodes that the stream's next one will depend on.
     pub(crate) dependencies: Vec<Node>,
+    graph: CUgraph,
+}
+
+type Callback = Box<dyn FnOnce() + Send>;
+
+unsafe extern "C" fn call_once(callback: *mut c_void) {
+    // SAFETY: the driver calls this once, with the pointer that `call_when_destroyed` made.
+    let callback = unsafe { Box::from_raw(callback.cast::<Callback>()) };
+    let _ = catch_unwind(AssertUnwindSafe(callback));
+}
+
+impl CaptureInfo {
+    /// Has a thread of the driver's call `callback` once the capture's graph, its copies and their launches are gone.
+    pub(crate) fn call_when_destroyed(&self, current: &Current, callback: Callback) -> Result<()> {
+        const NO_DESTRUCTOR_SYNC: u32 = 1;
+        const MOVE: u32 = 1;
+        let (cuda, data, mut object) = (current.cuda, Box::into_raw(Box::new(callback)), null_mut());
+        // SAFETY: the capture is under way, so its graph is alive. Only a user object that was made owns `data`.
+        unsafe {
+            let made = cuda.cuUserObjectCreate(&mut object, data.cast(), Some(call_once), 1, NO_DESTRUCTOR_SYNC);
+            current.check(made).inspect_err(|_| drop(Box::from_raw(data)))?;
+            let retained = current.check(cuda.cuGraphRetainUserObject(self.graph, object, 1, MOVE));
+            retained.inspect_err(|_| _ = cuda.cuUserObjectRelease(object, 1))
+        }
+    }
 }
 
 impl Stream {
@@ -38,6 +58,14 @@ impl Stream {
     #[inline]
     pub(crate) fn refuse_capture(&self, current: &Current, reason: &str) -> Result<()> {
         if self.is_capturing(current)? { Err(self.capture_refusal(reason)) } else { Ok(()) }
+    }
+
+    /// False if it is known not to be. It needs no current context, so a launch can afford it.
+    #[inline]
+    pub(crate) fn may_be_captured(&self) -> bool {
+        let mut status = 0;
+        // SAFETY: the stream is alive, and the call writes one status.
+        unsafe { self.context.cuda.cuStreamIsCapturing(self.raw(), &mut status) }.code != 0 || status != 0
     }
 
     pub(crate) fn capture_dependencies(&self, current: &Current) -> Result<Vec<Node>> {
@@ -71,7 +99,7 @@ impl Stream {
     }
 
     pub(crate) fn capture_info(&self, current: &Current) -> Result<Option<CaptureInfo>> {
-        let (mut status, mut id, mut nodes, mut count) = (0, 0, null(), 0);
+        let (mut status, mut id, mut graph, mut nodes, mut count) = (0, 0, null_mut(), null(), 0);
         // SAFETY: the stream is alive, each pointer is written once, and `nodes` then has `count` handles.
         unsafe {
             let (cuda, stream) = (current.cuda, self.raw());
@@ -79,7 +107,7 @@ impl Stream {
                 stream,
                 &mut status,
                 &mut id,
-                null_mut(),
+                &mut graph,
                 &mut nodes,
                 &mut count,
             ))?;
@@ -87,6 +115,7 @@ impl Stream {
             Ok((status != 0).then(|| CaptureInfo {
                 id,
                 is_intact,
+                graph,
                 dependencies: (0..count).map(|index| Node(*nodes.add(index) as usize)).collect(),
             }))
         }

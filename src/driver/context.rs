@@ -38,11 +38,42 @@ pub(super) enum Discarded {
     Surface(u64),
 }
 
-/// Proof that a context is current. Dropping it leaves the thread as it was found.
+/// Proof that a context is current, and that no call is held against another stream's capture. Dropping it leaves the
+/// thread as it was found.
 pub(crate) struct Current {
     pub(super) cuda: &'static Cuda,
     pub(super) context: &'static Context,
     _switch: Switch,
+    _relaxed: RelaxedCaptureMode,
+}
+
+/// In the stricter modes, an allocation or a query breaks any capture in the process, as PyTorch's is by default.
+struct RelaxedCaptureMode(&'static Cuda, u32);
+
+impl RelaxedCaptureMode {
+    const RELAXED: u32 = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
+
+    #[inline(always)]
+    fn new(cuda: &'static Cuda) -> Self {
+        let mut this = Self(cuda, Self::RELAXED);
+        this.exchange();
+        this
+    }
+
+    #[inline(always)]
+    fn exchange(&mut self) {
+        // SAFETY: reads and writes one mode.
+        let _ = unsafe { self.0.cuThreadExchangeStreamCaptureMode(&mut self.1) };
+    }
+}
+
+impl Drop for RelaxedCaptureMode {
+    #[inline(always)]
+    fn drop(&mut self) {
+        if self.1 != Self::RELAXED {
+            self.exchange();
+        }
+    }
 }
 
 impl Context {
@@ -116,7 +147,8 @@ impl Context {
     #[inline(always)]
     pub(crate) fn enter(&'static self) -> Result<Current> {
         self.check_usable()?;
-        Ok(Current { cuda: self.cuda, context: self, _switch: Switch::to(self.cuda, self.raw())? })
+        let _switch = Switch::to(self.cuda, self.raw())?;
+        Ok(Current { cuda: self.cuda, context: self, _switch, _relaxed: RelaxedCaptureMode::new(self.cuda) })
     }
 
     pub(super) fn discard(&self, handle: Discarded) {
@@ -143,26 +175,15 @@ impl Context {
     /// For destructors. They have nobody to tell of a failure, and nothing to free in a lost context.
     /// Returns whether the thing is gone.
     pub(super) fn release(&'static self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
-        self.enter()
-            .and_then(|current| current.with_relaxed_capture_mode(|| current.check(destroy(current.cuda))))
-            .is_ok()
+        self.enter().and_then(|current| current.check(destroy(current.cuda))).is_ok()
     }
 
     /// Like `release`, for what belongs to no context and may have outlived this one.
     pub(super) fn release_unbound(&self, destroy: impl FnOnce(&Cuda) -> Outcome) -> bool {
-        self.check_usable().is_ok() && self.with_relaxed_capture_mode(|| destroy(self.cuda)).code == 0
-    }
-
-    fn with_relaxed_capture_mode<T>(&self, work: impl FnOnce() -> T) -> T {
-        let mut mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED as u32;
-        // SAFETY: reads and writes one mode.
-        let mut exchange = || unsafe { self.cuda.cuThreadExchangeStreamCaptureMode(&mut mode) }.code == 0;
-        let exchanged = exchange();
-        let result = work();
-        if exchanged {
-            exchange();
+        self.check_usable().is_ok() && {
+            let _relaxed = RelaxedCaptureMode::new(self.cuda);
+            destroy(self.cuda).code == 0
         }
-        result
     }
 }
 
@@ -245,7 +266,7 @@ impl Current {
                 continue;
             }
             // SAFETY: each is ours and unused, and the driver lets what is pending on it finish.
-            let _ = self.with_relaxed_capture_mode(|| unsafe {
+            let _ = unsafe {
                 match handle {
                     Discarded::Stream(stream) => self.cuda.cuStreamDestroy_v2(stream as CUstream),
                     Discarded::Event(event) => self.cuda.cuEventDestroy_v2(event as CUevent),
@@ -254,18 +275,13 @@ impl Current {
                     Discarded::Texture(texture) => self.cuda.cuTexObjectDestroy(texture),
                     Discarded::Surface(surface) => self.cuda.cuSurfObjectDestroy(surface),
                 }
-            });
+            };
         }
     }
 
     /// For queries, where "not ready" is an answer.
     pub(super) fn is_ready(&self, outcome: Outcome) -> Result<bool> {
         if outcome.is(ErrorCode::NOT_READY) { Ok(false) } else { self.check(outcome).map(|()| true) }
-    }
-
-    /// Runs housekeeping that the driver would otherwise hold against any capture in the process.
-    pub(crate) fn with_relaxed_capture_mode<T>(&self, work: impl FnOnce() -> T) -> T {
-        self.context.with_relaxed_capture_mode(work)
     }
 
     pub(crate) fn synchronize(&self) -> Result<()> {

@@ -2,7 +2,7 @@
 
 use std::mem::MaybeUninit;
 
-use super::{Current, Region, Stream};
+use super::{Context, Current, Region, Stream};
 use crate::types::{Result, ensure};
 
 #[derive(Clone, Copy)]
@@ -62,6 +62,24 @@ impl Stream {
         }
         // SAFETY: each region lies in one allocation, and they are the same size.
         current.check(unsafe { current.cuda.cuMemcpyAsync(to.address, from.address, to.size as usize, self.raw()) })
+    }
+
+    /// Without peer access, the driver takes the bytes through the host.
+    pub(crate) fn copy_peer(&self, current: &Current, to: (Region, &Context), from: (Region, &Context)) -> Result<()> {
+        let ((to, to_context), (from, from_context)) = (to, from);
+        check_same_size(to.size, from.size)?;
+        // SAFETY: each region lies in one allocation of its context, and they are the same size.
+        current.check(unsafe {
+            let size = to.size as usize;
+            current.cuda.cuMemcpyPeerAsync(
+                to.address,
+                to_context.raw(),
+                from.address,
+                from_context.raw(),
+                size,
+                self.raw(),
+            )
+        })
     }
 
     pub(crate) fn upload_and_wait(&self, current: &Current, to: Region, from: &[u8]) -> Result<()> {

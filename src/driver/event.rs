@@ -55,12 +55,6 @@ impl Event {
         current.check(unsafe { current.cuda.cuEventRecord(self.raw(), stream.raw()) })
     }
 
-    /// Records it behind the work of every stream in the context. That needs CUDA 12.5, and breaks any capture there.
-    pub(crate) fn record_context(&self, current: &Current) -> Result<()> {
-        // SAFETY: both are alive.
-        current.check(unsafe { current.cuda.cuCtxRecordEvent(current.context.raw(), self.raw()) })
-    }
-
     pub(crate) fn is_done(&self, current: &Current) -> Result<bool> {
         // SAFETY: the event is alive.
         current.is_ready(unsafe { current.cuda.cuEventQuery(self.raw()) })
@@ -97,6 +91,19 @@ impl SpareEvents {
 
     pub(crate) fn put_back(&self, event: Event) {
         self.0.lock().push(event);
+    }
+
+    /// Records one on `stream`, for `wait` to queue a wait for. It is free again as soon as that is done.
+    pub(crate) fn relay(
+        &self,
+        current: &Current,
+        stream: &Stream,
+        wait: impl FnOnce(&Event) -> Result<()>,
+    ) -> Result<()> {
+        let event = self.take(current)?;
+        let outcome = event.record(current, stream).and_then(|()| wait(&event));
+        self.put_back(event);
+        outcome
     }
 
     pub(crate) fn take_all(&self) -> Vec<Event> {

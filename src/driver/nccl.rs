@@ -31,6 +31,8 @@ struct Config {
     unset: [i32; 3],
     network: *const c_char,
     split_share: i32,
+    /// Padding in that release, which NCCL 2.26 reads all the same.
+    traffic_class: i32,
 }
 
 pub(crate) struct Nccl {
@@ -154,6 +156,7 @@ impl Comm {
             unset,
             network,
             split_share,
+            traffic_class: i32::MIN,
         };
         // SAFETY: the configuration says how long it is, and the call writes one handle.
         nccl.check(unsafe {

@@ -11,6 +11,7 @@ use super::exit::is_exiting;
 use super::library::reason;
 use super::module::c_string;
 use super::search::matches;
+use super::signals::keep_signals_from;
 use super::table::{MISSING, NvrtcTable, Outcome};
 use crate::sync::Mutex;
 use crate::types::{Result, bail, ensure, error};
@@ -81,6 +82,7 @@ impl Nvrtc {
         // SAFETY: writes two integers.
         check(unsafe { table.nvrtcVersion(&mut major, &mut minor) })?;
         ensure!(major >= 12, NO_LIBRARY, "{path:?} is NVRTC {major}.{minor}; 12 or 13 is needed");
+        keep_signals_from(path);
         // NVRTC opens this by name alone, which fails outside the loader's path unless it is loaded already.
         let beside = matches(path.parent().unwrap_or(path), &format!("libnvrtc-builtins.so.{major}.{minor}"));
         // SAFETY: it is part of NVRTC.

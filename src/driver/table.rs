@@ -85,7 +85,6 @@ table! { Cuda, cuda, CUresult;
     cuCtxGetId(context: CUcontext, id: *mut u64);
     cuCtxGetDevice(device: *mut CUdevice);
     cuCtxSynchronize();
-    cuCtxRecordEvent(context: CUcontext, event: CUevent);
     cuCtxGetLimit(value: *mut usize, limit: i32 as CUlimit);
     cuCtxSetLimit(limit: i32 as CUlimit, value: usize);
     cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
@@ -108,6 +107,10 @@ table! { Cuda, cuda, CUresult;
         stream: CUstream, status: *mut u32 as *mut CUstreamCaptureStatus, id: *mut u64, graph: *mut CUgraph,
         nodes: *mut *const CUgraphNode, count: *mut usize
     );
+
+    cuUserObjectCreate(object: *mut CUuserObject, data: *mut c_void, destroy: CUhostFn, references: c_uint, flags: c_uint);
+    cuUserObjectRelease(object: CUuserObject, references: c_uint);
+    cuGraphRetainUserObject(graph: CUgraph, object: CUuserObject, references: c_uint, flags: c_uint);
 
     cuEventCreate(event: *mut CUevent, flags: c_uint);
     cuEventDestroy_v2(event: CUevent);
@@ -163,6 +166,7 @@ table! { Cuda, cuda, CUresult;
     cuIpcOpenEventHandle(event: *mut CUevent, handle: CUipcEventHandle);
 
     cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
+    cuMemcpyPeerAsync(to: CUdeviceptr, to_context: CUcontext, from: CUdeviceptr, from_context: CUcontext, size: usize, stream: CUstream);
     cuMemcpyHtoDAsync_v2(to: CUdeviceptr, from: *const c_void, size: usize, stream: CUstream);
     cuMemcpyDtoHAsync_v2(to: *mut c_void, from: CUdeviceptr, size: usize, stream: CUstream);
     cuMemcpy3DAsync_v2(copy: *const CUDA_MEMCPY3D, stream: CUstream);

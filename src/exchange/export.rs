@@ -2,38 +2,40 @@
 
 use smallvec::SmallVec;
 
-use super::vocabulary::{CUDA, PINNED, device_kind, their_type};
+use super::vocabulary::{CUDA, MANAGED, PINNED, device_kind, their_type};
 use crate::driver;
 use crate::ffi::Class;
 use crate::ffi::dlpack::{self, DlDevice, DlTensor};
 use crate::memory::{Span, Tensor, TensorState};
-use crate::runtime::{InContext, StreamState};
+use crate::runtime::{InContext, Partner, Partnership, StreamState};
 use crate::types::{Result, ensure, error};
 
 /// The consumer sees to the order itself.
 const NO_STREAM: i64 = -1;
 
 /// What a managed tensor keeps until its deleter is called.
-struct Lent(Span, Consumer);
-
-/// Where the consumer works.
-enum Consumer {
-    Nowhere,
-    Followed { _kept_open: StreamState },
-    Unknown,
+struct Lent {
+    span: Span,
+    is_unknown: bool,
+    partnerships: [Option<Partnership>; 2],
+    _kept_open: Option<StreamState>,
 }
 
 impl Drop for Lent {
     fn drop(&mut self) {
-        if matches!(self.1, Consumer::Unknown) && !driver::is_forked() {
-            self.0.keep_for_every_stream();
+        if self.is_unknown && !driver::is_forked() {
+            self.span.keep_for_every_stream();
         }
     }
 }
 
 impl TensorState {
     fn device(&self) -> DlDevice {
-        let kind = device_kind(self.span.region.memory_type());
+        let kind = match device_kind(self.span.region.memory_type()) {
+            // There the host crashes if it touches managed memory while any kernel runs.
+            MANAGED if self.span.region.host_address().is_none() => CUDA,
+            kind => kind,
+        };
         DlDevice { kind, ordinal: if kind == PINNED { 0 } else { self.context().driver.device.ordinal() } }
     }
 
@@ -42,13 +44,11 @@ impl TensorState {
         context.check_primary()?;
         span.check_access(context, false)?;
         ensure!(stream >= NO_STREAM, INVALID_VALUE, "the stream is {stream}, which is neither a handle nor -1");
-        let consumer = match (stream != NO_STREAM).then(|| context.lend(span.usage(), stream as u64)).transpose()? {
-            None => Consumer::Nowhere,
-            Some(Some(_kept_open)) => Consumer::Followed { _kept_open },
-            Some(None) => Consumer::Unknown,
-        };
-        span.watch_if_awaited();
-        Ok(Lent(span.clone(), consumer))
+        let (usage, has_stream) = (span.usage(), stream != NO_STREAM);
+        let known = if has_stream { context.lend(usage, stream as u64)? } else { None };
+        let partner = has_stream.then(|| usage.add_partner(StreamState::as_partner(known.as_ref()), false));
+        let is_unknown = has_stream && known.is_none();
+        Ok(Lent { span: span.clone(), is_unknown, partnerships: [partner, None], _kept_open: known })
     }
 
     fn export(&self, stream: i64, is_versioned: bool) -> Result<u64> {
@@ -82,9 +82,10 @@ impl TensorState {
         let dtype = their_type(layout.dtype).ok_or_else(|| error!(INTERNAL, "DLPack has no {}", layout.dtype))?;
         let tensor =
             DlTensor { address, device: self.device(), dtype, shape: &shape, strides: Some(&strides), read_only };
-        let lent = self.lend(stream)?;
+        let mut lent = self.lend(stream)?;
         // A consumer on the host, such as NumPy, has no stream to name.
         if self.device().kind != CUDA && (0..=1).contains(&stream) {
+            lent.partnerships[1] = Some(self.span.usage().add_partner(Partner::Host, false));
             self.context().legacy_stream()?.synchronize()?;
         }
         Ok(dlpack::export(tensor, is_versioned, lent))
@@ -94,9 +95,9 @@ impl TensorState {
 impl Tensor {
     /// The address of a new `DLManagedTensorVersioned`. It keeps the memory until its deleter is called, on any thread.
     ///
-    /// `stream` is the consumer's `CUstream`, which is made to wait for the work on the tensor, and whose own work the
-    /// memory outlasts. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1 is none. If it is neither
-    /// the legacy stream nor an open `Stream`, the memory outlasts the work of every stream in the context.
+    /// `stream` is the consumer's `CUstream`. Until the deleter is called, that and our work on the tensor are ordered
+    /// both ways, and the memory outlasts its work. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1
+    /// is none. If it is neither the legacy stream nor an open `Stream`, our calls on the tensor wait on the host.
     pub fn to_dlpack(&self, stream: i64) -> Result<u64> {
         self.state()?.export(stream, true)
     }
@@ -108,16 +109,25 @@ impl Tensor {
 
     /// Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
     ///
-    /// `handle` must be that of the legacy default stream, or of an open `Stream`.
+    /// `handle` must be that of the legacy default stream, or of an open `Stream`. The order holds until that is closed.
     pub fn share_with_handle(&self, handle: u64) -> Result<()> {
         let stream = i64::try_from(handle).map_err(|_| error!(INVALID_HANDLE, "{handle:#x} is no stream's handle"))?;
-        let lent = self.state()?.lend(stream)?;
-        ensure!(
-            !matches!(lent.1, Consumer::Unknown),
-            INVALID_HANDLE,
-            "the stream is another library's; wrap it with Stream.new_wrapped()"
-        );
+        let tensor = self.state()?;
+        let advice = "the stream is another library's; wrap it with Stream.new_wrapped()";
+        let known = tensor.context().known_stream(handle)?.ok_or_else(|| error!(INVALID_HANDLE, "{advice}"))?;
+        tensor.lend(stream)?;
+        tensor.span.usage().add_partner(StreamState::as_partner(Some(&known)), true);
         Ok(())
+    }
+
+    /// Makes the memory outlast the work of every stream in the context, for a library that names none. It orders nothing.
+    pub fn keep_for_every_stream(&self) -> Result<()> {
+        self.state().map(|tensor| tensor.span.note_unknown_consumer())
+    }
+
+    /// Whether a library that ignores the read-only flag should be given a copy. In Python, it is.
+    pub fn is_copy_on_export(&self) -> bool {
+        self.peek(|state| state.span.is_copy_on_export)
     }
 
     /// The `DLDeviceType` that it is exported with.

@@ -4,7 +4,7 @@ use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
 use crate::ffi::dlpack::{DlTensor, DlType, Managed};
 use crate::ffi::{Class, boxed};
 use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::{Stream, StreamState};
+use crate::runtime::{Keeper, Partner, Stream, StreamState};
 use crate::types::{DataType, ErrorCode, Result, bail, ensure, error};
 
 boxed! {
@@ -16,6 +16,7 @@ boxed! {
         managed: Arc<Managed>,
         read_only: bool,
         producer: Option<u64>,
+        is_stream_ordered: bool,
     }
 }
 
@@ -23,14 +24,19 @@ boxed! {
 pub(crate) struct Packed {
     pub(crate) address: u64,
     pub(crate) dtype: DataType,
-    pub(crate) size: u64,
     pub(crate) read_only: bool,
+    pub(crate) producer: u64,
 }
 
 impl ForeignTensor {
     fn take(managed: u64, is_versioned: bool) -> Result<Self> {
         let managed = Managed::take(managed, is_versioned)?;
-        Ok(Self { read_only: managed.tensor().read_only, managed: Arc::new(managed), producer: None })
+        Ok(Self {
+            read_only: managed.tensor().read_only,
+            managed: Arc::new(managed),
+            producer: None,
+            is_stream_ordered: false,
+        })
     }
 
     /// `None` for anything that takes a closer look, which `import` gives it.
@@ -46,17 +52,13 @@ impl ForeignTensor {
             && device.ordinal == stream.context.driver.device.ordinal()
             && stream.context.is_primary();
         let dtype = our_type(dtype).filter(|_| is_here && address != 0)?;
-        Some(Packed { address, dtype, size: (count as u64).saturating_mul(dtype.size()), read_only: self.read_only })
+        Some(Packed { address, dtype, read_only: self.read_only || self.is_copy(), producer: self.producer? })
     }
 
+    /// What a launch must keep until its work is done.
     #[inline]
-    pub(crate) fn precede(&self, stream: &StreamState) -> Result<()> {
-        self.producer.map_or(Ok(()), |producer| stream.follow(producer))
-    }
-
-    #[inline]
-    pub(crate) fn keeper(&self) -> Arc<Managed> {
-        self.managed.clone()
+    pub(crate) fn keeper(&self) -> Option<Keeper> {
+        (!self.is_stream_ordered).then(|| self.managed.clone() as _)
     }
 
     fn layout(&self) -> Result<Layout> {
@@ -88,15 +90,24 @@ impl ForeignTensor {
             "the array is on device {}, and the stream on device {ordinal}",
             device.ordinal
         );
+        let known = self.producer.map(|handle| stream.context.known_stream(handle)).transpose()?.flatten();
+        let lender = Arc::new((self.managed.clone(), known.clone()));
         // PyTorch's pinned memory counts as the CPU's.
-        let span = match Span::borrowed(&stream.context, start, layout.end(), self.read_only, self.managed.clone()) {
+        let span = match Span::borrowed(&stream.context, start, layout.end(), self.read_only, lender) {
             Err(failure) if device.kind == CPU && failure.code() == ErrorCode::INVALID_VALUE => {
                 bail!(INVALID_VALUE, "the array is in the host's ordinary memory; {upload}")
             }
             span => span?,
         };
-        self.precede(stream)?;
+        self.producer.map_or(Ok(()), |producer| stream.follow(producer))?;
         span.begin_on(stream);
+        // Nobody else has a copy.
+        if self.producer.is_some() && !self.is_copy() {
+            span.usage().add_partner(StreamState::as_partner(known.as_ref()), true);
+            if [CPU, PINNED].contains(&device.kind) {
+                span.usage().add_partner(Partner::Host, true);
+            }
+        }
         Ok(Tensor::of(span, layout))
     }
 
@@ -112,9 +123,22 @@ impl ForeignTensor {
         Self::take(managed, false)
     }
 
-    /// Names the `CUstream` that makes the elements, for a producer that has not made our stream wait for it.
+    /// Names the `CUstream` that the producer works on. That and our work on the tensor are ordered both ways.
+    ///
+    /// If it is neither the legacy stream nor an open `Stream`, calls on a `Tensor` of it wait on the host instead.
     pub fn set_producer_stream(&mut self, handle: u64) {
         self.producer = Some(handle);
+    }
+
+    /// Says that the producer reuses freed memory only in its stream's order, so a launch need not keep the tensor.
+    pub fn make_stream_ordered(&mut self) {
+        self.is_stream_ordered = true;
+    }
+
+    /// Whether the producer made a copy for this export. A launch refuses to write to one, since that would be lost.
+    #[inline]
+    pub fn is_copy(&self) -> bool {
+        self.managed.is_copy
     }
 
     /// Has writes to it refused, whatever DLPack's flags said.

@@ -5,3 +5,4 @@ mod foreign;
 mod vocabulary;
 
 pub use foreign::ForeignTensor;
+pub(crate) use foreign::Packed;

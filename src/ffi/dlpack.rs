@@ -12,6 +12,7 @@ use crate::types::{Result, ensure};
 
 const VERSION: [u32; 2] = [1, 0];
 const READ_ONLY: u64 = 1;
+const IS_COPIED: u64 = 2;
 const MOST_DIMENSIONS: i32 = 64;
 
 /// `DLDevice` and `DLDataType`, which `DLTensor` has on either side of its number of dimensions.
@@ -73,6 +74,7 @@ pub(crate) struct DlTensor<'a> {
 pub(crate) struct Managed {
     /// It points into the producer's memory, so it is lent out only for as long as `self` is.
     tensor: DlTensor<'static>,
+    pub(crate) is_copy: bool,
     _deleter: Owner,
 }
 
@@ -107,7 +109,11 @@ impl Managed {
             let list = |start, name| super::from_c::array(start, dimensions as usize, name);
             let (shape, strides) = (list(shape, "the shape")?, list(strides, "").ok());
             let (address, read_only) = (data.wrapping_add(byte_offset), flags & READ_ONLY != 0);
-            Ok(Self { tensor: DlTensor { address, device, dtype, shape, strides, read_only }, _deleter })
+            Ok(Self {
+                tensor: DlTensor { address, device, dtype, shape, strides, read_only },
+                is_copy: flags & IS_COPIED != 0,
+                _deleter,
+            })
         }
     }
 

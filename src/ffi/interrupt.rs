@@ -71,13 +71,18 @@ impl Waiting {
             return Ok(());
         }
         self.checked = Instant::now();
-        let (Some(function), mut stops) = (INTERRUPT.take(), false) else { return Ok(()) };
-        // SAFETY: promised to `Interrupt::new`.
-        call_back(|| stops = unsafe { function() } != 0);
-        INTERRUPT.set(Some(function));
-        ensure!(!stops, INTERRUPTED, "the wait was interrupted; the work that it was for goes on");
-        Ok(())
+        check()
     }
+}
+
+/// Like `Waiting::check`, at once.
+pub(crate) fn check() -> Result<()> {
+    let (Some(function), mut stops) = (INTERRUPT.take(), false) else { return Ok(()) };
+    // SAFETY: promised to `Interrupt::new`.
+    call_back(|| stops = unsafe { function() } != 0);
+    INTERRUPT.set(Some(function));
+    ensure!(!stops, INTERRUPTED, "the wait was interrupted; the work that it was for goes on");
+    Ok(())
 }
 
 /// How long to sleep before asking again about a wait that began at `since`.

@@ -146,8 +146,8 @@ impl Contents {
         let altered = || altered.iter().filter_map(|index| nodes[*index].plan.as_ref()).flat_map(|plan| plan.memory());
         let submission = summary.tracking.submit(stream, usage, altered, summary.blocking)?;
         summary.recorded.iter().try_for_each(|event| event.prepare_to_record(current))?;
-        executable.launch(current, submission.stream)?;
-        submission.finish(current)
+        executable.launch(current, submission.stream())?;
+        submission.finish()
     }
 }
 

@@ -68,6 +68,9 @@ impl Tracking {
             for (index, footprint) in &self.footprints {
                 memory[*index].0.access(false).resolve().usage.attach(stream.id(), replay, footprint);
             }
+            if !submission.is_repeatable {
+                replay.make_stale();
+            }
         }
         Ok(submission)
     }

@@ -30,7 +30,7 @@ impl Binding {
         context.tracker.collect(None);
         let current = context.driver.enter()?;
         span.check_access(context, writes)?;
-        let object = Arc::new(current.with_relaxed_capture_mode(|| make(&current))?);
+        let object = Arc::new(make(&current)?);
         Ok(Arc::new(Self { object, span: span.clone(), writes }))
     }
 

@@ -121,7 +121,7 @@ impl GraphicsResource {
         context.driver.check_usable()?;
         context.tracker.reclaim(Need::Allocation)?;
         let (current, (target, kind)) = (context.driver.enter()?, target.unzip());
-        let registered = current.with_relaxed_capture_mode(|| GlResource::register(&current, name, target, flags));
+        let registered = GlResource::register(&current, name, target, flags);
         let gl = registered.map_err(|failure| match (failure.code(), kind) {
             (ErrorCode::INVALID_VALUE | ErrorCode::INVALID_HANDLE | ErrorCode::UNKNOWN, Some(kind)) => error!(
                 INVALID_VALUE,

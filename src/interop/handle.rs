@@ -18,7 +18,7 @@ pub(super) fn import_fd<K: Enumeration + PartialEq, T>(
     driver::check_open(fd)?;
     context.tracker.reclaim(Need::Allocation)?;
     let current = context.driver.enter()?;
-    current.with_relaxed_capture_mode(|| import(&current)).map_err(|failure| match failure.code() {
+    import(&current).map_err(|failure| match failure.code() {
         ErrorCode::NOT_SUPPORTED => error!(NOT_SUPPORTED, "this GPU or its driver cannot import {name} ({failure})"),
         ErrorCode::UNKNOWN | ErrorCode::INVALID_VALUE | ErrorCode::INVALID_HANDLE => {
             let device = context.driver.device.ordinal();

@@ -92,7 +92,7 @@ impl ExternalMemory {
 
         context.tracker.reclaim(Need::Allocation)?;
         let current = context.driver.enter()?;
-        let mapped = current.with_relaxed_capture_mode(|| state.memory.map_mipmap(&current, offset, shape, levels));
+        let mapped = state.memory.map_mipmap(&current, offset, shape, levels);
         let owned = mapped.map_err(|failure| match failure.code() {
             ErrorCode::INVALID_VALUE => explain_limits(&failure, device, &shape, true).unwrap_or_else(too_large),
             _ => failure,

@@ -48,7 +48,6 @@ impl Module {
         };
         driver::finish_compiling_at_exit();
         WORKERS.start(move || {
-            driver::relax_capture_mode();
             if let Some(outcome) = task.is_awaited().then(|| compile(&task).transpose()).flatten() {
                 task.complete(outcome);
             }

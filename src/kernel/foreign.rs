@@ -1,6 +1,6 @@
 //! A launch that has other libraries' tensors among its arguments.
 
-use std::ops::Range;
+use std::sync::Arc;
 
 use glib::Value;
 use glib::prelude::ToValue;
@@ -9,41 +9,56 @@ use smallvec::SmallVec;
 use super::argument;
 use super::function::KernelState;
 use super::launch::Converted;
-use super::parameter::{Kind, Parameter};
+use super::parameter::{Kind, Parameter, Pointee};
 use super::{Kernel, LaunchConfig};
 use crate::driver::Argument;
-use crate::exchange::ForeignTensor;
+use crate::exchange::{ForeignTensor, Packed};
+use crate::ffi::Class;
 use crate::ffi::boxed::held_by;
 use crate::runtime::{Stream, StreamState};
-use crate::types::{Doing, Result};
+use crate::types::{Doing, Result, error};
 
 #[inline(always)]
 pub(super) fn is_foreign(value: &Value) -> bool {
     held_by::<ForeignTensor>(value).is_some()
 }
 
-/// Its addresses, if the parameter plainly takes the tensor.
+/// `None` unless the parameter plainly takes the tensor.
 #[inline(always)]
-fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<Range<u64>> {
-    let (Kind::Pointer(pointee), Some(packed)) = (&parameter.kind, tensor.as_packed_on(stream)) else { return None };
-    let fits =
-        pointee.takes(packed.dtype) && pointee.is_aligned(packed.address) && !(pointee.writable && packed.read_only);
-    fits.then_some(packed.address..packed.address.saturating_add(packed.size))
+fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> Option<Packed> {
+    let Kind::Pointer(pointee) = &parameter.kind else { return None };
+    tensor.as_packed_on(stream).filter(|packed| {
+        pointee.takes(packed.dtype) && pointee.is_aligned(packed.address) && !(pointee.writable && packed.read_only)
+    })
+}
+
+fn in_order_with_all(stream: &StreamState, producers: &[u64], work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    let [first, rest @ ..] = producers else { return work() };
+    stream.in_order_with(*first, &mut || in_order_with_all(stream, rest, work))
 }
 
 impl KernelState {
     /// Returns false, having done nothing, unless every argument is plainly right.
+    ///
+    /// The tracker has no record of such a tensor. Its producer's stream orders our streams among themselves too.
     #[inline(never)]
-    pub(super) fn launch_foreign(&self, stream: &StreamState, config: &LaunchConfig, args: &[Value]) -> Result<bool> {
+    pub(super) fn launch_foreign(
+        self: &Arc<Self>,
+        stream: &StreamState,
+        config: &LaunchConfig,
+        args: &[Value],
+    ) -> Result<bool> {
         let mut converted = SmallVec::<[Converted; 16]>::new();
-        let mut tensors = SmallVec::<[(&ForeignTensor, Range<u64>); 16]>::new();
+        let (mut producers, mut kept) = (SmallVec::<[u64; 2]>::new(), Vec::new());
         let parameters = self.parameters_for(args)?;
         for (parameter, value) in parameters.iter().zip(args) {
             let mut borrowed = None;
             let argument = match held_by::<ForeignTensor>(value) {
-                Some(tensor) => fit(parameter, tensor, stream).map(|range| {
-                    let address = range.start;
-                    tensors.push((tensor, range));
+                Some(tensor) => fit(parameter, tensor, stream).map(|Packed { address, producer, .. }| {
+                    if !producers.contains(&producer) {
+                        producers.push(producer);
+                    }
+                    kept.extend(tensor.keeper());
                     Argument::Bits([address, 0])
                 }),
                 None => argument::convert(parameter, value, &self.context, |memory| borrowed = Some(memory)).ok(),
@@ -52,10 +67,12 @@ impl KernelState {
             converted.push((argument, borrowed));
         }
         let geometry = config.geometry(self.function.max_threads)?;
-        tensors.iter().try_for_each(|(tensor, _)| tensor.precede(stream))?;
-        self.queue_converted(stream, &geometry, parameters, &converted)?;
-        stream.keep_in_bulk(tensors.iter().map(|(tensor, range)| (tensor.keeper() as _, range.clone())));
-        Ok(true)
+        let mut queue = || self.queue_converted(stream, &geometry, parameters, &converted);
+        let outcome = in_order_with_all(stream, &producers, &mut queue);
+        if !kept.is_empty() {
+            stream.give_back_after_work(Arc::new(kept))?;
+        }
+        outcome.map(|()| true)
     }
 }
 
@@ -65,13 +82,19 @@ impl Kernel {
     #[inline(never)]
     pub(super) fn launch_imported(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
         let name = self.get_name().unwrap_or_default();
-        let import = |(index, value): (usize, &Value)| match held_by::<ForeignTensor>(value) {
-            Some(tensor) => tensor
-                .to_tensor(stream)
-                .map(|tensor| tensor.to_value())
-                .doing(format_args!("argument {} (index {index}) of {name}", index + 1)),
-            None => Ok(value.clone()),
+        let kernel = self.state()?;
+        let import = |(index, (parameter, value)): (usize, (&Parameter, &Value))| {
+            let Some(tensor) = held_by::<ForeignTensor>(value) else { return Ok(value.clone()) };
+            let is_written = matches!(parameter.kind, Kind::Pointer(Pointee { writable: true, .. }));
+            let imported = match tensor.is_copy() && is_written {
+                true => {
+                    Err(error!(INVALID_VALUE, "its library handed over a copy, so the kernel's writes would be lost"))
+                }
+                false => tensor.to_tensor(stream).map(|tensor| tensor.to_value()),
+            };
+            imported.doing(format_args!("argument {} (index {index}) of {name}", index + 1))
         };
-        self.launch(stream, config, &args.iter().enumerate().map(import).collect::<Result<Vec<_>>>()?)
+        let args = kernel.parameters_for(args)?.iter().zip(args);
+        self.launch(stream, config, &args.enumerate().map(import).collect::<Result<Vec<_>>>()?)
     }
 }

@@ -13,7 +13,7 @@ use super::parameter::Parameter;
 use super::{Kernel, LaunchConfig, Plan};
 use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
 use crate::ffi::{Class, Given};
-use crate::runtime::{Access, Blocking, Stream, StreamState, Submission};
+use crate::runtime::{Access, Blocking, Capture, Stream, StreamState, Submission};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
 
 /// An argument, with the memory that it borrows until the launch is queued.
@@ -88,7 +88,7 @@ impl KernelState {
 
     #[inline(always)]
     pub(super) fn queue_converted(
-        &self,
+        self: &Arc<Self>,
         stream: &StreamState,
         geometry: &Geometry,
         parameters: &[Parameter],
@@ -96,7 +96,22 @@ impl KernelState {
     ) -> Result<()> {
         let accesses =
             || converted.iter().zip(parameters).filter_map(|((_, memory), it)| Some(memory.as_ref()?.access(it)));
-        self.queue(stream, geometry, converted.iter().map(|(argument, _)| argument), accesses, |_| ())
+        self.queue(stream, geometry, converted.iter().map(|(argument, _)| argument), accesses, |submission| {
+            submission.capture().map_or(Ok(()), |capture| self.keep_in(capture, converted))
+        })
+    }
+
+    /// For another library's capture, whose graph has no use for a `Plan`.
+    #[cold]
+    fn keep_in(self: &Arc<Self>, capture: &Capture, converted: &[Converted]) -> Result<()> {
+        capture.keep(self.clone());
+        for memory in converted.iter().filter_map(|(_, memory)| memory.as_ref()) {
+            match memory {
+                Memory::Image(binding) => capture.keep(binding.clone()),
+                memory => capture.keep(memory.used_span()?),
+            }
+        }
+        Ok(())
     }
 
     /// `then` runs before anything else can be queued.
@@ -107,7 +122,7 @@ impl KernelState {
         geometry: &Geometry,
         arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
         accesses: impl Fn() -> I,
-        then: impl FnOnce(&Submission),
+        then: impl FnOnce(&Submission) -> Result<()>,
     ) -> Result<()> {
         if geometry.grid[0] == 0 {
             return Ok(());
@@ -115,10 +130,10 @@ impl KernelState {
         self.function.allow_shared_memory(&self.context, geometry.shared_memory)?;
         let variables = || self.code.used_variables().map(|variables| variables.access(false));
         let submission = stream.submit(|| accesses().chain(variables()), Blocking::No)?;
-        let launched = self.function.handle.launch(submission.stream, geometry, arguments);
+        let launched = self.function.handle.launch(submission.stream(), geometry, arguments);
         launched.map_err(|failure| self.diagnose(failure, geometry))?;
-        then(&submission);
-        Ok(())
+        then(&submission)?;
+        submission.finish()
     }
 
     /// The driver checks the geometry anyway, so a launch looks at it only to say what was wrong.

@@ -177,11 +177,12 @@ impl Plan {
         let accesses = || self.arguments.iter().filter_map(Bound::memory).map(|(span, writes)| span.access(writes));
         kernel.queue(stream, &self.geometry, arguments, accesses, |submission| {
             // Kept before the stream's lock opens, or another thread could end the capture without it.
-            if let Some(capture) = &submission.capture {
-                let nodes = kernel.context.driver.enter().and_then(|it| submission.stream.capture_dependencies(&it));
+            if let Some(capture) = submission.capture() {
+                let nodes = kernel.context.driver.enter().and_then(|it| submission.stream().capture_dependencies(&it));
                 let node = nodes.ok().filter(|nodes| nodes.len() == 1).map(|nodes| nodes[0]);
                 capture.keep(CapturedLaunch(node, self.clone()));
             }
+            Ok(())
         })
     }
 }

@@ -38,7 +38,7 @@ impl Span {
     pub(crate) fn allocate_now(context: &ContextRef, size: u64) -> Result<Self> {
         let side = Heap::of(context)?.side_stream.get(context)?;
         let span = Self::allocate(&side, size)?;
-        context.driver.enter()?.with_relaxed_capture_mode(|| side.synchronize()).map(|()| span)
+        side.synchronize().map(|()| span)
     }
 
     /// Device memory, in `stream`'s order.

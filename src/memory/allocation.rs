@@ -3,15 +3,14 @@
 use std::any::Any;
 use std::mem::take;
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use super::access::Reach;
 use super::heap::Pooled;
 use super::host_ranges;
 use super::pool_share::Charge;
 use crate::driver::{self, Region};
-use crate::ffi::NativeOwner;
-use crate::runtime::{Awaited, ContextRef, Keeper, Release, Usage};
+use crate::runtime::{Awaited, ContextRef, Export, Keeper, Release, Usage};
 
 /// What borrowed memory counts as at least while it waits for a fence, so that many small pieces bring one about too.
 const LEAST_FENCED: u64 = 64 << 10;
@@ -35,7 +34,10 @@ pub(super) struct Allocation {
     pub(super) owned: AtomicU64,
     /// For memory of a `MemoryPool`.
     pub(super) charge: Option<Charge>,
-    pub(super) exported: AtomicBool,
+    pub(super) export: OnceLock<Export>,
+    pub(super) has_unknown_consumer: AtomicBool,
+    /// Whether lent memory must go back with no further call of the program's.
+    pub(super) is_awaited: bool,
     pub(super) context: ContextRef,
 }
 
@@ -49,7 +51,9 @@ impl Allocation {
             usage: Usage::new(context.driver),
             owned: AtomicU64::new(0),
             charge: None,
-            exported: AtomicBool::new(false),
+            export: OnceLock::new(),
+            has_unknown_consumer: AtomicBool::new(false),
+            is_awaited: false,
             context: context.clone(),
         }
     }
@@ -72,9 +76,9 @@ impl Allocation {
     }
 
     /// The lender, if its owner is waiting to have the memory back.
-    pub(super) fn awaited(&self) -> Option<Weak<dyn Any + Send + Sync>> {
+    fn awaited(&self) -> Option<Weak<dyn Any + Send + Sync>> {
         match &self.backing {
-            Backing::Lent(lender) if lender.is::<NativeOwner>() => Some(Arc::downgrade(lender)),
+            Backing::Lent(lender) if self.is_awaited => Some(Arc::downgrade(lender)),
             _ => None,
         }
     }
@@ -86,6 +90,14 @@ impl Drop for Allocation {
             return std::mem::forget(take(&mut self.backing));
         }
         host_ranges::remove(self.region, self);
+        if *self.has_unknown_consumer.get_mut() {
+            self.usage.outlast(self.context.tracker.whole_context.now());
+        }
+        if let Some(export) = self.export.take() {
+            let mut rest = Self::new(&self.context, self.region, take(&mut self.backing)).owning(*self.owned.get_mut());
+            (rest.usage, rest.charge) = (take(&mut self.usage), self.charge.take());
+            return export.end(rest);
+        }
         let awaited = self.awaited();
         match take(&mut self.backing) {
             Backing::Nothing => {}

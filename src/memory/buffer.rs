@@ -1,6 +1,4 @@
 use std::mem::MaybeUninit;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
 
 use glib::Bytes;
 
@@ -11,7 +9,7 @@ use super::span::{Order, Span, queue_work};
 use super::transfer;
 use crate::driver::Fill;
 use crate::ffi::{Class, class, filled_bytes};
-use crate::runtime::{Context, ContextRef, Export, InContext, Resource, Stream, resource};
+use crate::runtime::{Context, ContextRef, InContext, Resource, Stream, resource};
 use crate::types::{Doing, MemoryType, Result};
 
 class! {
@@ -25,27 +23,15 @@ pub(crate) struct BufferState {
     pub(crate) span: Span,
     /// Whether the memory was allocated as this buffer, rather than this being a view of it.
     is_origin: bool,
-    pub(super) export: Export,
 }
 
 impl InContext for BufferState {
     fn context(&self) -> &ContextRef {
         self.span.context()
     }
-
-    fn closing(&self) {
-        self.export.end();
-        if self.is_origin && self.span.allocation.exported.load(Relaxed) {
-            Export::end_family(self.family());
-        }
-    }
 }
 
 impl BufferState {
-    pub(super) fn family(&self) -> usize {
-        Arc::as_ptr(&self.span.allocation) as usize
-    }
-
     pub(super) fn growth(&self) -> Option<&Growth> {
         self.span.lender().filter(|_| self.is_origin)
     }
@@ -57,11 +43,11 @@ impl BufferState {
 
 impl Buffer {
     pub(super) fn origin(span: Span) -> Self {
-        resource(BufferState { span, is_origin: true, export: Export::default() })
+        resource(BufferState { span, is_origin: true })
     }
 
     pub(crate) fn view(span: Span) -> Self {
-        resource(BufferState { span, is_origin: false, export: Export::default() })
+        resource(BufferState { span, is_origin: false })
     }
 
     pub(crate) fn span(&self) -> Result<Span> {
@@ -122,6 +108,13 @@ impl Buffer {
         Ok(Self::view(self.span()?.as_read_only()))
     }
 
+    /// A read-only view whose tensors say `is_copy_on_export()`, for memory that others can see.
+    pub fn view_copy_on_export(&self) -> Result<Self> {
+        let mut span = self.span()?.as_read_only();
+        span.is_copy_on_export = true;
+        Ok(Self::view(span))
+    }
+
     /// A view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose.
     ///
     /// The work still waits for the allocation, and the memory still outlasts it. Views of this one are unordered too.
@@ -150,6 +143,9 @@ impl Buffer {
     /// Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
     pub fn copy_from(&self, stream: &Stream, source: &Buffer) -> Result<()> {
         let (span, stream, source) = (self.span()?, stream.state()?, source.span()?);
+        if copy::crosses_gpus(&stream, &span, &source) {
+            return copy::bytes_between_gpus(&stream, &span, &source);
+        }
         copy::bytes(&stream, span.destination(&stream)?, source.source(&stream)?)
     }
 

@@ -41,6 +41,8 @@ fn pool_of(device: driver::Device, current: &Current) -> Result<Option<&'static 
     }
     let pool = Pool::new(current, &PoolProperties::new(device))?;
     pool.set_attribute(current, MemPoolAttribute::RELEASE_THRESHOLD, u64::MAX)?;
+    // Otherwise an allocation may wait for the stream that freed its memory, which the tracker would not know of.
+    pool.set_attribute(current, MemPoolAttribute::REUSE_ALLOW_INTERNAL_DEPENDENCIES, 0)?;
     let pool = &*Box::leak(Box::new(pool));
     pools.push((device, pool));
     Ok(Some(pool))
@@ -77,23 +79,21 @@ impl Heap {
             return Ok(self.pools_take_mem_ops.get() == Some(&true));
         };
         let (current, stream) = (&self.context.driver.enter()?, &self.free_stream);
-        let takes = current.with_relaxed_capture_mode(|| {
-            let block = pool.allocate(current, stream, 4)?;
-            let write = driver::MemOp::on_word(MemOpType::WRITE_VALUE_32, block.region(), 0, 0);
-            let tried = stream.queue_mem_ops(current, &mut [write]);
-            block.free(current, stream)?;
-            match tried {
-                Err(failure) if failure.code() == ErrorCode::INVALID_VALUE => Ok(false),
-                tried => tried.map(|()| true),
-            }
-        })?;
+        let block = pool.allocate(current, stream, 4)?;
+        let write = driver::MemOp::on_word(MemOpType::WRITE_VALUE_32, block.region(), 0, 0);
+        let tried = stream.queue_mem_ops(current, &mut [write]);
+        block.free(current, stream)?;
+        let takes = match tried {
+            Err(failure) if failure.code() == ErrorCode::INVALID_VALUE => Ok(false),
+            tried => tried.map(|()| true),
+        }?;
         Ok(*self.pools_take_mem_ops.get_or_init(|| takes))
     }
 
     /// For a block that no stream uses any more.
     fn free(&self, block: PoolBlock) -> Result<()> {
         let current = self.context.driver.enter()?;
-        current.with_relaxed_capture_mode(|| block.free(&current, &self.free_stream))
+        block.free(&current, &self.free_stream)
     }
 
     /// Like `free`, for a block whose pool may be destroyed next. The stream is idle, so the wait is no wait.
@@ -104,7 +104,7 @@ impl Heap {
 
     /// A pool lets go only of frees that the host has seen complete.
     pub(super) fn finish_frees(&self, current: &Current) -> Result<()> {
-        current.with_relaxed_capture_mode(|| self.free_stream.synchronize(current))
+        self.free_stream.synchronize(current)
     }
 }
 

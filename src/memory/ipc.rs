@@ -1,7 +1,6 @@
 //! Buffers that other processes can open.
 
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use glib::Bytes;
 
@@ -16,32 +15,38 @@ use super::shared::{Shared, Table};
 use super::span::{Span, queue_work};
 use crate::driver::{DeviceBlock, ImportedBlock, IpcHandle, PoolBlock};
 use crate::ffi::Class;
-use crate::runtime::{Context, ContextRef, Deferred, Descriptor, Export, InContext, Need, Stream, Subject};
-use crate::types::{Doing, IpcMemFlags, MemoryType, Result, bail, ensure, error};
+use crate::runtime::{Context, ContextRef, Deferred, Descriptor, Export, Import, InContext, Need, Stream, Subject};
+use crate::types::{Doing, IpcMemFlags, MemoryType, Result, ensure, error};
 
 /// The driver shares whole blocks of this size, and would put other allocations in the rest of one.
 const SHARED_BLOCK: u64 = 2 << 20;
 /// The one flag of a buffer's descriptor.
 const READ_ONLY: u64 = 1;
 
-struct Shareable {
-    block: DeviceBlock,
-    /// Such a block is never reused, or an old descriptor would open the next buffer.
-    was_exported: AtomicBool,
-}
+struct Shareable(DeviceBlock);
+
+/// The driver closes it first.
+struct Imported(ImportedBlock, #[expect(dead_code, reason = "it is held for its drop")] Option<Import>);
 
 impl BufferState {
-    /// From here on, only `close()` lets go of the memory.
     fn describe(&self, subject: Subject, handle: IpcHandle) -> Result<Bytes> {
-        let span = &self.span;
-        let mut descriptor = Descriptor::new(subject, span.context().driver.device, handle, || {
-            span.allocation.exported.store(true, Relaxed);
-            self.export.keep(self.family(), span.clone())
-        })?;
+        let (span, mut new) = (&self.span, Some(Export::new()?));
+        let export = span.allocation.export.get_or_init(|| new.take().expect("it is taken only here"));
+        new.into_iter().for_each(|unneeded| unneeded.end(()));
+        let ticket = export.ticket_for(&span.allocation);
+        let mut descriptor = Descriptor::new(subject, span.context().driver.device, handle, ticket)?;
         (descriptor.offset, descriptor.size) = (span.offset(), span.region.size());
         descriptor.flags = if span.read_only { READ_ONLY } else { 0 };
         Ok(descriptor.to_bytes())
     }
+}
+
+/// The described part of what this same process has exported, if it did.
+fn own_export(descriptor: &Descriptor) -> Result<Option<Span>> {
+    let Some(ticket) = descriptor.own_ticket() else { return Ok(None) };
+    let span =
+        Span::whole(ticket.find()?).part(descriptor.offset, descriptor.size).doing("the descriptor is damaged")?;
+    Ok(Some(if descriptor.flags & READ_ONLY != 0 { span.as_read_only() } else { span }))
 }
 
 /// The described part of an allocation that was just imported.
@@ -57,11 +62,10 @@ impl Buffer {
     /// Allocates `size` bytes, not cleared, that `export_ipc()` can share. The GPU gives up a multiple of 2 MiB.
     pub fn new_shareable(context: &Context, size: u64) -> Result<Self> {
         let (context, rounded) = (context.state()?, size.max(1).checked_next_multiple_of(SHARED_BLOCK).unwrap_or(size));
-        let fits = |it: &Shareable| it.block.is_like(MemoryType::DEVICE, rounded) && !it.was_exported.load(Relaxed);
-        let new =
-            |current: &_| Ok(Shareable { block: DeviceBlock::new(current, rounded)?, was_exported: false.into() });
-        let shareable = reusing(&context, Wanted::Device(size), fits, new)?;
-        let (region, shareable) = (shareable.block.region(), Arc::new(context.stalling(shareable, rounded)));
+        let fits = |it: &Shareable| it.0.is_like(MemoryType::DEVICE, rounded);
+        let shareable =
+            reusing(&context, Wanted::Device(size), fits, |current| DeviceBlock::new(current, rounded).map(Shareable))?;
+        let (region, shareable) = (shareable.0.region(), Arc::new(context.stalling(shareable, rounded)));
         Ok(Self::origin(
             Allocation::lent(&context, region.part(0, size)?, Reach::Peers, shareable).owning(rounded).into(),
         ))
@@ -69,24 +73,21 @@ impl Buffer {
 
     /// A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
     ///
-    /// From now on collection does not free the memory. Once each importer has closed its buffer and
-    /// synchronized its context, close this view or the buffer that `new_shareable()` returned.
+    /// The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
     pub fn export_ipc(&self) -> Result<Bytes> {
         let state = self.state()?;
-        let Some(shareable) = state.span.lender::<Deferred<Shareable>>() else {
-            bail!(
-                INVALID_VALUE,
-                "only memory from Buffer.new_shareable() can be exported this way; see also MemoryPool.export_buffer()"
-            )
-        };
-        shareable.was_exported.store(true, Relaxed);
+        ensure!(
+            state.span.lender::<Deferred<Shareable>>().is_some(),
+            INVALID_VALUE,
+            "only memory from Buffer.new_shareable() can be exported this way; see also MemoryPool.export_buffer()"
+        );
         let handle = state.context().driver.enter()?.export_block(state.span.allocation.region)?;
         state.describe(Subject::Buffer, handle)
     }
 
     /// Opens what `export_ipc()` described.
     ///
-    /// The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
+    /// It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         Self::new_from_ipc_full(context, bytes, IpcMemFlags::LAZY_ENABLE_PEER_ACCESS.0 as u32)
     }
@@ -103,15 +104,16 @@ impl Buffer {
             "the memory is on device {}; open it in that one's context, or pass LAZY_ENABLE_PEER_ACCESS",
             device.ordinal()
         );
-        if let Some(ticket) = descriptor.own_ticket() {
-            let span: Span = Export::find(ticket)?;
+        if let Some(span) = own_export(&descriptor)? {
             context.check_same(span.context(), "import", "export of this same process")?;
             return Ok(Self::view(span));
         }
         context.tracker.reclaim(Need::Allocation)?;
+        let import = descriptor.import()?;
         let block = ImportedBlock::new(&context.driver.enter()?, descriptor.handle)
+            .map(|block| Imported(block, import))
             .map_err(|failure| failure.advise("has the exporter closed the buffer, or exited?"))?;
-        let region = context.driver.enter().and_then(|current| current.imported_region(block.address()));
+        let region = context.driver.enter().and_then(|current| current.imported_region(block.0.address()));
         let block = Arc::new(context.stalling(block, region.as_ref().map_or(0, |region| region.size())));
         let region = region?;
         described_part(Allocation::lent(&context, region, Reach::Own, block), &descriptor)
@@ -125,19 +127,20 @@ struct PoolImport {
     heap: &'static Heap,
     share: Arc<Share>,
     context: ContextRef,
+    import: Option<Import>,
 }
 
 impl Shared for PoolImport {
     fn release(self) -> impl Sized {
-        (unless_failed(self.heap.free_completely(self.block), self.share), self.context)
+        (unless_failed(self.heap.free_completely(self.block), (self.share, self.import)), self.context)
     }
 }
 
 impl MemoryPool {
     /// Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
     ///
-    /// The earlier writes to the buffer are done by then, on any stream. From now on collection does not free the
-    /// memory. Once no other process has it open, close this view or the buffer that `alloc()` returned.
+    /// The earlier writes to the buffer are done by then, on any stream. The memory lives, and the descriptor is
+    /// good, while this process has a view of it or another has it open.
     pub fn export_buffer(&self, stream: &Stream, buffer: &Buffer) -> Result<Bytes> {
         let (pool, stream, buffer) = (self.state()?, stream.state()?, buffer.state()?);
         pool.share.check_exportable()?;
@@ -156,12 +159,12 @@ impl MemoryPool {
 
     /// Opens what `export_buffer()` described, on a pool from `new_from_fd()`.
     ///
-    /// The exporter must keep its buffer open until this one is closed, and a `Context.synchronize()` has followed.
+    /// It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
     pub fn import_buffer(&self, bytes: &[u8]) -> Result<Buffer> {
         let (pool, descriptor) = (self.state()?, Descriptor::parse(bytes, Subject::PoolBuffer)?);
         let (share, context, handle) = (&pool.share, pool.context(), descriptor.handle);
         descriptor.device()?;
-        let own = descriptor.own_ticket().map(Export::find::<Span>).transpose()?;
+        let own = own_export(&descriptor)?;
         if share.properties.is_some() {
             let is_from_here =
                 |span: &Span| span.allocation.charge.as_ref().is_some_and(|it| Arc::ptr_eq(&it.share, share));
@@ -172,6 +175,7 @@ impl MemoryPool {
 
         let heap = Heap::of(context)?;
         context.tracker.reclaim(Need::Allocation)?;
+        let import = descriptor.import()?;
         let import = POOL_IMPORTS.claim(|existing| {
             let current = context.driver.enter()?;
             // An earlier import of the same bytes must be gone first.
@@ -182,7 +186,7 @@ impl MemoryPool {
                 .map_err(|failure| failure.advise("is the buffer from another pool, or has its exporter exited?"))?;
             let known = existing.iter().find(|known| known.block.region().address() == block.region().address());
             Ok(known.cloned().unwrap_or_else(|| {
-                Arc::new(PoolImport { block, heap, share: share.clone(), context: context.clone() })
+                Arc::new(PoolImport { block, heap, share: share.clone(), context: context.clone(), import })
             }))
         })?;
         // An export of this same process is kept as well, and is dropped after its import.

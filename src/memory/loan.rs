@@ -7,7 +7,7 @@ use super::allocation::Allocation;
 use super::span::Span;
 use crate::driver::Region;
 use crate::ffi::Calls;
-use crate::runtime::{ContextRef, Keeper, StreamState};
+use crate::runtime::{ContextRef, Keeper, Mode, StreamState};
 use crate::sync::Mutex;
 use crate::types::{Result, ensure};
 
@@ -32,7 +32,7 @@ impl Loan {
             ILLEGAL_STATE,
             "this is a callback from within a call that is using the memory"
         );
-        usage.wait_for_pending_calls(0)?;
+        usage.whole(Mode::Write).wait_for_pending_calls()?;
         let calls = self.term.0.lock().take();
         calls.into_iter().for_each(Calls::wait);
         let ended = stream.follow_points(usage.hand_over_points(stream.id())).and_then(|()| give_back());

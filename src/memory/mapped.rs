@@ -7,13 +7,14 @@ use super::access::{Grants, Reach, check_flags};
 use super::allocation::Allocation;
 use super::span::Span;
 use crate::driver::{self, Region};
-use crate::runtime::{ContextRef, Deferred};
+use crate::runtime::{ContextRef, Deferred, Mirror};
 use crate::types::{Doing, Enumeration, MemAccessFlags, Result};
 
 /// What a mapping's object and its buffers share.
 pub(super) struct Mapped {
     pub(super) mapping: Deferred<driver::Mapping>,
     pub(super) grants: Arc<Grants>,
+    _mirror: Option<Mirror>,
 }
 
 impl Mapped {
@@ -30,7 +31,8 @@ impl Mapped {
         // After a failure it is unmapped at once, so that the caller can try the same place again.
         let grants = Arc::<Grants>::default();
         grant(context, &mapping, &grants, context.driver.device, access)?;
-        Ok(Arc::new(Self { mapping: Deferred::unbound(mapping), grants }))
+        let _mirror = context.aliases.add_mapping(memory.handle(), mapping.region().addresses());
+        Ok(Arc::new(Self { mapping: Deferred::unbound(mapping), grants, _mirror }))
     }
 
     pub(super) fn offsets(&self) -> Range<u64> {

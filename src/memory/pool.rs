@@ -11,7 +11,7 @@ use super::pool_share::{Charge, Core, Share};
 use super::span::Span;
 use crate::driver::{self, PoolProperties};
 use crate::ffi::{Class, class};
-use crate::runtime::{Context, ContextRef, Device, InContext, Need, Resource, Stream, resource};
+use crate::runtime::{Context, ContextRef, Device, Export, InContext, Need, Resource, Stream, resource};
 use crate::types::{
     DeviceAttribute, Doing, Enumeration, ErrorCode, MemAccessFlags, MemAllocationType, MemLocationType,
     MemPoolAttribute, MemoryType, Result, bail, ensure,
@@ -151,7 +151,11 @@ impl MemoryPool {
         let (state, stream) = (self.state()?, stream.state()?);
         state.context.check_same(&stream.context, "pool", "stream")?;
         stream.check_not_capturing(&stream.context.driver.enter()?)?;
-        let charge = state.charge(size)?;
+        Export::collect(false);
+        let charge = state.charge(size).or_else(|_| {
+            Export::collect(true);
+            state.charge(size)
+        })?;
         let limit = state.share.own_properties()?.max_size;
         stream.context.tracker.reclaim(Need::InStream(stream.id()))?;
         let mut allocation = Allocation::from_pool(&state.share.pool, Some(state.share.clone()), &stream, size.max(1))

@@ -27,7 +27,7 @@ pub(crate) fn reclaiming<T>(
 ) -> Result<T> {
     let attempt = || {
         let current = context.driver.enter()?;
-        match current.with_relaxed_capture_mode(|| attempt(&current)) {
+        match attempt(&current) {
             Err(failure) if failure.code() == ErrorCode::OUT_OF_MEMORY => Ok(None),
             outcome => outcome.map(Some),
         }

@@ -10,7 +10,7 @@ use super::access::Reach;
 use super::allocation::{Allocation, Backing};
 use super::host_ranges;
 use crate::driver::{self, Current, Region};
-use crate::runtime::{Access, Awaited, Blocking, ContextRef, InContext, Keeper, Mode, StreamState, Usage};
+use crate::runtime::{Access, Blocking, ContextRef, InContext, Keeper, Mode, StreamState, Usage};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -19,6 +19,8 @@ pub(crate) struct Span {
     pub(super) allocation: Arc<Allocation>,
     pub(crate) region: Region,
     pub(super) read_only: bool,
+    /// Others can see the memory, and a consumer may ignore that it is read-only.
+    pub(crate) is_copy_on_export: bool,
     order: Order,
 }
 
@@ -78,8 +80,9 @@ impl From<Allocation> for Span {
 }
 
 impl Span {
-    fn whole(allocation: Arc<Allocation>) -> Self {
-        Self { region: allocation.region, read_only: allocation.read_only, order: Order::Usual, allocation }
+    pub(super) fn whole(allocation: Arc<Allocation>) -> Self {
+        let (region, read_only) = (allocation.region, allocation.read_only);
+        Self { region, read_only, is_copy_on_export: false, order: Order::Usual, allocation }
     }
 
     /// The span that is exactly this host memory, if it lies within one buffer.
@@ -92,12 +95,9 @@ impl Span {
         self.usage().outlast(self.context().tracker.whole_context.now());
     }
 
-    /// For an export. That may come back as an argument, and then nothing here would hear of its end.
-    pub(crate) fn watch_if_awaited(&self) {
-        self.allocation
-            .awaited()
-            .into_iter()
-            .for_each(|lender| self.context().collect_until(Awaited::Consumer(lender)));
+    /// Has `keep_for_every_stream` done when the last view goes.
+    pub(crate) fn note_unknown_consumer(&self) {
+        self.allocation.has_unknown_consumer.store(true, Relaxed);
     }
 
     /// For work that has made the memory exist, or has waited for its producer. Other streams wait for that.
@@ -254,8 +254,13 @@ impl Span {
     /// Checks that work on `stream` may use it.
     #[inline]
     pub(crate) fn use_on(&self, stream: &StreamState, writes: bool) -> Result<Use<'_>> {
-        stream.context.driver.check_usable()?;
-        self.check_access(&stream.context, writes)?;
+        self.use_in(&stream.context, writes)
+    }
+
+    #[inline]
+    pub(super) fn use_in(&self, user: &ContextRef, writes: bool) -> Result<Use<'_>> {
+        user.driver.check_usable()?;
+        self.check_access(user, writes)?;
         Ok(Use { region: self.region, tracked: Some((self, self.region, writes)) })
     }
 
@@ -316,10 +321,10 @@ pub(crate) fn queue_blocking_work(
 ) -> Result<()> {
     let current = stream.context.driver.enter()?;
     let submission = stream.submit(|| uses.iter().filter_map(Use::access), blocking)?;
-    if let Some(capture) = &submission.capture {
+    if let Some(capture) = submission.capture() {
         for (span, region, writes) in uses.iter().filter_map(|each| each.tracked) {
             capture.keep(MemoryUse(Span { region, ..span.clone() }, writes));
         }
     }
-    work(&current, submission.stream).and_then(|()| submission.finish(&current))
+    work(&current, submission.stream()).and_then(|()| submission.finish())
 }

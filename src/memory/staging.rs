@@ -36,7 +36,7 @@ impl Staging {
         let mut slabs = self.slabs.lock();
         if slabs.len() < MOST_SLABS {
             let current = context.driver.enter()?;
-            match current.with_relaxed_capture_mode(|| Slab::new(&current)) {
+            match Slab::new(&current) {
                 Err(failure) if failure.code() == ErrorCode::OUT_OF_MEMORY => {}
                 slab => {
                     slabs.push((Arc::new(slab?), id));

@@ -197,7 +197,7 @@ impl Download<'_> {
         match oldest.arrival.take() {
             Some(arrival) => {
                 let current = self.stream.context.driver.enter()?;
-                current.with_relaxed_capture_mode(|| arrival.synchronize(&current))?;
+                arrival.synchronize(&current)?;
                 self.staging.events.put_back(arrival);
             }
             None => self.stream.synchronize()?,

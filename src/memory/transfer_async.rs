@@ -23,8 +23,8 @@ fn download_all(stream: &StreamState, span: &Span) -> Result<Bytes> {
 fn read(stream: &StreamState, span: Span, layout: Layout, task: Task<Bytes>) -> Result<()> {
     stream.check_not_capturing(&stream.context.driver.enter()?)?;
     span.source(stream)?;
-    let used = span.clone();
-    stream.queue_async(task, &[used.usage()], move |stream| {
+    let (used, addresses) = (span.clone(), span.region.part(0, layout.end())?.addresses());
+    stream.queue_async(task, &[used.access_to(addresses, false)], move |stream| {
         let side = Heap::of(&stream.context)?.side_stream.get(&stream.context)?;
         let snapshot = copy::pack(stream, View(&span, &layout)).map(|(snapshot, _)| snapshot);
         // The transfer can do without the copy, though it then keeps plain calls waiting.
@@ -47,8 +47,9 @@ impl Buffer {
         span.destination(&stream)?;
         // Found now, since the caller may close it as soon as this returns.
         let pinned = Span::around(&bytes[..]).filter(|pinned| pinned.admits(&stream.context, false).is_ok());
-        let used: Vec<_> = pinned.iter().chain([&span]).cloned().collect();
-        stream.queue_async(task, &Vec::from_iter(used.iter().map(Span::usage)), move |stream| {
+        let (read, written) = (pinned.clone(), span.clone());
+        let accesses: Vec<_> = read.iter().map(|read| read.access(false)).chain([written.access(true)]).collect();
+        stream.queue_async(task, &accesses, move |stream| {
             match &pinned {
                 Some(pinned) => copy::bytes(stream, span.destination(stream)?, pinned.source(stream)?)?,
                 None => transfer::upload(stream, &span, 0, &bytes)?,

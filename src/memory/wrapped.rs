@@ -26,8 +26,10 @@ impl Span {
         } else {
             current.foreign_region(address, size)?
         };
+        // Only an interpreter's own callback cannot bear to come from a thread of ours.
+        let is_awaited = !lender.is::<Owner>();
         let mut allocation = Allocation::lent(context, region, Reach::Own, lender).with_aliases();
-        allocation.read_only = read_only || is_protected;
+        (allocation.read_only, allocation.is_awaited) = (read_only || is_protected, is_awaited);
         Ok(allocation.into())
     }
 }
@@ -65,6 +67,6 @@ impl Buffer {
     pub fn precede_handle(&self, handle: u64) -> Result<()> {
         let span = self.span()?;
         span.check_access(span.context(), false)?;
-        span.context().lend(span.usage(), handle).map(drop)
+        span.context().hand_over(span.usage(), handle)
     }
 }

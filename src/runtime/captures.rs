@@ -1,7 +1,7 @@
 //! The captures that are under way in a context, and what the work in each one needs kept.
 
 use std::any::Any;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
@@ -25,9 +25,19 @@ pub(crate) struct Capture {
 }
 
 #[derive(Default)]
-pub(super) struct Captures(Mutex<Vec<Arc<Capture>>>);
+pub(super) struct Captures {
+    own: Mutex<Vec<Arc<Capture>>>,
+    /// Other libraries'. Nothing tells when one ends, so it lives as long as its graph does.
+    pub(super) foreign: Mutex<Vec<(u64, Weak<Capture>)>, rank::Table>,
+}
 
 impl Capture {
+    /// The `origin` of another library's is 0.
+    pub(super) fn new(id: u64, origin: StreamId) -> Arc<Self> {
+        let (for_graph, blocking, order, forks, events) = Default::default();
+        Arc::new(Self { id, origin, for_graph, blocking, order, forks, events })
+    }
+
     pub(crate) fn keep(&self, thing: impl Any + Send) {
         self.for_graph.lock().push(Box::new(thing));
     }
@@ -35,13 +45,11 @@ impl Capture {
 
 impl Captures {
     pub(super) fn find(&self, wanted: impl Fn(&Capture) -> bool) -> Option<Arc<Capture>> {
-        self.0.lock().iter().find(|capture| wanted(capture)).cloned()
+        self.own.lock().iter().find(|capture| wanted(capture)).cloned()
     }
 
     pub(super) fn add(&self, gate: &CaptureGate, id: u64, origin: StreamId) -> Arc<Capture> {
-        let (for_graph, blocking, order, forks, events) = Default::default();
-        let (capture, mut all) =
-            (Arc::new(Capture { id, origin, for_graph, blocking, order, forks, events }), self.0.lock());
+        let (capture, mut all) = (Capture::new(id, origin), self.own.lock());
         all.push(capture.clone());
         gate.set_has_captures(true);
         capture
@@ -49,7 +57,7 @@ impl Captures {
 
     /// Only once the driver has ended the capture, or a wait for the whole context could break it.
     pub(super) fn remove(&self, gate: &CaptureGate, capture: &Arc<Capture>) {
-        let mut all = self.0.lock();
+        let mut all = self.own.lock();
         all.retain(|other| !Arc::ptr_eq(other, capture));
         gate.set_has_captures(!all.is_empty());
     }

@@ -1,12 +1,13 @@
 //! How an asynchronous call gets its work into a stream, and hears of its end, without ever blocking its caller.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::Duration;
 
 use super::context_ref::ContextRef;
 use super::stream::{Stream, StreamState};
 use super::tasks::{SerialQueue, Wait, await_in_line, collect_soon};
-use super::tracker::{Clock, PendingCall, StreamId, SubmitGuard, Usage};
+use super::tracker::{Access, Clock, PendingCall, StreamId, SubmitGuard};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Task};
 use crate::sync::Mutex;
@@ -127,17 +128,21 @@ impl StreamState {
         await_in_line(self.handle.own_line, turn, Box::new(completion));
     }
 
-    /// Has a worker run `queue`, in this call's place in the order of the stream and of the memory that it `uses`. When
+    /// Has a worker run `queue`, in this call's place in the order of the stream and of its `accesses`. When
     /// the GPU has done that work, the function that `queue` returned makes the task's result, on a worker again.
     pub(crate) fn queue_async<T: Send + 'static, F: FnOnce() -> Result<T> + Send + 'static>(
         &self,
         task: Task<T>,
-        uses: &[&Usage],
+        accesses: &[Access],
         queue: impl FnOnce(&Self) -> Result<F> + Send + 'static,
     ) -> Result<()> {
-        let (stream, is_slow) = (self.clone(), !uses.is_empty());
+        let (stream, is_slow) = (self.clone(), !accesses.is_empty());
         self.handle.submit_queue.add(
-            || PendingCall::new(self.id(), uses),
+            || {
+                let call = PendingCall::new(self.id());
+                accesses.iter().for_each(|access| access.announce(&call));
+                call
+            },
             move |pending| {
                 let marked = pending.queue(|| queue(&stream)).and_then(|finish| Ok((stream.mark()?, finish)));
                 Box::new(move || match marked {
@@ -145,7 +150,14 @@ impl StreamState {
                     Err(failure) => task.complete(Err(failure)),
                 })
             },
-        )
+        )?;
+        // Another library does not know of the submit queue, so the work must be in the stream before it can add any.
+        let is_shared = |access: &Access| self.handle.is_lent.load(Relaxed) || access.usage.has_partners();
+        if accesses.iter().any(is_shared) {
+            // The call is under way, so an interruption is not its result.
+            let _ = self.wait_for_submit_queue();
+        }
+        Ok(())
     }
 }
 

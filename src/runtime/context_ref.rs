@@ -44,7 +44,7 @@ impl ContextState {
         // A failure leaks, which is the safe way to fail.
         let _ = self.trim(Need::Trim);
         let Ok(current) = self.driver.enter() else { return false };
-        let _ = current.with_relaxed_capture_mode(|| self.tracker.hand_over_frees(&current));
+        let _ = self.tracker.hand_over_frees(&current);
         current.destroy_discarded();
         self.tracker.has_leftovers()
     }
@@ -52,7 +52,7 @@ impl ContextState {
     fn leave_without_callback(&'static self) {
         if self.leave()
             && let Ok(current) = self.driver.enter()
-            && let Ok(witness) = current.with_relaxed_capture_mode(|| DeviceBlock::new(&current, 1))
+            && let Ok(witness) = DeviceBlock::new(&current, 1)
         {
             UNFINISHED.lock().push((self, witness));
         }

@@ -31,7 +31,7 @@ pub(crate) struct ContextState {
     pub(super) streams: StreamTable,
     pub(super) legacy_stream: OnceLock<Arc<StreamHandle>>,
     pub(super) captures: Captures,
-    /// For waits on other libraries' streams. An event is free again as soon as the wait for it is queued.
+    /// For waits on other libraries' streams.
     pub(super) relays: driver::SpareEvents,
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static ContextState>>,
@@ -43,13 +43,13 @@ impl ContextState {
         static ALL: Mutex<Vec<&'static ContextState>> = Mutex::new(Vec::new());
         let mut all = ALL.lock();
         all.iter().copied().find(|known| std::ptr::eq(known.driver, driver)).unwrap_or_else(|| {
-            let (sticky_error, aliases, caches, references, streams) = Default::default();
+            let (sticky_error, caches, references, streams) = Default::default();
             let (legacy_stream, captures, relays, peers, strided_kernel) = Default::default();
             let new = &*Box::leak(Box::new(Self {
                 driver,
                 tracker: Tracker::new(driver),
                 sticky_error,
-                aliases,
+                aliases: Arc::new(Usage::of_aliases()),
                 caches,
                 references,
                 streams,
@@ -103,7 +103,7 @@ impl ContextState {
         let loaded = self.tracker.without_holds(|| {
             let current = self.driver.enter()?;
             // Under the tracker's lock, so no second copy is loaded.
-            let load = || current.with_relaxed_capture_mode(|| StridedKernel::load(&current));
+            let load = || StridedKernel::load(&current);
             self.strided_kernel.get().map_or_else(|| load().map(|new| self.strided_kernel.get_or_init(|| new)), Ok)
         });
         loaded.doing("loading the kernel for strided copies")
@@ -124,6 +124,13 @@ impl ContextState {
         self.driver.check_usable()?;
         let no_captures = self.tracker.capture_gate.keep_out()?;
         self.wait_for_submit_queues()?;
+        let current = self.driver.enter()?;
+        ensure!(
+            !self.tracker.timelines().iter().any(|timeline| timeline.is_shared() && timeline.is_capturing(&current)),
+            STREAM_CAPTURE_UNSUPPORTED,
+            "another library is capturing a stream, and waiting for the whole context would break that"
+        );
+        drop(current);
         let timelines = self.tracker.timelines().into_iter().chain([self.tracker.whole_context.clone()]);
         let clocks: Vec<_> = timelines.map(|timeline| timeline.clock()).collect();
         interrupt::blocking(move || {

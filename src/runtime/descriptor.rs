@@ -1,20 +1,15 @@
 //! The bytes that stand for a buffer or an event in another process. `docs/sharing.md` has the format.
 
-use std::hash::{BuildHasher, RandomState};
-use std::sync::LazyLock;
-
 use glib::Bytes;
 
+use super::export::{Import, Ticket};
 use crate::driver::{Device, IpcHandle};
 use crate::types::{Result, bail, digest, ensure, error};
 
 const MAGIC: &[u8; 8] = b"CudaGstD";
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 const SIZE: usize = 144;
 const CHECKSUM_SIZE: usize = 8;
-
-/// A process's ID would not do: each container counts its own.
-static THIS_PROCESS: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_one(std::process::id()));
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Subject {
@@ -36,10 +31,10 @@ impl Subject {
 
 #[derive(Debug, PartialEq)]
 pub(crate) struct Descriptor {
+    version: u32,
     subject: Subject,
     gpu: [u8; 16],
-    process: u64,
-    ticket: u64,
+    ticket: Ticket,
     pub(crate) offset: u64,
     pub(crate) size: u64,
     pub(crate) flags: u64,
@@ -62,15 +57,14 @@ impl Fields<'_> {
 }
 
 impl Descriptor {
-    /// `keep` runs last, when nothing can fail any more, and gives the export's ticket.
-    pub(crate) fn new(subject: Subject, device: Device, handle: IpcHandle, keep: impl FnOnce() -> u64) -> Result<Self> {
-        let gpu = device.uuid()?;
-        Ok(Self { subject, gpu, process: *THIS_PROCESS, ticket: keep(), offset: 0, size: 0, flags: 0, handle })
+    pub(crate) fn new(subject: Subject, device: Device, handle: IpcHandle, ticket: Ticket) -> Result<Self> {
+        Ok(Self { version: VERSION, subject, gpu: device.uuid()?, ticket, offset: 0, size: 0, flags: 0, handle })
     }
 
     pub(crate) fn to_bytes(&self) -> Bytes {
-        let mut bytes = [&MAGIC[..], &VERSION.to_le_bytes(), &(self.subject as u32).to_le_bytes(), &self.gpu].concat();
-        bytes.extend([self.process, self.ticket, self.offset, self.size, self.flags].map(u64::to_le_bytes).concat());
+        let (version, subject, Ticket { process, number }) = (self.version, self.subject as u32, self.ticket);
+        let mut bytes = [&MAGIC[..], &version.to_le_bytes(), &subject.to_le_bytes(), &self.gpu].concat();
+        bytes.extend([process, number, self.offset, self.size, self.flags].map(u64::to_le_bytes).concat());
         bytes.extend(self.handle.0);
         bytes.extend_from_slice(&digest([&bytes[..]])[..CHECKSUM_SIZE]);
         Bytes::from_owned(bytes)
@@ -89,18 +83,18 @@ impl Descriptor {
         );
         let version = u32::from_le_bytes(fields.next()?);
         ensure!(
-            version == VERSION,
+            (1..=VERSION).contains(&version),
             NOT_SUPPORTED,
-            "the descriptor has version {version}, and this release reads version {VERSION}; update CudaGst"
+            "the descriptor has version {version}, and this release reads up to version {VERSION}; update CudaGst"
         );
         ensure!(length == SIZE, INVALID_VALUE, "the descriptor is damaged: it has {length} bytes, not {SIZE}");
         let found = u32::from_le_bytes(fields.next()?);
         ensure!(found == subject as u32, INVALID_VALUE, "the descriptor is of {}", Subject::describe(found));
         Ok(Self {
+            version,
             subject,
             gpu: fields.next()?,
-            process: fields.number()?,
-            ticket: fields.number()?,
+            ticket: Ticket { process: fields.number()?, number: fields.number()? },
             offset: fields.number()?,
             size: fields.number()?,
             flags: fields.number()?,
@@ -124,8 +118,13 @@ impl Descriptor {
     }
 
     /// The export's ticket, if this process made it.
-    pub(crate) fn own_ticket(&self) -> Option<u64> {
-        (self.process == *THIS_PROCESS).then_some(self.ticket)
+    pub(crate) fn own_ticket(&self) -> Option<Ticket> {
+        self.ticket.is_own().then_some(self.ticket)
+    }
+
+    /// Keeps another process's export for as long as the result lasts. One of version 1 counts no references.
+    pub(crate) fn import(&self) -> Result<Option<Import>> {
+        (self.version > 1 && !self.ticket.is_own()).then(|| self.ticket.import()).transpose()
     }
 }
 
@@ -140,10 +139,10 @@ mod tests {
     fn example() -> Descriptor {
         let handle = IpcHandle([0xAB; 64]);
         Descriptor {
+            version: VERSION,
             subject: Subject::Buffer,
             gpu: [7; 16],
-            process: 1,
-            ticket: 2,
+            ticket: Ticket { process: 1, number: 2 },
             offset: 3,
             size: 4,
             flags: 1,
@@ -152,12 +151,16 @@ mod tests {
     }
 
     #[test]
-    fn version_1_stays_as_it_is() {
+    fn stored_descriptors_are_read() {
         let numbers = [1u64, 2, 3, 4, 1].map(u64::to_le_bytes).concat();
-        let checksum = 0xD6D3_DDF1_E1A8_173Au64.to_be_bytes();
-        let stored = [b"CudaGstD\x01\0\0\0\x01\0\0\0", &[7; 16][..], &numbers, &[0xAB; 64], &checksum].concat();
-        assert_eq!(Descriptor::parse(&stored, Subject::Buffer).unwrap(), example());
-        assert_eq!(example().to_bytes(), stored[..]);
+        for (version, checksum) in [(1u32, 0xD6D3_DDF1_E1A8_173Au64), (2, 0x90D7_1634_4431_94E6)] {
+            let head = [&b"CudaGstD"[..], &version.to_le_bytes(), b"\x01\0\0\0", &[7; 16]].concat();
+            let stored = [&head[..], &numbers, &[0xAB; 64], &checksum.to_be_bytes()].concat();
+            let expected = Descriptor { version, ..example() };
+            assert_eq!(Descriptor::parse(&stored, Subject::Buffer).unwrap(), expected);
+            assert_eq!(expected.to_bytes(), stored[..]);
+            assert_eq!(expected.import().is_ok(), version == 1);
+        }
     }
 
     proptest! {

@@ -1,5 +1,5 @@
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use glib::Bytes;
 
@@ -8,13 +8,13 @@ use super::completion::Target;
 use super::context::Context;
 use super::context_ref::ContextRef;
 use super::descriptor::{Descriptor, Subject};
-use super::export::Export;
+use super::export::{Export, Import};
 use super::resource::{InContext, Resource, resource};
 use super::tracker::Clock;
 use crate::driver::{self, Current};
 use crate::ffi::{Class, class, interrupt};
 use crate::sync::Mutex;
-use crate::types::{Error, ErrorCode, EventFlags, Result, bail, ensure, error};
+use crate::types::{Error, ErrorCode, EventFlags, Result, ensure, error};
 
 class! {
     /// A point in a stream's work, to wait for or to time.
@@ -29,9 +29,26 @@ pub(crate) struct EventState {
     pub(super) recording: Arc<Mutex<Recording>>,
     /// Whether a graph or another process may record it too.
     pub(super) is_lent: AtomicBool,
-    /// `None` if it was imported.
-    export: Option<Export>,
+    exported: OnceLock<Arc<Exported>>,
+    is_imported: bool,
+    _import: Option<Import>,
     pub(super) context: ContextRef,
+}
+
+/// What an exported event shares with this process's imports of it.
+struct Exported {
+    export: Option<Export>,
+    handle: Arc<driver::Event>,
+    recording: Arc<Mutex<Recording>>,
+    context: ContextRef,
+}
+
+impl Drop for Exported {
+    fn drop(&mut self) {
+        if let Some(export) = self.export.take().filter(|_| !driver::is_forked()) {
+            export.end((self.handle.clone(), self.context.clone()));
+        }
+    }
 }
 
 /// What we know of an event's last recording.
@@ -77,7 +94,7 @@ impl EventState {
                 .then_some(true)
                 .or(has(self.flags, EventFlags::BLOCKING_SYNC).then_some(false)))
         };
-        if !interrupt::is_interruptible() || current.with_relaxed_capture_mode(|| interrupt::spin_until(ask))? {
+        if !interrupt::is_interruptible() || interrupt::spin_until(ask)? {
             return self.handle.synchronize(current);
         }
         let (handle, context) = (self.handle.clone(), self.context.clone());
@@ -112,10 +129,6 @@ impl InContext for EventState {
     fn context(&self) -> &ContextRef {
         &self.context
     }
-
-    fn closing(&self) {
-        self.export.iter().for_each(Export::end);
-    }
 }
 
 fn has(flags: u32, flag: EventFlags) -> bool {
@@ -133,31 +146,30 @@ impl Event {
             "INTERPROCESS needs DISABLE_TIMING too"
         );
         let context = context.state()?.clone();
-        let (handle, export) =
-            (Arc::new(driver::Event::new(&context.driver.enter()?, flags)?), Some(Export::default()));
-        Ok(resource(EventState { handle, flags, recording: Arc::default(), is_lent: false.into(), export, context }))
+        let handle = Arc::new(driver::Event::new(&context.driver.enter()?, flags)?);
+        let (recording, is_lent, exported, is_imported, _import) = Default::default();
+        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported, _import, context }))
     }
 
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
     ///
-    /// From now on collection does not destroy it. Close it once no other process needs it.
+    /// The descriptor is good while any process has the event open.
     pub fn export_ipc(&self) -> Result<Bytes> {
         let event = self.state()?;
-        let Some(export) = &event.export else { bail!(NOT_PERMITTED, "the event is imported; pass its descriptor on") };
+        ensure!(!event.is_imported, NOT_PERMITTED, "the event is imported; pass its descriptor on");
         ensure!(
             has(event.flags, EventFlags::INTERPROCESS),
             INVALID_VALUE,
             "the event was made without INTERPROCESS and DISABLE_TIMING"
         );
-        let handle = event.handle.export(&event.context.driver.enter()?)?;
+        let ipc_handle = event.handle.export(&event.context.driver.enter()?)?;
         event.is_lent.store(true, Relaxed);
-        let keep = || {
-            export.keep(
-                Arc::as_ptr(&event.handle) as usize,
-                (event.handle.clone(), event.recording.clone(), event.context.clone()),
-            )
-        };
-        let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, handle, keep)?;
+        let (handle, recording, context) = (event.handle.clone(), event.recording.clone(), event.context.clone());
+        let new = Arc::new(Exported { export: Some(Export::new()?), handle, recording, context });
+        let exported = event.exported.get_or_init(|| new.clone());
+        let ticket =
+            exported.export.as_ref().ok_or_else(|| error!(INTERNAL, "the export has ended"))?.ticket_for(exported);
+        let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, ipc_handle, ticket)?;
         descriptor.flags = event.flags.into();
         Ok(descriptor.to_bytes())
     }
@@ -166,18 +178,19 @@ impl Event {
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         let (context, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
+        let (_import, exported) = (descriptor.import()?, OnceLock::new());
         let (handle, recording) = match descriptor.own_ticket() {
             Some(ticket) => {
-                let (handle, recording, exporter): (Arc<driver::Event>, Arc<Mutex<Recording>>, ContextRef) =
-                    Export::find(ticket)?;
-                context.check_same(&exporter, "import", "export of this same process").map(|()| (handle, recording))?
+                let own = ticket.find::<Exported>().map(|own| exported.get_or_init(|| own))?;
+                context.check_same(&own.context, "import", "export of this same process")?;
+                (own.handle.clone(), own.recording.clone())
             }
             None => driver::Event::import(&context.driver.enter()?, descriptor.handle)
                 .map(|handle| (Arc::new(handle), Arc::default()))
                 .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?,
         };
-        let flags = descriptor.flags as u32;
-        Ok(resource(EventState { handle, flags, recording, is_lent: true.into(), export: None, context }))
+        let (flags, is_lent) = (descriptor.flags as u32, true.into());
+        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported: true, _import, context }))
     }
 
     /// The raw `CUevent`.

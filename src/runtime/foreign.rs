@@ -1,11 +1,13 @@
 //! Order against other libraries' streams, of which we are given only the handles.
 
+use std::time::Duration;
+
 use super::context_ref::ContextRef;
 use super::stream::{Stream, StreamState};
-use super::tracker::{Points, StreamId, Usage, wait_on_foreign};
+use super::tracker::{Conflicts, Mode, Partner, Points, StreamId, Usage, wait_on_foreign};
 use crate::driver::{self, Current};
-use crate::ffi::Class;
-use crate::types::{Result, ensure};
+use crate::ffi::{Class, Owner, interrupt};
+use crate::types::{Doing, ErrorCode, Result, ensure};
 
 fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
     other.refuse_capture(current, "the other library's stream is being captured")
@@ -27,26 +29,74 @@ impl ContextRef {
         StreamState::internal(&self.legacy_stream, self, |current| driver::Stream::borrowed(current, 0))
     }
 
-    /// Makes the stream `handle` wait for the `points` of all other streams. It is returned if we can keep it open.
-    fn precede(&self, handle: u64, points: impl FnOnce(StreamId) -> Points) -> Result<Option<StreamState>> {
-        let known = if handle <= 1 { Some(self.legacy_stream()?) } else { StreamState::find(self, handle) };
-        if let Some(known) = &known {
-            known.follow_points(points(known.id()))?;
-        } else {
-            let (current, points) = (self.driver.enter()?, points(0));
-            let stream = driver::Stream::foreign(&current, handle)?;
-            if !points.is_empty() {
-                check_not_capturing(&current, &stream)?;
-                wait_on_foreign(&current, &stream, &points)?;
+    /// The stream with this handle, if we can keep it open.
+    pub(crate) fn known_stream(&self, handle: u64) -> Result<Option<StreamState>> {
+        if handle <= 1 { self.legacy_stream().map(Some) } else { Ok(StreamState::find(self, handle)) }
+    }
+
+    fn wait_for_every_stream(&self) -> Result<()> {
+        let context = self.clone();
+        interrupt::blocking(move || context.tracker.wait_for_every_stream())
+    }
+
+    /// Waits on the host if the memory is shared with streams that we cannot name.
+    pub(super) fn wait_for_unknown_streams(&self, found: &Conflicts) -> Result<()> {
+        if found.needs_fence || found.partners.iter().any(|partner| matches!(partner, Partner::Unknown)) {
+            self.wait_for_every_stream().doing("the memory is shared with a library whose stream is unknown")?;
+        }
+        Ok(())
+    }
+
+    /// No event leads into a capture or out of one, and a captured stream cannot even be asked about.
+    fn wait_on_host(&self, points: &Points) -> Result<()> {
+        for point in points {
+            if !point.wait(Duration::MAX)? {
+                self.wait_for_every_stream()?;
+                point.note_passed();
             }
         }
+        Ok(())
+    }
+
+    /// Makes the stream `handle` wait for the `points` of all other streams. It is returned if it is a known one.
+    fn precede(&self, handle: u64, points: impl FnOnce(StreamId) -> Points) -> Result<Option<StreamState>> {
+        let known = self.known_stream(handle)?;
+        let points = points(known.as_ref().map_or(0, StreamState::id));
+        let (outcome, is_own_capture) = match &known {
+            Some(_) if points.is_empty() => return Ok(known),
+            Some(known) => (
+                known.follow_points(points.clone()),
+                known.context.has_captures() && known.capture().is_ok_and(|it| it.is_some()),
+            ),
+            None => {
+                let current = self.driver.enter()?;
+                let stream = driver::Stream::foreign(&current, handle)?;
+                let wait = || {
+                    check_not_capturing(&current, &stream).and_then(|()| wait_on_foreign(&current, &stream, &points))
+                };
+                (if points.is_empty() { Ok(()) } else { wait() }, false)
+            }
+        };
+        let by_capture = [ErrorCode::STREAM_CAPTURE_UNSUPPORTED, ErrorCode::STREAM_CAPTURE_IMPLICIT];
+        match outcome {
+            Err(failure) if by_capture.contains(&failure.code()) && !is_own_capture => self.wait_on_host(&points)?,
+            outcome => outcome?,
+        }
         Ok(known)
+    }
+
+    /// Like `lend`, for a library that is no partner. It follows the work of unknown consumers too.
+    pub(crate) fn hand_over(&self, usage: &Usage, handle: u64) -> Result<()> {
+        if usage.has_partners() {
+            self.wait_for_unknown_streams(&Conflicts::of(0, &[usage.whole(Mode::Write)])?)?;
+        }
+        self.lend(usage, handle).map(drop)
     }
 
     /// Makes the stream `handle` wait for the work on some memory. If we can keep that stream open, it counts as a user,
     /// and is returned. Any other's handle must not be used again.
     pub(crate) fn lend(&self, usage: &Usage, handle: u64) -> Result<Option<StreamState>> {
-        usage.wait_for_pending_calls(0)?;
+        usage.whole(Mode::Write).wait_for_pending_calls()?;
         let known = self.precede(handle, |but| usage.hand_over_points(but))?;
         Ok(known.inspect(|known| usage.add_stream(known.timeline())))
     }
@@ -66,11 +116,22 @@ impl StreamState {
             return Ok(());
         }
         check_not_capturing(current, other)?;
-        let event = self.context.relays.take(current)?;
-        let outcome =
-            event.record(current, other).and_then(|()| self.enter_barrier()?.stream.wait_event(current, &event));
-        self.context.relays.put_back(event);
-        outcome
+        self.context.relays.relay(current, other, |event| self.enter_barrier()?.stream.wait_event(current, event))
+    }
+
+    /// Runs `work` on a new stream of another context, in this one's order.
+    pub(crate) fn detour<T>(&self, context: &ContextRef, work: impl FnOnce(&Self) -> Result<T>) -> Result<T> {
+        let other = Self::new(context, Owner::default(), driver::Stream::non_blocking)?;
+        let all_of = |stream: &Self| [stream.timeline().now()].into_iter().collect();
+        self.wait_for_submit_queue()?;
+        other.follow_points(all_of(self))?;
+        let result = work(&other)?;
+        self.follow_points(all_of(&other)).map(|()| result)
+    }
+
+    /// What a known stream, or else an unknown one, is to the memory that it shares.
+    pub(crate) fn as_partner(known: Option<&Self>) -> Partner {
+        known.map_or(Partner::Unknown, |known| Partner::Stream(known.timeline().clone()))
     }
 }
 

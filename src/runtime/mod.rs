@@ -1,6 +1,5 @@
 //! Devices, contexts, streams and events, the tracker that orders their work, and asynchronous calls.
 
-mod bulk;
 mod capture;
 mod capture_gate;
 mod capture_order;
@@ -14,6 +13,7 @@ mod device;
 mod event;
 mod export;
 mod foreign;
+mod foreign_capture;
 mod interrupt;
 mod recording;
 mod resource;
@@ -25,23 +25,25 @@ mod tasks;
 mod tracker;
 mod version;
 
+pub(crate) use captures::Capture;
 pub use context::Context;
 pub(crate) use context_ref::{ContextRef, WeakContextRef};
 pub(crate) use context_state::{Caches, ContextState};
 pub(crate) use descriptor::{Descriptor, Subject};
 pub use device::Device;
 pub use event::Event;
-pub(crate) use export::Export;
-pub use interrupt::set_interrupt_func;
+pub(crate) use export::{Export, Import};
+pub use interrupt::{check_interrupt, set_interrupt_func};
 pub(crate) use recording::LentEvent;
 pub use resource::Resource;
 pub(crate) use resource::{InContext, resource};
+pub(crate) use sticky_error::FailureSource;
 pub use stream::Stream;
 pub(crate) use stream::{InternalStream, StreamState};
 pub(crate) use submit::Submission;
 pub(crate) use tasks::Awaited;
 pub(crate) use tracker::{
-    Access, Blocking, Deferred, Footprint, Keeper, Mode, Need, Points, Release, Replay, StreamId, Timeline, Tracker,
-    Usage,
+    Access, Blocking, Deferred, Footprint, Keeper, Mirror, Mode, Need, Partner, Partnership, Points, Release, Replay,
+    StreamId, Timeline, Tracker, Usage,
 };
 pub use version::*;

@@ -18,14 +18,13 @@ fn detach_waits(recording: &Mutex<Recording>, current: &Current) -> Result<()> {
     let Some(target) = recording.lock().target.upgrade() else { return Ok(()) };
     let Some(event) = target.lock().clone() else { return Ok(()) };
     // No lock is held here, since making a stream or an event can block.
-    let relayed = current.with_relaxed_capture_mode(|| {
-        if event.is_done(current)? {
-            return Ok(None);
-        }
+    let relayed = if event.is_done(current)? {
+        None
+    } else {
         let (relay, marker) = (driver::Stream::non_blocking(current)?, Arc::new(driver::Event::untimed(current)?));
         relay.wait_event(current, &event)?;
-        marker.record(current, &relay).map(|()| Some(marker))
-    })?;
+        marker.record(current, &relay).map(|()| Some(marker))?
+    };
     *target.lock() = relayed;
     let mut recording = recording.lock();
     (recording.target, recording.own_line) = Default::default();
@@ -90,7 +89,7 @@ impl Event {
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let event = self.state()?;
         let (finish, clock) = (event.context.sticky_error.listen(), event.clock());
-        let is_done = event.ask(|current| current.with_relaxed_capture_mode(|| event.handle.is_done(current)))?;
+        let is_done = event.ask(|current| event.handle.is_done(current))?;
         let clock = event.if_unchanged(clock);
         if is_done {
             clock.inspect(|clock| clock.note_done());

@@ -1,34 +1,78 @@
 //! A failure of queued work that the driver knows nothing of. Without this, a wait for that work would succeed.
 
-use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
+use std::sync::Weak;
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
 use crate::sync::Mutex;
 use crate::types::{Error, Result};
 
+/// Something whose work can fail unseen, and which each wait therefore asks as it ends.
+pub(crate) trait FailureSource: Send + Sync {
+    fn raise_failures(&self);
+}
+
 /// A context's. Any stream may have waited for the work, so every wait fails until `Context.synchronize()` clears it.
 #[derive(Default)]
 pub(crate) struct StickyError {
-    latest: Mutex<Option<Error>>,
+    latest: Mutex<Option<Latest>>,
     raised: AtomicU64,
     cleared: AtomicU64,
+    sources: Mutex<Vec<Weak<dyn FailureSource>>>,
+    has_sources: AtomicBool,
+}
+
+struct Latest {
+    failure: Error,
+    /// Whether `Context.synchronize()` reports it even if another call has.
+    is_insistent: bool,
+    is_heard: bool,
 }
 
 impl StickyError {
     pub(crate) fn raise(&self, failure: &Error) {
-        *self.latest.lock() = Some(failure.clone());
+        self.raise_as(failure, true);
+    }
+
+    /// Like `raise`, but `Context.synchronize()` clears it in silence once any call has reported it.
+    pub(crate) fn raise_until_heard(&self, failure: &Error) {
+        self.raise_as(failure, false);
+    }
+
+    fn raise_as(&self, failure: &Error, is_insistent: bool) {
+        *self.latest.lock() = Some(Latest { failure: failure.clone(), is_insistent, is_heard: false });
         self.raised.fetch_add(1, SeqCst);
     }
 
-    fn check(&self, raised: u64, cleared: u64) -> Result<()> {
-        let latest = (raised > cleared).then(|| self.latest.lock().clone()).flatten();
-        latest.map_or(Ok(()), Err)
+    pub(crate) fn note_heard(&self) {
+        self.latest.lock().iter_mut().for_each(|latest| latest.is_heard = true);
+    }
+
+    pub(crate) fn add_source(&self, source: Weak<dyn FailureSource>) {
+        let mut sources = self.sources.lock();
+        sources.retain(|known| known.strong_count() > 0);
+        sources.push(source);
+        self.has_sources.store(true, SeqCst);
+    }
+
+    fn count_raised(&self) -> u64 {
+        if self.has_sources.load(SeqCst) {
+            let sources: Vec<_> = self.sources.lock().iter().filter_map(Weak::upgrade).collect();
+            sources.iter().for_each(|source| source.raise_failures());
+        }
+        self.raised.load(SeqCst)
+    }
+
+    fn check(&self, is_raised: bool, is_clearing: bool) -> Result<()> {
+        let Some(mut latest) = is_raised.then(|| self.latest.lock()) else { return Ok(()) };
+        let Some(Latest { failure, is_insistent, is_heard }) = &mut *latest else { return Ok(()) };
+        if std::mem::replace(is_heard, true) && is_clearing && !*is_insistent { Ok(()) } else { Err(failure.clone()) }
     }
 
     /// To be called as a wait begins, and its result as that ends.
     pub(super) fn listen(&'static self) -> impl FnOnce() -> Result<()> + Send {
         let cleared = self.cleared.load(SeqCst);
         move || {
-            let outcome = self.check(self.raised.load(SeqCst), cleared);
+            let outcome = self.check(self.count_raised() > cleared, false);
             outcome.map_err(|failure| failure.advise("waits fail until Context.synchronize() has been called"))
         }
     }
@@ -37,9 +81,9 @@ impl StickyError {
     pub(super) fn listen_and_clear(&self) -> impl FnOnce() -> Result<()> {
         let cleared = self.cleared.load(SeqCst);
         move || {
-            let raised = self.raised.load(SeqCst);
+            let raised = self.count_raised();
             self.cleared.fetch_max(raised, SeqCst);
-            self.check(raised, cleared)
+            self.check(raised > cleared, true)
         }
     }
 }

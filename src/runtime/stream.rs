@@ -1,4 +1,4 @@
-use std::sync::atomic::Ordering::AcqRel;
+use std::sync::atomic::Ordering::{AcqRel, Relaxed};
 use std::sync::{Arc, OnceLock, Weak};
 
 use super::context::Context;
@@ -22,8 +22,6 @@ class! {
 pub(crate) struct StreamState {
     _object: ObjectCount,
     pub(super) handle: Arc<StreamHandle>,
-    flags: u32,
-    priority: i32,
     _owner: Option<Arc<Owner>>,
     pub(crate) context: ContextRef,
 }
@@ -70,24 +68,27 @@ impl InternalStream {
 }
 
 impl StreamState {
-    fn new(context: &ContextRef, owner: Owner, open: impl FnOnce(&Current) -> Result<driver::Stream>) -> Result<Self> {
+    pub(super) fn new(
+        context: &ContextRef,
+        owner: Owner,
+        open: impl FnOnce(&Current) -> Result<driver::Stream>,
+    ) -> Result<Self> {
         context.tracker.collect(None);
         let current = context.driver.enter()?;
         let stream = open(&current)?;
-        let (flags, priority) = stream.flags_and_priority(&current)?;
         let (handle, owner) = (context.streams.open(&context.tracker, &current, stream)?, Arc::new(owner));
+        handle.flags_and_priority(&current)?;
         let mut owners = handle.owners.lock();
         owners.retain(|owner| owner.strong_count() > 0);
         owners.push(Arc::downgrade(&owner));
         drop(owners);
         handle.objects.fetch_add(1, AcqRel);
         let _object = ObjectCount(Some((handle.clone(), **context)));
-        Ok(Self { _object, handle, flags, priority, _owner: Some(owner), context: context.clone() })
+        Ok(Self { _object, handle, _owner: Some(owner), context: context.clone() })
     }
 
     fn sharing(handle: Arc<StreamHandle>, _owner: Option<Arc<Owner>>, context: &ContextRef) -> Self {
-        let flags = StreamFlags::NON_BLOCKING.0 as u32;
-        Self { _object: ObjectCount(None), handle, flags, priority: 0, _owner, context: context.clone() }
+        Self { _object: ObjectCount(None), handle, _owner, context: context.clone() }
     }
 
     /// The stream in `cell`, which the first call makes.
@@ -125,6 +126,11 @@ impl StreamState {
 
     pub(crate) fn driver_stream(&self) -> &driver::Stream {
         &self.handle.stream
+    }
+
+    fn flags_and_priority(&self) -> (u32, i32) {
+        let ask = || self.handle.flags_and_priority(&self.context.driver.enter()?);
+        self.handle.known_flags_and_priority.get().copied().or_else(|| ask().ok()?).unwrap_or_default()
     }
 
     /// Releases what the stream has finished with. It never waits.
@@ -232,14 +238,23 @@ impl Stream {
         self.peek(|state| state.timeline().reveal_handle())
     }
 
-    /// The stream's `stream_flags`.
+    /// The raw `CUstream`, for another library that is to queue work on it between our calls.
+    ///
+    /// From now on, an asynchronous transfer is in the stream by the time that its call returns.
+    pub fn share_handle(&self) -> Result<u64> {
+        let state = self.state()?;
+        state.handle.is_lent.store(true, Relaxed);
+        state.wait_for_submit_queue().map(|()| state.timeline().reveal_handle())
+    }
+
+    /// The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
     pub fn get_flags(&self) -> u32 {
-        self.peek(|state| state.flags)
+        self.peek(|state| state.flags_and_priority().0)
     }
 
     /// The stream's priority. A lower number is more urgent.
     pub fn get_priority(&self) -> i32 {
-        self.peek(|state| state.priority)
+        self.peek(|state| state.flags_and_priority().1)
     }
 
     /// Waits for the work that is queued on the stream.

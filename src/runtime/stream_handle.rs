@@ -1,10 +1,9 @@
 //! What all the objects for one `CUstream` share. The last one to go closes it.
 
 use std::collections::HashMap;
-use std::sync::atomic::AtomicUsize;
-use std::sync::{Arc, Weak};
+use std::sync::atomic::{AtomicBool, AtomicUsize};
+use std::sync::{Arc, OnceLock, Weak};
 
-use super::bulk::Bulk;
 use super::tasks::{SerialQueue, next_turn};
 use super::tracker::{Timeline, Tracker};
 use crate::driver::{self, Current};
@@ -29,7 +28,9 @@ pub(super) struct StreamHandle {
     pub(super) capture_start: Mutex<(), rank::CaptureStart>,
     /// How many of the program's objects stand for it.
     pub(super) objects: AtomicUsize,
-    pub(super) bulk: Mutex<Bulk, rank::Record>,
+    /// Whether another library queues work on it between our calls, which an asynchronous call must not let overtake.
+    pub(super) is_lent: AtomicBool,
+    pub(super) known_flags_and_priority: OnceLock<(u32, i32)>,
     tracker: &'static Tracker,
     table: &'static StreamTable,
 }
@@ -37,6 +38,16 @@ pub(super) struct StreamHandle {
 /// A context's open streams, by their handles.
 #[derive(Default)]
 pub(super) struct StreamTable(Mutex<HashMap<u64, (Weak<StreamHandle>, Arc<SerialQueue>)>>);
+
+impl StreamHandle {
+    /// `None` during a capture, which asking would invalidate.
+    pub(super) fn flags_and_priority(&self, current: &Current) -> Result<Option<(u32, i32)>> {
+        if self.known_flags_and_priority.get().is_none() && !self.stream.is_capturing(current)? {
+            let _ = self.known_flags_and_priority.set(self.stream.flags_and_priority(current)?);
+        }
+        Ok(self.known_flags_and_priority.get().copied())
+    }
+}
 
 impl StreamTable {
     pub(super) fn find(&self, handle: u64) -> Option<Arc<StreamHandle>> {
@@ -53,11 +64,13 @@ impl StreamTable {
             return Ok(known);
         }
         let stream = Arc::new(stream);
-        let (submit_queue, completions, owners, capture_start, objects, bulk) = Default::default();
+        let (submit_queue, completions, owners, capture_start, objects) = Default::default();
         let new = Arc::new(StreamHandle {
             timeline: tracker.open_stream(current, stream.clone())?,
             own_line: next_turn(),
             events_line: next_turn(),
+            is_lent: stream.is_borrowed().into(),
+            known_flags_and_priority: OnceLock::new(),
             table: self,
             stream,
             submit_queue,
@@ -65,7 +78,6 @@ impl StreamTable {
             owners,
             capture_start,
             objects,
-            bulk,
             tracker,
         });
         self.0.lock().insert(new.stream.handle(), (Arc::downgrade(&new), new.submit_queue.clone()));

@@ -1,24 +1,33 @@
 //! How a call gets its work into a stream: behind the stream's asynchronous calls, and behind the work of other streams
 //! on the same memory.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
 
 use super::captures::Capture;
 use super::stream::StreamState;
-use super::tracker::{Access, Blocking, Keeper, Points, Release, SubmitGuard, Waits};
+use super::tasks::Awaited;
+use super::tracker::{Access, Blocking, Conflicts, Keeper, Partner, Points, Release, SubmitGuard, Waits};
 use crate::driver::{self, Current};
 use crate::types::Result;
 
-/// The right to queue one call's work on a stream.
+/// The right to queue one call's work on a stream. The call ends with `finish`.
 pub(crate) struct Submission<'a> {
     pub(crate) guard: SubmitGuard<'a>,
-    pub(crate) stream: &'a driver::Stream,
-    /// The capture of ours that the work goes into.
-    pub(crate) capture: Option<Arc<Capture>>,
+    /// Whether the same accesses would need no wait, until another stream uses the memory.
+    pub(crate) is_repeatable: bool,
+    state: &'a StreamState,
+    /// The usual call has none.
+    sequel: Option<Box<Sequel>>,
+}
+
+/// What is left to do once the work is queued.
+#[derive(Default)]
+struct Sequel {
+    capture: Option<Arc<Capture>>,
     is_hold: bool,
+    partners: Vec<Partner>,
 }
 
 /// The same, with the stream's context current, for work that uses no tracked memory.
@@ -28,11 +37,45 @@ pub(crate) struct Queue<'a> {
     pub(crate) stream: &'a driver::Stream,
 }
 
-impl Submission<'_> {
-    /// For a call that may have queued a wait-value or a semaphore wait.
-    #[inline]
-    pub(crate) fn finish(&self, current: &Current) -> Result<()> {
-        if self.is_hold { self.guard.mark_after_hold(current) } else { Ok(()) }
+impl<'a> Submission<'a> {
+    #[inline(always)]
+    pub(crate) fn stream(&self) -> &'a driver::Stream {
+        &self.state.handle.stream
+    }
+
+    /// The capture that the work goes into, be it ours or another library's.
+    #[inline(always)]
+    pub(crate) fn capture(&self) -> Option<&Arc<Capture>> {
+        self.sequel.as_ref()?.capture.as_ref()
+    }
+
+    #[inline(always)]
+    pub(crate) fn finish(self) -> Result<()> {
+        if self.sequel.is_none() { Ok(()) } else { self.unlock()?() }
+    }
+
+    /// The first half of `finish`. It returns the second, which must run with no stream locked.
+    #[inline(never)]
+    pub(crate) fn unlock(self) -> Result<impl FnOnce() -> Result<()> + 'a> {
+        let Self { guard, state, sequel, .. } = self;
+        let (Sequel { capture, is_hold, partners }, current) =
+            (*sequel.unwrap_or_default(), state.context.driver.enter()?);
+        if is_hold {
+            guard.mark_after_hold(&current)?;
+        }
+        let event = if partners.is_empty() || capture.is_some() { None } else { guard.mark_after(&current)? };
+        let point = state.timeline().point(guard.count);
+        Ok(move || {
+            for partner in &partners {
+                match (partner, &event) {
+                    (Partner::Stream(theirs), _) if capture.is_some() => state.relay_in_capture(theirs, false)?,
+                    (Partner::Stream(theirs), Some(event)) => theirs.follow(&point, event)?,
+                    _ => {}
+                }
+            }
+            let is_for_host = event.is_some() && partners.iter().any(|it| !matches!(it, Partner::Stream(_)));
+            if is_for_host { state.synchronize() } else { Ok(()) }
+        })
     }
 }
 
@@ -58,12 +101,18 @@ impl StreamState {
     ) -> Result<Submission<'_>> {
         self.wait_for_submit_queue()?;
         if blocking == Blocking::No
-            && !self.context.has_captures()
+            && !self.may_be_captured()
             && let Some(guard) = self.timeline().submit_if_granted(&accesses)
         {
-            return Ok(Submission { guard, stream: &self.handle.stream, capture: None, is_hold: false });
+            return Ok(Submission { guard, is_repeatable: true, state: self, sequel: None });
         }
         self.submit_slowly(&mut accesses(), blocking)
+    }
+
+    /// Only another library that has the handle can begin a capture unseen.
+    #[inline(always)]
+    fn may_be_captured(&self) -> bool {
+        self.context.has_captures() || self.timeline().is_shared() && self.handle.stream.may_be_captured()
     }
 
     #[inline(never)]
@@ -73,19 +122,38 @@ impl StreamState {
             let guard = self.timeline().lock();
             // Asked again, now that the capture cannot end on this stream.
             if let Some(capture) = self.capture()? {
-                capture.order.lock().begin_call(&current, (self.id(), &self.handle.stream), &accesses)?;
-                let mut most = capture.blocking.lock();
-                *most = blocking.max(*most);
-                drop(most);
-                return Ok(Submission { guard, stream: &self.handle.stream, capture: Some(capture), is_hold: false });
+                return self.submit_to_capture(&current, guard, &accesses, blocking, (capture, Vec::new()));
             }
         }
-        self.submit_after(&current, &self.find_waits(&current, &accesses)?, &accesses, blocking)
+        if self.timeline().is_shared()
+            && let Some(entered) = self.enter_foreign_capture(&current, &accesses)?
+        {
+            return self.submit_to_capture(&current, self.timeline().lock(), &accesses, blocking, entered);
+        }
+        self.submit_after(&current, &self.find_waits(&accesses)?, &accesses, blocking)
+    }
+
+    fn submit_to_capture<'s>(
+        &'s self,
+        current: &Current,
+        guard: SubmitGuard<'s>,
+        accesses: &[Access],
+        blocking: Blocking,
+        (capture, partners): (Arc<Capture>, Vec<Partner>),
+    ) -> Result<Submission<'s>> {
+        capture.order.lock().begin_call(current, (self.id(), &self.handle.stream), accesses)?;
+        let mut most = capture.blocking.lock();
+        *most = blocking.max(*most);
+        drop(most);
+        let sequel = Sequel { capture: Some(capture), is_hold: false, partners };
+        Ok(Submission { guard, is_repeatable: true, state: self, sequel: Some(Box::new(sequel)) })
     }
 
     /// The two halves of `submit` outside a capture, for a call that locks several streams.
-    pub(crate) fn find_waits(&self, current: &Current, accesses: &[Access]) -> Result<Waits> {
-        Waits::for_accesses(self.timeline(), &self.handle.stream, current, accesses)
+    pub(crate) fn find_waits(&self, accesses: &[Access]) -> Result<Waits> {
+        let found = Conflicts::of(self.id(), accesses)?;
+        self.context.wait_for_unknown_streams(&found)?;
+        Waits::new(self.timeline(), found)
     }
 
     pub(crate) fn submit_after(
@@ -96,12 +164,13 @@ impl StreamState {
         blocking: Blocking,
     ) -> Result<Submission<'_>> {
         let (guard, keeper) = (self.timeline().lock(), self.context.keeper());
-        let is_hold = waits.queue(&guard, current, blocking)? == Blocking::Hold;
+        let (is_hold, partners) = (waits.queue(&guard, current, blocking)? == Blocking::Hold, &waits.found.partners);
         if is_hold {
             self.context.tracker.admit_hold();
         }
-        accesses.iter().for_each(|access| waits.note(&guard, access, &keeper));
-        Ok(Submission { guard, stream: &self.handle.stream, capture: None, is_hold })
+        let is_repeatable = accesses.iter().filter(|access| !waits.note(&guard, access, &keeper)).count() == 0;
+        let sequel = || Box::new(Sequel { capture: None, is_hold, partners: partners.clone() });
+        Ok(Submission { guard, is_repeatable, state: self, sequel: (is_hold || !partners.is_empty()).then(sequel) })
     }
 
     /// Makes later work wait for `points`. It cannot be part of a capture.
@@ -113,8 +182,20 @@ impl StreamState {
         let current = self.context.driver.enter()?;
         self.check_not_capturing(&current)?;
         self.wait_for_submit_queue()?;
-        let waits = Waits::for_points(self.timeline(), &self.handle.stream, &current, points)?;
+        let waits = Waits::new(self.timeline(), Conflicts { points, ..Conflicts::default() })?;
         self.submit_after(&current, &waits, &[], Blocking::No).map(drop)
+    }
+
+    /// Keeps another library's `thing` for the work that is queued so far, and needs no further call to let it go.
+    pub(crate) fn give_back_after_work(&self, thing: Keeper) -> Result<()> {
+        if let Some((capture, _)) = self.enter_foreign_capture(&self.context.driver.enter()?, &[])? {
+            capture.keep(thing);
+        } else {
+            let awaited = Awaited::Release(Arc::downgrade(&thing));
+            self.keep_for_work([thing]);
+            self.context.collect_until(awaited);
+        }
+        Ok(())
     }
 
     /// Keeps `things` until the work that is queued so far is done. It makes no driver call.
@@ -124,15 +205,5 @@ impl StreamState {
         let after = || [timeline.point(timeline.queued())].into_iter().collect();
         let releases = things.into_iter().map(|thing| Release::new(thing, (after(), Vec::new())));
         self.context.tracker.release_later(releases);
-    }
-
-    /// Like `keep_for_work`, for memory that comes with every launch, each with its addresses. Many share a mark.
-    #[inline]
-    pub(crate) fn keep_in_bulk(&self, things: impl Iterator<Item = (Keeper, Range<u64>)> + Clone) {
-        self.keep_for_work(things.clone().map(|(thing, _)| thing));
-        let is_due = self.handle.bulk.lock().count_launch(self.context.driver, things.map(|(_, range)| range));
-        if is_due {
-            self.collect();
-        }
     }
 }

@@ -9,6 +9,7 @@ use std::time::Duration;
 
 pub(crate) trait Rank {
     const NUMBER: usize;
+    #[cfg_attr(not(debug_assertions), expect(dead_code, reason = "only the check reads it"))]
     const NAME: &'static str;
 }
 

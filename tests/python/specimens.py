@@ -259,6 +259,7 @@ BY_FUNCTION = {
     "Resource.open": {"self": lambda it: Subclass()},
     **{f"MemOp.new_{what}_value{bits}": {"buffer": Specimens.shareable}
        for what in ("wait", "write") for bits in (32, 64)},
+    "Frame.new": CUDA_CAPS,
     "Frame.new_from_planes": CUDA_CAPS,
     "Frame.new_from_tensor": CUDA_CAPS,
     "Context.new_wrapped": {"handle": lambda it: new_raw_context()},

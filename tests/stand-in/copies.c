@@ -64,6 +64,18 @@ cuMemcpyAsync (gpointer to, gpointer from, size_t size, CUstream stream)
 }
 
 CUresult
+cuMemcpyPeerAsync (char *to, CUcontext to_context, char *from, CUcontext from_context, size_t size, CUstream stream)
+{
+  ENTER_CONTEXT;
+  TRY (refuse_on_capturing (stream = stream_for_work (stream)));
+  Work *work = stream_push (stream, (Work) { run_copy, .to = to, .from = from, .size = size });
+  need_range (work, to, to + size, CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  need_range (work, from, from + size, CU_MEM_ACCESS_FLAGS_PROT_NONE);
+  REQUIRE (block_at (to, 1)->device == to_context->device && block_at (from, 1)->device == from_context->device);
+  return CUDA_SUCCESS;
+}
+
+CUresult
 cuMemcpy3DAsync_v2 (const Copy3D *box, CUstream stream)
 {
   ENTER_CONTEXT;

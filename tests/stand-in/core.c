@@ -86,7 +86,7 @@ injected (const char *function, gpointer caller)
       return failing_code;
     }
   CHECK (started || g_str_equal (function, "cuInit"), NOT_INITIALIZED);
-  return CUDA_SUCCESS;
+  return refuse_during_captures (function);
 }
 
 /* Makes the next call of a function return a code. */
@@ -234,7 +234,7 @@ CUresult
 cuDeviceCanAccessPeer (int *can, CUdevice device, CUdevice peer)
 {
   ENTER;
-  *can = device != peer;
+  *can = device != peer && setting ("STAND_IN_PEERS", 1);
   return CUDA_SUCCESS;
 }
 
@@ -334,7 +334,6 @@ CUresult
 cuCtxSynchronize (void)
 {
   ENTER_CONTEXT;
-  TRY (refuse_during_captures (TRUE));
   wait_for_all_streams ();
   note_context_waited ();
   return CUDA_SUCCESS;
@@ -369,6 +368,6 @@ CUresult
 cuCtxEnablePeerAccess (CUcontext peer, guint flags)
 {
   ENTER_CONTEXT;
-  CHECK (((CUcontext) checked (peer, CONTEXT))->device != current ()->device, PEER_ACCESS_UNSUPPORTED);
+  CHECK (((CUcontext) checked (peer, CONTEXT))->device != current ()->device && setting ("STAND_IN_PEERS", 1), PEER_ACCESS_UNSUPPORTED);
   return CUDA_SUCCESS;
 }

@@ -1,12 +1,10 @@
-/* Captures and graphs. A node is a list of work, and a launch queues the nodes in the order that they were made,
+/* Graphs. A node is a list of work, and a launch queues the nodes in the order that they were made,
  * or in the worst order the last first. */
 
 #include <stdio.h>
 #include <string.h>
 
 #include "stand-in.h"
-
-#define CAPTURE_MODE_RELAXED 2
 
 struct Node {
   CUgraphNodeType type;
@@ -17,7 +15,7 @@ struct Node {
 /* An executable graph is one too. */
 struct Graph {
   Handle handle;
-  GPtrArray *nodes;
+  GPtrArray *nodes, *objects;
 };
 
 typedef struct {
@@ -39,15 +37,81 @@ typedef struct {
   MemOp *ops;
 } BatchNode;
 
-static GList *captures;
-static __thread int capture_mode;
+typedef struct {
+  void (*destroy) (gpointer);
+  gpointer data;
+  guint references;
+} UserObject;
 
-static Graph *
+Graph *
 graph_new (void)
 {
   Graph *graph = handle_new (GRAPH, sizeof *graph);
   graph->nodes = g_ptr_array_new ();
+  graph->objects = g_ptr_array_new ();
   return graph;
+}
+
+static gpointer
+call_destructor (gpointer object)
+{
+  ((UserObject *) object)->destroy (((UserObject *) object)->data);
+  g_free (object);
+  return NULL;
+}
+
+static void
+object_unref (gpointer object, gpointer unused)
+{
+  if (--((UserObject *) object)->references == 0)
+    g_thread_unref (g_thread_new ("user object", call_destructor, object));
+}
+
+static gpointer
+object_ref (gconstpointer object, gpointer unused)
+{
+  ((UserObject *) object)->references++;
+  return (gpointer) object;
+}
+
+static gboolean
+let_object_go (Work *work)
+{
+  object_unref (work->to, NULL);
+  return TRUE;
+}
+
+void
+graph_destroy (Graph *graph)
+{
+  handle_destroy (graph);
+  g_ptr_array_foreach (graph->objects, object_unref, NULL);
+}
+
+CUresult
+cuUserObjectCreate (UserObject **object, gpointer data, void (*destroy) (gpointer), guint references, guint flags)
+{
+  ENTER_CONTEXT;
+  *object = g_memdup2 (&(UserObject) { destroy, data, references }, sizeof (UserObject));
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuUserObjectRelease (UserObject *object, guint count)
+{
+  ENTER;
+  REQUIRE (count == 1);
+  object_unref (object, NULL);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphRetainUserObject (Graph *graph, UserObject *object, guint count, guint is_moved)
+{
+  ENTER_CONTEXT;
+  REQUIRE (count == 1 && is_moved);
+  g_ptr_array_add (((Graph *) checked (graph, GRAPH))->objects, object);
+  return CUDA_SUCCESS;
 }
 
 static Node *
@@ -80,154 +144,16 @@ node_add_work (Node *node, Work *work)
   g_ptr_array_add (node->work, work);
 }
 
-CUresult
-capture_break (Capture *capture, CUresult code)
-{
-  capture->broken = TRUE;
-  return code;
-}
-
-CUresult
-refuse_during_captures (gboolean in_any_mode)
-{
-  for (GList *link = captures; link; link = link->next)
-    {
-      Capture *capture = link->data;
-      if (in_any_mode || (capture->mode != CAPTURE_MODE_RELAXED && capture_mode != CAPTURE_MODE_RELAXED))
-        return capture_break (capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-    }
-  return CUDA_SUCCESS;
-}
-
-CUresult
-capture_join (CUstream stream, Capture *capture, GPtrArray *tips)
-{
-  if (stream->capture && stream->capture != capture)
-    return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_MERGE);
-  if (!stream->capture)
-    {
-      stream->capture = capture;
-      stream->tips = g_ptr_array_new ();
-      capture->streams = g_list_append (capture->streams, stream);
-    }
-  for (guint i = 0; tips && i < tips->len; i++)
-    if (!g_ptr_array_find (stream->tips, tips->pdata[i], NULL))
-      g_ptr_array_add (stream->tips, tips->pdata[i]);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuThreadExchangeStreamCaptureMode (int *mode)
-{
-  int previous = capture_mode;
-  capture_mode = *mode;
-  *mode = previous;
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamBeginCapture_v2 (CUstream stream, int mode)
-{
-  ENTER_CONTEXT;
-  stream = stream_for_work (stream);
-  CHECK (!stream->capture, ILLEGAL_STATE);
-  captures = g_list_prepend (captures, g_memdup2 (&(Capture) { graph_new (), mode }, sizeof (Capture)));
-  return capture_join (stream, captures->data, NULL);
-}
-
-static gboolean
-leads_to (Node *node, GPtrArray *tips)
+gboolean
+node_leads_to (Node *node, GPtrArray *tips)
 {
   for (guint i = 0; i < tips->len; i++)
     {
       Node *tip = tips->pdata[i];
-      if (tip == node || (tip->index > node->index && leads_to (node, tip->after)))
+      if (tip == node || (tip->index > node->index && node_leads_to (node, tip->after)))
         return TRUE;
     }
   return FALSE;
-}
-
-CUresult
-cuStreamEndCapture (CUstream stream, Graph **graph)
-{
-  g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
-  /* A capture ends even if this fails. */
-  CUresult failure = injected (__func__, __builtin_return_address (0));
-  CHECK (current (), INVALID_CONTEXT);
-  TRY (current ()->fault);
-  Capture *capture = (stream = stream_for_work (stream))->capture;
-  CHECK (capture, ILLEGAL_STATE);
-  if (capture->streams->data != stream)
-    return capture_break (capture, CUDA_ERROR_STREAM_CAPTURE_UNMATCHED);
-  gboolean joined = TRUE;
-  for (GList *link = capture->streams; link; link = link->next)
-    {
-      CUstream member = checked (link->data, STREAM);
-      for (guint i = 0; i < member->tips->len; i++)
-        joined &= leads_to (member->tips->pdata[i], stream->tips);
-      member->capture = NULL;
-    }
-  capture->ended = TRUE;
-  captures = g_list_remove (captures, capture);
-  if (failure || capture->broken || !joined)
-    handle_destroy (capture->graph);
-  TRY (failure);
-  CHECK (!capture->broken, STREAM_CAPTURE_INVALIDATED);
-  CHECK (joined, STREAM_CAPTURE_UNJOINED);
-  *graph = capture->graph;
-  return CUDA_SUCCESS;
-}
-
-static int
-capture_status (CUstream stream)
-{
-  return !stream->capture ? 0 : stream->capture->broken ? 2 : 1;
-}
-
-/* Work on the legacy stream follows every blocking stream, so it cannot be used while one of those is captured. */
-static CUresult
-refuse_legacy_beside_captures (CUstream stream)
-{
-  for (GList *capture = captures; capture && stream == current ()->legacy; capture = capture->next)
-    for (GList *link = ((Capture *) capture->data)->streams; link; link = link->next)
-      CHECK (((CUstream) link->data)->flags != 0 || ((Handle *) link->data)->context != current (),
-             STREAM_CAPTURE_IMPLICIT);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamUpdateCaptureDependencies (CUstream stream, Node **nodes, size_t count, guint flags)
-{
-  ENTER_CONTEXT;
-  CHECK ((stream = stream_resolve (stream))->capture && flags == 0, ILLEGAL_STATE);
-  for (size_t i = 0; i < count; i++)
-    g_ptr_array_add (stream->tips, nodes[i]);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamIsCapturing (CUstream stream, int *status)
-{
-  ENTER_CONTEXT;
-  stream = stream_resolve (stream);
-  TRY (refuse_legacy_beside_captures (stream));
-  *status = capture_status (stream);
-  return CUDA_SUCCESS;
-}
-
-CUresult
-cuStreamGetCaptureInfo_v2 (CUstream stream, int *status, guint64 *id, Graph **graph, gpointer **nodes, size_t *count)
-{
-  ENTER_CONTEXT;
-  stream = stream_resolve (stream);
-  TRY (refuse_legacy_beside_captures (stream));
-  if ((*status = capture_status (stream)))
-    {
-      *id = (guintptr) stream->capture;
-      *nodes = stream->tips->pdata;
-      *count = stream->tips->len;
-    }
-  return CUDA_SUCCESS;
 }
 
 CUresult
@@ -245,6 +171,7 @@ cuGraphClone (Graph **copy, Graph *graph)
   *copy = graph_new ();
   for (guint i = 0; i < ((Graph *) checked (graph, GRAPH))->nodes->len; i++)
     g_ptr_array_add ((*copy)->nodes, g_memdup2 (graph->nodes->pdata[i], sizeof (Node)));
+  g_ptr_array_extend ((*copy)->objects, graph->objects, object_ref, NULL);
   return CUDA_SUCCESS;
 }
 
@@ -267,7 +194,7 @@ cuGraphDestroy (Graph *graph)
 {
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
-  handle_destroy (checked (graph, GRAPH));
+  graph_destroy (checked (graph, GRAPH));
   for (guint i = 0; i < graph->nodes->len; i++)
     g_ptr_array_foreach (((Node *) graph->nodes->pdata[i])->work, require_code, NULL);
   return CUDA_SUCCESS;
@@ -453,5 +380,7 @@ cuGraphLaunch (Graph *executable, CUstream stream)
   g_autofree gboolean *queued = g_new0 (gboolean, count);
   for (guint i = 0; i < count; i++)
     queue_node (stream, executable, executable->nodes->pdata[is_worst_order () ? count - 1 - i : i], queued);
+  for (guint i = 0; i < executable->objects->len; i++)
+    stream_push (stream, (Work) { let_object_go, .to = object_ref (executable->objects->pdata[i], NULL) });
   return CUDA_SUCCESS;
 }

@@ -94,7 +94,6 @@ checked_image (gpointer handle)
 static CUresult
 image_new (Image **image, const Shape *shape, guint levels)
 {
-  TRY (refuse_during_captures (FALSE));
   CHECK (!(shape->Flags & COLOR_ATTACHMENT) && MAX (shape->Width, MAX (shape->Height, shape->Depth)) <= LARGEST_IMAGE, INVALID_VALUE);
   Block *block = block_new (DEVICE_BLOCK, HEAP, image_size (shape, levels));
   CHECK (block, OUT_OF_MEMORY);

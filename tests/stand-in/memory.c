@@ -148,7 +148,6 @@ block_free (Block *block)
 static CUresult
 allocate (Kind kind, Origin origin, gpointer *address, size_t size)
 {
-  TRY (refuse_during_captures (FALSE));
   CHECK (size > 0, INVALID_VALUE);
   Block *block = block_new (kind, origin, size);
   CHECK (block, OUT_OF_MEMORY);
@@ -159,7 +158,6 @@ allocate (Kind kind, Origin origin, gpointer *address, size_t size)
 static CUresult
 free_after_all_streams (Kind kind, guint origins, gpointer address)
 {
-  TRY (refuse_during_captures (FALSE));
   wait_for_all_streams ();
   Block *block = whole_block (address);
   REQUIRE (block->handle.kind == kind && origins & 1 << block->origin && !block->pool);

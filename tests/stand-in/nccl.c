@@ -7,7 +7,7 @@
 #include "stand-in.h"
 
 enum { SUCCESS, REMOTE_ERROR = 6, IN_PROGRESS };
-enum { UINT8 = 1, INT32 = 2, FLOAT32 = 7, FLOAT64 = 8 };
+enum { UINT8 = 1, INT32 = 2, UINT64 = 5, FLOAT32 = 7, FLOAT64 = 8 };
 enum { SUM, PROD, LARGEST, SMALLEST, AVG, COPY };
 #define EVERY_RANK -1
 #define NO_RANK -2
@@ -58,6 +58,9 @@ deliver (Message *message, char *data)
     COMBINE (guint8);
   else if (message->dtype == INT32)
     COMBINE (gint32);
+  else if (message->dtype == UINT64)
+    for (size_t i = 0; i < message->size / 8; i++)
+      ((guint64 *) message->memory)[i] = MAX (((guint64 *) message->memory)[i], ((guint64 *) data)[i]);
   else if (message->dtype == FLOAT32)
     COMBINE (float);
   else if (message->dtype == FLOAT64)
@@ -97,9 +100,10 @@ exchange (Work *work)
             message->comm->has_lost_a_peer |= has_exited (message->comm, message->peer) && !g_file_test (message->path, G_FILE_TEST_EXISTS);
             return FALSE;
           }
+        else if (size != message->size)
+          return FALSE;
         else
           {
-            REQUIRE (size == message->size);
             deliver (message, data);
             g_unlink (message->path);
           }
@@ -224,8 +228,10 @@ ncclGetUniqueId (Id *id)
 }
 
 int
-ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, gpointer config)
+ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, const int *config)
 {
+  /* Every field after `blocking` must say that it is not set, up to the size that the first gives. */
+  REQUIRE (config[0] == 48 && config[10] == G_MININT && config[11] == G_MININT);
   g_autofree char *path = g_strdup_printf ("%s/%d", id.folder, rank);
   int fd = open (path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
   REQUIRE (current () && size <= MOST_RANKS && flock (fd, LOCK_EX) == 0);

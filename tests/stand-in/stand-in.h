@@ -41,6 +41,7 @@ typedef struct Node Node;
 typedef struct {
   Graph *graph;
   int mode;
+  GThread *thread;
   gboolean broken, ended;
   /* The one that began it is first. */
   GList *streams;
@@ -189,7 +190,12 @@ void capture_start_node (CUstream stream, CUgraphNodeType type);
 void node_add_work (Node *node, Work *work);
 CUresult capture_break (Capture *capture, CUresult code);
 CUresult capture_join (CUstream stream, Capture *capture, GPtrArray *tips);
-CUresult refuse_during_captures (gboolean in_any_mode);
+CUresult refuse_during_captures (const char *function);
+CUresult refuse_on_capturing (CUstream stream);
+void break_captures_behind_legacy (CUstream stream);
+Graph *graph_new (void);
+void graph_destroy (Graph *graph);
+gboolean node_leads_to (Node *node, GPtrArray *tips);
 
 CUresult queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes);
 CUresult queue_fill (CUstream stream, char *to, guint32 value, size_t width, size_t count);

@@ -203,6 +203,7 @@ Work *
 stream_push (CUstream stream, Work work)
 {
   CUstream legacy = stream->handle.context->legacy;
+  break_captures_behind_legacy (stream);
   for (GList *link = streams.head; link && !stream->capture && !(stream->flags & CU_STREAM_NON_BLOCKING); link = link->next)
     {
       CUstream other = link->data;
@@ -240,10 +241,17 @@ cuStreamGetCtx (CUstream stream, CUcontext *context)
   return CUDA_SUCCESS;
 }
 
+static CUresult
+refuse_if_in_capture (CUstream stream)
+{
+  return (stream = stream_resolve (stream))->capture ? refuse_on_capturing (stream) : CUDA_SUCCESS;
+}
+
 CUresult
 cuStreamGetFlags (CUstream stream, guint *flags)
 {
   ENTER_CONTEXT;
+  TRY (refuse_if_in_capture (stream));
   *flags = stream_resolve (stream)->flags;
   return CUDA_SUCCESS;
 }
@@ -252,6 +260,7 @@ CUresult
 cuStreamGetPriority (CUstream stream, int *priority)
 {
   ENTER_CONTEXT;
+  TRY (refuse_if_in_capture (stream));
   *priority = stream_resolve (stream)->priority;
   return CUDA_SUCCESS;
 }
@@ -262,6 +271,7 @@ cuStreamQuery (CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture);
+  TRY (refuse_on_capturing (stream));
   CHECK (ask_for (stream, stream->queued), NOT_READY);
   return CUDA_SUCCESS;
 }
@@ -272,6 +282,7 @@ cuStreamSynchronize (CUstream stream)
   ENTER_CONTEXT;
   stream = stream_for_work (stream);
   REQUIRE (!stream->capture);
+  TRY (refuse_on_capturing (stream));
   guint64 position = stream->queued;
   wait_until (stream, position);
   stream->waited = MAX (stream->waited, position);
@@ -398,22 +409,6 @@ cuEventRecord (CUevent event, CUstream stream)
   return CUDA_SUCCESS;
 }
 
-#ifndef BEFORE_CUDA_12_4
-CUresult
-cuCtxRecordEvent (CUcontext context, CUevent event)
-{
-  ENTER_CONTEXT;
-  TRY (refuse_during_captures (TRUE));
-  CUstream all = stream_new (CU_STREAM_NON_BLOCKING, 0);
-  for (GList *link = streams.head; link; link = link->next)
-    if (((Handle *) link->data)->context == context && ((CUstream) link->data)->work.length > 0 && link->data != all)
-      push (all, (Work) { position_reached, .from = link->data, .value = ((CUstream) link->data)->queued });
-  queue_record (all, event);
-  handle_destroy (all);
-  return CUDA_SUCCESS;
-}
-#endif
-
 static CUresult
 refuse_if_captured (CUevent event)
 {
@@ -436,7 +431,6 @@ CUresult
 cuEventQuery (CUevent event)
 {
   ENTER_CONTEXT;
-  TRY (refuse_during_captures (FALSE));
   TRY (refuse_if_captured (event));
   CHECK (event_is_done (event), NOT_READY);
   return CUDA_SUCCESS;

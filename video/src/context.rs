@@ -4,6 +4,7 @@ use gst::prelude::*;
 use gst_video::VideoInfo;
 
 use crate::error::{Result, ensure, error};
+use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Context};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::is_always_allocatable;
@@ -78,5 +79,6 @@ pub fn share_context(element: &gst::Element, context: &Context) -> Result<()> {
         element.name()
     );
     element.set_context(&shared.wrap());
+    Failures::of(element);
     Ok(())
 }

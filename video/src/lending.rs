@@ -17,7 +17,7 @@ pub(crate) fn can_be_lent(info: &VideoInfo) -> bool {
 
 /// At an address that suits a texture.
 pub(crate) fn allocate(stream: &Stream, size: u64) -> Result<Buffer> {
-    let alignment = stream.context()?.texture_alignments()?.0;
+    let alignment = stream.context()?.texture_alignment()?;
     let bytes = Buffer::new(stream, size + alignment)?;
     bytes.slice(bytes.address().next_multiple_of(alignment) - bytes.address(), size)
 }
@@ -40,23 +40,22 @@ fn outlast_readers(memory: gst::Memory) {
 }
 
 /// `bytes` are laid out as `info` says, and `relay`, which becomes the memory's stream, is behind the work on them.
-pub(crate) fn lend(relay: &CudaStream, info: &VideoInfo, bytes: &Buffer, writable: bool) -> Result<gst::Memory> {
+pub(crate) fn lend(relay: &CudaStream, info: &VideoInfo, bytes: &Buffer) -> Result<gst::Memory> {
     let shared = CudaContext::shared(&bytes.context()?)?;
-    shared.lend(relay, info, bytes, writable, outlast_readers, |memory| {
+    shared.lend(relay, info, bytes, outlast_readers, |memory| {
         let stream = Stream::new(&memory.context().as_ours()?)?;
         // The original's buffer, which we are not given, may go back to its pool as soon as this returns.
-        duplicate(&stream, memory, ()).and_then(|copy| stream.synchronize().map(|()| copy))
+        duplicate(&stream, memory).and_then(|copy| stream.synchronize().map(|()| copy))
     })
 }
 
 /// A writable copy with the same layout. GStreamer's own has another pitch than the one that it copies with.
-/// `keep` lasts until the copy is made.
-pub(crate) fn duplicate(stream: &Stream, memory: CudaMemory, keep: impl Send + 'static) -> Result<gst::Memory> {
-    let original = Mapping::in_place(stream, memory, false, keep)?;
+fn duplicate(stream: &Stream, memory: CudaMemory) -> Result<gst::Memory> {
+    let original = Mapping::in_place(stream, memory, false, ())?;
     let bytes = allocate(stream, original.bytes().size())?;
     bytes.copy_from(stream, original.bytes())?;
     let relay = CudaContext::shared(&stream.context()?)?.new_stream()?;
     let relay = relay.ok_or_else(|| error!(NOT_SUPPORTED, "this takes GStreamer 1.24"))?;
     bytes.precede(relay.handle())?;
-    lend(&relay, &memory.info(), &bytes, true)
+    lend(&relay, &memory.info(), &bytes)
 }

@@ -10,11 +10,15 @@ mod ffi;
 
 mod layout;
 
+mod failures;
+
 mod context;
 
 mod mapping;
 
 mod lending;
+
+mod blank;
 
 mod frame;
 

@@ -154,11 +154,11 @@ impl<'a, 'py> Arguments<'a, 'py> {
                 .stream
                 .map(|stream| in_python(item.py(), intern!(item.py(), "as_argument"), (stream, item)))
                 .transpose()?;
-            let Some(tensor) = imported.as_ref().and_then(|tensor| bridge.as_object(tensor)) else {
-                return foreign(item);
-            };
+            let held =
+                |tensor| bridge.as_boxed(tensor).or_else(|| Some((G_TYPE_OBJECT, bridge.as_object(tensor)?.cast())));
+            let Some((g_type, tensor)) = imported.as_ref().and_then(held) else { return foreign(item) };
             self.objects.extend(imported);
-            return Ok(pointer(G_TYPE_OBJECT, tensor.cast()));
+            return Ok(pointer(g_type, tensor));
         };
         // SAFETY: takes nothing.
         let value = pointer(unsafe { glib_sys::g_bytes_get_type() }, bytes.raw.cast());

@@ -19,6 +19,8 @@ unsafe extern "C" {
     pub fn cuda_gst_foreign_tensor_free(tensor: gpointer);
     pub fn cuda_gst_foreign_tensor_set_producer_stream(tensor: gpointer, handle: u64);
     pub fn cuda_gst_foreign_tensor_make_read_only(tensor: gpointer);
+    pub fn cuda_gst_foreign_tensor_make_stream_ordered(tensor: gpointer);
+    pub fn cuda_gst_tensor_is_copy_on_export(tensor: Object) -> gboolean;
     pub fn cuda_gst_tensor_to_dlpack(tensor: Object, stream: i64, error: Failure) -> u64;
     pub fn cuda_gst_tensor_to_dlpack_legacy(tensor: Object, stream: i64, error: Failure) -> u64;
     pub fn cuda_gst_tensor_get_dlpack_device_type(tensor: Object) -> i32;

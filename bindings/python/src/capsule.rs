@@ -10,7 +10,7 @@ use pyo3::{ffi, intern};
 
 use crate::Any;
 use crate::c_api::*;
-use crate::dlpack::{IS_COPIED, Versioned, delete, has_negative_stride};
+use crate::dlpack::{CPU, IS_COPIED, Versioned, delete, plain};
 use crate::method::method;
 use crate::pygobject::bridge;
 
@@ -72,6 +72,7 @@ pub fn to_capsule<'py>(
     stream: i64,
     max_version: &Bound<PyAny>,
     is_copy: bool,
+    is_for_cpu: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, py) = (bridge()?, tensor.py());
     let major = |version: &Bound<PyAny>| match version.cast_exact::<PyTuple>() {
@@ -83,7 +84,7 @@ pub fn to_capsule<'py>(
     let export = if is_versioned { cuda_gst_tensor_to_dlpack } else { cuda_gst_tensor_to_dlpack_legacy };
     // SAFETY: the tensor is alive, the name is static, and the capsule takes the export over unless it is NULL.
     unsafe {
-        let managed = match bridge.call(py, |error| export(object, stream, error)) {
+        let managed = match bridge.call_interruptibly(py, |error| export(object, stream, error)) {
             Ok(managed) => managed as *mut c_void,
             Err(failure) => return in_python(py, intern!(py, "raise_for_dlpack"), (failure.into_value(py),)),
         };
@@ -92,7 +93,11 @@ pub fn to_capsule<'py>(
         if is_copy && is_versioned {
             (*managed.cast::<Versioned>()).flags |= IS_COPIED;
         }
-        if has_negative_stride(managed, is_versioned) {
+        let plain = plain(managed, is_versioned);
+        if is_for_cpu {
+            (plain.device_type, plain.device_id) = (CPU, 0);
+        }
+        if plain.has_negative_stride() {
             in_python(py, intern!(py, "check_negative_stride"), ())?;
         }
         Ok(capsule)
@@ -111,8 +116,12 @@ fn __dlpack__<'py>(
     copy: &Bound<'py, PyAny>,
 ) -> PyResult<Bound<'py, PyAny>> {
     let handle = if stream.is_none() { LEGACY_STREAM } else { stream.extract()? };
-    if handle <= LEGACY_STREAM && dl_device.is_none() && (copy.is_none() || !copy.is_truthy()?) {
-        return to_capsule(tensor, handle, max_version, false);
+    let object = bridge()?.object(tensor, "self", "Tensor")?;
+    // SAFETY: the tensor is alive.
+    let is_copied =
+        if copy.is_none() { unsafe { cuda_gst_tensor_is_copy_on_export(object) != 0 } } else { copy.is_truthy()? };
+    if handle <= LEGACY_STREAM && dl_device.is_none() && !is_copied {
+        return to_capsule(tensor, handle, max_version, false, false);
     }
     in_python(py, intern!(py, "export"), (tensor, handle, max_version, dl_device, copy))
 }
@@ -124,7 +133,7 @@ fn __dlpack_device__(py: Python, tensor: &Bound<PyAny>) -> PyResult<(i32, i32)> 
         unsafe { (cuda_gst_tensor_get_dlpack_device_type(object), cuda_gst_tensor_get_dlpack_device_id(object)) };
     if device.0 == 0 {
         // This raises the reason.
-        to_capsule(tensor, -1, &py.None().into_bound(py), false)?;
+        to_capsule(tensor, -1, &py.None().into_bound(py), false, false)?;
     }
     Ok(device)
 }

@@ -2,6 +2,7 @@
 
 use std::ffi::c_void;
 
+pub const CPU: i32 = 1;
 pub const IS_COPIED: u64 = 2;
 
 type Deleter = Option<unsafe extern "C" fn(*mut c_void)>;
@@ -49,12 +50,19 @@ pub unsafe fn delete(managed: *mut c_void, is_versioned: bool) {
 }
 
 /// # Safety
-/// `managed` is an export of ours, of this kind.
-pub unsafe fn has_negative_stride(managed: *mut c_void, is_versioned: bool) -> bool {
-    // SAFETY: the caller's promise. Ours always have strides.
+/// `managed` is an export of ours, of this kind, which nobody else uses while the result lasts.
+pub unsafe fn plain<'a>(managed: *mut c_void, is_versioned: bool) -> &'a mut Plain {
+    // SAFETY: the caller's promise.
     unsafe {
-        let plain =
-            if is_versioned { &(*managed.cast::<Versioned>()).tensor } else { &(*managed.cast::<Legacy>()).tensor };
-        std::slice::from_raw_parts(plain.strides, plain.dimensions as usize).iter().any(|stride| *stride < 0)
+        if is_versioned { &mut (*managed.cast::<Versioned>()).tensor } else { &mut (*managed.cast::<Legacy>()).tensor }
+    }
+}
+
+impl Plain {
+    /// # Safety
+    /// It is one of ours, which always have strides.
+    pub unsafe fn has_negative_stride(&self) -> bool {
+        // SAFETY: the caller's promise.
+        unsafe { std::slice::from_raw_parts(self.strides, self.dimensions as usize) }.iter().any(|stride| *stride < 0)
     }
 }

@@ -11,10 +11,9 @@ use pyo3::types::PyType;
 use pyo3::{ffi, intern};
 
 use crate::c_api::*;
-use crate::dlpack::{Plain, Versioned, delete};
+use crate::dlpack::{CPU, Plain, Versioned, delete};
 use crate::pygobject::Bridge;
 
-const CPU: i32 = 1;
 const CUDA: i32 = 2;
 const FLOAT: u8 = 2;
 const COMPLEX: u8 = 5;
@@ -68,6 +67,24 @@ fn producer_of(item: &Bound<PyAny>) -> Option<Producer> {
     })
 }
 
+/// The stream that `array`'s library works on now, if it has the table.
+#[pyfunction]
+pub fn current_stream(array: &Bound<PyAny>, ordinal: i32) -> PyResult<Option<u64>> {
+    producer_of(array).map(|producer| producer.table.current_stream(array.py(), ordinal)).transpose()
+}
+
+impl Table {
+    fn current_stream(&self, py: Python, ordinal: i32) -> PyResult<u64> {
+        let mut stream = 0;
+        // SAFETY: the GIL is held, and the call writes one handle.
+        if unsafe { (self.current_stream)(CUDA, ordinal, &mut stream) } == 0 {
+            Ok(stream)
+        } else {
+            Err(PyErr::fetch(py))
+        }
+    }
+}
+
 pub enum Foreign {
     /// A `ForeignTensor`, which the `Producers` own.
     Taken(gpointer),
@@ -79,8 +96,8 @@ pub enum Foreign {
 #[derive(Default)]
 pub struct Producers {
     taken: Vec<gpointer>,
-    /// The table and the device whose stream the launch follows already.
-    followed: Option<(*const Table, i32)>,
+    /// The last table and device that were asked, and their current stream.
+    asked: Option<((*const Table, i32), u64)>,
 }
 
 impl Producers {
@@ -88,11 +105,12 @@ impl Producers {
         let (Some(Producer { table, is_pytorch }), py) = (producer_of(item), item.py()) else {
             return Ok(Foreign::Unknown);
         };
-        let check = |code| if code == 0 { Ok(()) } else { Err(PyErr::fetch(py)) };
-        let (mut managed, mut stream) = (null_mut(), 0);
+        let mut managed = null_mut();
         // SAFETY: the table is that of the item's class, and the GIL is held. The library takes the tensor over.
         unsafe {
-            check((table.export)(item.as_ptr(), &mut managed))?;
+            if (table.export)(item.as_ptr(), &mut managed) != 0 {
+                return Err(PyErr::fetch(py));
+            }
             let Plain { device_type, device_id, type_code, .. } = (*managed).tensor;
             if device_type != CUDA {
                 delete(managed.cast::<c_void>(), true);
@@ -100,9 +118,13 @@ impl Producers {
             }
             let tensor = bridge.call_at_once(py, |error| cuda_gst_foreign_tensor_new(managed as u64, error))?;
             self.taken.push(tensor);
-            if self.followed.replace((table, device_id)) != Some((table, device_id)) {
-                check((table.current_stream)(CUDA, device_id, &mut stream))?;
-                cuda_gst_foreign_tensor_set_producer_stream(tensor, stream);
+            let stream = match self.asked {
+                Some((asked, stream)) if asked == (table, device_id) => stream,
+                _ => self.asked.insert(((table, device_id), table.current_stream(py, device_id)?)).1,
+            };
+            cuda_gst_foreign_tensor_set_producer_stream(tensor, stream);
+            if is_pytorch {
+                cuda_gst_foreign_tensor_make_stream_ordered(tensor);
             }
             if is_pytorch && [FLOAT, COMPLEX].contains(&type_code) {
                 let says = |method| item.call_method0(method)?.is_truthy();

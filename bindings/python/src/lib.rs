@@ -12,6 +12,7 @@ mod graph;
 mod host_view;
 mod method;
 mod pygobject;
+mod stream;
 mod waiting;
 mod wrapped;
 
@@ -34,15 +35,23 @@ method!(
 
 #[inline(always)]
 fn launch<'py>(py: Python, kernel: Any, stream: Any<'_, 'py>, config: Any, args: Any<'_, 'py>) -> PyResult<bool> {
-    let (bridge, mut arguments) = (bridge()?, Arguments::for_stream(stream));
-    let (kernel, stream) = (bridge.object(kernel, "self", "Kernel")?, bridge.object(stream, "stream", "Stream")?);
-    let config = bridge.config(config)?;
+    let bridge = bridge()?;
+    let (kernel, config) = (bridge.object(kernel, "self", "Kernel")?, bridge.config(config)?);
+    let (object, wrapper) = stream::resolve(bridge, stream)?;
+    let mut arguments = Arguments::for_stream(wrapper.as_ref().unwrap_or(stream));
     arguments.extend(bridge, args)?;
     let values = &arguments.values[..];
     // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe {
-        cuda_gst_kernel_launch(kernel, stream, config, values.as_ptr(), values.len(), error) != 0
-    })
+    let launched = bridge.call_interruptibly(py, |error| unsafe {
+        cuda_gst_kernel_launch(kernel, object, config, values.as_ptr(), values.len(), error) != 0
+    });
+    launched.or_else(|failure| advise(failure, args))
+}
+
+#[cold]
+fn advise(failure: PyErr, args: Any) -> PyResult<bool> {
+    let py = args.py();
+    Err(PyErr::from_value(capsule::in_python(py, pyo3::intern!(py, "advise"), (failure.into_value(py), args))?))
 }
 
 #[pyfunction]
@@ -65,9 +74,9 @@ method!(RUN, run(stream), "Queues the kernel on `stream`.");
 #[inline(always)]
 fn run(py: Python, launch: Any, stream: Any) -> PyResult<bool> {
     let bridge = bridge()?;
-    let (launch, stream) = (bridge.object(launch, "self", "Launch")?, bridge.object(stream, "stream", "Stream")?);
+    let (launch, (stream, _wrapper)) = (bridge.object(launch, "self", "Launch")?, stream::resolve(bridge, stream)?);
     // SAFETY: see the top of the file.
-    bridge.call(py, |error| unsafe { cuda_gst_launch_run(launch, stream, error) != 0 })
+    bridge.call_interruptibly(py, |error| unsafe { cuda_gst_launch_run(launch, stream, error) != 0 })
 }
 
 #[pyfunction]
@@ -211,6 +220,8 @@ mod _cudagst {
     use super::bulk::{lend_bytes, locate_bytes};
     #[pymodule_export]
     use super::capsule::{from_capsule, to_capsule};
+    #[pymodule_export]
+    use super::exchange_api::current_stream;
     #[pymodule_export]
     use super::graph::{add_kernel, node_set_arg};
     #[pymodule_export]

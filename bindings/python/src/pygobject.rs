@@ -122,6 +122,12 @@ impl Bridge {
         if error.is_null() { Ok(result) } else { Err(self.exception(py, error)) }
     }
 
+    /// Like `call`, and Ctrl-C ends its waits.
+    #[inline(always)]
+    pub fn call_interruptibly<T>(&self, py: Python, function: impl FnOnce(*mut *mut GError) -> T) -> PyResult<T> {
+        crate::waiting::interruptibly(py, || self.call(py, function))
+    }
+
     /// Like `call`, for what never waits.
     #[inline(always)]
     pub fn call_at_once<T>(&self, py: Python, function: impl FnOnce(*mut *mut GError) -> T) -> PyResult<T> {

@@ -1,6 +1,6 @@
 //! Calls that may wait or allocate: Ctrl-C interrupts them, and Python's collector runs before one gives up on memory.
 
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 
 use glib_sys::gboolean;
 use pyo3::prelude::*;
@@ -8,64 +8,97 @@ use pyo3::types::{PyDict, PyTuple};
 use pyo3::{ffi, intern};
 
 use crate::c_api::cuda_gst_set_interrupt_func;
+use crate::pygobject::bridge;
+
+#[derive(Clone, Copy, PartialEq)]
+enum State {
+    /// The thread has made no such call yet.
+    New,
+    Outside,
+    Inside,
+    /// A signal's handler has raised during the call that is under way.
+    Raised,
+}
 
 thread_local! {
-    static IS_MAIN_THREAD: OnceCell<bool> = const { OnceCell::new() };
-    /// What a signal's handler has raised during the call that is under way.
+    static STATE: Cell<State> = const { Cell::new(State::New) };
     static RAISED: Cell<Option<PyErr>> = const { Cell::new(None) };
-    static DEPTH: Cell<u32> = const { Cell::new(0) };
 }
 
 /// Runs the handlers of the signals that have come. As in Python's own waits, the wait goes on unless one raises.
 unsafe extern "C" fn run_signal_handlers() -> gboolean {
-    // SAFETY: this thread is within a call from Python, so the interpreter is there, and the GIL is taken before use.
-    unsafe {
-        let state = ffi::PyGILState_Ensure();
-        let raised =
-            RAISED.take().or_else(|| (ffi::PyErr_CheckSignals() != 0).then(|| PyErr::fetch(Python::assume_attached())));
-        let stops = raised.is_some();
-        RAISED.set(raised);
-        ffi::PyGILState_Release(state);
-        stops.into()
+    if STATE.get() == State::Inside {
+        // SAFETY: this thread is within a call from Python, so the interpreter is there. The GIL is taken before use.
+        unsafe {
+            let state = ffi::PyGILState_Ensure();
+            if ffi::PyErr_CheckSignals() != 0 {
+                RAISED.set(Some(PyErr::fetch(Python::assume_attached())));
+                STATE.set(State::Raised);
+            }
+            ffi::PyGILState_Release(state);
+        }
     }
+    (STATE.get() == State::Raised).into()
 }
 
-/// No other thread runs signal handlers.
-fn is_main_thread(py: Python) -> bool {
-    let ask = || {
+/// Only the main thread runs signal handlers. It keeps the function, since a launch cannot afford to set one.
+#[cold]
+fn set_up_thread(py: Python) -> State {
+    let is_main = || {
         let threading = py.import("threading")?;
         threading.call_method0("main_thread")?.getattr("ident")?.eq(threading.call_method0("get_ident")?)
     };
-    IS_MAIN_THREAD.with(|known| *known.get_or_init(|| ask().unwrap_or(false)))
+    if Python::attach(|_| is_main().unwrap_or(false)) {
+        // SAFETY: the function may be called on this thread at any time.
+        unsafe { cuda_gst_set_interrupt_func(Some(run_signal_handlers)) };
+    }
+    State::Outside
 }
 
-fn interruptibly<T>(py: Python, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
-    if !is_main_thread(py) {
-        return call();
-    }
-    let depth = DEPTH.replace(DEPTH.get() + 1);
-    // SAFETY: the function may be called on this thread until it is taken away below.
-    unsafe { cuda_gst_set_interrupt_func(Some(run_signal_handlers)) };
+#[cold]
+fn raise<T>(outcome: PyResult<T>) -> PyResult<T> {
+    Python::attach(|_| RAISED.take().map_or(outcome, Err))
+}
+
+#[inline(always)]
+pub fn interruptibly<T>(py: Python, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    // Finding it once is cheaper, and a closure this large would not be inlined.
+    // SAFETY: it has no destructor, so it lasts as long as this thread does.
+    let state = unsafe { &*STATE.with(std::ptr::from_ref) };
+    let before = match state.replace(State::Inside) {
+        State::New => set_up_thread(py),
+        before => before,
+    };
     let outcome = call();
-    DEPTH.set(depth);
-    if depth == 0 {
-        // SAFETY: takes no pointer.
-        unsafe { cuda_gst_set_interrupt_func(None) };
-    }
-    RAISED.take().map_or(outcome, Err)
+    if state.replace(before) == State::Raised { raise(outcome) } else { outcome }
 }
 
-/// Calls `function`. If it runs out of memory and the collector then finds garbage, it is called once more.
+/// Calls `function`, with a `Stream` for the argument at `stream_at`. If it runs out of memory and the collector then
+/// finds garbage, it is called once more.
 #[pyfunction]
 pub fn call_waiting<'py>(
     function: &Bound<'py, PyAny>,
     arguments: &Bound<'py, PyTuple>,
     keywords: &Bound<'py, PyDict>,
+    stream_at: Option<usize>,
     may_repeat: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     const OUT_OF_MEMORY: i32 = 2;
     let py = function.py();
-    let call = || interruptibly(py, || function.call(arguments, Some(keywords).filter(|it| !it.is_empty())));
+    let (mut arguments, name) = (arguments.clone(), intern!(py, "stream"));
+    let wrapper_for = |stream| Ok::<_, PyErr>(crate::stream::resolve(bridge()?, &stream)?.1);
+    if let Some(index) = stream_at.filter(|index| *index < arguments.len()) {
+        if let Some(wrapper) = wrapper_for(arguments.get_item(index)?)? {
+            let mut all: Vec<_> = arguments.iter().collect();
+            all[index] = wrapper;
+            arguments = PyTuple::new(py, all)?;
+        }
+    } else if stream_at.is_some()
+        && let Some(stream) = keywords.get_item(name)?
+    {
+        wrapper_for(stream)?.map_or(Ok(()), |wrapper| keywords.set_item(name, wrapper))?;
+    }
+    let call = || interruptibly(py, || function.call(&arguments, Some(keywords).filter(|it| !it.is_empty())));
     let field = |failure: &PyErr, name| failure.value(py).getattr(name).ok();
     let is_out_of_memory = |failure: &PyErr| {
         field(failure, intern!(py, "code")).is_some_and(|code| code.eq(OUT_OF_MEMORY).unwrap_or(false))

@@ -7,7 +7,6 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Condvar, Weak};
 use std::time::{Duration, Instant};
 
-use crate::driver;
 use crate::ffi::interrupt::{SPIN, pause_after};
 use crate::runtime::tracker::{Keeper, StreamId, Tracker};
 use crate::sync::{Mutex, Workers, rank};
@@ -22,8 +21,6 @@ pub(crate) enum Awaited {
     Release(Thing),
     /// The release of something that a stream which we cannot name has used.
     Fence(Thing),
-    /// The release of something that another library has. That can be long in coming.
-    Consumer(Thing),
     /// All of the context's streams being idle.
     Idle,
 }
@@ -49,26 +46,13 @@ impl Watch {
     fn is_over(&self) -> bool {
         self.tracker.driver.check_usable().is_err()
             || match &self.awaited {
-                Awaited::Release(thing) | Awaited::Fence(thing) | Awaited::Consumer(thing) => thing.strong_count() == 0,
+                Awaited::Release(thing) | Awaited::Fence(thing) => thing.strong_count() == 0,
                 Awaited::Idle => self.tracker.are_all_idle(),
             }
     }
 
-    fn repeats(&self, other: &Self) -> bool {
-        matches!((&self.awaited, &other.awaited), (Awaited::Consumer(own), Awaited::Consumer(its)) if own.ptr_eq(its))
-    }
-
-    /// A consumer may give its tensor to such a stream too. That is rare and the fence is dear, so it is tried late.
-    fn needs_fence(&self) -> bool {
-        match self.awaited {
-            Awaited::Consumer(_) => self.since.elapsed().as_secs() >= 1,
-            _ => matches!(self.awaited, Awaited::Fence(_)),
-        }
-    }
-
     fn pause(&self) -> Duration {
-        let least = if matches!(self.awaited, Awaited::Consumer(_)) { Duration::from_millis(2) } else { SPIN };
-        pause_after(self.since).max(least)
+        pause_after(self.since).max(SPIN)
     }
 }
 
@@ -76,7 +60,6 @@ impl Watch {
 pub(crate) fn collect_soon(tracker: &'static Tracker, context: Keeper, stream: Option<StreamId>) {
     // After a failure, the program's next call does it.
     let _ = WORKERS.queue(move || {
-        driver::relax_capture_mode();
         tracker.collect(stream);
         drop(context);
     });
@@ -99,7 +82,6 @@ pub(crate) fn collect_until(tracker: &'static Tracker, context: Keeper, awaited:
 }
 
 fn work() {
-    driver::relax_capture_mode();
     let mut watches: Vec<Watch> = Vec::new();
     loop {
         let (mut inbox, pause) = (INBOX.lock(), watches.iter().map(Watch::pause).min().unwrap_or_default());
@@ -112,11 +94,7 @@ fn work() {
         }
         drop(inbox);
 
-        for new in news {
-            if !watches.iter().any(|known| known.repeats(&new)) {
-                watches.push(new);
-            }
-        }
+        watches.extend(news);
         // A panic must not end the only job that gives memory back.
         let _ = catch_unwind(AssertUnwindSafe(|| collect(&watches)));
         watches.retain(|watch| !watch.is_over());
@@ -126,12 +104,12 @@ fn work() {
 fn collect(watches: &[Watch]) {
     let mut seen = Vec::new();
     for watch in watches {
-        let job = (std::ptr::from_ref(watch.tracker), watch.needs_fence());
+        let job = (std::ptr::from_ref(watch.tracker), matches!(watch.awaited, Awaited::Fence(_)));
         if !seen.contains(&job) {
             seen.push(job);
             watch.tracker.collect_all();
             if job.1 {
-                watch.tracker.fence_context();
+                let _ = watch.tracker.fence_if_awaited(Duration::ZERO);
             }
         }
     }

@@ -8,7 +8,6 @@ use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::{Arc, Condvar};
 use std::time::Duration;
 
-use crate::driver;
 use crate::ffi::interrupt::Waiting;
 use crate::ffi::{Owner, end_call};
 use crate::sync::{Mutex, Workers, rank};
@@ -88,7 +87,6 @@ impl SerialQueue {
     }
 
     fn work(&self) {
-        driver::relax_capture_mode();
         Owner::banish_from_this_thread();
         RUNNING.set(self);
         while let Some(job) = self.next() {

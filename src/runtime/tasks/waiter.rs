@@ -11,7 +11,6 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use crate::driver;
 use crate::ffi::Owner;
 use crate::ffi::interrupt::{SPIN, pause_after};
 use crate::sync::{Mutex, Workers, rank};
@@ -108,7 +107,6 @@ impl Lines {
 }
 
 fn work() {
-    driver::relax_capture_mode();
     Owner::banish_from_this_thread();
     let (mut lines, mut busy_at) = (Lines::default(), Instant::now());
     loop {

@@ -56,6 +56,12 @@ impl SubmitGuard<'_> {
         Ok((self.timeline.mark(current, &self.source, self.count, Role::Plain, true)?, self.clock()))
     }
 
+    /// Like `into_event`, behind our own work alone.
+    pub(crate) fn into_mark(mut self, current: &Current) -> Result<Option<Arc<driver::Event>>> {
+        self.count -= 1;
+        self.mark_after(current)
+    }
+
     /// For a call that has made the stream wait for `points`.
     pub(crate) fn note_follows<'a>(&self, points: impl IntoIterator<Item = &'a Point>) {
         let mut follows = self.timeline.follows.lock();

@@ -7,15 +7,15 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::Duration;
 
-use super::marks::Role;
 use super::ordering::wait_on_foreign;
 use super::polling::{Marking, Status};
 use super::progress::{Point, StreamId, Timeline};
 use super::release::{Release, ReleaseQueue, Stalling};
 use crate::driver::{self, Current};
 use crate::runtime::capture_gate::CaptureGate;
+use crate::runtime::export::Export;
 use crate::sync::{Mutex, rank};
-use crate::types::{ErrorCode, Result};
+use crate::types::Result;
 
 /// With more bytes than this in the queue, an allocation waits for them.
 const LIMIT: u64 = 256 << 20;
@@ -186,6 +186,7 @@ impl Tracker {
     fn reclaim_slowly(&self, need: Need) -> Result<bool> {
         let must_wait = || need == Need::OutOfMemory || need != Need::Trim && self.is_over_limit();
         let least = if need == Need::OutOfMemory { PATIENCE[1] } else { Duration::ZERO };
+        Export::collect(matches!(need, Need::Trim | Need::OutOfMemory));
         self.collect_lanes(need != Need::Trim, None);
         while must_wait() && self.wait_for_memory(least)? {}
         let is_stuck = need == Need::OutOfMemory && !self.queue.first_points_with_memory().is_empty();
@@ -218,11 +219,8 @@ impl Tracker {
 
     fn wait_patiently(&self, point: &Point, least: Duration) -> Result<bool> {
         let timeline = &point.timeline;
-        let kind = match timeline.id == self.whole_context.id {
-            true => usize::from(!self.timelines().iter().any(|timeline| timeline.may_be_held())),
-            false if timeline.may_be_held() => 0,
-            false => 1 + usize::from(!timeline.is_shared() && !timeline.may_block()),
-        };
+        let kind =
+            if timeline.may_be_held() { 0 } else { 1 + usize::from(!timeline.is_shared() && !timeline.may_block()) };
         point.wait(PATIENCE[kind].max(least))
     }
 
@@ -237,10 +235,10 @@ impl Tracker {
         // A stream that is held must not keep the others' memory from being waited for.
         let best = points.iter().min_by_key(|point| (point.timeline.may_be_held(), point.timeline.is_shared()));
         let Some(point) = best else { return Ok(false) };
-        if point.timeline.id == self.whole_context.id {
-            self.fence_context();
-        }
-        let has_passed = self.wait_patiently(point, least)?;
+        let has_passed = match point.timeline.id == self.whole_context.id {
+            true => self.fence_if_awaited(least)? && point.is_done(),
+            false => self.wait_patiently(point, least)?,
+        };
         self.collect_all();
         if !has_passed && self.is_over_limit() {
             self.tolerate_more();
@@ -248,51 +246,65 @@ impl Tracker {
         Ok(has_passed)
     }
 
-    /// Marks all the work in the context, if anything is waiting for that.
-    ///
-    /// `cuCtxRecordEvent` breaks any capture in the context, so it is kept for when the memory is needed.
-    pub(crate) fn fence_context(&self) {
-        let whole = &self.whole_context;
-        let points = if self.queue.is_waiting() { self.queue.points(false, None) } else { Default::default() };
-        let Some(point) = points.into_iter().find(|point| point.timeline.id == whole.id) else { return };
-        if whole.advance(point.count, Marking::Never) == Status::Unknown
-            && let (Ok(current), Ok(_no_captures)) = (self.driver.enter(), self.capture_gate.keep_out())
-            && let timelines = self.timelines()
-            && !timelines.iter().any(|timeline| timeline.is_capturing(&current))
-            && let Some(source) = whole.source.try_lock()
-        {
-            let count = whole.catch_up();
-            let marked = current.with_relaxed_capture_mode(|| whole.mark(&current, &source, count, Role::Plain, true));
-            // Before CUDA 12.5, only a wait tells.
-            if marked.is_err_and(|failure| failure.code() == ErrorCode::CALL_REQUIRES_NEWER_DRIVER)
-                && timelines.iter().all(|timeline| !timeline.may_block() || timeline.is_idle())
-                && current.synchronize().is_ok()
-            {
-                whole.note_done(count);
-            }
-        }
+    fn is_fence_awaited(&self) -> bool {
+        self.queue.is_waiting() && self.queue.has_lane(self.whole_context.id)
     }
 
-    /// Destroys what stalls, if `has_passed` finds each stream past the work that it has now. That the driver waits for
-    /// every stream is not relied on. Returns whether they had.
-    fn destroy_stalling(&self, has_passed: impl Fn(&Arc<Timeline>) -> Result<bool>) -> Result<bool> {
-        // Taken first: anything added later may belong to work that the check misses.
-        let mut taken = self.queue.take_stalling();
-        if taken.is_empty() {
-            return Ok(true);
-        }
+    /// Waits for every stream in the context, other libraries' too. The stall lock is held.
+    ///
+    /// Freeing pinned memory does that, since any stream may be using it. `cuCtxSynchronize` and `cuCtxRecordEvent`
+    /// would invalidate a capture on a stream that we do not know of.
+    pub(super) fn fence(&self, current: &Current) -> Result<()> {
+        let block = driver::HostBlock::new(current, 1)?;
+        let clock = self.whole_context.clock();
+        block.free(current).map(|()| clock.note_waited())
+    }
+
+    /// Makes a call that waits for every stream, if `has_passed` finds each of ours past the work that it has now. So
+    /// the call has little left to wait for. Returns whether they had.
+    fn stall_after(
+        &self,
+        has_passed: impl Fn(&Arc<Timeline>) -> Result<bool>,
+        call: impl FnOnce(&Current),
+    ) -> Result<bool> {
         let blocker = self.timelines().iter().map(has_passed).find(|passed| !matches!(passed, Ok(true)));
         if blocker.is_none()
             && let (Some(_stall), Ok(current)) = (self.stall.try_lock(), self.driver.enter())
             && !self.timelines().iter().any(|timeline| timeline.may_be_held())
         {
+            call(&current);
+        }
+        blocker.unwrap_or(Ok(true))
+    }
+
+    /// Waits for the streams that we cannot name, if anything is waiting for that. After a failure it goes on waiting.
+    pub(crate) fn fence_if_awaited(&self, least: Duration) -> Result<bool> {
+        let has_passed = |timeline: &Arc<Timeline>| self.wait_patiently(&timeline.now(), least);
+        if self.is_fence_awaited() {
+            self.stall_after(has_passed, |current| drop(self.fence(current)))
+        } else {
+            Ok(true)
+        }
+    }
+
+    /// Destroys what stalls, if `has_passed` says so of each stream. Returns whether it did.
+    fn destroy_stalling(&self, has_passed: impl Fn(&Arc<Timeline>) -> Result<bool>) -> Result<bool> {
+        // Taken first: anything added later may belong to work that the check misses.
+        let mut taken = self.queue.take_stalling();
+        if taken.is_empty() && !self.is_fence_awaited() {
+            return Ok(true);
+        }
+        let outcome = self.stall_after(has_passed, |current| {
+            if self.is_fence_awaited() {
+                let _ = self.fence(current);
+            }
             // No graph may outlast its module.
             current.finish_discarding();
             taken.clear();
-        }
+        });
         self.queue.put_back_stalling(taken);
-        self.collect(None);
-        blocker.unwrap_or(Ok(true))
+        self.collect_all();
+        outcome
     }
 
     /// On return, all that was dropped before the call is gone, even if another thread had begun on it.

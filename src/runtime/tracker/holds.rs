@@ -39,6 +39,11 @@ impl Tracker {
         })
     }
 
+    /// For work on memory that streams which we cannot name may be using.
+    pub(crate) fn wait_for_every_stream(&self) -> Result<()> {
+        self.without_holds(|| self.fence(&self.driver.enter()?))
+    }
+
     /// Runs `call`, which waits for every stream, at a moment when none is on hold. No hold is queued meanwhile.
     pub(crate) fn without_holds<T>(&self, call: impl FnOnce() -> Result<T>) -> Result<T> {
         let mut first_try = None;
@@ -57,8 +62,8 @@ fn check_patience(timeline: &Timeline, since: Instant) -> Result<()> {
     ensure!(
         since.elapsed() < PATIENCE,
         TIMEOUT,
-        "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and loading a module waits \
-         for every stream; end that wait first, or load the module before queuing it",
+        "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and this call waits for \
+         every stream; end that wait first, or make the call before queuing it",
         timeline.handle,
         PATIENCE.as_secs()
     );

@@ -5,9 +5,11 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use smallvec::SmallVec;
 
+use super::access::{Access, Conflicts};
 use super::marks::Role;
-use super::progress::{Point, Points, Source, SubmitGuard, Timeline};
-use super::usage::{Access, Keeper};
+use super::partners::Partner;
+use super::progress::{Point, Source, StreamId, SubmitGuard, Timeline};
+use super::usage::Keeper;
 use crate::driver::{self, Current};
 use crate::types::Result;
 
@@ -30,74 +32,78 @@ impl Timeline {
         self: &Arc<Self>,
         accesses: impl Fn() -> I,
     ) -> Option<SubmitGuard<'_>> {
-        if self.marks_owed.load(Relaxed) > 0 || !accesses().all(|access| access.is_granted(self.id)) {
+        if self.marks_owed.load(Relaxed) > 0 {
             return None;
         }
+        // The rights are read under the lock, by which a stream that revokes one can tell that this call is under way.
         let guard = self.lock();
-        accesses().for_each(|access| access.note_granted(self, guard.count));
-        Some(guard)
+        if accesses().all(|access| access.note_if_granted(self, guard.count)) {
+            return Some(guard);
+        }
+        guard.cancel();
+        None
+    }
+
+    /// Makes later work wait for `point`, which `event` is behind. A stream that is closed has none.
+    pub(crate) fn follow(self: &Arc<Self>, point: &Point, event: &Arc<driver::Event>) -> Result<()> {
+        let (mut waits, current) = (Waits::default(), self.context.enter()?);
+        waits.found.points.push(point.clone());
+        waits.events.push(event.clone());
+        waits.queue(&self.lock(), &current, Blocking::No).map(drop)
     }
 }
 
 /// What a stream is about to wait for. It is gathered first, since that takes the other streams' locks.
 #[derive(Default)]
 pub(crate) struct Waits {
-    points: Points,
+    pub(crate) found: Conflicts,
     events: SmallVec<[Arc<driver::Event>; 2]>,
-    /// Whether the stream is in another library's capture, where only that capture's work can be waited for.
-    is_captured: bool,
+}
+
+impl Conflicts {
+    pub(crate) fn of(stream: StreamId, accesses: &[Access]) -> Result<Self> {
+        let mut found = Self::default();
+        for access in accesses.iter().filter(|access| !access.is_granted(stream)) {
+            access.usage.forget_finished();
+            access.find_conflicts(stream, &mut found)?;
+        }
+        Ok(found)
+    }
 }
 
 impl Waits {
-    pub(crate) fn for_points(
-        timeline: &Timeline,
-        stream: &driver::Stream,
-        current: &Current,
-        mut points: Points,
-    ) -> Result<Self> {
-        points.retain(|point| point.timeline.id != timeline.id && !point.is_done() && !timeline.is_behind(point));
-        let is_captured = !points.is_empty() && stream.is_capturing(current)?;
+    /// For a stream that is not being captured.
+    pub(crate) fn new(timeline: &Timeline, mut found: Conflicts) -> Result<Self> {
+        for partner in &found.partners {
+            if let Partner::Stream(theirs) = partner {
+                found.points.retain(|point| point.timeline.id != theirs.id);
+                found.points.push(theirs.now());
+            }
+        }
         let mut events = SmallVec::new();
-        for point in &points {
-            events.extend(if is_captured {
-                event_in_capture(point, stream, current)?
-            } else {
-                point.timeline.event_behind(point.count)?
-            });
+        for point in &found.points {
+            if point.timeline.id != timeline.id && !timeline.is_behind(point) {
+                events.extend(point.timeline.event_behind(point.count)?);
+            }
         }
-        Ok(Self { points, events, is_captured })
-    }
-
-    pub(crate) fn for_accesses(
-        timeline: &Timeline,
-        stream: &driver::Stream,
-        current: &Current,
-        accesses: &[Access],
-    ) -> Result<Self> {
-        let mut points = Points::new();
-        for access in accesses.iter().filter(|access| !access.is_granted(timeline.id)) {
-            access.usage.forget_finished();
-            access.find_conflicts(timeline.id, &mut points)?;
-        }
-        Self::for_points(timeline, stream, current, points)
+        Ok(Self { found, events })
     }
 
     /// Queues the waits, behind a mark, so that whoever needs the stream's earlier work need not wait for them too.
     /// Returns how far the call blocks now: not at all, if the stream is being captured.
     pub(crate) fn queue(&self, guard: &SubmitGuard, current: &Current, blocking: Blocking) -> Result<Blocking> {
         let (timeline, Source::Stream(stream, _)) = (guard.timeline, &*guard.source) else { return Ok(Blocking::No) };
-        let inherits = self.points.iter().any(|point| point.timeline.may_block());
+        let (Conflicts { points, partners, .. }, is_waiting) = (&self.found, !self.events.is_empty());
+        let inherits = is_waiting && (!partners.is_empty() || points.iter().any(|point| point.timeline.may_block()));
         let mut blocking = blocking.max(if inherits { Blocking::Barrier } else { Blocking::No });
         let is_owed = timeline.marks_owed.fetch_update(Relaxed, Relaxed, |owed| owed.checked_sub(1)).is_ok();
         let role = match blocking {
-            Blocking::No if self.events.is_empty() => is_owed.then_some(Role::Precaution),
+            Blocking::No if !is_waiting => is_owed.then_some(Role::Precaution),
             Blocking::No => Some(Role::Plain),
             _ => Some(Role::BeforeBarrier),
         };
         match role {
-            Some(_) if self.is_captured || self.points.is_empty() && stream.is_capturing(current)? => {
-                blocking = Blocking::No
-            }
+            Some(_) if !is_waiting && stream.is_capturing(current)? => blocking = Blocking::No,
             Some(role) => guard.mark_before(current, role, blocking == Blocking::Hold)?,
             None => {}
         }
@@ -106,34 +112,19 @@ impl Waits {
                 counter.store(guard.count, SeqCst);
             }
         }
-        self.events.iter().try_for_each(|event| stream.wait_event(current, event))?;
-        if !self.is_captured && !self.points.is_empty() {
-            guard.note_follows(&self.points);
+        if is_waiting {
+            self.events.iter().try_for_each(|event| stream.wait_event(current, event))?;
+            guard.note_follows(points);
         }
         Ok(blocking)
     }
 
-    /// For the accesses that the waits were gathered for, once they are queued.
-    pub(crate) fn note(&self, guard: &SubmitGuard, access: &Access, keeper: &Keeper) {
-        access.note(guard.timeline, guard.count, Some(keeper), !self.is_captured);
+    /// For the accesses that the waits were gathered for, once they are queued. Returns whether the stream could repeat
+    /// this one with no wait.
+    pub(crate) fn note(&self, guard: &SubmitGuard, access: &Access, keeper: &Keeper) -> bool {
+        access.note_if_granted(guard.timeline, guard.count)
+            || access.note(guard.timeline, guard.count, Some(keeper), &self.found)
     }
-}
-
-/// An event behind `point`, if its stream is in the same capture as `stream`.
-fn event_in_capture(point: &Point, stream: &driver::Stream, current: &Current) -> Result<Option<Arc<driver::Event>>> {
-    let source = point.timeline.source.try_lock();
-    let Some(Source::Stream(other, _)) = source.as_deref() else { return Ok(None) };
-    let capture = |stream: &driver::Stream| match stream.is_legacy()
-        || !std::ptr::eq(point.timeline.context, current.context())
-    {
-        true => Ok(None),
-        false => stream.capture_info(current).map(|info| info.map(|info| info.id)),
-    };
-    if capture(other)?.is_none() || capture(other)? != capture(stream)? {
-        return Ok(None);
-    }
-    let event = driver::Event::untimed(current)?;
-    event.record(current, other).map(|()| Some(Arc::new(event)))
 }
 
 /// Makes a stream that has no timeline wait for `points`.

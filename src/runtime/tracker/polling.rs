@@ -37,6 +37,11 @@ impl SubmitGuard<'_> {
         }
     }
 
+    /// An event behind this call's work, or `None` if that is known to be done.
+    pub(crate) fn mark_after(&self, current: &Current) -> Result<Option<Arc<driver::Event>>> {
+        self.timeline.mark(current, &self.source, self.count, Role::Plain, true)
+    }
+
     /// For a call that has queued a wait-value or a semaphore wait. The mark tells when that has ended.
     pub(crate) fn mark_after_hold(&self, current: &Current) -> Result<()> {
         self.timeline.mark(current, &self.source, self.count, Role::AfterHold, true).map(drop)
@@ -112,7 +117,7 @@ impl Timeline {
             marks.take()
         };
         let spare = take().or_else(|| {
-            current.with_relaxed_capture_mode(|| self.poll(current, true));
+            self.poll(current, true);
             take()
         });
         let event = match spare {
@@ -122,8 +127,7 @@ impl Timeline {
         };
         let recorded = match source {
             Source::Stream(stream, _) => event.record(current, stream),
-            Source::Context => event.record_context(current),
-            Source::Closed => bail!(NOT_READY, "a closed stream may still be at work; call Context.synchronize()"),
+            _ => bail!(NOT_READY, "a closed stream may still be at work; call Context.synchronize()"),
         };
         let mut marks = self.marks.lock();
         match recorded {
@@ -202,7 +206,7 @@ impl Timeline {
             return Status::Done;
         }
         let Ok(current) = self.context.enter() else { return Status::Unknown };
-        let is_marked = current.with_relaxed_capture_mode(|| {
+        let find_or_mark = || {
             if !self.poll(&current, false) {
                 return None;
             } else if self.find_mark(count, |_| ()).is_some() {
@@ -217,7 +221,8 @@ impl Timeline {
             }
             let mark = self.mark(&current, &source, self.catch_up(), Role::Plain, marking == Marking::Always).ok()?;
             Some(mark.is_some() && (!is_idle || self.poll(&current, true)))
-        });
+        };
+        let is_marked = find_or_mark();
         if self.done() >= count {
             return Status::Done;
         } else if is_marked != Some(true) && marking != Marking::Never {
@@ -229,17 +234,17 @@ impl Timeline {
     /// Whether all the work that is queued so far is known to be done. It never waits.
     pub(crate) fn is_idle(&self) -> bool {
         let (Some(source), Ok(current)) = (self.source.try_lock(), self.context.enter()) else { return false };
-        current.with_relaxed_capture_mode(|| match &*source {
-            Source::Stream(..) if !self.is_shared() && self.done() >= self.queued() => true,
+        match &*source {
+            Source::Stream(..) if self.is_known_idle() => true,
             Source::Stream(stream, _) => {
                 !stream.is_capturing(&current).unwrap_or(true) && self.ask_stream(&current, stream).unwrap_or(false)
             }
             _ => self.poll(&current, true) && self.is_finished(),
-        })
+        }
     }
 
     /// Whether the stream is in a capture. One that is being given work is taken not to be.
-    pub(super) fn is_capturing(&self, current: &Current) -> bool {
+    pub(crate) fn is_capturing(&self, current: &Current) -> bool {
         let source = self.source.try_lock();
         matches!(source.as_deref(), Some(Source::Stream(stream, _)) if stream.is_capturing(current).unwrap_or(true))
     }
@@ -252,19 +257,20 @@ impl Timeline {
     /// Leaves a last mark in the stream's place, since a wrapped handle may be destroyed from now on.
     pub(super) fn close(self: &Arc<Self>) -> Point {
         let mut source = self.source.lock();
+        self.is_closed.store(true, Relaxed);
         self.after_frees();
         if let Source::Stream(stream, event) = std::mem::replace(&mut *source, Source::Closed)
             && let Ok(current) = self.context.enter()
             && !stream.is_capturing(&current).unwrap_or(true)
         {
-            current.with_relaxed_capture_mode(|| {
+            {
                 let is_idle = self.ask_stream(&current, &stream).unwrap_or(false);
                 if is_idle && !self.must_wait() {
                     self.note_done(END);
                 } else if event.record(&current, &stream).is_ok() {
                     self.marks.lock().push(Mark { count: END, role: Role::Plain, event: Arc::new(event) });
                 }
-            });
+            };
         }
         self.follows.lock().clear();
         self.drop_events();

@@ -36,7 +36,7 @@ pub(super) enum Source {
     /// With the event that is kept for closing.
     Stream(Arc<driver::Stream>, driver::Event),
     Closed,
-    /// Every stream of the context, other libraries' too.
+    /// Every stream of the context, other libraries' too. It has no marks, and only a wait advances it.
     Context,
 }
 
@@ -49,6 +49,7 @@ pub(crate) struct Timeline {
     pub(super) source: Mutex<Source, rank::Submit>,
     /// Whether others have the handle. Then the stream gets work that the counts miss.
     is_shared: AtomicBool,
+    pub(super) is_closed: AtomicBool,
     /// The calls that have reached the driver.
     queued: AtomicU64,
     /// A count that was handed out to stand for work that the counts miss. `queued` catches up under the lock.
@@ -88,6 +89,12 @@ impl Drop for SubmitGuard<'_> {
 }
 
 impl SubmitGuard<'_> {
+    /// For a call that has queued nothing after all.
+    #[inline(always)]
+    pub(super) fn cancel(mut self) {
+        self.count -= 1;
+    }
+
     /// For a call whose accesses a `Usage` learns of in another way.
     #[inline(always)]
     pub(crate) fn note_access(&self) {
@@ -99,6 +106,11 @@ impl Point {
     #[inline]
     pub(crate) fn is_done(&self) -> bool {
         self.timeline.done() >= self.count
+    }
+
+    /// For a wait for every stream that began after the point was taken.
+    pub(crate) fn note_passed(&self) {
+        self.timeline.note_done(self.count);
     }
 }
 
@@ -112,6 +124,7 @@ impl Timeline {
             id: NEXT_ID.fetch_add(1, Relaxed),
             handle: stream.map_or(0, |stream| stream.handle()),
             is_shared: stream.is_none_or(|stream| stream.is_borrowed()).into(),
+            is_closed: false.into(),
             marks_owed: stream.map_or(0, |_| PRECAUTIONS).into(),
             source: Mutex::new(source),
             marks: Mutex::new(Marks::new(events)),
@@ -148,8 +161,18 @@ impl Timeline {
         self.queued.load(Acquire)
     }
 
+    #[inline(always)]
     pub(crate) fn is_shared(&self) -> bool {
         self.is_shared.load(SeqCst)
+    }
+
+    pub(crate) fn is_closed(&self) -> bool {
+        self.is_closed.load(Relaxed)
+    }
+
+    /// Like `is_idle`, with no driver call.
+    pub(super) fn is_known_idle(&self) -> bool {
+        !self.is_shared() && self.done() >= self.queued()
     }
 
     /// Whether the stream is closed, and all its work done.
@@ -263,7 +286,7 @@ impl Timeline {
             && stream.is_capturing(&current).is_ok_and(|is_capturing| !is_capturing)
         {
             self.freed.store(guard.count, SeqCst);
-            current.with_relaxed_capture_mode(|| free(&current, stream));
+            free(&current, stream);
         }
     }
 }

@@ -127,6 +127,10 @@ impl ReleaseQueue {
         points
     }
 
+    pub(super) fn has_lane(&self, stream: StreamId) -> bool {
+        self.contents.lock().lanes.contains_key(&stream)
+    }
+
     /// Takes out what is done in the lanes of `points`, to be dropped with no lock held.
     pub(super) fn take_done(&self, points: &[Point]) -> Vec<Release> {
         let contents = &mut *self.contents.lock();

@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use gst_video::{VideoFormat, VideoInfo};
+use gst_video::VideoInfo;
 
 use super::filter::Filter;
-use super::negotiation::{Pool, find_context};
+use super::negotiation::Pool;
 use super::settings::Settings;
 use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Context, Stream};
@@ -20,7 +20,8 @@ pub(super) struct Running {
     pub(super) shared: CudaContext,
     context: Context,
     pub(super) filter: Filter,
-    format: VideoFormat,
+    /// As they were at the start, with the last parameters that were taken.
+    pub(super) settings: Settings,
     pub(super) info: Option<VideoInfo>,
     /// Each frame that is in flight has a share of it.
     in_flight: Arc<()>,
@@ -31,8 +32,7 @@ pub(super) struct Running {
 }
 
 impl Running {
-    pub(super) fn new(element: &gst::Element, settings: &Settings) -> Result<Self> {
-        let shared = find_context(element, settings.device)?;
+    pub(super) fn new(shared: CudaContext, settings: &Settings) -> Result<Self> {
         let context = shared.as_ours()?;
         let least = specimen(settings.format)?;
         if !is_always_allocatable(settings.format) {
@@ -44,7 +44,7 @@ impl Running {
             shared,
             context,
             filter,
-            format: settings.format,
+            settings: settings.clone(),
             info: None,
             in_flight: Arc::default(),
             pools_stream,
@@ -52,8 +52,14 @@ impl Running {
         })
     }
 
+    /// The context of a frame that the element should move to. It stays on a GPU that it was told to use.
+    pub(super) fn context_to_take_up(&self, input: &gst::BufferRef) -> Option<CudaContext> {
+        let (theirs, device) = (CudaMemory::first_in(input)?.context(), self.settings.device);
+        (theirs.handle() != self.shared.handle() && (device < 0 || theirs.device() == device as u32)).then_some(theirs)
+    }
+
     pub(super) fn input_pool(&self, caps: &gst::Caps) -> Result<Pool> {
-        ensure!(read_caps(caps)?.format() == self.format, NOT_SUPPORTED, "the element does not take {caps}");
+        ensure!(read_caps(caps)?.format() == self.settings.format, NOT_SUPPORTED, "the element does not take {caps}");
         Pool::configure(&self.shared, self.shared.new_pool(), caps, (0, 0), self.pools_stream.as_ref())
     }
 

@@ -6,14 +6,16 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use gst::prelude::*;
 use gst_base::prelude::*;
 use gst_base::subclass::BaseTransformMode;
+use gst_base::subclass::base_transform::{InputBuffer, PrepareOutputBufferSuccess};
 use gst_base::subclass::prelude::*;
 use gst_video::{VideoCropMeta, VideoFormat, VideoMeta};
 
+use super::negotiation::find_context;
 use super::running::Running;
 use super::settings::Settings;
 use crate::context::CONTEXT_TYPE;
 use crate::error::{Result, error};
-use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
+use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, align_planes};
 use crate::ffi::post;
 use crate::layout::{format_name, format_names, read_caps};
 use crate::lock::{Element, Mutex};
@@ -29,6 +31,13 @@ pub struct Transform {
     /// What queries need, apart from `running`, which a frame can keep locked for long.
     started_with: Mutex<Option<(VideoFormat, CudaContext)>>,
     running: Mutex<Option<Running>, Element>,
+}
+
+type Flow<T> = std::result::Result<T, gst::FlowError>;
+
+/// One that has a picture as well is a frame like any other.
+fn is_gap(buffer: &gst::BufferRef) -> bool {
+    buffer.flags().contains(gst::BufferFlags::GAP) && buffer.size() == 0
 }
 
 fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {
@@ -53,10 +62,35 @@ impl Transform {
     fn begin(&self) -> Result<()> {
         self.has_new_parameters.store(false, Relaxed);
         let settings = self.settings.lock().clone();
-        let running = Running::new(self.obj().upcast_ref(), &settings)?;
-        *self.started_with.lock() = Some((settings.format, running.shared.clone()));
-        *self.running.lock() = Some(running);
+        self.work_with(Running::new(find_context(self.obj().upcast_ref(), settings.device)?, &settings)?);
         Ok(())
+    }
+
+    fn work_with(&self, running: Running) {
+        *self.started_with.lock() = Some((running.settings.format, running.shared.clone()));
+        let _earlier = self.running.lock().replace(running);
+    }
+
+    fn take_up_context_of(&self, input: &gst::BufferRef) -> Result<()> {
+        let moved = self.with_running(|running| {
+            let Some(theirs) = running.context_to_take_up(input) else { return Ok(None) };
+            running.finish()?;
+            let mut moved = Running::new(theirs, &running.settings)?;
+            moved.info.clone_from(&running.info);
+            Ok(Some(moved))
+        })?;
+        if let Some(running) = moved {
+            self.work_with(running);
+            self.obj().reconfigure_src();
+        }
+        Ok(())
+    }
+
+    /// While it is flushing, a wait for one of the pool's buffers ends.
+    fn set_flushing(&self, is_flushing: bool) {
+        if let Some(pool) = self.obj().buffer_pool().filter(|pool| pool.is_active()) {
+            pool.set_flushing(is_flushing);
+        }
     }
 
     fn end(&self) {
@@ -71,7 +105,10 @@ impl Transform {
             return;
         }
         let parameters = self.settings.lock().parameters.clone();
-        if let Err(failure) = self.with_running(|running| running.filter.set_parameters(parameters.as_deref())) {
+        let take = |running: &mut Running| {
+            running.filter.set_parameters(parameters.as_deref()).map(|()| running.settings.parameters = parameters)
+        };
+        if let Err(failure) = self.with_running(take) {
             post(self.obj().upcast_ref(), &failure.while_doing("the parameters stay as they were"), false);
         }
     }
@@ -133,6 +170,8 @@ impl ElementImpl for Transform {
     ) -> std::result::Result<gst::StateChangeSuccess, gst::StateChangeError> {
         if change == gst::StateChange::ReadyToPaused {
             self.reported(self.begin()).map_err(|_| gst::StateChangeError)?;
+        } else if change == gst::StateChange::PausedToReady {
+            self.set_flushing(true);
         }
         let outcome = self.parent_change_state(change);
         if change.next() <= gst::State::Ready || change == gst::StateChange::ReadyToPaused && outcome.is_err() {
@@ -212,18 +251,42 @@ impl BaseTransformImpl for Transform {
     }
 
     fn sink_event(&self, event: gst::Event) -> bool {
-        if event.type_() == gst::EventType::Eos && self.reported(self.with_running(|running| running.finish())).is_err()
-        {
-            return false;
+        match event.type_() {
+            gst::EventType::Eos if self.reported(self.with_running(|running| running.finish())).is_err() => {
+                return false;
+            }
+            gst::EventType::FlushStart => self.set_flushing(true),
+            gst::EventType::FlushStop => self.set_flushing(false),
+            _ => {}
         }
         self.parent_sink_event(event)
     }
 
-    fn transform(
-        &self,
-        input: &gst::Buffer,
-        output: &mut gst::BufferRef,
-    ) -> std::result::Result<gst::FlowSuccess, gst::FlowError> {
+    fn submit_input_buffer(&self, is_discont: bool, input: gst::Buffer) -> Flow<gst::FlowSuccess> {
+        self.reported(self.take_up_context_of(&input)).map_err(|_| gst::FlowError::Error)?;
+        self.parent_submit_input_buffer(is_discont, input)
+    }
+
+    fn prepare_output_buffer(&self, input: InputBuffer) -> Flow<PrepareOutputBufferSuccess> {
+        let buffer = match &input {
+            InputBuffer::Readable(buffer) => *buffer,
+            InputBuffer::Writable(buffer) => &**buffer,
+        };
+        if is_gap(buffer) {
+            return Ok(PrepareOutputBufferSuccess::Buffer(buffer.copy()));
+        }
+        let mut prepared = self.parent_prepare_output_buffer(input)?;
+        // The pool may be a neighbour's.
+        if let PrepareOutputBufferSuccess::Buffer(output) = &mut prepared {
+            output.get_mut().into_iter().for_each(align_planes);
+        }
+        Ok(prepared)
+    }
+
+    fn transform(&self, input: &gst::Buffer, output: &mut gst::BufferRef) -> Flow<gst::FlowSuccess> {
+        if is_gap(input) {
+            return Ok(gst::FlowSuccess::Ok);
+        }
         self.take_up_new_parameters();
         let segment = self.obj().segment();
         let time = segment.downcast_ref::<gst::ClockTime>().and_then(|segment| segment.to_stream_time(input.pts()));

@@ -70,3 +70,8 @@ pub(crate) fn count_holders(buffer: &gst::BufferRef) -> i32 {
     // SAFETY: the count is an `int` that GStreamer only changes atomically.
     unsafe { AtomicI32::from_ptr(&raw mut (*buffer.as_mut_ptr()).mini_object.refcount) }.load(Acquire)
 }
+
+/// Whether another buffer has some of the same memory, or is its parent.
+pub(crate) fn is_memory_shared(buffer: &gst::BufferRef) -> bool {
+    !buffer.is_all_memory_writable() || buffer.meta::<gst::ParentBufferMeta>().is_some()
+}

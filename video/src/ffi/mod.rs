@@ -10,7 +10,7 @@ pub(crate) mod property;
 
 pub(crate) use class::class;
 pub(crate) use guard::{guard, post};
-pub(crate) use memory_map::{MemoryMap, count_holders};
+pub(crate) use memory_map::{MemoryMap, count_holders, is_memory_shared};
 
 pub(crate) mod to_c {
     use glib::prelude::*;

@@ -1,18 +1,19 @@
 //! Frames straight from an appsink and into an appsrc, so that no garbage collector gets to hold their buffers.
 
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use gst::prelude::*;
 
 use super::Frame;
 use super::object::Picture;
-use crate::error::{Result, code, ensure, error};
-use crate::ffi::cudagst::{Closing, Stream};
-use crate::ffi::gst_cuda::{CudaContext, CudaMemory};
+use crate::error::{Result, code, ensure};
+use crate::failures::Failures;
+use crate::ffi::cudagst::{Closing, Stream, check_interrupt};
+use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::is_for_cuda_memory;
-use crate::lending::{can_be_lent, duplicate};
 use crate::mapping::{usable_context, wait_until_unshared};
 
+const TURN: Duration = Duration::from_millis(10);
 /// Enough for the thread that delivered a buffer to let go of it.
 const PATIENCE: Duration = Duration::from_micros(500);
 
@@ -22,21 +23,33 @@ fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()>
     Ok(())
 }
 
-fn private_copy(stream: &Stream, buffer: &gst::Buffer) -> Result<gst::Buffer> {
-    let memory = CudaMemory::first_in(buffer).filter(|_| buffer.n_memory() == 1);
-    let Some(memory) = memory.filter(|memory| memory.context().is_modern() && can_be_lent(&memory.info())) else {
-        return buffer.copy_deep().map_err(|_| error!(OUT_OF_MEMORY, "GStreamer could not copy the shared buffer"));
-    };
-    let (memory, mut copy) = (duplicate(stream, memory, buffer.clone())?, buffer.copy());
-    copy.make_mut().replace_all_memory(memory);
-    Ok(copy)
+/// Waits in short turns, so that an error or an interrupt ends the wait.
+fn next_sample(sink: &gst::Element, timeout: Option<gst::ClockTime>) -> Result<Option<gst::Sample>> {
+    let pull =
+        |time: Duration| sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&(time.as_nanos() as u64)]);
+    let (start, timeout, failures) =
+        (Instant::now(), timeout.map_or(Duration::MAX, Duration::from), Failures::of(sink));
+    let mut turn = Duration::ZERO;
+    loop {
+        // Frames that came before an error are not lost.
+        if let Some(sample) = pull(turn) {
+            return Ok(Some(sample));
+        }
+        let (has_ended, waited) = (sink.property::<bool>("eos"), start.elapsed());
+        failures.check(sink, has_ended, waited)?;
+        if has_ended || waited >= timeout {
+            return Ok(None);
+        }
+        check_interrupt()?;
+        turn = TURN.min(timeout - waited);
+    }
 }
 
 impl Frame {
     /// The next frame of an appsink, as `new_from_sample()` gives it. It waits for up to `timeout` nanoseconds.
     ///
-    /// It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If a `writable` frame's
-    /// buffer is shared, the frame has a copy of it.
+    /// It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If an element of the
+    /// pipeline has failed, this fails with its message. If a `writable` frame's buffer is shared, the frame has a copy.
     pub fn pull(
         stream: &Stream,
         sink: &gst::Element,
@@ -45,16 +58,11 @@ impl Frame {
     ) -> Result<Option<Self>> {
         check_class(sink, "GstAppSink", "appsink")?;
         usable_context(stream)?;
-        let Some(sample) = sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&timeout]) else {
-            return Ok(None);
-        };
-        let mut picture = Picture::of(&sample)?;
+        let Some(sample) = next_sample(sink, timeout)? else { return Ok(None) };
+        let picture = Picture::of(&sample)?;
         let unshared = if writable { wait_until_unshared(&picture.buffer, PATIENCE) } else { Ok(()) };
         match unshared.and_then(|()| picture.map(stream, writable)) {
-            Err(failure) if failure.code == code::NOT_PERMITTED && writable => {
-                picture.buffer = private_copy(stream, &picture.buffer)?;
-                picture.map(stream, true).map(Some)
-            }
+            Err(failure) if failure.code == code::NOT_PERMITTED && writable => picture.map_copy(stream).map(Some),
             mapped => mapped.map(Some),
         }
     }

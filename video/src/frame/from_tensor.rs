@@ -1,18 +1,15 @@
-//! Makes CUDA memory for GStreamer of tensors: in place if its elements can use them as they lie, and else by a copy.
+//! Frames that the program makes: empty, or as copies of tensors.
 
-use gst_video::{VideoFrameFlags, VideoInfo, VideoMeta};
+use gst_video::VideoInfo;
 
 use super::Frame;
 use super::object::State;
+use crate::blank::{Source, refill};
 use crate::error::{Result, ensure, error};
-use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle, Tensor, View};
-use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, CudaMemory, CudaStream};
+use crate::ffi::cudagst::{Closing, Stream, Tensor, View};
+use crate::ffi::gst_cuda::CAPS_FEATURE;
 use crate::layout::{Plane, is_for_cuda_memory, planes_of, read_caps};
-use crate::lending;
-use crate::mapping::{Mapping, handle_of, usable_context};
-
-/// A plane's elements.
-type Source = (Buffer, View);
+use crate::mapping::{Mapping, usable_context};
 
 /// The views of each plane, in one of the shapes that a whole frame can have.
 fn split(whole: &View, planes: &[Plane], format: &str) -> Result<Vec<View>> {
@@ -70,92 +67,14 @@ fn check_fits(view: &mut View, plane: &Plane, what: &str) -> Result<()> {
     Ok(())
 }
 
-/// Lays the planes out as GStreamer's own allocator does, which its elements count on. Returns the size.
-fn stack(planes: &mut [Plane], pitch: u64) -> u64 {
-    planes.iter_mut().fold(0, |offset, plane| {
-        (plane.offset, plane.pitch) = (offset, pitch as i64);
-        offset + plane.rows * pitch
-    })
-}
-
-/// The bytes of the sources, if they are stacked already, and aligned for the textures that elements read them by.
-fn in_place(context: &Context, sources: &[Source], planes: &mut [Plane]) -> Result<Option<Buffer>> {
-    let ((bytes, first), (address_alignment, pitch_alignment)) = (&sources[0], context.texture_alignments()?);
-    let (start, pitch) = (bytes.address() + first.offset, first.strides[0].max(0) as u64);
-    if !(planes[0].row_size()..=i32::MAX as u64).contains(&pitch) {
-        return Ok(None);
-    }
-    let size = stack(planes, pitch);
-    let is_there = |((bytes, view), plane): (&Source, &Plane)| {
-        bytes.address() + view.offset == start + plane.offset && view.strides == plane.place().1.strides
-    };
-    let suits = bytes.is_on_device()
-        && !sources.iter().any(|(bytes, _)| bytes.is_graphics_view())
-        && planes.iter().all(|plane| (start + plane.offset).is_multiple_of(address_alignment))
-        && pitch.is_multiple_of(pitch_alignment)
-        && first.offset + size <= bytes.size()
-        && sources.iter().zip(&*planes).all(is_there);
-    suits.then(|| bytes.slice(first.offset, size)).transpose()
-}
-
-fn copy(stream: &Stream, to: &Buffer, planes: &[Plane], sources: &[Source]) -> Result<()> {
-    planes.iter().zip(sources).try_for_each(|(plane, (bytes, view))| {
-        let destination = View { offset: plane.offset, ..plane.place().1 };
-        Tensor::over(to, &destination)?.copy_from(stream, &Tensor::over(bytes, view)?)
-    })
-}
-
-fn offsets_and_pitches(planes: &[Plane]) -> (Vec<usize>, Vec<i32>) {
-    planes.iter().map(|plane| (plane.offset as usize, plane.pitch as i32)).unzip()
-}
-
-struct Making<'a> {
-    stream: &'a Stream,
-    shared: CudaContext,
-    info: VideoInfo,
-    planes: Vec<Plane>,
-    sources: Vec<Source>,
-}
-
-impl Making<'_> {
-    /// `relay` is behind the work on the sources, and becomes the memory's stream.
-    fn wrap(&mut self, relay: &CudaStream) -> Result<(gst::Memory, Mapping)> {
-        self.stream.wait_for(relay.handle())?;
-        let found = in_place(&self.stream.context()?, &self.sources, &mut self.planes)?;
-        let is_a_copy = found.is_none();
-        let bytes = match found {
-            Some(bytes) => bytes,
-            None => {
-                let pitch = self.planes[0].row_size().next_multiple_of(self.stream.context()?.texture_alignments()?.0);
-                let bytes = lending::allocate(self.stream, stack(&mut self.planes, pitch))?;
-                copy(self.stream, &bytes, &self.planes, &self.sources)?;
-                bytes.precede(relay.handle()).map(|()| bytes)?
-            }
-        };
-        let (offsets, pitches) = offsets_and_pitches(&self.planes);
-        let info =
-            VideoInfo::builder_from_info(&self.info).offset(&offsets).stride(&pitches).size(bytes.size() as usize);
-        let info =
-            info.build().map_err(|failure| error!(INVALID_VALUE, "GStreamer cannot describe the frame: {failure}"))?;
-        Ok((lending::lend(relay, &info, &bytes, is_a_copy)?, Mapping::of(&bytes)?))
-    }
-
-    fn copy_into_gstreamers(&mut self, relay: StreamHandle) -> Result<(gst::Memory, Mapping)> {
-        let memory = self.shared.new_memory(&self.info)?;
-        let cuda = CudaMemory::of(&memory).ok_or_else(|| error!(INTERNAL, "GStreamer allocated no CUDA memory"))?;
-        // The allocator's own offsets can be between rows, which its copy to the host then misses.
-        ensure!(
-            stack(&mut self.planes, cuda.info().stride()[0] as u64) <= memory.size() as u64,
-            NOT_SUPPORTED,
-            "GStreamer allocates too little for {} of an odd height",
-            self.info.name()
-        );
-        let mut mapping = Mapping::in_place(self.stream, cuda, true, ())?;
-        self.stream.wait_for(relay)?;
-        copy(self.stream, mapping.bytes(), &self.planes, &self.sources)?;
-        mapping.publish()?;
-        Ok((memory, Mapping::of(mapping.bytes())?))
-    }
+fn read_cuda_caps(caps: &gst::Caps) -> Result<VideoInfo> {
+    let info = read_caps(caps)?;
+    ensure!(
+        is_for_cuda_memory(caps),
+        INVALID_VALUE,
+        "the caps must be video/x-raw({CAPS_FEATURE}), or elements would take the frame for system memory"
+    );
+    Ok(info)
 }
 
 fn frame_of(
@@ -163,12 +82,7 @@ fn frame_of(
     caps: &gst::Caps,
     sources: impl FnOnce(&[Plane], &str) -> Result<Vec<Source>>,
 ) -> Result<Frame> {
-    let (context, info) = (usable_context(stream)?, read_caps(caps)?);
-    ensure!(
-        is_for_cuda_memory(caps),
-        INVALID_VALUE,
-        "the caps must be video/x-raw({CAPS_FEATURE}), or elements would take the frame for system memory"
-    );
+    let (context, info) = (usable_context(stream)?, read_cuda_caps(caps)?);
     let (planes, format) = (planes_of(&info)?, info.name());
     let mut sources = sources(&planes, format)?;
     for (index, ((bytes, view), plane)) in sources.iter_mut().zip(&planes).enumerate() {
@@ -179,38 +93,26 @@ fn frame_of(
             "the tensor and the stream belong to different contexts"
         );
     }
-
-    let shared = CudaContext::shared(&context)?;
-    let relay = shared.new_stream()?;
-    sources.iter().try_for_each(|(bytes, _)| bytes.precede(handle_of(&relay)))?;
-    stream.precede(handle_of(&relay))?;
-    let mut making = Making { stream, shared, info, planes, sources };
-    let (memory, mapping) = match &relay {
-        Some(relay) if lending::can_be_lent(&making.info) => making.wrap(relay)?,
-        _ => making.copy_into_gstreamers(handle_of(&relay))?,
-    };
-
-    let (Making { info, planes, .. }, mut buffer) = (making, gst::Buffer::new());
-    let ((offsets, pitches), filling) = (offsets_and_pitches(&planes), buffer.make_mut());
-    filling.append_memory(memory);
-    VideoMeta::add_full(
-        filling,
-        VideoFrameFlags::empty(),
-        info.format(),
-        info.width(),
-        info.field_height(),
-        &offsets,
-        &pitches,
-    )
-    .map_err(|failure| error!(INTERNAL, "GStreamer did not take the frame's layout: {failure}"))?;
+    let mut buffer = gst::Buffer::new();
+    let (mut mapping, planes) = refill(stream, buffer.make_mut(), &info, &sources)?;
+    mapping.publish()?;
+    // Its buffer is about to go where others see it.
+    let mapping = Mapping::of(&mapping.bytes().view_copy_on_export()?)?;
     Frame::of(&context, State::new(caps.clone(), info, buffer, mapping, planes))
 }
 
 impl Frame {
-    /// A frame in CUDA memory, with what the work that is queued so far leaves in `tensor`. Do not change that again.
+    /// A writable frame in CUDA memory, with no defined content. Render into its planes, and then `push()` it.
+    pub fn new(stream: &Stream, caps: &gst::Caps) -> Result<Self> {
+        let (context, info, mut buffer) = (usable_context(stream)?, read_cuda_caps(caps)?, gst::Buffer::new());
+        let (mapping, planes) = refill(stream, buffer.make_mut(), &info, &[])?;
+        Self::of(&context, State::new(caps.clone(), info, buffer, mapping, planes))
+    }
+
+    /// A frame in CUDA memory, with a copy of `tensor` that is made on `stream`.
     ///
     /// The shape is the plane's, or [planes, rows, columns] for planes that are alike, or [rows, columns] for NV12 and
-    /// its like, with the chroma's rows below the luma's. Where GStreamer needs a copy, that is made on `stream`.
+    /// its like, with the chroma's rows below the luma's.
     pub fn new_from_tensor(stream: &Stream, tensor: &Tensor, caps: &gst::Caps) -> Result<Self> {
         frame_of(stream, caps, |planes, format| {
             let (bytes, whole) = tensor.parts()?;

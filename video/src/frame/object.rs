@@ -3,10 +3,11 @@ use std::time::Duration;
 
 use gst_video::{VideoFormat, VideoInfo};
 
+use crate::blank::refill;
 use crate::error::{Error, Result, code, ensure, error};
-use crate::ffi::class;
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
 use crate::ffi::gst_cuda::CudaMemory;
+use crate::ffi::{class, count_holders, is_memory_shared};
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
 use crate::lock::{Guard, Mutex, OneFrame};
 use crate::mapping::{Mapping, handle_of, usable_context, wait_until_unshared};
@@ -68,6 +69,8 @@ pub(super) struct State {
     pts: Option<gst::ClockTime>,
     duration: Option<gst::ClockTime>,
     mapping: Mapping,
+    /// For one that only reads its buffer's own memory. With this, it knows all the holders that are the program's.
+    sample: Option<gst::Sample>,
     /// Each with what was last given out for it.
     planes: Vec<(Plane, Option<(Buffer, Tensor)>)>,
 }
@@ -81,7 +84,12 @@ impl State {
         planes: Vec<Plane>,
     ) -> Self {
         let planes = planes.into_iter().map(|plane| (plane, None)).collect();
-        Self { caps, info, pts: buffer.pts(), duration: buffer.duration(), buffer, mapping, planes }
+        Self { caps, info, pts: buffer.pts(), duration: buffer.duration(), buffer, mapping, sample: None, planes }
+    }
+
+    /// Whether anything else can see the memory: more than the sample, this and the mapping hold it.
+    fn is_shared(&self) -> bool {
+        self.sample.is_some() && (count_holders(&self.buffer) > 3 || is_memory_shared(&self.buffer))
     }
 
     /// A garbage collector would keep the planes, and with them the buffer, for long.
@@ -113,6 +121,7 @@ pub(super) struct Picture {
     caps: gst::Caps,
     info: VideoInfo,
     pub(super) buffer: gst::Buffer,
+    sample: gst::Sample,
 }
 
 impl Picture {
@@ -120,14 +129,31 @@ impl Picture {
         let caps = sample.caps_owned().ok_or_else(|| error!(INVALID_VALUE, "the sample has no caps"))?;
         let info = read_caps(&caps)?;
         let buffer = sample.buffer_owned().ok_or_else(|| error!(INVALID_VALUE, "the sample has no buffer"))?;
-        check_kinds(&buffer).map(|()| Self { caps, info, buffer })
+        check_kinds(&buffer).map(|()| Self { caps, info, buffer, sample: sample.clone() })
     }
 
     pub(super) fn map(&self, stream: &Stream, writable: bool) -> Result<Frame> {
         let context = usable_context(stream)?;
         let planes = planes_in(&self.info, &self.buffer)?;
         let mapping = Mapping::new(stream, &self.buffer, writable)?;
-        Frame::of(&context, State::new(self.caps.clone(), self.info.clone(), self.buffer.clone(), mapping, planes))
+        let sample = (mapping.holds_buffer() && !writable).then(|| self.sample.clone());
+        let state = State::new(self.caps.clone(), self.info.clone(), self.buffer.clone(), mapping, planes);
+        Frame::of(&context, State { sample, ..state })
+    }
+
+    /// A writable frame of a copy.
+    pub(super) fn map_copy(mut self, stream: &Stream) -> Result<Frame> {
+        if CudaMemory::first_in(&self.buffer).is_none() {
+            let failed = |_| error!(OUT_OF_MEMORY, "GStreamer could not copy the shared buffer");
+            self.buffer = self.buffer.copy_deep().map_err(failed)?;
+            return self.map(stream, true);
+        }
+        // GStreamer's own copy loses part of a plane that its pool has misplaced.
+        let (original, mut buffer) = (Mapping::new(stream, &self.buffer, false)?, self.buffer.copy());
+        let source = |plane: &Plane| Ok((original.bytes_of(plane)?, plane.place().1));
+        let sources = planes_in(&self.info, &self.buffer)?.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let (mapping, planes) = refill(stream, buffer.make_mut(), &self.info, &sources)?;
+        Frame::of(&stream.context()?, State::new(self.caps, self.info, buffer, mapping, planes))
     }
 }
 
@@ -167,9 +193,9 @@ impl Frame {
         }
         state.close_planes();
         self.close();
-        let State { mut buffer, caps, pts, duration, mapping, .. } = state;
+        let State { mut buffer, caps, pts, duration, mapping, sample, .. } = state;
         // That may leave the buffer with one holder, which spares it the copy of its metadata.
-        drop(mapping);
+        drop((mapping, sample));
         if (pts, duration) != (buffer.pts(), buffer.duration()) {
             let buffer = buffer.make_mut();
             buffer.set_pts(pts);
@@ -201,12 +227,14 @@ impl Frame {
         self.with(|state| {
             let (count, name) = (state.planes.len(), state.info.name());
             ensure!((index as usize) < count, INVALID_VALUE, "the index is {index}, and {name} has {count} planes");
+            let is_shared = state.is_shared();
             let (plane, given) = &mut state.planes[index as usize];
             let bytes = match given.take() {
                 Some((bytes, tensor)) if !bytes.is_closed() && !tensor.is_closed() => {
                     return Ok(given.insert((bytes, tensor)).1.clone());
                 }
                 Some((bytes, _)) if !bytes.is_closed() => bytes,
+                _ if is_shared => state.mapping.bytes_of(plane)?.view_copy_on_export()?,
                 _ => state.mapping.bytes_of(plane)?,
             };
             let tensor = Tensor::over(&bytes, &plane.place().1)?;

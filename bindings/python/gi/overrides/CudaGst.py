@@ -159,11 +159,13 @@ def _with_buffer_protocol(introspected: Any) -> Any:
 
 def _add_conversions() -> None:
     from . import _cudagst as native
-    from . import _cudagst_exchange as exchange
+    from . import _cudagst_exchange, _cudagst_export, _cudagst_import, _cudagst_streams
 
-    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, exchange)
-    _extends(CudaGst.Tensor)(exchange.TensorAdditions)
-    _extends(CudaGst.Stream)(exchange.StreamAdditions)
+    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, _cudagst_exchange)
+    _extends(CudaGst.Tensor)(_cudagst_export.TensorAdditions)
+    _extends(CudaGst.Tensor)(_cudagst_import.TensorAdditions)
+    _extends(CudaGst.Stream)(_cudagst_streams.StreamAdditions)
+    _extends(CudaGst.Context)(_cudagst_streams.ContextAdditions)
     native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph, CudaGst.Tensor)
 
     @_extends(CudaGst.Resource)
@@ -435,7 +437,7 @@ def _add_reprs() -> None:
 
 
 if hasattr(CudaGst, "Kernel"):
-    from ._cudagst_waiting import wrap_calls
+    from ._cudagst_calls import wrap_calls
 
     _add_conversions()
     _add_wrapping()

@@ -1,4 +1,11 @@
-python.install_sources('CudaGst.py', '_cudagst_exchange.py', '_cudagst_waiting.py', pure: false, subdir: overrides_subdir)
+python.install_sources('CudaGst.py', '_cudagst_calls.py', '_cudagst_exchange.py', '_cudagst_export.py', '_cudagst_import.py',
+  '_cudagst_streams.py',
+  pure: false,
+  subdir: overrides_subdir,
+)
+if gstreamer.found()
+  python.install_sources('CudaGstVideo.py', pure: false, subdir: overrides_subdir)
+endif
 
 shared_module('_cudagst',
   name_prefix: '',

@@ -51,13 +51,8 @@ impl Buffer {
         cuda_gst_buffer_get_size(self.into())
     }
 
-    pub(crate) fn is_on_device(&self) -> bool {
-        const CU_MEMORYTYPE_DEVICE: i32 = 2;
-        cuda_gst_buffer_get_memory_type(self.into()) == CU_MEMORYTYPE_DEVICE
-    }
-
-    pub(crate) fn is_graphics_view(&self) -> bool {
-        cuda_gst_buffer_is_graphics_view(self.into()) != 0
+    pub(crate) fn view_copy_on_export(&self) -> Result<Self> {
+        made(|error| cuda_gst_buffer_view_copy_on_export(self.into(), error))
     }
 
     pub(crate) fn slice(&self, offset: u64, size: u64) -> Result<Self> {

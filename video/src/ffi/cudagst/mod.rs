@@ -91,6 +91,10 @@ fn made<T>(call: impl FnOnce(Failure) -> Option<T>) -> Result<T> {
     attempt(call)?.ok_or_else(|| error!(INTERNAL, "the library gave neither a result nor an error"))
 }
 
+pub(crate) fn check_interrupt() -> Result<()> {
+    done(|error| cuda_gst_check_interrupt(error))
+}
+
 /// A stream's handle, which lasts while this is borrowed.
 #[derive(Clone, Copy)]
 pub(crate) struct StreamHandle<'a>(pub(super) u64, pub(super) PhantomData<&'a ()>);

@@ -25,13 +25,11 @@ impl Context {
         Ok(cuda_gst_device_get_ordinal((&self.device()?).into()))
     }
 
-    /// What a texture's address and its pitch must be multiples of.
-    pub(crate) fn texture_alignments(&self) -> Result<(u64, u64)> {
+    /// What a texture's address must be a multiple of.
+    pub(crate) fn texture_alignment(&self) -> Result<u64> {
         const TEXTURE_ALIGNMENT: i32 = 14;
-        const TEXTURE_PITCH_ALIGNMENT: i32 = 51;
         let device = &self.device()?;
-        let ask = |name| attempt(|error| cuda_gst_device_get_attribute(device.into(), name, error).max(1) as u64);
-        Ok((ask(TEXTURE_ALIGNMENT)?, ask(TEXTURE_PITCH_ALIGNMENT)?))
+        attempt(|error| cuda_gst_device_get_attribute(device.into(), TEXTURE_ALIGNMENT, error).max(1) as u64)
     }
 }
 
@@ -57,11 +55,6 @@ impl Stream {
 
     pub(crate) fn synchronize(&self) -> Result<()> {
         done(|error| cuda_gst_stream_synchronize(self.into(), error))
-    }
-
-    pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
-        // SAFETY: the handle is a live stream's.
-        done(|error| unsafe { cuda_gst_stream_precede_handle(self.into(), other.0, error) })
     }
 
     pub(crate) fn wait_for(&self, other: StreamHandle) -> Result<()> {

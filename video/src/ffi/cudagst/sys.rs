@@ -28,6 +28,7 @@ type Strings = *const *const c_char;
 #[allow(improper_ctypes, reason = "glib's objects and errors are transparent pointers")]
 unsafe extern "C" {
     pub(crate) safe fn cuda_gst_error_quark() -> u32;
+    pub(super) safe fn cuda_gst_check_interrupt(error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_data_type_get_type() -> GType;
     pub(super) safe fn cuda_gst_resource_get_type() -> GType;
     pub(super) fn cuda_gst_resource_open(
@@ -63,7 +64,6 @@ unsafe extern "C" {
     pub(super) safe fn cuda_gst_stream_get_handle(this: In<Stream>) -> u64;
     pub(super) safe fn cuda_gst_stream_is_capturing(this: In<Stream>, error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_stream_synchronize(this: In<Stream>, error: Failure) -> gboolean;
-    pub(super) fn cuda_gst_stream_precede_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
     pub(super) fn cuda_gst_stream_wait_handle(this: In<Stream>, handle: u64, error: Failure) -> gboolean;
 
     pub(super) safe fn cuda_gst_buffer_new(stream: In<Stream>, size: u64, error: Failure) -> Option<Buffer>;
@@ -78,8 +78,7 @@ unsafe extern "C" {
     ) -> Option<Buffer>;
     pub(super) safe fn cuda_gst_buffer_get_address(this: In<Buffer>) -> u64;
     pub(super) safe fn cuda_gst_buffer_get_size(this: In<Buffer>) -> u64;
-    pub(super) safe fn cuda_gst_buffer_get_memory_type(this: In<Buffer>) -> i32;
-    pub(super) safe fn cuda_gst_buffer_is_graphics_view(this: In<Buffer>) -> gboolean;
+    pub(super) safe fn cuda_gst_buffer_view_copy_on_export(this: In<Buffer>, error: Failure) -> Option<Buffer>;
     pub(super) safe fn cuda_gst_buffer_slice(
         this: In<Buffer>,
         offset: u64,

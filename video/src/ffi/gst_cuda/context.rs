@@ -9,16 +9,16 @@ use gst::prelude::*;
 use gst_video::VideoInfo;
 use gst_video::ffi::GstVideoInfo;
 
-use super::CudaStream;
 use super::library::{Library, library};
+use super::{CudaMemory, CudaStream};
 use crate::error::{Result, error};
 use crate::ffi::cudagst::{Closing, Context, Stream};
 
 /// The public fields of a `GstCudaBufferPool`.
 #[repr(C)]
-struct RawPool {
+pub(super) struct RawPool {
     parent: GstBufferPool,
-    context: *mut GstObject,
+    pub(super) context: *mut GstObject,
 }
 
 /// A `GstCudaContext`.
@@ -103,11 +103,6 @@ impl CudaContext {
         Ok(Some(CudaStream(stream.ok_or_else(|| error!(OUT_OF_MEMORY, "GStreamer could not make a stream"))?, calls)))
     }
 
-    pub(crate) fn new_pool(&self) -> gst::BufferPool {
-        // SAFETY: it is a context, and the new pool is ours.
-        unsafe { from_glib_full((self.1.old.gst_cuda_buffer_pool_new)(self.0.as_ptr())) }
-    }
-
     pub(crate) fn owns_pool(&self, pool: &gst::BufferPool) -> bool {
         // SAFETY: the pool's context is read only once it is known to be a CUDA pool.
         unsafe {
@@ -141,7 +136,7 @@ impl CudaContext {
         let (allocator, context, info) = (allocator.as_ptr().cast(), self.0.as_ptr(), info.to_glib_none().0);
         let function = self.1.old.gst_cuda_allocator_alloc;
         // SAFETY: the function got its stream parameter along with the other calls of 1.24. The memory is ours.
-        let memory: Option<_> = unsafe {
+        let memory: Option<gst::Memory> = unsafe {
             from_glib_full(match self.is_modern() {
                 true => {
                     std::mem::transmute::<unsafe extern "C" fn(), New>(function)(allocator, context, null_mut(), info)
@@ -149,6 +144,7 @@ impl CudaContext {
                 false => std::mem::transmute::<unsafe extern "C" fn(), Old>(function)(allocator, context, info),
             })
         };
+        memory.as_deref().and_then(CudaMemory::of).and_then(CudaMemory::align_last_plane);
         memory.ok_or_else(|| error!(OUT_OF_MEMORY, "GStreamer could not allocate CUDA memory of this format and size"))
     }
 }

@@ -76,7 +76,6 @@ impl CudaContext {
         stream: &CudaStream,
         info: &VideoInfo,
         bytes: &Buffer,
-        writable: bool,
         keeper: Keeper,
         copier: Copier,
     ) -> Result<gst::Memory> {
@@ -88,7 +87,7 @@ impl CudaContext {
             let wrap = stream.1.gst_cuda_allocator_alloc_wrapped;
             let memory = wrap(allocator, context, stream.0.as_ptr(), info.to_glib_none().0, address, data, release);
             ensure!(!memory.is_null(), INTERNAL, "GStreamer did not take the memory");
-            (*memory).mini_object.flags |= NEED_SYNC | if writable { 0 } else { gst::ffi::GST_MEMORY_FLAG_READONLY };
+            (*memory).mini_object.flags |= NEED_SYNC;
             (*memory).mini_object.dispose = Some(Lender::dispose);
             Ok(from_glib_full(memory))
         }

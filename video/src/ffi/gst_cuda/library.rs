@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use glib_sys::{GType, gboolean, gpointer};
-use gst::ffi::{GstBufferPool, GstMemory, GstMiniObject, GstObject, GstStructure};
+use gst::ffi::{GstMemory, GstMiniObject, GstObject, GstStructure};
 use gst_video::ffi::GstVideoInfo;
 
 use crate::error::{Result, ensure, error};
@@ -36,7 +36,6 @@ table!(Since1_22 {
     gst_cuda_context_new_wrapped(*mut c_void, i32) -> *mut GstObject;
     gst_cuda_context_get_handle(*mut GstObject) -> *mut c_void;
     gst_cuda_buffer_pool_get_type() -> GType;
-    gst_cuda_buffer_pool_new(*mut GstObject) -> *mut GstBufferPool;
     gst_cuda_allocator_get_type() -> GType;
     gst_cuda_allocator_alloc();
 });

@@ -57,6 +57,20 @@ impl<'a> CudaMemory<'a> {
         unsafe { VideoInfo::from_glib_none(&raw const (*self.raw()).info) }
     }
 
+    /// For memory that nobody else uses: moves a third plane that starts between two rows to the row behind the second.
+    /// Returns its offset, if it has three planes.
+    pub(super) fn align_last_plane(self) -> Option<usize> {
+        let info = Some(self.info()).filter(|info| info.n_planes() == 3)?;
+        let (pitch, rows) = (info.stride()[1] as usize, info.comp_height(1) as usize);
+        let offset = info.offset()[1] + pitch * rows;
+        if !info.offset()[2].is_multiple_of(pitch) && offset + pitch * rows <= self.size() {
+            // SAFETY: the field is public, and nobody else reads it now.
+            unsafe { (*self.raw().cast_mut()).info.offset[2] = offset };
+            return Some(offset);
+        }
+        Some(info.offset()[2])
+    }
+
     /// `None` if its work is on the legacy default stream, or has been waited for.
     pub(crate) fn stream(self) -> Option<CudaStream> {
         let calls = self.1.new.as_ref()?;

@@ -4,10 +4,12 @@ mod context;
 mod lender;
 mod library;
 mod memory;
+mod pool;
 mod stream;
 
 pub(crate) use context::CudaContext;
 pub(crate) use memory::CudaMemory;
+pub(crate) use pool::align_planes;
 pub(crate) use stream::CudaStream;
 
 pub(crate) const CAPS_FEATURE: &str = "memory:CUDAMemory";

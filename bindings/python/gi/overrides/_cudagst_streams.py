@@ -1,0 +1,128 @@
+"""Other libraries' streams as `Stream`s. The library can follow the work of a stream only while one is open for it."""
+
+from __future__ import annotations
+
+import functools
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from gi.module import get_introspection_module
+
+CudaGst = get_introspection_module("CudaGst")
+
+NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 1, 2
+# No `Stream` can be open for this handle, so it stands for one that we cannot name.
+UNKNOWN_STREAM = PER_THREAD_STREAM
+
+
+def handle_of(stream: Any) -> int:
+    protocol = stream.__cuda_stream__
+    version, handle = protocol() if callable(protocol) else protocol
+    if version != 0:
+        raise ValueError(f"__cuda_stream__ has the version {version}, and only 0 is known")
+    return int(handle)
+
+
+def _wrap(context: Any, handle: int, owner: object) -> Any:
+    return CudaGst.Stream.new_wrapped(context, handle, lambda _: None, owner)
+
+
+@functools.cache
+def permanent_stream(ordinal: int, handle: int) -> Any:
+    """For the legacy stream and PyTorch's own, which are never destroyed."""
+    return _wrap(CudaGst.Device.new(ordinal).get_context(), handle, None)
+
+
+@functools.lru_cache(maxsize=8)
+def _kept_stream(ordinal: int, handle: int, owner: object) -> Any:
+    return _wrap(CudaGst.Device.new(ordinal).get_context(), handle, owner)
+
+
+def _of_torch(stream: Any) -> Any:
+    # An ExternalStream has its handle for an id.
+    is_own = stream.cuda_stream <= LEGACY_STREAM or stream.cuda_stream != stream.stream_id
+    return permanent_stream(stream.device_index, stream.cuda_stream) if is_own else None
+
+
+def _of_cupy(cupy: Any, stream: Any) -> Any:
+    ordinal = stream.device_id if stream.device_id >= 0 else cupy.cuda.runtime.getDevice()
+    if stream.ptr <= LEGACY_STREAM:
+        return permanent_stream(ordinal, stream.ptr)
+    # One from Stream.from_external() cannot keep its owner from closing the handle.
+    is_own = isinstance(stream, cupy.cuda.Stream) and getattr(stream, "_foreign_stream_ref", None) is None
+    return _kept_stream(ordinal, stream.ptr, stream) if is_own and stream.ptr != PER_THREAD_STREAM else None
+
+
+def wrap_stream(stream: Any) -> tuple[Any, bool]:
+    """A `Stream` for anything with `__cuda_stream__`, and whether that serves for ever. Anything else is left as it is."""
+    if not hasattr(stream, "__cuda_stream__"):
+        return stream, False
+    torch, cupy, ours = sys.modules.get("torch"), sys.modules.get("cupy"), None
+    if torch and isinstance(stream, torch.cuda.Stream) and (ours := _of_torch(stream)):
+        return ours, True
+    if cupy and isinstance(stream, cupy.cuda.Stream):
+        ours = _of_cupy(cupy, stream)
+    # Its owner may destroy it at any time, so it is wrapped for this call alone.
+    return ours or _wrap(CudaGst.Device.new(_device_of(stream)).get_context(), handle_of(stream), stream), False
+
+
+def _device_of(stream: Any) -> int:
+    """By PyTorch's, CuPy's and cuda.core's names for it."""
+    for holder, name in [(stream, "device_index"), (stream, "device_id"), (getattr(stream, "device", None), "device_id")]:
+        if isinstance(ordinal := getattr(holder, name, None), int):
+            return max(ordinal, 0)
+    return 0
+
+
+def _torch_stream(torch: Any, ordinal: int | None) -> int:
+    stream = torch.cuda.current_stream(ordinal)
+    if stream.cuda_stream > LEGACY_STREAM:
+        _of_torch(stream)
+    return int(stream.cuda_stream)
+
+
+def _cupy_stream(cupy: Any, ordinal: int | None) -> int:
+    stream = cupy.cuda.get_current_stream(-1 if ordinal is None else ordinal)
+    if stream.ptr > LEGACY_STREAM:
+        _of_cupy(cupy, stream)
+    return int(stream.ptr)
+
+
+def current_streams(ordinal: int) -> Iterator[int]:
+    """The handles of PyTorch's and CuPy's current streams, for which a `Stream` is opened where that is safe."""
+    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
+        yield _torch_stream(torch, ordinal)
+    if cupy := sys.modules.get("cupy"):
+        yield _cupy_stream(cupy, ordinal)
+
+
+def current_stream_for(array: object, ordinal: int) -> int | None:
+    """Like `current_streams`, for the library that `array` is of."""
+    if (torch := sys.modules.get("torch")) and isinstance(array, torch.Tensor):
+        return _torch_stream(torch, ordinal)
+    if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
+        return _cupy_stream(cupy, ordinal)
+    return None
+
+
+class StreamAdditions:
+    @staticmethod
+    def from_external(context: Any, stream: Any) -> Any:
+        """Wraps and keeps another library's stream, which has `__cuda_stream__`."""
+        return _wrap(context, handle_of(stream), stream)
+
+    def __cuda_stream__(self: Any) -> tuple[int, int]:
+        return 0, self.share_handle()
+
+
+_plain_synchronize = CudaGst.Context.synchronize
+
+
+class ContextAdditions:
+    def synchronize(self: Any) -> Any:
+        """Waits for all work in the context."""
+        # The library refuses to break a capture, but only on a stream that it knows.
+        if not self.is_closed():
+            list(current_streams(self.get_device().get_ordinal()))
+        return _plain_synchronize(self)

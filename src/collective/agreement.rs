@@ -1,0 +1,90 @@
+//! Finds out whether the ranks make the same call. NCCL does not, and would give rubbish.
+//!
+//! Ahead of a group's collectives, the ranks reduce a description of them to its maximum, in pinned memory. Each word
+//! goes with its complement, so every rank sees any difference. Ahead of a send, the receiver gets the sender's
+//! description on top of its own. Either way, a word that has changed is a disagreement, so no wait is needed.
+
+use super::operation::{NCCL_UINT64, Operation};
+use crate::driver::{self, Collective, Current, Mailbox, NcclCall};
+use crate::types::{DataType, Enumeration, Error, ReduceOp, Result, digest, error};
+
+const FIELDS: [&str; 6] =
+    ["the operation", "the reduction", "the root", "the type", "the count", "the rest of the group"];
+
+pub(super) struct Check {
+    mailbox: Mailbox,
+    /// What carries the description.
+    carrier: Collective,
+    own: [u64; Mailbox::WORDS],
+    call: (Collective, DataType, u64),
+}
+
+/// The call's name, its reduction and its root.
+fn parts(collective: Collective) -> (&'static str, Option<ReduceOp>, Option<i32>) {
+    match collective {
+        Collective::AllReduce(op) => ("all_reduce", Some(op), None),
+        Collective::Reduce(op, root) => ("reduce", Some(op), Some(root)),
+        Collective::ReduceScatter(op) => ("reduce_scatter", Some(op), None),
+        Collective::Broadcast(root) => ("broadcast", None, Some(root)),
+        Collective::AllGather => ("all_gather", None, None),
+        Collective::Send(_) | Collective::Receive(_) => ("receive", None, None),
+    }
+}
+
+fn hash(bytes: &[u8]) -> u64 {
+    digest([bytes]).first_chunk().map_or(0, |start| u64::from_le_bytes(*start))
+}
+
+fn describe(operation: &Operation) -> [u64; 5] {
+    let (name, op, root) = parts(operation.collective);
+    let name = name.bytes().fold(0u64, |number, byte| number.wrapping_mul(31).wrapping_add(byte.into()));
+    [
+        name,
+        op.map_or(0, |op| op.0 as u64),
+        root.unwrap_or(0) as u64,
+        operation.elements.0.0 as u64,
+        operation.elements.1,
+    ]
+}
+
+impl Check {
+    fn new(current: &Current, carrier: Collective, first: &Operation, rest: &[&Operation]) -> Result<Self> {
+        let rest: Vec<_> = rest.iter().flat_map(|operation| describe(operation)).flat_map(u64::to_le_bytes).collect();
+        let mut own = [0; Mailbox::WORDS];
+        let fields = describe(first).into_iter().chain((!rest.is_empty()).then(|| hash(&rest)).or(Some(0)));
+        own.chunks_mut(2).zip(fields).for_each(|(pair, field)| pair.copy_from_slice(&[field, !field]));
+        let call = (first.collective, first.elements.0, first.elements.1);
+        Ok(Self { mailbox: Mailbox::new(current, own)?, carrier, own, call })
+    }
+
+    /// One for all the collectives of a group, and one for each send or receive.
+    pub(super) fn of(current: &Current, operations: &[Operation]) -> Result<Vec<Self>> {
+        let is_pairwise = |it: &&Operation| matches!(it.collective, Collective::Send(_) | Collective::Receive(_));
+        let (pairwise, collectives): (Vec<_>, Vec<_>) = operations.iter().partition(is_pairwise);
+        let shared = collectives.split_first();
+        let shared = shared.map(|(first, rest)| Self::new(current, Collective::AllReduce(ReduceOp::MAX), first, rest));
+        shared.into_iter().chain(pairwise.iter().map(|it| Self::new(current, it.collective, it, &[]))).collect()
+    }
+
+    pub(super) fn call<'a>(&self, stream: &'a driver::Stream) -> NcclCall<'a> {
+        let (region, count) = (Some(self.mailbox.region()), Mailbox::WORDS as u64);
+        NcclCall { collective: self.carrier, from: region, to: region, count, dtype: NCCL_UINT64, stream }
+    }
+
+    pub(super) fn disagreement(&self) -> Option<Error> {
+        let word = self.mailbox.read().iter().zip(&self.own).position(|(found, own)| found != own)?;
+        let (field, (collective, dtype, count)) = (FIELDS.get(word / 2).unwrap_or(&FIELDS[0]), self.call);
+        let (name, op, root) = parts(collective);
+        let op = op.map(|op| format!(" by {}", op.name())).unwrap_or_default();
+        let root = root.map(|root| format!(" with the root {root}")).unwrap_or_default();
+        Some(error!(
+            INVALID_VALUE,
+            "the ranks disagree on {field}; this one called {name}{op}{root} for {count} of {dtype}, and its result is rubbish"
+        ))
+    }
+
+    /// Once its group is done.
+    pub(super) fn finish(self) {
+        self.mailbox.recycle();
+    }
+}

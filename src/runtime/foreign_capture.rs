@@ -1,0 +1,130 @@
+//! Our work in a capture that another library has begun.
+//!
+//! Its graph keeps what the work uses, through a CUDA user object. We do not see the graph's launches, so for as long as
+//! it lives, it is a partner of that memory on an unknown stream.
+
+use std::sync::{Arc, Weak};
+use std::time::Duration;
+
+use super::captures::Capture;
+use super::stream::StreamState;
+use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
+use crate::driver::{self, CaptureInfo, Current};
+use crate::sync::Workers;
+use crate::types::{Result, ensure};
+
+/// The driver's callback must not call the driver.
+static WORKERS: Workers = Workers::new("cudagst-graph");
+
+/// The id of the capture that `stream` is in. The legacy stream is in none.
+fn capture_of(stream: &driver::Stream, current: &Current) -> Result<Option<u64>> {
+    if stream.is_legacy() || !stream.may_be_captured() {
+        return Ok(None);
+    }
+    Ok(stream.capture_info(current)?.map(|info| info.id))
+}
+
+impl StreamState {
+    fn foreign_capture(&self, current: &Current, info: &CaptureInfo) -> Result<Arc<Capture>> {
+        ensure!(info.is_intact, STREAM_CAPTURE_INVALIDATED, "the stream's capture has been invalidated; end it");
+        let mut all = self.context.captures.foreign.lock();
+        let known = all.iter().rev().find(|(id, _)| *id == info.id).and_then(|(_, capture)| capture.upgrade());
+        if let Some(known) = known {
+            return Ok(known);
+        }
+        let capture = Capture::new(info.id, 0);
+        let kept = capture.clone();
+        // Without a worker, it is safer to leak.
+        let release = move || {
+            let kept = std::mem::ManuallyDrop::new(kept);
+            let _ = WORKERS.queue(move || drop(std::mem::ManuallyDrop::into_inner(kept)));
+        };
+        info.call_when_destroyed(current, Box::new(release))?;
+        all.retain(|(_, capture)| Weak::strong_count(capture) > 0);
+        all.push((info.id, Arc::downgrade(&capture)));
+        Ok(capture)
+    }
+
+    /// If the stream is in another library's capture: that, and the partners that are in it too, which the stream now
+    /// follows. Earlier work outside the capture is waited for, since the graph's launch will not do that.
+    pub(super) fn enter_foreign_capture(
+        &self,
+        current: &Current,
+        accesses: &[Access],
+    ) -> Result<Option<(Arc<Capture>, Vec<Partner>)>> {
+        let stream = &self.handle.stream;
+        if stream.is_legacy() {
+            return stream.refuse_capture(current, "").map(|()| None);
+        }
+        let Some(info) = stream.may_be_captured().then(|| stream.capture_info(current)).transpose()?.flatten() else {
+            return Ok(None);
+        };
+        let (capture, mut found) = (self.foreign_capture(current, &info)?, Conflicts::default());
+        for access in accesses {
+            access.find_conflicts(self.id(), &mut found)?;
+            if access.mode != Mode::Unordered {
+                capture.keep(access.usage.add_partner(Partner::Unknown, false));
+            }
+        }
+        // Work on a stream that is being captured cannot be asked about. Its library orders that before the graph.
+        found.points.iter().try_for_each(|point| point.wait(Duration::MAX).map(drop))?;
+        found.partners.retain(|partner| matches!(partner, Partner::Stream(_)));
+        for partner in &found.partners {
+            if let Partner::Stream(theirs) = partner {
+                self.relay_in_capture(theirs, true)?;
+            }
+        }
+        Ok(Some((capture, found.partners)))
+    }
+
+    /// Makes this stream wait for the other, or the reverse, if they are in one capture.
+    pub(super) fn relay_in_capture(&self, other: &Timeline, is_incoming: bool) -> Result<()> {
+        let (current, own) = (self.context.driver.enter()?, &*self.handle.stream);
+        let Some(other) = self.context.streams.find(other.handle).filter(|it| it.timeline.id == other.id) else {
+            return Ok(());
+        };
+        if capture_of(&other.stream, &current)? != capture_of(own, &current)? {
+            return Ok(());
+        }
+        let (from, to) = if is_incoming { (&*other.stream, own) } else { (own, &*other.stream) };
+        self.context.relays.relay(&current, from, |event| to.wait_event(&current, event))
+    }
+
+    /// Runs `work`, which queues something, as if that were on another library's stream too: behind what that has now,
+    /// and ahead of what it gets later. If that stream is being captured, this one joins the capture.
+    #[inline]
+    pub(crate) fn in_order_with(&self, handle: u64, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        if self.handle.stream.is(handle) { work() } else { self.in_order_with_another(handle, work) }
+    }
+
+    fn in_order_with_another(&self, handle: u64, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+        let (current, own, relays) = (&self.context.driver.enter()?, &*self.handle.stream, &self.context.relays);
+        let other = &driver::Stream::foreign(current, handle)?;
+        let own_capture = if self.timeline().is_shared() { capture_of(own, current)? } else { None };
+        let Some(their_capture) = capture_of(other, current)? else {
+            // A graph runs later, and what it must follow then is for its library to say.
+            if own_capture.is_some() {
+                return work();
+            } else if other.is_legacy() {
+                other.refuse_capture(current, "")?;
+            }
+            relays.relay(current, other, |event| self.enter_barrier()?.stream.wait_event(current, event))?;
+            work()?;
+            let event = self.enter()?.guard.into_mark(current)?;
+            return event.map_or(Ok(()), |event| other.wait_event(current, &event));
+        };
+        ensure!(
+            own_capture.is_none_or(|id| id == their_capture) && !own.is_legacy(),
+            STREAM_CAPTURE_MERGE,
+            "the array's library is capturing its current stream, and this one cannot join that; launch on that stream"
+        );
+        if own_capture.is_none() {
+            self.enter().and_then(|queue| queue.guard.mark_before_capture(current))?;
+            self.timeline().reveal_handle();
+        }
+        relays.relay(current, other, |event| own.wait_event(current, event))?;
+        let outcome = work();
+        // A stream that has joined must be waited for, or the capture cannot end.
+        relays.relay(current, own, |event| other.wait_event(current, event)).and(outcome)
+    }
+}
