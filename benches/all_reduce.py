@@ -22,7 +22,8 @@ def join(rank: int, other: Connection) -> dict[str, Callable[[int], None]]:
     our_id, their_id = ids if rank == 0 else other.recv()
     context, array = CudaGst.Context.get_default(), cupy.zeros(COUNT, "f4")
     stream = CudaGst.Stream.new(context)
-    tensor = CudaGst.Tensor.from_dlpack(stream, array)
+    tensor = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [COUNT])
+    tensor.get_buffer().fill(stream, 0)
     ours, theirs = CudaGst.Communicator.new(context, our_id, rank, 2), nccl.NcclCommunicator(2, their_id, rank)
 
     def with_cudagst(count: int) -> None:

@@ -4,6 +4,7 @@ import sys
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import cupy
 import numpy
@@ -13,12 +14,12 @@ from cudagst import CudaGst
 N = 256
 context, source = CudaGst.Context.get_default(), Path(sys.argv[1]).read_text()
 x, y, out = (torch.ones(N, device="cuda") for _ in range(3))
-parts = torch.ones(32 << 20, device="cuda")[: 3 * N].split(N)
 torch_stream = torch.cuda.Stream()
 own_stream, shared_stream = CudaGst.Stream.new(context), CudaGst.Stream.from_external(context, torch_stream)
 our_kernel = CudaGst.Module.new_from_source(context, source, None).get_kernel("axpy")
 our_tensor, config = CudaGst.Tensor.from_numpy(own_stream, numpy.ones(N, "f4")), CudaGst.LaunchConfig.for_elements(N)
-our_views = [CudaGst.Tensor.from_dlpack(shared_stream, tensor) for tensor in (x, y, out)]
+with torch.cuda.stream(torch_stream):
+    our_views = [CudaGst.Tensor.from_dlpack(shared_stream, tensor) for tensor in (x, y, out)]
 their_kernel, their_array, a, n = cupy.RawKernel(source, "axpy"), cupy.ones(N, "f4"), numpy.float32(2), numpy.int32(N)
 their_views = [cupy.from_dlpack(tensor) for tensor in (x, y, out)]
 their_shared_stream = cupy.cuda.Stream.from_external(torch_stream)
@@ -35,7 +36,7 @@ def take_on_side_stream(array: object, count: int) -> None:
         take(array, count)
 
 
-def launch(stream: CudaGst.Stream, x: object, y: object, out: object, count: int) -> None:
+def launch(stream: Any, x: object, y: object, out: object, count: int) -> None:
     with torch.cuda.stream(torch_stream):
         for _ in range(count):
             our_kernel.launch(stream, config, [2.0, x, y, out, N])
@@ -60,9 +61,8 @@ WAYS: dict[str, Callable[[int], None]] = {
     "take-side": lambda count: take_on_side_stream(our_tensor, count),
     "cupy-pointers": launch_on_pointers,
     "cupy-views": lambda count: launch_on_views(their_views[0], their_views[1], their_views[2], count),
-    "tensors": lambda count: launch(shared_stream, x, y, out, count),
+    "tensors": lambda count: launch(torch_stream, x, y, out, count),
     "tensors-own-stream": lambda count: launch(own_stream, x, y, out, count),
-    "parts": lambda count: launch(shared_stream, parts[0], parts[1], parts[2], count),
     "views": lambda count: launch(shared_stream, our_views[0], our_views[1], our_views[2], count),
 }
 for way, count in map(str.split, sys.stdin):

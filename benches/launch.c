@@ -12,7 +12,8 @@ main (int argc, char **argv)
   GError *error = NULL;
   const guint64 n = 256;
   CudaGstContext *context = cuda_gst_context_get_default (NULL);
-  CudaGstStream *stream = cuda_gst_stream_new (context, NULL);
+  /* A stream whose handle has been given out must be asked about captures, so the raw calls get their own. */
+  CudaGstStream *stream = cuda_gst_stream_new (context, NULL), *raw_stream = cuda_gst_stream_new (context, NULL);
   CudaGstKernel *kernel = cuda_gst_module_get_kernel (cuda_gst_module_new_from_file (context, argv[1], NULL, NULL), "axpy", NULL);
   CudaGstLaunchConfig *config = cuda_gst_launch_config_for_elements (n, NULL);
   GValue args[5] = { G_VALUE_INIT };
@@ -28,13 +29,14 @@ main (int argc, char **argv)
       addresses[i] = cuda_gst_tensor_get_address (tensor);
     }
   g_value_set_int (g_value_init (&args[4], G_TYPE_INT), n);
+  cuda_gst_stream_synchronize (stream, NULL);
 
   while (scanf ("%15s %d", way, &count) == 2)
     {
       gint64 elapsed = -raw_now ();
       if (g_str_equal (way, "raw"))
         elapsed = raw_launches (cuda_gst_context_get_handle (context), cuda_gst_kernel_get_handle (kernel),
-                                cuda_gst_stream_get_handle (stream), addresses[0], addresses[1], addresses[2], FALSE, count);
+                                cuda_gst_stream_get_handle (raw_stream), addresses[0], addresses[1], addresses[2], FALSE, count);
       else
         {
           for (int i = 0; i < count; i++)
@@ -42,7 +44,7 @@ main (int argc, char **argv)
               g_error ("%s", error->message);
           elapsed += raw_now ();
         }
-      cuda_gst_stream_synchronize (stream, NULL);
+      cuda_gst_stream_synchronize (g_str_equal (way, "raw") ? raw_stream : stream, NULL);
       printf ("%" G_GINT64_FORMAT "\n", elapsed);
       fflush (stdout);
     }

@@ -19,8 +19,7 @@ TABLES = {
     "A launch with three PyTorch tensors": [
         Row("CuPy, with data_ptr()", "python", "cupy-pointers", column="cupy"),
         Row("CudaGst, on PyTorch's stream", "python", "tensors", Target.LAUNCH_TORCH),
-        Row("CudaGst, on its own stream", "python", "tensors-own-stream"),
-        Row("CudaGst, parts of a 128 MiB tensor", "python", "parts"),
+        Row("CudaGst, on its own stream", "python", "tensors-own-stream", Target.LAUNCH_TORCH_OWN_STREAM),
         Row("CuPy, with views made before", "python", "cupy-views"),
         Row("CudaGst, with views made before", "python", "views"),
     ],

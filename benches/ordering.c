@@ -10,7 +10,7 @@
 enum { OPS = 64, OP_SIZE = 48, KERNELS = 100 };
 
 static CudaGstContext *context;
-static CudaGstStream *stream;
+static CudaGstStream *stream, *for_raw;
 static CudaGstKernel *kernel;
 static CudaGstLaunch *launch;
 static CudaGstGraph *graph;
@@ -24,6 +24,7 @@ prepare (const char *path)
   GValue args[5] = { G_VALUE_INIT };
   context = cuda_gst_context_get_default (NULL);
   stream = cuda_gst_stream_new (context, NULL);
+  for_raw = cuda_gst_stream_new (context, NULL);
   kernel = cuda_gst_module_get_kernel (cuda_gst_module_new_from_file (context, path, NULL, NULL), "axpy", NULL);
   CudaGstBuffer *buffer = cuda_gst_buffer_new_shareable (context, 256 * sizeof (float), NULL);
   address = cuda_gst_buffer_get_address (buffer);
@@ -79,7 +80,7 @@ queue_ops (void)
 static gint64
 measure (const char *way, int count)
 {
-  guint64 raw_context = cuda_gst_context_get_handle (context), raw_stream = cuda_gst_stream_get_handle (stream);
+  guint64 raw_context = cuda_gst_context_get_handle (context), raw_stream = cuda_gst_stream_get_handle (for_raw);
   guint64 function = cuda_gst_kernel_get_handle (kernel);
   if (g_str_equal (way, "raw-ops"))
     return raw_mem_ops (raw_context, raw_stream, raw_ops, OPS, count);
@@ -104,7 +105,7 @@ main (int argc, char **argv)
     {
       gint64 elapsed = measure (way, count);
       g_assert_no_error (error);
-      cuda_gst_stream_synchronize (stream, NULL);
+      cuda_gst_stream_synchronize (g_str_has_prefix (way, "raw") ? for_raw : stream, NULL);
       printf ("%" G_GINT64_FORMAT "\n", elapsed);
       fflush (stdout);
     }

@@ -172,7 +172,9 @@ def slowest_interruption(count: int) -> float:
         waits.append(partial(CudaGst.Module.new_from_source, context, source, None))
         times = [milliseconds_to_interrupt(wait) for wait in waits * count]
     # The comment keeps the cache from answering.
-    return max(*times, milliseconds_to_interrupt(lambda: CudaGst.Program.compile(f"{slow}// {uuid.uuid4()}", "sm_90", None)))
+    return max(
+        *times, milliseconds_to_interrupt(lambda: CudaGst.Program.compile(f"{slow}// {uuid.uuid4()}", "sm_90", None))
+    )
 
 
 WAYS: dict[str, Callable[[int], float]] = {

@@ -72,7 +72,8 @@ class Target(Enum):
 
     FROM_DLPACK = "exchange", "torch.from_dlpack, time / CuPy", "<=", 1, "cupy", "torch"
     FROM_DLPACK_SIDE = "exchange", "the same on a side stream, time / CuPy", "<=", 1, "cupy", "torch"
-    LAUNCH_TORCH = "exchange", "launch on PyTorch tensors, time / CuPy", "<=", 1, "cupy", "torch"
+    LAUNCH_TORCH = "exchange", "launch on PyTorch tensors, time / CuPy", "<=", 0.95, "cupy", "torch"
+    LAUNCH_TORCH_OWN_STREAM = "exchange", "the same on a stream of ours, time / CuPy", "<=", 1.15, "cupy", "torch"
     ALL_REDUCE = "all-reduce", "64 MiB, rate / CuPy", ">=", 0.97, "cupy"
 
     DECODE_1080P = "video", "1080p into PyTorch, rate / decoding", ">=", 0.97, "torch"

@@ -1566,6 +1566,18 @@ void cuda_gst_add_nvrtc_search_path (const gchar *folder);
 gboolean cuda_gst_check_interrupt (GError **error);
 
 /**
+ * cuda_gst_exchange_capture_mode:
+ * @mode: the mode to set
+ *
+ * Sets this thread's `CUstreamCaptureMode`, and returns the one before. Until the driver is started, it returns `mode`.
+ *
+ * A library sets 2, the relaxed mode, around driver calls of its own, which then break no other library's capture.
+ *
+ * Returns: the mode that the thread had
+ */
+guint cuda_gst_exchange_capture_mode (guint mode);
+
+/**
  * cuda_gst_get_cache_path:
  *
  * The folder where compiled code is cached. It may be deleted at any time.

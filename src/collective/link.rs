@@ -178,6 +178,8 @@ impl Link {
         let Ok(comm) = comm else { return self.aborting.lock().take() };
         let leaving = Leaving::begin(self.context);
         let is_finished = self.take_unfinished().is_empty();
+        // The watch keeps the link a moment longer.
+        self.watch.lock().spare_events.clear();
         Some(if self.disagreement().is_none() && is_finished { leaving.finish(comm) } else { leaving.abort(comm) })
     }
 

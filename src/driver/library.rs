@@ -40,8 +40,18 @@ pub(crate) fn driver_version() -> Result<i32> {
     Ok(version)
 }
 
+static STARTED: OnceLock<Result<&Cuda>> = OnceLock::new();
+
+/// Sets this thread's `CUstreamCaptureMode`, and returns the one before. It does not start the driver.
+pub(crate) fn exchange_capture_mode(mut mode: u32) -> u32 {
+    if let Some(Ok(cuda)) = STARTED.get().filter(|_| !fork::is_forked()) {
+        // SAFETY: reads and writes one mode.
+        let _ = unsafe { cuda.cuThreadExchangeStreamCaptureMode(&mut mode) };
+    }
+    mode
+}
+
 pub(super) fn started() -> Result<&'static Cuda> {
-    static STARTED: OnceLock<Result<&Cuda>> = OnceLock::new();
     fork::check_not_forked()?;
     STARTED.get_or_init(start).clone()
 }

@@ -50,7 +50,7 @@ pub(crate) use gl::{GlResource, check_gl_context, gl_devices};
 pub(crate) use graph::{Executable, Graph, KernelCall, Node};
 pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
-pub(crate) use library::driver_version;
+pub(crate) use library::{driver_version, exchange_capture_mode};
 pub(crate) use mailbox::Mailbox;
 pub(crate) use mem_op::{MOST_MEM_OPS, MemOp};
 pub(crate) use module::{Function, Module};

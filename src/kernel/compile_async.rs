@@ -26,7 +26,9 @@ fn wait_for_lull(context: &ContextRef, task: &Task<Module>) -> Result<()> {
     let tracker = &context.tracker;
     tracker.wait_for_holds(|| task.is_awaited())?;
     for point in tracker.timelines().iter().map(|timeline| timeline.now()).collect::<Vec<_>>() {
-        interrupt::poll(|_| Ok((!task.is_awaited() || point.wait(Duration::ZERO)?).then_some(())))?;
+        // Nothing can be learnt of a stream that is being captured.
+        let is_over = || Ok(point.wait(Duration::ZERO)? || point.timeline.is_capturing(&context.driver.enter()?));
+        interrupt::poll(|_| if task.is_awaited() { is_over().map(|it| it.then_some(())) } else { Ok(Some(())) })?;
     }
     interrupt::poll(|waited| Ok((waited > PATIENCE || !task.is_awaited() || tracker.are_all_idle()).then_some(())))
 }

@@ -160,7 +160,9 @@ impl MemoryPool {
         stream.context.tracker.reclaim(Need::InStream(stream.id()))?;
         let mut allocation = Allocation::from_pool(&state.share.pool, Some(state.share.clone()), &stream, size.max(1))
             .map_err(|failure| {
-                let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY;
+                let has_room =
+                    || stream.context.driver.enter().and_then(|it| it.free_memory()).is_ok_and(|free| free > size);
+                let is_limited = limit != 0 && failure.code() == ErrorCode::OUT_OF_MEMORY && has_room();
                 if is_limited {
                     failure.advise(format_args!("the pool's maxSize of {limit} may have no gap that large"))
                 } else {

@@ -14,7 +14,6 @@ mod event;
 mod export;
 mod foreign;
 mod foreign_capture;
-mod interrupt;
 mod recording;
 mod resource;
 mod sticky_error;
@@ -22,6 +21,7 @@ mod stream;
 mod stream_handle;
 mod submit;
 mod tasks;
+mod thread;
 mod tracker;
 mod version;
 
@@ -33,7 +33,6 @@ pub(crate) use descriptor::{Descriptor, Subject};
 pub use device::Device;
 pub use event::Event;
 pub(crate) use export::{Export, Import};
-pub use interrupt::{check_interrupt, set_interrupt_func};
 pub(crate) use recording::LentEvent;
 pub use resource::Resource;
 pub(crate) use resource::{InContext, resource};
@@ -42,6 +41,7 @@ pub use stream::Stream;
 pub(crate) use stream::{InternalStream, StreamState};
 pub(crate) use submit::Submission;
 pub(crate) use tasks::Awaited;
+pub use thread::{check_interrupt, exchange_capture_mode, set_interrupt_func};
 pub(crate) use tracker::{
     Access, Blocking, Deferred, Footprint, Keeper, Mirror, Mode, Need, Partner, Partnership, Points, Release, Replay,
     StreamId, Timeline, Tracker, Usage,

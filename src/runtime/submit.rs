@@ -58,12 +58,12 @@ impl<'a> Submission<'a> {
     #[inline(never)]
     pub(crate) fn unlock(self) -> Result<impl FnOnce() -> Result<()> + 'a> {
         let Self { guard, state, sequel, .. } = self;
-        let (Sequel { capture, is_hold, partners }, current) =
-            (*sequel.unwrap_or_default(), state.context.driver.enter()?);
+        let (Sequel { capture, is_hold, partners }, enter) =
+            (*sequel.unwrap_or_default(), || state.context.driver.enter());
         if is_hold {
-            guard.mark_after_hold(&current)?;
+            guard.mark_after_hold(&enter()?)?;
         }
-        let event = if partners.is_empty() || capture.is_some() { None } else { guard.mark_after(&current)? };
+        let event = if partners.is_empty() || capture.is_some() { None } else { guard.mark_after(&enter()?)? };
         let point = state.timeline().point(guard.count);
         Ok(move || {
             for partner in &partners {
@@ -193,6 +193,7 @@ impl StreamState {
         } else {
             let awaited = Awaited::Release(Arc::downgrade(&thing));
             self.keep_for_work([thing]);
+            self.collect();
             self.context.collect_until(awaited);
         }
         Ok(())

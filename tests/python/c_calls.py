@@ -111,7 +111,7 @@ def free(function, result):
         give_back((Legacy if name.endswith("legacy") else Versioned).from_address(result))
 
 
-def call_c(function, values, result=None):
+def call_c(function, values, result=None, free=free):
     """An asynchronous call is finished too. `result` is what a `_finish` function is given."""
     error, results, arguments = POINTER(GError)(), [], []
     supplied = {

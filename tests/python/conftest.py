@@ -1,14 +1,22 @@
 import importlib
 
 import pytest
+import quick
 
 pytest.register_assert_rewrite("support")
 from support import CudaGst, current, make, new_raw_context
 
 
+def pytest_configure(config):
+    config.addinivalue_line("markers", "quick: part of tests/run --quick")
+
+
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    for item in quick.choose(items):
+        item.add_marker("quick")
     # PyTorch, CuPy and JAX leave a context current, and keep threads and memory until the process ends.
-    items.sort(key=lambda item: item.path.name == "test_ecosystem.py")
+    items.sort(key=lambda item: item.path.name.startswith("test_ecosystem"))
     # Other tests fault on purpose, after which Vulkan may not draw.
     items.sort(key=lambda item: item.name != "test_the_glow")
 
@@ -54,3 +62,18 @@ def exporter():
 def gl(exporter, context):
     with exporter.opengl(context) as headless:
         yield headless
+
+
+@pytest.fixture
+def row_pool(context):
+    """GStreamer's. It has one buffer, of one row of 256 bytes."""
+    gst = importlib.import_module("gstreamer")
+    with gst.Pool(gst.shared(context), gst.new_caps("RGBA", 64, 1, gst.CUDA), 1) as pool:
+        yield pool
+
+
+@pytest.fixture(params=["system", "CUDA"])
+def new_sample(request, row_pool):
+    gst = importlib.import_module("gstreamer")
+    caps = gst.new_caps("RGBA", 64, 1)
+    return row_pool.sample if request.param == "CUDA" else lambda it: gst.sample_of(gst.system_buffer(caps, it), caps)

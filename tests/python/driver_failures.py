@@ -10,7 +10,7 @@ import re
 import sys
 import tempfile
 
-from c_calls import FUNCTIONS, call_c, chosen_parameters, in_child
+from c_calls import FUNCTIONS, call_c, chosen_parameters, free, in_child
 from gstreamer import IS_MODERN
 from specimens import Specimens, program
 from support import HANDLE_KINDS, CudaGst, driver, live, open_descriptors
@@ -20,7 +20,7 @@ driver.standInFailNth.restype = ctypes.c_char_p
 # Putting the thread's context back has nobody to tell, and nor has entering it or asking a stream in order to free.
 HOUSEKEEPING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuStream(IsCapturing|Query)|cuMemFreeAsync"
 UPLOADS = "(Buffer|Tensor|Array).write(_async)?|Tensor.new_from_bytes|Frame.(new_from_sample|pull)"
-FRAME_MAKERS = "Frame.new_from_(planes|tensor)"
+FRAME_MAKERS = "Frame.new(_from_planes|_from_tensor)?"
 # From GStreamer 1.24 those lend their memory. If it cannot be put behind its readers, it goes with the next frame's.
 LENDING = FRAME_MAKERS if IS_MODERN else ""
 # What else may fail in silence, and where.
@@ -30,7 +30,7 @@ DISPENSABLE = {
     "cuStreamWaitEvent": LENDING,
     "cuEventQuery": f"Buffer.write_async|{FRAME_MAKERS}",
     # The library's own kernels are then loaded by the first call that needs them.
-    "cuModuleLoadDataEx": "Context.(get_default|new_wrapped)",
+    **dict.fromkeys(["cuModuleLoadDataEx", "cuModuleGetFunction"], "Context.(get_default|new_wrapped)"),
     # These wait for a stream that is idle already, so that a pool hears of its frees.
     "cuStreamSynchronize": f"Stream.new(_full)?|{FRAME_MAKERS}",
     "cuInit": "CudaGst.is_available",
@@ -65,8 +65,12 @@ def try_once(function, folder, nth, code):
 
     values = arguments()
     driver.standInFailNth(nth, code)
-    outcome = call_c(function, values)
+    # Dropping a writable frame delivers its edits, and warns if that fails.
+    made = []
+    outcome = call_c(function, values, free=(lambda *it: made.append(it)) if function.name == "Frame.new" else free)
     failed = (driver.standInFailNth(0, 0) or b"").decode()
+    for each in made:
+        free(*each)
     # A driver that did not start stays so.
     if failed == "cuInit":
         return failed, outcome, {}

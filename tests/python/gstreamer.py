@@ -42,6 +42,7 @@ SHAPES = {
     "GBRA": [FULL] * 4,
     "RGB10A2_LE": [FULL],
 }
+ROW = [(1, 64, 4)]
 DTYPES = {"P010_10LE": "u2", "Y444_16LE": "u2", "RGB10A2_LE": "u4"}
 random = np.random.default_rng(7)
 
@@ -179,7 +180,7 @@ def eventually(ask):
 
 
 def pop(pipeline, kinds, seconds=30):
-    return pipeline.get_bus().timed_pop_filtered(seconds * Gst.SECOND, kinds)
+    return pipeline.get_bus().timed_pop_filtered(int(seconds * Gst.SECOND), kinds)
 
 
 def offer_pool(pipeline, most):

@@ -30,7 +30,11 @@ class Program:
 
     def __init__(self, module, communicator, seed, is_tracked):
         self.context, self.communicator, self.draw = module.get_context(), communicator, random.Random(seed)
-        self.kernel, self.delay, self.is_tracked = module.get_kernel("fold_words"), module.get_kernel("delay"), is_tracked
+        self.kernel, self.delay, self.is_tracked = (
+            module.get_kernel("fold_words"),
+            module.get_kernel("delay"),
+            is_tracked,
+        )
         self.streams = [Stream.new(self.context) for _ in range(4)]
         self.memory = [self.allocate(self.streams[0]) for _ in range(4)]
         self.array, self.texels = new_array(self.context, "uint32", 1, (WORDS, 0, 0)), np.zeros(WORDS, "u4")

@@ -127,6 +127,21 @@ def held_for_a_moment(stream):
     release.join()
 
 
+@contextlib.contextmanager
+def capturing(stream):
+    """Another library's capture, in the strictest mode, which must end whole. The list then gets its graph."""
+    handle, graphs = c_void_p(stream.get_handle()), []
+    with current(stream.get_context()):
+        call("cuStreamBeginCapture_v2", handle, 0)
+    try:
+        yield graphs
+    finally:
+        with current(stream.get_context()):
+            result = driver.cuStreamEndCapture(handle, byref(graph := c_void_p()))
+    assert result == 0, f"the capture ended with {result}"
+    graphs.append(graph)
+
+
 class LastLaunch(ctypes.Structure):
     _fields_ = (
         ("count", c_uint),

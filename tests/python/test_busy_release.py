@@ -93,18 +93,6 @@ def test_past_the_bound_an_allocation_gives_up_on_a_held_stream(context, stream)
     free_memory(context)
 
 
-def test_an_exported_block_is_not_reused():
-    script = """
-        context = CudaGst.Context.get_default()
-        with holding(CudaGst.Stream.new(context)):
-            for _ in range(2):
-                with CudaGst.Buffer.new_shareable(context, MIB) as buffer:
-                    buffer.export_ipc()
-            print(live("device"))
-    """
-    assert on_stand_in(script) == "2\n"
-
-
 def test_before_cuda_12_5_lent_memory_is_bounded_too():
     script = """
         from test_busy_release import *
@@ -123,7 +111,7 @@ def test_a_refusal_leaves_the_gpu_as_it_was_and_tells_what_is_free(context, stre
         with fails("OUT_OF_MEMORY") as caught:
             allocate(stream, before + 1024 * MIB)
         told = int(caught.value.message.split(" has ")[1].split()[0])
-        assert before - context.get_free_memory() < 64 * MIB and abs(told - before) < 64 * MIB
+        assert before - context.get_free_memory() < 64 * MIB and abs(told - context.get_free_memory()) < 64 * MIB
     free_memory(context)
 
 

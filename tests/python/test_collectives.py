@@ -95,6 +95,39 @@ def test_stream_order_and_closed_tensors(tmp_path):
     )
 
 
+def test_ranks_that_disagree_get_an_error(tmp_path):
+    on_two_ranks(
+        tmp_path,
+        """
+        context, path = stream.get_context(), sys.argv[2]
+        def new(dtype="f4", count=4):
+            return CudaGst.Tensor.from_numpy(stream, np.ones(count, dtype))
+        def add(x):
+            return ranks.all_reduce(stream, x, x, Op.SUM)
+        cases = {
+            "the type": lambda: add(new(["i4", "f4"][rank])),
+            "the count": lambda: add(new(count=4 + 100_000 * rank)),
+            "the reduction": lambda: ranks.all_reduce(stream, x := new(), x, [Op.SUM, Op.MAX][rank]),
+            "the operation": lambda: ranks.all_gather(stream, new(), new(count=8)) if rank else add(new()),
+            "called receive": lambda: [ranks.send, ranks.receive][rank](stream, new(["i4", "f4"][rank]), 1 - rank),
+        }
+        for number, (words, case) in enumerate(cases.items()):
+            assert ranks.all_reduce(stream, x := new(), x, Op.SUM) and x.numpy(stream)[0] == 2
+            with contextlib.suppress(GLib.Error) if "receive" in words and not rank else fails("INVALID_VALUE", words):
+                case(), stream.synchronize()
+            meet(f"failed{number}")
+            ranks.close()
+            with contextlib.suppress(*[GLib.Error] * ("receive" in words and not rank)):
+                context.synchronize()
+            sys.argv[2] = f"{path}{number}"
+            ranks, _ = join()
+        assert ranks.props.check_ranks and ranks.set_check_ranks(False)
+        ranks.broadcast(stream, x := new(["i4", "f4"][rank]), x, 0)
+        assert x.read(stream).get_data() == np.ones(4, "i4").tobytes()
+        """,
+    )
+
+
 DIES, IDLES = "os._exit(0)", "meet('failed')"
 
 

@@ -144,19 +144,41 @@ def test_pitched_tensors(context, stream, shape, axis):
         Tensor.new_pitched(stream, DataType.INT16, shape, 3)
 
 
-def test_a_copy_between_devices():
-    script = """
-        near, far = (CudaGst.Stream.new(CudaGst.Device.new(ordinal).get_context()) for ordinal in (0, 1))
-        source, result = CudaGst.Buffer.new(near, 2), CudaGst.Buffer.new(far, 2)
-        source.write(near, 0, b"ok")
-        near.synchronize()
+@pytest.mark.parametrize("can_be_peers", [0, 1])
+def test_a_copy_between_devices(can_be_peers):
+    script = f"""
+        import itertools, numpy as np
+        from kinds import new_pool
+        streams = [CudaGst.Stream.new(CudaGst.Device.new(ordinal).get_context()) for ordinal in (0, 1)]
+        values = np.arange(24, dtype="u1").reshape(4, 6)
+        def new(stream, kind):
+            pool = new_pool(stream.get_context()) if kind == "pool" else None
+            memory = CudaGst.Buffer.new_pinned(stream.get_context(), 24) if kind == "pinned" else (
+                pool.alloc(stream, 24) if pool else CudaGst.Buffer.new(stream, 24))
+            return CudaGst.Tensor.new_from_buffer(memory, CudaGst.DataType.UINT8, [4, 6], None, 0)
+        kinds = ["device", "pinned"] + ["pool"] * (not {can_be_peers})
+        keys = [np.s_[:], np.s_[::-1, ::-1]]
+        for stream, here, there, source_key, key in itertools.product(streams, kinds, kinds, keys, keys):
+            source, result = new(streams[0], here), new(streams[1], there)
+            source.write(streams[0], values)
+            result[key].copy_from(stream, source[source_key])
+            source.get_buffer().fill(streams[0], 7)
+            assert (result[key].numpy(streams[1]) == values[source_key]).all(), (here, there)
+            result.get_buffer().copy_from(stream, source.get_buffer())
+            assert (result.numpy(streams[1]) == 7).all()
+        source, result = (new(stream, "device").get_buffer() for stream in streams)
         with fails("INVALID_CONTEXT", "enable_peer_access"):
-            result.copy_from(far, source)
-        far.get_context().enable_peer_access(near.get_context())
-        result.copy_from(far, source)
-        print(read(result, far))
+            source.fill(streams[1], 0)
+        streams[1].begin_capture()
+        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+            result.copy_from(streams[1], source)
+        assert streams[1].end_capture()
+        if {can_be_peers}:
+            streams[1].get_context().enable_peer_access(streams[0].get_context())
+            assert source.fill(streams[1], 9) and result.copy_from(streams[1], source)
+            assert read(result, streams[1]) == bytes([9]) * 24
     """
-    assert on_stand_in(script) == "b'ok'\n"
+    assert on_stand_in(script, STAND_IN_PEERS=can_be_peers, STAND_IN_WORST_ORDER=1) == ""
 
 
 def test_transfers_on_many_threads_at_any_size_and_alignment(context):

@@ -10,7 +10,20 @@ from types import SimpleNamespace
 import gstreamer
 import numpy as np
 import pytest
-from support import MIB, ONE, UNDER_SANITIZER, CudaGst, fails, foreign, free_memory, held, kernel_from, make, needs_gpu
+from support import (
+    MIB,
+    ONE,
+    UNDER_SANITIZER,
+    CudaGst,
+    fails,
+    foreign,
+    free_memory,
+    held,
+    held_for_a_moment,
+    kernel_from,
+    make,
+    needs_gpu,
+)
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["JAX_ENABLE_X64"] = "true"
@@ -125,7 +138,6 @@ def test_strided_views_share_their_memory(stream, peer_with_streams):
     theirs, expected = peer.upload(VALUES), VALUES.copy()
     expected[key] = 0
     peer.take(ours[key])[...] = 0
-    stream.wait_handle(0)
     Tensor.from_dlpack(stream, theirs[key]).write(stream, bytes(16))
     assert np.array_equal(ours.numpy(stream), expected) and np.array_equal(peer.download(theirs), expected)
 
@@ -168,16 +180,18 @@ def test_an_array_goes_straight_to_a_kernel(stream, peer, twice):
         with fails("INVALID_VALUE", "argument 2", "read-only"):
             twice.launch(stream, ALL, [ours, source])
         return
-    with fails("INVALID_VALUE", "argument 1", "packed"):
+    with fails("INVALID_VALUE", "argument 1", "packed", "contiguous"):
         twice.launch(stream, ALL, [source.T, ours])
-    twice.launch(stream, ALL, [ours, source])
-    stream.synchronize()
-    assert np.array_equal(peer.download(source), 4 * VALUES)
+    with held_for_a_moment(stream):
+        twice.launch(stream, ALL, [ours, source])
+        assert np.array_equal(peer.download(source), 4 * VALUES)
 
 
 @pytest.mark.parametrize("side", [False, True], ids=["default stream", "side stream"])
 @pytest.mark.parametrize("way", ["launch", "from_dlpack"])
-def test_we_follow_the_producer_and_keep_its_memory(context, stream, peer_with_streams, twice, side, way):
+def test_we_follow_the_producer_and_its_memory_is_not_reused_too_soon(
+    context, stream, peer_with_streams, twice, side, way
+):
     peer, result = peer_with_streams, Tensor.new(stream, CudaGst.DataType.FLOAT32, [4, 6])
     with peer.side_stream() if side else contextlib.nullcontext(1) as handle:
         source = peer.upload(VALUES)
@@ -188,8 +202,9 @@ def test_we_follow_the_producer_and_keep_its_memory(context, stream, peer_with_s
         with held(foreign(context, handle)):
             source += 1
             twice.launch(stream, ALL, [source if way == "launch" else Tensor.from_dlpack(stream, source), result])
-            address, other, source = peer.address(source), source * 0, None
-            assert address not in [peer.address(array) for array in [other * 0 for _ in range(4)]]
+            # One of these takes its memory, if that is free.
+            other, source = source * 0, None
+            assert len([other * 0 for _ in range(4)]) == 4
             time.sleep(0.05)
             assert not stream.is_done()
     assert np.array_equal(result.numpy(stream), 2 * (VALUES + 2))
@@ -214,7 +229,7 @@ def test_the_consumer_follows_us_and_keeps_our_memory(context, stream, peer, twi
         peer.download(peer.take(Tensor.from_numpy(stream, VALUES)) + 1)
         ours = Tensor.from_numpy(stream, VALUES)
         context.synchronize()
-        with held(stream):
+        with (held_for_a_moment if peer.name == "jax" else held)(stream):
             twice.launch(stream, ALL, [ours, ours])
             result = peer.take(ours) + 1
             ours.close()
@@ -323,9 +338,9 @@ def test_what_pytorch_has_not_made_plain_is_refused(context, stream, twice):
     torch = pytest.importorskip("torch")
     plain, learnt = torch.ones(24, device="cuda"), torch.ones(24, device="cuda", requires_grad=True)
     twice.launch(stream, ALL, [learnt, plain])
-    with fails("INVALID_VALUE", "read-only"):
+    with fails("INVALID_VALUE", "read-only", "detach()"):
         twice.launch(stream, ALL, [plain, learnt])
-    with fails("INVALID_VALUE", "argument 1", "Tensor.from_numpy"):
+    with fails("INVALID_VALUE", "argument 1", "cuda()"):
         twice.launch(stream, ALL, [torch.ones(24), plain])
     conjugate = torch.tensor([1j], device="cuda").conj()
     for kernel, args in [(kernel_from(context, SOURCE, "complex"), [conjugate]), (twice, [conjugate.imag, plain])]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import struct
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -16,10 +17,13 @@ from gstreamer import (
     GstCuda,
     Pool,
     assert_same,
+    contents,
     context_of,
     download,
     need_elements,
     new_caps,
+    offer_pool,
+    planes_of,
     pop,
     pull,
     push,
@@ -66,12 +70,12 @@ def configure(element, **properties):
 
 
 @contextlib.contextmanager
-def filtering(context, before="appsrc name=source format=time", after=SINK, **properties):
+def filtering(context, before="appsrc name=source format=time", after=SINK, start=True, **properties):
     pipeline = Gst.parse_launch(f"{before} ! cudagstkernel name=kernel ! {after}")
     configure(pipeline.get_by_name("kernel"), **properties)
     if context:
         CudaGstVideo.share_context(pipeline, context)
-    pipeline.set_state(Gst.State.PLAYING)
+    pipeline.set_state(Gst.State.PLAYING if start else Gst.State.NULL)
     try:
         yield pipeline
     finally:
@@ -244,12 +248,93 @@ def test_it_takes_a_neighbours_context(other_context):
     second.set_state(Gst.State.NULL)
 
 
-def test_a_frame_of_another_context_is_an_error(context, other_context):
-    with filtering(context, **ADDING) as pipeline, Pool(shared(other_context), new_caps("RGBA", feature=CUDA)) as pool:
-        push(pipeline, pool.sample(random_planes("RGBA")))
-        with fails("INVALID_CONTEXT", "share_context"):
-            raise pop(pipeline, Gst.MessageType.ERROR).parse_error()[0]
-        assert pop(pipeline, Gst.MessageType.ERROR).src.get_name() == "source"
+def test_it_takes_up_the_context_of_a_frame(context, other_context):
+    caps = new_caps("RGBA", feature=CUDA)
+    with filtering(context, **ADDING) as pipeline:
+        for each in (other_context, context):
+            with Pool(shared(each), caps) as pool, CudaGst.Stream.new(each) as stream:
+                push(pipeline, pool.sample(planes := random_planes("RGBA")))
+                assert_added(Frame.new_from_sample(stream, pull(pipeline), False), stream, planes[0], 1, 2.5)
+
+
+def test_it_waits_for_work_on_a_tensor_parameter(context, stream):
+    source = f"""{PRELUDE} __global__ void k({RGBA}, const unsigned char *level) {{
+        PIXEL at(out, out_pitch, x, y).x = *level;
+    }}"""
+    level, other = CudaGst.Tensor.from_numpy(stream, np.uint8([1])), CudaGst.Stream.new(context)
+    (parameters := Gst.Structure.new_empty("p")).set_value("level", level)
+    with filtering(context, source=source, start=False) as pipeline:
+        pipeline.get_by_name("kernel").props.parameters = parameters
+        pipeline.set_state(Gst.State.PLAYING)
+        # GStreamer allocates now, which it could not beside a held stream.
+        caps, sink = new_caps("RGBA", feature=CUDA), pipeline.get_by_name("sink")
+        with Pool(shared(context), caps) as pool:
+            push(pipeline, sample := pool.sample(random_planes("RGBA")))
+            assert pull(pipeline) and context.synchronize()
+            with held(other):
+                level.get_buffer().fill(other, 9)
+                push(pipeline, sample)
+                frame = Frame.pull(stream, sink, False, Gst.SECOND // 4)
+                assert not (frame and stream.is_done())
+            frame = frame or Frame.pull(stream, sink, False, 10 * Gst.SECOND)
+            assert ON_STAND_IN or (frame.get_plane(0).numpy(stream)[..., 0] == 9).all()
+
+
+def test_it_passes_a_gap_on(context, stream):
+    with filtering(context, **ADDING) as pipeline:
+        (gap := Gst.Buffer.new()).set_flags(Gst.BufferFlags.GAP)
+        gap.pts = 7
+        push(pipeline, sample_of(gap, new_caps("RGBA", feature=CUDA)))
+        passed = pull(pipeline).get_buffer()
+        assert (passed.pts, passed.get_size(), passed.has_flags(Gst.BufferFlags.GAP)) == (7, 0, True)
+        assert_added(run_on(pipeline, stream, "RGBA", planes := random_planes("RGBA"), 8), stream, planes[0], 1, 2.5)
+
+
+@pytest.mark.parametrize("ending", ["stop", "flush"])
+def test_its_wait_for_a_buffer_can_be_ended(context, stream, ending):
+    with filtering(context, start=False, **ADDING) as pipeline, ThreadPoolExecutor(1) as worker:
+        pool, _probe = offer_pool(pipeline, 2)
+        pipeline.set_state(Gst.State.PLAYING)
+        kept = [run_on(pipeline, stream, "RGBA", random_planes("RGBA")) for _ in range(2)]
+        source = pipeline.get_by_name("source")
+        Frame.new(stream, new_caps("RGBA", feature=CUDA)).push(source)
+        assert not Frame.pull(stream, pipeline.get_by_name("sink"), False, Gst.SECOND // 5)
+
+        def flush():
+            return source.send_event(Gst.Event.new_flush_start()) and source.send_event(Gst.Event.new_flush_stop(True))
+
+        try:
+            assert worker.submit(flush if ending == "flush" else lambda: pipeline.set_state(Gst.State.NULL)).result(10)
+        except TimeoutError:
+            pool.set_flushing(True)
+            raise
+        kept.clear()
+        if ending == "flush":
+            assert_added(run_on(pipeline, stream, "RGBA", planes := random_planes("RGBA")), stream, planes[0], 1, 2.5)
+
+
+@pytest.mark.parametrize("height", [16, 17])
+def test_the_host_sees_all_of_an_i420_buffer(context, stream, height):
+    pointers = ", ".join(f"const void *i{n}, int ip{n}, void *o{n}, int op{n}" for n in range(3))
+    planes = random_planes("I420", [(height, 1280), *[((height + 1) // 2, 640)] * 2])
+    caps = new_caps("I420", 1280, height, CUDA)
+    with filtering(context, source=f"__global__ void k({pointers}, int w, int h) {{}}", format="i420") as pipeline:
+        made = run_on(pipeline, stream, "I420", planes).take_gst_buffer()
+        query = Gst.Query.new_allocation(caps, True)
+        assert pipeline.get_by_name("kernel").get_static_pad("sink").query(query)
+        offered = query.parse_nth_allocation_pool(0)[0]
+        assert offered.set_active(True)
+        for buffer in (made, offered.acquire_buffer(None)[1]):
+            frame = Frame.new_from_sample(stream, sample_of(buffer, caps), False)
+            for plane, values in zip(planes_of(frame), planes, strict=True):
+                # As a kernel writes them.
+                memory = CudaGst.Buffer.new_wrapped(context, plane.get_address(), plane.get_buffer().get_size())
+                CudaGst.Tensor.new_from_buffer(memory, plane.get_dtype(), values.shape, plane.get_strides(), 0).write(
+                    stream, values
+                )
+            assert stream.synchronize()
+            assert_same(contents(buffer, caps, planes), planes)
+        offered.set_active(False)
 
 
 @needs_gpu

@@ -15,7 +15,6 @@ from dlpack import CPU, CUDA, MANAGED, PINNED, ROCM, Legacy, Producer, ProducerW
 from kinds import each_kind
 from support import (
     MIB,
-    ON_STAND_IN,
     ONE,
     CudaGst,
     call,
@@ -27,8 +26,8 @@ from support import (
     held,
     held_for_a_moment,
     kernel_from,
-    last_launch,
     make,
+    on_stand_in,
 )
 from waiting import spin
 
@@ -39,9 +38,10 @@ NOT_READY = 600
 
 
 @pytest.fixture(autouse=True)
-def without_pytorch(monkeypatch):
-    """Once that is imported, a view with a negative stride is refused."""
-    monkeypatch.delitem(sys.modules, "torch", raising=False)
+def without_other_libraries(monkeypatch):
+    """With those imported, their streams count too, and a view with a negative stride is refused."""
+    for name in ("torch", "cupy", "jax"):
+        monkeypatch.delitem(sys.modules, name, raising=False)
 
 
 @pytest.fixture
@@ -100,6 +100,33 @@ def test_numpy_reads_pinned_memory_once_it_is_written(context, stream, tensor):
     assert np.array_equal(np.from_dlpack(pinned), VALUES)
 
 
+@pytest.mark.parametrize("copy", [None, True])
+@both_kinds
+def test_a_consumer_on_the_cpu_gets_a_copy(stream, tensor, kind, copy):
+    with held_for_a_moment(stream):
+        tensor[0].write(stream, VALUES[3])
+        managed = consume(tensor[::-1], kind, dl_device=(CPU, 0), copy=copy)
+        found = np.frombuffer(ctypes.string_at(managed.data, 96), "f4").reshape(4, 6)
+    assert tuple(managed.device) == (CPU, 0) and (kind is Legacy or managed.flags == 2)
+    assert np.array_equal(found, VALUES[[3, 2, 1, 3]])
+    give_back(managed)
+
+
+def test_managed_memory_that_the_host_may_not_touch_is_kept_from_it():
+    script = """
+        import numpy
+        stream = CudaGst.Stream.new(context := CudaGst.Context.get_default())
+        memory = CudaGst.Buffer.new_managed(context, 4)
+        tensor = CudaGst.Tensor.new_from_buffer(memory, CudaGst.DataType.UINT8, [4], None, 0)
+        with pytest.raises((BufferError, RuntimeError)):
+            numpy.from_dlpack(tensor)
+        with pytest.raises(BufferError, match="takes a copy"):
+            tensor.__dlpack__(dl_device=(1, 0), copy=False)
+        print(tensor.__dlpack_device__(), bool(tensor.__dlpack__(dl_device=(1, 0))))
+    """
+    assert on_stand_in(script, STAND_IN_CONCURRENT_MANAGED=0) == "(2, 0) True\n"
+
+
 def test_sharing_pinned_memory_with_a_handle_does_not_wait(context, stream, tensor):
     pinned = Tensor.new_from_buffer(Buffer.new_pinned(context, 96), DataType.FLOAT32, [4, 6], None, 0)
     with held(stream):
@@ -117,9 +144,9 @@ def test_later_work_does_not_overtake_a_copy_for_a_consumer(context, stream, ten
 def test_an_old_array_interface_is_behind_the_legacy_stream(context, stream, tensor):
     interface = {"version": 2, "data": (tensor.get_address(), False), "typestr": "<f4", "shape": (24,)}
     context.synchronize()
-    with held(foreign(context, 1)):
-        Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface))
-        assert is_busy(context, stream.get_handle())
+    view = Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface))
+    with held_for_a_moment(foreign(context, 1)):
+        assert view.pack(stream) and not is_busy(context, 1)
 
 
 def test_read_only(stream, tensor):
@@ -145,8 +172,9 @@ def test_a_negative_stride_is_kept_from_pytorch(monkeypatch, tensor):
 
 
 def test_exports_that_are_refused(other_context, tensor):
-    with pytest.raises(BufferError, match="download"):
-        tensor.__dlpack__(dl_device=(CPU, 0))
+    for options in ({"dl_device": (CPU, 0), "copy": False}, {"dl_device": (CUDA, 1)}, {"dl_device": (ROCM, 0)}):
+        with pytest.raises(BufferError, match="is on the device"):
+            tensor.__dlpack__(**options)
     for layout in [
         (DataType.FLOAT32, [3], [6], 0),
         (DataType.FLOAT32, [3], None, 2),
@@ -296,127 +324,6 @@ def test_a_wrapped_stream_is_kept_for_its_consumer(context, tensor, raw_stream):
     assert not released
     give_back(managed)
     assert released
-
-
-@both_kinds
-def test_an_import_is_given_back_after_our_work(stream, tensor, kind):
-    producer = Producer(tensor.get_buffer(), [2, 3], [-6, 2], kind, byte_offset=52)
-    view = Tensor.from_dlpack(stream, producer)
-    assert producer.streams == [stream.get_handle()] and view.get_address() == tensor.get_address() + 52
-    packed = view.pack(stream)
-    with held(stream):
-        packed.copy_from(stream, view)
-        view.close()
-        assert producer.lent == 1
-    assert np.array_equal(packed.numpy(stream), VALUES[2:0:-1, 1::2]) and producer.lent == 0
-
-
-@pytest.mark.parametrize(
-    ("shape", "fields", "code", "words"),
-    [
-        ([1 << 40], {}, "INVALID_VALUE", ""),
-        ([-1], {}, "INVALID_VALUE", "negative"),
-        ([1 << 62, 8], {}, "INVALID_VALUE", ""),
-        ([4], {"data": 0}, "INVALID_VALUE", ""),
-        ([4], {"dimensions": -1}, "INVALID_VALUE", "-1 dimensions"),
-        ([4], {"lanes": 4}, "NOT_SUPPORTED", "4 lanes"),
-        ([4], {"code": 10, "bits": 8}, "NOT_SUPPORTED", "type 10"),
-        ([4], {"version": (2, 0)}, "NOT_SUPPORTED", "DLPack 2.0"),
-        ([4], {"device": (ROCM, 0)}, "NOT_SUPPORTED", "device type 10"),
-        ([4], {"device": (CUDA, 1)}, "INVALID_DEVICE", "device 1"),
-    ],
-)
-def test_imports_that_are_refused_are_given_back(stream, tensor, shape, fields, code, words):
-    producer = Producer(tensor.get_buffer(), shape, **fields)
-    with fails(code, words):
-        Tensor.from_dlpack(stream, producer)
-    gc.collect()
-    assert producer.lent == 0
-
-
-def test_a_capsule_serves_once(stream, tensor):
-    capsule = tensor.__dlpack__()
-    Tensor.from_dlpack(stream, capsule)
-    for unusable in (capsule, [1, 2]):
-        with pytest.raises(TypeError, match="not used yet"):
-            Tensor.from_dlpack(stream, unusable)
-
-
-@pytest.mark.parametrize("lazy", ["neg", "conj"])
-def test_a_sign_that_is_put_off_is_refused(stream, tensor, lazy):
-    setattr(tensor, f"is_{lazy}", lambda: True)
-    for take in (Tensor.from_dlpack, Tensor.from_cuda_array_interface):
-        with pytest.raises(BufferError, match=f"resolve_{lazy}"):
-            take(stream, tensor)
-
-
-def test_an_array_on_the_cpu(stream, kernel):
-    with fails("INVALID_VALUE", "Tensor.from_numpy"):
-        Tensor.from_dlpack(stream, VALUES)
-    with fails("INVALID_VALUE", "argument 1", "Tensor.from_numpy"):
-        kernel.launch(stream, ONE, [VALUES, None])
-
-
-@pytest.mark.parametrize("way", ["array", "table", "ForeignTensor"])
-def test_an_array_is_an_argument(stream, tensor, kernel, way):
-    make = ProducerWithTable if way == "table" else Producer
-
-    def launch(*producers):
-        managed = [ctypes.addressof(consume(producer)) for producer in producers if way == "ForeignTensor"]
-        args = [CudaGst.ForeignTensor.new(each) for each in managed] or producers
-        kernel.launch(stream, ONE, args)
-
-    buffer = tensor.get_buffer()
-    source, result = make(buffer, [2], byte_offset=20, flags=1), make(buffer, [])
-    with held(stream):
-        launch(source, result)
-        gc.collect()
-        assert (source.lent, result.lent) == (1, 1)
-    stream.synchronize()
-    assert (source.lent, result.lent) == (0, 0) and (source.streams == ["by the table"]) == (way == "table")
-    if ON_STAND_IN:
-        assert np.frombuffer(last_launch().parameters, "u8", 2).tolist() == [buffer.get_address() + n for n in (20, 0)]
-    else:
-        assert tensor.numpy(stream)[0, 0] == 5
-    for wrong, code, words in [
-        (source, "INVALID_VALUE", "read-only"),
-        (make(buffer, [2], code=0), "INVALID_VALUE", "int32"),
-        (make(buffer, [2], [2]), "INVALID_VALUE", "packed"),
-        (make(buffer, [2], byte_offset=2), "INVALID_VALUE", "aligned"),
-    ]:
-        with fails(code, "argument 2", words):
-            launch(source, wrong)
-
-
-@pytest.mark.parametrize(("size", "most"), [(96, 64), (128 * MIB, 2)])
-def test_a_loop_of_launches_keeps_little(context, stream, kernel, size, most):
-    """A small view can keep a large allocation."""
-    array = ProducerWithTable(Buffer.new_shareable(context, size), [1])
-    for _ in range(200):
-        kernel.launch(stream, ONE, [array, None])
-        with current(context):
-            call("cuCtxSynchronize")
-        assert array.lent <= most
-    assert array.streams
-
-
-def test_a_pinned_array_is_an_argument(context, stream, kernel):
-    array = ProducerWithTable(Buffer.new_pinned(context, 4), [1], device=(PINNED, 0))
-    assert kernel.launch(stream, ONE, [array, None]) and stream.synchronize() and array.lent == 0
-
-
-@pytest.mark.parametrize("make", [Producer, ProducerWithTable])
-def test_an_array_in_a_graph(context, stream, tensor, kernel, make):
-    array = make(tensor.get_buffer(), [1])
-    with fails("INVALID_VALUE", "argument 1", "from_dlpack"):
-        kernel.bind(ONE, [array, None])
-    stream.begin_capture()
-    kernel.launch(stream, ONE, [array, None])
-    with stream.end_capture() as graph:
-        context.synchronize()
-        assert graph.launch(stream) and array.lent == 1 and array.streams in ([-1], ["by the table"])
-    context.synchronize()
-    assert array.lent == 0
 
 
 def test_the_array_interface(context, stream, tensor):

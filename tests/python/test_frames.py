@@ -1,9 +1,9 @@
 """GStreamer's buffers as frames: their layouts, what is refused, ordering, and when they go back."""
 
+import contextlib
 import ctypes
 import gc
 import os
-import threading
 import time
 
 import gi
@@ -12,6 +12,7 @@ import pytest
 from gstreamer import (
     CUDA,
     IS_MODERN,
+    ROW,
     SHAPES,
     SINK,
     CudaGstVideo,
@@ -37,12 +38,10 @@ from gstreamer import (
     shared,
     system_buffer,
 )
-from support import CudaGst, call, fails, foreign, held, isolated, new_raw_context, read
+from support import CudaGst, call, capturing, fails, foreign, held, held_for_a_moment, isolated, new_raw_context, read
 
 gi.require_version("GstAllocators", "1.0")
 from gi.repository import GObject, GstAllocators
-
-ROW = [(1, 64, 4)]
 
 
 def system_sample(format, planes):
@@ -50,16 +49,8 @@ def system_sample(format, planes):
 
 
 @pytest.fixture
-def pool(context):
-    """It has one buffer, of one row of 256 bytes."""
-    with Pool(shared(context), new_caps("RGBA", 64, 1, CUDA), 1) as pool:
-        yield pool
-
-
-@pytest.fixture(params=["system", "CUDA"])
-def new_sample(request, pool):
-    caps = new_caps("RGBA", 64, 1)
-    return pool.sample if request.param == "CUDA" else lambda planes: sample_of(system_buffer(caps, planes), caps)
+def pool(row_pool):
+    return row_pool
 
 
 def add_meta(buffer, format, width, height, offsets, pitches):
@@ -322,7 +313,7 @@ def test_the_buffer_returns_after_a_round_trip_through_another_library(stream, p
         CudaGst.Buffer.new(stream, 256),
         Frame.new_from_sample(stream, pool.sample(random_planes("RGBA", ROW)), False),
     )
-    with held(stream), frame:
+    with held_for_a_moment(stream), frame:
         capsule = frame.get_plane(0).__dlpack__(stream=stream.get_handle(), max_version=(1, 0))
         with CudaGst.Tensor.from_dlpack(stream, capsule) as back:
             result.copy_from(stream, back.get_buffer())
@@ -330,16 +321,18 @@ def test_the_buffer_returns_after_a_round_trip_through_another_library(stream, p
     assert eventually(pool.take)
 
 
-def test_an_edit_that_could_not_be_delivered_is_refused_or_kept(stream, new_sample):
+@pytest.mark.parametrize("ending", ["close", "take_gst_buffer"])
+@pytest.mark.parametrize("whose", ["ours", "another library's"])
+def test_edits_are_delivered_beside_a_capture(context, stream, new_sample, ending, whose):
     of_a_dropped_frame = Frame.new_from_sample(stream, new_sample(random_planes("RGBA", ROW)), True).get_plane(0)
     assert of_a_dropped_frame.is_closed()
-    frame = Frame.new_from_sample(stream, new_sample(random_planes("RGBA", ROW)), True)
-    frame.get_plane(0).get_buffer().fill(stream, 5)
-    stream.begin_capture()
-    with fails("STREAM_CAPTURE_UNSUPPORTED"):
-        frame.take_gst_buffer()
-    stream.end_capture()
-    assert frame.take_gst_buffer().extract_dup(0, 256) == bytes([5]) * 256
+    frame = Frame.new_from_sample(stream, sample := new_sample(random_planes("RGBA", ROW)), True)
+    with held_for_a_moment(stream):
+        frame.get_plane(0).get_buffer().fill(stream, 5)
+        with capturing(stream) if whose != "ours" else contextlib.nullcontext(stream.begin_capture()):
+            getattr(frame, ending)()
+        assert whose != "ours" or stream.end_capture()
+        assert sample.get_buffer().extract_dup(0, 256) == bytes([5]) * 256
 
 
 @pytest.mark.parametrize("ending", ["close", "drop", "take_gst_buffer"])
@@ -397,39 +390,6 @@ def test_each_sample_of_an_appsink_is_writable_and_its_edits_go_downstream(strea
                 frame.get_plane(0).get_buffer().fill(stream, number)
             push(writer, sample)
             assert pull(writer).get_buffer().extract_dup(0, 16) == bytes([number]) * 16
-
-
-def test_a_pull_that_begins_before_the_preroll_is_writable(stream):
-    sample = system_sample("GRAY8", random_planes("GRAY8"))
-    with playing(f"appsrc name=source format=time ! videoconvert ! video/x-raw,format=RGBA ! {SINK}") as pipeline:
-        threading.Timer(0.2, push, (pipeline, sample)).start()
-        assert Frame.pull(stream, pipeline.get_by_name("sink"), True, 20 * Gst.SECOND).is_writable()
-
-
-def test_pulling_copies_a_shared_buffer_for_a_writer(stream, new_sample):
-    sample = new_sample(planes := random_planes("RGBA", ROW))
-    with playing(f"appsrc name=source format=time ! {SINK}") as pipeline:
-        source, sink = pipeline.get_by_name("source"), pipeline.get_by_name("sink")
-        assert Frame.pull(stream, sink, False, 0) is None and not sink.props.eos
-        push(pipeline, sample)
-        frame = Frame.pull(stream, sink, True, 10 * Gst.SECOND)
-        assert_same(download(frame, stream), planes)
-        frame.get_plane(0).get_buffer().fill(stream, 7)
-        frame.set_times(123, 4)
-        for element, words in ((sink, "not an appsrc"), (pipeline, "GstPipeline")):
-            with fails("INVALID_VALUE", words):
-                frame.push(element)
-        with fails("INVALID_VALUE", "not an appsink"):
-            Frame.pull(stream, source, False, 0)
-        assert frame.push(source) and frame.is_closed()
-
-        frame = Frame.pull(stream, sink, False, Gst.CLOCK_TIME_NONE)
-        assert (frame.get_pts(), frame.get_duration(), frame.get_plane(0).numpy(stream).min()) == (123, 4, 7)
-        assert_same(contents(sample.get_buffer(), sample.get_caps(), planes), planes)
-        source.emit("end-of-stream")
-        assert Frame.pull(stream, sink, False, Gst.CLOCK_TIME_NONE) is None and sink.props.eos
-        with fails("ILLEGAL_STATE", "Eos"):
-            frame.push(source)
 
 
 def test_a_pipelines_own_context_is_refused_or_wrapped(context, stream):

@@ -6,6 +6,7 @@ import time
 
 import numpy as np
 import pytest
+from dlpack import consume, give_back
 from gstreamer import (
     CUDA,
     IS_MODERN,
@@ -30,7 +31,7 @@ from gstreamer import (
     sample_of,
     shared,
 )
-from support import MIB, CudaGst, GLib, fails, foreign, free_memory, held, held_for_a_moment
+from support import MIB, CudaGst, GLib, call, current, fails, foreign, free_memory, held, held_for_a_moment
 
 Tensor = CudaGst.Tensor
 # A whole frame of 128 by 8, and its planes.
@@ -52,13 +53,13 @@ def aligned(stream, values):
 
 
 @pytest.mark.parametrize("format", WHOLE)
-def test_a_tensor_is_not_copied_where_gstreamer_can_wrap_it(stream, format):
+def test_a_frame_keeps_what_its_tensor_held(stream, format):
     need_cuda_format(format)
     (shape, split), caps = WHOLE[format], new_caps(format, 128, 8, CUDA)
     [values] = random_planes(format, [shape])
     tensor = aligned(stream, values)
     frame = Frame.new_from_tensor(stream, tensor, caps)
-    assert (frame.get_plane(0).get_address() == tensor.get_address()) == IS_MODERN
+    tensor.get_buffer().fill(stream, 0)
     assert_same(download(frame, stream), split(values))
     tensor.close()
     frame.set_times(5, 6)
@@ -79,25 +80,31 @@ def test_planes_of_any_size_and_strides(stream, format):
     assert_same(download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream), planes)
 
 
-@pytest.mark.parametrize("flaw", ["its address", "its pitch", "its last row", "its memory"])
-def test_what_elements_could_not_read_is_copied(context, stream, flaw):
-    [values], caps = random_planes("RGBA", [(2, 16, 4)]), new_caps("RGBA", 16, 2, CUDA)
-    offset, pitch, size = {"its address": (4, 64, 512), "its pitch": (0, 68, 512), "its last row": (0, 128, 192)}.get(
-        flaw, (0, 64, 512)
-    )
-    buffer = (
-        CudaGst.Buffer.new_pinned(context, 512)
-        if flaw == "its memory"
-        else aligned(stream, np.zeros(512, "u1")).get_buffer()
-    )
-    tensor = Tensor.new_from_buffer(buffer.slice(0, size), CudaGst.DataType.UINT8, values.shape, [pitch, 4, 1], offset)
-    tensor.write(stream, values)
-    frame = Frame.new_from_tensor(stream, tensor, caps)
-    assert frame.get_plane(0).get_address() != tensor.get_address()
-    assert_same(contents(frame.take_gst_buffer(), caps, [values]), [values])
+@pytest.mark.parametrize("format", SHAPES)
+def test_rendering_into_an_empty_frame(context, stream, format):
+    need_cuda_format(format)
+    planes, caps, other = random_planes(format), new_caps(format, feature=CUDA), CudaGst.Stream.new(context)
+    frame = Frame.new(stream, caps)
+    address = frame.get_plane(0).get_address()
+    with held_for_a_moment(other):
+        assert frame.is_writable() and all(frame.get_plane(n).write(other, plane) for n, plane in enumerate(planes))
+        buffer = frame.take_gst_buffer()
+        assert_same(contents(buffer, caps, planes), planes)
+    assert Frame.new_from_sample(stream, sample_of(buffer, caps), False).get_plane(0).get_address() == address
+    with fails("INVALID_VALUE", "memory:CUDAMemory"):
+        Frame.new(stream, new_caps(format))
 
 
-@pytest.mark.parametrize("width", [128, 33], ids=["in place", "copied"])
+def test_an_unknown_consumers_edits_reach_the_buffer(context, stream, raw_stream):
+    frame = Frame.new(stream, new_caps("RGBA", 64, 1, CUDA))
+    lent = consume(frame.get_plane(0), stream=raw_stream)
+    with held_for_a_moment(foreign(context, raw_stream)), current(context):
+        call("cuMemsetD8Async", ctypes.c_void_p(lent.data), 5, ctypes.c_size_t(256), ctypes.c_void_p(raw_stream))
+        assert frame.take_gst_buffer().extract_dup(0, 256) == bytes([5]) * 256
+    give_back(lent)
+
+
+@pytest.mark.parametrize("width", [128, 33])
 @pytest.mark.parametrize("is_seen", [True, False], ids=["on any stream", "that only the given stream is behind"])
 def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width, is_seen):
     caps, producer, given, reader = new_caps("RGBA", width, 1, CUDA), *(CudaGst.Stream.new(context) for _ in range(3))
@@ -113,15 +120,11 @@ def test_the_buffer_follows_the_work_on_the_tensor(context, stream, width, is_se
     assert frame.get_plane(0).read(reader).get_data() == bytes([3]) * width * 4
 
 
-@needs_1_24
-@pytest.mark.parametrize(
-    ("width", "pitch"), [(40, 160), (128, 4096)], ids=["a smaller pitch than GStreamer's", "a larger one"]
-)
+@pytest.mark.parametrize(("width", "pitch"), [(40, 160), (128, 4096)])
 def test_a_writer_downstream_gets_a_true_copy(stream, width, pitch):
     [values], caps = random_planes("RGBA", [(5, pitch // 4, 4)]), new_caps("RGBA", width, 5, CUDA)
     tensor, expected = aligned(stream, values), values[:, :width].copy()
     frame = Frame.new_from_tensor(stream, tensor[:, :width], caps)
-    assert frame.get_plane(0).get_address() == tensor.get_address()
     buffer = frame.take_gst_buffer()
     assert_same(contents(buffer.copy_deep(), caps, [expected]), [expected])
     expected[0, 0] = list(b"edit")
@@ -129,22 +132,6 @@ def test_a_writer_downstream_gets_a_true_copy(stream, width, pitch):
     assert_same(contents(buffer, caps, [expected]), [expected])
     assert_same(download(Frame.new_from_sample(stream, sample_of(buffer, caps), False), stream), [expected])
     assert_same([tensor.numpy(stream)], [values])
-
-
-@needs_1_24
-def test_the_memory_outlasts_an_element_that_still_reads_it(context, stream):
-    released, caps = [], new_caps("RGBA", 128, 1, CUDA)
-    memory = aligned(stream, np.zeros((1, 128, 4), "u1"))
-    lent = CudaGst.Buffer.new_wrapped(context, memory.get_address(), 512, released.append, True)
-    buffer = Frame.new_from_tensor(
-        stream, Tensor.new_from_buffer(lent, CudaGst.DataType.UINT8, [1, 128, 4], None, 0), caps
-    ).take_gst_buffer()
-    lent.close()
-    with Pool(shared(context), caps) as downstream, held(foreign(context, downstream.handle)):
-        assert stream.synchronize() and not released
-        del buffer
-        assert stream.synchronize() and not released
-    assert eventually(lambda: context.synchronize() and released)
 
 
 def test_buffers_leak_nothing(context, stream):
@@ -162,10 +149,10 @@ def test_buffers_leak_nothing(context, stream):
     assert free_memory(context) >= before - 32 * MIB
 
 
-def test_a_plane_that_no_texture_could_start_at_is_copied(stream):
-    tensor = aligned(stream, np.zeros((6, 96), "u1"))
-    frame = Frame.new_from_tensor(stream, tensor, new_caps("NV12", 96, 4, CUDA))
-    assert frame.get_plane(0).get_address() != tensor.get_address() and frame.get_plane(1).get_address() % 512 == 0
+@needs_1_24
+def test_each_plane_starts_where_a_texture_can(stream):
+    frame = Frame.new(stream, new_caps("NV12", 96, 4, CUDA))
+    assert [frame.get_plane(index).get_address() % 512 for index in (0, 1)] == [0, 0]
 
 
 def test_what_is_refused(context, other_context, stream):
@@ -210,7 +197,7 @@ def test_pushing_into_another_contexts_pipeline_is_refused(stream, other_context
     assert not frame.is_closed()
 
 
-@pytest.mark.parametrize("width", [128, 33], ids=["in place", "copied"])
+@pytest.mark.parametrize("width", [128, 33])
 def test_through_appsrc_and_cudadownload(stream, width):
     need_elements("cudadownload")
     with playing(f"appsrc name=source format=time ! cudadownload ! video/x-raw ! {SINK}") as pipeline:

@@ -100,8 +100,9 @@ def test_ctrl_c_ends_each_wait_and_the_program_goes_on(tmp_path):
         context = CudaGst.Context.get_default()
         stream, other = CudaGst.Stream.new(context), CudaGst.Stream.new(context)
         event, blocking = CudaGst.Event.new(context, 0), CudaGst.Event.new(context, 1)
-        program, pinned = CudaGst.Program.compile({TEMPLATE!r}, "compute_75", None), CudaGst.Buffer.new_pinned(context, 4)
-        slow = "".join(f"__global__ void k{{n}}(double *x) {{{{ *x = tgamma(pow(*x, {{n}}.5)); }}}}" for n in range(150))
+        program = CudaGst.Program.compile({TEMPLATE!r}, "compute_75", None)
+        pinned = CudaGst.Buffer.new_pinned(context, 4)
+        slow = "".join("__global__ void k%d(double *x) {{ *x = tgamma(pow(*x, %d.5)); }}" % (n, n) for n in range(150))
         for name, wait in {WAITS!r}.items():
             buffer = None
             free_memory(context)
@@ -123,6 +124,28 @@ def test_ctrl_c_ends_each_wait_and_the_program_goes_on(tmp_path):
             assert buffer.is_closed() or buffer.read(other, 0, 1).get_data() == b"\\1"
     """
     assert isolated(script, XDG_CACHE_HOME=tmp_path) == ""
+
+
+def test_compiling_leaves_the_programs_signal_handlers_alone(tmp_path):
+    script = """
+        import signal, time
+        heard, is_compiling = [], True
+        signal.signal(signal.SIGTERM, lambda *_: heard.append(True))
+        def pester():
+            while is_compiling:
+                os.kill(os.getpid(), signal.SIGTERM), time.sleep(0.001)
+        (thread := threading.Thread(target=pester)).start()
+        try:
+            print(CudaGst.Program.compile("__global__ void k() {}", "sm_90", None).list_kernels(), bool(heard))
+        finally:
+            is_compiling = False
+            thread.join()
+        threading.Timer(0.1, os.kill, (os.getpid(), signal.SIGINT)).start()
+        # A handler that was put back to restart calls would leave this read waiting.
+        with pytest.raises(KeyboardInterrupt):
+            os.read(os.pipe()[0], 1)
+    """
+    assert isolated(script, XDG_CACHE_HOME=tmp_path) == "['k'] True\n"
 
 
 def test_a_handler_that_raises_nothing_lets_the_wait_go_on():
@@ -164,8 +187,9 @@ EXITING = {
     "gjs": f"""
         import CudaGst from 'file://{ROOT}/bindings/gjs/cudagst.js';
         import GLib from 'gi://GLib';
+        const context = CudaGst.Context.get_default();
         for (let n = 0; n < 30; n++)
-            CudaGst.Module.compile_async(CudaGst.Context.get_default(), `__global__ void k(float *x) {{ *x = ${{n}}; }}`, null);
+            CudaGst.Module.compile_async(context, `__global__ void k(float *x) {{ *x = ${{n}}; }}`, null);
         GLib.usleep(1e6 * ARGV[0]);
     """,
 }
@@ -183,7 +207,9 @@ def test_exit_during_a_compilation(tmp_path, language):
 
 def test_a_deep_source_compiles_on_any_thread(context, cache):
     def deep(depth):
-        return "__global__ void k(float *x) { float v = *x; *x = " + "(1.5f + v * " * depth + "1.f" + ")" * depth + "; }"
+        return (
+            "__global__ void k(float *x) { float v = *x; *x = " + "(1.5f + v * " * depth + "1.f" + ")" * depth + "; }"
+        )
 
     assert Call(Module, "compile", context, deep(400), None).wait().list_kernels() == ["k"]
     compiled, before = [], threading.stack_size(256 << 10)

@@ -206,6 +206,16 @@ def test_two_wrappers_of_the_same_memory_are_ordered(context, stream, other, x):
     assert x.read(other, 0, 5).get_data() == b"\1\1\1\1\3"
 
 
+def test_two_mappings_of_the_same_memory_are_ordered(context, stream, other):
+    size = context.get_granularity(0)
+    memory, addresses = CudaGst.PhysicalMemory.new(context, size, 0), CudaGst.Reservation.new(context, 2 * size, 0)
+    first, second = (addresses.map(at, memory, CudaGst.memAccess_flags.READWRITE).get_buffer() for at in (0, size))
+    assert first.fill(stream, 0) and stream.synchronize()
+    with holding(stream, seconds=0.2):
+        first.fill(stream, 7)
+        assert second.read(other, 0, 1).get_data() == b"\7"
+
+
 def test_a_modules_variable_is_ordered_against_its_launches(context, stream, other):
     source = "__constant__ int step; __device__ int total; __global__ void add() { total += step; }"
     module = CudaGst.Module.new_from_source(context, source, None)

@@ -29,7 +29,10 @@ def test_links(page):
 
 
 def test_the_readme_lists_every_page():
-    assert set(re.findall(r"^\| \[.*\]\(docs/(.*?)\) \|", text_of("README.md"), re.M)) == set(PAGES) - {"README.md"}
+    assert set(re.findall(r"^\| \[.*\]\(docs/(.*?)\) \|", text_of("README.md"), re.M)) == set(PAGES) - {
+        "README.md",
+        "CHANGELOG.md",
+    }
 
 
 def test_the_methods_that_are_named_exist():

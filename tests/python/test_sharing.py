@@ -11,6 +11,7 @@ import subprocess
 import pytest
 from kinds import POSIX_FD, Access, new_pool
 from support import MIB, ROOT, CudaGst, GLib, fails, free_memory, held, open_descriptors, read
+from waiting import spin
 
 Buffer, Event, Pool = CudaGst.Buffer, CudaGst.Event, CudaGst.MemoryPool
 SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
@@ -31,11 +32,16 @@ def gjs_peer(*fds):
             raise GLib.Error.new_literal(CudaGst.Error.quark(), answer["message"], answer.get("code", 0))
         return base64.b64decode(answer["result"]) if isinstance(answer["result"], str) else answer["result"]
 
+    def kill():
+        process.kill()
+        process.wait()
+
+    ask.kill = kill
     pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
     with subprocess.Popen(["gjs", "-m", ROOT / "tests/gjs/peer.js"], pass_fds=fds, text=True, **pipes) as process:
         try:
             yield ask
-            assert (process.communicate(timeout=60), process.returncode) == (("", ""), 0)
+            assert process.poll() == -9 or (process.communicate(timeout=60), process.returncode) == (("", ""), 0)
         finally:
             process.kill()
 
@@ -108,16 +114,80 @@ def test_an_event_orders_two_processes(context, stream):
         assert stream.wait_event(event) and read(buffer, stream) == b"LAte"
 
 
-def test_memory_that_gjs_exported_outlives_its_collection(context, stream):
+def test_an_import_outlasts_the_exporters_hold(context, stream):
     with gjs_peer() as peer:
         there = peer("new_shareable", 4)
-        peer("write", there, b"kept")
-        descriptor = peer("export", there)
+        assert peer("write", there, b"kept") and peer("synchronize")
+        first = Buffer.new_from_ipc(context, descriptor := peer("export", there))
         peer("forget", there)
         assert peer("write", peer("new_shareable", 4), b"gone") and peer("synchronize")
-        with Buffer.new_from_ipc(context, descriptor) as buffer:
-            assert read(buffer, stream) == b"kept"
+        with first, Buffer.new_from_ipc(context, descriptor) as second:
+            assert read(first, stream) == read(second, stream) == b"kept"
         context.synchronize()
+        with fails("CLOSED", "the exporter has closed it"):
+            Buffer.new_from_ipc(context, descriptor)
+
+
+def test_an_import_outlasts_an_exporter_that_is_killed(context, stream):
+    with gjs_peer() as peer:
+        there = peer("new_shareable", 4)
+        assert peer("write", there, b"kept") and peer("synchronize")
+        buffer = Buffer.new_from_ipc(context, descriptor := peer("export", there))
+        peer.kill()
+    with buffer:
+        assert Buffer.new_shareable(context, 4).fill(stream, 0) and read(buffer, stream) == b"kept"
+    with fails("CLOSED", "has exited"):
+        Buffer.new_from_ipc(context, descriptor)
+    context.synchronize()
+
+
+@pytest.mark.parametrize("kind", ["shareable", "pool"])
+@pytest.mark.parametrize("ending", ["closes", "is killed"])
+def test_memory_goes_with_its_last_importer(context, stream, kind, ending):
+    pool = new_pool(context, handle_types=POSIX_FD)
+    fd, before = pool.export_fd(), free_memory(context)
+
+    def is_kept():
+        if kind == "pool":
+            return free_memory(context) and pool.get_attribute(CudaGst.memPool_attribute.USED_MEM_CURRENT) > 0
+        return free_memory(context) <= before - 200 * MIB
+
+    def new():
+        return pool.alloc(stream, 256 * MIB) if kind == "pool" else Buffer.new_shareable(context, 256 * MIB)
+
+    with gjs_peer(fd) as peer:
+        opening = ("import_buffer", peer("open_pool", fd)) if kind == "pool" else ("open_buffer",)
+        with new() as buffer:
+            assert buffer.write(stream, 0, b"kept") and stream.synchronize()
+            descriptor = pool.export_buffer(stream, buffer) if kind == "pool" else buffer.export_ipc()
+            there = peer(*opening, descriptor)
+        assert new().fill(stream, 0) and is_kept() and peer("read", there, 4) == b"kept"
+        if ending == "closes":
+            peer("close", there), peer("synchronize")
+            with fails("CLOSED"):
+                peer(*opening, descriptor)
+        else:
+            peer.kill()
+    spin(lambda: not is_kept())
+    os.close(fd)
+
+
+def test_an_event_outlasts_the_exporters_hold(context):
+    with gjs_peer() as peer:
+        with Event.new(context, SHARED_EVENT) as event:
+            signal = peer("open_event", descriptor := event.export_ipc())
+        assert free_memory(context) and peer("record", signal) and peer("synchronize")
+        peer("close", signal)
+        with fails("CLOSED"):
+            peer("open_event", descriptor)
+
+
+def test_a_descriptor_of_version_1_is_opened(context, stream):
+    with Buffer.new_shareable(context, 4) as buffer, gjs_peer() as peer:
+        assert buffer.write(stream, 0, b"old!") and stream.synchronize()
+        # Its exporter holds no locks, as if it were another process altogether.
+        old = forged(forged(buffer.export_ipc().get_data(), 8, b"\1"), 32, bytes(8))
+        assert peer("read", peer("open_buffer", old), 4) == b"old!"
 
 
 def test_queued_work_sees_a_dropped_import(context, stream):
@@ -133,26 +203,28 @@ def test_queued_work_sees_a_dropped_import(context, stream):
         assert context.synchronize() and read(result, stream) == b"kept"
 
 
-def test_a_descriptor_of_what_was_closed(context):
-    with Buffer.new_shareable(context, 4) as buffer:
-        descriptor = buffer.export_ipc()
-    context.synchronize()
-    with fails("CLOSED", "has closed it"):
-        Buffer.new_from_ipc(context, descriptor)
-    with gjs_peer() as peer, pytest.raises(GLib.Error, match="has the exporter closed"):
-        peer("open_buffer", descriptor)
+def test_a_descriptor_of_what_was_closed(context, stream):
+    pool = new_pool(context, handle_types=POSIX_FD)
+    with Buffer.new_shareable(context, 4) as buffer, pool.alloc(stream, 4) as pooled:
+        descriptor, of_pool, fd = buffer.export_ipc(), pool.export_buffer(stream, pooled), pool.export_fd()
+    with Buffer.new_shareable(context, 4), pool.alloc(stream, 4), gjs_peer(fd) as peer:
+        for attempt, *arguments in [
+            (Buffer.new_from_ipc, context, descriptor),
+            (peer, "open_buffer", descriptor),
+            (peer, "import_buffer", peer("open_pool", fd), of_pool),
+        ]:
+            with fails("CLOSED", "has closed it"):
+                attempt(*arguments)
+    os.close(fd)
 
 
-@pytest.mark.parametrize("closed", ["the buffer", "the view"])
-def test_exported_memory_is_freed_by_close_alone(context, stream, closed):
+def test_an_export_lasts_as_long_as_any_view(context, stream):
     before, buffer = free_memory(context), Buffer.new_shareable(context, 256 * MIB)
-    view = buffer.slice(4, 4)
-    view.write(stream, 0, b"kept")
-    descriptor, last = view.export_ipc(), buffer if closed == "the buffer" else view
-    del buffer, view
-    assert free_memory(context) <= before - 200 * MIB
+    buffer.write(stream, 4, b"kept")
+    descriptor, view = buffer.slice(4, 4).export_ipc(), buffer.slice(0, 1)
+    buffer.close()
     assert read(Buffer.new_from_ipc(context, descriptor), stream) == b"kept"
-    last.close()
+    del view
     assert free_memory(context) >= before - 64 * MIB
 
 
@@ -172,7 +244,7 @@ def test_damaged_and_foreign_descriptors(context, stream):
             ("INVALID_VALUE", "damaged", good[:-1]),
             ("INVALID_VALUE", "damaged", good[:50] + bytes([good[50] ^ 1]) + good[51:]),
             ("INVALID_VALUE", "Event.new_from_ipc()", event.export_ipc()),
-            ("NOT_SUPPORTED", "version 2", forged(good, 8, b"\2")),
+            ("NOT_SUPPORTED", "version 3", forged(good, 8, b"\3")),
             ("INVALID_DEVICE", "foreign", forged(good, 16, b"another machine!")),
         ]:
             with fails(code, words):

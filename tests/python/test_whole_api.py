@@ -25,6 +25,11 @@ def test_each_driver_call_may_fail():
 
 
 @on_stand_in_only
+def test_no_call_breaks_another_librarys_capture():
+    assert_clean(on_stand_in("import foreign_captures; foreign_captures.main([])", timeout=600), 400)
+
+
+@on_stand_in_only
 def test_each_release_may_fail():
     assert_clean(on_stand_in("import release_failures; release_failures.main()", timeout=600), 300)
 

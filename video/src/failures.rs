@@ -1,15 +1,11 @@
 //! Learns of a pipeline's errors without taking them off its bus, which is the program's.
 
 use std::sync::Arc;
-use std::time::Duration;
 
 use gst::prelude::*;
 
 use crate::error::{Error, Result, error};
 use crate::lock::Mutex;
-
-/// After this long with no frame, an error from before the watch began is looked for.
-const SUSPICION: Duration = Duration::from_secs(1);
 
 #[derive(Default)]
 struct Record {
@@ -69,11 +65,13 @@ impl Failures {
         }
     }
 
-    /// Fails once for each sink, since other branches may go on, and every time for one that `has_ended`.
-    pub(crate) fn check(&self, sink: &gst::Element, has_ended: bool, waited: Duration) -> Result<()> {
+    /// Fails once for each sink, since other branches may go on, and every time for one that will get no more frames.
+    pub(crate) fn check(&self, sink: &gst::Element, has_ended: bool) -> Result<()> {
         let Some(pipeline) = self.pipeline.upgrade() else { return Ok(()) };
-        let is_over = has_ended || pipeline.state(gst::ClockTime::ZERO).0.is_err();
-        if (is_over || waited >= SUSPICION)
+        // Any error sets this, until the next change of state.
+        let has_failed = pipeline.state(gst::ClockTime::ZERO).0.is_err();
+        let is_over = has_ended || has_failed && sink.current_state() < gst::State::Paused;
+        if (has_ended || has_failed)
             && std::mem::take(&mut self.record.lock().may_have_missed_one)
             && let Some(bus) = pipeline.bus()
         {

@@ -55,8 +55,6 @@ class Stub:
                 found = "_Arguments" if item == "object" else f"{'Sequence' if is_input else 'builtins.list'}[{item}]"
             elif re.fullmatch(r"gu?(int\d*|intptr|size|short|char)", name):
                 found = "int"
-            elif is_input and name.rpartition(".")[2] == "Stream":
-                found = name.replace("Stream", "_AnyStream")
             else:
                 found = PLAIN.get(name, name if name in self.classes or "." in name else "Any")
             return found + " | None" * (holder.get("nullable") == "1")
@@ -126,6 +124,10 @@ def main(gir: Path, output: Path) -> None:
     extended = [each for each in module.body if isinstance(each, ast.ClassDef) and each.name in stub.classes]
     module.body = [each for each in module.body if each not in extended]
     module.body += stub.declarations({each.name: each.body for each in extended})
+    for node in ast.walk(module):
+        # Another library's stream serves too.
+        if isinstance(node, ast.arg) and node.annotation and (kind := ast.unparse(node.annotation)).endswith("Stream"):
+            node.annotation = ast.Name(kind.replace("Stream", "_AnyStream"))
     output.write_text(f'# mypy: disable-error-code="import-not-found, import-untyped"\n{ast.unparse(module)}\n')
 
 

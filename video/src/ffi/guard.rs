@@ -7,7 +7,7 @@ use glib::translate::{IntoGlibPtr, from_glib_full};
 use glib_sys::GError;
 use gst::prelude::*;
 
-use super::cudagst::cuda_gst_error_quark;
+use super::cudagst::{RelaxedCaptureMode, cuda_gst_error_quark};
 use crate::error::{Error, Result, error};
 
 fn as_gerror(failure: &Error) -> glib::Error {
@@ -31,6 +31,7 @@ pub(crate) fn post(element: &gst::Element, failure: &Error, is_fatal: bool) {
 /// # Safety
 /// `error` is NULL or points to a `GError *`.
 pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, body: impl FnOnce() -> Result<T>) -> T {
+    let _relaxed = RelaxedCaptureMode::new();
     let outcome = catch_unwind(AssertUnwindSafe(body));
     let outcome = outcome.unwrap_or_else(|_| Err(error!(INTERNAL, "this is a bug in CudaGst, please report it")));
     outcome.unwrap_or_else(|failure| {

@@ -65,13 +65,21 @@ impl Drop for MemoryMap {
     }
 }
 
-/// How many references a buffer has. `is_writable` also counts those of its sample, one of which appsink keeps.
-pub(crate) fn count_holders(buffer: &gst::BufferRef) -> i32 {
+/// # Safety
+/// `object` is alive.
+unsafe fn count_references(object: *mut gst::ffi::GstMiniObject) -> i32 {
     // SAFETY: the count is an `int` that GStreamer only changes atomically.
-    unsafe { AtomicI32::from_ptr(&raw mut (*buffer.as_mut_ptr()).mini_object.refcount) }.load(Acquire)
+    unsafe { AtomicI32::from_ptr(&raw mut (*object).refcount) }.load(Acquire)
 }
 
-/// Whether another buffer has some of the same memory, or is its parent.
+/// How many references a buffer has. `is_writable` also counts those of its sample, one of which appsink keeps.
+pub(crate) fn count_holders(buffer: &gst::BufferRef) -> i32 {
+    // SAFETY: it is borrowed.
+    unsafe { count_references(buffer.as_mut_ptr().cast()) }
+}
+
+/// Whether anything has a buffer's memory, besides that buffer and one mapping.
 pub(crate) fn is_memory_shared(buffer: &gst::BufferRef) -> bool {
-    !buffer.is_all_memory_writable() || buffer.meta::<gst::ParentBufferMeta>().is_some()
+    // SAFETY: the buffer keeps each.
+    buffer.iter_memories().any(|memory| unsafe { count_references(memory.as_mut_ptr().cast()) } > 2)
 }

@@ -28,6 +28,7 @@ fn hand_over<T: Send + 'static>(value: T) -> (Release, glib_sys::gpointer) {
     unsafe extern "C" fn release<T>(data: glib_sys::gpointer) {
         // SAFETY: it is the box from below, and this is the one call.
         let value = std::panic::AssertUnwindSafe(unsafe { Box::from_raw(data.cast::<T>()) });
+        let _relaxed = cudagst::RelaxedCaptureMode::new();
         // There is nobody to tell.
         let _ = std::panic::catch_unwind(|| drop(value));
     }

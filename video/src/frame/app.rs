@@ -36,7 +36,7 @@ fn next_sample(sink: &gst::Element, timeout: Option<gst::ClockTime>) -> Result<O
             return Ok(Some(sample));
         }
         let (has_ended, waited) = (sink.property::<bool>("eos"), start.elapsed());
-        failures.check(sink, has_ended, waited)?;
+        failures.check(sink, has_ended)?;
         if has_ended || waited >= timeout {
             return Ok(None);
         }

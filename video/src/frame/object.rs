@@ -5,7 +5,7 @@ use gst_video::{VideoFormat, VideoInfo};
 
 use crate::blank::refill;
 use crate::error::{Error, Result, code, ensure, error};
-use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, Tensor};
+use crate::ffi::cudagst::{Buffer, Closing, Context, RelaxedCaptureMode, Stream, Tensor};
 use crate::ffi::gst_cuda::CudaMemory;
 use crate::ffi::{class, count_holders, is_memory_shared};
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
@@ -45,6 +45,7 @@ impl Shared {
 /// This runs before `OnClose`, as a subclass's end does.
 impl Drop for Life {
     fn drop(&mut self) {
+        let _relaxed = RelaxedCaptureMode::new();
         // Planes that can only be read may as well stay open. A later edit would be lost.
         if let Some(state) = self.state.take().filter(|state| state.mapping.is_writable()) {
             state.end();

@@ -6,8 +6,16 @@ import sys
 from typing import Any, NoReturn
 
 from . import _cudagst as native
-from ._cudagst_streams import LEGACY_STREAM, NO_STREAM, PER_THREAD_STREAM, UNKNOWN_STREAM, CudaGst, current_streams
-from ._cudagst_streams import permanent_stream
+from ._cudagst_streams import (
+    LEGACY_STREAM,
+    NO_STREAM,
+    PER_THREAD_STREAM,
+    UNKNOWN_STREAM,
+    CudaGst,
+    current_streams,
+    permanent_handles,
+    permanent_stream,
+)
 
 # DLPack's kinds of memory.
 CPU, CUDA, PINNED, MANAGED = 1, 2, 3, 13
@@ -26,16 +34,17 @@ def check_negative_stride() -> None:
 
 
 def _ordinal_of(tensor: Any) -> int:
-    return int(tensor.get_context().get_device().get_ordinal())
+    # If it has been closed, making a view raises the reason.
+    return int((tensor.get_context() or tensor[...]).get_device().get_ordinal())
 
 
 def _copy_of(tensor: Any, kind: int, must_be_done: bool) -> Any:
-    context, stream = tensor.get_context(), permanent_stream(_ordinal_of(tensor), 0)
+    stream = permanent_stream(_ordinal_of(tensor), 0)
     if kind == CUDA:
         copy = tensor.pack(stream)
     else:
         allocate = CudaGst.Buffer.new_managed if kind == MANAGED else CudaGst.Buffer.new_pinned
-        memory = allocate(context, tensor.get_size())
+        memory = allocate(stream.get_context(), tensor.get_size())
         copy = CudaGst.Tensor.new_from_buffer(memory, tensor.get_dtype(), tensor.get_shape(), None, 0)
         copy.copy_from(stream, tensor)
     if must_be_done:
@@ -43,10 +52,8 @@ def _copy_of(tensor: Any, kind: int, must_be_done: bool) -> Any:
     return copy
 
 
-def export(
-    tensor: Any, stream: int, max_version: tuple[int, int] | None, dl_device: tuple[int, int] | None, copy: bool | None
-) -> object:
-    """`__dlpack__`, but for its plainest case."""
+def _place(tensor: Any, dl_device: tuple[int, int] | None, copy: bool | None) -> tuple[int, bool]:
+    """The kind of memory that the consumer wants, and whether the tensor's own will do."""
     own = tensor.__dlpack_device__()
     kind, ordinal = wanted = own if dl_device is None else (int(dl_device[0]), dl_device[1])
     if kind not in (CPU, CUDA, PINNED, MANAGED) or ordinal != (0 if kind in (CPU, PINNED) else _ordinal_of(tensor)):
@@ -54,23 +61,32 @@ def export(
     is_in_reach = wanted == own or (kind == CPU and own[0] != CUDA)
     if copy is not None and not copy and not is_in_reach:
         raise BufferError(f"the tensor is on the device {own}, so it takes a copy to be on {wanted}")
-    is_copy = bool(copy) or not is_in_reach or (copy is None and tensor.is_copy_on_export())
-    if is_copy:
-        # A consumer cannot order itself behind a copy that it does not know of.
-        tensor = _copy_of(tensor, kind, must_be_done=stream == NO_STREAM or kind == CPU)
+    return kind, is_in_reach
+
+
+def export(
+    tensor: Any, stream: int, max_version: tuple[int, int] | None, dl_device: tuple[int, int] | None, copy: bool | None
+) -> object:
+    """`__dlpack__`, but for its plainest case."""
+    is_copy, kind = bool(copy) or (copy is None and tensor.is_copy_on_export()), None
+    if is_copy or dl_device is not None:
+        kind, is_in_reach = _place(tensor, dl_device, copy)
+        if is_copy := is_copy or not is_in_reach:
+            # A consumer cannot order itself behind a copy that it does not know of.
+            tensor = _copy_of(tensor, kind, must_be_done=stream == NO_STREAM or kind == CPU)
     if kind == CPU:
         stream = NO_STREAM if is_copy else LEGACY_STREAM
-    elif stream > PER_THREAD_STREAM:
-        any(handle == stream for handle in current_streams(ordinal if kind == CUDA else _ordinal_of(tensor)))
+    elif stream > PER_THREAD_STREAM and stream not in permanent_handles:
+        current_streams(_ordinal_of(tensor))
     return native.to_capsule(tensor, stream, max_version, is_copy, kind == CPU)
 
 
 def _lend_by_interface(tensor: Any) -> Any:
-    """The consumer names no stream, and keeps only the object. So that keeps an export for each stream that it may be on."""
+    """The consumer names no stream, and keeps only the object, which therefore keeps an export for each."""
     if not hasattr(tensor, "_lent"):
         tensor._lent = (_copy_of(tensor, CUDA, False) if tensor.is_copy_on_export() else tensor[...], {})
     lent, capsules = tensor._lent
-    theirs = list(current_streams(_ordinal_of(tensor)))
+    theirs = current_streams(_ordinal_of(tensor))
     if not theirs or "jax" in sys.modules:
         theirs.append(UNKNOWN_STREAM)
     for stream in {LEGACY_STREAM, *(max(handle, LEGACY_STREAM) for handle in theirs)}:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import functools
 import sys
-from collections.abc import Iterator
 from typing import Any
 
 from gi.module import get_introspection_module
@@ -14,6 +13,7 @@ CudaGst = get_introspection_module("CudaGst")
 NO_STREAM, LEGACY_STREAM, PER_THREAD_STREAM = -1, 1, 2
 # No `Stream` can be open for this handle, so it stands for one that we cannot name.
 UNKNOWN_STREAM = PER_THREAD_STREAM
+permanent_handles: set[int] = set()
 
 
 def handle_of(stream: Any) -> int:
@@ -31,7 +31,9 @@ def _wrap(context: Any, handle: int, owner: object) -> Any:
 @functools.cache
 def permanent_stream(ordinal: int, handle: int) -> Any:
     """For the legacy stream and PyTorch's own, which are never destroyed."""
-    return _wrap(CudaGst.Device.new(ordinal).get_context(), handle, None)
+    stream = _wrap(CudaGst.Device.new(ordinal).get_context(), handle, None)
+    permanent_handles.add(handle)
+    return stream
 
 
 @functools.lru_cache(maxsize=8)
@@ -55,7 +57,7 @@ def _of_cupy(cupy: Any, stream: Any) -> Any:
 
 
 def wrap_stream(stream: Any) -> tuple[Any, bool]:
-    """A `Stream` for anything with `__cuda_stream__`, and whether that serves for ever. Anything else is left as it is."""
+    """A `Stream` for anything with `__cuda_stream__`, or else the object itself, and whether that serves for ever."""
     if not hasattr(stream, "__cuda_stream__"):
         return stream, False
     torch, cupy, ours = sys.modules.get("torch"), sys.modules.get("cupy"), None
@@ -69,32 +71,35 @@ def wrap_stream(stream: Any) -> tuple[Any, bool]:
 
 def _device_of(stream: Any) -> int:
     """By PyTorch's, CuPy's and cuda.core's names for it."""
-    for holder, name in [(stream, "device_index"), (stream, "device_id"), (getattr(stream, "device", None), "device_id")]:
+    for holder, name in [
+        (stream, "device_index"),
+        (stream, "device_id"),
+        (getattr(stream, "device", None), "device_id"),
+    ]:
         if isinstance(ordinal := getattr(holder, name, None), int):
             return max(ordinal, 0)
     return 0
 
 
-def _torch_stream(torch: Any, ordinal: int | None) -> int:
+def _torch_stream(torch: Any, ordinal: int) -> int:
     stream = torch.cuda.current_stream(ordinal)
     if stream.cuda_stream > LEGACY_STREAM:
         _of_torch(stream)
     return int(stream.cuda_stream)
 
 
-def _cupy_stream(cupy: Any, ordinal: int | None) -> int:
-    stream = cupy.cuda.get_current_stream(-1 if ordinal is None else ordinal)
+def _cupy_stream(cupy: Any, ordinal: int) -> int:
+    stream = cupy.cuda.get_current_stream(ordinal)
     if stream.ptr > LEGACY_STREAM:
         _of_cupy(cupy, stream)
     return int(stream.ptr)
 
 
-def current_streams(ordinal: int) -> Iterator[int]:
-    """The handles of PyTorch's and CuPy's current streams, for which a `Stream` is opened where that is safe."""
-    if (torch := sys.modules.get("torch")) and torch.cuda.is_initialized():
-        yield _torch_stream(torch, ordinal)
-    if cupy := sys.modules.get("cupy"):
-        yield _cupy_stream(cupy, ordinal)
+def current_streams(ordinal: int) -> list[int]:
+    """The handles of PyTorch's and CuPy's current streams. A `Stream` is opened for each, where that is safe."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    handles = [_torch_stream(torch, ordinal)] if torch and torch.cuda.is_initialized() else []
+    return [*handles, _cupy_stream(cupy, ordinal)] if cupy else handles
 
 
 def current_stream_for(array: object, ordinal: int) -> int | None:
@@ -123,6 +128,6 @@ class ContextAdditions:
     def synchronize(self: Any) -> Any:
         """Waits for all work in the context."""
         # The library refuses to break a capture, but only on a stream that it knows.
-        if not self.is_closed():
-            list(current_streams(self.get_device().get_ordinal()))
+        if ("torch" in sys.modules or "cupy" in sys.modules) and (device := self.get_device()):
+            current_streams(device.get_ordinal())
         return _plain_synchronize(self)

@@ -91,6 +91,24 @@ fn made<T>(call: impl FnOnce(Failure) -> Option<T>) -> Result<T> {
     attempt(call)?.ok_or_else(|| error!(INTERNAL, "the library gave neither a result nor an error"))
 }
 
+/// While this lasts, GStreamer's allocations and frees on this thread break no other library's capture.
+pub(crate) struct RelaxedCaptureMode(u32, PhantomData<*const ()>);
+
+impl RelaxedCaptureMode {
+    pub(crate) fn new() -> Self {
+        Self(cuda_gst_exchange_capture_mode(2), PhantomData)
+    }
+}
+
+impl Drop for RelaxedCaptureMode {
+    fn drop(&mut self) {
+        // The driver may have been started since, and then the thread is as it was.
+        if self.0 != 2 {
+            cuda_gst_exchange_capture_mode(self.0);
+        }
+    }
+}
+
 pub(crate) fn check_interrupt() -> Result<()> {
     done(|error| cuda_gst_check_interrupt(error))
 }

@@ -28,6 +28,7 @@ type Strings = *const *const c_char;
 #[allow(improper_ctypes, reason = "glib's objects and errors are transparent pointers")]
 unsafe extern "C" {
     pub(crate) safe fn cuda_gst_error_quark() -> u32;
+    pub(super) safe fn cuda_gst_exchange_capture_mode(mode: u32) -> u32;
     pub(super) safe fn cuda_gst_check_interrupt(error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_data_type_get_type() -> GType;
     pub(super) safe fn cuda_gst_resource_get_type() -> GType;

@@ -1,4 +1,4 @@
-//! The public switch for waits that can be interrupted.
+//! The calling thread's settings, for language bindings and for libraries that build on this one.
 
 use crate::ffi::{Interrupt, interrupt};
 use crate::types::Result;
@@ -16,4 +16,11 @@ pub fn set_interrupt_func(interrupt: Interrupt) {
 /// It is for the waits of a library that builds on this one.
 pub fn check_interrupt() -> Result<()> {
     interrupt::check()
+}
+
+/// Sets this thread's `CUstreamCaptureMode`, and returns the one before. Until the driver is started, it returns `mode`.
+///
+/// A library sets 2, the relaxed mode, around driver calls of its own, which then break no other library's capture.
+pub fn exchange_capture_mode(mode: u32) -> u32 {
+    if mode <= 2 { crate::driver::exchange_capture_mode(mode) } else { mode }
 }
