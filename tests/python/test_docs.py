@@ -293,17 +293,29 @@ def with_torch(code, folder=None):
 @needs_gpu
 @needs_torch
 @block("exchange.md", "torch.ones")
-def test_pytorchs_tensors(code):
+@block("exchange.md", "[2, x, x, 256]", "sequel")
+def test_pytorchs_tensors_and_stream(code, sequel):
     before = f"scale, config = kernel_from(context, {SOURCE!r}, 'scale'), CudaGst.LaunchConfig.new([1], [256])\n"
-    assert with_torch(f"{before}{code}print(y.sum().item())") == "512.0\n"
+    assert with_torch(f"{before}{code}x += 3\n{sequel}print(y.sum().item(), x.sum().item())") == "512.0 1536.0\n"
 
 
 @needs_gpu
 @needs_torch
-@block("exchange.md", "from_external")
-def test_pytorchs_stream(code):
-    before = "torch.cuda.set_stream(theirs := torch.cuda.Stream())\n"
-    assert with_torch(f"{before}{code}print(stream.get_handle() == theirs.cuda_stream)") == "True\n"
+@block("exchange.md", "custom_op")
+def test_a_custom_operator(code):
+    before = block_with("kernels.md", "for_elements(1000)").code
+    after = """
+for mode in (None, "reduce-overhead"):
+    torch.compiler.reset()
+    compiled = torch.compile(lambda x: (scaled(x * 2, 3.0) ** 2).sum(), fullgraph=True, mode=mode)
+    for value in range(1, 6):
+        x = torch.full([1000], value * 1.0, device="cuda", requires_grad=True)
+        (loss := compiled(x)).backward()
+        assert loss.item() == 36_000 * value**2 and (x.grad == 72 * value).all(), (mode, value)
+        del loss
+print(torch._dynamo.utils.counters["inductor"]["cudagraph_skips"])
+"""
+    assert with_torch(f"import numpy\n{before}{code}{after}") == "0\n"
 
 
 @needs_gpu
@@ -323,6 +335,17 @@ def test_a_tensor_into_a_pipeline(code, execute, stream):
         execute(code, CudaGstVideo=CudaGstVideo, Gst=Gst, pts=5, duration=1, **names)
         with Frame.new_from_sample(stream, pull(pipeline), False) as frame:
             assert frame.get_pts() == 5 and np.array_equal(frame.get_plane(0).numpy(stream), pixels)
+
+
+@block("gstreamer.md", "render.launch")
+def test_rendering_into_a_frame(code, execute, context, stream):
+    source = "__global__ void render(unsigned char *rows, int pitch) { rows[threadIdx.x * pitch] = 7; }"
+    render = CudaGst.Module.new_from_source(context, source, None).get_kernel("render")
+    with playing(f"appsrc name=source format=time ! {SINK}") as pipeline:
+        names = {"caps": new_caps("RGBA", 8, 4, CUDA), "appsrc": pipeline.get_by_name("source")}
+        execute(code, CudaGstVideo=CudaGstVideo, render=render, config=FOUR, **names)
+        with Frame.new_from_sample(stream, pull(pipeline), False) as frame:
+            assert_ran(stream, frame.get_plane(0)[:, 0, 0], 7, "Q", frame.get_plane(0))
 
 
 @needs_gpu
