@@ -264,7 +264,8 @@ CudaGstVideoFrame *cuda_gst_video_frame_pull (CudaGstStream *stream, GstElement 
  *
  * Closes the frame, as `take_gst_buffer()` does, and pushes it into an appsrc, with its caps.
  *
- * It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
+ * It waits if the source has `block` set and is full. If an element has failed, so does this, and the frame stays
+ * open. If the source is flushing or has ended, the frame is lost.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */

@@ -1655,6 +1655,17 @@ gchar *cuda_gst_get_version (void);
 gboolean cuda_gst_is_available (void);
 
 /**
+ * cuda_gst_set_current_streams:
+ * @handles: (array length=n_handles): the streams, or none
+ * @n_handles: the length of `handles`
+ *
+ * Names the `CUstream`s that other libraries have current on this thread, for a language binding that can ask them.
+ *
+ * Work on memory that is shared with a library's stream is then ordered both ways with these too, if they are open.
+ */
+void cuda_gst_set_current_streams (const guint64 *handles, gsize n_handles);
+
+/**
  * cuda_gst_set_interrupt_func: (skip)
  * @interrupt: (nullable) (scope forever): says whether to end a wait
  *
@@ -1969,6 +1980,17 @@ gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *strea
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_from (CudaGstBuffer *self, CudaGstStream *stream, CudaGstBuffer *source, GError **error);
+
+/**
+ * cuda_gst_buffer_end_writes:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * For memory from `new_on_loan()`: makes every view of it read-only from now on. Other memory is left as it is.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_end_writes (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_export_ipc:
@@ -3078,6 +3100,17 @@ GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
  * Returns: (transfer full): the device
  */
 CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
+
+/**
+ * cuda_gst_device_new_for_stream:
+ * @handle: the other library's `CUstream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The device that another library's `CUstream` works on. The default streams have none, and give device 0.
+ *
+ * Returns: (transfer full): the new `CudaGstDevice`
+ */
+CudaGstDevice *cuda_gst_device_new_for_stream (guint64 handle, GError **error);
 
 /**
  * cuda_gst_event_export_ipc:

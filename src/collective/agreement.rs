@@ -9,7 +9,7 @@ use crate::driver::{self, Collective, Current, Mailbox, NcclCall};
 use crate::types::{DataType, Enumeration, Error, ReduceOp, Result, digest, error};
 
 const FIELDS: [&str; 6] =
-    ["the operation", "the reduction", "the root", "the type", "the count", "the rest of the group"];
+    ["the operation", "the reduction", "the root", "the type", "the count", "the later calls of a group"];
 
 pub(super) struct Check {
     mailbox: Mailbox,
@@ -29,6 +29,10 @@ fn parts(collective: Collective) -> (&'static str, Option<ReduceOp>, Option<i32>
         Collective::AllGather => ("all_gather", None, None),
         Collective::Send(_) | Collective::Receive(_) => ("receive", None, None),
     }
+}
+
+fn is_pairwise(operation: &Operation) -> bool {
+    matches!(operation.collective, Collective::Send(_) | Collective::Receive(_))
 }
 
 fn hash(bytes: &[u8]) -> u64 {
@@ -57,13 +61,17 @@ impl Check {
         Ok(Self { mailbox: Mailbox::new(current, own)?, carrier, own, call })
     }
 
-    /// One for all the collectives of a group, and one for each send or receive.
-    pub(super) fn of(current: &Current, operations: &[Operation]) -> Result<Vec<Self>> {
-        let is_pairwise = |it: &&Operation| matches!(it.collective, Collective::Send(_) | Collective::Receive(_));
-        let (pairwise, collectives): (Vec<_>, Vec<_>) = operations.iter().partition(is_pairwise);
-        let shared = collectives.split_first();
-        let shared = shared.map(|(first, rest)| Self::new(current, Collective::AllReduce(ReduceOp::MAX), first, rest));
-        shared.into_iter().chain(pairwise.iter().map(|it| Self::new(current, it.collective, it, &[]))).collect()
+    /// One for all the collectives of a group, if it has any.
+    pub(super) fn of_collectives(current: &Current, operations: &[Operation]) -> Result<Option<Self>> {
+        let collectives: Vec<_> = operations.iter().filter(|it| !is_pairwise(it)).collect();
+        let new =
+            |(first, rest): (&&Operation, _)| Self::new(current, Collective::AllReduce(ReduceOp::MAX), first, rest);
+        collectives.split_first().map(new).transpose()
+    }
+
+    /// One for a send or a receive. It goes directly ahead in the same group, since the peer may group its calls otherwise.
+    pub(super) fn of_pair(current: &Current, operation: &Operation) -> Result<Option<Self>> {
+        is_pairwise(operation).then(|| Self::new(current, operation.collective, operation, &[])).transpose()
     }
 
     pub(super) fn call<'a>(&self, stream: &'a driver::Stream) -> NcclCall<'a> {
@@ -75,11 +83,12 @@ impl Check {
         let word = self.mailbox.read().iter().zip(&self.own).position(|(found, own)| found != own)?;
         let (field, (collective, dtype, count)) = (FIELDS.get(word / 2).unwrap_or(&FIELDS[0]), self.call);
         let (name, op, root) = parts(collective);
-        let op = op.map(|op| format!(" by {}", op.name())).unwrap_or_default();
+        let op =
+            op.map(|op| format!(" by {}", op.name().trim_start_matches("CUDA_GST_REDUCE_OP_"))).unwrap_or_default();
         let root = root.map(|root| format!(" with the root {root}")).unwrap_or_default();
         Some(error!(
             INVALID_VALUE,
-            "the ranks disagree on {field}; this one called {name}{op}{root} for {count} of {dtype}, and its result is rubbish"
+            "the ranks disagree on {field}; this one first called {name}{op}{root} for {count} of {dtype}, and its result is rubbish"
         ))
     }
 

@@ -216,8 +216,9 @@ impl Link {
                 own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
             orders.push((stream.find_waits(&accesses)?, accesses));
         }
-        let is_checked = self.has_peers && self.checks_ranks.load(Relaxed);
-        let checks = if is_checked { Check::of(&current, operations)? } else { Vec::new() };
+        let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
+        let shared = Check::of_collectives(&current, checked)?;
+        let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
         let turn = self.turn.lock();
         interrupt::poll(|_| {
             let mut watch = self.watch.lock();
@@ -234,14 +235,19 @@ impl Link {
         }
         let raw =
             |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream();
-        let calls: Vec<_> = operations.iter().map(|operation| operation.call(raw(operation))).collect();
+        let mut calls = Vec::new();
+        for (index, operation) in operations.iter().enumerate() {
+            calls.extend(pairwise.get(index).into_iter().flatten().map(|check| check.call(raw(operation))));
+            calls.push(operation.call(raw(operation)));
+        }
         let record = |side: usize| {
             marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream()))
         };
 
         record(0)?;
         // A group of their own, which is the same on all ranks whatever follows.
-        let asking: Vec<_> = checks.iter().map(|check| check.call(locked[0].stream())).collect();
+        let asking: Vec<_> = shared.iter().map(|check| check.call(locked[0].stream())).collect();
+        let checks = shared.into_iter().chain(pairwise.into_iter().flatten()).collect();
         self.with_comm(|_| {
             self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
         })?;

@@ -9,6 +9,13 @@ use std::sync::OnceLock;
 use crate::types::{Result, error};
 
 const FOLDER: &str = "/dev/shm";
+static OPEN: OnceLock<File> = OnceLock::new();
+
+/// For a forked child, which would keep the locks after its parent had been killed. It takes none of its own.
+pub(super) fn close_in_child() {
+    // SAFETY: the descriptor is ours, and is not used again.
+    OPEN.get().inspect(|folder| _ = unsafe { libc::close(folder.as_raw_fd()) });
+}
 
 /// One byte. Locks are not counted, and a process does not see its own.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -16,7 +23,7 @@ pub(crate) struct ByteLock(pub(crate) i64);
 
 impl ByteLock {
     fn ask(self, command: i32, kind: i32) -> Result<i32> {
-        static OPEN: OnceLock<File> = OnceLock::new();
+        super::check_not_forked()?;
         let failed = |cause| error!(OPERATING_SYSTEM, "sharing between processes needs locks on {FOLDER}: {cause}");
         let folder = match OPEN.get() {
             Some(folder) => folder,

@@ -10,6 +10,8 @@ use crate::types::{EventFlags, Result};
 pub(crate) struct Event {
     context: &'static Context,
     handle: usize,
+    /// For an imported one: what keeps its exporter from destroying it.
+    _kept: Option<Box<dyn Send + Sync>>,
 }
 
 impl Event {
@@ -18,7 +20,7 @@ impl Event {
         let mut handle = std::ptr::null_mut();
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuEventCreate(&mut handle, flags) })?;
-        Ok(Self { context: current.context, handle: handle as usize })
+        Ok(Self { context: current.context, handle: handle as usize, _kept: None })
     }
 
     /// For the library's own use.
@@ -26,13 +28,17 @@ impl Event {
         Self::new(current, EventFlags::DISABLE_TIMING.0 as u32)
     }
 
-    pub(crate) fn import(current: &Current, IpcHandle(exported): IpcHandle) -> Result<Self> {
+    pub(crate) fn import(
+        current: &Current,
+        IpcHandle(exported): IpcHandle,
+        kept: Box<dyn Send + Sync>,
+    ) -> Result<Self> {
         current.destroy_discarded();
         let (mut handle, exported) =
             (std::ptr::null_mut(), CUipcEventHandle { reserved: exported.map(|byte| byte as _) });
         // SAFETY: writes one handle.
         current.check(unsafe { current.cuda.cuIpcOpenEventHandle(&mut handle, exported) })?;
-        Ok(Self { context: current.context, handle: handle as usize })
+        Ok(Self { context: current.context, handle: handle as usize, _kept: Some(kept) })
     }
 
     pub(crate) fn export(&self, current: &Current) -> Result<IpcHandle> {

@@ -10,10 +10,12 @@ static FORKED: AtomicBool = AtomicBool::new(false);
 /// Called when CUDA starts: a child that was forked before then may use it.
 pub(super) fn watch() {
     extern "C" fn in_child() {
-        FORKED.store(true, Relaxed);
+        if !FORKED.swap(true, Relaxed) {
+            super::byte_lock::close_in_child();
+        }
     }
     static WATCHING: Once = Once::new();
-    // SAFETY: the handler only stores to an atomic, and the library is never unloaded.
+    // SAFETY: the handler only uses atomics and closes a file, and the library is never unloaded.
     WATCHING.call_once(|| _ = unsafe { libc::pthread_atfork(None, None, Some(in_child)) });
 }
 

@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use cudarc::driver::sys::CUstream;
 
 use super::context::Discarded;
-use super::{Context, Current, Event};
+use super::{Context, Current, Device, Event, library};
 use crate::types::{ErrorCode, Result, StreamFlags, ensure};
 
 const LEGACY: u64 = 1;
@@ -54,6 +54,18 @@ impl Stream {
         current.check(unsafe { current.cuda.cuStreamGetCtx(stream.raw(), &mut context) })?;
         ensure!(context == current.context.raw(), INVALID_CONTEXT, "the stream belongs to another context");
         Ok(stream)
+    }
+
+    /// `None` for a default stream. The C API's caller vouches for the handle.
+    pub(crate) fn device_of(handle: u64) -> Result<Option<Device>> {
+        if handle <= PER_THREAD {
+            return Ok(None);
+        }
+        ensure!(handle >= 4096, INVALID_HANDLE, "{handle} is no stream's handle");
+        let mut context = null_mut();
+        // SAFETY: the handle is a stream's, and the call writes one handle.
+        unsafe { library::started()?.cuStreamGetCtx(handle as CUstream, &mut context) }.ok()?;
+        Ok(Some(Context::borrowed(context as u64)?.device))
     }
 
     /// Whether the handle means a different stream in each context.

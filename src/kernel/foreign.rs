@@ -32,9 +32,11 @@ fn fit(parameter: &Parameter, tensor: &ForeignTensor, stream: &StreamState) -> O
     })
 }
 
-fn in_order_with_all(stream: &StreamState, producers: &[u64], work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-    let [first, rest @ ..] = producers else { return work() };
-    stream.in_order_with(*first, &mut || in_order_with_all(stream, rest, work))
+type Work<'a> = &'a mut dyn FnMut(&StreamState) -> Result<()>;
+
+fn in_order_with_all(stream: &StreamState, producers: &[u64], work: Work) -> Result<()> {
+    let [first, rest @ ..] = producers else { return work(stream) };
+    stream.in_order_with(*first, &mut |stream| in_order_with_all(stream, rest, work))
 }
 
 impl KernelState {
@@ -67,12 +69,14 @@ impl KernelState {
             converted.push((argument, borrowed));
         }
         let geometry = config.geometry(self.function.max_threads)?;
-        let mut queue = || self.queue_converted(stream, &geometry, parameters, &converted);
-        let outcome = in_order_with_all(stream, &producers, &mut queue);
-        if !kept.is_empty() {
-            stream.give_back_after_work(Arc::new(kept))?;
-        }
-        outcome.map(|()| true)
+        let mut queue = |stream: &StreamState| {
+            let outcome = self.queue_converted(stream, &geometry, parameters, &converted);
+            if !kept.is_empty() {
+                stream.give_back_after_work(Arc::new(std::mem::take(&mut kept)))?;
+            }
+            outcome
+        };
+        in_order_with_all(stream, &producers, &mut queue).map(|()| true)
     }
 }
 

@@ -13,11 +13,27 @@ use super::parameter::Parameter;
 use super::{Kernel, LaunchConfig, Plan};
 use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
 use crate::ffi::{Class, Given};
-use crate::runtime::{Access, Blocking, Capture, Stream, StreamState, Submission};
+use crate::runtime::{Access, Accesses, Blocking, Capture, Stream, StreamState, Submission};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
 
 /// An argument, with the memory that it borrows until the launch is queued.
 pub(super) type Converted<'a> = (Argument<&'a [u8]>, Option<Memory<'a>>);
+
+struct Arguments<'a, 'b>(&'a [Converted<'b>], &'a [Parameter]);
+
+impl<'a> Accesses<'a> for Arguments<'a, '_> {
+    #[inline(always)]
+    fn all(&self, mut test: impl FnMut(Access<'a>) -> bool) -> bool {
+        for ((_, memory), parameter) in self.0.iter().zip(self.1) {
+            if let Some(memory) = memory
+                && !test(memory.access(parameter))
+            {
+                return false;
+            }
+        }
+        true
+    }
+}
 
 impl Kernel {
     /// Queues the kernel on `stream`.
@@ -34,7 +50,13 @@ impl Kernel {
         let parameters = kernel.parameters_for(args)?;
         for (parameter, value) in parameters.iter().zip(args) {
             let mut borrowed = None;
-            match argument::convert(parameter, value, &kernel.context, |memory| borrowed = Some(memory)) {
+            match argument::convert(
+                parameter,
+                value,
+                &kernel.context,
+                #[inline(always)]
+                |memory| std::mem::forget(borrowed.replace(memory)),
+            ) {
                 Ok(argument) => converted.push((argument, borrowed)),
                 Err(_) if is_foreign(value) => {
                     let is_launched = kernel.launch_foreign(&stream, config, args)?;
@@ -94,8 +116,7 @@ impl KernelState {
         parameters: &[Parameter],
         converted: &[Converted],
     ) -> Result<()> {
-        let accesses =
-            || converted.iter().zip(parameters).filter_map(|((_, memory), it)| Some(memory.as_ref()?.access(it)));
+        let accesses = Arguments(converted, parameters);
         self.queue(stream, geometry, converted.iter().map(|(argument, _)| argument), accesses, |submission| {
             submission.capture().map_or(Ok(()), |capture| self.keep_in(capture, converted))
         })
@@ -116,20 +137,20 @@ impl KernelState {
 
     /// `then` runs before anything else can be queued.
     #[inline(always)]
-    pub(super) fn queue<'a, B: AsRef<[u8]> + 'a, I: Iterator<Item = Access<'a>>>(
+    pub(super) fn queue<'a, B: AsRef<[u8]> + 'a>(
         &'a self,
         stream: &StreamState,
         geometry: &Geometry,
         arguments: impl ExactSizeIterator<Item = &'a Argument<B>>,
-        accesses: impl Fn() -> I,
+        accesses: impl Accesses<'a>,
         then: impl FnOnce(&Submission) -> Result<()>,
     ) -> Result<()> {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
         self.function.allow_shared_memory(&self.context, geometry.shared_memory)?;
-        let variables = || self.code.used_variables().map(|variables| variables.access(false));
-        let submission = stream.submit(|| accesses().chain(variables()), Blocking::No)?;
+        let variables = self.code.used_variables().map(|variables| variables.access(false));
+        let submission = stream.submit((accesses, variables), Blocking::No)?;
         let launched = self.function.handle.launch(submission.stream(), geometry, arguments);
         launched.map_err(|failure| self.diagnose(failure, geometry))?;
         then(&submission)?;

@@ -1,6 +1,7 @@
 //! Which contexts may use a piece of memory. Work that went beyond that would fault the device.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
 
 use crate::driver::Device;
 use crate::ffi::Calls;
@@ -16,6 +17,8 @@ pub(super) enum Reach {
     Everywhere,
     /// The devices that all of these admit.
     Granted(Vec<Arc<Grants>>),
+    /// Its own context, which may only read it once this is set.
+    UntilSealed(AtomicBool),
     /// Its own context, for a time.
     Loaned(Arc<Term>),
 }
@@ -43,10 +46,11 @@ impl Reach {
     fn look_up(&self, owner: &ContextRef, user: &ContextRef) -> MemAccessFlags {
         let all = MemAccessFlags::READWRITE;
         match self {
-            Self::Own | Self::Loaned(_) if !user.is(owner) => MemAccessFlags::NONE,
+            Self::Own | Self::UntilSealed(_) | Self::Loaned(_) if !user.is(owner) => MemAccessFlags::NONE,
+            Self::UntilSealed(is_sealed) if is_sealed.load(SeqCst) => MemAccessFlags::READ,
             Self::Loaned(term) if !term.admit() => MemAccessFlags::NONE,
             Self::Peers if !user.reaches(owner) => MemAccessFlags::NONE,
-            Self::Own | Self::Peers | Self::Everywhere | Self::Loaned(_) => all,
+            Self::Own | Self::UntilSealed(_) | Self::Peers | Self::Everywhere | Self::Loaned(_) => all,
             Self::Granted(each) => {
                 MemAccessFlags(each.iter().fold(all.0, |common, grants| common & grants.admit(user).0))
             }

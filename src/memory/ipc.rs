@@ -76,6 +76,8 @@ impl Buffer {
     /// The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
     pub fn export_ipc(&self) -> Result<Bytes> {
         let state = self.state()?;
+        let is_imported = state.span.lender::<Deferred<Imported>>().is_some();
+        ensure!(!is_imported, INVALID_VALUE, "the buffer is imported; pass its descriptor on");
         ensure!(
             state.span.lender::<Deferred<Shareable>>().is_some(),
             INVALID_VALUE,

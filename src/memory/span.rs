@@ -160,7 +160,7 @@ impl Span {
 
     /// Unlike `admits`, this does not count as a use.
     pub(crate) fn is_read_only(&self) -> bool {
-        let is_granted = matches!(self.allocation.reach, Reach::Granted(_));
+        let is_granted = matches!(self.allocation.reach, Reach::Granted(_) | Reach::UntilSealed(_));
         self.read_only || is_granted && self.admits(self.context(), true) == Err(Denial::ReadOnly)
     }
 
@@ -222,7 +222,7 @@ impl Span {
 
     /// Whether a device's access to it can be taken away.
     pub(crate) fn is_revocable(&self) -> bool {
-        matches!(self.allocation.reach, Reach::Granted(_) | Reach::Loaned(_))
+        matches!(self.allocation.reach, Reach::Granted(_) | Reach::UntilSealed(_) | Reach::Loaned(_))
     }
 
     #[inline(always)]
@@ -241,7 +241,8 @@ impl Span {
             ),
             Denial::OtherContext => error!(
                 INVALID_CONTEXT,
-                "the memory and the work belong to different contexts; see Context.enable_peer_access()"
+                "the memory and the work belong to different contexts; use a stream of the memory's own, or see \
+                 Context.enable_peer_access()"
             ),
             Denial::NotGranted => error!(
                 INVALID_VALUE,

@@ -1,6 +1,7 @@
 //! Memory that another library allocated.
 
 use std::sync::Arc;
+use std::sync::atomic::Ordering::SeqCst;
 
 use super::access::Reach;
 use super::allocation::Allocation;
@@ -28,7 +29,8 @@ impl Span {
         };
         // Only an interpreter's own callback cannot bear to come from a thread of ours.
         let is_awaited = !lender.is::<Owner>();
-        let mut allocation = Allocation::lent(context, region, Reach::Own, lender).with_aliases();
+        let reach = if lender.is::<NativeOwner>() { Reach::UntilSealed(false.into()) } else { Reach::Own };
+        let mut allocation = Allocation::lent(context, region, reach, lender).with_aliases();
         (allocation.read_only, allocation.is_awaited) = (read_only || is_protected, is_awaited);
         Ok(allocation.into())
     }
@@ -58,6 +60,14 @@ impl Buffer {
         let span = Span::borrowed(&stream.context, address, size, read_only, Arc::new(release))?;
         span.begin_on(&stream);
         Ok(Self::origin(span))
+    }
+
+    /// For memory from `new_on_loan()`: makes every view of it read-only from now on. Other memory is left as it is.
+    pub fn end_writes(&self) -> Result<()> {
+        if let Reach::UntilSealed(is_sealed) = &self.span()?.allocation.reach {
+            is_sealed.store(true, SeqCst);
+        }
+        Ok(())
     }
 
     /// Makes later work on another library's `CUstream` wait for the work on this memory, whichever streams have that.

@@ -32,6 +32,11 @@ impl Device {
         Ok(object)
     }
 
+    /// The device that another library's `CUstream` works on. The default streams have none, and give device 0.
+    pub fn new_for_stream(handle: u64) -> Result<Self> {
+        Self::new(driver::Stream::device_of(handle)?.map_or(0, |device| device.ordinal()))
+    }
+
     /// Every device. Having none is an error, whose message says why.
     pub fn list() -> Result<Vec<Self>> {
         (0..driver::Device::count()?).map(Self::new).collect()

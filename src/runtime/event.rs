@@ -8,7 +8,7 @@ use super::completion::Target;
 use super::context::Context;
 use super::context_ref::ContextRef;
 use super::descriptor::{Descriptor, Subject};
-use super::export::{Export, Import};
+use super::export::Export;
 use super::resource::{InContext, Resource, resource};
 use super::tracker::Clock;
 use crate::driver::{self, Current};
@@ -31,7 +31,6 @@ pub(crate) struct EventState {
     pub(super) is_lent: AtomicBool,
     exported: OnceLock<Arc<Exported>>,
     is_imported: bool,
-    _import: Option<Import>,
     pub(super) context: ContextRef,
 }
 
@@ -147,8 +146,8 @@ impl Event {
         );
         let context = context.state()?.clone();
         let handle = Arc::new(driver::Event::new(&context.driver.enter()?, flags)?);
-        let (recording, is_lent, exported, is_imported, _import) = Default::default();
-        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported, _import, context }))
+        let (recording, is_lent, exported, is_imported) = Default::default();
+        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported, context }))
     }
 
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
@@ -178,19 +177,19 @@ impl Event {
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         let (context, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
-        let (_import, exported) = (descriptor.import()?, OnceLock::new());
+        let (import, exported) = (descriptor.import()?, OnceLock::new());
         let (handle, recording) = match descriptor.own_ticket() {
             Some(ticket) => {
                 let own = ticket.find::<Exported>().map(|own| exported.get_or_init(|| own))?;
                 context.check_same(&own.context, "import", "export of this same process")?;
                 (own.handle.clone(), own.recording.clone())
             }
-            None => driver::Event::import(&context.driver.enter()?, descriptor.handle)
+            None => driver::Event::import(&context.driver.enter()?, descriptor.handle, Box::new(import))
                 .map(|handle| (Arc::new(handle), Arc::default()))
                 .map_err(|failure| failure.advise("has the exporter closed the event, or exited?"))?,
         };
         let (flags, is_lent) = (descriptor.flags as u32, true.into());
-        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported: true, _import, context }))
+        Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported: true, context }))
     }
 
     /// The raw `CUevent`.

@@ -10,6 +10,7 @@ use super::captures::Capture;
 use super::stream::StreamState;
 use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
 use crate::driver::{self, CaptureInfo, Current};
+use crate::ffi::Owner;
 use crate::sync::Workers;
 use crate::types::{Result, ensure};
 
@@ -91,39 +92,41 @@ impl StreamState {
     }
 
     /// Runs `work`, which queues something, as if that were on another library's stream too: behind what that has now,
-    /// and ahead of what it gets later. If that stream is being captured, this one joins the capture.
+    /// and ahead of what it gets later. If that stream is being captured, `work` is given that one instead.
     #[inline]
-    pub(crate) fn in_order_with(&self, handle: u64, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
-        if self.handle.stream.is(handle) { work() } else { self.in_order_with_another(handle, work) }
+    pub(crate) fn in_order_with(&self, handle: u64, work: &mut dyn FnMut(&Self) -> Result<()>) -> Result<()> {
+        if self.handle.stream.is(handle) { work(self) } else { self.in_order_with_another(handle, work) }
     }
 
-    fn in_order_with_another(&self, handle: u64, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {
+    fn in_order_with_another(&self, handle: u64, work: &mut dyn FnMut(&Self) -> Result<()>) -> Result<()> {
         let (current, own, relays) = (&self.context.driver.enter()?, &*self.handle.stream, &self.context.relays);
         let other = &driver::Stream::foreign(current, handle)?;
         let own_capture = if self.timeline().is_shared() { capture_of(own, current)? } else { None };
         let Some(their_capture) = capture_of(other, current)? else {
             // A graph runs later, and what it must follow then is for its library to say.
             if own_capture.is_some() {
-                return work();
+                return work(self);
             } else if other.is_legacy() {
                 other.refuse_capture(current, "")?;
             }
             relays.relay(current, other, |event| self.enter_barrier()?.stream.wait_event(current, event))?;
-            work()?;
+            work(self)?;
             let event = self.enter()?.guard.into_mark(current)?;
             return event.map_or(Ok(()), |event| other.wait_event(current, &event));
         };
+        let Some(own_capture) = own_capture else {
+            // If this stream joined the capture, its later work would keep that from ending.
+            let wrap =
+                || Self::new(&self.context, Owner::default(), |current| driver::Stream::borrowed(current, handle));
+            return work(&self.context.known_stream(handle)?.map_or_else(wrap, Ok)?);
+        };
         ensure!(
-            own_capture.is_none_or(|id| id == their_capture) && !own.is_legacy(),
+            own_capture == their_capture,
             STREAM_CAPTURE_MERGE,
-            "the array's library is capturing its current stream, and this one cannot join that; launch on that stream"
+            "the array's library is capturing its current stream, and this one is in another capture"
         );
-        if own_capture.is_none() {
-            self.enter().and_then(|queue| queue.guard.mark_before_capture(current))?;
-            self.timeline().reveal_handle();
-        }
         relays.relay(current, other, |event| own.wait_event(current, event))?;
-        let outcome = work();
+        let outcome = work(self);
         // A stream that has joined must be waited for, or the capture cannot end.
         relays.relay(current, own, |event| other.wait_event(current, event)).and(outcome)
     }

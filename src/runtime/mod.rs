@@ -41,9 +41,9 @@ pub use stream::Stream;
 pub(crate) use stream::{InternalStream, StreamState};
 pub(crate) use submit::Submission;
 pub(crate) use tasks::Awaited;
-pub use thread::{check_interrupt, exchange_capture_mode, set_interrupt_func};
+pub use thread::{check_interrupt, exchange_capture_mode, set_current_streams, set_interrupt_func};
 pub(crate) use tracker::{
-    Access, Blocking, Deferred, Footprint, Keeper, Mirror, Mode, Need, Partner, Partnership, Points, Release, Replay,
-    StreamId, Timeline, Tracker, Usage,
+    Access, Accesses, Blocking, Deferred, Footprint, Keeper, Mirror, Mode, Need, Partner, Partnership, Points, Release,
+    Replay, StreamId, Timeline, Tracker, Usage,
 };
 pub use version::*;

@@ -8,7 +8,10 @@ use smallvec::SmallVec;
 use super::captures::Capture;
 use super::stream::StreamState;
 use super::tasks::Awaited;
-use super::tracker::{Access, Blocking, Conflicts, Keeper, Partner, Points, Release, SubmitGuard, Waits};
+use super::thread::current_streams;
+use super::tracker::{
+    Access, Accesses, Blocking, Conflicts, Keeper, Mode, Partner, Points, Release, SubmitGuard, Waits,
+};
 use crate::driver::{self, Current};
 use crate::types::Result;
 
@@ -51,7 +54,14 @@ impl<'a> Submission<'a> {
 
     #[inline(always)]
     pub(crate) fn finish(self) -> Result<()> {
-        if self.sequel.is_none() { Ok(()) } else { self.unlock()?() }
+        match self {
+            Self { sequel: sequel @ None, .. } => {
+                // Its drop would be a call that does nothing.
+                std::mem::forget(sequel);
+                Ok(())
+            }
+            _ => self.unlock()?(),
+        }
     }
 
     /// The first half of `finish`. It returns the second, which must run with no stream locked.
@@ -92,13 +102,9 @@ impl StreamState {
         Waits::default().queue(&queue.guard, &queue.current, Blocking::Barrier).map(|_| queue)
     }
 
-    /// Orders work with these accesses. `accesses` gives the same each time.
+    /// Orders work with these accesses.
     #[inline(always)]
-    pub(crate) fn submit<'a, I: Iterator<Item = Access<'a>>>(
-        &self,
-        accesses: impl Fn() -> I,
-        blocking: Blocking,
-    ) -> Result<Submission<'_>> {
+    pub(crate) fn submit<'a>(&self, accesses: impl Accesses<'a>, blocking: Blocking) -> Result<Submission<'_>> {
         self.wait_for_submit_queue()?;
         if blocking == Blocking::No
             && !self.may_be_captured()
@@ -106,7 +112,7 @@ impl StreamState {
         {
             return Ok(Submission { guard, is_repeatable: true, state: self, sequel: None });
         }
-        self.submit_slowly(&mut accesses(), blocking)
+        self.submit_slowly(accesses, blocking)
     }
 
     /// Only another library that has the handle can begin a capture unseen.
@@ -116,8 +122,18 @@ impl StreamState {
     }
 
     #[inline(never)]
-    fn submit_slowly(&self, accesses: &mut dyn Iterator<Item = Access>, blocking: Blocking) -> Result<Submission<'_>> {
-        let (accesses, current) = (SmallVec::<[_; 8]>::from_iter(accesses), self.context.driver.enter()?);
+    fn submit_slowly<'a>(&self, all: impl Accesses<'a>, blocking: Blocking) -> Result<Submission<'_>> {
+        let (mut accesses, current) = (SmallVec::<[Access; 8]>::new(), self.context.driver.enter()?);
+        all.all(|access| {
+            // A tensor is often passed twice, and a write of all of it stands for any other access.
+            let is_whole_write = |it: &Access| it.range.is_none() && it.mode == Mode::Write;
+            match accesses.iter_mut().rev().take(8).find(|known| std::ptr::eq(known.usage, access.usage)) {
+                Some(known) if is_whole_write(known) || (&known.range, known.mode) == (&access.range, access.mode) => {}
+                Some(known) if is_whole_write(&access) => *known = access,
+                _ => accesses.push(access),
+            }
+            true
+        });
         if self.capture()?.is_some() {
             let guard = self.timeline().lock();
             // Asked again, now that the capture cannot end on this stream.
@@ -151,9 +167,24 @@ impl StreamState {
 
     /// The two halves of `submit` outside a capture, for a call that locks several streams.
     pub(crate) fn find_waits(&self, accesses: &[Access]) -> Result<Waits> {
-        let found = Conflicts::of(self.id(), accesses)?;
+        let mut found = Conflicts::of(self.id(), accesses)?;
+        if found.partners.iter().any(|partner| matches!(partner, Partner::Stream(_))) {
+            self.add_current_streams(&mut found)?;
+        }
         self.context.wait_for_unknown_streams(&found)?;
         Waits::new(self.timeline(), found)
+    }
+
+    /// A library may have moved on from the stream that it had when the memory crossed.
+    fn add_current_streams(&self, found: &mut Conflicts) -> Result<()> {
+        for handle in current_streams() {
+            if let Some(theirs) = self.context.known_stream(handle)?.filter(|theirs| theirs.id() != self.id())
+                && !theirs.handle.stream.may_be_captured()
+            {
+                Partner::Stream(theirs.timeline().clone()).add_to(&mut found.partners);
+            }
+        }
+        Ok(())
     }
 
     pub(crate) fn submit_after(

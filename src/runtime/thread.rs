@@ -1,5 +1,7 @@
 //! The calling thread's settings, for language bindings and for libraries that build on this one.
 
+use std::cell::RefCell;
+
 use crate::ffi::{Interrupt, interrupt};
 use crate::types::Result;
 
@@ -23,4 +25,19 @@ pub fn check_interrupt() -> Result<()> {
 /// A library sets 2, the relaxed mode, around driver calls of its own, which then break no other library's capture.
 pub fn exchange_capture_mode(mode: u32) -> u32 {
     if mode <= 2 { crate::driver::exchange_capture_mode(mode) } else { mode }
+}
+
+thread_local! {
+    static CURRENT_STREAMS: RefCell<Vec<u64>> = const { RefCell::new(Vec::new()) };
+}
+
+/// Names the `CUstream`s that other libraries have current on this thread, for a language binding that can ask them.
+///
+/// Work on memory that is shared with a library's stream is then ordered both ways with these too, if they are open.
+pub fn set_current_streams(handles: &[u64]) {
+    let _ = CURRENT_STREAMS.try_with(|current| current.replace(handles.into()));
+}
+
+pub(super) fn current_streams() -> Vec<u64> {
+    CURRENT_STREAMS.try_with(|current| current.borrow().clone()).unwrap_or_default()
 }

@@ -95,6 +95,20 @@ def test_stream_order_and_closed_tensors(tmp_path):
     )
 
 
+def test_peers_may_group_their_calls_differently(tmp_path):
+    on_two_ranks(
+        tmp_path,
+        """
+        first, second = (CudaGst.Tensor.from_numpy(stream, np.full(3, n * (1 - rank), "i4")) for n in (1, 2))
+        call = [ranks.send, ranks.receive][rank]
+        assert rank or ranks.begin_group()
+        call(stream, first, 1 - rank), call(stream, second, 1 - rank)
+        assert rank or ranks.end_group()
+        assert (first.numpy(stream)[0], second.numpy(stream)[0]) == (1, 2)
+        """,
+    )
+
+
 def test_ranks_that_disagree_get_an_error(tmp_path):
     on_two_ranks(
         tmp_path,

@@ -79,6 +79,13 @@ def test_a_lent_tensor_is_ordered_both_ways(torch, stream, theirs, put, way):
         assert taken.item() == 3
 
 
+def test_a_tensor_follows_pytorch_to_another_stream(torch, stream, put):
+    view = Tensor.from_dlpack(stream, x := torch.zeros(1, device="cuda"))
+    with torch.cuda.stream(torch.cuda.Stream()), held_for_a_moment(stream):
+        put.launch(stream, ONE, [view, 7])
+        assert x.item() == 7
+
+
 def test_pytorchs_pinned_memory_is_ordered_both_ways(torch, stream, theirs, put):
     pinned = torch.zeros(1).pin_memory()
     view, one = Tensor.from_dlpack(stream, pinned), torch.ones(1, device="cuda")
@@ -111,16 +118,17 @@ def test_a_download_by_dlpack(torch, stream):
 @pytest.mark.parametrize("on", ["its stream", "our stream"])
 def test_a_launch_in_pytorchs_graph(torch, context, stream, on):
     x, y, graph = torch.zeros(1, device="cuda"), torch.zeros(1, device="cuda"), torch.cuda.CUDAGraph()
-    move, scratch = kernel_from(context, SOURCE + "// unloaded below", "move"), zero(stream)
+    move, scratch, second = kernel_from(context, SOURCE + "// unloaded below", "move"), zero(stream), zero(stream)
     with torch.cuda.graph(graph):
         used = stream if on == "our stream" else torch.cuda.current_stream()
         move.launch(used, ONE, [x + 1, scratch])
-        move.launch(used, ONE, [scratch, y])
+        move.launch(used, ONE, [scratch, second])
+        move.launch(used, ONE, [second, y])
         z = y + 1
         assert zero(CudaGst.Stream.new(context)) and context.trim()
         with fails("STREAM_CAPTURE_UNSUPPORTED"):
             context.synchronize()
-    del move, scratch
+    del move, scratch, second
     assert y.item() == 0 and gc.collect() >= 0 and context.synchronize()
     others = [zero(stream) for _ in range(40)]
     for value in (1, 5):

@@ -134,6 +134,7 @@ def test_bad_parameters_while_playing_are_a_warning_and_the_old_ones_stay(contex
         configure(pipeline.get_by_name("kernel"), parameters=parameters)
         assert_added(run_on(pipeline, stream, "RGBA", planes := random_planes("RGBA")), stream, planes[0], 1, 2.5)
         assert words in pop(pipeline, Gst.MessageType.WARNING).parse_warning()[0].message
+        assert pipeline.get_by_name("kernel").props.parameters.get_value("red") == 1
 
 
 @needs_gpu

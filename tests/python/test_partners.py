@@ -2,6 +2,7 @@
 
 import ctypes
 import gc
+import sys
 import time
 from types import SimpleNamespace
 
@@ -228,16 +229,67 @@ def test_their_graph_keeps_what_our_work_uses(context, stream, raw_stream):
     spin(lambda: context.synchronize() and released and (not ON_STAND_IN or live("module") < modules))
 
 
-def test_a_launch_on_our_stream_joins_the_capture_of_its_arrays_stream(context, stream, raw_stream, put, monkeypatch):
+def test_a_launch_on_our_stream_goes_into_the_capture_of_its_arrays_stream(
+    context, stream, raw_stream, put, monkeypatch
+):
     monkeypatch.setattr(ProducerWithTable, "current_stream", raw_stream)
     array, count = ProducerWithTable(Buffer.new_shareable(context, 4), [4], **BYTES), ctypes.c_size_t()
     with capturing(foreign(context, raw_stream)) as graphs:
-        put.launch(stream, ONE, [array, 7])
+        assert put.launch(stream, ONE, [array, 7]) and Buffer.new(stream, 1).fill(stream, 0)
     with current(context):
         call("cuGraphGetNodes", graphs[0], None, ctypes.byref(count))
         assert count.value == 1 and array.lent == 1
         call("cuGraphDestroy", graphs[0])
     spin(lambda: array.lent == 0)
+
+
+@pytest.fixture
+def cupy(monkeypatch, context, raw_stream):
+    """As much of CuPy as tells its current stream."""
+
+    class CuPyStream(SimpleNamespace):
+        __hash__, device_id = object.__hash__, 0
+
+    cuda = SimpleNamespace(Stream=CuPyStream, current=CuPyStream(ptr=0), get_current_stream=lambda *_: cuda.current)
+    monkeypatch.setitem(sys.modules, "cupy", SimpleNamespace(cuda=cuda, ndarray=CuPyStream))
+    yield lambda: setattr(cuda, "current", CuPyStream(ptr=raw_stream))
+    cuda.current = CuPyStream(ptr=0)
+    Buffer.new(Stream.new(context), 0)
+
+
+def test_a_shared_tensor_follows_its_library_to_another_stream(context, stream, raw_stream, cupy):
+    tensor, theirs = Tensor.from_numpy(stream, np.zeros(4, "u1")), Theirs(context, raw_stream)
+    lent = consume(tensor)
+    cupy()
+    with held_for_a_moment(stream):
+        tensor.get_buffer().fill(stream, 7)
+        theirs.start_reading(lent.data)
+        assert theirs.finish_reading() == 7
+    give_back(lent)
+
+
+def test_work_on_our_stream_goes_into_the_capture_of_the_current_one(context, stream, raw_stream, cupy, put):
+    tensor, count = Tensor.from_numpy(stream, np.zeros(4, "u1")), ctypes.c_size_t()
+    cupy()
+    with capturing(foreign(context, raw_stream)) as graphs:
+        assert tensor.get_buffer().fill(stream, 7) and put.launch(stream, ONE, [tensor, 7])
+        assert put.bind(ONE, [tensor, 7]).run(stream) and Tensor.new(stream, UINT8, [1])
+        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+            tensor.write(stream, bytes(4))
+    with current(context):
+        call("cuGraphGetNodes", graphs[0], None, ctypes.byref(count))
+        assert count.value == 3 and not tensor.numpy(stream).any()
+        call("cuGraphDestroy", graphs[0])
+
+
+def test_a_stream_is_wrapped_on_its_own_gpu():
+    script = """
+        with current(CudaGst.Device.new(1).get_context()):
+            handle = make("cuStreamCreateWithPriority", 1, 0)
+        buffer = CudaGst.Buffer.new(SimpleNamespace(__cuda_stream__=lambda: (0, handle)), 1)
+        print(buffer.get_context().get_device().get_ordinal())
+    """
+    assert on_stand_in(script) == "1\n"
 
 
 def test_waiting_for_an_unknown_stream_leaves_a_capture_whole(context, stream, raw_stream):

@@ -30,6 +30,7 @@ from gstreamer import (
 )
 from support import CudaGst, fails, isolated
 
+WORKING = f"videotestsrc ! video/x-raw,format=RGBA ! {SINK} async=false"
 FAILING = "videotestsrc ! video/x-raw,format=RGBA ! identity name=culprit error-after=3 ! appsink name=sink sync=false"
 
 
@@ -135,7 +136,44 @@ def test_another_branchs_error_is_reported_once(stream):
             pass
 
 
-def test_ctrl_c_ends_a_pull():
+def test_another_branchs_error_does_not_wait_for_this_one_to_run_dry(stream):
+    with playing(f"{WORKING} {FAILING.replace('name=sink', 'async=false')}") as pipeline:
+        assert pop(pipeline, Gst.MessageType.ERROR) and pop(pipeline, Gst.MessageType.ERROR)
+        with fails("ILLEGAL_STATE", "culprit"):
+            Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND)
+        assert Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND)
+
+
+def test_a_pull_passes_over_a_gap(stream, new_sample):
+    with playing(f"appsrc name=source format=time ! {SINK}") as pipeline:
+        (gap := Gst.Buffer.new()).set_flags(Gst.BufferFlags.GAP)
+        sample = new_sample(planes := random_planes("RGBA", ROW))
+        push(pipeline, sample_of(gap, sample.get_caps())), push(pipeline, sample)
+        assert_same(download(Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND), stream), planes)
+
+
+@pytest.mark.parametrize("ending", [Frame.close, Frame.take_gst_buffer, id])
+def test_a_view_that_outlives_a_writable_frame_only_reads(stream, new_sample, ending):
+    frame = Frame.new_from_sample(stream, new_sample(planes := random_planes("RGBA", ROW)), True)
+    view = frame.get_plane(0)[:, :2]
+    ending(frame)
+    del frame
+    with fails("INVALID_VALUE", "read-only"):
+        view.write(stream, bytes(8))
+    assert view.is_read_only() and np.array_equal(view.numpy(stream), planes[0][:, :2])
+
+
+def test_a_push_into_a_pipeline_that_has_failed_is_an_error(stream):
+    with playing("appsrc name=source format=time ! identity name=culprit error-after=1 ! fakesink") as pipeline:
+        first, second = (Frame.new(stream, new_caps("RGBA", feature=CUDA)) for _ in range(2))
+        assert first.push(pipeline.get_by_name("source"))
+        assert pop(pipeline, Gst.MessageType.ERROR) and pop(pipeline, Gst.MessageType.ERROR)
+        with fails("ILLEGAL_STATE", "culprit"):
+            second.push(pipeline.get_by_name("source"))
+        assert not second.is_closed()
+
+
+def test_ctrl_c_ends_a_pull_and_a_push():
     isolated("""
         import signal
         from gstreamer import *
@@ -143,4 +181,8 @@ def test_ctrl_c_ends_a_pull():
         with playing(f"appsrc ! {SINK}") as pipeline, pytest.raises(KeyboardInterrupt):
             threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
             Frame.pull(stream, pipeline.get_by_name("sink"), False, Gst.CLOCK_TIME_NONE)
+        with playing(f"appsrc name=source block=true max-buffers=1 ! {SINK}") as it, pytest.raises(KeyboardInterrupt):
+            threading.Timer(0.5, os.kill, (os.getpid(), signal.SIGINT)).start()
+            while True:
+                Frame.new(stream, new_caps("RGBA", feature=CUDA)).push(it.get_by_name("source"))
     """)

@@ -10,7 +10,7 @@ import subprocess
 
 import pytest
 from kinds import POSIX_FD, Access, new_pool
-from support import MIB, ROOT, CudaGst, GLib, fails, free_memory, held, open_descriptors, read
+from support import MIB, ROOT, CudaGst, GLib, fails, free_memory, held, isolated, open_descriptors, read
 from waiting import spin
 
 Buffer, Event, Pool = CudaGst.Buffer, CudaGst.Event, CudaGst.MemoryPool
@@ -180,6 +180,20 @@ def test_an_event_outlasts_the_exporters_hold(context):
         peer("close", signal)
         with fails("CLOSED"):
             peer("open_event", descriptor)
+
+
+def test_a_forked_child_keeps_no_reference(context):
+    script = """
+        import time, warnings
+        warnings.simplefilter("ignore")
+        buffer = CudaGst.Buffer.new_shareable(CudaGst.Context.get_default(), 4)
+        print(buffer.export_ipc().get_data().hex(), flush=True)
+        if os.fork() == 0:
+            os.close(1), os.close(2), time.sleep(3)
+        os._exit(0)
+    """
+    with fails("CLOSED", "has exited"):
+        Buffer.new_from_ipc(context, bytes.fromhex(isolated(script)))
 
 
 def test_a_descriptor_of_version_1_is_opened(context, stream):

@@ -236,7 +236,8 @@ cuStreamDestroy_v2 (CUstream stream)
 CUresult
 cuStreamGetCtx (CUstream stream, CUcontext *context)
 {
-  ENTER_CONTEXT;
+  ENTER;
+  CHECK (current () || (guintptr) stream > 2, INVALID_CONTEXT);
   *context = stream_resolve (stream)->handle.context;
   return CUDA_SUCCESS;
 }

@@ -9,8 +9,8 @@ use crate::lock::Mutex;
 
 #[derive(Default)]
 struct Record {
-    /// The first since the pipeline was started.
-    first: Option<Error>,
+    /// The first since the pipeline was started, and its element.
+    first: Option<(Error, glib::WeakRef<gst::Object>)>,
     /// The sinks that have reported it.
     told: Vec<glib::WeakRef<gst::Element>>,
     may_have_missed_one: bool,
@@ -53,7 +53,10 @@ impl Failures {
                 let name = message.src().map_or_else(|| "an element".into(), |source| source.name());
                 let details = failure.debug().map(|text| format!(" ({})", text.replace('\n', " "))).unwrap_or_default();
                 let failure = error!(ILLEGAL_STATE, "the pipeline has failed at {name}: {}{details}", failure.error());
-                self.record.lock().first.get_or_insert(failure);
+                self.record
+                    .lock()
+                    .first
+                    .get_or_insert((failure, message.src().map(|it| it.downgrade()).unwrap_or_default()));
             }
             gst::MessageView::StateChanged(change)
                 if change.current() == gst::State::Ready
@@ -65,26 +68,48 @@ impl Failures {
         }
     }
 
-    /// Fails once for each sink, since other branches may go on, and every time for one that will get no more frames.
-    pub(crate) fn check(&self, sink: &gst::Element, has_ended: bool) -> Result<()> {
+    /// Another branch's error is reported once, since this one may go on. An error upstream of `sink` is reported
+    /// whenever that `is_empty`, so the frames that came before it are not lost. It serves an appsrc too.
+    pub(crate) fn check(&self, sink: &gst::Element, is_empty: bool) -> Result<()> {
         let Some(pipeline) = self.pipeline.upgrade() else { return Ok(()) };
         // Any error sets this, until the next change of state.
-        let has_failed = pipeline.state(gst::ClockTime::ZERO).0.is_err();
-        let is_over = has_ended || has_failed && sink.current_state() < gst::State::Paused;
-        if (has_ended || has_failed)
-            && std::mem::take(&mut self.record.lock().may_have_missed_one)
-            && let Some(bus) = pipeline.bus()
-        {
+        let has_failed = || pipeline.state(gst::ClockTime::ZERO).0.is_err();
+        let may_have_missed_one = self.record.lock().may_have_missed_one;
+        if let Some(bus) = pipeline.bus().filter(|_| may_have_missed_one && has_failed()) {
+            self.record.lock().may_have_missed_one = false;
             // A bus shows only its first message, so all are taken and posted again, past the watch.
             let queued: Vec<_> = bus.iter().collect();
             queued.into_iter().for_each(|message| _ = bus.post(message));
         }
-        let Record { first: Some(failure), told, .. } = &mut *self.record.lock() else { return Ok(()) };
-        if !told.iter().any(|known| known.upgrade().as_ref() == Some(sink)) {
-            told.push(sink.downgrade());
-        } else if !is_over {
+        let Some((failure, source)) = self.record.lock().first.clone() else { return Ok(()) };
+        let is_stopped = || {
+            let is_source = sink.find_property("eos").is_none();
+            let task = || sink.static_pad("src").map(|pad| pad.task_state());
+            let has_ended = if is_source { task() != Some(gst::TaskState::Started) } else { sink.property("eos") };
+            has_ended || has_failed() && sink.current_state() < gst::State::Paused
+        };
+        if source.upgrade().is_some_and(|source| is_upstream(&source, sink)) || is_stopped() {
+            return if is_empty { Err(failure) } else { Ok(()) };
+        }
+        let told = &mut self.record.lock().told;
+        if told.iter().any(|known| known.upgrade().as_ref() == Some(sink)) {
             return Ok(());
         }
-        Err(failure.clone())
+        told.push(sink.downgrade());
+        Err(failure)
     }
+}
+
+fn is_upstream(source: &gst::Object, sink: &gst::Element) -> bool {
+    let (mut seen, mut next) = (vec![sink.clone()], 0);
+    while let Some(element) = seen.get(next).cloned() {
+        for pad in element.sink_pads() {
+            // A bin's own pads lead out of it.
+            let peers = std::iter::successors(pad.peer(), |peer| peer.parent()?.downcast::<gst::Pad>().ok()?.peer());
+            let feeding = peers.last().and_then(|peer| peer.parent_element());
+            seen.extend(feeding.filter(|feeding| !seen.contains(feeding)));
+        }
+        next += 1;
+    }
+    seen.iter().any(|element| source.has_as_ancestor(element))
 }

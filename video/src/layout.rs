@@ -60,6 +60,11 @@ fn sample_of(format: VideoFormat) -> Result<Sample> {
     })
 }
 
+/// A gap that has a picture as well is a frame like any other.
+pub(crate) fn is_gap(buffer: &gst::BufferRef) -> bool {
+    buffer.flags().contains(gst::BufferFlags::GAP) && buffer.size() == 0
+}
+
 pub(crate) fn is_for_cuda_memory(caps: &gst::CapsRef) -> bool {
     caps.features(0).is_some_and(|features| features.contains(CAPS_FEATURE))
 }
@@ -91,7 +96,7 @@ pub(crate) fn check_kinds(buffer: &gst::BufferRef) -> Result<()> {
 fn refusal(memory: &str) -> Error {
     error!(
         NOT_SUPPORTED,
-        "the frame is in {memory}, which is neither CUDA memory nor the system's; put cudaupload before the sink"
+        "the frame is in {memory}, which is neither CUDA memory nor the system's; convert it with cudaupload"
     )
 }
 

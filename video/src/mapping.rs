@@ -82,7 +82,7 @@ impl Mapping {
         let bytes = Buffer::new(stream, maps.iter().map(MemoryMap::size).sum())?;
         placed(&maps).try_for_each(|(offset, map)| bytes.upload(stream, offset, map))?;
         if writable {
-            Ok(Self { bytes, edits: Some(Edits::Copied(maps)), is_in_place: false })
+            Ok(Self { bytes: bytes.into_loan(stream)?, edits: Some(Edits::Copied(maps)), is_in_place: false })
         } else {
             Self::of(&bytes)
         }
@@ -129,7 +129,7 @@ impl Mapping {
                 placed(maps).try_for_each(|(offset, map)| self.bytes.download(&stream, offset, map))?;
             }
         }
-        self.edits = None;
-        Ok(())
+        // A later write through a view would be lost, or would change a frame that has been handed over.
+        self.edits.take().map_or(Ok(()), |_| self.bytes.end_writes())
     }
 }

@@ -99,6 +99,11 @@ impl<'a, 'py> Arguments<'a, 'py> {
     }
 
     #[inline(always)]
+    pub fn has_taken_any(&self) -> bool {
+        !self.producers.taken.is_empty()
+    }
+
+    #[inline(always)]
     pub fn extend(&mut self, bridge: &Bridge, items: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(list) = items.cast::<PyList>() {
             list.iter().try_for_each(|item| self.push(bridge, item))

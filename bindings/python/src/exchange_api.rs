@@ -95,7 +95,7 @@ pub enum Foreign {
 /// The tensors that one launch has taken.
 #[derive(Default)]
 pub struct Producers {
-    taken: Vec<gpointer>,
+    pub taken: Vec<gpointer>,
     /// The last table and device that were asked, and their current stream.
     asked: Option<((*const Table, i32), u64)>,
 }

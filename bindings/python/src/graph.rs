@@ -15,7 +15,8 @@ method!(LAUNCH, launch(stream), "Queues all of the graph's work on `stream`.");
 #[inline(always)]
 fn launch(py: Python, graph: Any, stream: Any) -> PyResult<bool> {
     let bridge = bridge()?;
-    let (graph, (stream, _wrapper)) = (bridge.object(graph, "self", "Graph")?, crate::stream::resolve(bridge, stream)?);
+    let (graph, (stream, _wrapper)) =
+        (bridge.object(graph, "self", "Graph")?, crate::stream::for_call(bridge, stream, true)?);
     // SAFETY: see the top of the file.
     bridge.call_interruptibly(py, |error| unsafe { cuda_gst_graph_launch(graph, stream, error) != 0 })
 }

@@ -40,6 +40,9 @@ fn launch<'py>(py: Python, kernel: Any, stream: Any<'_, 'py>, config: Any, args:
     let (object, wrapper) = stream::resolve(bridge, stream)?;
     let mut arguments = Arguments::for_stream(wrapper.as_ref().unwrap_or(stream));
     arguments.extend(bridge, args)?;
+    // An array that is taken by its table brings its library's current stream along.
+    let needs_asking = stream::has_libraries(bridge, py) && wrapper.is_none() && !arguments.has_taken_any();
+    let (object, _other) = if needs_asking { stream::beside_libraries(bridge, stream, true)? } else { (object, None) };
     let values = &arguments.values[..];
     // SAFETY: see the top of the file.
     let launched = bridge.call_interruptibly(py, |error| unsafe {
@@ -74,7 +77,8 @@ method!(RUN, run(stream), "Queues the kernel on `stream`.");
 #[inline(always)]
 fn run(py: Python, launch: Any, stream: Any) -> PyResult<bool> {
     let bridge = bridge()?;
-    let (launch, (stream, _wrapper)) = (bridge.object(launch, "self", "Launch")?, stream::resolve(bridge, stream)?);
+    let (launch, (stream, _wrapper)) =
+        (bridge.object(launch, "self", "Launch")?, stream::for_call(bridge, stream, true)?);
     // SAFETY: see the top of the file.
     bridge.call_interruptibly(py, |error| unsafe { cuda_gst_launch_run(launch, stream, error) != 0 })
 }

@@ -9,7 +9,7 @@ use gobject_sys::GObject;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyDict, PyType};
 
 /// The start of `PyGObject` and of `PyGBoxed`. Only the latter has `gtype`.
 #[repr(C)]
@@ -34,6 +34,8 @@ pub struct Bridge {
     make_error: Py<PyAny>,
     pub as_number: Py<PyAny>,
     pub exchange: Py<PyAny>,
+    /// `sys.modules`.
+    pub modules: Py<PyDict>,
     functions: &'static Functions,
 }
 
@@ -55,7 +57,8 @@ pub fn initialize(
         ffi::PyCapsule_GetPointer(capsule.as_ptr(), c"gobject._PyGObject_API".as_ptr()).cast::<Functions>().as_ref()
     };
     let functions = functions.ok_or_else(|| PyErr::fetch(py))?;
-    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, exchange, functions });
+    let modules = py.import("sys")?.getattr("modules")?.extract()?;
+    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, exchange, modules, functions });
     Ok(())
 }
 

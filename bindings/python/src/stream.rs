@@ -1,6 +1,7 @@
 //! Another library's stream, where a call takes one of ours.
 
 use std::sync::Mutex;
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
 
 use gobject_sys::GObject;
 use pyo3::intern;
@@ -12,12 +13,40 @@ use crate::pygobject::Bridge;
 /// The last stream that can never be destroyed, and our `Stream` for it. It is locked only with the GIL.
 static LAST: Mutex<Option<[Py<PyAny>; 2]>> = Mutex::new(None);
 
-/// The `Stream` for an argument, and what keeps that if it is not the argument itself.
+/// A `Stream`, and what keeps it if that is not the caller's argument.
+type Resolved<'py> = (*mut GObject, Option<Bound<'py, PyAny>>);
+
+/// Whether PyTorch or CuPy has been imported. It looks again only when the number of modules has changed.
 #[inline(always)]
-pub fn resolve<'py>(
-    bridge: &Bridge,
-    stream: &Bound<'py, PyAny>,
-) -> PyResult<(*mut GObject, Option<Bound<'py, PyAny>>)> {
+pub fn has_libraries(bridge: &Bridge, py: Python) -> bool {
+    static MODULES: AtomicUsize = AtomicUsize::new(0);
+    static HAS_ANY: AtomicBool = AtomicBool::new(false);
+    let modules = bridge.modules.bind(py);
+    if modules.len() != MODULES.load(Relaxed) {
+        MODULES.store(modules.len(), Relaxed);
+        let has = |name| Python::attach(|_| modules.contains(name).unwrap_or(false));
+        HAS_ANY.store(has("torch") || has("cupy"), Relaxed);
+    }
+    HAS_ANY.load(Relaxed)
+}
+
+/// For one of our own streams. A call that `is_queuing` goes into those libraries' capture instead.
+#[inline(never)]
+pub fn beside_libraries<'py>(bridge: &Bridge, stream: &Bound<'py, PyAny>, is_queuing: bool) -> PyResult<Resolved<'py>> {
+    let chosen = in_python(stream.py(), intern!(stream.py(), "stream_for_call"), (stream, is_queuing))?;
+    Ok((bridge.object(&chosen, "stream", "Stream")?, (!chosen.is(stream)).then_some(chosen)))
+}
+
+#[inline(always)]
+pub fn for_call<'py>(bridge: &Bridge, stream: &Bound<'py, PyAny>, is_queuing: bool) -> PyResult<Resolved<'py>> {
+    match resolve(bridge, stream)? {
+        (_, None) if has_libraries(bridge, stream.py()) => beside_libraries(bridge, stream, is_queuing),
+        resolved => Ok(resolved),
+    }
+}
+
+#[inline(always)]
+pub fn resolve<'py>(bridge: &Bridge, stream: &Bound<'py, PyAny>) -> PyResult<Resolved<'py>> {
     if let Some(object) = bridge.as_object(stream) {
         return Ok((object, None));
     }

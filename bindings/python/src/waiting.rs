@@ -81,12 +81,13 @@ pub fn call_waiting<'py>(
     arguments: &Bound<'py, PyTuple>,
     keywords: &Bound<'py, PyDict>,
     stream_at: Option<usize>,
+    is_queuing: bool,
     may_repeat: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
     const OUT_OF_MEMORY: i32 = 2;
     let py = function.py();
     let (mut arguments, name) = (arguments.clone(), intern!(py, "stream"));
-    let wrapper_for = |stream| Ok::<_, PyErr>(crate::stream::resolve(bridge()?, &stream)?.1);
+    let wrapper_for = |stream| Ok::<_, PyErr>(crate::stream::for_call(bridge()?, &stream, is_queuing)?.1);
     if let Some(index) = stream_at.filter(|index| *index < arguments.len()) {
         if let Some(wrapper) = wrapper_for(arguments.get_item(index)?)? {
             let mut all: Vec<_> = arguments.iter().collect();

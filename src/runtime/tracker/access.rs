@@ -27,6 +27,25 @@ pub(crate) struct Access<'a> {
     pub(crate) mode: Mode,
 }
 
+/// All of a call's. It is no iterator, since a launch cannot afford what the compiler makes of their adapters.
+pub(crate) trait Accesses<'a> {
+    fn all(&self, test: impl FnMut(Access<'a>) -> bool) -> bool;
+}
+
+impl<'a, I: Iterator<Item = Access<'a>>, F: Fn() -> I> Accesses<'a> for F {
+    #[inline(always)]
+    fn all(&self, test: impl FnMut(Access<'a>) -> bool) -> bool {
+        self().all(test)
+    }
+}
+
+impl<'a, A: Accesses<'a>> Accesses<'a> for (A, Option<Access<'a>>) {
+    #[inline(always)]
+    fn all(&self, mut test: impl FnMut(Access<'a>) -> bool) -> bool {
+        self.1.as_ref().is_none_or(|last| test(last.clone())) && self.0.all(test)
+    }
+}
+
 /// What a call's accesses must be ordered with.
 #[derive(Default)]
 pub(crate) struct Conflicts {

@@ -26,7 +26,7 @@ mod release;
 mod replay;
 mod usage;
 
-pub(crate) use access::{Access, Conflicts, Mode};
+pub(crate) use access::{Access, Accesses, Conflicts, Mode};
 pub(crate) use clock::Clock;
 pub(crate) use collector::{Need, Tracker};
 pub(crate) use deferred::Deferred;

@@ -5,7 +5,7 @@ use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 
 use smallvec::SmallVec;
 
-use super::access::{Access, Conflicts};
+use super::access::{Access, Accesses, Conflicts, Mode};
 use super::marks::Role;
 use super::partners::Partner;
 use super::progress::{Point, Source, StreamId, SubmitGuard, Timeline};
@@ -28,16 +28,17 @@ impl Timeline {
     /// The lock for work that needs no wait and no mark, with its accesses noted. This is all that a launch pays on a
     /// stream that used its memory last.
     #[inline(always)]
-    pub(crate) fn submit_if_granted<'a, I: Iterator<Item = Access<'a>>>(
-        self: &Arc<Self>,
-        accesses: impl Fn() -> I,
-    ) -> Option<SubmitGuard<'_>> {
+    pub(crate) fn submit_if_granted<'a>(self: &Arc<Self>, accesses: &impl Accesses<'a>) -> Option<SubmitGuard<'_>> {
         if self.marks_owed.load(Relaxed) > 0 {
             return None;
         }
         // The rights are read under the lock, by which a stream that revokes one can tell that this call is under way.
         let guard = self.lock();
-        if accesses().all(|access| access.note_if_granted(self, guard.count)) {
+        let count = guard.count;
+        if accesses.all(
+            #[inline(always)]
+            |access| access.note_if_granted(self, count),
+        ) {
             return Some(guard);
         }
         guard.cancel();
@@ -64,7 +65,10 @@ impl Conflicts {
     pub(crate) fn of(stream: StreamId, accesses: &[Access]) -> Result<Self> {
         let mut found = Self::default();
         for access in accesses.iter().filter(|access| !access.is_granted(stream)) {
-            access.usage.forget_finished();
+            if !access.usage.whole(Mode::Unordered).is_granted(stream) || access.usage.aliases.is_some() {
+                // The stream may be new to the record, which must not grow for ever.
+                access.usage.forget_finished();
+            }
             access.find_conflicts(stream, &mut found)?;
         }
         Ok(found)

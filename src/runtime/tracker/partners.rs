@@ -40,7 +40,7 @@ impl Partner {
         matches!(self, Self::Stream(timeline) if timeline.id == stream)
     }
 
-    pub(super) fn add_to(&self, list: &mut Vec<Self>) {
+    pub(crate) fn add_to(&self, list: &mut Vec<Self>) {
         if !list.iter().any(|known| known.is(self)) {
             list.push(self.clone());
         }

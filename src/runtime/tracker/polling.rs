@@ -261,16 +261,19 @@ impl Timeline {
         self.after_frees();
         if let Source::Stream(stream, event) = std::mem::replace(&mut *source, Source::Closed)
             && let Ok(current) = self.context.enter()
-            && !stream.is_capturing(&current).unwrap_or(true)
         {
-            {
-                let is_idle = self.ask_stream(&current, &stream).unwrap_or(false);
-                if is_idle && !self.must_wait() {
-                    self.note_done(END);
-                } else if event.record(&current, &stream).is_ok() {
-                    self.marks.lock().push(Mark { count: END, role: Role::Plain, event: Arc::new(event) });
+            if stream.is_capturing(&current).unwrap_or(true) {
+                // Nothing can be recorded, but what has been captured is no work.
+                match self.find_mark(self.last_access.load(Relaxed), |_| ()) {
+                    Some(None) => self.note_done(END),
+                    Some(Some(event)) => self.marks.lock().push(Mark { count: END, role: Role::Plain, event }),
+                    None => {}
                 }
-            };
+            } else if self.ask_stream(&current, &stream).unwrap_or(false) && !self.must_wait() {
+                self.note_done(END);
+            } else if event.record(&current, &stream).is_ok() {
+                self.marks.lock().push(Mark { count: END, role: Role::Plain, event: Arc::new(event) });
+            }
         }
         self.follows.lock().clear();
         self.drop_events();

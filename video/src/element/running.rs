@@ -92,6 +92,12 @@ impl Running {
         let (in_planes, out_planes) = (planes_in(info, input)?, planes_in(info, output)?);
         let size = [info.width(), info.field_height()];
         ensure!(in_planes.iter().all(|plane| plane.pitch > 0), NOT_SUPPORTED, "the frame's rows run backwards");
+        let (own, theirs) = (self.shared.device(), CudaMemory::first_in(input).map(|it| it.context().device()));
+        ensure!(
+            theirs.is_none_or(|it| it == own),
+            INVALID_CONTEXT,
+            "the frame is on another GPU than cuda-device-id, {own}"
+        );
         let memory =
             CudaMemory::first_in(output).ok_or_else(|| error!(INTERNAL, "the output is not in CUDA memory"))?;
         if Arc::strong_count(&self.in_flight) > MOST_IN_FLIGHT {

@@ -17,7 +17,7 @@ use crate::context::CONTEXT_TYPE;
 use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, align_planes};
 use crate::ffi::post;
-use crate::layout::{format_name, format_names, read_caps};
+use crate::layout::{format_name, format_names, is_gap, read_caps};
 use crate::lock::{Element, Mutex};
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
@@ -34,11 +34,6 @@ pub struct Transform {
 }
 
 type Flow<T> = std::result::Result<T, gst::FlowError>;
-
-/// One that has a picture as well is a frame like any other.
-fn is_gap(buffer: &gst::BufferRef) -> bool {
-    buffer.flags().contains(gst::BufferFlags::GAP) && buffer.size() == 0
-}
 
 fn caps_with(formats: impl ToSendValue + Into<glib::Value>) -> gst::Caps {
     let (any_size, caps) =
@@ -109,6 +104,12 @@ impl Transform {
             running.filter.set_parameters(parameters.as_deref()).map(|()| running.settings.parameters = parameters)
         };
         if let Err(failure) = self.with_running(take) {
+            if let Ok(kept) = self.with_running(|running| Ok(running.settings.parameters.clone()))
+                && let mut settings = self.settings.lock()
+                && !self.has_new_parameters.load(Relaxed)
+            {
+                settings.parameters = kept;
+            }
             post(self.obj().upcast_ref(), &failure.while_doing("the parameters stay as they were"), false);
         }
     }
@@ -129,7 +130,8 @@ impl ObjectImpl for Transform {
     }
 
     fn set_property(&self, _: usize, value: &glib::Value, spec: &glib::ParamSpec) {
-        self.settings.lock().set(spec.name(), value);
+        let mut settings = self.settings.lock();
+        settings.set(spec.name(), value);
         self.has_new_parameters.fetch_or(spec.name() == "parameters", Relaxed);
     }
 

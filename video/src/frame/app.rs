@@ -10,7 +10,7 @@ use crate::error::{Result, code, ensure};
 use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Stream, check_interrupt};
 use crate::ffi::gst_cuda::CudaContext;
-use crate::layout::is_for_cuda_memory;
+use crate::layout::{is_for_cuda_memory, is_gap};
 use crate::mapping::{usable_context, wait_until_unshared};
 
 const TURN: Duration = Duration::from_millis(10);
@@ -31,18 +31,37 @@ fn next_sample(sink: &gst::Element, timeout: Option<gst::ClockTime>) -> Result<O
         (Instant::now(), timeout.map_or(Duration::MAX, Duration::from), Failures::of(sink));
     let mut turn = Duration::ZERO;
     loop {
-        // Frames that came before an error are not lost.
-        if let Some(sample) = pull(turn) {
-            return Ok(Some(sample));
+        failures.check(sink, false)?;
+        match pull(turn) {
+            Some(sample) if sample.buffer().is_some_and(is_gap) => continue,
+            Some(sample) => return Ok(Some(sample)),
+            None => {}
         }
         let (has_ended, waited) = (sink.property::<bool>("eos"), start.elapsed());
-        failures.check(sink, has_ended)?;
+        failures.check(sink, true)?;
         if has_ended || waited >= timeout {
             return Ok(None);
         }
         check_interrupt()?;
         turn = TURN.min(timeout - waited);
     }
+}
+
+/// Like `next_sample`, in place of the wait of an appsrc that has `block` set.
+fn wait_for_room(source: &gst::Element) -> Result<()> {
+    let is_full = |unit: &&str| {
+        let [most, level] = ["max", "current-level"].map(|which| source.property::<u64>(&format!("{which}-{unit}")));
+        (1..=level).contains(&most)
+    };
+    let is_leaky =
+        || glib::EnumValue::from_value(&source.property_value("leaky-type")).is_some_and(|(_, it)| it.value() != 0);
+    let failures = Failures::of(source);
+    failures.check(source, true)?;
+    while source.property("block") && !is_leaky() && ["bytes", "buffers", "time"].iter().any(is_full) {
+        std::thread::sleep(PATIENCE);
+        check_interrupt().and_then(|()| failures.check(source, true))?;
+    }
+    Ok(())
 }
 
 impl Frame {
@@ -69,7 +88,8 @@ impl Frame {
 
     /// Closes the frame, as `take_gst_buffer()` does, and pushes it into an appsrc, with its caps.
     ///
-    /// It waits if the source has `block` set and is full. If the source is flushing or has ended, the frame is lost.
+    /// It waits if the source has `block` set and is full. If an element has failed, so does this, and the frame stays
+    /// open. If the source is flushing or has ended, the frame is lost.
     pub fn push(&self, source: &gst::Element) -> Result<()> {
         check_class(source, "GstAppSrc", "appsrc")?;
         let is_on_gpu = self.get_caps().is_some_and(|caps| is_for_cuda_memory(&caps));
@@ -77,6 +97,7 @@ impl Frame {
         if let (true, Some(theirs)) = (is_on_gpu, bins.find_map(|element| CudaContext::of_element(&element))) {
             theirs.check_is(&self.context()?)?;
         }
+        wait_for_room(source)?;
         let (buffer, caps) = self.hand_over()?;
         let sample = gst::Sample::builder().buffer(&buffer).caps(&caps).build();
         drop(buffer);

@@ -294,6 +294,8 @@ def _add_conversions() -> None:
 
             if getattr(array, "mask", None) is not None and numpy.ma.is_masked(array):
                 _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: a tensor has no mask; use filled()")
+            if not hasattr(array, "__array__") and hasattr(array, "__dlpack__"):
+                _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: for a GPU array, use Tensor.from_dlpack()")
             packed = numpy.asarray(array, order="C")
             dtype = _data_type(packed.dtype)
             if not packed.dtype.isnative:

@@ -14,6 +14,7 @@ def call_waiting(
     arguments: tuple[object, ...],
     keywords: dict[str, object],
     stream_at: int | None,
+    is_queuing: bool,
     may_repeat: bool,
 ) -> Any: ...
 def to_capsule(

@@ -7,7 +7,6 @@ on memory. The native methods, such as `Kernel.launch`, see to that themselves.
 from __future__ import annotations
 
 import functools
-from collections.abc import Callable
 from typing import Any
 
 from . import _cudagst as native
@@ -39,39 +38,42 @@ WAITING = {
     "Stream": "synchronize",
 }
 TAKING_A_STREAM = {
-    "Array": "copy_from copy_from_buffer copy_from_tensor copy_to_buffer copy_to_tensor read read_into write numpy",
-    "Buffer": "new copy_from copy_2d_from copy_3d_from fill fill16 fill32 prefetch read read_async read_into write "
-    "write_async",
-    "Communicator": "all_gather all_reduce broadcast receive reduce reduce_scatter send",
+    "Array": "read read_into numpy",
+    "Buffer": "new prefetch read read_async read_into",
     "Event": "record",
-    "ExternalSemaphore": "signal wait",
     "ForeignTensor": "to_tensor",
     "GraphicsResource": "map unmap",
     "MemoryPool": "alloc export_buffer",
-    "Tensor": "new new_from_bytes new_from_dlpack new_pitched copy_from pack read read_async read_into write numpy "
-    "from_numpy from_dlpack from_cuda_array_interface",
+    "Tensor": "new new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
+    "from_cuda_array_interface",
+}
+# These take one too. During PyTorch's or CuPy's capture they are captured or refused, and never run just once.
+QUEUING = {
+    "Array": "copy_from copy_from_buffer copy_from_tensor copy_to_buffer copy_to_tensor write",
+    "Buffer": "copy_from copy_2d_from copy_3d_from fill fill16 fill32 write write_async",
+    "Communicator": "all_gather all_reduce broadcast receive reduce reduce_scatter send",
+    "ExternalSemaphore": "signal wait",
+    "Tensor": "copy_from pack write",
 }
 
 
-def _wrapped(plain: Callable[..., Any], stream_at: int | None, may_repeat: bool) -> Callable[..., Any]:
+def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = False, may_repeat: bool = False) -> None:
+    member, plain = vars(owner)[name], getattr(owner, name)
+    is_static = isinstance(member, staticmethod) or not getattr(member, "is_method", lambda: True)()
+    stream_at = int(not is_static) if takes_a_stream else None
+
     @functools.wraps(plain)
     def call(*arguments: object, **keywords: object) -> Any:
-        return native.call_waiting(plain, arguments, keywords, stream_at, may_repeat)
+        return native.call_waiting(plain, arguments, keywords, stream_at, is_queuing, may_repeat)
 
-    return call
-
-
-def wrap_call(owner: type, name: str, takes_a_stream: bool, may_repeat: bool = False) -> None:
-    member = vars(owner)[name]
-    is_static = isinstance(member, staticmethod) or not getattr(member, "is_method", lambda: True)()
-    call = _wrapped(getattr(owner, name), int(not is_static) if takes_a_stream else None, may_repeat)
     setattr(owner, name, staticmethod(call) if is_static else call)
 
 
 def wrap_calls(namespace: Any) -> None:
-    allocating, waiting, taking_a_stream = (
+    allocating, waiting, taking_a_stream, queuing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
-        for table in (ALLOCATING, WAITING, TAKING_A_STREAM)
+        for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING)
     )
+    taking_a_stream |= queuing
     for call in allocating | waiting | taking_a_stream:
-        wrap_call(getattr(namespace, call[0]), call[1], call in taking_a_stream, call in allocating)
+        wrap_call(getattr(namespace, call[0]), call[1], call in taking_a_stream, call in queuing, call in allocating)

@@ -2,6 +2,14 @@
 
 from ._cudagst_export import check_negative_stride, export, raise_for_dlpack
 from ._cudagst_import import advise, as_argument
-from ._cudagst_streams import wrap_stream
+from ._cudagst_streams import stream_for_call, wrap_stream
 
-__all__ = ["advise", "as_argument", "check_negative_stride", "export", "raise_for_dlpack", "wrap_stream"]
+__all__ = [
+    "advise",
+    "as_argument",
+    "check_negative_stride",
+    "export",
+    "raise_for_dlpack",
+    "stream_for_call",
+    "wrap_stream",
+]

@@ -86,10 +86,14 @@ def _view_by_interface(stream: Any, array: Any) -> tuple[Any, int | None]:
     _check_signs(array)
     interface = array.__cuda_array_interface__
     names = [name for name, text in TYPE_STRINGS.items() if text[1:] == interface["typestr"][1:]]
-    if not names or interface["typestr"][0] == ">" or interface.get("mask") is not None:
-        raise BufferError(f"a tensor cannot hold {interface['typestr']} elements, or has no mask")
+    if not names or interface["typestr"][0] == ">":
+        raise BufferError(f"a tensor cannot hold {interface['typestr']} elements; convert the array first")
+    if interface.get("mask") is not None:
+        raise BufferError("the array has a mask, which a tensor cannot hold; fill the masked elements first")
     (address, read_only), shape, size = interface["data"], list(interface["shape"]), int(interface["typestr"][2:])
     strides = interface.get("strides")
+    if min(shape, default=0) < 0 or (strides is not None and len(strides) != len(shape)):
+        raise BufferError(f"no array has the shape {shape} and the strides {strides}")
     if strides is None:
         strides = [size] * len(shape)
         for axis in reversed(range(1, len(shape))):

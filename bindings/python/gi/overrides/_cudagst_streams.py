@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import sys
+import threading
 from typing import Any
 
 from gi.module import get_introspection_module
@@ -65,20 +66,11 @@ def wrap_stream(stream: Any) -> tuple[Any, bool]:
         return ours, True
     if cupy and isinstance(stream, cupy.cuda.Stream):
         ours = _of_cupy(cupy, stream)
+    if ours:
+        return ours, False
     # Its owner may destroy it at any time, so it is wrapped for this call alone.
-    return ours or _wrap(CudaGst.Device.new(_device_of(stream)).get_context(), handle_of(stream), stream), False
-
-
-def _device_of(stream: Any) -> int:
-    """By PyTorch's, CuPy's and cuda.core's names for it."""
-    for holder, name in [
-        (stream, "device_index"),
-        (stream, "device_id"),
-        (getattr(stream, "device", None), "device_id"),
-    ]:
-        if isinstance(ordinal := getattr(holder, name, None), int):
-            return max(ordinal, 0)
-    return 0
+    handle = handle_of(stream)
+    return _wrap(CudaGst.Device.new_for_stream(handle).get_context(), handle, stream), False
 
 
 def _torch_stream(torch: Any, ordinal: int) -> int:
@@ -109,6 +101,40 @@ def current_stream_for(array: object, ordinal: int) -> int | None:
     if (cupy := sys.modules.get("cupy")) and isinstance(array, cupy.ndarray):
         return _cupy_stream(cupy, ordinal)
     return None
+
+
+class _Thread(threading.local):
+    handles: tuple[int, int] = (0, 0)
+    # By library, once it has left its default stream: its current one's handle, and the `Stream` if that can be open.
+    moved: dict[str, tuple[int, Any]] | None = None
+
+
+_thread = _Thread()
+
+
+def stream_for_call(stream: Any, is_queuing: bool) -> Any:
+    """Tells the library of PyTorch's and CuPy's current streams. Work goes into the capture of either."""
+    torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
+    # The public call for PyTorch's takes as long as a launch. Either library may be half imported.
+    has_torch = getattr(getattr(torch, "cuda", None), "_initialized", False)
+    current_in_cupy = getattr(getattr(cupy, "cuda", None), "get_current_stream", None)
+    handles = (
+        torch._C._cuda_getCurrentRawStream(torch._C._cuda_getDevice()) if torch and has_torch else 0,
+        current_in_cupy().ptr if current_in_cupy else 0,
+    )
+    if handles != _thread.handles:
+        _thread.handles, _thread.moved = handles, _thread.moved or {}
+        if torch and (handles[0] or "torch" in _thread.moved):
+            _thread.moved["torch"] = handles[0], _of_torch(torch.cuda.current_stream()) if handles[0] else None
+        if cupy and (handles[1] or "cupy" in _thread.moved):
+            _thread.moved["cupy"] = handles[1], _of_cupy(cupy, cupy.cuda.get_current_stream()) if handles[1] else None
+        CudaGst.set_current_streams([handle for handle, _ in _thread.moved.values()])
+    if is_queuing and _thread.moved:
+        for _, theirs in _thread.moved.values():
+            is_capturing = theirs and theirs.is_capturing() and isinstance(stream, CudaGst.Stream)
+            if is_capturing and theirs.get_context() is stream.get_context() and not stream.is_capturing():
+                return theirs
+    return stream
 
 
 class StreamAdditions:

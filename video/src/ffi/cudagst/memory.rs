@@ -43,6 +43,17 @@ impl Buffer {
         })
     }
 
+    /// The same bytes, for work on `stream` or behind it, as memory that `end_writes` works on.
+    pub(crate) fn into_loan(self, stream: &Stream) -> Result<Self> {
+        let (address, size, (release, data)) = (self.address(), self.size(), hand_over(self));
+        // SAFETY: the buffer keeps the memory until the library calls `release`, once.
+        made(|error| unsafe { cuda_gst_buffer_new_on_loan(stream.into(), address, size, 0, release, data, error) })
+    }
+
+    pub(crate) fn end_writes(&self) -> Result<()> {
+        done(|error| cuda_gst_buffer_end_writes(self.into(), error))
+    }
+
     pub(crate) fn address(&self) -> u64 {
         cuda_gst_buffer_get_address(self.into())
     }

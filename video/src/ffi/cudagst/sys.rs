@@ -79,6 +79,7 @@ unsafe extern "C" {
     ) -> Option<Buffer>;
     pub(super) safe fn cuda_gst_buffer_get_address(this: In<Buffer>) -> u64;
     pub(super) safe fn cuda_gst_buffer_get_size(this: In<Buffer>) -> u64;
+    pub(super) safe fn cuda_gst_buffer_end_writes(this: In<Buffer>, error: Failure) -> gboolean;
     pub(super) safe fn cuda_gst_buffer_view_copy_on_export(this: In<Buffer>, error: Failure) -> Option<Buffer>;
     pub(super) safe fn cuda_gst_buffer_slice(
         this: In<Buffer>,
