@@ -59,7 +59,7 @@ QUEUING = {
 
 def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = False, may_repeat: bool = False) -> None:
     member, plain = vars(owner)[name], getattr(owner, name)
-    is_static = isinstance(member, staticmethod) or not getattr(member, "is_method", lambda: True)()
+    is_static = isinstance(member, staticmethod | classmethod) or not getattr(member, "is_method", lambda: True)()
     stream_at = int(not is_static) if takes_a_stream else None
 
     @functools.wraps(plain)
