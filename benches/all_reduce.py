@@ -14,6 +14,7 @@ def join(rank: int, other: Connection) -> dict[str, Callable[[int], None]]:
     # NCCL refuses two ranks on one GPU, unless it takes them for two machines.
     os.environ.update(NCCL_HOSTID=f"host-{rank}", NCCL_SOCKET_IFNAME="lo", NCCL_DEBUG="NONE")
     import cupy
+    import numpy
     from cudagst import CudaGst
     from cupy.cuda import nccl
 
@@ -22,8 +23,7 @@ def join(rank: int, other: Connection) -> dict[str, Callable[[int], None]]:
     our_id, their_id = ids if rank == 0 else other.recv()
     context, array = CudaGst.Context.get_default(), cupy.zeros(COUNT, "f4")
     stream = CudaGst.Stream.new(context)
-    tensor = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [COUNT])
-    tensor.get_buffer().fill(stream, 0)
+    tensor = CudaGst.Tensor.from_numpy(stream, numpy.zeros(COUNT, "f4"))
     ours, theirs = CudaGst.Communicator.new(context, our_id, rank, 2), nccl.NcclCommunicator(2, their_id, rank)
 
     def with_cudagst(count: int) -> None:

@@ -45,6 +45,9 @@ impl TensorState {
         span.check_access(context, false)?;
         ensure!(stream >= NO_STREAM, INVALID_VALUE, "the stream is {stream}, which is neither a handle nor -1");
         let (usage, has_stream) = (span.usage(), stream != NO_STREAM);
+        if let partner @ Some(_) = context.lend_if_idle(usage, stream as u64) {
+            return Ok(Lent { span: span.clone(), is_unknown: false, partnerships: [partner, None], _kept_open: None });
+        }
         let known = if has_stream { context.lend(usage, stream as u64)? } else { None };
         let partner = has_stream.then(|| usage.add_partner(StreamState::as_partner(known.as_ref()), false));
         let is_unknown = has_stream && known.is_none();
@@ -63,28 +66,33 @@ impl TensorState {
             NOT_SUPPORTED,
             "the memory is OpenGL's, and unmapping would take it from under the consumer; pack() a copy"
         );
-        let steps_by_elements = |(length, stride): (&u64, &i64)| *length <= 1 || stride % size == 0;
+        // Every size is a power of two, and a division would show in the cost of an export.
+        let steps_by_elements = |(length, stride): (&u64, &i64)| *length <= 1 || stride & (size - 1) == 0;
         let address = self.address();
         ensure!(
             layout.size == 0
-                || address.is_multiple_of(size as u64)
-                    && layout.shape.iter().zip(&layout.strides).all(steps_by_elements),
+                || address & (size as u64 - 1) == 0 && layout.shape.iter().zip(&layout.strides).all(steps_by_elements),
             NOT_SUPPORTED,
             "with the strides {:?} at {address:#x}, the elements are not aligned; pack() a copy",
             layout.strides
         );
-        let shape: SmallVec<[i64; 8]> = layout.shape.iter().map(|length| *length as i64).collect();
         // A stride that is never taken must not be a negative one, which some consumers cannot bear.
         let in_elements = |(length, stride): (&u64, &i64)| {
-            if *length > 1 && layout.size > 0 { stride / size } else { (stride / size).saturating_abs() }
+            if *length > 1 && layout.size > 0 {
+                stride >> size.trailing_zeros()
+            } else {
+                (stride / size).saturating_abs()
+            }
         };
-        let strides: SmallVec<[i64; 8]> = layout.shape.iter().zip(&layout.strides).map(in_elements).collect();
+        let mut lists = SmallVec::<[i64; 8]>::new();
+        layout.shape.iter().for_each(|length| lists.push(*length as i64));
+        layout.shape.iter().zip(&layout.strides).for_each(|axis| lists.push(in_elements(axis)));
+        let ((shape, strides), device) = (lists.split_at(layout.shape.len()), self.device());
         let dtype = their_type(layout.dtype).ok_or_else(|| error!(INTERNAL, "DLPack has no {}", layout.dtype))?;
-        let tensor =
-            DlTensor { address, device: self.device(), dtype, shape: &shape, strides: Some(&strides), read_only };
+        let tensor = DlTensor { address, device, dtype, shape, strides: Some(strides), read_only };
         let mut lent = self.lend(stream)?;
         // A consumer on the host, such as NumPy, has no stream to name.
-        if self.device().kind != CUDA && (0..=1).contains(&stream) {
+        if device.kind != CUDA && (0..=1).contains(&stream) {
             lent.partnerships[1] = Some(self.span.usage().add_partner(Partner::Host, false));
             self.context().legacy_stream()?.synchronize()?;
         }

@@ -155,8 +155,9 @@ unsafe extern "C" fn delete<H, T>(export: *mut c_void) {
 /// `plain` finds the `DLTensor` in the header, whose lists can be pointed to only once they are in their place.
 fn boxed<H, T>(header: H, plain: fn(&mut H) -> &mut Plain, tensor: &DlTensor, kept: T) -> u64 {
     let export = Box::leak(Box::new(Export { header, lists: SmallVec::new(), _kept: kept, thread: this_thread() }));
-    export.lists.extend_from_slice(tensor.shape);
-    export.lists.extend_from_slice(tensor.strides.unwrap_or_default());
+    for list in [tensor.shape, tensor.strides.unwrap_or_default()] {
+        list.iter().for_each(|number| export.lists.push(*number));
+    }
     let (plain, (shape, strides)) = (plain(&mut export.header), export.lists.split_at(tensor.shape.len()));
     (plain.shape, plain.strides) = (shape.as_ptr(), tensor.strides.map_or(null(), |_| strides.as_ptr()));
     std::ptr::from_mut(export).expose_provenance() as u64

@@ -64,7 +64,7 @@ fn register(context: &ContextRef, address: u64, size: u64, read_only: bool, keep
                 Some(known) => Ok(known.clone()),
                 None => {
                     let pinned = driver::Registration::new(current, address, size, read_only).map_err(explain)?;
-                    Ok(Arc::new(Registration { pinned, context: context, keeper: keeper.clone() }))
+                    Ok(Arc::new(Registration { pinned, context, keeper: keeper.clone() }))
                 }
             })
         })?;

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::context_ref::ContextRef;
 use super::stream::{Stream, StreamState};
-use super::tracker::{Conflicts, Mode, Partner, Points, StreamId, Usage, wait_on_foreign};
+use super::tracker::{Conflicts, Mode, Partner, Partnership, Points, StreamId, Usage, wait_on_foreign};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, interrupt};
 use crate::types::{Doing, ErrorCode, Result, ensure};
@@ -83,6 +83,12 @@ impl ContextRef {
             outcome => outcome?,
         }
         Ok(known)
+    }
+
+    /// The usual export: of finished memory, to the legacy stream. `None` for any other.
+    #[inline]
+    pub(crate) fn lend_if_idle(&self, usage: &Usage, handle: u64) -> Option<Partnership> {
+        usage.lend_if_idle(&self.legacy_stream.get().filter(|_| handle <= 1)?.timeline)
     }
 
     /// Like `lend`, for a library that is no partner. It follows the work of unknown consumers too.

@@ -35,9 +35,11 @@ pub(super) struct StreamHandle {
     table: &'static StreamTable,
 }
 
+type OpenStream = (Weak<StreamHandle>, Arc<SerialQueue>);
+
 /// A context's open streams, by their handles.
 #[derive(Default)]
-pub(super) struct StreamTable(Mutex<HashMap<u64, (Weak<StreamHandle>, Arc<SerialQueue>)>>);
+pub(super) struct StreamTable(Mutex<HashMap<u64, OpenStream>>);
 
 impl StreamHandle {
     /// `None` during a capture, which asking would invalidate.

@@ -307,22 +307,38 @@ def test_waiting_for_an_unknown_stream_leaves_a_capture_whole(context, stream, r
     assert shared.synchronize()
 
 
-def test_the_stand_in_breaks_a_capture_as_the_driver_does(context):
-    flags = ctypes.c_uint()
-    for function, *arguments in [
-        ("cuStreamGetFlags", None, ctypes.byref(flags)),
-        ("cuStreamGetPriority", None, ctypes.byref(flags)),
-        ("cuMemAlloc_v2", ctypes.byref(ctypes.c_void_p()), ctypes.c_size_t(1)),
-        ("cuMemHostAlloc", ctypes.byref(ctypes.c_void_p()), ctypes.c_size_t(1), 0),
-        ("cuCtxSynchronize",),
-    ]:
-        with (
-            Stream.new(context) as stream,
-            pytest.raises(AssertionError, match="ended with 901"),
-            capturing(stream),
-            current(context),
-        ):
-            getattr(driver, function)(*(ctypes.c_void_p(stream.get_handle()) if it is None else it for it in arguments))
+def calls_that_break_a_capture():
+    context, word, broken = CudaGst.Context.get_default(), ctypes.byref(ctypes.c_void_p()), set()
+    with Stream.new(context) as other, CudaGst.Event.new(context, 0) as event:
+        event.record(other)
+        idle, recorded, one = (
+            ctypes.c_void_p(other.get_handle()),
+            ctypes.c_void_p(event.get_handle()),
+            ctypes.c_size_t(1),
+        )
+        for function, *arguments in [
+            *[(name, "own", word) for name in ("cuStreamGetFlags", "cuStreamGetPriority", "cuStreamGetCtx")],
+            *[(name, idle) for name in ("cuStreamQuery", "cuStreamSynchronize")],
+            *[(name, recorded) for name in ("cuEventQuery", "cuEventSynchronize")],
+            ("cuMemAlloc_v2", word, one),
+            ("cuMemHostAlloc", word, one, 0),
+            ("cuMemGetInfo_v2", word, word),
+            ("cuEventCreate", word, 0),
+            ("cuStreamCreateWithPriority", word, 1, 0),
+            ("cuCtxSynchronize",),
+        ]:
+            try:
+                with Stream.new(context) as stream, capturing(stream), current(context):
+                    own = ctypes.c_void_p(stream.get_handle())
+                    getattr(driver, function)(*(own if it == "own" else it for it in arguments))
+            except AssertionError:
+                broken.add(function)
+    return broken
+
+
+def test_the_stand_in_refuses_during_a_capture_all_that_the_driver_does():
+    there = on_stand_in("from test_partners import *; print(*calls_that_break_a_capture())").split()
+    assert {"cuStreamGetFlags", "cuMemAlloc_v2", "cuCtxSynchronize"} <= calls_that_break_a_capture() <= set(there)
 
 
 def test_ctrl_c_ends_a_launch_that_waits_for_an_unknown_stream():

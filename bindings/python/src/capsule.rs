@@ -67,6 +67,7 @@ pub fn in_python<'py>(
 }
 
 #[pyfunction]
+#[inline(always)]
 pub fn to_capsule<'py>(
     tensor: &Bound<'py, PyAny>,
     stream: i64,
@@ -117,9 +118,11 @@ fn __dlpack__<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let handle = if stream.is_none() { LEGACY_STREAM } else { stream.extract()? };
     let object = bridge()?.object(tensor, "self", "Tensor")?;
-    // SAFETY: the tensor is alive.
-    let is_copied =
-        if copy.is_none() { unsafe { cuda_gst_tensor_is_copy_on_export(object) != 0 } } else { copy.is_truthy()? };
+    let is_copied = match copy.is_none() {
+        // SAFETY: the tensor is alive.
+        true => unsafe { cuda_gst_tensor_is_copy_on_export(object) != 0 },
+        false => copy.is_truthy()?,
+    };
     if handle <= LEGACY_STREAM && dl_device.is_none() && !is_copied {
         return to_capsule(tensor, handle, max_version, false, false);
     }

@@ -85,7 +85,11 @@ pub unsafe fn enter<const N: usize>(
             let mut order = std::array::from_fn(Some);
             if are_optional || count as usize != N || !keywords.is_null() {
                 let keywords = Borrowed::from_ptr_or_opt(py, keywords);
-                order = match_keywords(names, are_optional, count as usize, keywords.as_deref())?;
+                let keywords = keywords.as_deref();
+                order = match are_optional {
+                    true => match_keywords(names, true, count as usize, keywords)?,
+                    false => match_unusual_keywords(names, count as usize, keywords)?,
+                };
             }
             let value = |index: Option<usize>| index.map_or_else(|| ffi::Py_None(), |index| *values.add(index));
             body(Borrowed::from_ptr(py, this), order.map(|index| Borrowed::from_ptr(py, value(index))))
@@ -101,8 +105,17 @@ pub unsafe fn enter<const N: usize>(
     }
 }
 
-/// For each parameter, the index of its value.
 #[inline(never)]
+fn match_unusual_keywords<const N: usize>(
+    names: [&str; N],
+    count: usize,
+    keywords: Option<&Bound<PyAny>>,
+) -> PyResult<[Option<usize>; N]> {
+    match_keywords(names, false, count, keywords)
+}
+
+/// For each parameter, the index of its value. Inlined, it compares the keywords with constants.
+#[inline(always)]
 fn match_keywords<const N: usize>(
     names: [&str; N],
     are_optional: bool,
@@ -118,7 +131,8 @@ fn match_keywords<const N: usize>(
         for (position, keyword) in keywords.cast::<PyTuple>()?.iter_borrowed().enumerate() {
             let keyword = keyword.cast::<PyString>()?;
             let keyword = keyword.to_str()?;
-            let index = (count..N).find(|index| names[*index] == keyword).ok_or_else(wrong)?;
+            let index =
+                names.iter().position(|name| *name == keyword).filter(|index| *index >= count).ok_or_else(wrong)?;
             order[index] = Some(count + position);
         }
     }

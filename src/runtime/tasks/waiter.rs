@@ -68,10 +68,13 @@ pub(crate) fn await_in_line(line: u64, turn: u64, wait: Box<dyn Wait>) {
     }
 }
 
+/// The waits of one line, by their turns.
+type Waits = BTreeMap<(u64, u64), Entry>;
+
 #[derive(Default)]
 struct Lines {
     /// Each with the time at which its first wait is next asked about.
-    all: HashMap<u64, (Instant, BTreeMap<(u64, u64), Entry>)>,
+    all: HashMap<u64, (Instant, Waits)>,
     due: BTreeSet<(Instant, u64)>,
 }
 

@@ -258,7 +258,7 @@ mod tests {
         std::array::from_fn(|_| Timeline::of_context(driver::Context::without_driver()))
     }
 
-    /// Does what `submit` does, and returns the stream and the count of each wait.
+    /// Does what `submit` does, and returns the stream and the count of each wait, sorted.
     fn run(stream: &Arc<Timeline>, usage: &Usage, range: Option<Range<u64>>, mode: Mode) -> Vec<(StreamId, u64)> {
         let (access, mut found) = (Access { usage, range, mode }, Conflicts::default());
         if access.is_granted(stream.id) {
@@ -267,6 +267,7 @@ mod tests {
             access.find_conflicts(stream.id, &mut found).unwrap();
             access.note(stream, stream.lock().count, None, &found);
         }
+        found.points.sort_by_key(|point| point.timeline.id);
         found.points.iter().map(|point| (point.timeline.id, point.count)).collect()
     }
 

@@ -67,6 +67,11 @@ impl Partners {
         (Partnership(self.0[index].partnerships.clone()), known.is_none())
     }
 
+    #[inline]
+    pub(super) fn renew(&self, stream: StreamId) -> Option<Partnership> {
+        self.0.iter().find(|entry| entry.partner.is_stream(stream)).map(|entry| Partnership(entry.partnerships.clone()))
+    }
+
     pub(super) fn take_one_that_is_over(&mut self) -> Option<Partner> {
         self.0.iter().position(Entry::is_over).map(|index| self.0.swap_remove(index).partner)
     }

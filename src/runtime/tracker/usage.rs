@@ -164,6 +164,21 @@ impl Usage {
         partnership
     }
 
+    /// `add_stream` and `add_partner` in one, for a stream that is known to have nothing to wait for. Else it is `None`.
+    #[inline]
+    pub(crate) fn lend_if_idle(&self, to: &Arc<Timeline>) -> Option<Partnership> {
+        let mut record = self.record.lock();
+        let is_idle = |known: &StreamUse| known.timeline.id == to.id || known.timeline.is_known_idle();
+        if self.aliases.is_some() || record.pending.has_any_beside(0) || !record.streams.iter().all(is_idle) {
+            return None;
+        }
+        self.entry(&mut record, to, None);
+        Some(record.partners.renew(to.id).unwrap_or_else(|| {
+            self.revoke(&mut record, 0, RIGHTS);
+            record.partners.add(Partner::Stream(to.clone()), false).0
+        }))
+    }
+
     pub(crate) fn has_partners(&self) -> bool {
         !self.record.lock().is_private_to(0)
     }
