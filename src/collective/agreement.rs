@@ -1,6 +1,6 @@
 //! Finds out whether the ranks make the same call. NCCL does not, and would give rubbish.
 //!
-//! Ahead of a group's collectives, the ranks reduce a description of them to its maximum, in pinned memory. Each word
+//! Beside a group's collectives, the ranks reduce a description of them to its maximum, in pinned memory. Each word
 //! goes with its complement, so every rank sees any difference. Ahead of a send, the receiver gets the sender's
 //! description on top of its own. Either way, a word that has changed is a disagreement, so no wait is needed.
 
@@ -10,6 +10,29 @@ use crate::types::{DataType, Enumeration, Error, ReduceOp, Result, digest, error
 
 const FIELDS: [&str; 6] =
     ["the operation", "the reduction", "the root", "the type", "the count", "the later calls of a group"];
+
+/// Where the description is reduced, by a second communicator, so that its latency hides behind the collectives.
+/// In their own group, NCCL would place it by their sizes, which is just what the ranks may disagree on.
+pub(super) struct SideStream {
+    pub(super) stream: driver::Stream,
+    done: driver::Event,
+}
+
+impl SideStream {
+    pub(super) fn new(current: &Current) -> Result<Self> {
+        Ok(Self { stream: driver::Stream::non_blocking(current)?, done: driver::Event::untimed(current)? })
+    }
+
+    /// So that no wait for `streams` ends before the answer is there.
+    pub(super) fn join<'a>(
+        &self,
+        current: &Current,
+        mut streams: impl Iterator<Item = &'a driver::Stream>,
+    ) -> Result<()> {
+        self.done.record(current, &self.stream)?;
+        streams.try_for_each(|stream| stream.wait_event(current, &self.done))
+    }
+}
 
 pub(super) struct Check {
     mailbox: Mailbox,

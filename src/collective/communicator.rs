@@ -3,7 +3,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use glib::Bytes;
 use glib::prelude::ObjectExt;
 
-use super::leaving::Ending;
+use super::ending::{Ending, end_at_exit};
 use super::link::Link;
 use super::operation::Operation;
 use crate::driver::{Collective, ID_SIZE, Nccl};
@@ -109,7 +109,9 @@ impl Communicator {
         context.check_primary()?;
         context.tracker.reclaim(Need::Allocation)?;
         let ending = context.stalling(Ending(Link::new(&context, id, rank, size, timeout_ms)?), BUFFERS);
-        ending.0.join(size)?;
+        let joined = ending.0.join(size);
+        end_at_exit(&ending.0);
+        joined?;
         Ok(resource(CommunicatorState { ending, group: Mutex::default(), rank, size, context }))
     }
 

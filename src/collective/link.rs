@@ -8,7 +8,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 use std::time::{Duration, Instant};
 
-use super::agreement::Check;
+use super::agreement::{Check, SideStream};
 use super::leaving::{self, Leaving};
 use super::operation::Operation;
 use crate::driver::{self, Comm, Current, ID_SIZE};
@@ -43,6 +43,7 @@ struct Watch {
     /// NCCL runs them in this order, whatever their streams.
     pending: VecDeque<Pending>,
     spare_events: Vec<Arc<driver::Event>>,
+    side_stream: Option<Arc<SideStream>>,
     has_thread: bool,
     /// The first that was found, and whether it has been raised.
     disagreement: Option<(Error, bool)>,
@@ -92,6 +93,11 @@ impl Watch {
     }
 }
 
+/// Whether it and its child, if it has one, are.
+fn are_ready(comm: &Comm) -> Result<bool> {
+    Ok(comm.is_ready()? && comm.child().map_or(Ok(true), |child| child.is_ready())?)
+}
+
 impl Link {
     pub(super) fn new(
         context: &ContextRef,
@@ -125,14 +131,13 @@ impl Link {
     }
 
     /// Waits until all `size` ranks have joined.
-    pub(super) fn join(self: &Arc<Self>, size: u32) -> Result<()> {
+    pub(super) fn join(&self, size: u32) -> Result<()> {
         let late = || {
             let limit = self.timeout_ms.load(Relaxed);
             error!(TIMEOUT, "not all {size} ranks joined within {limit} ms; each needs the same id and its own rank")
         };
         let is_ready = |waited| self.with_comm(|comm| if self.is_late(waited) { Err(late()) } else { comm.is_ready() });
         let joined = interrupt::poll(|waited| Ok(is_ready(waited)?.then_some(())));
-        leaving::end_at_exit(self);
         // An interrupt must abort it too.
         joined.or_else(|failure| self.with_comm(|_| Err(failure)))
     }
@@ -180,13 +185,14 @@ impl Link {
         let is_finished = self.take_unfinished().is_empty();
         // The watch keeps the link a moment longer.
         self.watch.lock().spare_events.clear();
+        self.watch.lock().side_stream = None;
         Some(if self.disagreement().is_none() && is_finished { leaving.finish(comm) } else { leaving.abort(comm) })
     }
 
     pub(super) fn check(&self) -> Result<()> {
         self.context.driver.check_usable()?;
         self.disagreement();
-        self.with_comm(|comm| comm.is_ready().map(drop)).map_err(|failure| self.told(failure))
+        self.with_comm(|comm| are_ready(comm).map(drop)).map_err(|failure| self.told(failure))
     }
 
     pub(super) fn handle(&self) -> u64 {
@@ -196,6 +202,12 @@ impl Link {
     fn event(&self, current: &Current) -> Result<Arc<driver::Event>> {
         let spare = self.watch.lock().spare_events.pop();
         spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
+    }
+
+    fn side_stream(&self, current: &Current) -> Result<Arc<SideStream>> {
+        let known = self.watch.lock().side_stream.clone();
+        let side = known.map_or_else(|| SideStream::new(current).map(Arc::new), Ok)?;
+        Ok(self.watch.lock().side_stream.get_or_insert(side).clone())
     }
 
     pub(super) fn run(self: &Arc<Self>, operations: &[Operation]) -> Result<()> {
@@ -219,6 +231,7 @@ impl Link {
         let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
         let shared = Check::of_collectives(&current, checked)?;
         let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
+        let side = shared.as_ref().map(|_| self.side_stream(&current)).transpose()?;
         let turn = self.turn.lock();
         interrupt::poll(|_| {
             let mut watch = self.watch.lock();
@@ -245,17 +258,26 @@ impl Link {
         };
 
         record(0)?;
-        // A group of their own, which is the same on all ranks whatever follows.
-        let asking: Vec<_> = shared.iter().map(|check| check.call(locked[0].stream())).collect();
+        let asking = shared.as_ref().zip(side.as_ref()).map(|(check, side)| (check.call(&side.stream), side));
         let checks = shared.into_iter().chain(pairwise.into_iter().flatten()).collect();
         self.with_comm(|_| {
             self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
         })?;
-        for group in [asking, calls].iter().filter(|group| !group.is_empty()) {
-            self.with_comm(|comm| comm.queue(&current, group))?;
+        if let Some((call, side)) = asking {
+            self.with_comm(|comm| comm.split(&current))?;
+            leaving::poll(|_| self.with_comm(|comm| Ok(comm.child().is_some() & are_ready(comm)?)))?;
+            self.with_comm(|comm| {
+                marks.iter().try_for_each(|[start, _]| side.stream.wait_event(&current, start))?;
+                comm.child().map_or(Ok(()), |child| child.queue(&current, &[call]))
+            })?;
+            leaving::poll(|_| self.with_comm(are_ready))?;
+        }
+        if !calls.is_empty() {
+            self.with_comm(|comm| comm.queue(&current, &calls))?;
             leaving::poll(|_| self.with_comm(Comm::is_ready))?;
         }
-        let recorded = record(1);
+        let joined = side.as_ref().map_or(Ok(()), |side| side.join(&current, locked.iter().map(Submission::stream)));
+        let recorded = joined.and_then(|()| record(1));
         self.with_comm(|_| {
             recorded.map(|()| _ = self.watch.lock().pending.back_mut().map(|last| last.is_queued = true))
         })?;
@@ -301,7 +323,7 @@ impl Link {
                 "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
             ));
         }
-        if watch.pending.is_empty() { Ok(()) } else { comm.is_ready().map(drop) }
+        if watch.pending.is_empty() { Ok(()) } else { are_ready(comm).map(drop) }
     }
 }
 

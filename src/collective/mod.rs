@@ -2,6 +2,7 @@
 
 mod agreement;
 mod communicator;
+mod ending;
 mod leaving;
 mod link;
 mod operation;

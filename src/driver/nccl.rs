@@ -4,6 +4,7 @@ use std::ffi::c_char;
 use std::path::PathBuf;
 use std::ptr::null_mut;
 use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Acquire};
 
 use cudarc::nccl::sys::{ncclComm_t, ncclUniqueId};
 use libloading::Library;
@@ -28,11 +29,32 @@ struct Config {
     magic: u32,
     version: i32,
     blocking: i32,
-    unset: [i32; 3],
+    cluster_size: i32,
+    min_blocks: i32,
+    max_blocks: i32,
     network: *const c_char,
     split_share: i32,
     /// Padding in that release, which NCCL 2.26 reads all the same.
     traffic_class: i32,
+}
+
+const UNSET: i32 = i32::MIN;
+
+impl Config {
+    fn non_blocking(blocks: i32) -> Self {
+        Self {
+            size: size_of::<Self>(),
+            magic: 0xCAFE_BEEF,
+            version: OLDEST,
+            blocking: 0,
+            cluster_size: UNSET,
+            min_blocks: blocks,
+            max_blocks: blocks,
+            network: std::ptr::null(),
+            split_share: UNSET,
+            traffic_class: UNSET,
+        }
+    }
 }
 
 pub(crate) struct Nccl {
@@ -136,7 +158,12 @@ pub(crate) struct NcclCall<'a> {
 }
 
 /// A communicator. Only `destroy` and `abort` free it, and they wait for every stream.
-pub(crate) struct Comm(&'static Nccl, usize);
+pub(crate) struct Comm {
+    nccl: &'static Nccl,
+    handle: usize,
+    /// Where NCCL's own thread writes the handle of the communicator that `split` began.
+    child: OnceLock<Box<AtomicUsize>>,
+}
 
 impl Comm {
     /// Only starts to join.
@@ -147,44 +174,53 @@ impl Comm {
             "NCCL_COMM_BLOCKING is 1, with which no wait for another rank could time out; unset it"
         );
         let (nccl, mut handle, id) = (Nccl::get()?, null_mut(), ncclUniqueId { internal: id.map(|byte| byte as _) });
-        let (unset, network, split_share) = ([i32::MIN; 3], std::ptr::null(), i32::MIN);
-        let mut config = Config {
-            size: size_of::<Config>(),
-            magic: 0xCAFE_BEEF,
-            version: OLDEST,
-            blocking: 0,
-            unset,
-            network,
-            split_share,
-            traffic_class: i32::MIN,
-        };
+        let mut config = Config::non_blocking(UNSET);
         // SAFETY: the configuration says how long it is, and the call writes one handle.
         nccl.check(unsafe {
             nccl.table.ncclCommInitRankConfig(&mut handle, size, id, rank, (&raw mut config).cast())
         })?;
         ensure!(!handle.is_null(), UNKNOWN, "NCCL made no communicator");
-        Ok(Self(nccl, handle as usize))
+        Ok(Self { nccl, handle: handle as usize, child: OnceLock::new() })
+    }
+
+    /// Starts to make the `child`, unless that has begun. It has the same ranks, and its kernels have one block.
+    pub(crate) fn split(&self, _current: &Current) -> Result<()> {
+        if self.child.get().is_some() {
+            return Ok(());
+        }
+        let (child, mut config) = (self.child.get_or_init(Box::default), Config::non_blocking(1));
+        // SAFETY: the communicator is alive, the configuration says how long it is, and the place for the handle
+        // lasts until the communicator is freed. Equal keys keep the ranks in their order.
+        let outcome =
+            unsafe { self.nccl.table.ncclCommSplit(self.raw(), 0, 0, child.as_ptr().cast(), (&raw mut config).cast()) };
+        self.nccl.check(outcome).map(drop)
+    }
+
+    /// It is to be freed once, at the same time as its parent.
+    pub(crate) fn child(&self) -> Option<Self> {
+        let handle = self.child.get()?.load(Acquire);
+        (handle != 0).then(|| Self { nccl: self.nccl, handle, child: OnceLock::new() })
     }
 
     pub(crate) fn handle(&self) -> u64 {
-        self.1 as u64
+        self.handle as u64
     }
 
     fn raw(&self) -> ncclComm_t {
-        self.1 as ncclComm_t
+        self.handle as ncclComm_t
     }
 
     /// Whether the last call is over. A failure in the background shows here.
     pub(crate) fn is_ready(&self) -> Result<bool> {
         let mut code = 0;
         // SAFETY: the communicator is alive, and the call writes one code.
-        self.0.check(unsafe { self.0.table.ncclCommGetAsyncError(self.raw(), &mut code) })?;
-        self.0.check(Outcome { function: "NCCL", code })
+        self.nccl.check(unsafe { self.nccl.table.ncclCommGetAsyncError(self.raw(), &mut code) })?;
+        self.nccl.check(Outcome { function: "NCCL", code })
     }
 
     /// Starts to queue them, as one group. The streams must get no other work until it `is_ready`.
     pub(crate) fn queue(&self, _current: &Current, calls: &[NcclCall]) -> Result<()> {
-        let (Self(nccl, _), table, comm) = (self, &self.0.table, self.raw());
+        let (nccl, table, comm) = (self.nccl, &self.nccl.table, self.raw());
         // SAFETY: takes nothing.
         nccl.check(unsafe { table.ncclGroupStart() })?;
         let queued = calls.iter().try_for_each(|&NcclCall { collective, from, to, count, dtype, stream }| {
@@ -217,18 +253,18 @@ impl Comm {
     /// Starts to send what is still on its way to the others.
     pub(crate) fn flush(&self, _current: &Current) -> Result<()> {
         // SAFETY: the communicator is alive.
-        self.0.check(unsafe { self.0.table.ncclCommFinalize(self.raw()) }).map(drop)
+        self.nccl.check(unsafe { self.nccl.table.ncclCommFinalize(self.raw()) }).map(drop)
     }
 
     /// Frees it once `flush` is over. This waits until all is sent, and may wait for the machine's other ranks to end.
     pub(crate) fn destroy(self, _current: &Current) {
         // SAFETY: the communicator is ours.
-        let _ = unsafe { self.0.table.ncclCommDestroy(self.raw()) };
+        let _ = unsafe { self.nccl.table.ncclCommDestroy(self.raw()) };
     }
 
     /// Ends its kernels, and frees it without waiting for any other rank.
     pub(crate) fn abort(self, _current: &Current) {
         // SAFETY: the communicator is ours.
-        let _ = unsafe { self.0.table.ncclCommAbort(self.raw()) };
+        let _ = unsafe { self.nccl.table.ncclCommAbort(self.raw()) };
     }
 }

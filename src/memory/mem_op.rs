@@ -185,15 +185,17 @@ impl Stream {
     /// Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
     /// stream, loading a module waits for it too, and fails after ten seconds.
     pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
-        let (stream, mut words, mut last) = (self.state()?, Vec::new(), None::<&Span>);
+        let (stream, mut words, mut last) = (self.state()?, Vec::new(), None::<(&Span, bool)>);
         stream.context.driver.check_usable()?;
+        // A batch mostly stays within one allocation. Only a graph needs each word, to check it again.
+        let needs_each = stream.context.has_captures();
         let mut raw = MemOp::prepare(ops, &stream.context, |word, writes| {
-            let used = word.use_on(&stream, writes)?;
-            // A batch mostly stays within one allocation. Only a graph needs each word, to check it again.
-            if stream.context.has_captures()
-                || !last.replace(word).is_some_and(|last| last.shares_allocation_with(word))
-            {
-                words.push(used);
+            let is_like = |(last, wrote): (&Span, bool)| {
+                last.shares_allocation_with(word) && (wrote, last.read_only) == (writes, word.read_only)
+            };
+            if needs_each || !last.is_some_and(is_like) {
+                words.push(word.use_on(&stream, writes)?);
+                last = Some((word, writes));
             }
             Ok(())
         })?;

@@ -17,11 +17,12 @@ typedef struct {
   char folder[128];
 } Id;
 
-typedef struct {
+typedef struct Comm {
   Id id;
   int rank, size, lock_fd;
   gboolean aborted, has_lost_a_peer;
   guint sent[MOST_RANKS], received[MOST_RANKS];
+  struct Comm *parent;
 } Comm;
 
 /* A part of a group: bytes for one rank, or from one. */
@@ -240,6 +241,17 @@ ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, const int *confi
 }
 
 int
+ncclCommSplit (Comm *parent, int color, int key, Comm **child, const int *config)
+{
+  Id id = parent->id;
+  REQUIRE (!parent->aborted && g_strlcat (id.folder, "/child", sizeof id.folder) < sizeof id.folder);
+  g_mkdir (id.folder, 0700);
+  ncclCommInitRankConfig (child, parent->size, id, parent->rank, config);
+  (*child)->parent = parent;
+  return IN_PROGRESS;
+}
+
+int
 ncclCommGetAsyncError (Comm *comm, int *code)
 {
   REQUIRE (!comm->aborted);
@@ -247,8 +259,9 @@ ncclCommGetAsyncError (Comm *comm, int *code)
   for (int rank = 0; rank < comm->size; rank++)
     {
       g_autofree char *path = g_strdup_printf ("%s/%d", comm->id.folder, rank);
+      gboolean is_gone = comm->parent && has_exited (comm->parent, rank);
       if (!g_file_test (path, G_FILE_TEST_EXISTS))
-        *code = IN_PROGRESS;
+        *code = is_gone ? REMOTE_ERROR : IN_PROGRESS;
     }
   return SUCCESS;
 }
