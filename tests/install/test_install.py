@@ -124,9 +124,10 @@ def test_the_wheel_on_conda_forges_pygobject(tmp_path, wheel):
     packages = ["python", "pip", "pygobject", "numpy", "pytest", "gst-plugins-bad", "gst-python"]
     run("micromamba", "create", "-y", "-q", "-p", prefix, "-c", "conda-forge", *packages, env=BUILDING)
     assert_it_works(install(prefix, f"{wheel}[cu13]"))
-    names = ["arguments", "async", "element", "exchange", "frames", "frames_from_tensors", "stubs", "views"]
-    tests = [CHECKOUT / f"tests/python/test_{name}.py" for name in names]
-    tests.append(f"{CHECKOUT}/tests/python/test_docs.py::test_await")
+    names = ["api/test_stubs", "exchange/test_exchange", "kernel/test_arguments", "memory/test_views"]
+    names += ["runtime/test_async", "video/test_element", "video/test_frames", "video/test_frames_from_tensors"]
+    tests = [CHECKOUT / f"tests/python/{name}.py" for name in names]
+    tests.append(f"{CHECKOUT}/tests/python/docs/test_docs.py::test_await")
     # A wheel comes without the tests' OpenGL library.
     tests += ["-k", "not opengls_memory"]
     environment = BARE | {

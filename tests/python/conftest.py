@@ -1,10 +1,9 @@
 import importlib
 
 import pytest
-import quick
 
 pytest.register_assert_rewrite("support")
-from support import CudaGst, current, make, new_raw_context
+from support import CudaGst, current, make, new_raw_context, quick
 
 
 def pytest_configure(config):
@@ -15,6 +14,8 @@ def pytest_configure(config):
 def pytest_collection_modifyitems(items):
     for item in quick.choose(items):
         item.add_marker("quick")
+    # The tests share one process and one GPU, so moving a file to another folder must not change their order.
+    items.sort(key=lambda item: item.path.name)
     # PyTorch, CuPy and JAX leave a context current, and keep threads and memory until the process ends.
     items.sort(key=lambda item: item.path.name.startswith("test_ecosystem"))
     # Other tests fault on purpose, after which Vulkan may not draw.
@@ -55,7 +56,7 @@ def cache(tmp_path, monkeypatch):
 @pytest.fixture
 def exporter():
     """It is imported late, so that the other tests can run against a wheel, which has no Vulkan side."""
-    return importlib.import_module("exporter")
+    return importlib.import_module("support.exporter")
 
 
 @pytest.fixture
@@ -67,13 +68,13 @@ def gl(exporter, context):
 @pytest.fixture
 def row_pool(context):
     """GStreamer's. It has one buffer, of one row of 256 bytes."""
-    gst = importlib.import_module("gstreamer")
+    gst = importlib.import_module("support.gstreamer")
     with gst.Pool(gst.shared(context), gst.new_caps("RGBA", 64, 1, gst.CUDA), 1) as pool:
         yield pool
 
 
 @pytest.fixture(params=["system", "CUDA"])
 def new_sample(request, row_pool):
-    gst = importlib.import_module("gstreamer")
+    gst = importlib.import_module("support.gstreamer")
     caps = gst.new_caps("RGBA", 64, 1)
     return row_pool.sample if request.param == "CUDA" else lambda it: gst.sample_of(gst.system_buffer(caps, it), caps)

@@ -1,0 +1,47 @@
+"""The programs that go through the whole API. Each prints what went wrong, and then how much it tried."""
+
+import re
+
+import pytest
+from support import ON_STAND_IN, UNDER_SANITIZER, isolated, on_stand_in
+
+on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it uses the stand-in driver and Mesa, and never the GPU")
+
+
+def assert_clean(output, least):
+    *failures, count = output.splitlines()
+    assert not failures, "\n".join(failures)
+    assert int(count) >= least
+
+
+@on_stand_in_only
+def test_no_bad_argument_does_harm():
+    assert_clean(on_stand_in("from support.whole_api import bad_arguments; bad_arguments.main([])", timeout=600), 3000)
+
+
+@on_stand_in_only
+def test_each_driver_call_may_fail():
+    assert_clean(
+        on_stand_in("from support.whole_api import driver_failures; driver_failures.main([])", timeout=600), 1800
+    )
+
+
+@on_stand_in_only
+def test_no_call_breaks_another_librarys_capture():
+    assert_clean(
+        on_stand_in("from support.whole_api import foreign_captures; foreign_captures.main([])", timeout=600), 400
+    )
+
+
+@on_stand_in_only
+def test_each_release_may_fail():
+    assert_clean(
+        on_stand_in("from support.whole_api import release_failures; release_failures.main()", timeout=600), 300
+    )
+
+
+@pytest.mark.skipif(UNDER_SANITIZER, reason="the sanitizer would not check it; use tests/run --memcheck --soak")
+def test_a_short_soak():
+    output = isolated("from support.whole_api import soak; soak.main(['--seconds', '5'])", timeout=300)
+    assert re.search(r"\d{4,} steps with the right data.*closed by another thread", output)
+    assert not (ON_STAND_IN and "Skipped" in output)

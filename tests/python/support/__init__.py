@@ -1,0 +1,212 @@
+"""What the tests share: the driver as another library would see it, and ways to run and to fail."""
+
+import contextlib
+import ctypes
+import gc
+import os
+import subprocess
+import sys
+import textwrap
+import threading
+from ctypes import byref, c_size_t, c_uint, c_void_p
+from pathlib import Path
+from types import SimpleNamespace
+
+import pytest
+from cudagst import CudaGst
+from gi.repository import GLib
+
+ROOT = Path(__file__).resolve().parents[3]
+ONE = CudaGst.LaunchConfig.new([1], [1])
+MIB = 1 << 20
+CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
+PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\nfrom support import *\n"
+HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
+HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
+
+driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
+ON_STAND_IN = hasattr(driver, "standInLive")
+UNDER_SANITIZER = "CUDAGST_TEST_SANITIZER" in os.environ
+needs_gpu = pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver runs no kernels")
+destroys_a_held_stream = pytest.mark.skipif(
+    UNDER_SANITIZER, reason="compute-sanitizer waits for a stream to destroy it"
+)
+fills_a_stream = pytest.mark.skipif(UNDER_SANITIZER, reason="under compute-sanitizer, a full stream stalls the others")
+
+
+def needs(variable):
+    return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
+
+
+@contextlib.contextmanager
+def fails(code, *words):
+    with pytest.raises(GLib.Error) as caught:
+        yield caught
+    error = caught.value
+    assert error.matches(CudaGst.Error.quark(), getattr(CudaGst.Error, code)), (error.code, error.message)
+    for word in words:
+        assert word in error.message
+
+
+def call(function, *arguments):
+    assert getattr(driver, function)(*arguments) == 0, function
+
+
+def make(function, *arguments):
+    """Calls a driver function whose first parameter receives a handle."""
+    handle = c_void_p()
+    call(function, byref(handle), *arguments)
+    return handle.value
+
+
+@contextlib.contextmanager
+def current(context):
+    call("cuCtxPushCurrent_v2", c_void_p(context.get_handle()))
+    try:
+        yield
+    finally:
+        make("cuCtxPopCurrent_v2")
+
+
+def new_raw_context():
+    call("cuInit", 0)
+    handle = make("cuCtxCreate_v2", 0, 0)
+    make("cuCtxPopCurrent_v2")
+    return handle
+
+
+def foreign(context, handle):
+    """Another library's stream, for `held`."""
+    return SimpleNamespace(get_context=lambda: context, get_handle=lambda: handle)
+
+
+@contextlib.contextmanager
+def held(stream):
+    """Stops a stream. If the body waits for it, a watchdog lets it go and the test fails."""
+    with current(stream.get_context()):
+        flag = c_uint.from_address(make("cuMemHostAlloc", c_size_t(4), 3))
+        flag.value = 0
+    watchdog = threading.Timer(15, setattr, (flag, "value", 1))
+    watchdog.start()
+    # Collecting one of GStreamer's buffers would wait for the stream with the GIL, which the watchdog needs.
+    gc.disable()
+    try:
+        with current(stream.get_context()):
+            call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), byref(flag), 1, 0)
+        yield
+        assert flag.value == 0, "something waited for the held stream"
+    finally:
+        watchdog.cancel()
+        flag.value = 1
+        gc.enable()
+
+
+@contextlib.contextmanager
+def holding(stream, seconds=None, watchdog=15):
+    """Like `held`, with a wait-value that the library knows of. It can let the stream go after some `seconds`."""
+    word = memoryview(flag := CudaGst.Buffer.new_pinned(stream.get_context(), 4))
+    word[:] = bytes(4)
+    timer = threading.Timer(watchdog if seconds is None else seconds, word.__setitem__, (0, 1))
+    stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(flag, 0, 1, CudaGst.streamWaitValue_flags.GEQ)])
+    timer.start()
+    try:
+        yield
+        assert seconds is not None or word[0] == 0, "something waited for the held stream"
+    finally:
+        timer.cancel()
+        word[0] = 1
+
+
+@contextlib.contextmanager
+def held_for_a_moment(stream):
+    hold = held(stream)
+    hold.__enter__()
+    release = threading.Timer(0.2, hold.__exit__, (None, None, None))
+    release.start()
+    yield
+    release.join()
+
+
+@contextlib.contextmanager
+def capturing(stream):
+    """Another library's capture, in the strictest mode, which must end whole. The list then gets its graph."""
+    handle, graphs = c_void_p(stream.get_handle()), []
+    with current(stream.get_context()):
+        call("cuStreamBeginCapture_v2", handle, 0)
+    try:
+        yield graphs
+    finally:
+        with current(stream.get_context()):
+            result = driver.cuStreamEndCapture(handle, byref(graph := c_void_p()))
+    assert result == 0, f"the capture ended with {result}"
+    graphs.append(graph)
+
+
+class LastLaunch(ctypes.Structure):
+    _fields_ = (
+        ("count", c_uint),
+        ("grid", c_uint * 3),
+        ("block", c_uint * 3),
+        ("cluster", c_uint * 3),
+        ("shared_memory", c_uint),
+        ("cooperative", c_uint),
+        ("size", c_uint),
+        ("parameters", ctypes.c_ubyte * 32768),
+    )
+
+
+def last_launch():
+    return LastLaunch.in_dll(driver, "standInLastLaunch")
+
+
+def live(kind):
+    return driver.standInLive(HANDLE_KINDS.index(kind))
+
+
+def free_memory(context):
+    """What the GPU has free once everything that was dropped has gone back."""
+    gc.collect()
+    context.synchronize()
+    context.trim()
+    return context.get_free_memory()
+
+
+def open_descriptors():
+    return len(os.listdir("/proc/self/fd"))
+
+
+def read(buffer, stream):
+    return buffer.read(stream, 0, buffer.get_size()).get_data()
+
+
+def kernel_from(context, source, name, options=None):
+    return CudaGst.Module.new_from_source(context, source, options).get_kernel(name)
+
+
+def run(command, cwd=None, timeout=100, **variables):
+    """Runs a program. A variable of None is removed from its environment."""
+    # A program gets a user's number of connections, with which a context is also made much sooner.
+    variables = {CONNECTIONS: None} | variables
+    environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
+    return subprocess.run(
+        command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=timeout, check=False
+    )
+
+
+def run_python(script, **variables):
+    """Runs a script in a fresh process, which must succeed in silence, and returns what it printed."""
+    result = run([sys.executable, "-c", textwrap.dedent(script)], **variables)
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
+    return result.stdout
+
+
+def isolated(script, **variables):
+    """Like run_python, with this module's names in scope."""
+    return run_python(PROLOGUE + textwrap.dedent(script), **{CONNECTIONS: os.environ.get(CONNECTIONS)} | variables)
+
+
+def on_stand_in(script, library="libcuda.so.1", **variables):
+    folder = Path(needs("CUDAGST_TEST_STAND_INS"))
+    libraries = f"{folder / 'headless'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
+    variables = {"CUDAGST_NCCL_LIBRARY": folder / library} | variables
+    return isolated(script, CUDAGST_DRIVER_LIBRARY=folder / library, LD_LIBRARY_PATH=libraries, **variables)

@@ -1,0 +1,56 @@
+"""A way to make a buffer of each kind, for the tests of what must hold for them all."""
+
+import mmap
+
+import pytest
+
+from support import CudaGst
+
+Buffer, Access = CudaGst.Buffer, CudaGst.memAccess_flags
+POSIX_FD = CudaGst.memAllocationHandleType.POSIX_FILE_DESCRIPTOR
+
+
+def new_pool(context, **fields):
+    props = CudaGst.memPoolProps.new(context.get_device())
+    for name, value in fields.items():
+        getattr(props, f"set_{name}")(value)
+    return CudaGst.MemoryPool.new(context, props)
+
+
+def mapped(stream, size):
+    context = stream.get_context()
+    unit = context.get_granularity(CudaGst.memAllocationGranularity_flags.MINIMUM)
+    whole = -(-size // unit) * unit
+    reservation = CudaGst.Reservation.new(context, whole, 0)
+    return (
+        reservation.map(0, CudaGst.PhysicalMemory.new(context, whole, 0), Access.READWRITE).get_buffer().slice(0, size)
+    )
+
+
+def wrapped(stream, size):
+    owner = Buffer.new_shareable(stream.get_context(), size)
+    return Buffer.new_wrapped(stream.get_context(), owner.get_address(), size, owner.close)
+
+
+def registered(stream, size):
+    # Unmapped as soon as nothing refers to it, so that a late use cannot go unnoticed.
+    pages = mmap.mmap(-1, max(size, 1), mmap.MAP_PRIVATE)
+    return Buffer.new_registered(stream.get_context(), memoryview(pages)[:size])
+
+
+KINDS = {
+    "plain": Buffer.new,
+    "pooled": lambda stream, size: new_pool(stream.get_context()).alloc(stream, size),
+    "pinned": lambda stream, size: Buffer.new_pinned(stream.get_context(), size),
+    "registered": registered,
+    "managed": lambda stream, size: Buffer.new_managed(stream.get_context(), size),
+    "shareable": lambda stream, size: Buffer.new_shareable(stream.get_context(), size),
+    "growable": lambda stream, size: Buffer.new_growable(stream.get_context(), size, 2 * size),
+    "mapped": mapped,
+    "wrapped": wrapped,
+}
+
+
+def each_kind(name="new", but=()):
+    kinds = {kind: new for kind, new in KINDS.items() if kind not in but}
+    return pytest.mark.parametrize(name, kinds.values(), ids=kinds)

@@ -1,0 +1,317 @@
+"""Arguments with which each exported function works, on the stand-in driver."""
+
+import contextlib
+import ctypes
+import functools
+import mmap
+import os
+from pathlib import Path
+
+from gi.repository import GObject
+
+from support import MIB, ONE, CudaGst, GLib, new_raw_context
+from support.exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
+from support.gstreamer import CUDA, Frame, Gst, eventually, new_caps, sample_of
+from support.images import GL_TEXTURE_2D, Extent, Flags, new_array, new_mipmap, sampling, view_as
+from support.kinds import POSIX_FD, Access, new_pool
+
+SOURCE = (
+    "__device__ int counter; __global__ void k(unsigned char *x, int n) {} template <class T> __global__ void t() {}"
+)
+# Every buffer, tensor and array is a picture of 8 by 4 RGBA texels.
+WIDTH, HEIGHT, PITCH, SIZE = 8, 4, 32, 128
+GRANULE = 2 * MIB
+SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
+Buffer, Tensor, Event = CudaGst.Buffer, CudaGst.Tensor, CudaGst.Event
+
+
+@functools.cache
+def program():
+    return CudaGst.Program.compile(SOURCE, "sm_90", None)
+
+
+class Subclass(CudaGst.Resource):
+    """Another library's."""
+
+
+class Specimens:
+    """Makes values by a parameter's name or type. What the objects hold is let go by `close()`."""
+
+    def __init__(self, folder):
+        self.folder, self.cleanup, self.kept = Path(folder), contextlib.ExitStack(), []
+
+    def keep(self, thing):
+        self.kept.append(thing)
+        return thing
+
+    def close(self):
+        self.cleanup.close()
+        for thing in reversed(self.kept):
+            if isinstance(thing, CudaGst.Resource):
+                thing.close()
+        self.kept.clear()
+
+    @functools.cached_property
+    def context(self):
+        return CudaGst.Context.get_default()
+
+    @functools.cached_property
+    def stream(self):
+        return self.keep(CudaGst.Stream.new(self.context))
+
+    @functools.cached_property
+    def graph(self):
+        return self.keep(CudaGst.Graph.new(self.context))
+
+    @functools.cached_property
+    def pool(self):
+        return self.keep(new_pool(self.context, handle_types=POSIX_FD))
+
+    def of_type(self, name):
+        return self.keep(BY_TYPE[name](self))
+
+    def for_parameter(self, function, parameter):
+        """The rule for this very parameter, else the one for its name, else the one for its type."""
+        for rules in (BY_FUNCTION.get(function.name, {}), BY_NAME):
+            if parameter.name in rules:
+                rule = rules[parameter.name]
+                return self.keep(rule(self) if callable(rule) else rule)
+        return [self.of_type(parameter.type)] if parameter.is_array else self.of_type(parameter.type)
+
+    def descriptor(self, fd):
+        self.cleanup.callback(os.close, fd)
+        return fd
+
+    def file(self):
+        (path := self.folder / "source.cu").write_text(SOURCE)
+        return str(path)
+
+    def host_address(self):
+        return ctypes.addressof(ctypes.c_char.from_buffer(self.keep(mmap.mmap(-1, SIZE))))
+
+    def shareable(self):
+        return self.keep(Buffer.new_shareable(self.context, SIZE))
+
+    def shared_event(self):
+        return self.keep(Event.new(self.context, SHARED_EVENT))
+
+    def pooled(self):
+        return self.keep(self.pool.alloc(self.stream, SIZE))
+
+    def recorded(self):
+        (event := Event.new(self.context, 0)).record(self.stream)
+        event.synchronize()
+        return event
+
+    def capturing(self):
+        self.stream.begin_capture()
+        return self.stream
+
+    def physical(self):
+        return self.keep(CudaGst.PhysicalMemory.new(self.context, GRANULE, POSIX_FD))
+
+    def mapped_reservation(self):
+        reservation = self.of_type("Reservation")
+        self.keep(reservation.map(0, self.physical(), Access.READWRITE))
+        return reservation
+
+    def vulkan_memory(self):
+        open_vulkan()
+        return self.descriptor(self.keep(Headless.Memory.new_buffer(MIB, True)).export_fd())
+
+    def vulkan_semaphore(self):
+        open_vulkan()
+        return self.descriptor(self.keep(Headless.Semaphore.new(True)).export_fd())
+
+    def gl_name(self, is_image):
+        start_gl()
+        if is_image:
+            return Headless.gl_new_texture(GL_TEXTURE_2D, WIDTH, HEIGHT, 0, 1)
+        return Headless.gl_new_buffer(GLib.Bytes(bytes(SIZE)))
+
+    def gl_resource(self, is_image=False, is_mapped=True):
+        new = CudaGst.GraphicsResource
+        arguments = (self.context, self.gl_name(is_image), *[GL_TEXTURE_2D] * is_image, 0)
+        resource = (new.new_from_gl_image if is_image else new.new_from_gl_buffer)(*arguments)
+        assert not is_mapped or resource.map(self.stream, CudaGst.graphicsMapResourceFlags.NONE)
+        return resource
+
+    def communicator_id(self):
+        return CudaGst.Communicator.create_id()
+
+    def in_group(self):
+        (ranks := self.of_type("Communicator")).begin_group()
+        return ranks
+
+    def playing(self, name):
+        pipeline = Gst.parse_launch("appsrc name=source format=time ! appsink name=sink sync=false")
+        pipeline.set_state(Gst.State.PLAYING)
+        self.cleanup.callback(stop, pipeline)
+        pipeline.get_by_name("source").emit("push-sample", self.of_type("Gst.Sample"))
+        return pipeline.get_by_name(name)
+
+
+def stop(pipeline):
+    pipeline.set_state(Gst.State.NULL)
+    # The thread that finished its start may hold it a moment longer, and with it the descriptors of its bus.
+    eventually(lambda: pipeline.__grefcount__ == 1)
+
+
+@functools.cache
+def start_gl():
+    Headless.gl_start(True)
+
+
+def given(kind, value):
+    return GObject.Value(kind, value)
+
+
+def gl_image(it):
+    return it.gl_resource(is_image=True)
+
+
+def new_tensor(it):
+    return Tensor.new(it.stream, CudaGst.DataType.UINT8, [HEIGHT, WIDTH, 4])
+
+
+def on_gpu(it):
+    return it.context.get_device()
+
+
+# fmt: off
+BY_TYPE = {
+    "gboolean": lambda it: False,
+    **dict.fromkeys(["gint", "guint", "guint8", "guint16", "gint64", "guint64", "gdouble"], lambda it: 0),
+    "Gst.ClockTime": lambda it: 10 * Gst.SECOND,
+    "GLib.Bytes": lambda it: GLib.Bytes(bytes(SIZE)),
+    "GObject.Value": lambda it: given(GObject.TYPE_OBJECT, it.of_type("Buffer")),
+    "filename": Specimens.file,
+    "Device": on_gpu,
+    "Context": lambda it: it.context,
+    "Stream": lambda it: it.stream,
+    "Event": Specimens.recorded,
+    "Resource": lambda it: it.of_type("Buffer"),
+    "Buffer": lambda it: Buffer.new(it.stream, SIZE),
+    "Tensor": new_tensor,
+    "ForeignTensor": lambda it: CudaGst.ForeignTensor.new(it.of_type("Tensor").to_dlpack(-1)),
+    "MemoryPool": lambda it: it.pool,
+    "memPoolProps": lambda it: CudaGst.memPoolProps.new(on_gpu(it)),
+    "PhysicalMemory": Specimens.physical,
+    "Reservation": lambda it: CudaGst.Reservation.new(it.context, GRANULE, 0),
+    "Mapping": lambda it: it.of_type("Reservation").map(0, it.physical(), Access.READWRITE),
+    "MemOp": lambda it: CudaGst.MemOp.new_write_value32(it.shareable(), 0, 1, 0),
+    "Program": lambda it: program(),
+    "Module": lambda it: CudaGst.Module.new(it.context, program()),
+    "Kernel": lambda it: it.of_type("Module").get_kernel("k"),
+    "LaunchConfig": lambda it: CudaGst.LaunchConfig.new([1], [1]),
+    "Launch": lambda it: it.of_type("Kernel").bind(ONE, [it.of_type("Buffer"), 1]),
+    "Graph": lambda it: it.of_type("GraphNode") and it.graph,
+    "GraphNode": lambda it: it.graph.add_kernel([], it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 1]),
+    "Extent": lambda it: Extent.new(WIDTH, HEIGHT, 0),
+    "Array": lambda it: new_array(it.context, flags=Flags.SURFACE_LOAD_STORE),
+    "MipmappedArray": lambda it: new_mipmap(it.context, 2),
+    "TextureDesc": lambda it: sampling(normalized_coordinates=True),
+    "ResourceViewDesc": lambda it: view_as("UINT_4X8"),
+    "Texture": lambda it: CudaGst.Texture.new_from_array(it.of_type("Array"), sampling(), None),
+    "Surface": lambda it: CudaGst.Surface.new(it.of_type("Array")),
+    "ChannelFormatDesc": lambda it: CudaGst.ChannelFormatDesc.new(8, 8, 8, 8, CudaGst.ChannelFormatKind.UNSIGNED),
+    "ExternalMemoryMipmappedArrayDesc": lambda it: image_desc((WIDTH, HEIGHT, 0), num_levels=1),
+    "ExternalMemory": lambda it: CudaGst.ExternalMemory.new_from_fd(
+        it.context, MemoryType.OPAQUE_FD, it.vulkan_memory(), MIB, True),
+    "ExternalSemaphore": lambda it: CudaGst.ExternalSemaphore.new_from_fd(
+        it.context, SemaphoreType.TIMELINE_SEMAPHORE_FD, it.vulkan_semaphore()),
+    "ExternalSemaphoreWaitParams": lambda it: wait_for(0),
+    "ExternalSemaphoreSignalParams": lambda it: signal_of(1),
+    "GraphicsResource": Specimens.gl_resource,
+    "Communicator": lambda it: CudaGst.Communicator.new(it.context, it.communicator_id(), 0, 1),
+    "Gst.Caps": lambda it: new_caps("RGBA", WIDTH, HEIGHT),
+    "Gst.Sample": lambda it: sample_of(Gst.Buffer.new_allocate(None, SIZE, None), it.of_type("Gst.Caps")),
+    "Gst.Element": lambda it: Gst.Pipeline(),
+    "Gst.Plugin": lambda it: None,
+    "Frame": lambda it: Frame.new_from_sample(it.stream, it.of_type("Gst.Sample"), False),
+}
+MEMBERS = {
+    "DataType": "UINT8", "array_format": "UNSIGNED_INT8", "ChannelFormatKind": "UNSIGNED", "ReduceOp": "SUM",
+    "device_attribute": "WARP_SIZE", "limit": "STACK_SIZE", "function_attribute": "MAX_DYNAMIC_SHARED_SIZE_BYTES",
+    "memAllocationGranularity_flags": "MINIMUM", "memAccess_flags": "READWRITE", "memAllocationType": "PINNED",
+    "memLocationType": "DEVICE", "memPool_attribute": "RELEASE_THRESHOLD", "address_mode": "CLAMP",
+    "filter_mode": "POINT", "resourceViewFormat": "UINT_4X8", "graphicsMapResourceFlags": "NONE",
+    "externalMemoryHandleType": "OPAQUE_FD", "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD",
+    "GLDeviceList": "ALL",
+}
+BY_TYPE |= {
+    name: lambda it, name=name, member=member: getattr(getattr(CudaGst, name), member)
+    for name, member in MEMBERS.items()
+}
+BY_NAME = {
+    "size": SIZE, "max_size": SIZE, "count": 1, "width": WIDTH, "height": HEIGHT, "depth": 1, "channels": 4,
+    "pitch": PITCH, "source_pitch": PITCH, "slice_pitch": SIZE, "source_slice_pitch": SIZE, "num_levels": 1,
+    "shape": [HEIGHT, WIDTH, 4], "strides": [PITCH, 4, 1], "axes": [2, 0, 1], "stop": 1, "step": 1,
+    "grid": [1], "block": [1], "cluster": [1], "block_size": 32, "ratio": 1, "timeout_ms": 5000,
+    "arch": "sm_90", "options": None, "names": ["t<int>"], "types": ["unsigned char*", "int"],
+    "id": Specimens.communicator_id, "folder": lambda it: str(it.folder),
+    "args": lambda it: [it.of_type("GObject.Value"), given(GObject.TYPE_INT, 1)],
+    "managed": lambda it: it.of_type("Tensor").to_dlpack(-1),
+    "address": lambda it: it.shareable().get_address(),
+}
+TEXT = {"source": SOURCE}
+CUDA_CAPS = {"caps": lambda it: new_caps("RGBA", WIDTH, HEIGHT, CUDA)}
+BY_FUNCTION = {
+    "Resource.open": {"self": lambda it: Subclass()},
+    **{f"MemOp.new_{what}_value{bits}": {"buffer": Specimens.shareable}
+       for what in ("wait", "write") for bits in (32, 64)},
+    "Frame.new": CUDA_CAPS,
+    "Frame.new_from_planes": CUDA_CAPS,
+    "Frame.new_from_tensor": CUDA_CAPS,
+    "Context.new_wrapped": {"handle": lambda it: new_raw_context()},
+    "Context.enable_peer_access": {"peer": lambda it: CudaGst.Device.new(1).get_context()},
+    "Device.list_for_gl": {"which": lambda it: start_gl() or it.of_type("GLDeviceList")},
+    "Stream.new_wrapped": {"handle": lambda it: it.stream.get_handle()},
+    "Stream.end_capture": {"self": Specimens.capturing},
+    "Event.export_ipc": {"self": Specimens.shared_event},
+    "Event.new_from_ipc": {"bytes": lambda it: it.shared_event().export_ipc()},
+    "Buffer.export_ipc": {"self": Specimens.shareable},
+    "Buffer.new_from_ipc": {"bytes": lambda it: it.shareable().export_ipc()},
+    "Buffer.new_from_ipc_full": {"bytes": lambda it: it.shareable().export_ipc()},
+    "Buffer.new_registered_at": {"address": Specimens.host_address},
+    "Buffer.grow": {"self": lambda it: Buffer.new_growable(it.context, SIZE, 2 * GRANULE), "size": 2 * GRANULE},
+    "Buffer.prefetch": {"self": lambda it: Buffer.new_managed(it.context, SIZE)},
+    "ForeignTensor.new_legacy": {"managed": lambda it: it.of_type("Tensor").to_dlpack_legacy(-1)},
+    "Tensor.pack": {"self": lambda it: it.of_type("Tensor").transpose([2, 0, 1])},
+    "MemoryPool.new_from_fd": {"fd": lambda it: it.descriptor(it.pool.export_fd())},
+    "MemoryPool.export_buffer": {"buffer": Specimens.pooled},
+    "MemoryPool.import_buffer": {
+        "self": lambda it: CudaGst.MemoryPool.new_from_fd(it.context, it.descriptor(it.pool.export_fd())),
+        "bytes": lambda it: it.pool.export_buffer(it.stream, it.pooled()),
+    },
+    "PhysicalMemory.new": {"size": GRANULE},
+    "PhysicalMemory.new_from_fd": {"fd": lambda it: it.descriptor(it.physical().export_fd()), "size": GRANULE},
+    "Reservation.new": {"size": GRANULE},
+    "Reservation.get_buffer": {"self": Specimens.mapped_reservation},
+    "Program.compile": TEXT,
+    "Program.get_signature": {"name": "k"},
+    "Module.new_from_source": TEXT,
+    "Module.compile_async": TEXT,
+    "Module.new_from_bytes": {"bytes": lambda it: program().get_image()},
+    "Module.get_kernel": {"name": "k"},
+    "Module.get_global": {"name": "counter"},
+    "Graph.add_child": {"child": lambda it: CudaGst.Graph.new(it.context)},
+    "Array.new_wrapped": {"handle": lambda it: it.of_type("Array").get_handle()},
+    "Buffer.copy_2d_from": {"width": PITCH},
+    "Texture.new_from_buffer": {"desc": lambda it: sampling()},
+    "ExternalMemory.new_from_fd": {"fd": Specimens.vulkan_memory, "size": MIB, "dedicated": True},
+    "ExternalSemaphore.new_from_fd": {"fd": Specimens.vulkan_semaphore},
+    "GraphicsResource.new_from_gl_buffer": {"name": lambda it: it.gl_name(False)},
+    "GraphicsResource.new_from_gl_image": {"name": lambda it: it.gl_name(True), "target": GL_TEXTURE_2D},
+    "GraphicsResource.map": {"self": lambda it: it.gl_resource(is_mapped=False)},
+    "GraphicsResource.get_array": {"self": gl_image},
+    "GraphicsResource.get_mipmapped_array": {"self": gl_image},
+    "Communicator.new": {"size": 1},
+    "Communicator.new_full": {"size": 1},
+    "Communicator.send": {"self": Specimens.in_group},
+    "Communicator.receive": {"self": Specimens.in_group},
+    "Communicator.end_group": {"self": Specimens.in_group},
+    "Frame.pull": {"sink": lambda it: it.playing("sink")},
+    "Frame.push": {"source": lambda it: it.playing("source")},
+}
+# fmt: on
