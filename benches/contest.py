@@ -19,7 +19,7 @@ from targets import Target
 
 HERE = Path(__file__).resolve().parent
 PROGRAMS = HERE.parent / "programs"
-KERNEL = str(HERE / "launch.cu")
+KERNEL = str(HERE / "launch/launch.cu")
 
 
 class Row(NamedTuple):

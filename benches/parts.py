@@ -4,15 +4,15 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
-from measure_exchange import measure_all_reduce, measure_exchange
-from measure_interop import measure_interop
-from measure_launch import measure_heap, measure_import, measure_launches, measure_start_up
-from measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
-from measure_ordering import measure_ordering
-from measure_solver import measure_solver
-from measure_streams import measure_against_first_release, measure_streams
-from measure_video import measure_video
+from exchange.measure_exchange import measure_all_reduce, measure_exchange
+from interop.measure_interop import measure_interop
+from launch.measure_launch import measure_heap, measure_import, measure_launches, measure_start_up
+from memory.measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
+from ordering.measure_ordering import measure_ordering
 from readings import Reading, Skipped, write_record
+from solver.measure_solver import measure_solver
+from streams.measure_streams import measure_against_first_release, measure_streams
+from video.measure_video import measure_video
 
 
 class Settings(NamedTuple):

@@ -15,18 +15,19 @@ from support import CONNECTIONS, ON_STAND_IN, ROOT, last_launch, needs_gpu, run
 BENCHES = ROOT / "benches"
 sys.path.append(str(BENCHES))
 import contest
-import measure_interop
-import measure_launch
-import measure_memory
-import measure_ordering
-import measure_streams
-import measure_video
 import parts
-import solver
 import table
+from launch import measure_launch
+from ordering import measure_ordering
 from readings import Outcome, Reading, read_outcome
 from run import supervise
+from solver import solver
+from streams import measure_streams
 from targets import PEERS, Target
+
+from interop import measure_interop
+from memory import measure_memory
+from video import measure_video
 
 ALL_PEERS = list(PEERS)
 on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it is about the stand-in driver, which runs no kernels")
@@ -207,7 +208,7 @@ def test_a_wrong_result_gets_no_time(part, why):
 
 @on_stand_in_only
 def test_each_way_of_solving_is_50_launches_an_iteration():
-    ours = solver.cudagst((BENCHES / "solver.cu").read_text())
+    ours = solver.cudagst((BENCHES / "solver/solver.cu").read_text())
     for way in ("raw", "plain", "bound", "graph"):
         before = last_launch().count
         solver.time_solve(ours, way, 3)

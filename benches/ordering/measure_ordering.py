@@ -46,8 +46,8 @@ FIGURES = [
 def measure_ordering(rounds: int) -> Iterator[Reading]:
     commands = {
         "c": [str(PROGRAMS / "bench-ordering"), KERNEL],
-        "python": python_command("ordering.py", KERNEL),
-        "gjs": ["gjs", "-m", str(HERE / "ordering.js"), KERNEL],
+        "python": python_command("ordering/ordering.py", KERNEL),
+        "gjs": ["gjs", "-m", str(HERE / "ordering/ordering.js"), KERNEL],
     }
     with Contenders(commands) as contenders:
         print("\nWhile Python waits on the main loop")

@@ -52,8 +52,8 @@ def measure_launches(rounds: int, peers: list[str]) -> Iterator[Reading]:
     commands = {
         "c": [str(PROGRAMS / "bench-c"), KERNEL],
         "vala": [str(PROGRAMS / "bench-vala"), KERNEL],
-        "gjs": ["gjs", "-m", str(HERE / "launch.js"), KERNEL],
-        **{library: python_command("launch.py", library, KERNEL) for library in libraries},
+        "gjs": ["gjs", "-m", str(HERE / "launch/launch.js"), KERNEL],
+        **{library: python_command("launch/launch.py", library, KERNEL) for library in libraries},
     }
     with Contenders(commands) as contenders:
         rows = contenders.present(ROWS)
@@ -75,7 +75,7 @@ def measure_heap() -> Iterator[Reading]:
 
 
 def time_to_first_result(way: str, environment: dict[str, str]) -> float:
-    command = python_command("first_result.py", way, KERNEL)
+    command = python_command("launch/first_result.py", way, KERNEL)
     start = time.perf_counter()
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True, env=environment) as process:
         if not process.stdout or process.stdout.readline() != "done\n":

@@ -57,8 +57,10 @@ PINNED_TRANSFERS = [
 
 
 def contenders_with(peers: list[str]) -> Contenders:
-    commands = {"c": C_COMMAND, "gjs": ["gjs", "-m", str(HERE / "memory.js")]}
-    return Contenders(commands | {library: python_command("memory.py", library) for library in ["cudagst", *peers]})
+    commands = {"c": C_COMMAND, "gjs": ["gjs", "-m", str(HERE / "memory/memory.js")]}
+    return Contenders(
+        commands | {library: python_command("memory/memory.py", library) for library in ["cudagst", *peers]}
+    )
 
 
 def measure_allocation(rounds: int, peers: list[str]) -> Iterator[Reading]:

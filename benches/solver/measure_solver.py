@@ -39,7 +39,9 @@ def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[R
 
 def measure_solver(rounds: int, peers: list[str]) -> Iterator[Reading]:
     libraries = ["cudagst", *(peer for peer in peers if peer != "torch")]
-    commands = {library: python_command("solver.py", library, str(HERE / "solver.cu")) for library in libraries}
+    commands = {
+        library: python_command("solver/solver.py", library, str(HERE / "solver/solver.cu")) for library in libraries
+    }
     times: dict[str, list[list[float]]] = {title: [] for title in TABLES}
     placements = max(1, min(MOST_PLACEMENTS, rounds // 10))
     # All stay until the end, or each set of processes would get the memory of the one before.

@@ -29,7 +29,7 @@ TABLES = {
 def measure_exchange(rounds: int, peers: list[str]) -> Iterator[Reading]:
     if not {"cupy", "torch"} <= set(peers):
         raise Skipped("needs CuPy and PyTorch")
-    with Contenders({"python": python_command("exchange.py", KERNEL)}) as contenders:
+    with Contenders({"python": python_command("exchange/exchange.py", KERNEL)}) as contenders:
         for title, rows in TABLES.items():
             print(f"\n{title}, over {rounds} rounds of {CALLS}")
             yield from print_table(rows, contenders.take_turns(rows, rounds, CALLS), "µs")
@@ -42,6 +42,6 @@ def measure_all_reduce(rounds: int, peers: list[str]) -> Iterator[Reading]:
         Row("CuPy's NCCL binding", "ranks", "cupy", column="cupy"),
         Row("CudaGst", "ranks", "cudagst", Target.ALL_REDUCE),
     ]
-    with Contenders({"ranks": python_command("all_reduce.py")}) as contenders:
+    with Contenders({"ranks": python_command("exchange/all_reduce.py")}) as contenders:
         print(f"\nAn all-reduce of 64 MiB between two ranks on one GPU, over {rounds} rounds of 4")
         yield from print_rates(rows, contenders.take_turns(rows, rounds, 4))

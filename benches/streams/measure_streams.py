@@ -4,7 +4,7 @@ import os
 from collections.abc import Iterator
 
 from contest import KERNEL, PROGRAMS, Contenders, Row, print_figure, print_rates, print_table, python_command
-from measure_launch import BATCH
+from launch.measure_launch import BATCH
 from readings import Reading, Skipped
 from targets import Target
 
@@ -54,7 +54,7 @@ FIGURES = [
 
 def measure_streams(rounds: int) -> Iterator[Reading]:
     def python(cached_blocks: int) -> list[str]:
-        return python_command("streams.py", KERNEL, str(CHUNK), str(BUSY_STREAMS), str(cached_blocks))
+        return python_command("streams/streams.py", KERNEL, str(CHUNK), str(BUSY_STREAMS), str(cached_blocks))
 
     commands = {"c": [str(PROGRAMS / "bench-streams"), KERNEL], "python": python(0), "cached": python(CACHED_BLOCKS)}
     with Contenders(commands) as contenders:
@@ -78,7 +78,7 @@ def measure_against_first_release(rounds: int) -> Iterator[Reading]:
     with_first = ["env", *(f"{name}={prefix}/{path}:{os.environ.get(name, '')}" for name, path in folders.items())]
     for language, command, target in [
         ("C", [str(PROGRAMS / "bench-c"), KERNEL], Target.FIRST_RELEASE_C),
-        ("Python", python_command("launch.py", "cudagst", KERNEL), Target.FIRST_RELEASE_PYTHON),
+        ("Python", python_command("launch/launch.py", "cudagst", KERNEL), Target.FIRST_RELEASE_PYTHON),
     ]:
         rows, times = [Row("0.1.0", "first", "launch", column="raw"), Row("today", "today", "launch", target)], []
         for _ in range(min(PLACEMENTS, rounds)):

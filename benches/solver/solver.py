@@ -40,7 +40,7 @@ def repeated(**ways: Callable[[], object]) -> dict[str, Callable[[int], object]]
 
 
 def raw_way(handles: list[int], load: int, *fields: int) -> Callable[[int], object]:
-    sweeps = ctypes.CDLL(str(Path(__file__).resolve().parents[1] / "programs/libbench-raw.so")).raw_sweeps
+    sweeps = ctypes.CDLL(str(Path(__file__).resolve().parents[2] / "programs/libbench-raw.so")).raw_sweeps
     geometry = [(ctypes.c_uint * 2)(*sizes) for sizes in (GRID, BLOCK)]
     arguments = ctypes.c_float(SPACING_SQUARED), ctypes.c_uint64(load), (ctypes.c_uint64 * 2)(*fields), N
     return lambda iterations: sweeps(*map(ctypes.c_uint64, handles), *geometry, *arguments, iterations * SWEEPS)

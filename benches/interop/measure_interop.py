@@ -22,7 +22,7 @@ def measure_interop(rounds: int) -> Iterator[Reading]:
         os.environ[variable] = ":".join(filter(None, [str(HERE.parent / "lib"), os.environ.get(variable)]))
     commands = {
         "c": [str(PROGRAMS / "bench-interop"), str(HERE.parent / "examples/glow.cu")],
-        "python": python_command("interop.py"),
+        "python": python_command("interop/interop.py"),
     }
     with Contenders(commands) as contenders:
         times = contenders.take_turns(ROWS, rounds, FRAMES)

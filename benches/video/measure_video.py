@@ -40,7 +40,7 @@ def measure_video(rounds: int, peers: list[str]) -> Iterator[Reading]:
                 Row("with cudagstkernel, copying", "python", "element", element),
             ],
         }
-        with Contenders({"python": python_command("decode.py", str(HERE.parent / "clips" / name))}) as contenders:
+        with Contenders({"python": python_command("video/decode.py", str(HERE.parent / "clips" / name))}) as contenders:
             for title, rows in tables.items():
                 print(f"\nA frame of {size} H.264 {title}, over {rounds} runs of the clip")
                 yield from print_rates(rows, [[contenders.ask(row) / 1000 for row in rows] for _ in range(rounds)])

@@ -10,7 +10,7 @@ from pathlib import Path
 import gi
 
 gi.require_version("CudaGst", "1.0")
-sys.path.insert(0, str(Path(__file__).resolve().parents[1]))
+sys.path.insert(0, str(Path(__file__).resolve().parents[2]))
 from gi.repository import CudaGst
 
 from examples.glow import Renderer, bind_glow

@@ -1,0 +1,1 @@
+"""The parts exchange and all-reduce."""

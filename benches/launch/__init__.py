@@ -1,0 +1,1 @@
+"""The parts launch, heap, start-up and import."""

@@ -1,0 +1,1 @@
+"""The parts allocation, transfers, staging and endurance."""

@@ -1,0 +1,1 @@
+"""The parts streams and first-release."""
