@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import CudaGst, current, make, new_raw_context, quick
+from support import CudaGst, new_raw_context, new_raw_stream, quick
 
 
 def pytest_configure(config):
@@ -43,8 +43,7 @@ def stream(context):
 
 @pytest.fixture
 def raw_stream(context):
-    with current(context):
-        return make("cuStreamCreateWithPriority", 1, 0)
+    return new_raw_stream(context)
 
 
 @pytest.fixture

@@ -8,7 +8,7 @@ from pathlib import Path
 import gi
 import pytest
 from gi.repository import GObject
-from support import ROOT, CudaGst, needs, run, run_python
+from support import ROOT, CudaGst, need_tools, needs, run, run_python
 from support.gir_model import C, namespace_of, tag
 
 TYPELIB = Path(gi.Repository.get_default().get_typelib_path("CudaGst"))
@@ -50,8 +50,7 @@ def cuda_include(version):
 
 
 def compile_and_run(tmp_path, source, *flags, compiler="cc"):
-    if not (shutil.which(compiler) and shutil.which("pkg-config")):
-        pytest.skip(f"this needs {compiler} and pkg-config")
+    need_tools(compiler, "pkg-config")
     package = run(["pkg-config", "--cflags", "--libs", "cudagst-1.0"])
     if package.returncode != 0:
         pytest.skip("pkg-config does not find cudagst-1.0 and GLib")

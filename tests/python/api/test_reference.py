@@ -1,17 +1,11 @@
 """Everything in the GIRs is documented, including the members and fields that `gi-docgen check` passes over."""
 
-from xml.etree import ElementTree
-
 import pytest
-from support import ROOT
+from support.gir_model import NAMESPACES, committed, tag
 
 # The macros are GObject's usual casts and checks, which the reference leaves out.
 WITHOUT_TEXT = {"array", "attribute", "doc", "function-macro", "source-position", "type"}
 ADVICE = "parameters and results are described in codegen/glossary, and enums and records in src/types"
-
-
-def tag(node):
-    return node.tag.split("}")[1]
 
 
 def needs_text(node):
@@ -26,13 +20,9 @@ def undocumented(parent, path=""):
         yield from undocumented(node, name)
 
 
-def namespace_of(name):
-    return ElementTree.parse(ROOT / f"gir/{name}-1.0.gir").find("{*}namespace")
-
-
-@pytest.mark.parametrize("name", ["CudaGst", "CudaGstVideo"])
+@pytest.mark.parametrize("name", NAMESPACES)
 def test_nothing_is_undocumented(name):
-    assert list(undocumented(namespace_of(name), name)) == [], ADVICE
+    assert list(undocumented(committed(name), name)) == [], ADVICE
 
 
 @pytest.mark.parametrize(
@@ -47,6 +37,6 @@ def test_nothing_is_undocumented(name):
     ],
 )
 def test_a_gap_is_found(path, name):
-    namespace = namespace_of("CudaGst")
+    namespace = committed("CudaGst")
     namespace.find("{*}" + f"{path}/doc".replace("/", "/{*}")).text = " "
     assert f".{name}" in undocumented(namespace)

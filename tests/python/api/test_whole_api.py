@@ -3,9 +3,7 @@
 import re
 
 import pytest
-from support import ON_STAND_IN, UNDER_SANITIZER, isolated, on_stand_in
-
-on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it uses the stand-in driver and Mesa, and never the GPU")
+from support import ON_STAND_IN, UNDER_SANITIZER, isolated, needs_stand_in, on_stand_in
 
 
 def assert_clean(output, least):
@@ -14,26 +12,26 @@ def assert_clean(output, least):
     assert int(count) >= least
 
 
-@on_stand_in_only
+@needs_stand_in
 def test_no_bad_argument_does_harm():
     assert_clean(on_stand_in("from support.whole_api import bad_arguments; bad_arguments.main([])", timeout=600), 3000)
 
 
-@on_stand_in_only
+@needs_stand_in
 def test_each_driver_call_may_fail():
     assert_clean(
         on_stand_in("from support.whole_api import driver_failures; driver_failures.main([])", timeout=600), 1800
     )
 
 
-@on_stand_in_only
+@needs_stand_in
 def test_no_call_breaks_another_librarys_capture():
     assert_clean(
         on_stand_in("from support.whole_api import foreign_captures; foreign_captures.main([])", timeout=600), 400
     )
 
 
-@on_stand_in_only
+@needs_stand_in
 def test_each_release_may_fail():
     assert_clean(
         on_stand_in("from support.whole_api import release_failures; release_failures.main()", timeout=600), 300

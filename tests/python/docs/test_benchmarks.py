@@ -10,7 +10,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import CONNECTIONS, ON_STAND_IN, ROOT, last_launch, needs_gpu, run
+from support import CONNECTIONS, ROOT, last_launch, needs_gpu, needs_stand_in, run
 
 BENCHES = ROOT / "benches"
 sys.path.append(str(BENCHES))
@@ -30,7 +30,6 @@ from memory import measure_memory
 from video import measure_video
 
 ALL_PEERS = list(PEERS)
-on_stand_in_only = pytest.mark.skipif(not ON_STAND_IN, reason="it is about the stand-in driver, which runs no kernels")
 
 
 def targets_of(part):
@@ -199,14 +198,14 @@ def test_a_part_runs_to_its_rows(part, little_work):
         assert line.verdict in (("skipped",) if Target[line.name.upper()].peers else ("met", "missed"))
 
 
-@on_stand_in_only
+@needs_stand_in
 @pytest.mark.parametrize(("part", "why"), [("solver", "cudagst is not NumPy's"), ("start-up", "gave no result")])
 def test_a_wrong_result_gets_no_time(part, why):
     outcome = supervise([sys.executable, BENCHES / "parts.py", part, "2", "2"], 60)
     assert not outcome.readings and why in outcome.failed
 
 
-@on_stand_in_only
+@needs_stand_in
 def test_each_way_of_solving_is_50_launches_an_iteration():
     ours = solver.cudagst((BENCHES / "solver/solver.cu").read_text())
     for way in ("raw", "plain", "bound", "graph"):

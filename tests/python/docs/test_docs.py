@@ -8,15 +8,14 @@ import struct
 import sys
 from pathlib import Path
 
-import gi
 import numpy as np
 import pytest
-from support import ON_STAND_IN, PROLOGUE, ROOT, CudaGst, GLib, isolated, last_launch, needs_gpu, read, run
+from support import ON_STAND_IN, PROLOGUE, ROOT, CudaGst, GLib, isolated, last_launch, need_tools, needs_gpu, read, run
 from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
 from support.images import GL_TEXTURE_2D
 from support.pages import PAGES, block_with, blocks_of
 from support.ranks import run_ranks
-from support.waiting import spin
+from support.waiting import needs_await, spin
 
 Tensor = CudaGst.Tensor
 VALUES, FOUR = np.float32([1, 2, 3, 4]), CudaGst.LaunchConfig.new([1], [4])
@@ -85,11 +84,6 @@ def succeed(command, folder=None, **variables):
     result = run(command, folder, **variables)
     assert result.returncode == 0, result.stdout + result.stderr
     return result.stdout
-
-
-def need_tools(*programs):
-    if missing := [name for name in programs if not shutil.which(name)]:
-        pytest.skip(f"this needs {missing[0]}")
 
 
 def package(*options):
@@ -192,7 +186,7 @@ def test_a_callback(code, execute):
     assert printed == [True]
 
 
-@pytest.mark.skipif(gi.version_info < (3, 50), reason="await came with PyGObject 3.50")
+@needs_await
 @block("async.md", "await tensor.read_async")
 def test_await(code):
     body = code.split("\n\n", 1)[1].replace("\n", "\n            ")

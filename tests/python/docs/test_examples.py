@@ -1,12 +1,11 @@
 """The examples run, and on a GPU they give the right answer."""
 
 import itertools
-import shutil
 import sys
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ROOT, needs_gpu, run
+from support import ON_STAND_IN, ROOT, need_tools, needs_gpu, run
 from support.exporter import Headless, open_vulkan, start
 from support.ranks import need_two_ranks, run_ranks
 
@@ -72,8 +71,7 @@ def test_the_sum(tmp_path):
 )
 def test_the_sum_under_a_launcher(tmp_path, launcher, rank):
     need_two_ranks()
-    if not shutil.which(launcher.split()[0]):
-        pytest.skip(f"{launcher.split()[0]} is not installed")
+    need_tools(launcher.split()[0])
     result = run(launcher.split() + summing(rank, tmp_path))
     assert (result.returncode, result.stdout.count("of 2 has [3. 3. 3. 3.]")) == (0, 2), result.stderr
 

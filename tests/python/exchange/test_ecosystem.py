@@ -24,12 +24,12 @@ from support import (
     make,
     needs_gpu,
 )
+from support.dlpack import VALUES
 
 os.environ["XLA_PYTHON_CLIENT_PREALLOCATE"] = "false"
 os.environ["JAX_ENABLE_X64"] = "true"
 pytestmark = needs_gpu
 Stream, Tensor = CudaGst.Stream, CudaGst.Tensor
-VALUES = np.arange(24, dtype="f4").reshape(4, 6)
 DTYPES = "bool int8 int16 int32 int64 uint8 uint16 uint32 uint64 float16 bfloat16 float32 float64 complex64 complex128"
 SOURCE = """
 __global__ void twice(const float *in, float *out) { out[threadIdx.x] = 2 * in[threadIdx.x]; }

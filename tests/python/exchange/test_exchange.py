@@ -23,7 +23,6 @@ from support import (
     foreign,
     held,
     held_for_a_moment,
-    kernel_from,
     make,
     on_stand_in,
 )
@@ -33,10 +32,11 @@ from support.dlpack import (
     MANAGED,
     PINNED,
     ROCM,
+    VALUES,
     Legacy,
     Producer,
     ProducerWithTable,
-    Versioned,
+    both_kinds,
     consume,
     give_back,
 )
@@ -44,8 +44,6 @@ from support.kinds import each_kind
 from support.waiting import spin
 
 Buffer, Stream, Tensor, DataType = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType
-VALUES = np.arange(24, dtype="f4").reshape(4, 6)
-both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
 NOT_READY = 600
 
 
@@ -54,16 +52,6 @@ def without_other_libraries(monkeypatch):
     """With those imported, their streams count too, and a view with a negative stride is refused."""
     for name in ("torch", "cupy", "jax"):
         monkeypatch.delitem(sys.modules, name, raising=False)
-
-
-@pytest.fixture
-def tensor(stream):
-    return Tensor.from_numpy(stream, VALUES)
-
-
-@pytest.fixture
-def kernel(context):
-    return kernel_from(context, "__global__ void f(const float *in, float *out) { if (in && out) *out = *in; }", "f")
 
 
 def watched(stream):

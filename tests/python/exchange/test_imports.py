@@ -12,25 +12,21 @@ from support import (
     CudaGst,
     fails,
     held,
-    kernel_from,
     last_launch,
 )
-from support.dlpack import CUDA, PINNED, ROCM, Legacy, Producer, ProducerWithTable, Versioned, consume
+from support.dlpack import (
+    CUDA,
+    PINNED,
+    ROCM,
+    VALUES,
+    Producer,
+    ProducerWithTable,
+    both_kinds,
+    consume,
+)
 from support.waiting import spin
 
 Buffer, Stream, Tensor, DataType = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType
-VALUES = np.arange(24, dtype="f4").reshape(4, 6)
-both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])
-
-
-@pytest.fixture
-def tensor(stream):
-    return Tensor.from_numpy(stream, VALUES)
-
-
-@pytest.fixture
-def kernel(context):
-    return kernel_from(context, "__global__ void f(const float *in, float *out) { if (in && out) *out = *in; }", "f")
 
 
 @both_kinds

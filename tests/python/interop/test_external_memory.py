@@ -17,6 +17,7 @@ from support import (
     on_stand_in,
     open_descriptors,
     read,
+    with_fields,
 )
 from support.exporter import (
     Headless,
@@ -30,7 +31,7 @@ from support.exporter import (
     open_vulkan,
     start,
 )
-from support.images import Extent, Flags, Format, fill_with_noise, lengths, levels_of, noise, with_fields
+from support.images import Extent, Flags, Format, fill_with_noise, lengths, levels_of, noise
 
 ExternalMemory, Channels = CudaGst.ExternalMemory, CudaGst.ChannelFormatDesc
 either_way = pytest.mark.parametrize("dedicated", [True, False], ids=["dedicated", "at an offset"])

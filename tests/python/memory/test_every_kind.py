@@ -11,6 +11,7 @@ from support import (
     ONE,
     CudaGst,
     fails,
+    filled,
     fills_a_stream,
     free_memory,
     held,
@@ -27,12 +28,6 @@ SIZE = MIB // 4
 ADD = 'extern "C" __global__ void add(unsigned char *bytes) { if (bytes) bytes[threadIdx.x] += threadIdx.x; }'
 
 
-def filled(new, stream, byte):
-    buffer = new(stream, SIZE)
-    buffer.fill(stream, byte)
-    return buffer
-
-
 @each_kind()
 @pytest.mark.parametrize("size", [0, 1, 3 * MIB + 5])
 def test_round_trip(stream, new, size):
@@ -47,7 +42,7 @@ def test_round_trip(stream, new, size):
 
 @each_kind()
 def test_a_copy_from_any_other_kind_does_not_wait(stream, new):
-    sources = [filled(other, stream, index) for index, other in enumerate(KINDS.values())]
+    sources = [filled(stream, index, SIZE, other) for index, other in enumerate(KINDS.values())]
     result = new(stream, SIZE * len(sources))
     with held(stream):
         for index, source in enumerate(sources):
@@ -58,7 +53,7 @@ def test_a_copy_from_any_other_kind_does_not_wait(stream, new):
 @needs_gpu
 @each_kind()
 def test_a_kernel_uses_it(context, stream, new):
-    buffer = filled(new, stream, 10)
+    buffer = filled(stream, 10, SIZE, new)
     kernel_from(context, ADD, "add").launch(stream, CudaGst.LaunchConfig.new([1], [3]), [buffer.slice(1, 3)])
     assert list(read(buffer.slice(0, 5), stream)) == [10, 10, 11, 12, 10]
 
@@ -80,7 +75,10 @@ def test_a_size_above_4_gib(context, stream, new):
 def test_queued_work_sees_a_dropped_buffer(context, stream, new, made_on, dropped_by):
     other = Stream.new(context)
     free_memory(context)
-    sources, result = [filled(new, stream if made_on == "the same stream" else other, 1)], Buffer.new(stream, SIZE)
+    sources, result = (
+        [filled(stream if made_on == "the same stream" else other, 1, SIZE, new)],
+        Buffer.new(stream, SIZE),
+    )
     context.synchronize()
     with held(stream):
         result.copy_from(stream, sources[0])
@@ -90,7 +88,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, new, made_on, droppe
         else:
             (sources[0].close if dropped_by == "close" else sources.clear)()
         context.trim()
-        overwritten = [filled(new, other, 0xEE) for _ in range(3)]
+        overwritten = [filled(other, 0xEE, SIZE, new) for _ in range(3)]
         other.synchronize()
     assert read(result, stream) == b"\1" * SIZE and read(overwritten[0], other) == b"\xee" * SIZE
 
@@ -99,7 +97,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, new, made_on, droppe
 def test_no_drop_waits_behind_a_launch_on_a_full_stream(context, stream):
     other, launched = Stream.new(context), []
     bound = kernel_from(context, ADD, "add").bind(ONE, [None])
-    buffers = [filled(new, on, 1) for new in KINDS.values() for on in (stream, other)]
+    buffers = [filled(on, 1, SIZE, new) for new in KINDS.values() for on in (stream, other)]
     flooder = threading.Thread(target=lambda: launched.extend(bound.run(stream) for _ in range(3000)))
     with held(stream):
         flooder.start()
@@ -125,7 +123,7 @@ def test_out_of_memory_first_takes_back_what_was_dropped(context, stream, new):
             pass
     with new(stream, size), fails("OUT_OF_MEMORY", "bytes were asked for", "free"):
         new(stream, size)
-    assert read(filled(new, stream, 2), stream) == b"\2" * SIZE
+    assert read(filled(stream, 2, SIZE, new), stream) == b"\2" * SIZE
     free_memory(context)
 
 

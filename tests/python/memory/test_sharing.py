@@ -5,13 +5,12 @@ import os
 import struct
 
 import pytest
-from support import MIB, CudaGst, fails, free_memory, held, isolated, open_descriptors, read
+from support import MIB, SHARED_EVENT, CudaGst, fails, free_memory, held, isolated, open_descriptors, read
 from support.kinds import POSIX_FD, Access, new_pool
 from support.peer import gjs_peer
 from support.waiting import spin
 
 Buffer, Event, Pool = CudaGst.Buffer, CudaGst.Event, CudaGst.MemoryPool
-SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
 
 
 @pytest.fixture(params=["shareable", "pool"])

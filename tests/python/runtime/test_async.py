@@ -7,13 +7,12 @@ import threading
 import time
 import weakref
 
-import gi
 import numpy as np
 import pytest
 from gi.repository import Gio
 from support import MIB, ONE, CudaGst, GLib, fails, free_memory, held, isolated, kernel_from, on_stand_in, read
 from support.async_calls import NOTHING, STARTS, recorded
-from support.waiting import Call, our_threads, spin, spin_for
+from support.waiting import Call, needs_await, our_threads, spin, spin_for
 
 Buffer, Event, Module, Stream, Tensor = CudaGst.Buffer, CudaGst.Event, CudaGst.Module, CudaGst.Stream, CudaGst.Tensor
 
@@ -378,7 +377,7 @@ def test_nothing_is_left_behind(context, stream):
     assert free_memory(context) >= before - 64 * MIB
 
 
-@pytest.mark.skipif(gi.version_info < (3, 50), reason="await came with PyGObject 3.50")
+@needs_await
 def test_await():
     script = f"""
         import warnings

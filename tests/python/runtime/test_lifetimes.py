@@ -20,6 +20,7 @@ from support import (
     current,
     destroys_a_held_stream,
     fails,
+    filled,
     fills_a_stream,
     free_memory,
     held,
@@ -31,12 +32,6 @@ from support import (
 
 Buffer, Stream = CudaGst.Buffer, CudaGst.Stream
 COPY = 'extern "C" __global__ void copy(const int *from, int *to) { if (to) *to = *from; }'
-
-
-def filled(stream, byte, size=MIB):
-    buffer = Buffer.new(stream, size)
-    buffer.fill(stream, byte)
-    return buffer
 
 
 def churn(stream):

@@ -22,10 +22,6 @@ def peer(*release):
     (wrapped := Context.new_wrapped(raw, *release)).enable_peer_access(context)
     return raw, wrapped
 
-def raw_stream():
-    with current(context):
-        return make("cuStreamCreateWithPriority", 1, 0)
-
 def started(function, *arguments):
     (thread := threading.Thread(target=function, args=arguments)).start()
     time.sleep(0.2)
@@ -261,7 +257,7 @@ def test_a_capture_is_refused_while_another_thread_stays_in_a_call():
 
 def test_closing_a_stream_that_has_joined_another_librarys_capture():
     check("""
-        origin, fork = Stream.new_wrapped(context, raw := raw_stream()), Stream.new(context)
+        origin, fork = Stream.new_wrapped(context, raw := new_raw_stream(context)), Stream.new(context)
         forked, joined = Event.new(context, 2), Event.new(context, 2)
         with current(context):
             call("cuStreamBeginCapture_v2", c_void_p(raw), 2)
@@ -292,7 +288,7 @@ def test_a_shared_stream_that_is_closed_during_a_trim_keeps_its_memory():
         with current(context):
             address = make("cuMemAlloc_v2", c_size_t(8))
         released = []
-        theirs = Stream.new_wrapped(context, raw := raw_stream(), lambda *_: released.append("stream"))
+        theirs = Stream.new_wrapped(context, raw := new_raw_stream(context), lambda *_: released.append("stream"))
         buffer = Buffer.new_wrapped(context, address, 8, lambda *_: released.append("buffer"))
         buffer.precede_handle(raw)
         Buffer.new_managed(context, 8).close()
@@ -309,7 +305,7 @@ def test_a_shared_stream_that_is_closed_during_a_trim_keeps_its_memory():
 def test_a_shared_stream_that_is_closed_while_cached_memory_is_freed_is_given_back():
     check("""
         released = []
-        theirs = Stream.new_wrapped(context, raw_stream(), lambda *_: released.append("stream"))
+        theirs = Stream.new_wrapped(context, new_raw_stream(context), lambda *_: released.append("stream"))
         Buffer.new_pinned(context, 8).close()
         driver.standInDelay(b"cuMemFreeHost", 1000)
         trimming = started(context.trim)
@@ -343,7 +339,7 @@ def test_a_new_argument_is_not_tied_to_the_streams_of_earlier_launches():
         earlier, home, graph = Stream.new(context), Stream.new(context), CudaGst.Graph.new(context)
         node = graph.add_kernel([], kernel_from(context, "__global__ void k(char *) {}", "k"), ONE, [None])
         assert graph.launch(earlier) and earlier.synchronize() and node.set_arg(0, buffer := Buffer.new(home, 8))
-        assert earlier.begin_capture() and buffer.precede_handle(raw_stream()) and earlier.end_capture()
+        assert earlier.begin_capture() and buffer.precede_handle(new_raw_stream(context)) and earlier.end_capture()
     """)
 
 

@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
@@ -19,6 +20,7 @@ from gi.repository import GLib
 ROOT = Path(__file__).resolve().parents[3]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
+SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
 CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
 PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\nfrom support import *\n"
 HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
@@ -28,6 +30,7 @@ driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")
 UNDER_SANITIZER = "CUDAGST_TEST_SANITIZER" in os.environ
 needs_gpu = pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver runs no kernels")
+needs_stand_in = pytest.mark.skipif(not ON_STAND_IN, reason="it is for the stand-in driver, and never uses the GPU")
 destroys_a_held_stream = pytest.mark.skipif(
     UNDER_SANITIZER, reason="compute-sanitizer waits for a stream to destroy it"
 )
@@ -36,6 +39,11 @@ fills_a_stream = pytest.mark.skipif(UNDER_SANITIZER, reason="under compute-sanit
 
 def needs(variable):
     return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
+
+
+def need_tools(*programs):
+    if missing := [name for name in programs if not shutil.which(name)]:
+        pytest.skip(f"this needs {missing[0]}")
 
 
 @contextlib.contextmanager
@@ -73,6 +81,11 @@ def new_raw_context():
     handle = make("cuCtxCreate_v2", 0, 0)
     make("cuCtxPopCurrent_v2")
     return handle
+
+
+def new_raw_stream(context):
+    with current(context):
+        return make("cuStreamCreateWithPriority", 1, 0)
 
 
 def foreign(context, handle):
@@ -177,6 +190,18 @@ def open_descriptors():
 
 def read(buffer, stream):
     return buffer.read(stream, 0, buffer.get_size()).get_data()
+
+
+def filled(stream, byte, size=MIB, new=CudaGst.Buffer.new):
+    buffer = new(stream, size)
+    buffer.fill(stream, byte)
+    return buffer
+
+
+def with_fields(value, **fields):
+    for name, given in fields.items():
+        getattr(value, f"set_{name}")(*given if isinstance(given, tuple) else [given])
+    return value
 
 
 def kernel_from(context, source, name, options=None):

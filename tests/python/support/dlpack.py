@@ -3,6 +3,9 @@
 import ctypes
 from ctypes import POINTER, c_int32, c_int64, c_uint8, c_uint16, c_uint32, c_uint64, c_void_p
 
+import numpy as np
+import pytest
+
 CPU, CUDA, PINNED, ROCM, MANAGED = 1, 2, 3, 10, 13
 # ctypes lets the GIL go while it calls one.
 Deleter = ctypes.CFUNCTYPE(None, c_void_p)
@@ -109,3 +112,7 @@ class ProducerWithTable(Producer):
         b"dlpack_exchange_api",
     )
     __dlpack_c_exchange_api__ = capsule_new(ctypes.addressof(table), name, None)
+
+
+VALUES = np.arange(24, dtype="f4").reshape(4, 6)
+both_kinds = pytest.mark.parametrize("kind", [Versioned, Legacy])

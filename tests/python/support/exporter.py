@@ -6,8 +6,8 @@ import os
 import gi
 import pytest
 
-from support import ON_STAND_IN, CudaGst, GLib, free_memory
-from support.images import Extent, with_fields
+from support import ON_STAND_IN, CudaGst, GLib, free_memory, with_fields
+from support.images import Extent
 
 gi.require_version("Headless", "1.0")
 from gi.repository import Headless

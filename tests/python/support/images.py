@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from support import CudaGst
+from support import CudaGst, with_fields
 
 Format, Flags, Extent = CudaGst.array_format, CudaGst.ArrayFlags, CudaGst.Extent
 Address, Filter = CudaGst.address_mode, CudaGst.filter_mode
@@ -57,12 +57,6 @@ def fill_with_noise(array, stream):
     values = noise(array.get_shape(), array.get_dtype().value_nick)
     array.write(stream, values)
     return values
-
-
-def with_fields(value, **fields):
-    for name, given in fields.items():
-        getattr(value, f"set_{name}")(*given if isinstance(given, tuple) else [given])
-    return value
 
 
 def sampling(**fields):

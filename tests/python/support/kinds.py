@@ -4,17 +4,14 @@ import mmap
 
 import pytest
 
-from support import CudaGst
+from support import CudaGst, with_fields
 
 Buffer, Access = CudaGst.Buffer, CudaGst.memAccess_flags
 POSIX_FD = CudaGst.memAllocationHandleType.POSIX_FILE_DESCRIPTOR
 
 
 def new_pool(context, **fields):
-    props = CudaGst.memPoolProps.new(context.get_device())
-    for name, value in fields.items():
-        getattr(props, f"set_{name}")(value)
-    return CudaGst.MemoryPool.new(context, props)
+    return CudaGst.MemoryPool.new(context, with_fields(CudaGst.memPoolProps.new(context.get_device()), **fields))
 
 
 def mapped(stream, size):

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from gi.repository import GObject
 
-from support import MIB, ONE, CudaGst, GLib, new_raw_context
+from support import MIB, ONE, SHARED_EVENT, CudaGst, GLib, new_raw_context
 from support.exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
 from support.gstreamer import CUDA, Frame, Gst, eventually, new_caps, sample_of
 from support.images import GL_TEXTURE_2D, Extent, Flags, new_array, new_mipmap, sampling, view_as
@@ -21,7 +21,6 @@ SOURCE = (
 # Every buffer, tensor and array is a picture of 8 by 4 RGBA texels.
 WIDTH, HEIGHT, PITCH, SIZE = 8, 4, 32, 128
 GRANULE = 2 * MIB
-SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
 Buffer, Tensor, Event = CudaGst.Buffer, CudaGst.Tensor, CudaGst.Event
 
 

@@ -4,7 +4,12 @@ import threading
 import time
 from pathlib import Path
 
+import gi
+import pytest
+
 from support import GLib
+
+needs_await = pytest.mark.skipif(gi.version_info < (3, 50), reason="await came with PyGObject 3.50")
 
 
 def spin(until, context=None):
