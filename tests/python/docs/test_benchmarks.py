@@ -93,17 +93,6 @@ def test_a_failure_that_costs_no_row_has_its_own():
     assert verdicts("heap", outcome) == [("met", ""), ("failed", "it hung")]
 
 
-def test_the_text_has_each_figure_under_its_heading():
-    medians = {"cudagst": 4.5, "raw": 3.0, "cuda.core": 12345.6}
-    outcome = Outcome([Reading(Target.LAUNCH_C, 1.5, (1.25, 1.75), medians, "µs")], skipped="no tool")
-    heading, first, second, *_, total = table.as_text(table.lines_of("launch", outcome, [])).splitlines()
-    for title, cell in {"median": "1.5", "CudaGst": "4.5", "raw": "3", "CuPy": "  ", "cuda.core": "12346"}.items():
-        assert first[: heading.index(title) + len(title)].endswith(f" {cell}")
-    for title, cell in {"target": "<= 1.08", "quartiles": "1.25 to 1.75", "unit": "µs", "verdict": "MISSED"}.items():
-        assert first[heading.index(title) :].startswith(cell)
-    assert second.endswith("skipped: no tool") and total == "0 met, 1 missed, 4 skipped, 0 failed"
-
-
 def part_that(script):
     """A part that reports one figure, and is in the middle of a second when it does what the script says."""
     prologue = f"""

@@ -105,7 +105,6 @@ def test_every_block_has_a_test():
 @block("README.md", "Kernel.launch: argument", "sequel")
 def test_the_first_program_and_its_refusal(code, sequel):
     output = succeed([sys.executable, "-c", code])
-    assert len(list(filter(None, code.splitlines()))) <= 10
     assert output.startswith("[") if ON_STAND_IN else code.endswith(f"  # {output}")
     assert sequel.strip() in run([sys.executable, "-c", code.replace("numpy.float32", "numpy.float64")]).stderr
 

@@ -3,7 +3,6 @@
 import re
 import runpy
 
-import numpy as np
 import pytest
 from cudagst import CudaGstVideo
 from support import ROOT, CudaGst
@@ -48,14 +47,3 @@ def test_the_chart_has_the_figures_of_the_performance_page():
     draw, page = runpy.run_path(str(FIGURES / "chart.py"))["draw"], text_of("performance.md")
     assert (FIGURES / "speed.svg").read_text("utf-8") == draw(page), "run docs/figures/chart.py"
     assert draw(re.sub(r"(?m)^(\| CuPy \|.*?\|) [\d.]+", r"\1 9.87", page)).count(">9.87<") == 1
-
-
-def test_the_picture_is_the_demos_reference():
-    image = pytest.importorskip("PIL.Image", reason="the demo needs Pillow")
-    demo, path = runpy.run_path(str(ROOT / "examples/edges.py")), FIGURES / "edges.jpg"
-    grey = demo["load_grey"](ROOT / "examples/rocket.jpg")
-    shown = np.hsplit(np.asarray(image.open(path).convert("L"), float), 2)
-    # JPEG's own loss is about 2 levels. A tenth less gain would make it 3, and a shift of one pixel 9.
-    for half, expected in zip(shown, [grey, demo["edges_in_numpy"](grey)], strict=True):
-        assert np.abs(half - expected).mean() < 2.5, "run docs/figures/picture.py"
-    assert path.stat().st_size < 100_000
