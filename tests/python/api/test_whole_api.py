@@ -3,7 +3,7 @@
 import re
 
 import pytest
-from support import ON_STAND_IN, UNDER_SANITIZER, isolated, needs_stand_in, on_stand_in
+from support import UNDER_SANITIZER, isolated, needs_stand_in, on_stand_in
 
 
 def assert_clean(output, least):
@@ -38,8 +38,17 @@ def test_each_release_may_fail():
     )
 
 
-@pytest.mark.skipif(UNDER_SANITIZER, reason="the sanitizer would not check it; use tests/run --memcheck --soak")
-def test_a_short_soak():
-    output = isolated("from support.whole_api import soak; soak.main(['--seconds', '5'])", timeout=300)
-    assert re.search(r"\d{4,} steps with the right data.*closed by another thread", output)
-    assert not (ON_STAND_IN and "Skipped" in output)
+@pytest.fixture(scope="module")
+def soaked():
+    if UNDER_SANITIZER:
+        pytest.skip("the sanitizer would not check it; use tests/run --memcheck --soak")
+    return isolated("from support.whole_api import soak; soak.main(['--seconds', '5'])", timeout=300)
+
+
+def test_a_short_soak(soaked):
+    assert re.search(r"\d{4,} steps with the right data.*closed by another thread", soaked)
+
+
+@needs_stand_in
+def test_the_soak_leaves_out_no_step(soaked):
+    assert "Skipped" not in soaked

@@ -10,7 +10,20 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, PROLOGUE, ROOT, CudaGst, GLib, isolated, last_launch, need_tools, needs_gpu, read, run
+from support import (
+    ON_STAND_IN,
+    PROLOGUE,
+    ROOT,
+    CudaGst,
+    GLib,
+    isolated,
+    last_launch,
+    need_tools,
+    needs_gpu,
+    read,
+    rest_needs_gpu,
+    run,
+)
 from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
 from support.images import GL_TEXTURE_2D
 from support.pages import PAGES, block_with, blocks_of
@@ -105,8 +118,9 @@ def test_every_block_has_a_test():
 @block("README.md", "Kernel.launch: argument", "sequel")
 def test_the_first_program_and_its_refusal(code, sequel):
     output = succeed([sys.executable, "-c", code])
-    assert output.startswith("[") if ON_STAND_IN else code.endswith(f"  # {output}")
     assert sequel.strip() in run([sys.executable, "-c", code.replace("numpy.float32", "numpy.float64")]).stderr
+    rest_needs_gpu()
+    assert code.endswith(f"  # {output}")
 
 
 @block("kernels.md", "for_elements(1000)")
@@ -275,7 +289,8 @@ def test_opengl(code, execute, kernel, gl):
     names = execute(code, name=name, GL_TEXTURE_2D=GL_TEXTURE_2D, kernel=kernel("paint"), config=FOUR)
     with names["resource"] as resource:
         assert not resource.is_mapped()
-    assert ON_STAND_IN or gl.gl_read_texture(name, 0).get_data() == b"\1\2\3\4" * 4
+    rest_needs_gpu()
+    assert gl.gl_read_texture(name, 0).get_data() == b"\1\2\3\4" * 4
 
 
 def with_torch(code, folder=None):

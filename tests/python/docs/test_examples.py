@@ -5,7 +5,7 @@ import sys
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ROOT, need_tools, needs_gpu, run
+from support import ROOT, need_tools, needs_gpu, rest_needs_gpu, run
 from support.exporter import Headless, open_vulkan, start
 from support.ranks import need_two_ranks, run_ranks
 
@@ -22,7 +22,8 @@ COMMANDS = {
 def test_scale(language):
     result = run(COMMANDS[language])
     assert (result.returncode, result.stderr, len(result.stdout.split())) == (0, "", 4)
-    assert ON_STAND_IN or result.stdout == "2 4 6 8\n"
+    rest_needs_gpu()
+    assert result.stdout == "2 4 6 8\n"
 
 
 @pytest.mark.parametrize("language", COMMANDS)

@@ -24,6 +24,7 @@ from support import (
     live,
     make,
     on_stand_in,
+    rest_needs_stand_in,
 )
 from support.capture_rules import calls_that_break_a_capture
 from support.dlpack import PINNED, Producer, ProducerWithTable, consume, give_back
@@ -221,13 +222,16 @@ def test_their_graph_keeps_what_our_work_uses(context, stream, raw_stream):
         replay(context, graphs[0], raw_stream)
         assert memory.read(stream, 0, 1).get_data() == b"\7"
     del memory, kernel
-    assert gc.collect() >= 0 and context.synchronize() and not released
+    gc.collect()
+    assert context.synchronize() and not released
     replay(context, graphs[0], raw_stream)
     assert context.synchronize() and owner.read(stream, 1, 1).get_data() == (b"\1" if ON_STAND_IN else b"\x08")
     modules = ON_STAND_IN and live("module")
     with current(context):
         call("cuGraphDestroy", graphs[0])
-    spin(lambda: context.synchronize() and released and (not ON_STAND_IN or live("module") < modules))
+    spin(lambda: context.synchronize() and released)
+    rest_needs_stand_in()
+    spin(lambda: context.synchronize() and live("module") < modules)
 
 
 def test_a_launch_on_our_stream_goes_into_the_capture_of_its_arrays_stream(

@@ -6,7 +6,6 @@ import numpy as np
 import pytest
 from support import (
     MIB,
-    ON_STAND_IN,
     ONE,
     CudaGst,
     fails,
@@ -16,6 +15,7 @@ from support import (
     needs_gpu,
     on_stand_in,
     read,
+    rest_needs_gpu,
 )
 from support.graphs import STORE, built, captured, stored
 from support.kinds import KINDS, Access, each_kind
@@ -158,7 +158,7 @@ def test_arguments_change_between_launches(context, stream, store, make):
         node.set_arg(0, 4)
         node.set_arg(1, second)
         graph.launch(stream)
-    assert stored(second, stream) == 4 and (ON_STAND_IN or stored(first, stream) == 3)
+    assert stored(second, stream) == 4
 
     floats = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [2])
     for words, index, value in [
@@ -176,6 +176,8 @@ def test_arguments_change_between_launches(context, stream, store, make):
     graph.close()
     with fails("CLOSED", "Graph is closed"):
         node.set_arg(0, 0)
+    rest_needs_gpu()
+    assert stored(first, stream) == 3
 
 
 @needs_gpu

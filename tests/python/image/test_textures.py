@@ -18,6 +18,7 @@ from support import (
     last_launch,
     make,
     on_stand_in,
+    rest_needs_gpu,
 )
 from support.images import (
     Address,
@@ -146,7 +147,10 @@ def test_queued_work_keeps_them(context, stream, module, way):
         texture.close(), surface.close(), graph.close(), gc.collect(), context.trim()
         # If the first one's handle were free, this would get it.
         other = Texture.new_from_array(new_array(context, "float32", 1), None, None)
-    assert (target.numpy(stream) == value or ON_STAND_IN) and other.get_handle()
+    found = target.numpy(stream)
+    assert other.get_handle()
+    rest_needs_gpu()
+    assert found == value
 
 
 def test_a_wrapped_array_may_be_destroyed_as_soon_as_it_is_released(context, stream, module):
@@ -165,7 +169,9 @@ def test_a_wrapped_array_may_be_destroyed_as_soon_as_it_is_released(context, str
     texture, value, target, surface = pair(context, stream)
     free_memory(context)
     module.get_kernel("move").launch(stream, ONE, [texture, surface])
-    assert ON_STAND_IN or target.numpy(stream) == value
+    found = target.numpy(stream)
+    rest_needs_gpu()
+    assert found == value
 
 
 def test_nothing_is_left_behind():

@@ -21,6 +21,7 @@ from support import (
     needs_gpu,
     on_stand_in,
     read,
+    rest_needs_stand_in,
 )
 from support.exporter import Headless, members, opengl
 from support.images import GL_TEXTURE_2D, Flags, fill_with_noise, lengths, levels_of, noise
@@ -376,12 +377,14 @@ def test_a_view_outlives_its_resource_and_the_exit_is_clean():
             view.fill(stream, 9)
             view.close()
         on_another_thread(lambda: free_memory(context))
-        assert not ON_STAND_IN or live("gl") == 2
+        before = ON_STAND_IN and live("gl")
         free_memory(context)
-        assert not ON_STAND_IN or live("gl") == 1
-        print(set(in_gl(name)))
+        print(set(in_gl(name)), before, ON_STAND_IN and live("gl"))
     """
-    assert isolated(script) == "{9}\n"
+    contents, *registered = isolated(script).split()
+    assert contents == "{9}"
+    rest_needs_stand_in()
+    assert registered == ["2", "1"]
 
 
 @needs_gpu

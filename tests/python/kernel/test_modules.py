@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 import pytest
-from support import ON_STAND_IN, ONE, CudaGst, fails, last_launch, read, run
+from support import ON_STAND_IN, ONE, CudaGst, fails, last_launch, read, rest_needs_gpu, run
 
 Module, Program = CudaGst.Module, CudaGst.Program
 SOURCE = """
@@ -141,7 +141,8 @@ def test_globals_and_constants(context, stream):
     table.write(stream, 0, np.int32([1, 2, 3, 4]))
     kernel.launch(stream, ONE, [])
     assert read(table, stream) == struct.pack("4i", 1, 2, 3, 4)
-    assert ON_STAND_IN or read(total, stream) == struct.pack("i", 5)
+    rest_needs_gpu()
+    assert read(total, stream) == struct.pack("i", 5)
 
 
 def test_templates_by_name(context, stream):

@@ -5,7 +5,19 @@ import itertools
 import textwrap
 
 import pytest
-from support import MIB, ONE, CudaGst, fails, free_memory, holding, isolated, kernel_from, needs_gpu, on_stand_in
+from support import (
+    MIB,
+    ONE,
+    CudaGst,
+    fails,
+    free_memory,
+    holding,
+    isolated,
+    kernel_from,
+    needs_gpu,
+    on_stand_in,
+    rest_needs_gpu,
+)
 from support.churn import MAKERS, STEPS, sizes, use_and_close
 from support.kinds import KINDS, new_pool
 
@@ -143,7 +155,10 @@ def test_a_wrapped_context_that_is_busy_gives_it_back_later(ending):
             if {ending!r} == "destroyed":
                 call("cuCtxDestroy_v2", c_void_p(raw))
             context.trim()
-        # The stand-in frees nothing with a context.
-        print(used() < 128 * MIB or ON_STAND_IN and {ending!r} == "destroyed")
+        print(used())
     """
-    assert with_a_raw_context(script) == "True\n"
+    used = int(with_a_raw_context(script))
+    if ending == "destroyed":
+        # The stand-in frees nothing with a context.
+        rest_needs_gpu()
+    assert used < 128 * MIB

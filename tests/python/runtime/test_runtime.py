@@ -7,7 +7,20 @@ from ctypes import c_void_p
 
 import pytest
 from gi.repository import GObject
-from support import ON_STAND_IN, ONE, CudaGst, call, current, fails, held, isolated, make, new_raw_context, read, run
+from support import (
+    ONE,
+    CudaGst,
+    call,
+    current,
+    fails,
+    held,
+    isolated,
+    make,
+    new_raw_context,
+    read,
+    rest_needs_gpu,
+    run,
+)
 from support.images import new_array, new_mipmap
 
 Stream, Event, Flags = CudaGst.Stream, CudaGst.Event, CudaGst.event_flags
@@ -53,10 +66,11 @@ def test_devices(context):
     assert not devices[0].can_access_peer(devices[0])
     uuids = {str(uuid.UUID(bytes=device.get_uuid().get_data())) for device in devices}
     assert len(uuids) == len(devices)
-    assert ON_STAND_IN or all(each in run(["nvidia-smi", "-L"]).stdout for each in uuids)
     for ordinal in (-1, len(devices)):
         with fails("INVALID_DEVICE", f"no device {ordinal}"):
             CudaGst.Device.new(ordinal)
+    rest_needs_gpu()
+    assert all(each in run(["nvidia-smi", "-L"]).stdout for each in uuids)
 
 
 def test_nobody_can_close_the_shared_primary_context(context, stream):

@@ -41,6 +41,17 @@ def needs(variable):
     return os.environ.get(variable) or pytest.skip(f"{variable} is not set")
 
 
+def rest_needs_gpu():
+    """Comes before a test's last checks, so that the report shows that they were not made."""
+    if ON_STAND_IN:
+        pytest.skip("all but the last checks passed, and those need a GPU")
+
+
+def rest_needs_stand_in():
+    if not ON_STAND_IN:
+        pytest.skip("all but the last checks passed, and those need the stand-in driver")
+
+
 def need_tools(*programs):
     if missing := [name for name in programs if not shutil.which(name)]:
         pytest.skip(f"this needs {missing[0]}")

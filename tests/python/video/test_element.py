@@ -17,6 +17,8 @@ from support import (
     live,
     needs_gpu,
     open_descriptors,
+    rest_needs_gpu,
+    rest_needs_stand_in,
 )
 from support.gstreamer import (
     CUDA,
@@ -140,7 +142,8 @@ def test_it_is_ordered_between_its_neighbours_and_holds_a_fast_source_back(conte
             assert len(early) == (4 if IS_MODERN else 0) and not (early and stream.is_done())
         late = [Frame.pull(stream, sink, False, 10 * Gst.SECOND) for _ in inputs[len(early) :]]
         assert_added(late[-1], stream, planes[0], 1, 2.5)
-        assert not ON_STAND_IN or struct.unpack_from("Q", bytes(last_launch().parameters)) == (address,)
+        rest_needs_stand_in()
+        assert struct.unpack_from("Q", bytes(last_launch().parameters)) == (address,)
 
 
 def test_the_time_options_and_a_file(context, stream, tmp_path):
@@ -259,7 +262,9 @@ def test_it_waits_for_work_on_a_tensor_parameter(context, stream):
                 frame = Frame.pull(stream, sink, False, Gst.SECOND // 4)
                 assert not (frame and stream.is_done())
             frame = frame or Frame.pull(stream, sink, False, 10 * Gst.SECOND)
-            assert ON_STAND_IN or (frame.get_plane(0).numpy(stream)[..., 0] == 9).all()
+            red = frame.get_plane(0).numpy(stream)[..., 0]
+    rest_needs_gpu()
+    assert (red == 9).all()
 
 
 def test_it_passes_a_gap_on(context, stream):
@@ -338,10 +343,10 @@ def test_between_gstreamers_cuda_elements(context, is_shared):
     before = "videotestsrc num-buffers=20 pattern=solid-color foreground-color=0xff102030 ! cudaupload"
     after = f"{ON_GPU},width=33,height=17 ! cudadownload ! video/x-raw ! {SINK}"
     with filtering(context if is_shared else None, before, after, **ADDING) as pipeline:
-        for _ in range(20):
-            pixels = pull(pipeline).get_buffer().extract_dup(0, 33 * 17 * 4)
-            assert ON_STAND_IN or pixels == bytes([0x11, 0x22, 0x30, 0xFF]) * 33 * 17
+        pictures = [pull(pipeline).get_buffer().extract_dup(0, 33 * 17 * 4) for _ in range(20)]
         assert not pull(pipeline)
+    rest_needs_gpu()
+    assert pictures == [bytes([0x11, 0x22, 0x30, 0xFF]) * 33 * 17] * 20
 
 
 def test_a_hundred_starts_and_stops_leak_nothing(context, stream):
