@@ -35,6 +35,7 @@ endforeach
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
   install_data('valgrind.supp', install_dir: tests_dir / 'tests')
+  install_data('stand-in/stand-in.h', install_dir: tests_dir / 'tests/stand-in')
   install_data('../README.md', '../CHANGELOG.md', '../meson_options.txt', '../pyproject.toml', install_dir: tests_dir)
   foreach folder : ['api', 'c', 'gjs', 'python', 'vala']
     install_subdir(folder, install_dir: tests_dir / 'tests', exclude_directories: '__pycache__')

@@ -13,6 +13,11 @@ def assert_clean(output, least):
 
 
 @needs_stand_in
+def test_each_class_keeps_the_common_rules():
+    assert_clean(on_stand_in("from support.whole_api import common_rules; common_rules.main()"), 25)
+
+
+@needs_stand_in
 def test_no_bad_argument_does_harm():
     assert_clean(on_stand_in("from support.whole_api import bad_arguments; bad_arguments.main([])", timeout=600), 3000)
 

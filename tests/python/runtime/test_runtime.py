@@ -1,4 +1,4 @@
-"""Devices, contexts, streams and events, and what every object has in common."""
+"""Devices, contexts, streams and events, and what closed objects say."""
 
 import threading
 import uuid
@@ -6,7 +6,6 @@ from concurrent.futures import ThreadPoolExecutor
 from ctypes import c_void_p
 
 import pytest
-from gi.repository import GObject
 from support import (
     ONE,
     CudaGst,
@@ -229,31 +228,6 @@ def test_waiting_releases_the_gil(stream, way):
     waiter.join()
 
 
-def test_each_property_agrees_with_its_getter(objects):
-    for each in objects:
-        assert len(each.props) >= 2
-        for name in (spec.name.replace("-", "_") for spec in each.props):
-            getter = getattr(each, f"get_{name}", None) or getattr(each, f"is_{name}")
-            assert each.get_property(name) == getter()
-
-
-def is_blank(each):
-    # These enums have no member that is 0.
-    fixed = ("closed", "memory-type", "format", "dtype")
-    return not any(each.get_property(spec.name) for spec in each.props if spec.name not in fixed)
-
-
-def test_closing(objects):
-    for each in objects[2:]:
-        notified = []
-        each.connect("notify::closed", lambda *_, notified=notified: notified.append(1))
-        with each as same:
-            assert same is each and not each.is_closed() and each.get_context() is not None
-        each.close()
-        assert each.is_closed() and notified == [1] and repr(each).endswith(" closed>")
-        assert is_blank(each)
-
-
 def test_use_after_closing(objects, stream):
     (
         _,
@@ -298,10 +272,7 @@ def test_use_after_closing(objects, stream):
             action(*arguments)
 
 
-def test_objects_that_no_constructor_made(objects, stream):
-    for each in objects:
-        empty = GObject.new(type(each))
-        assert repr(empty) and is_blank(empty)
+def test_an_object_that_no_constructor_made(stream):
     with fails("INVALID_HANDLE", "g_object_new"):
         CudaGst.Buffer().fill(stream, 0)
 

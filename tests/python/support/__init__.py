@@ -4,6 +4,7 @@ import contextlib
 import ctypes
 import gc
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -23,8 +24,13 @@ MIB = 1 << 20
 SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
 CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
 PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\nfrom support import *\n"
-HANDLE_KINDS = ["context", "stream", "event", "module", "pool", "device", "host", "reservation", "physical", "graph"]
-HANDLE_KINDS += ["image", "object", "external", "semaphore", "gl"]
+# What the stand-in counts, in the order of its own enum.
+HANDLE_KINDS = [
+    name.lower().removesuffix("_block").removesuffix("_resource")
+    for name in re.findall(
+        r"(\w+),", re.search(r"\{([^{]*)N_KINDS", (ROOT / "tests/stand-in/stand-in.h").read_text())[1]
+    )
+]
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")

@@ -61,3 +61,33 @@ def functions_of(namespace):
         for node in children(owner, *CALLABLE)
         if not node.get("moved-to")
     ]
+
+
+def constructors_of(name):
+    """A plain `new` comes first."""
+    found = [each for each in FUNCTIONS.values() if each.owner == name and tag(each.node) == "constructor"]
+    return sorted(found, key=lambda each: each.name != f"{name}.new")
+
+
+TREES = [committed(name) for name in NAMESPACES]
+FUNCTIONS = {each.name: each for tree in TREES for each in functions_of(tree) if each.symbol}
+# Each with its members' names.
+ENUMS = {
+    node.get("name"): [member.get("name").upper() for member in children(node, "member")]
+    for node in children(TREES[0], "enumeration")
+}
+# Each with its parent.
+CLASSES = {
+    node.get("name"): node.get("parent").removeprefix("CudaGst.") for tree in TREES for node in children(tree, "class")
+}
+RESOURCES = [name for name, parent in CLASSES.items() if parent == "Resource"]
+BOXED = {node.get("name"): node.get(GLIB + "get-type") for node in children(TREES[0], "record")}
+# These are passed as NULL.
+POINTERS = ("gpointer", "InterruptFunc")
+
+
+def chosen_parameters(function):
+    """Those whose values a caller chooses. The rest follow from them."""
+    lengths = {f"n_{each.name}" for each in function.parameters if each.is_array}
+    implied = {"length", "user_data", "callback", "cancellable", "release", "destination_size", "result", *lengths}
+    return [each for each in function.parameters if each.name not in implied and each.type not in POINTERS]

@@ -5,6 +5,7 @@ import mmap
 import pytest
 
 from support import CudaGst, with_fields
+from support.gir_model import chosen_parameters, constructors_of
 
 Buffer, Access = CudaGst.Buffer, CudaGst.memAccess_flags
 POSIX_FD = CudaGst.memAllocationHandleType.POSIX_FILE_DESCRIPTOR
@@ -35,16 +36,24 @@ def registered(stream, size):
     return Buffer.new_registered(stream.get_context(), memoryview(pages)[:size])
 
 
+def from_size(constructor):
+    new = getattr(Buffer, constructor.node.get("name"))
+    return lambda stream, size: new(stream.get_context(), size)
+
+
 KINDS = {
     "plain": Buffer.new,
     "pooled": lambda stream, size: new_pool(stream.get_context()).alloc(stream, size),
-    "pinned": lambda stream, size: Buffer.new_pinned(stream.get_context(), size),
     "registered": registered,
-    "managed": lambda stream, size: Buffer.new_managed(stream.get_context(), size),
-    "shareable": lambda stream, size: Buffer.new_shareable(stream.get_context(), size),
     "growable": lambda stream, size: Buffer.new_growable(stream.get_context(), size, 2 * size),
     "mapped": mapped,
     "wrapped": wrapped,
+}
+# A constructor that takes only a context and a size, such as new_pinned, needs no entry.
+KINDS |= {
+    constructor.name.removeprefix("Buffer.new_"): from_size(constructor)
+    for constructor in constructors_of("Buffer")
+    if [each.name for each in chosen_parameters(constructor)] == ["context", "size"]
 }
 
 

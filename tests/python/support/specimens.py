@@ -1,4 +1,7 @@
-"""Arguments with which each exported function works, on the stand-in driver."""
+"""Arguments with which each exported function works, on the stand-in driver.
+
+A type needs an entry only if its first constructor or member will not do.
+"""
 
 import contextlib
 import ctypes
@@ -10,8 +13,9 @@ from pathlib import Path
 from gi.repository import GObject
 
 from support import MIB, ONE, SHARED_EVENT, CudaGst, GLib, new_raw_context
-from support.exporter import Headless, MemoryType, SemaphoreType, image_desc, open_vulkan, signal_of, wait_for
-from support.gstreamer import CUDA, Frame, Gst, eventually, new_caps, sample_of
+from support.exporter import Headless, image_desc, open_vulkan, signal_of, wait_for
+from support.gir_model import ENUMS, chosen_parameters, constructors_of
+from support.gstreamer import CUDA, CudaGstVideo, Frame, Gst, eventually, new_caps, sample_of
 from support.images import GL_TEXTURE_2D, Extent, Flags, new_array, new_mipmap, sampling, view_as
 from support.kinds import POSIX_FD, Access, new_pool
 
@@ -27,6 +31,10 @@ Buffer, Tensor, Event = CudaGst.Buffer, CudaGst.Tensor, CudaGst.Event
 @functools.cache
 def program():
     return CudaGst.Program.compile(SOURCE, "sm_90", None)
+
+
+def class_named(name):
+    return getattr(CudaGst, name, None) or getattr(CudaGstVideo, name)
 
 
 class Subclass(CudaGst.Resource):
@@ -67,7 +75,14 @@ class Specimens:
         return self.keep(new_pool(self.context, handle_types=POSIX_FD))
 
     def of_type(self, name):
-        return self.keep(BY_TYPE[name](self))
+        if name in BY_TYPE:
+            return self.keep(BY_TYPE[name](self))
+        if name in ENUMS:
+            return getattr(class_named(name), MEMBERS.get(name, ENUMS[name][0]))
+        constructors = constructors_of(name)
+        assert constructors, f"{name} has no constructor, so it needs an entry in BY_TYPE"
+        arguments = [self.for_parameter(constructors[0], each) for each in chosen_parameters(constructors[0])]
+        return self.keep(getattr(class_named(name), constructors[0].node.get("name"))(*arguments))
 
     def for_parameter(self, function, parameter):
         """The rule for this very parameter, else the one for its name, else the one for its type."""
@@ -169,14 +184,6 @@ def gl_image(it):
     return it.gl_resource(is_image=True)
 
 
-def new_tensor(it):
-    return Tensor.new(it.stream, CudaGst.DataType.UINT8, [HEIGHT, WIDTH, 4])
-
-
-def on_gpu(it):
-    return it.context.get_device()
-
-
 # fmt: off
 BY_TYPE = {
     "gboolean": lambda it: False,
@@ -185,24 +192,17 @@ BY_TYPE = {
     "GLib.Bytes": lambda it: GLib.Bytes(bytes(SIZE)),
     "GObject.Value": lambda it: given(GObject.TYPE_OBJECT, it.of_type("Buffer")),
     "filename": Specimens.file,
-    "Device": on_gpu,
+    "Device": lambda it: it.context.get_device(),
     "Context": lambda it: it.context,
     "Stream": lambda it: it.stream,
     "Event": Specimens.recorded,
     "Resource": lambda it: it.of_type("Buffer"),
-    "Buffer": lambda it: Buffer.new(it.stream, SIZE),
-    "Tensor": new_tensor,
-    "ForeignTensor": lambda it: CudaGst.ForeignTensor.new(it.of_type("Tensor").to_dlpack(-1)),
     "MemoryPool": lambda it: it.pool,
-    "memPoolProps": lambda it: CudaGst.memPoolProps.new(on_gpu(it)),
     "PhysicalMemory": Specimens.physical,
-    "Reservation": lambda it: CudaGst.Reservation.new(it.context, GRANULE, 0),
     "Mapping": lambda it: it.of_type("Reservation").map(0, it.physical(), Access.READWRITE),
     "MemOp": lambda it: CudaGst.MemOp.new_write_value32(it.shareable(), 0, 1, 0),
     "Program": lambda it: program(),
-    "Module": lambda it: CudaGst.Module.new(it.context, program()),
     "Kernel": lambda it: it.of_type("Module").get_kernel("k"),
-    "LaunchConfig": lambda it: CudaGst.LaunchConfig.new([1], [1]),
     "Launch": lambda it: it.of_type("Kernel").bind(ONE, [it.of_type("Buffer"), 1]),
     "Graph": lambda it: it.of_type("GraphNode") and it.graph,
     "GraphNode": lambda it: it.graph.add_kernel([], it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 1]),
@@ -212,17 +212,11 @@ BY_TYPE = {
     "TextureDesc": lambda it: sampling(normalized_coordinates=True),
     "ResourceViewDesc": lambda it: view_as("UINT_4X8"),
     "Texture": lambda it: CudaGst.Texture.new_from_array(it.of_type("Array"), sampling(), None),
-    "Surface": lambda it: CudaGst.Surface.new(it.of_type("Array")),
     "ChannelFormatDesc": lambda it: CudaGst.ChannelFormatDesc.new(8, 8, 8, 8, CudaGst.ChannelFormatKind.UNSIGNED),
     "ExternalMemoryMipmappedArrayDesc": lambda it: image_desc((WIDTH, HEIGHT, 0), num_levels=1),
-    "ExternalMemory": lambda it: CudaGst.ExternalMemory.new_from_fd(
-        it.context, MemoryType.OPAQUE_FD, it.vulkan_memory(), MIB, True),
-    "ExternalSemaphore": lambda it: CudaGst.ExternalSemaphore.new_from_fd(
-        it.context, SemaphoreType.TIMELINE_SEMAPHORE_FD, it.vulkan_semaphore()),
     "ExternalSemaphoreWaitParams": lambda it: wait_for(0),
     "ExternalSemaphoreSignalParams": lambda it: signal_of(1),
     "GraphicsResource": Specimens.gl_resource,
-    "Communicator": lambda it: CudaGst.Communicator.new(it.context, it.communicator_id(), 0, 1),
     "Gst.Caps": lambda it: new_caps("RGBA", WIDTH, HEIGHT),
     "Gst.Sample": lambda it: sample_of(Gst.Buffer.new_allocate(None, SIZE, None), it.of_type("Gst.Caps")),
     "Gst.Element": lambda it: Gst.Pipeline(),
@@ -230,17 +224,11 @@ BY_TYPE = {
     "Frame": lambda it: Frame.new_from_sample(it.stream, it.of_type("Gst.Sample"), False),
 }
 MEMBERS = {
-    "DataType": "UINT8", "array_format": "UNSIGNED_INT8", "ChannelFormatKind": "UNSIGNED", "ReduceOp": "SUM",
-    "device_attribute": "WARP_SIZE", "limit": "STACK_SIZE", "function_attribute": "MAX_DYNAMIC_SHARED_SIZE_BYTES",
-    "memAllocationGranularity_flags": "MINIMUM", "memAccess_flags": "READWRITE", "memAllocationType": "PINNED",
-    "memLocationType": "DEVICE", "memPool_attribute": "RELEASE_THRESHOLD", "address_mode": "CLAMP",
-    "filter_mode": "POINT", "resourceViewFormat": "UINT_4X8", "graphicsMapResourceFlags": "NONE",
-    "externalMemoryHandleType": "OPAQUE_FD", "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD",
-    "GLDeviceList": "ALL",
-}
-BY_TYPE |= {
-    name: lambda it, name=name, member=member: getattr(getattr(CudaGst, name), member)
-    for name, member in MEMBERS.items()
+    "DataType": "UINT8", "array_format": "UNSIGNED_INT8", "ChannelFormatKind": "UNSIGNED",
+    "device_attribute": "WARP_SIZE", "function_attribute": "MAX_DYNAMIC_SHARED_SIZE_BYTES",
+    "memAccess_flags": "READWRITE", "memAllocationType": "PINNED", "memLocationType": "DEVICE",
+    "memPool_attribute": "RELEASE_THRESHOLD", "address_mode": "CLAMP", "resourceViewFormat": "UINT_4X8",
+    "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD", "GLDeviceList": "ALL",
 }
 BY_NAME = {
     "size": SIZE, "max_size": SIZE, "count": 1, "width": WIDTH, "height": HEIGHT, "depth": 1, "channels": 4,

@@ -8,8 +8,9 @@ import tempfile
 from gi.repository import GObject
 
 from support import CudaGst, new_raw_context
+from support.gir_model import CLASSES, ENUMS, FUNCTIONS, RESOURCES, chosen_parameters
 from support.specimens import GRANULE, Specimens, program
-from support.whole_api.c_calls import CLASSES, ENUMS, FUNCTIONS, NUMBERS, call_c, chosen_parameters, in_child, releases
+from support.whole_api.c_calls import NUMBERS, call_c, in_child, releases
 
 # What must be refused, and what may be, but must do no harm.
 REFUSED, HARMLESS = True, False
@@ -51,7 +52,7 @@ def spoilers(parameter):
     # A Resource's own methods are for empty and closed objects too.
     if kind in CLASSES:
         found += [("an empty object", kind != "Resource", lambda it, good: GObject.new(good.__gtype__))]
-    if kind == "Frame" or (kind in CLASSES and issubclass(getattr(CudaGst, kind), CudaGst.Resource)):
+    if kind in ("Resource", *RESOURCES):
         found += [("a closed object", kind != "Resource", closed)]
     return found
 

@@ -12,16 +12,16 @@ from gi.repository import GObject
 
 from support import GLib
 from support.dlpack import Legacy, Versioned, give_back
-from support.gir_model import GLIB, NAMESPACES, children, committed, functions_of
+from support.gir_model import (
+    BOXED,
+    CLASSES,
+    ENUMS,
+    FUNCTIONS,
+)
 from support.gstreamer import pointer_of
 from support.specimens import SIZE
 from support.waiting import spin
 
-TREES = [committed(name) for name in NAMESPACES]
-FUNCTIONS = {each.name: each for tree in TREES for each in functions_of(tree) if each.symbol}
-ENUMS = {node.get("name") for node in children(TREES[0], "enumeration")}
-CLASSES = {node.get("name") for tree in TREES for node in children(tree, "class")}
-BOXED = {node.get("name"): node.get(GLIB + "get-type") for node in children(TREES[0], "record")}
 NUMBERS = {
     "gboolean": ctypes.c_int,
     "gint": ctypes.c_int,
@@ -35,8 +35,6 @@ NUMBERS = {
     "GLib.Quark": ctypes.c_uint32,
     "Gst.ClockTime": ctypes.c_uint64,
 } | dict.fromkeys([*ENUMS, "GstVideo.VideoFormat"], ctypes.c_int)
-# These are passed as NULL.
-POINTERS = ("gpointer", "InterruptFunc")
 # It has the others as dependencies.
 library = ctypes.CDLL("libcudagst-video.so.1")
 Ready = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_void_p)
@@ -61,13 +59,6 @@ class Outcome:
 
 def in_c(symbol, result, *arguments):
     return ctypes.CFUNCTYPE(result, *map(type, arguments))((symbol, library))(*arguments)
-
-
-def chosen_parameters(function):
-    """Those whose values a caller chooses. The rest follow from them."""
-    lengths = {f"n_{each.name}" for each in function.parameters if each.is_array}
-    implied = {"length", "user_data", "callback", "cancellable", "release", "destination_size", "result", *lengths}
-    return [each for each in function.parameters if each.name not in implied and each.type not in POINTERS]
 
 
 def to_c(kind, value):

@@ -11,9 +11,10 @@ import sys
 import tempfile
 
 from support import HANDLE_KINDS, CudaGst, driver, live, open_descriptors
+from support.gir_model import FUNCTIONS, chosen_parameters
 from support.gstreamer import IS_MODERN
 from support.specimens import Specimens, program
-from support.whole_api.c_calls import FUNCTIONS, call_c, chosen_parameters, free, in_child
+from support.whole_api.c_calls import call_c, free, in_child
 
 Error = CudaGst.Error
 driver.standInFailNth.restype = ctypes.c_char_p

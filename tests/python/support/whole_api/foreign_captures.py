@@ -5,8 +5,9 @@ import sys
 import tempfile
 
 from support import CudaGst, capturing, current, foreign, make
+from support.gir_model import FUNCTIONS, chosen_parameters
 from support.specimens import Specimens, program
-from support.whole_api.c_calls import FUNCTIONS, call_c, chosen_parameters, in_child
+from support.whole_api.c_calls import call_c, in_child
 
 # CUDA cannot wait for a whole context during a capture, nor tell of one on a stream that we have never been shown.
 CANNOT_KNOW = {"Context.synchronize"}

@@ -9,14 +9,13 @@ import itertools
 import tempfile
 
 from support import CudaGst, GLib, driver, read
+from support.gir_model import RESOURCES
 from support.kinds import KINDS
 from support.specimens import SIZE, Specimens, program
 from support.whole_api.c_calls import in_child
 from support.whole_api.driver_failures import leftovers
 
-TYPES = ["Event", "MemoryPool", "Mapping", "Module", "Graph", "Array", "MipmappedArray", "Texture", "Surface"]
-TYPES += ["ExternalMemory", "ExternalSemaphore", "GraphicsResource", "Communicator"]
-MAKERS = {name: lambda it, name=name: it.of_type(name) for name in TYPES}
+MAKERS = {name: lambda it, name=name: it.of_type(name) for name in RESOURCES}
 MAKERS |= {f"a {kind} buffer": lambda it, new=new: new(it.stream, SIZE) for kind, new in KINDS.items()}
 MAKERS["a launched graph"] = lambda it: it.of_type("Graph").launch(it.stream)
 MAKERS["an imported image"] = lambda it: it.of_type("ExternalMemory").get_mipmapped_array(
