@@ -23,6 +23,7 @@ from support import (
     read,
     rest_needs_gpu,
     run,
+    succeed,
 )
 from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
 from support.images import GL_TEXTURE_2D
@@ -91,12 +92,6 @@ def assert_ran(stream, result, expected, layout, *arguments):
         assert struct.unpack_from(f"={layout}", bytes(last_launch().parameters)) == plain
     else:
         assert np.allclose(found, expected, atol=0.01)
-
-
-def succeed(command, folder=None, **variables):
-    result = run(command, folder, **variables)
-    assert result.returncode == 0, result.stdout + result.stderr
-    return result.stdout
 
 
 def package(*options):

@@ -235,6 +235,12 @@ def run(command, cwd=None, timeout=100, **variables):
     )
 
 
+def succeed(command, folder=None, **variables):
+    result = run(command, folder, **variables)
+    assert result.returncode == 0, result.stdout + result.stderr
+    return result.stdout
+
+
 def run_python(script, **variables):
     """Runs a script in a fresh process, which must succeed in silence, and returns what it printed."""
     result = run([sys.executable, "-c", textwrap.dedent(script)], **variables)
