@@ -49,11 +49,13 @@ def needs(variable):
 
 def rest_needs_gpu():
     """Comes before a test's last checks, so that the report shows that they were not made."""
+    __tracebackhide__ = True
     if ON_STAND_IN:
         pytest.skip("all but the last checks passed, and those need a GPU")
 
 
 def rest_needs_stand_in():
+    __tracebackhide__ = True
     if not ON_STAND_IN:
         pytest.skip("all but the last checks passed, and those need the stand-in driver")
 
