@@ -148,8 +148,10 @@ impl Graph {
     /// Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
     pub fn add_batch_mem_op(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
-            needs.all.push(Need::Blocking(MemOp::blocking(ops)));
-            MemOp::prepare(ops, needs.context, |word, writes| needs.memory(word.clone(), writes).map(drop))
+            let (raw, blocking) =
+                MemOp::prepare(ops, needs.context, |word, writes| needs.memory(word.clone(), writes).map(drop))?;
+            needs.all.push(Need::Blocking(blocking));
+            Ok(raw)
         };
         self.add(after, gather, |graph, current, after, ops, chain| {
             add_chain(after, ops.chunks_mut(MOST_MEM_OPS), chain, |after, batch| {

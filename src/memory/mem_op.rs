@@ -7,7 +7,7 @@ use crate::driver::{self, Device};
 use crate::ffi::{Class, boxed};
 use crate::runtime::{Blocking, ContextRef, InContext, Stream};
 use crate::types::{
-    DeviceAttribute, Doing, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
+    DeviceAttribute, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
 };
 
 boxed! {
@@ -149,11 +149,7 @@ impl MemOp {
         Bytes::from_owned(self.raw.to_bytes())
     }
 
-    pub(crate) fn blocking(ops: &[&Self]) -> Blocking {
-        if ops.iter().any(|op| op.raw.waits()) { Blocking::Hold } else { Blocking::No }
-    }
-
-    /// Checks them all for the context's device, and gives them as the driver takes them.
+    /// Checks them all for the context's device, and gives them as the driver takes them, and whether one waits.
     ///
     /// `admit` gets each one's memory, and whether it is written.
     #[inline]
@@ -161,7 +157,7 @@ impl MemOp {
         ops: &[&'a Self],
         context: &ContextRef,
         mut admit: impl FnMut(&'a Span, bool) -> Result<()>,
-    ) -> Result<Vec<driver::MemOp>> {
+    ) -> Result<(Vec<driver::MemOp>, Blocking)> {
         let (device, mut confirmed): (Device, _) = (context.driver.device, Vec::new());
         let mut check = |op: &'a Self| {
             for (attribute, what) in &op.needs {
@@ -172,10 +168,15 @@ impl MemOp {
             }
             op.word.as_ref().map_or(Ok(()), |word| admit(word, op.raw.writes()))
         };
-        for (index, op) in ops.iter().enumerate() {
-            check(op).doing(format_args!("the operation at index {index}"))?;
+        let (mut raw, mut waits) = (Vec::with_capacity(ops.len()), false);
+        for op in ops {
+            if let Err(refusal) = check(op) {
+                return Err(refusal.while_doing(format_args!("the operation at index {}", raw.len())));
+            }
+            waits |= op.raw.waits();
+            raw.push(op.raw.for_driver());
         }
-        Ok(ops.iter().map(|op| op.raw.for_driver()).collect())
+        Ok((raw, if waits { Blocking::Hold } else { Blocking::No }))
     }
 }
 
@@ -189,7 +190,7 @@ impl Stream {
         stream.context.driver.check_usable()?;
         // A batch mostly stays within one allocation. Only a graph needs each word, to check it again.
         let needs_each = stream.context.has_captures();
-        let mut raw = MemOp::prepare(ops, &stream.context, |word, writes| {
+        let (mut raw, blocking) = MemOp::prepare(ops, &stream.context, |word, writes| {
             let is_like = |(last, wrote): (&Span, bool)| {
                 last.shares_allocation_with(word) && (wrote, last.read_only) == (writes, word.read_only)
             };
@@ -199,6 +200,6 @@ impl Stream {
             }
             Ok(())
         })?;
-        queue_blocking_work(&stream, &words, MemOp::blocking(ops), |current, it| it.queue_mem_ops(current, &mut raw))
+        queue_blocking_work(&stream, &words, blocking, |current, it| it.queue_mem_ops(current, &mut raw))
     }
 }

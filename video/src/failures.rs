@@ -72,22 +72,22 @@ impl Failures {
     /// whenever that `is_empty`, so the frames that came before it are not lost. It serves an appsrc too.
     pub(crate) fn check(&self, sink: &gst::Element, is_empty: bool) -> Result<()> {
         let Some(pipeline) = self.pipeline.upgrade() else { return Ok(()) };
-        // Any error sets this, until the next change of state.
+        // Any error sets this, until a change of state ends, which one that is under way may do at once.
         let has_failed = || pipeline.state(gst::ClockTime::ZERO).0.is_err();
+        let has_ended = || match sink.static_pad("src") {
+            Some(pad) => pad.task_state() != gst::TaskState::Started,
+            None => sink.property("eos"),
+        };
         let may_have_missed_one = self.record.lock().may_have_missed_one;
-        if let Some(bus) = pipeline.bus().filter(|_| may_have_missed_one && has_failed()) {
+        let is_suspect = may_have_missed_one && (has_failed() || is_empty && has_ended());
+        if let Some(bus) = pipeline.bus().filter(|_| is_suspect) {
             self.record.lock().may_have_missed_one = false;
             // A bus shows only its first message, so all are taken and posted again, past the watch.
             let queued: Vec<_> = bus.iter().collect();
             queued.into_iter().for_each(|message| _ = bus.post(message));
         }
         let Some((failure, source)) = self.record.lock().first.clone() else { return Ok(()) };
-        let is_stopped = || {
-            let is_source = sink.find_property("eos").is_none();
-            let task = || sink.static_pad("src").map(|pad| pad.task_state());
-            let has_ended = if is_source { task() != Some(gst::TaskState::Started) } else { sink.property("eos") };
-            has_ended || has_failed() && sink.current_state() < gst::State::Paused
-        };
+        let is_stopped = || has_ended() || has_failed() && sink.current_state() < gst::State::Paused;
         if source.upgrade().is_some_and(|source| is_upstream(&source, sink)) || is_stopped() {
             return if is_empty { Err(failure) } else { Ok(()) };
         }

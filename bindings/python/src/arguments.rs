@@ -106,7 +106,11 @@ impl<'a, 'py> Arguments<'a, 'py> {
     #[inline(always)]
     pub fn extend(&mut self, bridge: &Bridge, items: &Bound<'py, PyAny>) -> PyResult<()> {
         if let Ok(list) = items.cast::<PyList>() {
-            list.iter().try_for_each(|item| self.push(bridge, item))
+            // PyO3's iterator asks for the length at each step, and is not inlined.
+            for index in 0..list.len() {
+                self.push(bridge, list.get_item(index)?)?;
+            }
+            Ok(())
         } else if let Ok(tuple) = items.cast::<PyTuple>() {
             tuple.iter().try_for_each(|item| self.push(bridge, item))
         } else {
