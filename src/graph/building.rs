@@ -149,7 +149,7 @@ impl Graph {
     pub fn add_batch_mem_op(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (raw, blocking) =
-                MemOp::prepare(ops, needs.context, |word, writes| needs.memory(word.clone(), writes).map(drop))?;
+                MemOp::prepare(ops, needs.context, true, |word, writes| needs.memory(word.clone(), writes).map(drop))?;
             needs.all.push(Need::Blocking(blocking));
             Ok(raw)
         };

@@ -7,7 +7,7 @@ use crate::driver::{self, Device};
 use crate::ffi::{Class, boxed};
 use crate::runtime::{Blocking, ContextRef, InContext, Stream};
 use crate::types::{
-    DeviceAttribute, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
+    DeviceAttribute, Doing, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
 };
 
 boxed! {
@@ -149,13 +149,23 @@ impl MemOp {
         Bytes::from_owned(self.raw.to_bytes())
     }
 
+    /// Whether checking the one checks the other too.
+    #[inline]
+    fn is_like(&self, other: &Self) -> bool {
+        let words = self.word.as_ref().zip(other.word.as_ref());
+        (self.raw.operation(), self.raw.flags()) == (other.raw.operation(), other.raw.flags())
+            && words.is_some_and(|(own, its)| own.shares_allocation_with(its) && own.read_only == its.read_only)
+    }
+
     /// Checks them all for the context's device, and gives them as the driver takes them, and whether one waits.
     ///
-    /// `admit` gets each one's memory, and whether it is written.
+    /// `admit` gets their memory, and whether it is written. A batch mostly stays within one allocation, so a run of
+    /// like operations is checked once, unless a graph `needs_each` word.
     #[inline]
     pub(crate) fn prepare<'a>(
         ops: &[&'a Self],
         context: &ContextRef,
+        needs_each: bool,
         mut admit: impl FnMut(&'a Span, bool) -> Result<()>,
     ) -> Result<(Vec<driver::MemOp>, Blocking)> {
         let (device, mut confirmed): (Device, _) = (context.driver.device, Vec::new());
@@ -168,15 +178,13 @@ impl MemOp {
             }
             op.word.as_ref().map_or(Ok(()), |word| admit(word, op.raw.writes()))
         };
-        let (mut raw, mut waits) = (Vec::with_capacity(ops.len()), false);
-        for op in ops {
-            if let Err(refusal) = check(op) {
-                return Err(refusal.while_doing(format_args!("the operation at index {}", raw.len())));
-            }
-            waits |= op.raw.waits();
-            raw.push(op.raw.for_driver());
+        let (mut index, mut waits) = (0, false);
+        for run in ops.chunk_by(|one, next| !needs_each && one.is_like(next)) {
+            check(run[0]).doing(format_args!("the operation at index {index}"))?;
+            waits |= run[0].raw.waits();
+            index += run.len();
         }
-        Ok((raw, if waits { Blocking::Hold } else { Blocking::No }))
+        Ok((ops.iter().map(|op| op.raw.for_driver()).collect(), if waits { Blocking::Hold } else { Blocking::No }))
     }
 }
 
@@ -186,20 +194,12 @@ impl Stream {
     /// Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
     /// stream, loading a module waits for it too, and fails after ten seconds.
     pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
-        let (stream, mut words, mut last) = (self.state()?, Vec::new(), None::<(&Span, bool)>);
+        let (stream, mut words) = (self.state()?, Vec::new());
         stream.context.driver.check_usable()?;
-        // A batch mostly stays within one allocation. Only a graph needs each word, to check it again.
-        let needs_each = stream.context.has_captures();
-        let (mut raw, blocking) = MemOp::prepare(ops, &stream.context, |word, writes| {
-            let is_like = |(last, wrote): (&Span, bool)| {
-                last.shares_allocation_with(word) && (wrote, last.read_only) == (writes, word.read_only)
-            };
-            if needs_each || !last.is_some_and(is_like) {
-                words.push(word.use_on(&stream, writes)?);
-                last = Some((word, writes));
-            }
-            Ok(())
-        })?;
+        let (mut raw, blocking) =
+            MemOp::prepare(ops, &stream.context, stream.context.has_captures(), |word, writes| {
+                word.use_on(&stream, writes).map(|used| words.push(used))
+            })?;
         queue_blocking_work(&stream, &words, blocking, |current, it| it.queue_mem_ops(current, &mut raw))
     }
 }
