@@ -21,16 +21,16 @@ class Target(Enum):
     LAUNCH_GJS = "launch", "GJS, time / raw", "<=", 2.6
     LAUNCH_HEAP = "heap", "allocations in a launch from C", "<=", 0
 
-    SOLVER_PLAIN = "solver", "plain launches, time / faster peer", "<=", 0.65, "cupy", "cuda.core"
+    SOLVER_PLAIN = "solver", "plain launches, time / raw", "<=", 1.12
     SOLVER_GRAPH = "solver", "as a graph, time / faster peer", "<=", 1, "cupy", "cuda.core"
 
-    START_UP = "start-up", "first result, time / CuPy", "<=", 0.55, "cupy"
-    START_UP_NUMPY = "start-up", "with NumPy too, time / CuPy", "<=", 0.55, "cupy"
-    IMPORT_SIZE = "import", "resident MB added", "<", 5
+    START_UP = "start-up", "first result, time / the driver's start", "<=", 1.25
+    START_UP_NUMPY = "start-up", "the same, with NumPy in both", "<=", 1.25
+    IMPORT_SIZE = "import", "resident MB added to GIO", "<=", 3.5
     IMPORT_DRIVERS = "import", "drivers loaded", "<=", 0
 
     ALLOCATE_C = "allocation", "C, time / raw", "<=", 2
-    ALLOCATE_PYTHON = "allocation", "Python, time / cuda.core", "<=", 0.8, "cuda.core"
+    ALLOCATE_PYTHON = "allocation", "Python, time / an empty GObject", "<=", 1.5
 
     UPLOAD = "transfers", "upload, rate / faster peer", ">=", 4, "cupy", "torch"
     DOWNLOAD_INTO = "transfers", "into an array, rate / faster peer", ">=", 2.5, "cupy", "torch"

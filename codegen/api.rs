@@ -8,29 +8,21 @@ use quote::ToTokens;
 use syn::{Attribute, Expr, FnArg, ImplItem, Item, Lit, Meta, ReturnType, Signature, Visibility};
 
 use super::Result;
+use super::comment::{Comment, RETURNS};
 use super::enums::Enum;
-use super::mapping::{self, Mapping};
-use super::namespace::Namespace;
+use super::mapping::{self, Companion, Mapping};
+use super::namespace::{Class, Namespace};
 
 pub struct Api {
     pub classes: Vec<Class>,
     pub functions: Vec<Function>,
 }
 
-#[derive(Clone)]
-pub struct Class {
-    pub namespace: Namespace,
-    pub name: String,
-    pub c: String,
-    pub doc: Vec<String>,
-    pub boxed: bool,
-}
-
 pub struct Function {
     pub namespace: Namespace,
     pub class: Option<String>,
     pub name: String,
-    pub doc: Vec<String>,
+    pub doc: Comment,
     /// A method's instance comes first, named `self`.
     pub params: Vec<(String, Mapping)>,
     pub returns: Mapping,
@@ -45,14 +37,18 @@ pub enum Role {
     Finishes(String),
 }
 
-impl Class {
-    /// Whether it is one of CUDA's records, which `records.h` or `cuda.h` defines.
-    pub fn is_cudas(&self) -> bool {
-        self.c.starts_with("CU")
-    }
+pub struct CParameter<'a> {
+    pub name: String,
+    pub c: &'a str,
+    pub ffi: &'a str,
+    pub annotations: String,
+    pub doc: Option<String>,
+}
 
-    pub fn symbol(&self, suffix: &str) -> String {
-        self.namespace.symbol(&format!("{}_{suffix}", self.name.to_snake_case()))
+impl CParameter<'_> {
+    fn beside(main: &str, Companion { name, c, ffi, annotations, doc }: &Companion) -> Self {
+        let doc = Some(doc.replace('$', main));
+        Self { name: name.replace('$', main), c, ffi, annotations: annotations.to_string(), doc }
     }
 }
 
@@ -62,9 +58,44 @@ impl Function {
         self.namespace.symbol(&(class.unwrap_or_default() + &self.name))
     }
 
-    /// What messages and the glossary call it.
+    /// What messages call it.
     pub fn label(&self) -> String {
         self.class.as_ref().map_or_else(|| self.name.clone(), |class| format!("{class}.{}", self.name))
+    }
+
+    /// The C function's parameters.
+    pub fn c_parameters(&self) -> Vec<CParameter<'_>> {
+        let mut all = Vec::new();
+        for (name, mapping) in self.params.iter().map(|(name, mapping)| (name.as_str(), mapping)) {
+            let own = self.doc.tag(&format!("@{name}")).or(mapping.doc).map(String::from);
+            let doc = if name == "self" { Some(format!("the `{}`", mapping.c_name())) } else { own };
+            let annotations = mapping.annotations.replace('$', name);
+            all.push(CParameter { name: name.into(), c: &mapping.c, ffi: &mapping.ffi, annotations, doc });
+            all.extend(mapping.companions.iter().map(|companion| CParameter::beside(name, companion)));
+        }
+        let failure = self.throws.then_some(&mapping::ERROR);
+        all.extend(self.returns.companions.iter().chain(failure).map(|companion| CParameter::beside("", companion)));
+        all
+    }
+
+    /// Success and a constructor's object need no `Returns` tag.
+    pub fn result_doc(&self) -> Option<String> {
+        let made = self.name.starts_with("new").then(|| format!("the new `{}`", self.returns.c_name()));
+        self.doc.tag(RETURNS).or(self.returns.doc).map(String::from).or(made)
+    }
+
+    fn check_comment(&self) -> Result<()> {
+        let (label, parameters) = (self.label(), self.c_parameters());
+        let is_stray = |tag: &&str| !parameters.iter().any(|parameter| parameter.name == *tag);
+        if let Some(bare) = parameters.iter().find(|parameter| parameter.doc.is_none()) {
+            Err(format!("the comment of {label} needs a line `@{}: …`", bare.name).into())
+        } else if let Some(stray) = self.doc.tags.iter().filter_map(|(tag, _)| tag.strip_prefix('@')).find(is_stray) {
+            Err(format!("{label} has no parameter `{stray}`, which its comment describes").into())
+        } else if self.returns.c != "void" && self.result_doc().is_none() {
+            Err(format!("the comment of {label} needs a line `{RETURNS}: …`").into())
+        } else {
+            Ok(())
+        }
     }
 
     /// The property that a plain getter doubles as.
@@ -95,7 +126,9 @@ pub fn read(src: &Path, namespace: Namespace, enums: &[Enum]) -> Result<Api> {
     let mut functions = Vec::new();
     for item in &items {
         match item {
-            Item::Fn(f) if is_public(&f.vis) => functions.extend(function(None, &f.attrs, &f.sig, &types)?),
+            Item::Fn(f) if is_public(&f.vis) && f.sig.ident != "main" => {
+                functions.extend(function(None, &f.attrs, &f.sig, &types)?)
+            }
             Item::Impl(block) if classes.iter().any(|class| class.name == text(&block.self_ty)) => {
                 for member in &block.items {
                     if let ImplItem::Fn(f) = member
@@ -108,6 +141,7 @@ pub fn read(src: &Path, namespace: Namespace, enums: &[Enum]) -> Result<Api> {
             _ => {}
         }
     }
+    functions.iter().try_for_each(Function::check_comment)?;
     functions.sort_by_key(|f| (f.class.clone(), f.name.clone()));
     Ok(Api { classes, functions })
 }
@@ -116,7 +150,7 @@ fn rust_files(folder: &Path) -> Result<Vec<PathBuf>> {
     let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
         let path = entry?.path();
-        if path.is_dir() && !path.ends_with("bin") {
+        if path.is_dir() {
             files.extend(rust_files(&path)?);
         } else if path.extension().is_some_and(|extension| extension == "rs") {
             files.push(path);
@@ -164,8 +198,8 @@ fn function(
     };
     let success = mapping::inside(&output, "Result");
     let returns = types.result(success.unwrap_or(&output), success.is_some()).ok_or_else(|| outside(&output))?;
-    let doc = doc(attrs);
-    if doc.is_empty() {
+    let mut doc = Comment::parse(doc(attrs));
+    if doc.description().is_empty() {
         return Err(format!("{own}::{name} is public, so it needs a doc comment").into());
     }
     let Some(promised) = promised else {
@@ -182,11 +216,15 @@ fn function(
     };
     let stem = name.strip_suffix("_async").ok_or_else(|| format!("{own}::{name} takes a Task, so it needs _async"))?;
     let instance = sig.receiver().and_then(|_| types.parameter(&format!("&{own}"))).map(|this| ("self".into(), this));
+    let mut outcome = Comment::parse(vec![format!(
+        "The outcome of `{name}()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`."
+    )]);
+    outcome.tags.extend(doc.tags.extract_if(.., |(tag, _)| tag == RETURNS));
     let finish = Function {
         namespace,
         class: class.clone(),
         name: format!("{stem}_finish"),
-        doc: vec![format!("The outcome of `{name}()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.")],
+        doc: outcome,
         params: instance.into_iter().chain([("result".into(), types.async_result())]).collect(),
         returns: types.result(&promised, true).ok_or_else(|| outside(&promised))?,
         throws: true,

@@ -2,9 +2,9 @@
 
 use heck::ToShoutySnakeCase;
 
-use super::api::{Api, Class, Function};
+use super::api::{Api, Function};
 use super::enums::Enum;
-use super::glossary::Glossary;
+use super::namespace::Class;
 
 const NOTICE: &str =
     "/* Generated from the Rust source by scripts/regenerate. SPDX-License-Identifier: MIT */\n\n#pragma once\n";
@@ -40,12 +40,12 @@ enum {{ CUDA_GST_GL_DEVICE_LIST_ALL = 1, CUDA_GST_GL_DEVICE_LIST_CURRENT_FRAME, 
     )
 }
 
-pub fn api(api: &Api, enums: &[Enum], glossary: &Glossary) -> String {
+pub fn api(api: &Api, enums: &[Enum]) -> String {
     let mut body: String = enums.iter().filter(|e| !e.is_cudas()).map(definition).collect();
     body.push('\n');
     body.extend(enums.iter().map(|e| format!("GType {} (void);\n", e.get_type())));
     body.extend(api.classes.iter().map(|class| declaration(api, class)));
-    body.extend(api.functions.iter().map(|function| prototype(function, glossary)));
+    body.extend(api.functions.iter().map(prototype));
     format!(
         r#"{NOTICE}
 #include <gio/gio.h>
@@ -90,9 +90,9 @@ G_END_DECLS
     )
 }
 
-pub fn video(api: &Api, glossary: &Glossary) -> String {
+pub fn video(api: &Api) -> String {
     let mut body: String = api.classes.iter().map(|class| declaration(api, class)).collect();
-    body.extend(api.functions.iter().map(|function| prototype(function, glossary)));
+    body.extend(api.functions.iter().map(prototype));
     format!(
         "{NOTICE}\n#include <cudagst/cudagst.h>\n#include <gst/video/video.h>\n\nG_BEGIN_DECLS\n{body}\nG_END_DECLS\n"
     )
@@ -153,40 +153,30 @@ fn declaration(api: &Api, class: &Class) -> String {
         out += &format!("#define {prefix}_IS_{upper}(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), {gtype}))\n");
         out += &format!("G_DEFINE_AUTOPTR_CLEANUP_FUNC ({c}, g_object_unref)\n");
     }
-    out.extend(api.properties_of(class).map(|(name, getter)| comment(&[format!("{c}:{name}:")], &getter.doc, &[])));
+    out.extend(
+        api.properties_of(class)
+            .map(|(name, getter)| comment(&[format!("{c}:{name}:")], &getter.doc.description(), &[])),
+    );
     out
 }
 
-fn prototype(function: &Function, glossary: &Glossary) -> String {
-    // Each C parameter's type, name and annotations.
-    let mut params: Vec<(&str, String, String)> = Vec::new();
-    for (name, mapping) in &function.params {
-        params.push((&mapping.c, name.clone(), mapping.annotations.replace('$', name)));
-        params.extend(mapping.companions.iter().map(|c| (c.c, c.name.replace('$', name), c.annotations.into())));
-    }
-    params.extend(function.returns.companions.iter().map(|c| (c.c, c.name.into(), c.annotations.into())));
-    if function.throws {
-        params.push(("GError **", "error".into(), String::new()));
-    }
-
-    let tag = |label: &str, annotations: &str, text: String| match annotations.trim() {
-        "" => format!("{label}: {text}"),
-        annotations => format!("{label}: {annotations}: {text}"),
-    };
+fn prototype(function: &Function) -> String {
+    let params = function.c_parameters();
+    let tag =
+        |label: &str, annotations: &str, text: Option<String>| match (annotations.trim(), text.unwrap_or_default()) {
+            ("", text) => format!("{label}: {text}"),
+            (annotations, text) => format!("{label}: {annotations}: {text}"),
+        };
     let symbol = function.symbol();
     let skip = function.params.iter().any(|(_, mapping)| mapping.c_only);
     let mut head = vec![format!("{symbol}:{}", if skip { " (skip)" } else { "" })];
-    head.extend(
-        params
-            .iter()
-            .map(|(_, name, annotations)| tag(&format!("@{name}"), annotations, glossary.parameter(function, name))),
-    );
+    head.extend(params.iter().map(|it| tag(&format!("@{}", it.name), &it.annotations, it.doc.clone())));
     let returns = &function.returns;
     let tail =
-        Vec::from_iter((returns.c != "void").then(|| tag("Returns", &returns.annotations, glossary.result(function))));
+        Vec::from_iter((returns.c != "void").then(|| tag("Returns", &returns.annotations, function.result_doc())));
 
     let typed = |ty: &str, name: &str| format!("{ty}{}{name}", if ty.ends_with('*') { "" } else { " " });
-    let list: Vec<_> = params.iter().map(|(ty, name, _)| typed(ty, name)).collect();
+    let list: Vec<_> = params.iter().map(|it| typed(it.c, &it.name)).collect();
     let list = if list.is_empty() { "void".into() } else { list.join(", ") };
-    format!("{}{} ({list});\n", comment(&head, &function.doc, &tail), typed(&returns.c, &symbol))
+    format!("{}{} ({list});\n", comment(&head, &function.doc.description(), &tail), typed(&returns.c, &symbol))
 }

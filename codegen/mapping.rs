@@ -2,9 +2,8 @@
 //!
 //! In a template, `$` stands for the parameter's name, or for the value being returned.
 
-use super::api::Class;
 use super::enums::Enum;
-use super::namespace::Namespace;
+use super::namespace::{Class, Namespace};
 
 #[derive(Default)]
 pub struct Mapping {
@@ -19,8 +18,8 @@ pub struct Mapping {
     pub fits_property: bool,
     /// Whether it is unsafe to offer to introspected languages.
     pub c_only: bool,
-    /// Whether it is a result that only says that there was no error.
-    pub is_success: bool,
+    /// What it is, if the type alone says that.
+    pub doc: Option<&'static str>,
 }
 
 pub struct Companion {
@@ -28,7 +27,31 @@ pub struct Companion {
     pub c: &'static str,
     pub ffi: &'static str,
     pub annotations: &'static str,
+    pub doc: &'static str,
 }
+
+const fn companion(
+    name: &'static str,
+    [c, ffi]: [&'static str; 2],
+    annotations: &'static str,
+    doc: &'static str,
+) -> Companion {
+    Companion { name, c, ffi, annotations, doc }
+}
+
+pub const ERROR: Companion =
+    companion("error", ["GError **", "*mut *mut GError"], "", "where to put the reason for a failure, or `NULL`");
+const LENGTH: Companion = companion("n_$", ["gsize", "usize"], "", "the length of `$`");
+const SIZE: Companion = companion("$_size", ["gsize", "usize"], "", "the size of `$`, in bytes");
+const RESULT_LENGTH: Companion =
+    companion("length", ["gsize *", "*mut usize"], "(out) (optional)", "where to put the length of the result");
+const USER_DATA: Companion = companion("user_data", ["gpointer", "*mut c_void"], "", "passed to the callback");
+const CALLBACK: Companion = companion(
+    "callback",
+    ["GAsyncReadyCallback"; 2],
+    "(nullable) (scope async) (closure user_data)",
+    "called with the outcome, on the caller's main context",
+);
 
 pub struct Types<'a> {
     pub namespace: Namespace,
@@ -67,14 +90,22 @@ fn number(ty: &str) -> Option<&'static str> {
 
 fn array(c: &str, element: &str) -> Mapping {
     let convert = "from_c::array($, n_$, \"$\")?";
-    row(&format!("const {c} *"), &format!("*const {element}"), "(array length=n_$)", convert)
-        .with("n_$", "gsize", "usize", "")
+    row(&format!("const {c} *"), &format!("*const {element}"), "(array length=n_$)", convert).with(LENGTH)
 }
 
 impl Mapping {
-    fn with(mut self, name: &'static str, c: &'static str, ffi: &'static str, annotations: &'static str) -> Self {
-        self.companions.push(Companion { name, c, ffi, annotations });
+    fn with(mut self, companion: Companion) -> Self {
+        self.companions.push(companion);
         self
+    }
+
+    fn described(self, doc: &'static str) -> Self {
+        Self { doc: Some(doc), ..self }
+    }
+
+    /// The C type, without its qualifier and its stars.
+    pub fn c_name(&self) -> &str {
+        self.c.trim_start_matches("const ").trim_end_matches([' ', '*'])
     }
 
     fn property(self) -> Self {
@@ -101,12 +132,12 @@ impl Types<'_> {
             ("*const *mut GObject".into(), "objects")
         };
         let convert = format!("from_c::{read}::<{name}>($, n_$, \"$\")?");
-        Some(row(&format!("{c} **"), &ffi, "(array length=n_$) (nullable)", &convert).with("n_$", "gsize", "usize", ""))
+        Some(row(&format!("{c} **"), &ffi, "(array length=n_$) (nullable)", &convert).with(LENGTH))
     }
 
     /// What the function that finishes a task takes.
     pub fn async_result(&self) -> Mapping {
-        row("GAsyncResult *", "*mut GAsyncResult", "", "$")
+        row("GAsyncResult *", "*mut GAsyncResult", "", "$").described("what the callback was given")
     }
 
     pub fn parameter(&self, ty: &str) -> Option<Mapping> {
@@ -118,13 +149,7 @@ impl Types<'_> {
         }
         if inside(ty, "Task").is_some() {
             let cancellable = row("GCancellable *", "*mut GCancellable", "(nullable)", "task");
-            let annotations = "(nullable) (scope async) (closure user_data)";
-            return Some(cancellable.with("callback", "GAsyncReadyCallback", "GAsyncReadyCallback", annotations).with(
-                "user_data",
-                "gpointer",
-                "*mut c_void",
-                "",
-            ));
+            return Some(cancellable.described("ends the wait, but not the work").with(CALLBACK).with(USER_DATA));
         }
         let text = |annotations, convert| row("const gchar *", "*const c_char", annotations, convert);
         Some(match ty {
@@ -142,13 +167,12 @@ impl Types<'_> {
             "Bytes" => row("GBytes *", "*mut GBytes", "", "from_c::kept_bytes($, \"$\")?"),
             "&mut[MaybeUninit<u8>]" => Mapping {
                 c_only: true,
-                ..row("gpointer", "*mut c_void", "", "from_c::space($, $_size, \"$\")?")
-                    .with("$_size", "gsize", "usize", "")
+                ..row("gpointer", "*mut c_void", "", "from_c::space($, $_size, \"$\")?").with(SIZE)
             },
             "&Value" => row("const GValue *", "*const Value", "", "from_c::borrowed($, \"$\")?"),
             "&[Value]" => array("GValue", "Value"),
             "Owner" => row("CudaGstReleaseFunc", "ReleaseFunc", "(nullable) (scope async) (closure user_data)", "$")
-                .with("user_data", "gpointer", "*mut c_void", ""),
+                .with(USER_DATA),
             "NativeOwner" => {
                 Mapping { c_only: true, convert: "NativeOwner { _owner: $ }".into(), ..self.parameter("Owner")? }
             }
@@ -166,7 +190,7 @@ impl Types<'_> {
                 if let Some(c) = number(ty) {
                     row(c, ty, "", "$")
                 } else if let Some(e) = self.enumeration(ty) {
-                    row(e.in_prototypes(), "i32", "", "from_c::member($, \"$\")?")
+                    row(e.in_prototypes(), "i32", "", "registry::member($, \"$\")?")
                 } else if let Some(element) = ty.strip_prefix("&[").and_then(|rest| rest.strip_suffix(']')) {
                     number(element).map(|c| array(c, element)).or_else(|| self.list(element))?
                 } else if let Some(name) = ty.strip_prefix("&mut") {
@@ -198,7 +222,7 @@ impl Types<'_> {
         }
         const OWNED: &str = "(transfer full)";
         Some(match ty {
-            "()" if throws => Mapping { is_success: true, ..row("gboolean", "i32", "", "1") },
+            "()" if throws => row("gboolean", "i32", "", "1").described("`TRUE`, or `FALSE` with `error` set"),
             "()" => row("void", "()", "", "$"),
             "bool" => row("gboolean", "i32", "", "i32::from($)").property(),
             "String" => row("gchar *", "*mut c_char", OWNED, "to_c::string(&$)").property(),
@@ -219,12 +243,8 @@ impl Types<'_> {
                 } else if let Some(element) = inside(ty, "Vec") {
                     if let Some(c) = number(element) {
                         let annotations = "(transfer full) (array length=length)";
-                        row(&format!("{c} *"), &format!("*mut {element}"), annotations, "to_c::array(&$, length)").with(
-                            "length",
-                            "gsize *",
-                            "*mut usize",
-                            "(out) (optional)",
-                        )
+                        row(&format!("{c} *"), &format!("*mut {element}"), annotations, "to_c::array(&$, length)")
+                            .with(RESULT_LENGTH)
                     } else {
                         let annotations = format!("{OWNED} (element-type {})", self.class(element)?.c);
                         row("GList *", "*mut GList", &annotations, "to_c::list($)")

@@ -1,8 +1,6 @@
-//! The two libraries that have an API.
+//! The two libraries that have an API, and their classes.
 
 use heck::ToSnakeCase;
-
-use super::api::Class;
 
 #[derive(Clone, Copy)]
 pub enum Namespace {
@@ -42,5 +40,25 @@ impl Namespace {
             boxed: false,
         };
         names.iter().map(class).collect()
+    }
+}
+
+#[derive(Clone)]
+pub struct Class {
+    pub namespace: Namespace,
+    pub name: String,
+    pub c: String,
+    pub doc: Vec<String>,
+    pub boxed: bool,
+}
+
+impl Class {
+    /// Whether it is one of CUDA's records, which `records.h` or `cuda.h` defines.
+    pub fn is_cudas(&self) -> bool {
+        self.c.starts_with("CU")
+    }
+
+    pub fn symbol(&self, suffix: &str) -> String {
+        self.namespace.symbol(&format!("{}_{suffix}", self.name.to_snake_case()))
     }
 }

@@ -1,12 +1,16 @@
 //! The `extern "C"` side of each function, and each class's property table.
 
-use super::api::{Api, Class, Function, Role};
+use super::api::{Api, Function, Role};
 use super::enums::Enum;
+use super::namespace::Class;
 
 pub fn rust(api: &Api, enums: &[Enum]) -> String {
     let mut out = String::new();
     for e in enums {
         out += &get_type(&e.get_type(), &format!("registry::enum_type::<{}>", e.rust));
+        if api.classes.iter().flat_map(|class| api.properties_of(class)).any(|(_, getter)| getter.returns.c == e.c) {
+            out += &format!("registry::as_property!({});\n\n", e.rust);
+        }
     }
     for class in &api.classes {
         out += &get_type(&class.symbol("get_type"), &format!("{}::static_type", class.name));
@@ -44,27 +48,29 @@ fn properties(api: &Api, class: &Class) -> String {
     )
 }
 
+fn variable(name: &str) -> &str {
+    if name == "self" { "this" } else { name }
+}
+
+/// The C function's parameters in Rust, with each type as `spell` gives it.
+pub fn parameters<'a>(function: &'a Function, spell: impl Fn(&'a str) -> String) -> String {
+    let all = function.c_parameters();
+    all.iter().map(|it| format!("{}: {}", variable(&it.name), spell(it.ffi))).collect::<Vec<_>>().join(", ")
+}
+
 fn trampoline(function: &Function) -> String {
-    let (mut params, mut arguments) = (Vec::new(), Vec::new());
-    let mut prologue = String::new();
+    let (mut prologue, mut arguments) = (String::new(), Vec::new());
     for (name, mapping) in &function.params {
-        let variable = if name == "self" { "this" } else { name };
-        params.push(format!("{variable}: {}", mapping.ffi));
-        params.extend(mapping.companions.iter().map(|c| format!("{}: {}", c.name.replace('$', name), c.ffi)));
-        arguments.push(mapping.convert.replace("\"$\"", &format!("{name:?}")).replace('$', variable));
+        arguments.push(mapping.convert.replace("\"$\"", &format!("{name:?}")).replace('$', variable(name)));
         if mapping.ffi == "ReleaseFunc" {
             // Taken over first, so that it runs even when another argument is refused.
             prologue += &format!("let {name} = Owner::new({name}, user_data); ");
         }
     }
     for out in &function.returns.companions {
-        params.push(format!("{}: {}", out.name, out.ffi));
         prologue += &format!("to_c::set({}, 0); ", out.name);
     }
     let (error, unwrap) = if function.throws { ("error", "?") } else { ("std::ptr::null_mut()", "") };
-    if function.throws {
-        params.push("error: *mut *mut GError".into());
-    }
     let (label, path) =
         (function.label(), format!("{}::{}", function.class.as_deref().unwrap_or("crate"), function.name));
     let (call, result) = (format!("{path}({})", arguments.join(", ")), function.returns.convert.replace('$', "result"));
@@ -84,5 +90,5 @@ fn trampoline(function: &Function) -> String {
             ))
         }
     };
-    export(&function.symbol(), &params.join(", "), &function.returns.ffi, &body)
+    export(&function.symbol(), &parameters(function, String::from), &function.returns.ffi, &body)
 }

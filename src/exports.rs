@@ -5,6 +5,7 @@
 
 use std::ffi::{c_char, c_void};
 
+use cudagst_sys::{InterruptFunc, ReleaseFunc};
 use gio_sys::{GAsyncReadyCallback, GAsyncResult, GCancellable};
 use glib::prelude::*;
 use glib::translate::IntoGlib;
@@ -12,7 +13,7 @@ use glib::{Bytes, ParamSpec, Value};
 use glib_sys::{GBytes, GError, GList, GType};
 use gobject_sys::GObject;
 
-use crate::ffi::{InterruptFunc, ReleaseFunc, boxed, from_c, guard, property, registry, task, to_c};
+use crate::ffi::{boxed, from_c, guard, property, registry, task, to_c};
 use crate::*;
 
 include!(concat!(env!("OUT_DIR"), "/exports.rs"));

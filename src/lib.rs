@@ -1,7 +1,7 @@
 //! CUDA for GObject languages.
 //!
 //! Each module imports only from those before it. A `pub` function is part of the C API: see
-//! `docs/architecture.md`.
+//! `docs/architecture.md`. None is offered to Rust, since many take an address or a handle on trust.
 
 mod types;
 
@@ -29,19 +29,22 @@ mod collective;
 
 mod exports;
 
+pub mod info;
+
 #[cfg(any(test, feature = "fuzzing"))]
 pub mod fuzzing;
 
-pub use collective::*;
-pub use exchange::*;
-pub use ffi::{Interrupt, NativeOwner, Owner, Task};
-pub use graph::*;
-pub use image::*;
-pub use interop::*;
-pub use kernel::*;
-pub use memory::*;
-pub use runtime::*;
-pub use types::*;
+// For the generated trampolines.
+use collective::*;
+use exchange::*;
+use ffi::{Interrupt, NativeOwner, Owner};
+use graph::*;
+use image::*;
+use interop::*;
+use kernel::*;
+use memory::*;
+use runtime::*;
+use types::*;
 
 /// Property tests draw the same cases on every run.
 #[cfg(test)]

@@ -79,18 +79,18 @@ fn definer(folder: &Path, path: &[String]) -> Option<PathBuf> {
 }
 
 #[test]
-fn runtime_and_memory_have_no_import_circle() {
-    for layer in ["runtime", "memory"] {
+fn no_files_import_each_other_in_a_circle() {
+    for (folder, layer) in [("src", "runtime"), ("src", "memory"), ("src", "collective"), ("", "codegen")] {
         let mut imports = BTreeMap::new();
-        for (file, code) in sources("src", layer) {
-            let (code, top) = (code.split("#[cfg(test)]").next().unwrap(), root().join("src").join(layer));
+        for (file, code) in sources(folder, layer) {
+            let (code, top) = (code.split("#[cfg(test)]").next().unwrap(), root().join(folder).join(layer));
             let starts = [("super::".to_owned(), file.parent().unwrap()), (format!("crate::{layer}::"), &top)];
             let found = starts.iter().flat_map(|(prefix, folder)| {
                 paths_after(code, prefix).into_iter().filter_map(|path| definer(folder, &path))
             });
             imports.insert(file.clone(), BTreeSet::from_iter(found));
         }
-        assert!(imports.values().map(BTreeSet::len).sum::<usize>() > 50);
+        assert!(imports.values().map(BTreeSet::len).sum::<usize>() > imports.len());
         while let Some(free) = imports.iter().find(|(_, its)| its.iter().all(|it| !imports.contains_key(it))) {
             imports.remove(&free.0.clone());
         }

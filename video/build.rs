@@ -4,5 +4,5 @@
 mod codegen;
 
 fn main() -> codegen::Result<()> {
-    codegen::run("CudaGstVideo")
+    codegen::run()
 }

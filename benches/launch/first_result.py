@@ -37,10 +37,12 @@ def cupy(source: str) -> list[float]:
     return list(x.get())
 
 
-def floor() -> None:
+def floor(with_numpy: bool) -> None:
     """What any library pays: the driver's start, with no result."""
     import ctypes
 
+    if with_numpy:
+        __import__("numpy")
     driver = ctypes.CDLL("libcuda.so.1")
     if driver.cuInit(0) or driver.cuDevicePrimaryCtxRetain(ctypes.byref(ctypes.c_void_p()), 0):
         sys.exit("the driver did not start")
@@ -50,8 +52,8 @@ def main() -> None:
     way = sys.argv[1]
     with open(sys.argv[2]) as file:
         source = file.read()
-    if way == "floor":
-        floor()
+    if way.startswith("floor"):
+        floor(way == "floor-numpy")
     elif (cupy(source) if way == "cupy" else cudagst(source, way == "numpy")) != [3 * value for value in VALUES]:
         sys.exit("wrong result")
     print("done", flush=True)

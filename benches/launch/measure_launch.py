@@ -17,7 +17,7 @@ HEAP_TEST = "/launch/allocates-nothing"
 
 IMPORT_SIZE = """
 import gi
-from gi.repository import GObject
+from gi.repository import Gio
 def resident():
     return int(open("/proc/self/statm").read().split()[1]) * __import__("mmap").PAGESIZE
 before = resident()
@@ -39,12 +39,17 @@ ROWS = [
     Row("CuPy", "cupy", "launch", column="cupy"),
     Row("cuda.core", "cuda.core", "launch", column="cuda.core"),
 ]
-START_UP_ROWS = [
-    Row("CuPy", "python", "cupy", column="cupy"),
-    Row("CudaGst", "python", "plain", Target.START_UP),
-    Row("CudaGst, importing NumPy too", "python", "numpy", Target.START_UP_NUMPY),
-    Row("Python and the driver's start alone", "python", "floor", column="raw"),
-]
+START_UP_TABLES = {
+    "without NumPy": [
+        Row("Python and the driver's start alone", "python", "floor", column="raw"),
+        Row("CudaGst", "python", "plain", Target.START_UP),
+    ],
+    "with NumPy": [
+        Row("the same, importing NumPy too", "python", "floor-numpy", column="raw"),
+        Row("CudaGst", "python", "numpy", Target.START_UP_NUMPY),
+        Row("CuPy", "python", "cupy", column="cupy"),
+    ],
+}
 
 
 def measure_launches(rounds: int, peers: list[str]) -> Iterator[Reading]:
@@ -89,13 +94,14 @@ def keeping_bytecode_in(folder: str) -> dict[str, str]:
 
 
 def measure_start_up(starts: int, peers: list[str]) -> Iterator[Reading]:
-    rows = [row for row in START_UP_ROWS if row.way != "cupy" or "cupy" in peers]
     with tempfile.TemporaryDirectory() as bytecode:
-        # The first round fills the caches of kernels and bytecode.
         environment = keeping_bytecode_in(bytecode)
-        times = [[time_to_first_result(row.way, environment) for row in rows] for _ in range(1 + starts)][1:]
-    print(f"\nFrom the start of Python to its first result, over {starts} starts")
-    yield from print_table(rows, times, "s", with_ratios="cupy" in peers)
+        for title, table in START_UP_TABLES.items():
+            rows = [row for row in table if row.way != "cupy" or "cupy" in peers]
+            # The first round fills the caches of kernels and bytecode.
+            times = [[time_to_first_result(row.way, environment) for row in rows] for _ in range(1 + starts)][1:]
+            print(f"\nFrom the start of Python to its first result, {title}, over {starts} starts")
+            yield from print_table(rows, times, "s")
 
 
 def measure_import() -> Iterator[Reading]:
@@ -103,6 +109,6 @@ def measure_import() -> Iterator[Reading]:
         command, environment = [sys.executable, "-c", IMPORT_SIZE], keeping_bytecode_in(bytecode)
         _, warm = (subprocess.check_output(command, env=environment) for _ in range(2))
     size, drivers = map(int, warm.split())
-    print("\nWhat importing the library adds")
+    print("\nWhat importing the library adds to GIO")
     yield from print_figure("Resident memory, MB", size / 1e6, Target.IMPORT_SIZE)
     yield from print_figure("Drivers", drivers, Target.IMPORT_DRIVERS)

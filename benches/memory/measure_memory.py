@@ -34,12 +34,12 @@ ALLOCATION_TABLES = {
         Row("CudaGst, a new size each time", "c", "allocate-varied"),
     ],
     "in the interpreters": [
+        Row("PyGObject making an empty object", "cudagst", "floor", column="raw"),
         Row("cuda.core", "cuda.core", "allocate", column="cuda.core"),
         Row("Python", "cudagst", "allocate", Target.ALLOCATE_PYTHON),
         Row("cuda.core, Device.allocate and close", "cuda.core", "allocate-and-close"),
         Row("CuPy", "cupy", "allocate", column="cupy"),
         Row("PyTorch", "torch", "allocate", column="torch"),
-        Row("PyGObject making an empty object", "cudagst", "floor"),
         Row("GJS", "gjs", "allocate"),
     ],
 }
@@ -71,7 +71,7 @@ def measure_allocation(rounds: int, peers: list[str]) -> Iterator[Reading]:
         for title, rows in tables.items():
             times = contenders.take_turns(rows, rounds, MIB, ALLOCATIONS)
             print(f"\nAllocating and freeing 1 MiB {title}, over {rounds} rounds of {ALLOCATIONS}")
-            yield from print_table(rows, times, "µs", with_ratios=rows[0] == ALLOCATION_TABLES[title][0])
+            yield from print_table(rows, times, "µs")
 
 
 def print_speeds(

@@ -15,9 +15,9 @@ ITERATIONS = 20
 MOST_PLACEMENTS = 8
 TABLES = {
     "launched plainly": [
+        Row("raw cuLaunchKernel, from C", "cudagst", "raw", column="raw"),
         Row("CuPy", "cupy", "plain", column="cupy"),
         Row("cuda.core", "cuda.core", "plain", column="cuda.core"),
-        Row("raw cuLaunchKernel, from C", "cudagst", "raw", column="raw"),
         Row("CudaGst", "cudagst", "plain", Target.SOLVER_PLAIN),
         Row("CudaGst, with bound Launches", "cudagst", "bound"),
     ],
@@ -29,10 +29,10 @@ TABLES = {
 }
 
 
-def faster_peer_first(rows: list[Row], times: list[list[float]]) -> tuple[list[Row], list[list[float]]]:
-    """It is chosen once. Between peers that tie, each round's faster one would win by noise."""
-    peers = [index for index, row in enumerate(rows) if row.column in PEERS]
-    order = sorted(peers, key=lambda index: statistics.median(each[index] for each in times))
+def baseline_first(rows: list[Row], times: list[list[float]]) -> tuple[list[Row], list[list[float]]]:
+    """The raw driver, or else the faster peer. That is chosen once, or between peers that tie noise would win."""
+    peers = [index for index, row in enumerate(rows) if row.column]
+    order = sorted(peers, key=lambda it: (rows[it].column in PEERS, statistics.median(each[it] for each in times)))
     order += [index for index in range(len(rows)) if index not in peers]
     return [rows[index] for index in order], [[each[index] for index in order] for each in times]
 
@@ -57,4 +57,4 @@ def measure_solver(rounds: int, peers: list[str]) -> Iterator[Reading]:
                 sys.exit(f"the result of {' and '.join(wrong)} is not NumPy's")
     for title, rows in tables.items():
         print(f"\nAn iteration of the solver, {title}, over {len(times[title])} solves of {ITERATIONS}")
-        yield from print_table(*faster_peer_first(rows, times[title]), "µs", with_ratios=len(libraries) > 1)
+        yield from print_table(*baseline_first(rows, times[title]), "µs", with_ratios=any(row.column for row in rows))

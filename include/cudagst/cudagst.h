@@ -665,12 +665,16 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstDevice, g_object_unref)
  * CudaGstDevice:arch:
  *
  * The architecture to compile for, such as `"sm_90"`.
+ *
+ * CUDA calls: `cuDeviceGetAttribute`.
  */
 
 /**
  * CudaGstDevice:name:
  *
  * The product name, such as `"NVIDIA H200"`.
+ *
+ * CUDA calls: `cuDeviceGetName`.
  */
 
 /**
@@ -683,6 +687,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstDevice, g_object_unref)
  * CudaGstDevice:total-memory:
  *
  * The device's memory, in bytes.
+ *
+ * CUDA calls: `cuDeviceTotalMem`.
  */
 
 /**
@@ -1022,6 +1028,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstKernel, g_object_unref)
  * CudaGstKernel:max-block-size:
  *
  * The most threads that a block of this kernel can have.
+ *
+ * CUDA calls: `cuFuncGetAttribute`.
  */
 
 /**
@@ -1285,6 +1293,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstProgram, g_object_unref)
  * CudaGstProgram:log:
  *
  * The compiler's warnings.
+ *
+ * CUDA calls: `nvrtcGetProgramLog`.
  */
 
 /**
@@ -1388,6 +1398,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstStream, g_object_unref)
  * CudaGstStream:flags:
  *
  * The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
+ *
+ * CUDA calls: `cuStreamGetFlags`.
  */
 
 /**
@@ -1400,6 +1412,8 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstStream, g_object_unref)
  * CudaGstStream:priority:
  *
  * The stream's priority. A lower number is more urgent.
+ *
+ * CUDA calls: `cuStreamGetPriority`.
  */
 
 /**
@@ -1573,6 +1587,8 @@ gboolean cuda_gst_check_interrupt (GError **error);
  *
  * A library sets 2, the relaxed mode, around driver calls of its own, which then break no other library's capture.
  *
+ * CUDA calls: `cuThreadExchangeStreamCaptureMode`.
+ *
  * Returns: the mode that the thread had
  */
 guint cuda_gst_exchange_capture_mode (guint mode);
@@ -1582,7 +1598,7 @@ guint cuda_gst_exchange_capture_mode (guint mode);
  *
  * The folder where compiled code is cached. It may be deleted at any time.
  *
- * Returns: (transfer full) (type filename): the folder where compiled code is cached
+ * Returns: (transfer full) (type filename): the folder, which is empty text for a user with no home folder and so no cache
  */
 gchar *cuda_gst_get_cache_path (void);
 
@@ -1591,6 +1607,8 @@ gchar *cuda_gst_get_cache_path (void);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The newest CUDA version that the driver supports, as 1000 × major + 10 × minor: 13000 for 13.0.
+ *
+ * CUDA calls: `cuDriverGetVersion`.
  *
  * Returns: the newest CUDA version that the driver supports, as 1000 × major + 10 × minor: 13000 for 13.0
  */
@@ -1612,6 +1630,8 @@ gchar **cuda_gst_get_include_paths (GError **error);
  *
  * NCCL's version, as 10000 × major + 100 × minor + patch. This loads it.
  *
+ * CUDA calls: `ncclGetVersion`.
+ *
  * Returns: the version, as one number
  */
 gint cuda_gst_get_nccl_version (GError **error);
@@ -1632,6 +1652,8 @@ gchar *cuda_gst_get_nvrtc_path (GError **error);
  *
  * NVRTC's version, as 1000 × major + 10 × minor: 13000 for 13.0.
  *
+ * CUDA calls: `nvrtcVersion`.
+ *
  * Returns: the version, as one number
  */
 gint cuda_gst_get_nvrtc_version (GError **error);
@@ -1649,6 +1671,8 @@ gchar *cuda_gst_get_version (void);
  * cuda_gst_is_available:
  *
  * Whether there is a driver with a GPU. When there is not, `Device.list()` says why.
+ *
+ * CUDA calls: `cuInit`, `cuDeviceGetCount`.
  *
  * Returns: whether there is a driver with a GPU
  */
@@ -1685,6 +1709,8 @@ void cuda_gst_set_interrupt_func (CudaGstInterruptFunc interrupt);
  *
  * Copies all of `source` here, in `stream`'s order. The two have the same format and extent, and do not overlap.
  *
+ * CUDA calls: `cuMemcpy3DAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_from (CudaGstArray *self, CudaGstStream *stream, CudaGstArray *source, GError **error);
@@ -1701,6 +1727,8 @@ gboolean cuda_gst_array_copy_from (CudaGstArray *self, CudaGstStream *stream, Cu
  *
  * `pitch` is the step from one row to the next, in bytes, or 0 if they are packed. Slices follow with no gap.
  *
+ * CUDA calls: `cuMemcpy3DAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_from_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *source, guint64 pitch, GError **error);
@@ -1713,6 +1741,8 @@ gboolean cuda_gst_array_copy_from_buffer (CudaGstArray *self, CudaGstStream *str
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets the texels from a tensor of `get_dtype()` and `get_shape()`, with any strides, in `stream`'s order.
+ *
+ * CUDA calls: `cuMemcpy3DAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -1728,6 +1758,8 @@ gboolean cuda_gst_array_copy_from_tensor (CudaGstArray *self, CudaGstStream *str
  *
  * The reverse of `copy_from_buffer()`.
  *
+ * CUDA calls: `cuMemcpy3DAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_copy_to_buffer (CudaGstArray *self, CudaGstStream *stream, CudaGstBuffer *destination, guint64 pitch, GError **error);
@@ -1740,6 +1772,8 @@ gboolean cuda_gst_array_copy_to_buffer (CudaGstArray *self, CudaGstStream *strea
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The reverse of `copy_from_tensor()`.
+ *
+ * CUDA calls: `cuMemcpy3DAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -1851,6 +1885,8 @@ gboolean cuda_gst_array_is_read_only (CudaGstArray *self);
  *
  * Mind that the formats `INT8` and `INT16` are unsigned.
  *
+ * CUDA calls: `cuArray3DCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstArray`
  */
 CudaGstArray *cuda_gst_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, GError **error);
@@ -1867,6 +1903,8 @@ CudaGstArray *cuda_gst_array_new (CudaGstContext *context, CUarray_format format
  *
  * The handle must stay valid until `release` is called: when its last view is gone and the work on it is done.
  *
+ * CUDA calls: `cuArray3DGetDescriptor`.
+ *
  * Returns: (transfer full): the new `CudaGstArray`
  */
 CudaGstArray *cuda_gst_array_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -1878,6 +1916,8 @@ CudaGstArray *cuda_gst_array_new_wrapped (CudaGstContext *context, guint64 handl
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns the texels, packed.
+ *
+ * CUDA calls: `cuMemcpy3DAsync`.
  *
  * Returns: (transfer full): the bytes, packed
  */
@@ -1892,6 +1932,8 @@ GBytes *cuda_gst_array_read (CudaGstArray *self, CudaGstStream *stream, GError *
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and packs the texels into `destination`, which must be exactly their size.
+ *
+ * CUDA calls: `cuMemcpy3DAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -1923,6 +1965,8 @@ CudaGstArray *cuda_gst_array_slice (CudaGstArray *self, guint64 x, guint64 y, gu
  *
  * Sets the texels from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
  *
+ * CUDA calls: `cuMemcpy3DAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes *bytes, GError **error);
@@ -1941,6 +1985,8 @@ gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes
  * Copies `height` rows of `width` bytes from `source`, in `stream`'s order.
  *
  * A pitch is the step from one row to the next, in bytes. Slice a buffer to start further in.
+ *
+ * CUDA calls: `cuMemcpy3DAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -1964,6 +2010,8 @@ gboolean cuda_gst_buffer_copy_2d_from (CudaGstBuffer *self, CudaGstStream *strea
  *
  * A pitch is the step from one row to the next, and a slice pitch from one slice to the next, both in bytes.
  *
+ * CUDA calls: `cuMemcpy3DAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, guint64 slice_pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 source_slice_pitch, guint64 width, guint64 height, guint64 depth, GError **error);
@@ -1976,6 +2024,8 @@ gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *strea
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Copies all of `source` here, in `stream`'s order. The two must be the same size, and must not overlap.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuMemcpyPeerAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2001,6 +2051,8 @@ gboolean cuda_gst_buffer_end_writes (CudaGstBuffer *self, GError **error);
  *
  * The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
  *
+ * CUDA calls: `cuIpcGetMemHandle`.
+ *
  * Returns: (transfer full): a descriptor of this buffer, or this slice of one, for `new_from_ipc()`
  */
 GBytes *cuda_gst_buffer_export_ipc (CudaGstBuffer *self, GError **error);
@@ -2013,6 +2065,8 @@ GBytes *cuda_gst_buffer_export_ipc (CudaGstBuffer *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets every byte to `byte`, in `stream`'s order.
+ *
+ * CUDA calls: `cuMemsetD8Async`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2027,6 +2081,8 @@ gboolean cuda_gst_buffer_fill (CudaGstBuffer *self, CudaGstStream *stream, guint
  *
  * Sets every 16 bits to `value`, in `stream`'s order. The address and the size must be even.
  *
+ * CUDA calls: `cuMemsetD16Async`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_fill16 (CudaGstBuffer *self, CudaGstStream *stream, guint16 value, GError **error);
@@ -2039,6 +2095,8 @@ gboolean cuda_gst_buffer_fill16 (CudaGstBuffer *self, CudaGstStream *stream, gui
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets every 32 bits to `value`, in `stream`'s order. The address and the size must be multiples of 4.
+ *
+ * CUDA calls: `cuMemsetD32Async`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2094,6 +2152,8 @@ guint64 cuda_gst_buffer_get_size (CudaGstBuffer *self);
  *
  * Queued work is not disturbed, and views that were made earlier keep their size.
  *
+ * CUDA calls: `cuMemCreate`, `cuMemMap`, `cuMemSetAccess`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_grow (CudaGstBuffer *self, guint64 size, GError **error);
@@ -2126,6 +2186,8 @@ gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
  *
  * Allocates `size` bytes on the GPU, not cleared, in `stream`'s order.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError **error);
@@ -2140,6 +2202,8 @@ CudaGstBuffer *cuda_gst_buffer_new (CudaGstStream *stream, guint64 size, GError 
  *
  * It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
  *
+ * CUDA calls: `cuIpcOpenMemHandle`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
@@ -2152,6 +2216,8 @@ CudaGstBuffer *cuda_gst_buffer_new_from_ipc (CudaGstContext *context, GBytes *by
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_from_ipc()`, with `ipcMem_flags`. Without `LAZY_ENABLE_PEER_ACCESS`, another GPU's memory is refused.
+ *
+ * CUDA calls: `cuIpcOpenMemHandle`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2168,6 +2234,8 @@ CudaGstBuffer *cuda_gst_buffer_new_from_ipc_full (CudaGstContext *context, GByte
  *
  * Only addresses are set aside for the rest, so `max_size` can be generous. Only `context` can use the buffer.
  *
+ * CUDA calls: `cuMemAddressReserve`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_growable (CudaGstContext *context, guint64 size, guint64 max_size, GError **error);
@@ -2179,6 +2247,8 @@ CudaGstBuffer *cuda_gst_buffer_new_growable (CudaGstContext *context, guint64 si
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes of managed memory, not cleared. The host and any context's streams can use it.
+ *
+ * CUDA calls: `cuMemAllocManaged`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2199,6 +2269,8 @@ CudaGstBuffer *cuda_gst_buffer_new_managed (CudaGstContext *context, guint64 siz
  * It counts as used on `stream`. `release` is called as soon as the last view and the last work are gone, from a
  * thread of the library's if the program makes no call. So this is for C alone.
  *
+ * CUDA calls: `cuPointerGetAttributes`, `cuMemGetAddressRange`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_on_loan (CudaGstStream *stream, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -2213,6 +2285,8 @@ CudaGstBuffer *cuda_gst_buffer_new_on_loan (CudaGstStream *stream, guint64 addre
  *
  * Copies to and from it run at the speed of the bus, with no staging.
  *
+ * CUDA calls: `cuMemHostAlloc`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_pinned (CudaGstContext *context, guint64 size, GError **error);
@@ -2224,6 +2298,8 @@ CudaGstBuffer *cuda_gst_buffer_new_pinned (CudaGstContext *context, guint64 size
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Pins `bytes` where they are, and keeps them. The buffer is read-only, since they are.
+ *
+ * CUDA calls: `cuMemHostRegister`, `cuMemHostGetDevicePointer`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2243,6 +2319,8 @@ CudaGstBuffer *cuda_gst_buffer_new_registered (CudaGstContext *context, GBytes *
  *
  * Unpinning waits for every stream, so it is left to the next `Context.synchronize()`, or to a later allocation.
  *
+ * CUDA calls: `cuMemHostRegister`, `cuMemHostGetDevicePointer`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_registered_at (CudaGstContext *context, guint64 address, guint64 size, gboolean read_only, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -2254,6 +2332,8 @@ CudaGstBuffer *cuda_gst_buffer_new_registered_at (CudaGstContext *context, guint
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Allocates `size` bytes, not cleared, that `export_ipc()` can share. The GPU gives up a multiple of 2 MiB.
+ *
+ * CUDA calls: `cuMemAlloc`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2273,6 +2353,8 @@ CudaGstBuffer *cuda_gst_buffer_new_shareable (CudaGstContext *context, guint64 s
  * The driver is asked whether they lie in one allocation that `context` can use. They must stay allocated until
  * `release` is called, which is when the last view is gone and the last work on them is done.
  *
+ * CUDA calls: `cuPointerGetAttributes`, `cuMemGetAddressRange`.
+ *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
 CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 address, guint64 size, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -2288,6 +2370,8 @@ CudaGstBuffer *cuda_gst_buffer_new_wrapped (CudaGstContext *context, guint64 add
  * 0 and 1 are the legacy default stream, and 2 is this thread's own. If it is the legacy one or an open `Stream`,
  * the memory outlasts its work too.
  *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_precede_handle (CudaGstBuffer *self, guint64 handle, GError **error);
@@ -2300,6 +2384,8 @@ gboolean cuda_gst_buffer_precede_handle (CudaGstBuffer *self, guint64 handle, GE
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Moves managed memory to `device`, or with none to the host, in `stream`'s order. That saves page faults later.
+ *
+ * CUDA calls: `cuMemPrefetchAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2314,6 +2400,8 @@ gboolean cuda_gst_buffer_prefetch (CudaGstBuffer *self, CudaGstStream *stream, C
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns `size` bytes from `offset`.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuMemcpyDtoHAsync`.
  *
  * Returns: (transfer full): the bytes, packed
  */
@@ -2330,6 +2418,8 @@ GBytes *cuda_gst_buffer_read (CudaGstBuffer *self, CudaGstStream *stream, guint6
  * @user_data: passed to the callback
  *
  * Completes with the `size` bytes from `offset`, as they are at this point in `stream`'s order.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
  */
 void cuda_gst_buffer_read_async (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, guint64 size, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -2355,6 +2445,8 @@ GBytes *cuda_gst_buffer_read_finish (CudaGstBuffer *self, GAsyncResult *result, 
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and fills `destination` with the bytes from `offset`.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuMemcpyDtoHAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2420,6 +2512,8 @@ CudaGstBuffer *cuda_gst_buffer_view_unordered (CudaGstBuffer *self, GError **err
  *
  * It does not wait for the stream. To have the GPU read pinned memory later, use `copy_from()` or `write_async()`.
  *
+ * CUDA calls: `cuMemcpyAsync`, `cuMemcpyHtoDAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GError **error);
@@ -2437,6 +2531,8 @@ gboolean cuda_gst_buffer_write (CudaGstBuffer *self, CudaGstStream *stream, guin
  * Copies `bytes` to `offset`, in `stream`'s order, and completes when they are there. It keeps them until then.
  *
  * Cancelling ends the wait, not the copy.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
  */
 void cuda_gst_buffer_write_async (CudaGstBuffer *self, CudaGstStream *stream, guint64 offset, GBytes *bytes, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -2586,6 +2682,8 @@ CUarray_format cuda_gst_channel_format_desc_to_array_format (const CudaGstChanne
  *
  * Gives every rank's `destination` all ranks' `source`, stacked on a new first axis or joined along the first.
  *
+ * CUDA calls: `ncclAllGather`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_all_gather (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, GError **error);
@@ -2600,6 +2698,8 @@ gboolean cuda_gst_communicator_all_gather (CudaGstCommunicator *self, CudaGstStr
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.
+ *
+ * CUDA calls: `ncclAllReduce`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2627,6 +2727,8 @@ gboolean cuda_gst_communicator_begin_group (CudaGstCommunicator *self, GError **
  *
  * Copies the `source` of `root` to every rank's `destination`. The others need no `source`.
  *
+ * CUDA calls: `ncclBroadcast`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_broadcast (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, guint root, GError **error);
@@ -2637,6 +2739,8 @@ gboolean cuda_gst_communicator_broadcast (CudaGstCommunicator *self, CudaGstStre
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Fails with the reason if the communicator has failed, for a program that waits in another library.
+ *
+ * CUDA calls: `ncclCommGetAsyncError`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2650,6 +2754,8 @@ gboolean cuda_gst_communicator_check (CudaGstCommunicator *self, GError **error)
  *
  * The others reach this process to join, so it must be running then. Each id serves one communicator.
  *
+ * CUDA calls: `ncclGetUniqueId`.
+ *
  * Returns: (transfer full): a new id, which one rank makes and the launcher hands to all
  */
 GBytes *cuda_gst_communicator_create_id (GError **error);
@@ -2660,6 +2766,8 @@ GBytes *cuda_gst_communicator_create_id (GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues the group's calls, so that none waits for another. Even if that fails, the group is over.
+ *
+ * CUDA calls: `ncclGroupStart`, `ncclGroupEnd`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2725,6 +2833,8 @@ guint cuda_gst_communicator_get_timeout_ms (CudaGstCommunicator *self);
  *
  * Joins as `rank` of `size`, and waits until all have. `context` is a primary one. The timeout is five minutes.
  *
+ * CUDA calls: `ncclCommInitRankConfig`.
+ *
  * Returns: (transfer full): the new `CudaGstCommunicator`
  */
 CudaGstCommunicator *cuda_gst_communicator_new (CudaGstContext *context, GBytes *id, guint rank, guint size, GError **error);
@@ -2740,6 +2850,8 @@ CudaGstCommunicator *cuda_gst_communicator_new (CudaGstContext *context, GBytes 
  *
  * Like `new()`, with a time limit for joining and for each collective. 0 is none.
  *
+ * CUDA calls: `ncclCommInitRankConfig`.
+ *
  * Returns: (transfer full): the new `CudaGstCommunicator`
  */
 CudaGstCommunicator *cuda_gst_communicator_new_full (CudaGstContext *context, GBytes *id, guint rank, guint size, guint timeout_ms, GError **error);
@@ -2753,6 +2865,8 @@ CudaGstCommunicator *cuda_gst_communicator_new_full (CudaGstContext *context, GB
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Receives what `peer` sends.
+ *
+ * CUDA calls: `ncclRecv`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2770,6 +2884,8 @@ gboolean cuda_gst_communicator_receive (CudaGstCommunicator *self, CudaGstStream
  *
  * Like `all_reduce()`, but only `root` gets the result. The others need no `destination`.
  *
+ * CUDA calls: `ncclReduce`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_reduce (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, guint root, GError **error);
@@ -2785,6 +2901,8 @@ gboolean cuda_gst_communicator_reduce (CudaGstCommunicator *self, CudaGstStream 
  *
  * Reduces all ranks' `source`, and gives each rank its own part. The shapes are as in `all_gather()`, swapped.
  *
+ * CUDA calls: `ncclReduceScatter`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_communicator_reduce_scatter (CudaGstCommunicator *self, CudaGstStream *stream, CudaGstTensor *source, CudaGstTensor *destination, CudaGstReduceOp op, GError **error);
@@ -2798,6 +2916,8 @@ gboolean cuda_gst_communicator_reduce_scatter (CudaGstCommunicator *self, CudaGs
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Sends to `peer`, which must `receive()` as many bytes. Ranks that do both at once need a group.
+ *
+ * CUDA calls: `ncclSend`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2837,6 +2957,8 @@ gboolean cuda_gst_communicator_set_timeout_ms (CudaGstCommunicator *self, guint 
  *
  * A `MemoryPool` or a `Mapping` has its own `set_access()` instead.
  *
+ * CUDA calls: `cuCtxEnablePeerAccess`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_enable_peer_access (CudaGstContext *self, CudaGstContext *peer, GError **error);
@@ -2846,6 +2968,8 @@ gboolean cuda_gst_context_enable_peer_access (CudaGstContext *self, CudaGstConte
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The primary context of device 0.
+ *
+ * CUDA calls: `cuDevicePrimaryCtxRetain`.
  *
  * Returns: (transfer full): the primary context of device 0
  */
@@ -2868,6 +2992,8 @@ CudaGstDevice *cuda_gst_context_get_device (CudaGstContext *self);
  *
  * How many bytes the device has free. Memory that is kept for reuse counts as used until `trim()`.
  *
+ * CUDA calls: `cuMemGetInfo`.
+ *
  * Returns: how many bytes the device has free
  */
 guint64 cuda_gst_context_get_free_memory (CudaGstContext *self, GError **error);
@@ -2880,6 +3006,8 @@ guint64 cuda_gst_context_get_free_memory (CudaGstContext *self, GError **error);
  *
  * The unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest.
  *
+ * CUDA calls: `cuMemGetAllocationGranularity`.
+ *
  * Returns: the unit of virtual memory's sizes and offsets, in bytes: the least that works, or the one that is fastest
  */
 guint64 cuda_gst_context_get_granularity (CudaGstContext *self, CUmemAllocationGranularity_flags kind, GError **error);
@@ -2890,6 +3018,8 @@ guint64 cuda_gst_context_get_granularity (CudaGstContext *self, CUmemAllocationG
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The priority of the most urgent streams. It is the lowest number.
+ *
+ * CUDA calls: `cuCtxGetStreamPriorityRange`.
  *
  * Returns: the priority of the most urgent streams
  */
@@ -2912,6 +3042,8 @@ guint64 cuda_gst_context_get_handle (CudaGstContext *self);
  *
  * The priority of the least urgent streams, which is the default.
  *
+ * CUDA calls: `cuCtxGetStreamPriorityRange`.
+ *
  * Returns: the priority of the least urgent streams, which is the default
  */
 gint cuda_gst_context_get_least_stream_priority (CudaGstContext *self, GError **error);
@@ -2923,6 +3055,8 @@ gint cuda_gst_context_get_least_stream_priority (CudaGstContext *self, GError **
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The value of one of the context's limits.
+ *
+ * CUDA calls: `cuCtxGetLimit`.
  *
  * Returns: the value of one of the context's limits
  */
@@ -2940,6 +3074,8 @@ guint64 cuda_gst_context_get_limit (CudaGstContext *self, CUlimit limit, GError 
  * The handle must stay valid until `release` is called: when this object and all that is made in it are closed
  * or dropped, their memory has been given back, and the library's threads have finished with its asynchronous calls.
  *
+ * CUDA calls: `cuCtxGetDevice`, `cuCtxGetId`.
+ *
  * Returns: (transfer full): the new `CudaGstContext`
  */
 CudaGstContext *cuda_gst_context_new_wrapped (guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -2953,6 +3089,8 @@ CudaGstContext *cuda_gst_context_new_wrapped (guint64 handle, CudaGstReleaseFunc
  *
  * Changes a limit. The driver may round the value, and may wait for the GPU.
  *
+ * CUDA calls: `cuCtxSetLimit`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_set_limit (CudaGstContext *self, CUlimit limit, guint64 value, GError **error);
@@ -2963,6 +3101,8 @@ gboolean cuda_gst_context_set_limit (CudaGstContext *self, CUlimit limit, guint6
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for all work in the context, other libraries' too.
+ *
+ * CUDA calls: `cuCtxSynchronize`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -2976,6 +3116,8 @@ gboolean cuda_gst_context_synchronize (CudaGstContext *self, GError **error);
  * Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone, and so is
  * all pinned memory while any stream is at work.
  *
+ * CUDA calls: `cuMemPoolTrimTo`, `cuMemFreeHost`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_trim (CudaGstContext *self, GError **error);
@@ -2988,6 +3130,8 @@ gboolean cuda_gst_context_trim (CudaGstContext *self, GError **error);
  *
  * Whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`.
  *
+ * CUDA calls: `cuDeviceCanAccessPeer`.
+ *
  * Returns: whether kernels on this device could use memory of `peer`, after `Context.enable_peer_access()`
  */
 gboolean cuda_gst_device_can_access_peer (CudaGstDevice *self, CudaGstDevice *peer, GError **error);
@@ -2997,6 +3141,8 @@ gboolean cuda_gst_device_can_access_peer (CudaGstDevice *self, CudaGstDevice *pe
  * @self: the `CudaGstDevice`
  *
  * The architecture to compile for, such as `"sm_90"`.
+ *
+ * CUDA calls: `cuDeviceGetAttribute`.
  *
  * Returns: (transfer full) (nullable): the architecture to compile for, such as `"sm_90"`
  */
@@ -3009,6 +3155,8 @@ gchar *cuda_gst_device_get_arch (CudaGstDevice *self);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Asks the driver for one of the device's attributes.
+ *
+ * CUDA calls: `cuDeviceGetAttribute`.
  *
  * Returns: the attribute's value
  */
@@ -3024,6 +3172,8 @@ gint cuda_gst_device_get_attribute (CudaGstDevice *self, CUdevice_attribute attr
  * The whole process shares the object too, so closing it does nothing. The first call loads the library's own
  * kernels, which waits for the work that other libraries have queued in the context.
  *
+ * CUDA calls: `cuDevicePrimaryCtxRetain`.
+ *
  * Returns: (transfer full): the device's primary context, which PyTorch and other users of CUDA's runtime share
  */
 CudaGstContext *cuda_gst_device_get_context (CudaGstDevice *self, GError **error);
@@ -3033,6 +3183,8 @@ CudaGstContext *cuda_gst_device_get_context (CudaGstDevice *self, GError **error
  * @self: the `CudaGstDevice`
  *
  * The product name, such as `"NVIDIA H200"`.
+ *
+ * CUDA calls: `cuDeviceGetName`.
  *
  * Returns: (transfer full) (nullable): the product name, such as `"NVIDIA H200"`
  */
@@ -3054,6 +3206,8 @@ gint cuda_gst_device_get_ordinal (CudaGstDevice *self);
  *
  * The device's memory, in bytes.
  *
+ * CUDA calls: `cuDeviceTotalMem`.
+ *
  * Returns: the device's memory, in bytes
  */
 guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
@@ -3065,6 +3219,8 @@ guint64 cuda_gst_device_get_total_memory (CudaGstDevice *self);
  *
  * The 16 bytes that identify the GPU in every process, and that Vulkan has as `deviceUUID`.
  *
+ * CUDA calls: `cuDeviceGetUuid`.
+ *
  * Returns: (transfer full): the 16 bytes that identify the GPU in every process, and that Vulkan has as `deviceUUID`
  */
 GBytes *cuda_gst_device_get_uuid (CudaGstDevice *self, GError **error);
@@ -3074,6 +3230,8 @@ GBytes *cuda_gst_device_get_uuid (CudaGstDevice *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Every device. Having none is an error, whose message says why.
+ *
+ * CUDA calls: `cuDeviceGetCount`, `cuDeviceGet`.
  *
  * Returns: (transfer full) (element-type CudaGstDevice): every device
  */
@@ -3086,6 +3244,8 @@ GList *cuda_gst_device_list (GError **error);
  *
  * The devices that this thread's OpenGL context runs on. Having none is an error, whose message says why.
  *
+ * CUDA calls: `cuGLGetDevices`.
+ *
  * Returns: (transfer full) (element-type CudaGstDevice): the devices that this thread's OpenGL context runs on
  */
 GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
@@ -3097,6 +3257,8 @@ GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
  *
  * The device with this ordinal, counted from 0 among those that `CUDA_VISIBLE_DEVICES` allows.
  *
+ * CUDA calls: `cuDeviceGet`.
+ *
  * Returns: (transfer full): the device
  */
 CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
@@ -3107,6 +3269,8 @@ CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The device that another library's `CUstream` works on. The default streams have none, and give device 0.
+ *
+ * CUDA calls: `cuStreamGetCtx`, `cuCtxGetDevice`.
  *
  * Returns: (transfer full): the new `CudaGstDevice`
  */
@@ -3121,6 +3285,8 @@ CudaGstDevice *cuda_gst_device_new_for_stream (guint64 handle, GError **error);
  *
  * The descriptor is good while any process has the event open.
  *
+ * CUDA calls: `cuIpcGetEventHandle`.
+ *
  * Returns: (transfer full): a descriptor for `new_from_ipc()`
  */
 GBytes *cuda_gst_event_export_ipc (CudaGstEvent *self, GError **error);
@@ -3132,6 +3298,8 @@ GBytes *cuda_gst_event_export_ipc (CudaGstEvent *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The GPU's time from `since` to this event, in milliseconds. Both must be done.
+ *
+ * CUDA calls: `cuEventElapsedTime`.
  *
  * Returns: the GPU's time from `since` to this event, in milliseconds
  */
@@ -3164,6 +3332,8 @@ guint64 cuda_gst_event_get_handle (CudaGstEvent *self);
  *
  * Whether the work that it stands for has finished.
  *
+ * CUDA calls: `cuEventQuery`.
+ *
  * Returns: whether the work that it stands for has finished
  */
 gboolean cuda_gst_event_is_done (CudaGstEvent *self, GError **error);
@@ -3175,6 +3345,8 @@ gboolean cuda_gst_event_is_done (CudaGstEvent *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * An event with any combination of `event_flags`. Until it is recorded, it counts as done.
+ *
+ * CUDA calls: `cuEventCreate`.
  *
  * Returns: (transfer full): the new `CudaGstEvent`
  */
@@ -3188,6 +3360,8 @@ CudaGstEvent *cuda_gst_event_new (CudaGstContext *context, guint flags, GError *
  *
  * Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
  *
+ * CUDA calls: `cuIpcOpenEventHandle`.
+ *
  * Returns: (transfer full): the new `CudaGstEvent`
  */
 CudaGstEvent *cuda_gst_event_new_from_ipc (CudaGstContext *context, GBytes *bytes, GError **error);
@@ -3200,6 +3374,8 @@ CudaGstEvent *cuda_gst_event_new_from_ipc (CudaGstContext *context, GBytes *byte
  *
  * Makes the event stand for the work that is queued on `stream` now.
  *
+ * CUDA calls: `cuEventRecord`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_event_record (CudaGstEvent *self, CudaGstStream *stream, GError **error);
@@ -3210,6 +3386,8 @@ gboolean cuda_gst_event_record (CudaGstEvent *self, CudaGstStream *stream, GErro
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for the work that it stands for.
+ *
+ * CUDA calls: `cuEventSynchronize`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -3225,6 +3403,8 @@ gboolean cuda_gst_event_synchronize (CudaGstEvent *self, GError **error);
  * Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
  *
  * That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
+ *
+ * CUDA calls: `cuEventQuery`.
  */
 void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -3350,6 +3530,8 @@ CUexternalMemoryHandleType cuda_gst_external_memory_get_handle_type (CudaGstExte
  *
  * Maps an image. The exporter's must have optimal tiling; one with linear tiling is a buffer of rows.
  *
+ * CUDA calls: `cuExternalMemoryGetMappedMipmappedArray`.
+ *
  * Returns: (transfer full): the image, with its levels
  */
 CudaGstMipmappedArray *cuda_gst_external_memory_get_mipmapped_array (CudaGstExternalMemory *self, const CudaGstExternalMemoryMipmappedArrayDesc *desc, GError **error);
@@ -3386,6 +3568,8 @@ gboolean cuda_gst_external_memory_is_dedicated (CudaGstExternalMemory *self);
  * Imports `size` bytes from a descriptor of the type `OPAQUE_FD` or `DMABUF_FD`. The caller keeps `fd`.
  *
  * `size` is that of the whole allocation, and `dedicated` says whether it was made for one image or buffer.
+ *
+ * CUDA calls: `cuImportExternalMemory`, `cuExternalMemoryGetMappedBuffer`.
  *
  * Returns: (transfer full): the new `CudaGstExternalMemory`
  */
@@ -3532,6 +3716,8 @@ CUexternalSemaphoreHandleType cuda_gst_external_semaphore_get_handle_type (CudaG
  *
  * The driver cannot tell whether that is what the descriptor was exported as.
  *
+ * CUDA calls: `cuImportExternalSemaphore`.
+ *
  * Returns: (transfer full): the new `CudaGstExternalSemaphore`
  */
 CudaGstExternalSemaphore *cuda_gst_external_semaphore_new_from_fd (CudaGstContext *context, CUexternalSemaphoreHandleType handle_type, gint fd, GError **error);
@@ -3547,6 +3733,8 @@ CudaGstExternalSemaphore *cuda_gst_external_semaphore_new_from_fd (CudaGstContex
  *
  * A binary semaphore needs no `params`. A timeline must only ever rise.
  *
+ * CUDA calls: `cuSignalExternalSemaphoresAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_external_semaphore_signal (CudaGstExternalSemaphore *self, CudaGstStream *stream, const CudaGstExternalSemaphoreSignalParams *params, GError **error);
@@ -3561,6 +3749,8 @@ gboolean cuda_gst_external_semaphore_signal (CudaGstExternalSemaphore *self, Cud
  * Makes later work on `stream` wait until a binary semaphore is signalled, or a timeline reaches the fence value.
  *
  * The caller does not wait. A binary semaphore needs no `params`, and each of its signals ends one wait.
+ *
+ * CUDA calls: `cuWaitExternalSemaphoresAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -3882,6 +4072,8 @@ void cuda_gst_foreign_tensor_set_producer_stream (CudaGstForeignTensor *self, gu
  *
  * A view of the same memory, for work on `stream` or behind it. The driver is asked whether the memory is there.
  *
+ * CUDA calls: `cuPointerGetAttributes`.
+ *
  * Returns: (transfer full): a view of the same memory, for work on `stream` or behind it
  */
 CudaGstTensor *cuda_gst_foreign_tensor_to_tensor (const CudaGstForeignTensor *self, CudaGstStream *stream, GError **error);
@@ -3897,6 +4089,8 @@ CudaGstTensor *cuda_gst_foreign_tensor_to_tensor (const CudaGstForeignTensor *se
  *
  * Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
  *
+ * CUDA calls: `cuGraphAddBatchMemOpNode`.
+ *
  * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_batch_mem_op (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstMemOp **ops, gsize n_ops, GError **error);
@@ -3910,6 +4104,8 @@ CudaGstGraphNode *cuda_gst_graph_add_batch_mem_op (CudaGstGraph *self, CudaGstGr
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a copy of `child`, as it is now, as one node.
+ *
+ * CUDA calls: `cuGraphClone`, `cuGraphAddChildGraphNode`.
  *
  * Returns: (transfer full): the new node
  */
@@ -3928,6 +4124,8 @@ CudaGstGraphNode *cuda_gst_graph_add_child (CudaGstGraph *self, CudaGstGraphNode
  *
  * From host to host it is two nodes, through as much device memory, and the second is returned.
  *
+ * CUDA calls: `cuGraphAddMemcpyNode`.
+ *
  * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *source, CudaGstBuffer *destination, GError **error);
@@ -3940,6 +4138,8 @@ CudaGstGraphNode *cuda_gst_graph_add_copy (CudaGstGraph *self, CudaGstGraphNode 
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a node that does nothing, for others to wait for in place of all those in `after`.
+ *
+ * CUDA calls: `cuGraphAddEmptyNode`.
  *
  * Returns: (transfer full): the new node
  */
@@ -3955,6 +4155,8 @@ CudaGstGraphNode *cuda_gst_graph_add_empty (CudaGstGraph *self, CudaGstGraphNode
  *
  * Adds a recording of `event`, which work outside the graph can wait for once the graph has been launched.
  *
+ * CUDA calls: `cuGraphAddEventRecordNode`.
+ *
  * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_event_record (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstEvent *event, GError **error);
@@ -3968,6 +4170,8 @@ CudaGstGraphNode *cuda_gst_graph_add_event_record (CudaGstGraph *self, CudaGstGr
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a wait for the work that `event` stands for at each launch.
+ *
+ * CUDA calls: `cuGraphAddEventWaitNode`.
  *
  * Returns: (transfer full): the new node
  */
@@ -3984,6 +4188,8 @@ CudaGstGraphNode *cuda_gst_graph_add_event_wait (CudaGstGraph *self, CudaGstGrap
  *
  * Adds what `Buffer.fill()` does.
  *
+ * CUDA calls: `cuGraphAddMemsetNode`.
+ *
  * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_fill (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint8 byte, GError **error);
@@ -3999,6 +4205,8 @@ CudaGstGraphNode *cuda_gst_graph_add_fill (CudaGstGraph *self, CudaGstGraphNode 
  *
  * Adds what `Buffer.fill16()` does.
  *
+ * CUDA calls: `cuGraphAddMemsetNode`.
+ *
  * Returns: (transfer full): the new node
  */
 CudaGstGraphNode *cuda_gst_graph_add_fill16 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint16 value, GError **error);
@@ -4013,6 +4221,8 @@ CudaGstGraphNode *cuda_gst_graph_add_fill16 (CudaGstGraph *self, CudaGstGraphNod
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds what `Buffer.fill32()` does.
+ *
+ * CUDA calls: `cuGraphAddMemsetNode`.
  *
  * Returns: (transfer full): the new node
  */
@@ -4030,6 +4240,8 @@ CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNod
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Adds a launch, with the checks of `Kernel.launch()`. It runs once the nodes in `after` are done.
+ *
+ * CUDA calls: `cuGraphAddKernelNode`, `cuGraphKernelNodeSetAttribute`.
  *
  * Returns: (transfer full): the new node
  */
@@ -4056,6 +4268,8 @@ guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
  * It is ordered against other streams as one call that reads and writes all that its nodes do. The first launch
  * after a node was added takes longer; see `prepare()`.
  *
+ * CUDA calls: `cuGraphLaunch`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_launch (CudaGstGraph *self, CudaGstStream *stream, GError **error);
@@ -4066,6 +4280,8 @@ gboolean cuda_gst_graph_launch (CudaGstGraph *self, CudaGstStream *stream, GErro
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Its nodes, in the order that they were captured or added. Those within a child are not among them.
+ *
+ * CUDA calls: `cuGraphGetNodes`, `cuGraphNodeGetType`.
  *
  * Returns: (transfer full) (element-type CudaGstGraphNode): its nodes, in the order that they were captured or added
  */
@@ -4078,6 +4294,8 @@ GList *cuda_gst_graph_list_nodes (CudaGstGraph *self, GError **error);
  *
  * A graph with no nodes.
  *
+ * CUDA calls: `cuGraphCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstGraph`
  */
 CudaGstGraph *cuda_gst_graph_new (CudaGstContext *context, GError **error);
@@ -4089,6 +4307,8 @@ CudaGstGraph *cuda_gst_graph_new (CudaGstContext *context, GError **error);
  *
  * Does now what the first launch would have to: checks the graph, and has the driver make it ready to run.
  *
+ * CUDA calls: `cuGraphInstantiateWithFlags`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_prepare (CudaGstGraph *self, GError **error);
@@ -4099,6 +4319,8 @@ gboolean cuda_gst_graph_prepare (CudaGstGraph *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The graph in Graphviz's DOT language.
+ *
+ * CUDA calls: `cuGraphDebugDotPrint`.
  *
  * Returns: (transfer full): the graph in Graphviz's DOT language
  */
@@ -4145,6 +4367,8 @@ CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
  *
  * Launches that are queued already keep the old one, and so does the node if the new one is refused.
  *
+ * CUDA calls: `cuGraphKernelNodeSetParams`, `cuGraphExecKernelNodeSetParams`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const GValue *value, GError **error);
@@ -4158,6 +4382,8 @@ gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const
  *
  * A view of one level of the mapped image. `layer` picks a layer or a cube map's face, and is 0 otherwise.
  *
+ * CUDA calls: `cuGraphicsSubResourceGetMappedArray`.
+ *
  * Returns: (transfer full): a view of one level of the mapped image
  */
 CudaGstArray *cuda_gst_graphics_resource_get_array (CudaGstGraphicsResource *self, guint layer, guint level, GError **error);
@@ -4168,6 +4394,8 @@ CudaGstArray *cuda_gst_graphics_resource_get_array (CudaGstGraphicsResource *sel
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A view of the mapped buffer.
+ *
+ * CUDA calls: `cuGraphicsResourceGetMappedPointer`.
  *
  * Returns: (transfer full): a view of the mapped buffer
  */
@@ -4202,6 +4430,8 @@ guint64 cuda_gst_graphics_resource_get_handle (CudaGstGraphicsResource *self);
  *
  * If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
  *
+ * CUDA calls: `cuGraphicsResourceGetMappedMipmappedArray`.
+ *
  * Returns: (transfer full): a view of all the levels and layers of the mapped image, which is no cube map
  */
 CudaGstMipmappedArray *cuda_gst_graphics_resource_get_mipmapped_array (CudaGstGraphicsResource *self, GError **error);
@@ -4227,6 +4457,8 @@ gboolean cuda_gst_graphics_resource_is_mapped (CudaGstGraphicsResource *self);
  *
  * With `NONE`, the flag that it was registered with holds. With `READ_ONLY`, its views refuse to be written.
  *
+ * CUDA calls: `cuGraphicsResourceSetMapFlags`, `cuGraphicsMapResources`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graphics_resource_map (CudaGstGraphicsResource *self, CudaGstStream *stream, CUgraphicsMapResourceFlags flags, GError **error);
@@ -4242,6 +4474,8 @@ gboolean cuda_gst_graphics_resource_map (CudaGstGraphicsResource *self, CudaGstS
  *
  * It waits for all of the context's streams. Register it again after giving it new storage.
  *
+ * CUDA calls: `cuGraphicsGLRegisterBuffer`.
+ *
  * Returns: (transfer full): the new `CudaGstGraphicsResource`
  */
 CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_buffer (CudaGstContext *context, guint name, guint flags, GError **error);
@@ -4255,6 +4489,8 @@ CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_buffer (CudaGstC
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `new_from_gl_buffer()`, for a texture or a renderbuffer. `target` is such as `GL_TEXTURE_2D`.
+ *
+ * CUDA calls: `cuGraphicsGLRegisterImage`.
  *
  * Returns: (transfer full): the new `CudaGstGraphicsResource`
  */
@@ -4270,6 +4506,8 @@ CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_image (CudaGstCo
  *
  * From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
  * It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
+ *
+ * CUDA calls: `cuGraphicsUnmapResources`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4297,6 +4535,8 @@ CudaGstLaunch *cuda_gst_kernel_bind (CudaGstKernel *self, const CudaGstLaunchCon
  *
  * Asks the driver for one of the kernel's attributes.
  *
+ * CUDA calls: `cuFuncGetAttribute`.
+ *
  * Returns: the attribute's value
  */
 gint cuda_gst_kernel_get_attribute (CudaGstKernel *self, CUfunction_attribute attribute, GError **error);
@@ -4320,6 +4560,8 @@ guint64 cuda_gst_kernel_get_handle (CudaGstKernel *self);
  *
  * How many blocks of this size, with this much dynamic shared memory, fit on one multiprocessor at once.
  *
+ * CUDA calls: `cuOccupancyMaxActiveBlocksPerMultiprocessor`.
+ *
  * Returns: how many blocks of this size, with this much dynamic shared memory, fit on one multiprocessor at once
  */
 guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_size, guint64 shared_memory, GError **error);
@@ -4329,6 +4571,8 @@ guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_si
  * @self: the `CudaGstKernel`
  *
  * The most threads that a block of this kernel can have.
+ *
+ * CUDA calls: `cuFuncGetAttribute`.
  *
  * Returns: the most threads that a block of this kernel can have
  */
@@ -4379,6 +4623,8 @@ gchar **cuda_gst_kernel_get_signature (CudaGstKernel *self);
  *
  * Each argument is converted to the type that the kernel declares. If one cannot be, nothing is launched.
  *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
@@ -4391,6 +4637,8 @@ gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, con
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Changes an attribute, for every object that stands for this kernel.
+ *
+ * CUDA calls: `cuFuncSetAttribute`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4418,6 +4666,8 @@ gboolean cuda_gst_kernel_set_signature (CudaGstKernel *self, const gchar *const 
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The block size that keeps the most threads at work, with this much dynamic shared memory in each block.
+ *
+ * CUDA calls: `cuOccupancyMaxPotentialBlockSize`.
  *
  * Returns: the block size that keeps the most threads at work, with this much dynamic shared memory in each block
  */
@@ -4450,6 +4700,8 @@ gchar *cuda_gst_launch_get_kernel_name (CudaGstLaunch *self);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Queues the kernel on `stream`.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4635,6 +4887,8 @@ guint64 cuda_gst_mapping_get_size (CudaGstMapping *self);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Sets what `device` may do, also through buffers made earlier. Taking access away first waits for its work.
+ *
+ * CUDA calls: `cuMemSetAccess`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4951,6 +5205,8 @@ void cuda_gst_mem_pool_props_set_win32_security_attributes (CUmemPoolProps *self
  *
  * Allocates `size` bytes, not cleared, in `stream`'s order.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`.
+ *
  * Returns: (transfer full): the new buffer
  */
 CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStream *stream, guint64 size, GError **error);
@@ -4967,6 +5223,8 @@ CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStrea
  * The earlier writes to the buffer are done by then, on any stream. The memory lives, and the descriptor is
  * good, while this process has a view of it or another has it open.
  *
+ * CUDA calls: `cuMemPoolExportPointer`.
+ *
  * Returns: (transfer full): the descriptor, to send to the other process
  */
 GBytes *cuda_gst_memory_pool_export_buffer (CudaGstMemoryPool *self, CudaGstStream *stream, CudaGstBuffer *buffer, GError **error);
@@ -4977,6 +5235,8 @@ GBytes *cuda_gst_memory_pool_export_buffer (CudaGstMemoryPool *self, CudaGstStre
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A new file descriptor for `new_from_fd()`, which the caller must close.
+ *
+ * CUDA calls: `cuMemPoolExportToShareableHandle`.
  *
  * Returns: the file descriptor, or -1 with `error` set
  */
@@ -4990,6 +5250,8 @@ gint cuda_gst_memory_pool_export_fd (CudaGstMemoryPool *self, GError **error);
  *
  * What `device` may do with the pool's buffers.
  *
+ * CUDA calls: `cuMemPoolGetAccess`.
+ *
  * Returns: what `device` may do with the pool's buffers
  */
 CUmemAccess_flags cuda_gst_memory_pool_get_access (CudaGstMemoryPool *self, CudaGstDevice *device, GError **error);
@@ -5001,6 +5263,8 @@ CUmemAccess_flags cuda_gst_memory_pool_get_access (CudaGstMemoryPool *self, Cuda
  * @error: where to put the reason for a failure, or `NULL`
  *
  * An attribute's value. The `REUSE` ones are 0 or 1, and the others are bytes.
+ *
+ * CUDA calls: `cuMemPoolGetAttribute`.
  *
  * Returns: the attribute's value
  */
@@ -5026,6 +5290,8 @@ guint64 cuda_gst_memory_pool_get_handle (CudaGstMemoryPool *self);
  *
  * It keeps the memory, whatever the exporter does. If no process has it open any more, this fails with `ERROR_CLOSED`.
  *
+ * CUDA calls: `cuMemPoolImportPointer`.
+ *
  * Returns: (transfer full): the new buffer
  */
 CudaGstBuffer *cuda_gst_memory_pool_import_buffer (CudaGstMemoryPool *self, GBytes *bytes, GError **error);
@@ -5050,6 +5316,8 @@ gboolean cuda_gst_memory_pool_is_imported (CudaGstMemoryPool *self);
  *
  * As in CUDA, it gives freed memory back at each wait, unless its `RELEASE_THRESHOLD` is raised.
  *
+ * CUDA calls: `cuMemPoolCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstMemoryPool`
  */
 CudaGstMemoryPool *cuda_gst_memory_pool_new (CudaGstContext *context, const CUmemPoolProps *props, GError **error);
@@ -5061,6 +5329,8 @@ CudaGstMemoryPool *cuda_gst_memory_pool_new (CudaGstContext *context, const CUme
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports another process's pool, to import its buffers from. The caller keeps `fd`.
+ *
+ * CUDA calls: `cuMemPoolImportFromShareableHandle`.
  *
  * Returns: (transfer full): the new `CudaGstMemoryPool`
  */
@@ -5075,6 +5345,8 @@ CudaGstMemoryPool *cuda_gst_memory_pool_new_from_fd (CudaGstContext *context, gi
  *
  * Sets what `device` may do with all the pool's buffers. Taking access away first waits for the device's work.
  *
+ * CUDA calls: `cuMemPoolSetAccess`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_memory_pool_set_access (CudaGstMemoryPool *self, CudaGstDevice *device, CUmemAccess_flags access, GError **error);
@@ -5088,6 +5360,8 @@ gboolean cuda_gst_memory_pool_set_access (CudaGstMemoryPool *self, CudaGstDevice
  *
  * Sets an attribute. The `HIGH` marks can only be reset, with 0, and the `CURRENT` sizes cannot be set.
  *
+ * CUDA calls: `cuMemPoolSetAttribute`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_attribute attribute, guint64 value, GError **error);
@@ -5099,6 +5373,8 @@ gboolean cuda_gst_memory_pool_set_attribute (CudaGstMemoryPool *self, CUmemPool_
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Gives unused memory back to the driver, until the pool has no more than `keep` bytes or none is left to give.
+ *
+ * CUDA calls: `cuMemPoolTrimTo`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5162,6 +5438,8 @@ guint64 cuda_gst_mipmapped_array_get_handle (CudaGstMipmappedArray *self);
  *
  * A view of one level, counted from 0, which keeps all of them.
  *
+ * CUDA calls: `cuMipmappedArrayGetLevel`.
+ *
  * Returns: (transfer full): a view of one level, counted from 0, which keeps all of them
  */
 CudaGstArray *cuda_gst_mipmapped_array_get_level (CudaGstMipmappedArray *self, guint level, GError **error);
@@ -5188,6 +5466,8 @@ guint cuda_gst_mipmapped_array_get_num_levels (CudaGstMipmappedArray *self);
  *
  * Allocates `num_levels` levels, not cleared. The first is as `Array.new()` would make it.
  *
+ * CUDA calls: `cuMipmappedArrayCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstMipmappedArray`
  */
 CudaGstMipmappedArray *cuda_gst_mipmapped_array_new (CudaGstContext *context, CUarray_format format, guint channels, const CudaGstExtent *extent, guint flags, guint num_levels, GError **error);
@@ -5204,6 +5484,8 @@ CudaGstMipmappedArray *cuda_gst_mipmapped_array_new (CudaGstContext *context, CU
  * Compiles and loads CUDA C++, as `new_from_source()` does, on another thread.
  *
  * Loading waits for the work on all of the context's streams, so it is put off until that has been done.
+ *
+ * CUDA calls: `nvrtcCompileProgram`, `cuModuleLoadDataEx`.
  */
 void cuda_gst_module_compile_async (CudaGstContext *context, const gchar *source, const gchar *const *options, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -5225,6 +5507,8 @@ CudaGstModule *cuda_gst_module_compile_finish (GAsyncResult *result, GError **er
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The memory of a `__device__` or `__constant__` variable. Work on it is ordered against the module's launches.
+ *
+ * CUDA calls: `cuModuleGetGlobal`.
  *
  * Returns: (transfer full): the memory of a `__device__` or `__constant__` variable
  */
@@ -5250,6 +5534,8 @@ guint64 cuda_gst_module_get_handle (CudaGstModule *self);
  *
  * In a module made from source, a template is compiled and loaded when it is first asked for.
  *
+ * CUDA calls: `cuModuleGetFunction`, `cuFuncGetParamInfo`.
+ *
  * Returns: (transfer full): the kernel with this name, such as `"scale"`, `"image::blur"` or `"sum<float, 256>"`
  */
 CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *name, GError **error);
@@ -5259,6 +5545,8 @@ CudaGstKernel *cuda_gst_module_get_kernel (CudaGstModule *self, const gchar *nam
  * @self: the `CudaGstModule`
  *
  * The names of the kernels that it was loaded with, sorted.
+ *
+ * CUDA calls: `cuModuleEnumerateFunctions`, `cuFuncGetName`.
  *
  * Returns: (transfer full) (array zero-terminated=1): the names of the kernels that it was loaded with, sorted
  */
@@ -5272,6 +5560,8 @@ gchar **cuda_gst_module_list_kernels (CudaGstModule *self);
  *
  * Loads a compiled program.
  *
+ * CUDA calls: `cuModuleLoadDataEx`.
+ *
  * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new (CudaGstContext *context, CudaGstProgram *program, GError **error);
@@ -5283,6 +5573,8 @@ CudaGstModule *cuda_gst_module_new (CudaGstContext *context, CudaGstProgram *pro
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Loads PTX, a cubin or a fatbin. Its `extern `"C"`` kernels have no types until `Kernel.set_signature()`.
+ *
+ * CUDA calls: `cuModuleLoadDataEx`.
  *
  * Returns: (transfer full): the new `CudaGstModule`
  */
@@ -5297,6 +5589,8 @@ CudaGstModule *cuda_gst_module_new_from_bytes (CudaGstContext *context, GBytes *
  *
  * Loads a file of CUDA C++, PTX, a cubin or a fatbin, told apart by content. `options` are for C++ alone.
  *
+ * CUDA calls: `nvrtcCompileProgram`, `cuModuleLoadDataEx`.
+ *
  * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new_from_file (CudaGstContext *context, const gchar *path, const gchar *const *options, GError **error);
@@ -5310,6 +5604,8 @@ CudaGstModule *cuda_gst_module_new_from_file (CudaGstContext *context, const gch
  *
  * Compiles CUDA C++ for the context's device, as `Program.compile()` does, and loads it.
  *
+ * CUDA calls: `nvrtcCompileProgram`, `cuModuleLoadDataEx`.
+ *
  * Returns: (transfer full): the new `CudaGstModule`
  */
 CudaGstModule *cuda_gst_module_new_from_source (CudaGstContext *context, const gchar *source, const gchar *const *options, GError **error);
@@ -5320,6 +5616,8 @@ CudaGstModule *cuda_gst_module_new_from_source (CudaGstContext *context, const g
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
+ *
+ * CUDA calls: `cuMemExportToShareableHandle`.
  *
  * Returns: the file descriptor, or -1 with `error` set
  */
@@ -5356,6 +5654,8 @@ guint64 cuda_gst_physical_memory_get_size (CudaGstPhysicalMemory *self);
  *
  * `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
  *
+ * CUDA calls: `cuMemCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstPhysicalMemory`
  */
 CudaGstPhysicalMemory *cuda_gst_physical_memory_new (CudaGstContext *context, guint64 size, guint handle_types, GError **error);
@@ -5368,6 +5668,8 @@ CudaGstPhysicalMemory *cuda_gst_physical_memory_new (CudaGstContext *context, gu
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
+ *
+ * CUDA calls: `cuMemImportFromShareableHandle`.
  *
  * Returns: (transfer full): the new `CudaGstPhysicalMemory`
  */
@@ -5384,6 +5686,8 @@ CudaGstPhysicalMemory *cuda_gst_physical_memory_new_from_fd (CudaGstContext *con
  *
  * `arch` is such as `"sm_90"` for a cubin, or `"compute_90"` for PTX. `options` are NVRTC's.
  *
+ * CUDA calls: `nvrtcCreateProgram`, `nvrtcCompileProgram`, `nvrtcGetCUBIN`, `nvrtcGetPTX`.
+ *
  * Returns: (transfer full): the compiled program
  */
 CudaGstProgram *cuda_gst_program_compile (const gchar *source, const gchar *arch, const gchar *const *options, GError **error);
@@ -5396,6 +5700,8 @@ CudaGstProgram *cuda_gst_program_compile (const gchar *source, const gchar *arch
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `compile()`, for a file. It may include others by their path from its own folder.
+ *
+ * CUDA calls: `nvrtcCreateProgram`, `nvrtcCompileProgram`, `nvrtcGetCUBIN`, `nvrtcGetPTX`.
  *
  * Returns: (transfer full): the compiled program
  */
@@ -5416,6 +5722,8 @@ GBytes *cuda_gst_program_get_image (CudaGstProgram *self);
  * @self: the `CudaGstProgram`
  *
  * The compiler's warnings.
+ *
+ * CUDA calls: `nvrtcGetProgramLog`.
  *
  * Returns: (transfer full) (nullable): the compiler's warnings
  */
@@ -5440,6 +5748,8 @@ gchar **cuda_gst_program_get_signature (CudaGstProgram *self, const gchar *name,
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A program that also has these instances of template kernels, such as `"scale<float>"`.
+ *
+ * CUDA calls: `nvrtcAddNameExpression`, `nvrtcCompileProgram`, `nvrtcGetLoweredName`.
  *
  * Returns: (transfer full): a program that also has these instances of template kernels, such as `"scale<float>"`
  */
@@ -5510,6 +5820,8 @@ guint64 cuda_gst_reservation_get_size (CudaGstReservation *self);
  *
  * The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
  *
+ * CUDA calls: `cuMemMap`.
+ *
  * Returns: (transfer full): the mapping
  */
 CudaGstMapping *cuda_gst_reservation_map (CudaGstReservation *self, guint64 offset, CudaGstPhysicalMemory *memory, CUmemAccess_flags access, GError **error);
@@ -5524,6 +5836,8 @@ CudaGstMapping *cuda_gst_reservation_map (CudaGstReservation *self, guint64 offs
  * Reserves `size` bytes of addresses, a multiple of `Context.get_granularity()`.
  *
  * `alignment` is a power of two, or 0 for the granularity.
+ *
+ * CUDA calls: `cuMemAddressReserve`.
  *
  * Returns: (transfer full): the new `CudaGstReservation`
  */
@@ -5664,6 +5978,8 @@ void cuda_gst_resource_view_desc_set_level_range (CudaGstResourceViewDesc *self,
  * Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
  * stream, loading a module waits for it too, and fails after ten seconds.
  *
+ * CUDA calls: `cuStreamBatchMemOp`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, gsize n_ops, GError **error);
@@ -5680,6 +5996,8 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  * It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
  * the stream, and for those that wait for the whole context.
  *
+ * CUDA calls: `cuStreamBeginCapture`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
@@ -5691,6 +6009,8 @@ gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
  *
  * Ends the capture, and returns its graph. If that fails, the streams still work again.
  *
+ * CUDA calls: `cuStreamEndCapture`.
+ *
  * Returns: (transfer full): the captured graph
  */
 CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
@@ -5700,6 +6020,8 @@ CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
  * @self: the `CudaGstStream`
  *
  * The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
+ *
+ * CUDA calls: `cuStreamGetFlags`.
  *
  * Returns: the stream's `stream_flags`
  */
@@ -5721,6 +6043,8 @@ guint64 cuda_gst_stream_get_handle (CudaGstStream *self);
  *
  * The stream's priority. A lower number is more urgent.
  *
+ * CUDA calls: `cuStreamGetPriority`.
+ *
  * Returns: the stream's priority
  */
 gint cuda_gst_stream_get_priority (CudaGstStream *self);
@@ -5731,6 +6055,8 @@ gint cuda_gst_stream_get_priority (CudaGstStream *self);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Whether work on the stream would go into a graph, ours or another library's.
+ *
+ * CUDA calls: `cuStreamIsCapturing`.
  *
  * Returns: whether work on the stream would go into a graph, ours or another library's
  */
@@ -5743,6 +6069,8 @@ gboolean cuda_gst_stream_is_capturing (CudaGstStream *self, GError **error);
  *
  * Whether all the work that is queued on the stream has finished.
  *
+ * CUDA calls: `cuStreamQuery`.
+ *
  * Returns: whether all the work that is queued on the stream has finished
  */
 gboolean cuda_gst_stream_is_done (CudaGstStream *self, GError **error);
@@ -5753,6 +6081,8 @@ gboolean cuda_gst_stream_is_done (CudaGstStream *self, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A stream of the default priority that does not synchronize with the legacy default stream.
+ *
+ * CUDA calls: `cuStreamCreateWithPriority`.
  *
  * Returns: (transfer full): the new `CudaGstStream`
  */
@@ -5766,6 +6096,8 @@ CudaGstStream *cuda_gst_stream_new (CudaGstContext *context, GError **error);
  * @error: where to put the reason for a failure, or `NULL`
  *
  * A stream with the given `stream_flags` and priority. A lower number is more urgent.
+ *
+ * CUDA calls: `cuStreamCreateWithPriority`.
  *
  * Returns: (transfer full): the new `CudaGstStream`
  */
@@ -5784,6 +6116,8 @@ CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, g
  * The handle must stay valid until `release` is called: when this object is closed or dropped, the
  * asynchronous calls on it have queued their work, and the tensors that were exported to it are given back.
  *
+ * CUDA calls: `cuStreamGetCtx`.
+ *
  * Returns: (transfer full): the new `CudaGstStream`
  */
 CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 handle, CudaGstReleaseFunc release, gpointer user_data, GError **error);
@@ -5797,6 +6131,8 @@ CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 han
  * Makes later work on another library's `CUstream` wait for the work that the stream has now.
  *
  * 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
+ *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5828,6 +6164,8 @@ guint64 cuda_gst_stream_share_handle (CudaGstStream *self, GError **error);
  *
  * `params` has an entry for each, or none if all are binary.
  *
+ * CUDA calls: `cuSignalExternalSemaphoresAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_signal_semaphores (CudaGstStream *self, CudaGstExternalSemaphore **semaphores, gsize n_semaphores, CudaGstExternalSemaphoreSignalParams **params, gsize n_params, GError **error);
@@ -5838,6 +6176,8 @@ gboolean cuda_gst_stream_signal_semaphores (CudaGstStream *self, CudaGstExternal
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for the work that is queued on the stream.
+ *
+ * CUDA calls: `cuStreamSynchronize`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5851,6 +6191,8 @@ gboolean cuda_gst_stream_synchronize (CudaGstStream *self, GError **error);
  * @user_data: passed to the callback
  *
  * Completes when the work that is queued on the stream now is done. Later work does not delay it.
+ *
+ * CUDA calls: `cuEventRecord`, `cuEventQuery`.
  */
 void cuda_gst_stream_synchronize_async (CudaGstStream *self, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -5876,6 +6218,8 @@ gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *
  *
  * If the event was recorded in a capture, the stream joins that capture.
  *
+ * CUDA calls: `cuStreamWaitEvent`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, GError **error);
@@ -5890,6 +6234,8 @@ gboolean cuda_gst_stream_wait_event (CudaGstStream *self, CudaGstEvent *event, G
  *
  * 0 and 1 are the legacy default stream, and 2 is this thread's own.
  * On a stream that is being captured it does nothing.
+ *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5907,6 +6253,8 @@ gboolean cuda_gst_stream_wait_handle (CudaGstStream *self, guint64 handle, GErro
  * Does `ExternalSemaphore.wait()` for several in one call. If one is refused, none is queued.
  *
  * `params` has an entry for each, or none if all are binary.
+ *
+ * CUDA calls: `cuWaitExternalSemaphoresAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -5929,6 +6277,8 @@ guint64 cuda_gst_surface_get_handle (CudaGstSurface *self);
  *
  * The array must have `SURFACE_LOAD_STORE` among its flags.
  *
+ * CUDA calls: `cuSurfObjectCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstSurface`
  */
 CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
@@ -5943,6 +6293,8 @@ CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
  * Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
  *
  * The two may overlap.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuMemcpy3DAsync`, `cuLaunchKernelEx`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -6091,6 +6443,8 @@ gboolean cuda_gst_tensor_keep_for_every_stream (CudaGstTensor *self, GError **er
  *
  * Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`.
+ *
  * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GError **error);
@@ -6125,6 +6479,8 @@ CudaGstTensor *cuda_gst_tensor_new_from_buffer (CudaGstBuffer *buffer, CudaGstDa
  *
  * Allocates a packed tensor and uploads `bytes`, which must be exactly its size, as `Buffer.write()` would.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuMemcpyAsync`.
+ *
  * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, GBytes *bytes, GError **error);
@@ -6138,6 +6494,8 @@ CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDat
  * Takes over the `DLManagedTensorVersioned` at this address, whose producer has made `stream` wait for it.
  *
  * Its deleter is called, on any thread, once nothing needs the memory. See `ForeignTensor` for other cases.
+ *
+ * CUDA calls: `cuPointerGetAttributes`.
  *
  * Returns: (transfer full): the new `CudaGstTensor`
  */
@@ -6157,6 +6515,8 @@ CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 m
  * `axis` is the one that counts rows: 0 for an image of shape [height, width, channels], and 1 for a volume of
  * shape [depth, height, width]. Its stride is the pitch, which suits textures and coalesced access.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`.
+ *
  * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, guint axis, GError **error);
@@ -6169,6 +6529,8 @@ CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataTy
  *
  * A new packed tensor on the GPU with these elements, copied in `stream`'s order even if they are packed already.
  *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuMemcpy3DAsync`, `cuLaunchKernelEx`.
+ *
  * Returns: (transfer full): a new packed tensor on the GPU with these elements, copied in `stream`'s order even if they are packed already
  */
 CudaGstTensor *cuda_gst_tensor_pack (CudaGstTensor *self, CudaGstStream *stream, GError **error);
@@ -6180,6 +6542,8 @@ CudaGstTensor *cuda_gst_tensor_pack (CudaGstTensor *self, CudaGstStream *stream,
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and returns the elements, packed.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
  *
  * Returns: (transfer full): the bytes, packed
  */
@@ -6194,6 +6558,8 @@ GBytes *cuda_gst_tensor_read (CudaGstTensor *self, CudaGstStream *stream, GError
  * @user_data: passed to the callback
  *
  * Completes with the elements, packed, as they are at this point in `stream`'s order.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
  */
 void cuda_gst_tensor_read_async (CudaGstTensor *self, CudaGstStream *stream, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
 
@@ -6218,6 +6584,8 @@ GBytes *cuda_gst_tensor_read_finish (CudaGstTensor *self, GAsyncResult *result, 
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for `stream`, and packs the elements into `destination`, which must be exactly their size.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -6259,6 +6627,8 @@ CudaGstTensor *cuda_gst_tensor_select (CudaGstTensor *self, guint axis, guint64 
  *
  * `handle` must be that of the legacy default stream, or of an open `Stream`. The order holds until that is closed.
  *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_share_with_handle (CudaGstTensor *self, guint64 handle, GError **error);
@@ -6292,6 +6662,8 @@ CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 st
  * both ways, and the memory outlasts its work. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1
  * is none. If it is neither the legacy stream nor an open `Stream`, our calls on the tensor wait on the host.
  *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
+ *
  * Returns: the address of a new `DLManagedTensorVersioned`
  */
 guint64 cuda_gst_tensor_to_dlpack (CudaGstTensor *self, gint64 stream, GError **error);
@@ -6303,6 +6675,8 @@ guint64 cuda_gst_tensor_to_dlpack (CudaGstTensor *self, gint64 stream, GError **
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Like `to_dlpack()`, for a `DLManagedTensor`. That cannot be read-only.
+ *
+ * CUDA calls: `cuEventRecord`, `cuStreamWaitEvent`.
  *
  * Returns: the address of a new `DLManagedTensor`
  */
@@ -6352,6 +6726,8 @@ CudaGstTensor *cuda_gst_tensor_view_unordered (CudaGstTensor *self, GError **err
  *
  * Sets the elements from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
  *
+ * CUDA calls: `cuMemcpyAsync`.
+ *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_write (CudaGstTensor *self, CudaGstStream *stream, GBytes *bytes, GError **error);
@@ -6385,6 +6761,8 @@ CUresourcetype cuda_gst_texture_get_resource_type (CudaGstTexture *self);
  *
  * Samples an array. With a `view`, it takes the texels for another format, or takes only some layers.
  *
+ * CUDA calls: `cuTexObjectCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_array (CudaGstArray *array, const CudaGstTextureDesc *desc, const CudaGstResourceViewDesc *view, GError **error);
@@ -6399,6 +6777,8 @@ CudaGstTexture *cuda_gst_texture_new_from_array (CudaGstArray *array, const Cuda
  *
  * Takes all of a buffer as a row of texels, for `tex1Dfetch()`. That has no filtering and no address modes.
  *
+ * CUDA calls: `cuTexObjectCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, const CudaGstTextureDesc *desc, GError **error);
@@ -6411,6 +6791,8 @@ CudaGstTexture *cuda_gst_texture_new_from_buffer (CudaGstBuffer *buffer, CUarray
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples the levels of a mipmapped array, which always takes normalized coordinates.
+ *
+ * CUDA calls: `cuTexObjectCreate`.
  *
  * Returns: (transfer full): the new `CudaGstTexture`
  */
@@ -6429,6 +6811,8 @@ CudaGstTexture *cuda_gst_texture_new_from_mipmapped_array (CudaGstMipmappedArray
  *
  * Samples `height` rows of `width` texels at the start of a buffer. `pitch` is the step between rows, in bytes.
  *
+ * CUDA calls: `cuTexObjectCreate`.
+ *
  * Returns: (transfer full): the new `CudaGstTexture`
  */
 CudaGstTexture *cuda_gst_texture_new_from_pitched_buffer (CudaGstBuffer *buffer, CUarray_format format, guint channels, guint64 width, guint64 height, guint64 pitch, const CudaGstTextureDesc *desc, GError **error);
@@ -6440,6 +6824,8 @@ CudaGstTexture *cuda_gst_texture_new_from_pitched_buffer (CudaGstBuffer *buffer,
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Samples a tensor of shape [height, width] or [height, width, channels], such as `Tensor.new_pitched()` makes.
+ *
+ * CUDA calls: `cuTexObjectCreate`.
  *
  * Returns: (transfer full): the new `CudaGstTexture`
  */

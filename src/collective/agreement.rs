@@ -5,7 +5,7 @@
 //! description on top of its own. Either way, a word that has changed is a disagreement, so no wait is needed.
 
 use super::operation::{NCCL_UINT64, Operation};
-use crate::driver::{self, Collective, Current, Mailbox, NcclCall};
+use crate::driver::{self, Collective, Current, NcclCall, PinnedWords};
 use crate::types::{DataType, Enumeration, Error, ReduceOp, Result, digest, error};
 
 const FIELDS: [&str; 6] =
@@ -35,10 +35,10 @@ impl SideStream {
 }
 
 pub(super) struct Check {
-    mailbox: Mailbox,
+    pinned_words: PinnedWords,
     /// What carries the description.
     carrier: Collective,
-    own: [u64; Mailbox::WORDS],
+    own: [u64; PinnedWords::WORDS],
     call: (Collective, DataType, u64),
 }
 
@@ -77,11 +77,11 @@ fn describe(operation: &Operation) -> [u64; 5] {
 impl Check {
     fn new(current: &Current, carrier: Collective, first: &Operation, rest: &[&Operation]) -> Result<Self> {
         let rest: Vec<_> = rest.iter().flat_map(|operation| describe(operation)).flat_map(u64::to_le_bytes).collect();
-        let mut own = [0; Mailbox::WORDS];
+        let mut own = [0; PinnedWords::WORDS];
         let fields = describe(first).into_iter().chain((!rest.is_empty()).then(|| hash(&rest)).or(Some(0)));
         own.chunks_mut(2).zip(fields).for_each(|(pair, field)| pair.copy_from_slice(&[field, !field]));
         let call = (first.collective, first.elements.0, first.elements.1);
-        Ok(Self { mailbox: Mailbox::new(current, own)?, carrier, own, call })
+        Ok(Self { pinned_words: PinnedWords::new(current, own)?, carrier, own, call })
     }
 
     /// One for all the collectives of a group, if it has any.
@@ -98,12 +98,12 @@ impl Check {
     }
 
     pub(super) fn call<'a>(&self, stream: &'a driver::Stream) -> NcclCall<'a> {
-        let (region, count) = (Some(self.mailbox.region()), Mailbox::WORDS as u64);
+        let (region, count) = (Some(self.pinned_words.region()), PinnedWords::WORDS as u64);
         NcclCall { collective: self.carrier, from: region, to: region, count, dtype: NCCL_UINT64, stream }
     }
 
     pub(super) fn disagreement(&self) -> Option<Error> {
-        let word = self.mailbox.read().iter().zip(&self.own).position(|(found, own)| found != own)?;
+        let word = self.pinned_words.read().iter().zip(&self.own).position(|(found, own)| found != own)?;
         let (field, (collective, dtype, count)) = (FIELDS.get(word / 2).unwrap_or(&FIELDS[0]), self.call);
         let (name, op, root) = parts(collective);
         let op =
@@ -117,6 +117,6 @@ impl Check {
 
     /// Once its group is done.
     pub(super) fn finish(self) {
-        self.mailbox.recycle();
+        self.pinned_words.recycle();
     }
 }

@@ -2,9 +2,9 @@
 
 mod agreement;
 mod communicator;
-mod ending;
-mod leaving;
-mod link;
+mod connection;
+mod guard;
 mod operation;
+mod teardown;
 
 pub use communicator::*;

@@ -4,7 +4,7 @@ use crate::driver::{self, Collective, NcclCall};
 use crate::ffi::Class;
 use crate::memory::{Layout, Span, Tensor};
 use crate::runtime::{Access, StreamState};
-use crate::types::{DataType, Doing, Enumeration, ReduceOp, Result, bail, ensure, error};
+use crate::types::{DataType, Enumeration, PrefixError, ReduceOp, Result, bail, ensure, error};
 
 /// NCCL's types, each at its number.
 const TYPES: [DataType; 10] = {
@@ -98,8 +98,9 @@ impl Operation {
         (source, destination): (Option<&Tensor>, Option<&Tensor>),
         (rank, ranks): (u32, u32),
     ) -> Result<Self> {
-        let from = source.map(|tensor| elements(tensor, stream, false)).transpose().doing("in the source")?;
-        let to = destination.map(|tensor| elements(tensor, stream, true)).transpose().doing("in the destination")?;
+        let from = source.map(|tensor| elements(tensor, stream, false)).transpose().prefix_error("in the source")?;
+        let to =
+            destination.map(|tensor| elements(tensor, stream, true)).transpose().prefix_error("in the destination")?;
         if let (Some(from), Some(to)) = (&from, &to) {
             check_pair(collective, from, to, rank.into(), ranks.into())?;
         }

@@ -3,14 +3,17 @@
 //! The caller works too, and waits only for shares that a helper has begun. Helpers never call the driver, so a
 //! stream that is held up cannot hold them.
 
-use crate::sync::{Mutex, Workers};
 use std::mem::MaybeUninit;
 use std::ops::Range;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
-use std::sync::{Arc, LazyLock, PoisonError, RwLock};
+use std::sync::{Arc, LazyLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
+
+use parking_lot::RwLock;
+
+use crate::sync::{Mutex, Workers};
 
 /// With the caller. That many keep up with PCIe 5.
 const MOST_THREADS: usize = 12;
@@ -95,9 +98,9 @@ fn run(task: Task, to: &mut [MaybeUninit<u8>], share: usize, total: usize) {
         next: AtomicUsize::new(start - start % share),
         unfinished: AtomicUsize::new(size),
     });
-    *POSTED.write().unwrap_or_else(PoisonError::into_inner) = Some(job.clone());
+    *POSTED.write() = Some(job.clone());
     POSTINGS.fetch_add(1, Release);
-    recruit(job.threads);
+    wake_helper(job.threads);
     job.work();
     while job.unfinished.load(Acquire) > 0 {
         pause();
@@ -125,7 +128,7 @@ impl Job {
 }
 
 /// Adds one helper, if there are too few. It adds more, so that the caller pays for only one system call.
-fn recruit(threads: usize) {
+fn wake_helper(threads: usize) {
     if AWAKE.load(Relaxed) + 1 >= threads {
         return;
     }
@@ -152,9 +155,9 @@ fn help() {
                 pause();
                 continue;
             }
-            let posted = POSTED.read().unwrap_or_else(PoisonError::into_inner).clone();
+            let posted = POSTED.read().clone();
             if let Some(job) = posted {
-                (0..2).for_each(|_| recruit(job.threads));
+                (0..2).for_each(|_| wake_helper(job.threads));
                 job.work();
             }
             idle_since = Instant::now();

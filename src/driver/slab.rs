@@ -14,7 +14,7 @@ pub(crate) struct Slab {
 }
 
 /// Bytes of a slab, which nobody else gets until the slab is reset.
-pub(crate) struct Room {
+pub(crate) struct SlabRegion {
     slab: Arc<Slab>,
     region: Region,
 }
@@ -33,12 +33,12 @@ impl Slab {
     }
 
     /// As many of the `wanted` bytes as there is room for, if that is any.
-    pub(crate) fn claim(self: &Arc<Self>, wanted: u64) -> Option<Room> {
+    pub(crate) fn claim(self: &Arc<Self>, wanted: u64) -> Option<SlabRegion> {
         let padded = wanted.min(Self::SIZE).next_multiple_of(Self::ALIGNMENT);
         let claim = |used: u64| (used < Self::SIZE).then(|| Self::SIZE.min(used + padded));
         let offset = self.used.fetch_update(Relaxed, Relaxed, claim).ok()?;
         let region = self.block.region().part(offset, wanted.min(Self::SIZE - offset)).ok()?;
-        Some(Room { slab: self.clone(), region })
+        Some(SlabRegion { slab: self.clone(), region })
     }
 
     pub(crate) fn reset(&mut self) {
@@ -46,7 +46,7 @@ impl Slab {
     }
 }
 
-impl Room {
+impl SlabRegion {
     pub(crate) fn region(&self) -> Region {
         self.region
     }

@@ -38,7 +38,7 @@ impl Pattern {
         let fits = |first: u64, region: Region, step: fn(&Axis) -> i64| {
             let reaches = || self.axes.iter().map(|axis| (i128::from(axis.length) - 1) * i128::from(step(axis)));
             let (below, above): (i128, i128) =
-                (reaches().filter(|reach| *reach < 0).sum(), reaches().filter(|reach| *reach > 0).sum());
+                (reaches().filter(|scope| *scope < 0).sum(), reaches().filter(|scope| *scope > 0).sum());
             i128::from(first) + below >= 0 && i128::from(first) + above + i128::from(self.run) <= region.size.into()
         };
         ensure!(

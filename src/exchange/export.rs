@@ -106,11 +106,19 @@ impl Tensor {
     /// `stream` is the consumer's `CUstream`. Until the deleter is called, that and our work on the tensor are ordered
     /// both ways, and the memory outlasts its work. 0 and 1 are the legacy default stream, 2 is this thread's own, and -1
     /// is none. If it is neither the legacy stream nor an open `Stream`, our calls on the tensor wait on the host.
+    ///
+    /// @stream: the consumer's `CUstream`, or -1 to order nothing
+    /// Returns: the address of a new `DLManagedTensorVersioned`
+    /// Calls: cuEventRecord, cuStreamWaitEvent
     pub fn to_dlpack(&self, stream: i64) -> Result<u64> {
         self.state()?.export(stream, true)
     }
 
     /// Like `to_dlpack()`, for a `DLManagedTensor`. That cannot be read-only.
+    ///
+    /// @stream: the consumer's `CUstream`, or -1 to order nothing
+    /// Returns: the address of a new `DLManagedTensor`
+    /// Calls: cuEventRecord, cuStreamWaitEvent
     pub fn to_dlpack_legacy(&self, stream: i64) -> Result<u64> {
         self.state()?.export(stream, false)
     }
@@ -118,6 +126,9 @@ impl Tensor {
     /// Does for a `CUstream` what `to_dlpack()` does, for a library that is given only the address.
     ///
     /// `handle` must be that of the legacy default stream, or of an open `Stream`. The order holds until that is closed.
+    ///
+    /// @handle: the other library's `CUstream`
+    /// Calls: cuEventRecord, cuStreamWaitEvent
     pub fn share_with_handle(&self, handle: u64) -> Result<()> {
         let stream = i64::try_from(handle).map_err(|_| error!(INVALID_HANDLE, "{handle:#x} is no stream's handle"))?;
         let tensor = self.state()?;
@@ -134,16 +145,18 @@ impl Tensor {
     }
 
     /// Whether a library that ignores the read-only flag should be given a copy. In Python, it is.
+    ///
+    /// Returns: whether a library that ignores the read-only flag should be given a copy
     pub fn is_copy_on_export(&self) -> bool {
         self.peek(|state| state.span.is_copy_on_export)
     }
 
-    /// The `DLDeviceType` that it is exported with.
+    /// Returns: the `DLDeviceType` that it is exported with
     pub fn get_dlpack_device_type(&self) -> i32 {
         self.peek(|state| state.device().kind)
     }
 
-    /// The device's number that it is exported with.
+    /// Returns: the device's number that it is exported with
     pub fn get_dlpack_device_id(&self) -> i32 {
         self.peek(|state| state.device().ordinal)
     }

@@ -4,7 +4,7 @@ use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
 use crate::ffi::dlpack::{DlTensor, DlType, Managed};
 use crate::ffi::{Class, boxed};
 use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::{Keeper, Partner, Stream, StreamState};
+use crate::runtime::{KeepAlive, Partner, Stream, StreamState};
 use crate::types::{DataType, ErrorCode, Result, bail, ensure, error};
 
 boxed! {
@@ -57,7 +57,7 @@ impl ForeignTensor {
 
     /// What a launch must keep until its work is done.
     #[inline]
-    pub(crate) fn keeper(&self) -> Option<Keeper> {
+    pub(crate) fn keep_alive(&self) -> Option<KeepAlive> {
         (!self.is_stream_ordered).then(|| self.managed.clone() as _)
     }
 
@@ -91,9 +91,9 @@ impl ForeignTensor {
             device.ordinal
         );
         let known = self.producer.map(|handle| stream.context.known_stream(handle)).transpose()?.flatten();
-        let lender = Arc::new((self.managed.clone(), known.clone()));
+        let keep_alive = Arc::new((self.managed.clone(), known.clone()));
         // PyTorch's pinned memory counts as the CPU's.
-        let span = match Span::borrowed(&stream.context, start, layout.end(), self.read_only, lender) {
+        let span = match Span::borrowed(&stream.context, start, layout.end(), self.read_only, keep_alive) {
             Err(failure) if device.kind == CPU && failure.code() == ErrorCode::INVALID_VALUE => {
                 bail!(INVALID_VALUE, "the array is in the host's ordinary memory; {upload}")
             }
@@ -114,11 +114,15 @@ impl ForeignTensor {
     /// Takes over the `DLManagedTensorVersioned` at this address.
     ///
     /// Its deleter is called, on any thread, once nothing needs the memory. That is at once if this fails.
+    ///
+    /// @managed: the structure's address; the call takes it over, even if it fails
     pub fn new(managed: u64) -> Result<Self> {
         Self::take(managed, true)
     }
 
     /// Like `new()`, for a `DLManagedTensor`.
+    ///
+    /// @managed: the structure's address; the call takes it over, even if it fails
     pub fn new_legacy(managed: u64) -> Result<Self> {
         Self::take(managed, false)
     }
@@ -126,6 +130,8 @@ impl ForeignTensor {
     /// Names the `CUstream` that the producer works on. That and our work on the tensor are ordered both ways.
     ///
     /// If it is neither the legacy stream nor an open `Stream`, calls on a `Tensor` of it wait on the host instead.
+    ///
+    /// @handle: the other library's `CUstream`
     pub fn set_producer_stream(&mut self, handle: u64) {
         self.producer = Some(handle);
     }
@@ -136,6 +142,8 @@ impl ForeignTensor {
     }
 
     /// Whether the producer made a copy for this export. A launch refuses to write to one, since that would be lost.
+    ///
+    /// Returns: whether the producer made a copy for this export
     #[inline]
     pub fn is_copy(&self) -> bool {
         self.managed.is_copy
@@ -147,6 +155,10 @@ impl ForeignTensor {
     }
 
     /// A view of the same memory, for work on `stream` or behind it. The driver is asked whether the memory is there.
+    ///
+    /// @stream: the stream that will use the elements
+    /// Returns: a view of the same memory, for work on `stream` or behind it
+    /// Calls: cuPointerGetAttributes
     pub fn to_tensor(&self, stream: &Stream) -> Result<Tensor> {
         self.import(&*stream.state()?)
     }
@@ -156,6 +168,10 @@ impl Tensor {
     /// Takes over the `DLManagedTensorVersioned` at this address, whose producer has made `stream` wait for it.
     ///
     /// Its deleter is called, on any thread, once nothing needs the memory. See `ForeignTensor` for other cases.
+    ///
+    /// @stream: the stream that will use the elements
+    /// @managed: the structure's address; the call takes it over, even if it fails
+    /// Calls: cuPointerGetAttributes
     pub fn new_from_dlpack(stream: &Stream, managed: u64) -> Result<Self> {
         ForeignTensor::new(managed)?.to_tensor(stream)
     }

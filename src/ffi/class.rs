@@ -2,6 +2,7 @@
 
 use glib::prelude::*;
 
+use super::property::PropertyType;
 use super::{Borrowed, Slot};
 use crate::types::{Error, Result, error};
 
@@ -26,6 +27,12 @@ pub(crate) trait Class: IsA<glib::Object> + glib::object::IsClass {
     /// For plain getters: 0, or its like, once the object is closed.
     fn peek<T: Default>(&self, read: impl FnOnce(&Self::State) -> T) -> T {
         self.slot().borrow().map(|state| read(&state)).unwrap_or_default()
+    }
+}
+
+impl<T: Class> PropertyType for Option<T> {
+    fn spec(name: &str) -> glib::ParamSpec {
+        glib::ParamSpecObject::builder::<T>(name).read_only().build()
     }
 }
 

@@ -1,62 +1,19 @@
-//! DLPack's structures, as they come from and go to other libraries.
+//! DLPack's tensors, as they come from and go to other libraries.
 
 use std::ffi::c_void;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::ptr::{null, null_mut, with_exposed_provenance_mut};
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
+pub(crate) use cudagst_sys::dlpack::{DlDevice, DlType};
+use cudagst_sys::dlpack::{IS_COPIED, Legacy, Plain, READ_ONLY, Versioned};
 use smallvec::SmallVec;
 
-use super::{Owner, ReleaseFunc};
+use super::Owner;
 use crate::types::{Result, ensure};
 
 const VERSION: [u32; 2] = [1, 0];
-const READ_ONLY: u64 = 1;
-const IS_COPIED: u64 = 2;
 const MOST_DIMENSIONS: i32 = 64;
-
-/// `DLDevice` and `DLDataType`, which `DLTensor` has on either side of its number of dimensions.
-#[repr(C)]
-#[derive(Clone, Copy)]
-pub(crate) struct DlDevice {
-    pub(crate) kind: i32,
-    pub(crate) ordinal: i32,
-}
-
-#[repr(C)]
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct DlType {
-    pub(crate) code: u8,
-    pub(crate) bits: u8,
-    pub(crate) lanes: u16,
-}
-
-#[repr(C)]
-struct Plain {
-    data: u64,
-    device: DlDevice,
-    dimensions: i32,
-    dtype: DlType,
-    shape: *const i64,
-    strides: *const i64,
-    byte_offset: u64,
-}
-
-#[repr(C)]
-struct Legacy {
-    tensor: Plain,
-    context: *mut c_void,
-    deleter: ReleaseFunc,
-}
-
-#[repr(C)]
-struct Versioned {
-    version: [u32; 2],
-    context: *mut c_void,
-    deleter: ReleaseFunc,
-    flags: u64,
-    tensor: Plain,
-}
 
 /// What a `DLTensor` says.
 #[derive(Clone, Copy)]
@@ -149,7 +106,7 @@ unsafe extern "C" fn delete<H, T>(export: *mut c_void) {
     let is_own_thread = export.thread == this_thread();
     let release = || _ = catch_unwind(AssertUnwindSafe(|| drop(export)));
     // An owner's callback may need the GIL, and whoever has that may be waiting for the consumer's thread.
-    if is_own_thread { release() } else { Owner::banished_during(release) }
+    if is_own_thread { release() } else { Owner::offloaded_during(release) }
 }
 
 /// `plain` finds the `DLTensor` in the header, whose lists can be pointed to only once they are in their place.

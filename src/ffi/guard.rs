@@ -1,11 +1,11 @@
 //! What every exported function runs inside.
 
-use std::ffi::CString;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use glib_sys::{GError, GQuark};
 
-use crate::types::{Error, Result, error};
+use super::shared::report::{from_panic, report};
+use crate::types::Result;
 
 #[unsafe(no_mangle)]
 extern "C" fn cuda_gst_error_quark() -> GQuark {
@@ -31,17 +31,7 @@ pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, 
 pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
     let outcome = catch_unwind(AssertUnwindSafe(body));
     super::end_call();
-    outcome.unwrap_or_else(|panic| {
-        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-        Err(error!(INTERNAL, "{}; this is a bug in CudaGst, please report it", text.unwrap_or("panic")))
-    })
-}
-
-#[cold]
-pub(super) unsafe fn report(function: &str, error: *mut *mut GError, failure: &Error) {
-    let message = CString::new(format!("{function}: {failure}").replace('\0', "\\0")).unwrap_or_default();
-    // SAFETY: `error` is NULL or valid, and GLib copies the message.
-    unsafe { glib_sys::g_set_error_literal(error, cuda_gst_error_quark(), failure.code().0, message.as_ptr()) }
+    outcome.unwrap_or_else(|panic| Err(from_panic(panic)))
 }
 
 #[cfg(test)]

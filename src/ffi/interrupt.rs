@@ -7,6 +7,8 @@ use std::cell::Cell;
 use std::sync::mpsc::{RecvTimeoutError, TryRecvError, channel};
 use std::time::{Duration, Instant};
 
+use cudagst_sys::InterruptFunc;
+
 use super::call::call_back;
 use crate::sync::Workers;
 use crate::types::{Result, ensure, error};
@@ -18,8 +20,6 @@ pub(crate) const SPIN: Duration = Duration::from_micros(100);
 /// A poll is late by no more than this share of its wait, or than `LONGEST_SLEEP`.
 const LATENESS: u32 = 16;
 const LONGEST_SLEEP: Duration = Duration::from_millis(4);
-
-pub(crate) type InterruptFunc = Option<unsafe extern "C" fn() -> glib_sys::gboolean>;
 
 /// The program's function, which says whether to stop waiting.
 #[derive(Clone, Copy)]

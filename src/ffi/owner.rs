@@ -3,15 +3,15 @@
 use std::cell::Cell;
 use std::ffi::c_void;
 
+use cudagst_sys::ReleaseFunc;
+
 use crate::sync::Workers;
 
 static CALLERS: Workers = Workers::new("cudagst-owner");
 
-pub(crate) type ReleaseFunc = Option<unsafe extern "C" fn(*mut c_void)>;
-
 thread_local! {
     static CLOSING: Cell<bool> = const { Cell::new(false) };
-    static BANISHED: Cell<bool> = const { Cell::new(false) };
+    static OFFLOADS_CALLBACKS: Cell<bool> = const { Cell::new(false) };
 }
 
 /// Calls the callback, if there is one, when dropped.
@@ -37,22 +37,22 @@ fn is_compiled(function: *const c_void) -> bool {
 ///
 /// # Safety
 /// `release` may be called with `user_data`.
-unsafe fn call_or_stay(release: unsafe extern "C" fn(*mut c_void), user_data: *mut c_void) {
-    struct Stay;
-    impl Drop for Stay {
+unsafe fn call_or_park(release: unsafe extern "C" fn(*mut c_void), user_data: *mut c_void) {
+    struct ParkOnUnwind;
+    impl Drop for ParkOnUnwind {
         fn drop(&mut self) {
             loop {
                 std::thread::sleep(std::time::Duration::MAX);
             }
         }
     }
-    let stay = Stay;
+    let park = ParkOnUnwind;
     // SAFETY: the two conventions differ only in whether the call may unwind.
     unsafe {
         let release: unsafe extern "C-unwind" fn(*mut c_void) = std::mem::transmute(release);
         release(user_data);
     }
-    std::mem::forget(stay);
+    std::mem::forget(park);
 }
 
 impl Owner {
@@ -67,15 +67,15 @@ impl Owner {
     }
 
     /// For a thread that a callback's own calls might wait for: each gets a thread of its own instead.
-    pub(crate) fn banish_from_this_thread() {
-        BANISHED.set(true);
+    pub(crate) fn offload_from_this_thread() {
+        OFFLOADS_CALLBACKS.set(true);
     }
 
     /// The same, for the length of `work`.
-    pub(super) fn banished_during(work: impl FnOnce()) {
-        let outer = BANISHED.replace(true);
+    pub(super) fn offloaded_during(work: impl FnOnce()) {
+        let outer = OFFLOADS_CALLBACKS.replace(true);
         work();
-        BANISHED.set(outer);
+        OFFLOADS_CALLBACKS.set(outer);
     }
 
     /// Runs a `close()` that the program asked for, as opposed to its garbage collector.
@@ -93,11 +93,11 @@ impl Drop for Owner {
         let Some(release) = self.release.filter(|_| !crate::driver::is_forked()) else { return };
         let user_data = self.user_data;
         // SAFETY: promised to `new`.
-        let call = move || unsafe { call_or_stay(release, std::ptr::with_exposed_provenance_mut(user_data)) };
+        let call = move || unsafe { call_or_park(release, std::ptr::with_exposed_provenance_mut(user_data)) };
         // GJS answers a callback during garbage collection with a critical, so there it waits for the main loop.
         if !CLOSING.get() && glib::Type::from_name("GjsContext").is_some() && !is_compiled(release as *const c_void) {
             glib::idle_add_once(call);
-        } else if !BANISHED.get() || CALLERS.start(call).is_err() {
+        } else if !OFFLOADS_CALLBACKS.get() || CALLERS.start(call).is_err() {
             super::call::call_back(call);
         }
     }

@@ -4,7 +4,7 @@ use glib::translate::{IntoGlib, ToGlibPtr, ToGlibPtrMut, from_glib, from_glib_no
 use gobject_sys::{G_PARAM_READABLE, GEnumValue};
 
 use crate::sync::Mutex;
-use crate::types::Enumeration;
+use crate::types::{Enumeration, Result, error};
 
 pub(crate) fn enum_type<T: Enumeration>() -> glib::Type {
     static REGISTERING: Mutex<()> = Mutex::new(());
@@ -40,3 +40,30 @@ pub(crate) fn enum_spec<T: Enumeration>(name: &str) -> glib::ParamSpec {
     // SAFETY: GLib copies the name, and the default is a member of the enum.
     unsafe { from_glib_none(gobject_sys::g_param_spec_enum(name.0, none, none, ty, default, G_PARAM_READABLE)) }
 }
+
+pub(crate) fn member<T: Enumeration>(value: i32, name: &str) -> Result<T> {
+    T::from_raw(value)
+        .ok_or_else(|| error!(INVALID_VALUE, "{name} is {value}, which is no {}", T::C_NAME.to_string_lossy()))
+}
+
+/// Lets an enum be a property's type. The generator calls it for each that a plain getter returns.
+macro_rules! as_property {
+    ($ty:ty) => {
+        impl $crate::ffi::property::PropertyType for $ty {
+            fn spec(name: &str) -> glib::ParamSpec {
+                $crate::ffi::registry::enum_spec::<$ty>(name)
+            }
+        }
+
+        impl glib::value::ToValue for $ty {
+            fn to_value(&self) -> glib::Value {
+                $crate::ffi::registry::enum_value(*self)
+            }
+
+            fn value_type(&self) -> glib::Type {
+                $crate::ffi::registry::enum_type::<$ty>()
+            }
+        }
+    };
+}
+pub(crate) use as_property;

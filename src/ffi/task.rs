@@ -10,7 +10,8 @@ use gio_sys::{GAsyncReadyCallback, GAsyncResult, GCancellable, GTask};
 use glib_sys::{GError, gboolean, gpointer};
 use gobject_sys::GObject;
 
-use super::guard::{attempt, report};
+use super::guard::attempt;
+use super::shared::report::report;
 use super::spin_source::stay_awake;
 use crate::sync::Mutex;
 use crate::types::{Result, ensure, error};

@@ -12,7 +12,7 @@ use crate::ffi::Class;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
 use crate::memory::{Buffer, MemOp, MemoryUse, Span, copy};
 use crate::runtime::{ContextRef, Event, LentEvent};
-use crate::types::{Doing, Result};
+use crate::types::{PrefixError, Result};
 
 /// What the nodes that are being added will need.
 struct Needs<'a> {
@@ -66,7 +66,8 @@ impl Graph {
     ) -> Result<GraphNode> {
         let GraphState(core) = &*self.state()?;
         core.context.driver.check_usable()?;
-        let mut after = after.iter().map(|node| node.handle_in(core)).collect::<Result<Vec<_>>>().doing("in after")?;
+        let mut after =
+            after.iter().map(|node| node.handle_in(core)).collect::<Result<Vec<_>>>().prefix_error("in after")?;
         after.sort_by_key(|node| node.handle());
         after.dedup();
         let mut needs = Needs { context: &core.context, all: Vec::new(), plan: None };
@@ -88,6 +89,13 @@ impl Graph {
     }
 
     /// Adds a launch, with the checks of `Kernel.launch()`. It runs once the nodes in `after` are done.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @kernel: what to launch
+    /// @config: the grid, the block and the rest of the launch's shape
+    /// @args: a value for each of the kernel's parameters
+    /// Returns: the new node
+    /// Calls: cuGraphAddKernelNode, cuGraphKernelNodeSetAttribute
     pub fn add_kernel(
         &self,
         after: &[GraphNode],
@@ -109,6 +117,12 @@ impl Graph {
     /// Adds a copy of all of `source` to `destination`. They must be the same size, and must not overlap.
     ///
     /// From host to host it is two nodes, through as much device memory, and the second is returned.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @source: what to copy
+    /// @destination: where the result goes
+    /// Returns: the new node
+    /// Calls: cuGraphAddMemcpyNode
     pub fn add_copy(&self, after: &[GraphNode], source: &Buffer, destination: &Buffer) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (to, from) = (needs.memory(destination.span()?, true)?, needs.memory(source.span()?, false)?);
@@ -131,21 +145,44 @@ impl Graph {
     }
 
     /// Adds what `Buffer.fill()` does.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @buffer: the memory to fill
+    /// @byte: what every byte becomes
+    /// Returns: the new node
+    /// Calls: cuGraphAddMemsetNode
     pub fn add_fill(&self, after: &[GraphNode], buffer: &Buffer, byte: u8) -> Result<GraphNode> {
         self.add_fill_with(after, buffer, Fill::Bits8(byte))
     }
 
     /// Adds what `Buffer.fill16()` does.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @buffer: the memory to fill
+    /// @value: what to repeat
+    /// Returns: the new node
+    /// Calls: cuGraphAddMemsetNode
     pub fn add_fill16(&self, after: &[GraphNode], buffer: &Buffer, value: u16) -> Result<GraphNode> {
         self.add_fill_with(after, buffer, Fill::Bits16(value))
     }
 
     /// Adds what `Buffer.fill32()` does.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @buffer: the memory to fill
+    /// @value: what to repeat
+    /// Returns: the new node
+    /// Calls: cuGraphAddMemsetNode
     pub fn add_fill32(&self, after: &[GraphNode], buffer: &Buffer, value: u32) -> Result<GraphNode> {
         self.add_fill_with(after, buffer, Fill::Bits32(value))
     }
 
     /// Adds what `Stream.batch_mem_op()` does. More than 255 become a chain of nodes, and the last is returned.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @ops: the operations, in the order that they run
+    /// Returns: the new node
+    /// Calls: cuGraphAddBatchMemOpNode
     pub fn add_batch_mem_op(&self, after: &[GraphNode], ops: &[&MemOp]) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let (raw, blocking) =
@@ -162,6 +199,11 @@ impl Graph {
     }
 
     /// Adds a recording of `event`, which work outside the graph can wait for once the graph has been launched.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @event: the event, which the graph keeps
+    /// Returns: the new node
+    /// Calls: cuGraphAddEventRecordNode
     pub fn add_event_record(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
         self.add(
             after,
@@ -171,6 +213,11 @@ impl Graph {
     }
 
     /// Adds a wait for the work that `event` stands for at each launch.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @event: the event, which the graph keeps
+    /// Returns: the new node
+    /// Calls: cuGraphAddEventWaitNode
     pub fn add_event_wait(&self, after: &[GraphNode], event: &Event) -> Result<GraphNode> {
         self.add(
             after,
@@ -180,6 +227,11 @@ impl Graph {
     }
 
     /// Adds a copy of `child`, as it is now, as one node.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @child: the graph to copy
+    /// Returns: the new node
+    /// Calls: cuGraphClone, cuGraphAddChildGraphNode
     pub fn add_child(&self, after: &[GraphNode], child: &Graph) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
             let GraphState(child) = &*child.state()?;
@@ -193,6 +245,10 @@ impl Graph {
     }
 
     /// Adds a node that does nothing, for others to wait for in place of all those in `after`.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// Returns: the new node
+    /// Calls: cuGraphAddEmptyNode
     pub fn add_empty(&self, after: &[GraphNode]) -> Result<GraphNode> {
         self.add(after, |_| Ok(()), |graph, current, after, (), _| graph.add_empty(current, after))
     }

@@ -17,12 +17,17 @@ impl Stream {
     /// before the end. A call that a graph could not repeat is refused, and the capture goes on.
     /// It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
     /// the stream, and for those that wait for the whole context.
+    ///
+    /// Calls: cuStreamBeginCapture
     pub fn begin_capture(&self) -> Result<()> {
         let stream = self.state()?;
         stream.begin_capture(|| stream.is_alone())
     }
 
     /// Ends the capture, and returns its graph. If that fails, the streams still work again.
+    ///
+    /// Returns: the captured graph
+    /// Calls: cuStreamEndCapture
     pub fn end_capture(&self) -> Result<Graph> {
         let stream = self.state()?;
         let (captured, blocking, graph) = stream.end_capture()?;
@@ -47,7 +52,8 @@ impl Stream {
         Ok(Graph::of(&stream.context, Contents::new(graph, nodes, needs)))
     }
 
-    /// Whether work on the stream would go into a graph, ours or another library's.
+    /// Returns: whether work on the stream would go into a graph, ours or another library's
+    /// Calls: cuStreamIsCapturing
     pub fn is_capturing(&self) -> Result<bool> {
         let stream = self.state()?;
         stream.is_capturing(&stream.context.driver.enter()?)

@@ -9,7 +9,7 @@ use crate::kernel::Plan;
 use crate::memory::{MemoryUse, Span};
 use crate::runtime::{Blocking, ContextRef, LentEvent, Release, StreamState, Usage};
 use crate::sync::{Mutex, rank};
-use crate::types::{Doing, GraphNodeType, Result, bail};
+use crate::types::{GraphNodeType, PrefixError, Result, bail};
 
 /// After so many launches with no change, the nodes that were altered count as settled.
 const SETTLED_AFTER: u32 = 16;
@@ -123,10 +123,10 @@ impl Contents {
             self.summary = Some(self.summarize());
         }
         for MemoryUse(span, writes) in self.summary.iter().flat_map(|summary| &summary.revocable) {
-            span.check_access(context, *writes).doing(format_args!("the graph uses {span}"))?;
+            span.check_access(context, *writes).prefix_error(format_args!("the graph uses {span}"))?;
         }
         if self.executable.is_none() {
-            self.executable = Some(self.graph.instantiate(current).doing("preparing the graph")?);
+            self.executable = Some(self.graph.instantiate(current).prefix_error("preparing the graph")?);
         }
         Ok(())
     }

@@ -44,16 +44,18 @@ impl GraphNode {
     }
 
     /// What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
+    ///
+    /// Returns: what it does
     pub fn get_node_type(&self) -> GraphNodeType {
         self.peek(|node| Some(node.kind)).unwrap_or(GraphNodeType::EMPTY)
     }
 
-    /// The name of its kernel, if it is a launch of a `Kernel`.
+    /// Returns: the name of its kernel, if it is a launch of a `Kernel`
     pub fn get_kernel_name(&self) -> Option<String> {
         self.peek(|node| node.kernel_name.clone())
     }
 
-    /// The raw `CUgraphNode`, or 0 once the graph is gone.
+    /// Returns: the raw `CUgraphNode`, or 0 once the graph is gone
     pub fn get_handle(&self) -> u64 {
         self.peek(|node| if node.graph.strong_count() > 0 { node.handle.handle() } else { 0 })
     }
@@ -61,6 +63,10 @@ impl GraphNode {
     /// Replaces the kernel's argument at `index`, counted from 0, with the checks of a launch.
     ///
     /// Launches that are queued already keep the old one, and so does the node if the new one is refused.
+    ///
+    /// @index: the parameter's position, counted from 0
+    /// @value: the new argument
+    /// Calls: cuGraphKernelNodeSetParams, cuGraphExecKernelNodeSetParams
     pub fn set_arg(&self, index: u32, value: &Value) -> Result<()> {
         let node = self.state()?;
         let core = node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?;

@@ -35,6 +35,9 @@ impl Graph {
     }
 
     /// A graph with no nodes.
+    ///
+    /// @context: the context that the new object belongs to
+    /// Calls: cuGraphCreate
     pub fn new(context: &Context) -> Result<Self> {
         let context = context.state()?;
         let graph = driver::Graph::new(&context.driver.enter()?)?;
@@ -45,6 +48,9 @@ impl Graph {
     ///
     /// It is ordered against other streams as one call that reads and writes all that its nodes do. The first launch
     /// after a node was added takes longer; see `prepare()`.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// Calls: cuGraphLaunch
     #[inline]
     pub fn launch(&self, stream: &Stream) -> Result<()> {
         let (GraphState(core), stream) = (&*self.state()?, stream.state()?);
@@ -59,25 +65,31 @@ impl Graph {
     }
 
     /// Does now what the first launch would have to: checks the graph, and has the driver make it ready to run.
+    ///
+    /// Calls: cuGraphInstantiateWithFlags
     pub fn prepare(&self) -> Result<()> {
         let GraphState(core) = &*self.state()?;
         core.contents.lock().prepare(&core.context.driver.enter()?, &core.context)
     }
 
     /// Its nodes, in the order that they were captured or added. Those within a child are not among them.
+    ///
+    /// Returns: its nodes, in the order that they were captured or added
+    /// Calls: cuGraphGetNodes, cuGraphNodeGetType
     pub fn list_nodes(&self) -> Result<Vec<GraphNode>> {
         let GraphState(core) = &*self.state()?;
         let contents = core.contents.lock();
         Ok((0..contents.nodes.len()).map(|index| GraphNode::of(core, &contents, index)).collect())
     }
 
-    /// The graph in Graphviz's DOT language.
+    /// Returns: the graph in Graphviz's DOT language
+    /// Calls: cuGraphDebugDotPrint
     pub fn to_dot(&self) -> Result<String> {
         let GraphState(core) = &*self.state()?;
         core.contents.lock().graph.to_dot(&core.context.driver.enter()?)
     }
 
-    /// The raw `CUgraph`, to be read and not changed.
+    /// Returns: the raw `CUgraph`, to be read and not changed
     pub fn get_handle(&self) -> u64 {
         self.peek(|GraphState(core)| core.handle)
     }

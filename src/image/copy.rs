@@ -100,6 +100,10 @@ impl ArrayState {
 
 impl Array {
     /// Sets the texels from packed `bytes`, which must be exactly their size, as `Buffer.write()` would.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @bytes: what to upload
+    /// Calls: cuMemcpy3DAsync
     pub fn write(&self, stream: &Stream, bytes: &[u8]) -> Result<()> {
         let (array, stream) = (self.state()?, stream.state()?);
         array.check_size(bytes.len())?;
@@ -110,17 +114,29 @@ impl Array {
     }
 
     /// Waits for `stream`, and returns the texels, packed.
+    ///
+    /// @stream: the stream to wait for
+    /// Returns: the bytes, packed
+    /// Calls: cuMemcpy3DAsync
     pub fn read(&self, stream: &Stream) -> Result<Bytes> {
         let (array, stream) = (self.state()?, stream.state()?);
         filled_bytes(array.array.shape.size(), |space| array.read_into(&stream, space))
     }
 
     /// Waits for `stream`, and packs the texels into `destination`, which must be exactly their size.
+    ///
+    /// @stream: the stream to wait for
+    /// @destination: the caller's memory to fill
+    /// Calls: cuMemcpy3DAsync
     pub fn read_into(&self, stream: &Stream, destination: &mut [MaybeUninit<u8>]) -> Result<()> {
         self.state()?.read_into(&*stream.state()?, destination)
     }
 
     /// Copies all of `source` here, in `stream`'s order. The two have the same format and extent, and do not overlap.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @source: what to copy
+    /// Calls: cuMemcpy3DAsync
     pub fn copy_from(&self, stream: &Stream, source: &Array) -> Result<()> {
         let (to, from, stream) = (self.state()?, source.state()?, stream.state()?);
         let (own, other) = (to.array.shape, from.array.shape);
@@ -146,21 +162,39 @@ impl Array {
     /// Sets the texels from the start of `source`, in `stream`'s order.
     ///
     /// `pitch` is the step from one row to the next, in bytes, or 0 if they are packed. Slices follow with no gap.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @source: what to copy
+    /// @pitch: the bytes from one of the buffer's rows to the next, or 0 if they are packed
+    /// Calls: cuMemcpy3DAsync
     pub fn copy_from_buffer(&self, stream: &Stream, source: &Buffer, pitch: u64) -> Result<()> {
         self.state()?.with_buffer(&*stream.state()?, IntoArray, source, pitch)
     }
 
     /// The reverse of `copy_from_buffer()`.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @destination: where the result goes
+    /// @pitch: the bytes from one of the buffer's rows to the next, or 0 if they are packed
+    /// Calls: cuMemcpy3DAsync
     pub fn copy_to_buffer(&self, stream: &Stream, destination: &Buffer, pitch: u64) -> Result<()> {
         self.state()?.with_buffer(&*stream.state()?, OutOfArray, destination, pitch)
     }
 
     /// Sets the texels from a tensor of `get_dtype()` and `get_shape()`, with any strides, in `stream`'s order.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @source: what to copy
+    /// Calls: cuMemcpy3DAsync
     pub fn copy_from_tensor(&self, stream: &Stream, source: &Tensor) -> Result<()> {
         self.state()?.with_tensor(&*stream.state()?, IntoArray, source)
     }
 
     /// The reverse of `copy_from_tensor()`.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @destination: where the result goes
+    /// Calls: cuMemcpy3DAsync
     pub fn copy_to_tensor(&self, stream: &Stream, destination: &Tensor) -> Result<()> {
         self.state()?.with_tensor(&*stream.state()?, OutOfArray, destination)
     }

@@ -14,6 +14,9 @@ class! {
 
 impl Surface {
     /// The array must have `SURFACE_LOAD_STORE` among its flags.
+    ///
+    /// @array: the image to read and write
+    /// Calls: cuSurfObjectCreate
     pub fn new(array: &Array) -> Result<Self> {
         let state = array.state()?;
         let array = state.whole()?;
@@ -26,6 +29,8 @@ impl Surface {
     }
 
     /// The raw `CUsurfObject`. Nothing keeps the surface for a kernel that gets this within a struct.
+    ///
+    /// Returns: the raw `CUsurfObject`
     pub fn get_handle(&self) -> u64 {
         self.peek(|binding| binding.handle())
     }

@@ -98,12 +98,22 @@ impl Texture {
     }
 
     /// Samples an array. With a `view`, it takes the texels for another format, or takes only some layers.
+    ///
+    /// @array: the image to sample
+    /// @desc: how to sample, or `NULL` for what `TextureDesc.new()` gives
+    /// @view: another way to take the array, or `NULL`
+    /// Calls: cuTexObjectCreate
     pub fn new_from_array(array: &Array, desc: Option<&TextureDesc>, view: Option<&ResourceViewDesc>) -> Result<Self> {
         let state = array.state()?;
         Self::over_array(&state.span, Source::array(state.whole()?), (state.array.shape, 1), desc, view)
     }
 
     /// Samples the levels of a mipmapped array, which always takes normalized coordinates.
+    ///
+    /// @array: the image to sample
+    /// @desc: how to sample, or `NULL` for what `TextureDesc.new()` gives
+    /// @view: another way to take the array, or `NULL`
+    /// Calls: cuTexObjectCreate
     pub fn new_from_mipmapped_array(
         array: &MipmappedArray,
         desc: Option<&TextureDesc>,
@@ -120,6 +130,12 @@ impl Texture {
     }
 
     /// Takes all of a buffer as a row of texels, for `tex1Dfetch()`. That has no filtering and no address modes.
+    ///
+    /// @buffer: the memory to sample
+    /// @format: the format of the texels
+    /// @channels: the channels in a texel: 1, 2 or 4
+    /// @desc: how to sample, or `NULL` for what `TextureDesc.new()` gives
+    /// Calls: cuTexObjectCreate
     pub fn new_from_buffer(
         buffer: &Buffer,
         format: ArrayFormat,
@@ -141,6 +157,15 @@ impl Texture {
     }
 
     /// Samples `height` rows of `width` texels at the start of a buffer. `pitch` is the step between rows, in bytes.
+    ///
+    /// @buffer: the memory to sample
+    /// @format: the format of the texels
+    /// @channels: the channels in a texel: 1, 2 or 4
+    /// @width: the texels in a row
+    /// @height: how many rows
+    /// @pitch: the bytes from one row to the next
+    /// @desc: how to sample, or `NULL` for what `TextureDesc.new()` gives
+    /// Calls: cuTexObjectCreate
     pub fn new_from_pitched_buffer(
         buffer: &Buffer,
         format: ArrayFormat,
@@ -154,6 +179,10 @@ impl Texture {
     }
 
     /// Samples a tensor of shape [height, width] or [height, width, channels], such as `Tensor.new_pitched()` makes.
+    ///
+    /// @tensor: the rows to sample
+    /// @desc: how to sample, or `NULL` for what `TextureDesc.new()` gives
+    /// Calls: cuTexObjectCreate
     pub fn new_from_tensor(tensor: &Tensor, desc: Option<&TextureDesc>) -> Result<Self> {
         let tensor = tensor.state()?;
         let Layout { dtype, shape, strides, offset, .. } = &tensor.layout;
@@ -175,11 +204,15 @@ impl Texture {
     }
 
     /// The raw `CUtexObject`. Nothing keeps the texture for a kernel that gets this within a struct.
+    ///
+    /// Returns: the raw `CUtexObject`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| state.binding.handle())
     }
 
     /// What kind of memory it samples. Once it is closed, `ARRAY`.
+    ///
+    /// Returns: what kind of memory it samples
     pub fn get_resource_type(&self) -> ResourceType {
         self.peek(|state| state.kind)
     }

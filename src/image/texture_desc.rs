@@ -108,7 +108,8 @@ impl TextureDesc {
         Self { sampling, border: [0.0; 4] }
     }
 
-    /// What lies beyond the edge along an axis: 0 for x, 1 for y, 2 for z.
+    /// @axis: 0 for x, 1 for y, 2 for z
+    /// Returns: what lies beyond the edge along an axis: 0 for x, 1 for y, 2 for z
     pub fn get_address_mode(&self, axis: u32) -> Result<AddressMode> {
         let mode = self.sampling.address_modes.get(axis as usize);
         mode.map(|mode| AddressMode(*mode))
@@ -116,129 +117,162 @@ impl TextureDesc {
     }
 
     /// Sets what lies beyond every edge. `WRAP` and `MIRROR` need normalized coordinates.
+    ///
+    /// @mode: what lies beyond every edge
     pub fn set_address_mode(&mut self, mode: AddressMode) -> Result<()> {
         self.set_address_modes(mode, mode, mode)
     }
 
     /// Sets what lies beyond the edge along each axis.
+    ///
+    /// @x: the mode along x
+    /// @y: the mode along y
+    /// @z: the mode along z
     pub fn set_address_modes(&mut self, x: AddressMode, y: AddressMode, z: AddressMode) -> Result<()> {
         self.sampling.address_modes = [x.0, y.0, z.0];
         Ok(())
     }
 
-    /// The red, green, blue and alpha of the `BORDER`.
+    /// Returns: the red, green, blue and alpha of the `BORDER`
     pub fn get_border_color(&self) -> Vec<f64> {
         self.border.into()
     }
 
     /// Sets what a kernel reads in the `BORDER`: integers or floats, as it reads the texels.
+    ///
+    /// @red: the first channel
+    /// @green: the second channel
+    /// @blue: the third channel
+    /// @alpha: the fourth channel
     pub fn set_border_color(&mut self, red: f64, green: f64, blue: f64, alpha: f64) {
         self.border = [red, green, blue, alpha];
     }
 
-    /// How it samples between texels.
+    /// Returns: how it samples between texels
     pub fn get_filter_mode(&self) -> FilterMode {
         FilterMode(self.sampling.filter_mode)
     }
 
     /// Sets how it samples between texels. `LINEAR` needs floats or normalized values.
+    ///
+    /// @mode: how it samples between texels
     pub fn set_filter_mode(&mut self, mode: FilterMode) -> Result<()> {
         self.sampling.filter_mode = mode.0;
         Ok(())
     }
 
-    /// How it samples between levels.
+    /// Returns: how it samples between levels
     pub fn get_mipmap_filter_mode(&self) -> FilterMode {
         FilterMode(self.sampling.mipmap_filter_mode)
     }
 
     /// Sets how it samples between levels. `LINEAR` needs floats or normalized values.
+    ///
+    /// @mode: how it samples between levels
     pub fn set_mipmap_filter_mode(&mut self, mode: FilterMode) -> Result<()> {
         self.sampling.mipmap_filter_mode = mode.0;
         Ok(())
     }
 
-    /// What is added to the level that a kernel asks for.
+    /// Returns: what is added to the level that a kernel asks for
     pub fn get_mipmap_level_bias(&self) -> f64 {
         self.sampling.level_bias.into()
     }
 
     /// Sets what is added to the level that a kernel asks for.
+    ///
+    /// @bias: what is added to the level that a kernel asks for
     pub fn set_mipmap_level_bias(&mut self, bias: f64) -> Result<()> {
         self.sampling.level_bias = finite("bias", bias)?;
         Ok(())
     }
 
-    /// The least and the greatest level that it samples.
+    /// Returns: the least and the greatest level that it samples
     pub fn get_mipmap_level_clamp(&self) -> Vec<f64> {
         self.sampling.level_clamp.map(f64::from).into()
     }
 
     /// Sets the least and the greatest level that it samples. At first it samples all.
+    ///
+    /// @least: the finest level that is sampled
+    /// @greatest: the coarsest level that is sampled
     pub fn set_mipmap_level_clamp(&mut self, least: f64, greatest: f64) -> Result<()> {
         ensure!(0.0 <= least && least <= greatest, INVALID_VALUE, "{least} to {greatest} is no range of levels");
         self.sampling.level_clamp = [least, greatest].map(|level| (level as f32).min(LAST_LEVEL));
         Ok(())
     }
 
-    /// The greatest ratio of anisotropic filtering.
+    /// Returns: the greatest ratio of anisotropic filtering
     pub fn get_max_anisotropy(&self) -> u32 {
         self.sampling.max_anisotropy
     }
 
     /// Sets the greatest ratio of anisotropic filtering, from 1 for none to 16.
+    ///
+    /// @ratio: the greatest ratio of anisotropic filtering, from 1 for none to 16
     pub fn set_max_anisotropy(&mut self, ratio: u32) -> Result<()> {
         ensure!((1..=16).contains(&ratio), INVALID_VALUE, "the ratio is {ratio}, and must be 1 to 16");
         self.sampling.max_anisotropy = ratio;
         Ok(())
     }
 
-    /// Whether coordinates run from 0 to 1 across the image.
+    /// Returns: whether coordinates run from 0 to 1 across the image
     pub fn get_normalized_coordinates(&self) -> bool {
         self.has(NORMALIZED_COORDINATES)
     }
 
     /// Sets whether coordinates run from 0 to 1 across the image, or count texels.
+    ///
+    /// @normalized: whether coordinates run from 0 to 1 across the image, or count texels
     pub fn set_normalized_coordinates(&mut self, normalized: bool) {
         self.switch(NORMALIZED_COORDINATES, normalized);
     }
 
-    /// Whether integers are read as fractions.
+    /// Returns: whether integers are read as fractions
     pub fn get_normalized_values(&self) -> bool {
         !self.has(READ_AS_INTEGER)
     }
 
     /// Sets whether 8-bit and 16-bit integers are read as floats from 0 to 1, or if they are signed from -1 to 1.
+    ///
+    /// @normalized: whether 8-bit and 16-bit integers are read as floats from 0 to 1, or if they are signed from -1 to
+    ///   1
     pub fn set_normalized_values(&mut self, normalized: bool) {
         self.switch(READ_AS_INTEGER, !normalized);
     }
 
-    /// Whether it converts from sRGB.
+    /// Returns: whether it converts from sRGB
     pub fn get_srgb(&self) -> bool {
         self.has(SRGB)
     }
 
     /// Sets whether unsigned 8-bit colours, read as normalized values, are converted from sRGB to linear light.
+    ///
+    /// @srgb: whether unsigned 8-bit colours, read as normalized values, are converted from sRGB to linear light
     pub fn set_srgb(&mut self, srgb: bool) {
         self.switch(SRGB, srgb);
     }
 
-    /// Whether the GPU may skip the second level where the first is nearly right.
+    /// Returns: whether the GPU may skip the second level where the first is nearly right
     pub fn get_trilinear_optimization(&self) -> bool {
         !self.has(EXACT_TRILINEAR)
     }
 
     /// Sets whether the GPU may skip the second level where the first is nearly right. At first it may.
+    ///
+    /// @allowed: whether the GPU may skip the second level where the first is nearly right
     pub fn set_trilinear_optimization(&mut self, allowed: bool) {
         self.switch(EXACT_TRILINEAR, !allowed);
     }
 
-    /// Whether it filters across a cube map's edges.
+    /// Returns: whether it filters across a cube map's edges
     pub fn get_seamless_cubemap(&self) -> bool {
         self.has(SEAMLESS_CUBEMAP)
     }
 
     /// Sets whether it filters across a cube map's edges, in place of the address modes.
+    ///
+    /// @seamless: whether it filters across a cube map's edges, in place of the address modes
     pub fn set_seamless_cubemap(&mut self, seamless: bool) {
         self.switch(SEAMLESS_CUBEMAP, seamless);
     }

@@ -106,37 +106,51 @@ impl ResourceViewDesc {
     /// A view of all levels and layers. `NONE` keeps the array's format; any other must have texels of the same size.
     ///
     /// A compressed format takes each texel of the array for a block of 4 × 4.
+    ///
+    /// @format: what to take the texels for
     pub fn new(format: ResourceViewFormat) -> Result<Self> {
         Ok(Self { format, levels: [0, ALL], layers: [0, ALL] })
     }
 
-    /// The format.
+    /// Returns: the format
     pub fn get_format(&self) -> ResourceViewFormat {
         self.format
     }
 
     /// Sets the format.
+    ///
+    /// @format: the format
     pub fn set_format(&mut self, format: ResourceViewFormat) -> Result<()> {
         self.format = format;
         Ok(())
     }
 
     /// The first level and the last. `G_MAXUINT` stands for the array's last.
+    ///
+    /// Returns: the first level and the last
     pub fn get_level_range(&self) -> Vec<u32> {
         self.levels.into()
     }
 
     /// Keeps to the levels from `first` to `last`, both included. A kernel counts from `first`.
+    ///
+    /// @first: the first that a kernel sees, counted from 0
+    /// @last: the last that it sees
     pub fn set_level_range(&mut self, first: u32, last: u32) {
         self.levels = [first, last];
     }
 
     /// The first layer and the last. `G_MAXUINT` stands for the array's last.
+    ///
+    /// Returns: the first layer and the last
     pub fn get_layer_range(&self) -> Vec<u32> {
         self.layers.into()
     }
 
     /// Keeps to the layers from `first` to `last`, both included. A kernel counts from `first`.
+    ///
+    /// @first: the first that a kernel sees, counted from 0
+    /// @last: the last that it sees
     pub fn set_layer_range(&mut self, first: u32, last: u32) {
         self.layers = [first, last];
     }

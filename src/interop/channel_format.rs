@@ -68,6 +68,12 @@ impl ChannelFormatDesc {
     }
 
     /// A channel that the texel lacks has 0 bits. The values are checked when they are used.
+    ///
+    /// @x: the bits of the first channel
+    /// @y: the bits of the second channel
+    /// @z: the bits of the third channel
+    /// @w: the bits of the fourth channel
+    /// @kind: what the bits mean
     pub fn new(x: i32, y: i32, z: i32, w: i32, kind: ChannelFormatKind) -> Result<Self> {
         Ok(Self { bits: [x, y, z, w], kind })
     }
@@ -77,56 +83,68 @@ impl ChannelFormatDesc {
     }
 
     /// The driver's name for the format. If CUDA cannot hold it, the error says why.
+    ///
+    /// Returns: the driver's name for the format
     pub fn to_array_format(&self) -> Result<ArrayFormat> {
         Ok(self.texel()?.format)
     }
 
-    /// The bits of the first channel.
+    /// Returns: the bits of the first channel
     pub fn get_x(&self) -> i32 {
         self.bits[0]
     }
 
     /// Sets the bits of the first channel.
+    ///
+    /// @x: the bits of the first channel
     pub fn set_x(&mut self, x: i32) {
         self.bits[0] = x;
     }
 
-    /// The bits of the second channel.
+    /// Returns: the bits of the second channel
     pub fn get_y(&self) -> i32 {
         self.bits[1]
     }
 
     /// Sets the bits of the second channel.
+    ///
+    /// @y: the bits of the second channel
     pub fn set_y(&mut self, y: i32) {
         self.bits[1] = y;
     }
 
-    /// The bits of the third channel.
+    /// Returns: the bits of the third channel
     pub fn get_z(&self) -> i32 {
         self.bits[2]
     }
 
     /// Sets the bits of the third channel.
+    ///
+    /// @z: the bits of the third channel
     pub fn set_z(&mut self, z: i32) {
         self.bits[2] = z;
     }
 
-    /// The bits of the fourth channel.
+    /// Returns: the bits of the fourth channel
     pub fn get_w(&self) -> i32 {
         self.bits[3]
     }
 
     /// Sets the bits of the fourth channel.
+    ///
+    /// @w: the bits of the fourth channel
     pub fn set_w(&mut self, w: i32) {
         self.bits[3] = w;
     }
 
-    /// What the bits mean.
+    /// Returns: what the bits mean
     pub fn get_kind(&self) -> ChannelFormatKind {
         self.kind
     }
 
     /// Sets what the bits mean.
+    ///
+    /// @kind: what the bits mean
     pub fn set_kind(&mut self, kind: ChannelFormatKind) -> Result<()> {
         self.kind = kind;
         Ok(())

@@ -141,11 +141,22 @@ impl GraphicsResource {
     /// Registers the buffer `name` of the current OpenGL context, with `graphicsRegisterFlags`.
     ///
     /// It waits for all of the context's streams. Register it again after giving it new storage.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @name: OpenGL's number for the object
+    /// @flags: a combination of `graphicsRegisterFlags`
+    /// Calls: cuGraphicsGLRegisterBuffer
     pub fn new_from_gl_buffer(context: &Context, name: u32, flags: u32) -> Result<Self> {
         Self::register(context, name, None, flags)
     }
 
     /// Like `new_from_gl_buffer()`, for a texture or a renderbuffer. `target` is such as `GL_TEXTURE_2D`.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @name: OpenGL's number for the object
+    /// @target: what kind of image it is, such as `GL_TEXTURE_2D` or `GL_RENDERBUFFER`
+    /// @flags: a combination of `graphicsRegisterFlags`
+    /// Calls: cuGraphicsGLRegisterImage
     pub fn new_from_gl_image(context: &Context, name: u32, target: u32, flags: u32) -> Result<Self> {
         let Some(known) = TARGETS.into_iter().find(|(known, _)| *known == target) else {
             bail!(
@@ -160,6 +171,10 @@ impl GraphicsResource {
     /// Takes it from OpenGL. Later work on `stream` follows what OpenGL has been given so far.
     ///
     /// With `NONE`, the flag that it was registered with holds. With `READ_ONLY`, its views refuse to be written.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @flags: what CUDA will do with it until it is unmapped
+    /// Calls: cuGraphicsResourceSetMapFlags, cuGraphicsMapResources
     pub fn map(&self, stream: &Stream, flags: GraphicsMapResourceFlags) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
         state.context.check_same(&stream.context, "resource", "stream")?;
@@ -192,6 +207,9 @@ impl GraphicsResource {
     ///
     /// From now on, work on those views, or on anything made from them, is refused with `ERROR_NOT_MAPPED`.
     /// It waits for no stream, but for any call with a view that another thread is in, such as a `read()`.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// Calls: cuGraphicsUnmapResources
     pub fn unmap(&self, stream: &Stream) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
         state.context.check_same(&stream.context, "resource", "stream")?;
@@ -202,12 +220,18 @@ impl GraphicsResource {
         Ok(())
     }
 
-    /// A view of the mapped buffer.
+    /// Returns: a view of the mapped buffer
+    /// Calls: cuGraphicsResourceGetMappedPointer
     pub fn get_buffer(&self) -> Result<Buffer> {
         self.state()?.view(false, |_, _, span| Ok(Buffer::view(span)))
     }
 
     /// A view of one level of the mapped image. `layer` picks a layer or a cube map's face, and is 0 otherwise.
+    ///
+    /// @layer: the layer or the cube map's face, or 0
+    /// @level: the level of detail, where 0 is the largest
+    /// Returns: a view of one level of the mapped image
+    /// Calls: cuGraphicsSubResourceGetMappedArray
     pub fn get_array(&self, layer: u32, level: u32) -> Result<Array> {
         self.state()?.view(true, |gl, current, span| match gl.array(current, layer, level) {
             Err(failure) if failure.code() == ErrorCode::INVALID_VALUE => {
@@ -220,21 +244,24 @@ impl GraphicsResource {
     /// A view of all the levels and layers of the mapped image, which is no cube map.
     ///
     /// If it has more than one level, the driver counts all that it could have. Those that OpenGL lacks hold rubbish.
+    ///
+    /// Returns: a view of all the levels and layers of the mapped image, which is no cube map
+    /// Calls: cuGraphicsResourceGetMappedMipmappedArray
     pub fn get_mipmapped_array(&self) -> Result<MipmappedArray> {
         self.state()?.view(true, |gl, current, span| Ok(MipmappedArray::of(gl.mipmap(current)?, span)))
     }
 
-    /// Whether it is between `map()` and `unmap()`.
+    /// Returns: whether it is between `map()` and `unmap()`
     pub fn is_mapped(&self) -> bool {
         self.peek(|state| state.registration.is_mapped.load(Relaxed))
     }
 
-    /// The `graphicsRegisterFlags` that it was made with.
+    /// Returns: the `graphicsRegisterFlags` that it was made with
     pub fn get_flags(&self) -> u32 {
         self.peek(|state| state.flags)
     }
 
-    /// The raw `CUgraphicsResource`.
+    /// Returns: the raw `CUgraphicsResource`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| state.registration.resource.handle())
     }
@@ -242,6 +269,10 @@ impl GraphicsResource {
 
 impl Device {
     /// The devices that this thread's OpenGL context runs on. Having none is an error, whose message says why.
+    ///
+    /// @which: all of them, or those of this frame or the next
+    /// Returns: the devices that this thread's OpenGL context runs on
+    /// Calls: cuGLGetDevices
     pub fn list_for_gl(which: GlDeviceList) -> Result<Vec<Self>> {
         driver::gl_devices(which)?.into_iter().map(|device| Self::new(device.ordinal())).collect()
     }

@@ -33,6 +33,13 @@ impl ExternalMemory {
     /// Imports `size` bytes from a descriptor of the type `OPAQUE_FD` or `DMABUF_FD`. The caller keeps `fd`.
     ///
     /// `size` is that of the whole allocation, and `dedicated` says whether it was made for one image or buffer.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @handle_type: what `fd` was exported as
+    /// @fd: the exported file descriptor, which the caller still has to close
+    /// @size: the size of the exporter's whole allocation, in bytes
+    /// @dedicated: whether it was allocated for one image or buffer
+    /// Calls: cuImportExternalMemory, cuExternalMemoryGetMappedBuffer
     pub fn new_from_fd(
         context: &Context,
         handle_type: ExternalMemoryHandleType,
@@ -54,7 +61,9 @@ impl ExternalMemory {
         }))
     }
 
-    /// A view of `size` bytes from `offset`.
+    /// @offset: where to start, in bytes
+    /// @size: how many bytes
+    /// Returns: a view of `size` bytes from `offset`
     pub fn get_buffer(&self, offset: u64, size: u64) -> Result<Buffer> {
         let state = self.state()?;
         state.context().driver.check_usable()?;
@@ -62,6 +71,10 @@ impl ExternalMemory {
     }
 
     /// Maps an image. The exporter's must have optimal tiling; one with linear tiling is a buffer of rows.
+    ///
+    /// @desc: where the image lies, and what it is like
+    /// Returns: the image, with its levels
+    /// Calls: cuExternalMemoryGetMappedMipmappedArray
     pub fn get_mipmapped_array(&self, desc: &ExternalMemoryMipmappedArrayDesc) -> Result<MipmappedArray> {
         let state = self.state()?;
         let (context, device, total) = (state.context(), state.context().driver.device, state.whole.region.size());
@@ -97,26 +110,28 @@ impl ExternalMemory {
             ErrorCode::INVALID_VALUE => explain_limits(&failure, device, &shape, true).unwrap_or_else(too_large),
             _ => failure,
         })?;
-        let (mipmap, lender) = (owned.1, context.stalling((owned, Arc::clone(&**state.memory)), total));
-        Ok(MipmappedArray::of(mipmap, state.whole.image_within(offset, shape.size(), Arc::new(lender))?))
+        let (mipmap, keep_alive) = (owned.1, context.stalling((owned, Arc::clone(&**state.memory)), total));
+        Ok(MipmappedArray::of(mipmap, state.whole.image_within(offset, shape.size(), Arc::new(keep_alive))?))
     }
 
-    /// The size that was imported, in bytes.
+    /// Returns: the size that was imported, in bytes
     pub fn get_size(&self) -> u64 {
         self.peek(|state| state.whole.region.size())
     }
 
     /// The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+    ///
+    /// Returns: the type of handle that it was imported from
     pub fn get_handle_type(&self) -> ExternalMemoryHandleType {
         self.peek(|state| Some(state.kind)).unwrap_or(ExternalMemoryHandleType::OPAQUE_FD)
     }
 
-    /// Whether it was imported as dedicated.
+    /// Returns: whether it was imported as dedicated
     pub fn is_dedicated(&self) -> bool {
         self.peek(|state| state.dedicated)
     }
 
-    /// The raw `CUexternalMemory`.
+    /// Returns: the raw `CUexternalMemory`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| state.memory.handle())
     }

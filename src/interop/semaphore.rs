@@ -67,6 +67,11 @@ impl ExternalSemaphore {
     /// Imports a binary semaphore as `OPAQUE_FD`, or a timeline as `TIMELINE_SEMAPHORE_FD`. The caller keeps `fd`.
     ///
     /// The driver cannot tell whether that is what the descriptor was exported as.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @handle_type: what `fd` was exported as
+    /// @fd: the exported file descriptor, which the caller still has to close
+    /// Calls: cuImportExternalSemaphore
     pub fn new_from_fd(context: &Context, handle_type: ExternalSemaphoreHandleType, fd: i32) -> Result<Self> {
         let (context, kind) = (context.state()?, handle_type);
         let descriptors = [ExternalSemaphoreHandleType::OPAQUE_FD, ExternalSemaphoreHandleType::TIMELINE_SEMAPHORE_FD];
@@ -84,6 +89,10 @@ impl ExternalSemaphore {
     /// Makes later work on `stream` wait until a binary semaphore is signalled, or a timeline reaches the fence value.
     ///
     /// The caller does not wait. A binary semaphore needs no `params`, and each of its signals ends one wait.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @params: the value to wait for, or `NULL` for a binary semaphore
+    /// Calls: cuWaitExternalSemaphoresAsync
     pub fn wait(&self, stream: &Stream, params: Option<&ExternalSemaphoreWaitParams>) -> Result<()> {
         stream.wait_semaphores(slice::from_ref(self), params.as_slice())
     }
@@ -91,16 +100,22 @@ impl ExternalSemaphore {
     /// Signals a binary semaphore, or sets a timeline to the fence value, once the work that `stream` has is done.
     ///
     /// A binary semaphore needs no `params`. A timeline must only ever rise.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @params: the value to set, or `NULL` for a binary semaphore
+    /// Calls: cuSignalExternalSemaphoresAsync
     pub fn signal(&self, stream: &Stream, params: Option<&ExternalSemaphoreSignalParams>) -> Result<()> {
         stream.signal_semaphores(slice::from_ref(self), params.as_slice())
     }
 
     /// The type of handle that it was imported from. Once it is closed, `OPAQUE_FD`.
+    ///
+    /// Returns: the type of handle that it was imported from
     pub fn get_handle_type(&self) -> ExternalSemaphoreHandleType {
         self.peek(|state| Some(state.kind)).unwrap_or(ExternalSemaphoreHandleType::OPAQUE_FD)
     }
 
-    /// The raw `CUexternalSemaphore`.
+    /// Returns: the raw `CUexternalSemaphore`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| state.semaphore.handle())
     }
@@ -110,6 +125,10 @@ impl Stream {
     /// Does `ExternalSemaphore.wait()` for several in one call. If one is refused, none is queued.
     ///
     /// `params` has an entry for each, or none if all are binary.
+    ///
+    /// @semaphores: the semaphores
+    /// @params: an entry for each, or none if all are binary
+    /// Calls: cuWaitExternalSemaphoresAsync
     pub fn wait_semaphores(
         &self,
         semaphores: &[ExternalSemaphore],
@@ -121,6 +140,10 @@ impl Stream {
     /// Does `ExternalSemaphore.signal()` for several in one call. If one is refused, none is queued.
     ///
     /// `params` has an entry for each, or none if all are binary.
+    ///
+    /// @semaphores: the semaphores
+    /// @params: an entry for each, or none if all are binary
+    /// Calls: cuSignalExternalSemaphoresAsync
     pub fn signal_semaphores(
         &self,
         semaphores: &[ExternalSemaphore],

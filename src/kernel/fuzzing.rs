@@ -1,8 +1,9 @@
 //! This layer's parsers, each with what must hold for any input.
 
-use super::names::{parameter_types, source_name};
-use super::parameter::{Kind, Parameter};
-use super::{compiler, declarations, image, includes, listing, probe, source};
+use super::compiling::{compiler, image, includes, source};
+use super::signature::names::{parameter_types, source_name};
+use super::signature::parameter::{Kind, Parameter};
+use super::signature::{declarations, listing, probe};
 
 pub(crate) fn signature(bytes: &[u8]) {
     let text = &String::from_utf8_lossy(bytes);
@@ -16,7 +17,7 @@ pub(crate) fn signature(bytes: &[u8]) {
 pub(crate) fn symbol(bytes: &[u8]) {
     let symbol = &String::from_utf8_lossy(bytes);
     assert!(symbol.starts_with("_Z") || source_name(symbol) == *symbol && parameter_types(symbol).is_none());
-    probe::Question::about(symbol, || Some(source_name(symbol)));
+    probe::ProbeRequest::about(symbol, || Some(source_name(symbol)));
     probe::read_probe(symbol);
 }
 

@@ -1,34 +1,16 @@
 //! From source to a launch: compiling, caching, signatures, modules, and checked arguments.
 
-mod argument;
-mod bound;
-mod cache;
-mod code;
-mod compile_async;
-mod compiler;
-mod config;
-mod declarations;
-mod foreign;
-mod function;
+mod compiling;
 #[cfg(any(test, feature = "fuzzing"))]
 pub(crate) mod fuzzing;
-mod image;
-mod includes;
-mod launch;
-mod listing;
-mod module;
-mod names;
-mod parameter;
-mod plan;
-mod probe;
-mod program;
-mod source;
-mod toolchain;
+mod launching;
+mod loading;
+mod signature;
 
-pub use bound::Launch;
-pub use config::LaunchConfig;
-pub use function::Kernel;
-pub use module::Module;
-pub(crate) use plan::{CapturedLaunch, Plan};
-pub use program::Program;
-pub use toolchain::*;
+pub use compiling::program::Program;
+pub use compiling::toolchain::*;
+pub use launching::bound::Launch;
+pub use launching::config::LaunchConfig;
+pub(crate) use launching::plan::{CapturedLaunch, Plan};
+pub use loading::function::Kernel;
+pub use loading::module::Module;

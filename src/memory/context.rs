@@ -1,6 +1,6 @@
 //! The calls of `Context` that are about its memory.
 
-use super::heap::Heap;
+use super::storage::heap::Heap;
 use crate::ffi::Class;
 use crate::runtime::{Context, Need};
 use crate::types::{MemAccessFlags, Result, ensure};
@@ -8,6 +8,8 @@ use crate::types::{MemAccessFlags, Result, ensure};
 impl Context {
     /// Gives memory that is kept for reuse back to the driver. What unfinished work needs is left alone, and so is
     /// all pinned memory while any stream is at work.
+    ///
+    /// Calls: cuMemPoolTrimTo, cuMemFreeHost
     pub fn trim(&self) -> Result<()> {
         let context = self.state()?;
         Heap::of(&context)?;
@@ -19,6 +21,9 @@ impl Context {
     /// Lets work in this context use memory of `peer`, from now on. The other direction needs a call of its own.
     ///
     /// A `MemoryPool` or a `Mapping` has its own `set_access()` instead.
+    ///
+    /// @peer: the context that has the memory
+    /// Calls: cuCtxEnablePeerAccess
     pub fn enable_peer_access(&self, peer: &Context) -> Result<()> {
         let (context, peer) = (self.state()?, peer.state()?);
         let current = context.driver.enter()?;

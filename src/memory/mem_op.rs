@@ -1,13 +1,14 @@
 use glib::Bytes;
 
-use super::buffer::Buffer;
-use super::heap::Heap;
-use super::span::{Order, Span, queue_blocking_work};
+use super::storage::heap::Heap;
+use super::storage::span::{Order, Span, queue_blocking_work};
+use super::views::buffer::Buffer;
 use crate::driver::{self, Device};
 use crate::ffi::{Class, boxed};
 use crate::runtime::{Blocking, ContextRef, InContext, Stream};
 use crate::types::{
-    DeviceAttribute, Doing, MemOpType, MemoryBarrierFlags, MemoryType, Result, WaitValueFlags, WriteValueFlags, ensure,
+    DeviceAttribute, MemOpType, MemoryBarrierFlags, MemoryType, PrefixError, Result, WaitValueFlags, WriteValueFlags,
+    ensure,
 };
 
 boxed! {
@@ -17,14 +18,14 @@ boxed! {
         raw: driver::MemOp,
         word: Option<Span>,
         /// What not every device can do.
-        needs: Vec<Ability>,
+        needs: Vec<Capability>,
     }
 }
 
-type Ability = (DeviceAttribute, &'static str);
-const WIDE: Ability = (DeviceAttribute::CAN_USE_64_BIT_STREAM_MEM_OPS, "64-bit memory operations");
-const NOR: Ability = (DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR, "waiting with NOR");
-const FLUSH: Ability = (DeviceAttribute::CAN_FLUSH_REMOTE_WRITES, "flushing remote writes");
+type Capability = (DeviceAttribute, &'static str);
+const WIDE: Capability = (DeviceAttribute::CAN_USE_64_BIT_STREAM_MEM_OPS, "64-bit memory operations");
+const NOR: Capability = (DeviceAttribute::CAN_USE_STREAM_WAIT_VALUE_NOR, "waiting with NOR");
+const FLUSH: Capability = (DeviceAttribute::CAN_FLUSH_REMOTE_WRITES, "flushing remote writes");
 
 fn word_of(buffer: &Buffer, offset: u64, size: u64) -> Result<Span> {
     let word = buffer.span()?.part(offset, size)?.ordered_as(Order::Unordered);
@@ -50,7 +51,7 @@ fn word_of(buffer: &Buffer, offset: u64, size: u64) -> Result<Span> {
 }
 
 impl MemOp {
-    fn on_word(operation: MemOpType, word: Span, value: u64, flags: u32, mut needs: Vec<Ability>) -> Self {
+    fn on_word(operation: MemOpType, word: Span, value: u64, flags: u32, mut needs: Vec<Capability>) -> Self {
         needs.extend((word.region.size() == 8).then_some(WIDE));
         Self { raw: driver::MemOp::on_word(operation, word.region, value, flags), word: Some(word), needs }
     }
@@ -80,11 +81,21 @@ impl MemOp {
     /// Holds the stream until the 32 bits at `offset` compare with `value` as the `streamWaitValue_flags` say.
     ///
     /// `GEQ` goes by the sign of the difference, so a counter may wrap round.
+    ///
+    /// @buffer: the memory that has the word
+    /// @offset: where the word is, in bytes; it must be aligned to its size
+    /// @value: what the word is compared with
+    /// @flags: a comparison of `streamWaitValue_flags`, with or without `FLUSH`
     pub fn new_wait_value32(buffer: &Buffer, offset: u64, value: u32, flags: u32) -> Result<Self> {
         Self::wait(MemOpType::WAIT_VALUE_32, word_of(buffer, offset, 4)?, value.into(), flags)
     }
 
     /// Like `new_wait_value32()`, for 64 bits.
+    ///
+    /// @buffer: the memory that has the word
+    /// @offset: where the word is, in bytes; it must be aligned to its size
+    /// @value: what the word is compared with
+    /// @flags: a comparison of `streamWaitValue_flags`, with or without `FLUSH`
     pub fn new_wait_value64(buffer: &Buffer, offset: u64, value: u64, flags: u32) -> Result<Self> {
         Self::wait(MemOpType::WAIT_VALUE_64, word_of(buffer, offset, 8)?, value, flags)
     }
@@ -92,16 +103,28 @@ impl MemOp {
     /// Writes `value` to the 32 bits at `offset`, once the stream's earlier writes can be seen everywhere.
     ///
     /// `flags` are `streamWriteValue_flags`. Today's drivers keep that order even with `NO_MEMORY_BARRIER`.
+    ///
+    /// @buffer: the memory that has the word
+    /// @offset: where the word is, in bytes; it must be aligned to its size
+    /// @value: what the word becomes
+    /// @flags: one of `streamWriteValue_flags`
     pub fn new_write_value32(buffer: &Buffer, offset: u64, value: u32, flags: u32) -> Result<Self> {
         Self::write(MemOpType::WRITE_VALUE_32, word_of(buffer, offset, 4)?, value.into(), flags)
     }
 
     /// Like `new_write_value32()`, for 64 bits.
+    ///
+    /// @buffer: the memory that has the word
+    /// @offset: where the word is, in bytes; it must be aligned to its size
+    /// @value: what the word becomes
+    /// @flags: one of `streamWriteValue_flags`
     pub fn new_write_value64(buffer: &Buffer, offset: u64, value: u64, flags: u32) -> Result<Self> {
         Self::write(MemOpType::WRITE_VALUE_64, word_of(buffer, offset, 8)?, value, flags)
     }
 
     /// Makes what other devices have written to the GPU visible to later work. `flags` must be 0.
+    ///
+    /// @flags: must be 0
     pub fn new_flush_remote_writes(flags: u32) -> Result<Self> {
         ensure!(flags == 0, INVALID_VALUE, "flags is {flags}, and must be 0");
         let raw = driver::MemOp::without_address(MemOpType::FLUSH_REMOTE_WRITES, flags);
@@ -109,42 +132,48 @@ impl MemOp {
     }
 
     /// Orders earlier writes before later ones, as seen by the whole system or by the GPU: `streamMemoryBarrier_flags`.
+    ///
+    /// @flags: one of `streamMemoryBarrier_flags`
     pub fn new_memory_barrier(flags: u32) -> Result<Self> {
         ensure!(flags <= MemoryBarrierFlags::GPU.0 as u32, INVALID_VALUE, "flags is {flags}, and must be SYS or GPU");
         Ok(Self { raw: driver::MemOp::without_address(MemOpType::BARRIER, flags), word: None, needs: Vec::new() })
     }
 
-    /// What it does.
+    /// Returns: what it does
     pub fn get_operation(&self) -> MemOpType {
         self.raw.operation()
     }
 
-    /// The word's device address, or 0 if it has none.
+    /// Returns: the word's device address, or 0 if it has none
     pub fn get_address(&self) -> u64 {
         self.raw.address()
     }
 
-    /// The low 32 bits of the value.
+    /// Returns: the low 32 bits of the value
     pub fn get_value(&self) -> u32 {
         self.raw.value() as u32
     }
 
-    /// The whole value.
+    /// Returns: the whole value
     pub fn get_value64(&self) -> u64 {
         self.raw.value()
     }
 
-    /// The flags that it was made with.
+    /// Returns: the flags that it was made with
     pub fn get_flags(&self) -> u32 {
         self.raw.flags()
     }
 
     /// The field that is the driver's own. It stays 0, since the driver gets a copy.
+    ///
+    /// Returns: the field that is the driver's own
     pub fn get_alias(&self) -> u64 {
         self.raw.alias()
     }
 
     /// The 48 bytes of its `CUstreamBatchMemOpParams`. JavaScript can read an exact value from them, at offset 16.
+    ///
+    /// Returns: the 48 bytes of its `CUstreamBatchMemOpParams`
     pub fn to_bytes(&self) -> Bytes {
         Bytes::from_owned(self.raw.to_bytes())
     }
@@ -180,7 +209,7 @@ impl MemOp {
         };
         let (mut index, mut waits) = (0, false);
         for run in ops.chunk_by(|one, next| !needs_each && one.is_like(next)) {
-            check(run[0]).doing(format_args!("the operation at index {index}"))?;
+            check(run[0]).prefix_error(format_args!("the operation at index {index}"))?;
             waits |= run[0].raw.waits();
             index += run.len();
         }
@@ -193,6 +222,9 @@ impl Stream {
     ///
     /// Their words are not ordered against other streams' work, since that is what they are for. While a wait holds the
     /// stream, loading a module waits for it too, and fails after ten seconds.
+    ///
+    /// @ops: the operations, in the order that they run
+    /// Calls: cuStreamBatchMemOp
     pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
         let (stream, mut words) = (self.state()?, Vec::new());
         stream.context.driver.check_usable()?;

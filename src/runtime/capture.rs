@@ -12,7 +12,7 @@ use crate::driver::{self, Current, legacy_would_break_capture};
 use crate::types::{ErrorCode, Result, bail, ensure, error};
 
 /// How long the start of a capture waits for other threads' calls.
-const PATIENCE: Duration = Duration::from_secs(1);
+const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
 impl StreamState {
     /// The capture that the stream is in, be it ours or another library's.
@@ -69,7 +69,7 @@ impl StreamState {
         let start = Instant::now();
         while !(is_alone() && self.try_to_begin_capture(&is_alone)?) {
             self.context.driver.check_usable()?;
-            if start.elapsed() >= PATIENCE {
+            if start.elapsed() >= GRACE_PERIOD {
                 let is_free = self.context.tracker.capture_gate.enter().is_some();
                 ensure!(is_free, ILLEGAL_STATE, "another thread is waiting for the whole context");
                 bail!(ILLEGAL_STATE, "another call is using the stream; capture on one that no other thread has");

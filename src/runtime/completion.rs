@@ -51,7 +51,7 @@ impl<T: Send + 'static, F: FnOnce() -> Result<T> + Send + 'static> Wait for Comp
                 task.complete(outcome.and_then(|()| finish()));
             }
             if context.tracker.is_waiting() {
-                collect_soon(&context.tracker, context.keeper(), stream);
+                collect_soon(&context.tracker, context.keep_alive(), stream);
             }
         };
         match order.filter(|(_, queue, is_slow)| *is_slow || !queue.is_empty()) {
@@ -163,6 +163,8 @@ impl StreamState {
 
 impl Stream {
     /// Completes when the work that is queued on the stream now is done. Later work does not delay it.
+    ///
+    /// Calls: cuEventRecord, cuEventQuery
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let stream = self.state()?;
         match stream.mark_if_quick()? {

@@ -8,7 +8,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use super::context_state::ContextState;
 use super::device::Device;
 use super::tasks::{Awaited, collect_until};
-use super::tracker::{Deferred, Keeper, Need};
+use super::tracker::{Deferred, KeepAlive, Need};
 use crate::driver::{self, DeviceBlock};
 use crate::ffi::{Owner, interrupt};
 use crate::sync::Mutex;
@@ -31,7 +31,7 @@ struct Retained {
 }
 
 /// Keeps a wrapped context's owner until the streams are idle, and then gives back what was left.
-struct LastVisit(&'static ContextState, #[expect(dead_code, reason = "it is held for its drop")] Owner);
+struct FinalRelease(&'static ContextState, #[expect(dead_code, reason = "it is held for its drop")] Owner);
 
 static RETAINED: Mutex<Vec<WeakContextRef>> = Mutex::new(Vec::new());
 /// The wrapped contexts that were let go with memory still in use, and whose owners take no callback. Each may have been
@@ -59,7 +59,7 @@ impl ContextState {
     }
 }
 
-impl Drop for LastVisit {
+impl Drop for FinalRelease {
     fn drop(&mut self) {
         self.0.leave();
     }
@@ -72,7 +72,7 @@ impl Drop for Retained {
         }
         match self.owner.take_if(|owner| owner.has_callback()) {
             Some(owner) if self.state.leave() => {
-                collect_until(&self.state.tracker, Arc::new(LastVisit(self.state, owner)), Awaited::Idle)
+                collect_until(&self.state.tracker, Arc::new(FinalRelease(self.state, owner)), Awaited::Idle)
             }
             Some(_) => {}
             None => self.state.leave_without_callback(),
@@ -139,13 +139,13 @@ impl ContextRef {
         WeakContextRef(Arc::downgrade(&self.0))
     }
 
-    pub(crate) fn keeper(&self) -> Keeper {
+    pub(crate) fn keep_alive(&self) -> KeepAlive {
         self.0.clone()
     }
 
     /// Sees to it that `awaited` comes with no further call of the program's.
     pub(crate) fn collect_until(&self, awaited: Awaited) {
-        collect_until(&self.tracker, self.keeper(), awaited);
+        collect_until(&self.tracker, self.keep_alive(), awaited);
     }
 
     /// Owns a handle whose destruction waits for every stream, and which takes `size` bytes.

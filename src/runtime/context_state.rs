@@ -11,7 +11,7 @@ use super::tracker::{Need, Tracker, Usage};
 use crate::driver::{self, StridedKernel};
 use crate::ffi::interrupt;
 use crate::sync::Mutex;
-use crate::types::{Doing, Result, ensure};
+use crate::types::{PrefixError, Result, ensure};
 
 /// What the memory layer, which this one knows nothing of, keeps for reuse.
 pub(crate) trait Caches: Any + Send + Sync {
@@ -106,7 +106,7 @@ impl ContextState {
             let load = || StridedKernel::load(&current);
             self.strided_kernel.get().map_or_else(|| load().map(|new| self.strided_kernel.get_or_init(|| new)), Ok)
         });
-        loaded.doing("loading the kernel for strided copies")
+        loaded.prefix_error("loading the kernel for strided copies")
     }
 
     /// Gives back what is closed or kept for reuse. Returns whether no stream stood in the way.
@@ -119,8 +119,8 @@ impl ContextState {
         self.streams.wait_for_submit_queues()
     }
 
-    /// Waits for all work in the context, and releases nothing. `keeper` keeps the context valid.
-    pub(super) fn wait_for_all(&'static self, keeper: impl Send + 'static) -> Result<()> {
+    /// Waits for all work in the context, and releases nothing. `keep_alive` keeps the context valid.
+    pub(super) fn wait_for_all(&'static self, keep_alive: impl Send + 'static) -> Result<()> {
         self.driver.check_usable()?;
         let no_captures = self.tracker.capture_gate.keep_out()?;
         self.wait_for_submit_queues()?;
@@ -134,7 +134,7 @@ impl ContextState {
         let timelines = self.tracker.timelines().into_iter().chain([self.tracker.whole_context.clone()]);
         let clocks: Vec<_> = timelines.map(|timeline| timeline.clock()).collect();
         interrupt::blocking(move || {
-            let _kept = (no_captures, keeper);
+            let _kept = (no_captures, keep_alive);
             self.driver.enter()?.synchronize()
         })?;
         clocks.iter().for_each(|clock| clock.note_waited());

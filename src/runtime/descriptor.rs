@@ -2,7 +2,7 @@
 
 use glib::Bytes;
 
-use super::export::{Import, Ticket};
+use super::export::{ExportId, Import};
 use crate::driver::{Device, IpcHandle};
 use crate::types::{Result, bail, digest, ensure, error};
 
@@ -34,7 +34,7 @@ pub(crate) struct Descriptor {
     version: u32,
     subject: Subject,
     gpu: [u8; 16],
-    ticket: Ticket,
+    export_id: ExportId,
     pub(crate) offset: u64,
     pub(crate) size: u64,
     pub(crate) flags: u64,
@@ -57,12 +57,12 @@ impl Fields<'_> {
 }
 
 impl Descriptor {
-    pub(crate) fn new(subject: Subject, device: Device, handle: IpcHandle, ticket: Ticket) -> Result<Self> {
-        Ok(Self { version: VERSION, subject, gpu: device.uuid()?, ticket, offset: 0, size: 0, flags: 0, handle })
+    pub(crate) fn new(subject: Subject, device: Device, handle: IpcHandle, export_id: ExportId) -> Result<Self> {
+        Ok(Self { version: VERSION, subject, gpu: device.uuid()?, export_id, offset: 0, size: 0, flags: 0, handle })
     }
 
     pub(crate) fn to_bytes(&self) -> Bytes {
-        let (version, subject, Ticket { process, number }) = (self.version, self.subject as u32, self.ticket);
+        let (version, subject, ExportId { process, number }) = (self.version, self.subject as u32, self.export_id);
         let mut bytes = [&MAGIC[..], &version.to_le_bytes(), &subject.to_le_bytes(), &self.gpu].concat();
         bytes.extend([process, number, self.offset, self.size, self.flags].map(u64::to_le_bytes).concat());
         bytes.extend(self.handle.0);
@@ -94,7 +94,7 @@ impl Descriptor {
             version,
             subject,
             gpu: fields.next()?,
-            ticket: Ticket { process: fields.number()?, number: fields.number()? },
+            export_id: ExportId { process: fields.number()?, number: fields.number()? },
             offset: fields.number()?,
             size: fields.number()?,
             flags: fields.number()?,
@@ -118,13 +118,13 @@ impl Descriptor {
     }
 
     /// The export's ticket, if this process made it.
-    pub(crate) fn own_ticket(&self) -> Option<Ticket> {
-        self.ticket.is_own().then_some(self.ticket)
+    pub(crate) fn own_ticket(&self) -> Option<ExportId> {
+        self.export_id.is_own().then_some(self.export_id)
     }
 
     /// Keeps another process's export for as long as the result lasts. One of version 1 counts no references.
     pub(crate) fn import(&self) -> Result<Option<Import>> {
-        (self.version > 1 && !self.ticket.is_own()).then(|| self.ticket.import()).transpose()
+        (self.version > 1 && !self.export_id.is_own()).then(|| self.export_id.import()).transpose()
     }
 }
 
@@ -142,7 +142,7 @@ mod tests {
             version: VERSION,
             subject: Subject::Buffer,
             gpu: [7; 16],
-            ticket: Ticket { process: 1, number: 2 },
+            export_id: ExportId { process: 1, number: 2 },
             offset: 3,
             size: 4,
             flags: 1,

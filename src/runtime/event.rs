@@ -136,6 +136,10 @@ fn has(flags: u32, flag: EventFlags) -> bool {
 
 impl Event {
     /// An event with any combination of `event_flags`. Until it is recorded, it counts as done.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @flags: a combination of `event_flags`
+    /// Calls: cuEventCreate
     pub fn new(context: &Context, flags: u32) -> Result<Self> {
         let known = EventFlags::BLOCKING_SYNC.0 | EventFlags::DISABLE_TIMING.0 | EventFlags::INTERPROCESS.0;
         ensure!(flags & !known as u32 == 0, INVALID_VALUE, "flags is {flags}, which is no combination of event_flags");
@@ -153,6 +157,9 @@ impl Event {
     /// A descriptor for `new_from_ipc()`. The event must have been made with `INTERPROCESS`.
     ///
     /// The descriptor is good while any process has the event open.
+    ///
+    /// Returns: a descriptor for `new_from_ipc()`
+    /// Calls: cuIpcGetEventHandle
     pub fn export_ipc(&self) -> Result<Bytes> {
         let event = self.state()?;
         ensure!(!event.is_imported, NOT_PERMITTED, "the event is imported; pass its descriptor on");
@@ -166,21 +173,25 @@ impl Event {
         let (handle, recording, context) = (event.handle.clone(), event.recording.clone(), event.context.clone());
         let new = Arc::new(Exported { export: Some(Export::new()?), handle, recording, context });
         let exported = event.exported.get_or_init(|| new.clone());
-        let ticket =
+        let export_id =
             exported.export.as_ref().ok_or_else(|| error!(INTERNAL, "the export has ended"))?.ticket_for(exported);
-        let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, ipc_handle, ticket)?;
+        let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, ipc_handle, export_id)?;
         descriptor.flags = event.flags.into();
         Ok(descriptor.to_bytes())
     }
 
     /// Opens what `export_ipc()` described. Either process can record the event, and either can wait for it.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @bytes: the exporter's descriptor
+    /// Calls: cuIpcOpenEventHandle
     pub fn new_from_ipc(context: &Context, bytes: &[u8]) -> Result<Self> {
         let (context, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
         let (import, exported) = (descriptor.import()?, OnceLock::new());
         let (handle, recording) = match descriptor.own_ticket() {
-            Some(ticket) => {
-                let own = ticket.find::<Exported>().map(|own| exported.get_or_init(|| own))?;
+            Some(export_id) => {
+                let own = export_id.find::<Exported>().map(|own| exported.get_or_init(|| own))?;
                 context.check_same(&own.context, "import", "export of this same process")?;
                 (own.handle.clone(), own.recording.clone())
             }
@@ -192,7 +203,7 @@ impl Event {
         Ok(resource(EventState { handle, flags, recording, is_lent, exported, is_imported: true, context }))
     }
 
-    /// The raw `CUevent`.
+    /// Returns: the raw `CUevent`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| {
             state.recording.lock().is_revealed = true;
@@ -200,12 +211,13 @@ impl Event {
         })
     }
 
-    /// The `event_flags` that it was made with.
+    /// Returns: the `event_flags` that it was made with
     pub fn get_flags(&self) -> u32 {
         self.peek(|state| state.flags)
     }
 
-    /// Whether the work that it stands for has finished.
+    /// Returns: whether the work that it stands for has finished
+    /// Calls: cuEventQuery
     pub fn is_done(&self) -> Result<bool> {
         let event = self.state()?;
         let clock = event.clock();
@@ -215,6 +227,8 @@ impl Event {
     }
 
     /// Waits for the work that it stands for.
+    ///
+    /// Calls: cuEventSynchronize
     pub fn synchronize(&self) -> Result<()> {
         let event = self.state()?;
         let (heard, clock) = (event.context.sticky_error.listen(), event.clock());
@@ -225,6 +239,10 @@ impl Event {
     }
 
     /// The GPU's time from `since` to this event, in milliseconds. Both must be done.
+    ///
+    /// @since: the earlier event
+    /// Returns: the GPU's time from `since` to this event, in milliseconds
+    /// Calls: cuEventElapsedTime
     pub fn get_elapsed_ms(&self, since: &Event) -> Result<f64> {
         let (end, start) = (self.state()?, since.state()?);
         end.context.check_same(&start.context, "event", "other event")?;

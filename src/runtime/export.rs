@@ -28,19 +28,19 @@ static THIS_PROCESS: LazyLock<u64> = LazyLock::new(|| RandomState::new().hash_on
 /// For this process's own imports, which the driver would refuse.
 static HELD_HERE: Mutex<BTreeMap<u64, Weak<dyn Any + Send + Sync>>> = Mutex::new(BTreeMap::new());
 /// What only other processes still use.
-static OPEN_ELSEWHERE: Mutex<VecDeque<(Ticket, Box<dyn Send>)>> = Mutex::new(VecDeque::new());
+static OPEN_ELSEWHERE: Mutex<VecDeque<(ExportId, Box<dyn Send>)>> = Mutex::new(VecDeque::new());
 /// How often this process has each export open.
 static OPEN_HERE: Mutex<BTreeMap<ByteLock, usize>> = Mutex::new(BTreeMap::new());
 
 /// Names an export.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub(crate) struct Ticket {
+pub(crate) struct ExportId {
     pub(super) process: u64,
     pub(super) number: u64,
 }
 
 /// The exporting program's reference. It must be given to `end`.
-pub(crate) struct Export(Ticket);
+pub(crate) struct Export(ExportId);
 
 /// An importer's reference.
 pub(crate) struct Import(ByteLock);
@@ -49,7 +49,7 @@ fn gone() -> Error {
     error!(CLOSED, "the exporter has closed it or has exited; it must keep it open until it has been imported")
 }
 
-impl Ticket {
+impl ExportId {
     fn lock(self, kind: u64) -> ByteLock {
         ByteLock((self.process.wrapping_add(kind << 48).wrapping_add(self.number) % (1 << 62)) as i64)
     }
@@ -106,12 +106,12 @@ impl Drop for Import {
 impl Export {
     pub(crate) fn new() -> Result<Self> {
         static NEXT: AtomicU64 = AtomicU64::new(1);
-        let export = Self(Ticket { process: *THIS_PROCESS, number: NEXT.fetch_add(1, Relaxed) });
+        let export = Self(ExportId { process: *THIS_PROCESS, number: NEXT.fetch_add(1, Relaxed) });
         [KEPT, HELD].into_iter().try_for_each(|kind| export.0.lock(kind).lock()).map(|()| export)
     }
 
     /// `thing` is what this process gets if it imports the ticket itself.
-    pub(crate) fn ticket_for<T: Any + Send + Sync>(&self, thing: &Arc<T>) -> Ticket {
+    pub(crate) fn ticket_for<T: Any + Send + Sync>(&self, thing: &Arc<T>) -> ExportId {
         HELD_HERE.lock().insert(self.0.number, Arc::<T>::downgrade(thing));
         self.0
     }
@@ -129,7 +129,7 @@ impl Export {
     pub(crate) fn collect(is_thorough: bool) {
         let mut waiting = OPEN_ELSEWHERE.lock();
         let count = waiting.len().min(if is_thorough { usize::MAX } else { 8 });
-        let (unused, open): (Vec<_>, Vec<_>) = waiting.drain(..count).partition(|(ticket, _)| ticket.withdraw());
+        let (unused, open): (Vec<_>, Vec<_>) = waiting.drain(..count).partition(|(export_id, _)| export_id.withdraw());
         waiting.extend(open);
         drop((waiting, unused));
     }

@@ -7,7 +7,7 @@ use super::stream::{Stream, StreamState};
 use super::tracker::{Conflicts, Mode, Partner, Partnership, Points, StreamId, Usage, wait_on_foreign};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, interrupt};
-use crate::types::{Doing, ErrorCode, Result, ensure};
+use crate::types::{ErrorCode, PrefixError, Result, ensure};
 
 fn check_not_capturing(current: &Current, other: &driver::Stream) -> Result<()> {
     other.refuse_capture(current, "the other library's stream is being captured")
@@ -42,7 +42,7 @@ impl ContextRef {
     /// Waits on the host if the memory is shared with streams that we cannot name.
     pub(super) fn wait_for_unknown_streams(&self, found: &Conflicts) -> Result<()> {
         if found.needs_fence || found.partners.iter().any(|partner| matches!(partner, Partner::Unknown)) {
-            self.wait_for_every_stream().doing("the memory is shared with a library whose stream is unknown")?;
+            self.wait_for_every_stream().prefix_error("the memory is shared with a library whose stream is unknown")?;
         }
         Ok(())
     }
@@ -146,6 +146,9 @@ impl Stream {
     ///
     /// 0 and 1 are the legacy default stream, and 2 is this thread's own.
     /// On a stream that is being captured it does nothing.
+    ///
+    /// @handle: the other library's `CUstream`
+    /// Calls: cuEventRecord, cuStreamWaitEvent
     pub fn wait_handle(&self, handle: u64) -> Result<()> {
         self.state()?.follow(handle)
     }
@@ -153,6 +156,9 @@ impl Stream {
     /// Makes later work on another library's `CUstream` wait for the work that the stream has now.
     ///
     /// 0 and 1 are the legacy default stream, and 2 is this thread's own. It cannot be part of a capture.
+    ///
+    /// @handle: the other library's `CUstream`
+    /// Calls: cuEventRecord, cuStreamWaitEvent
     pub fn precede_handle(&self, handle: u64) -> Result<()> {
         let stream = self.state()?;
         stream.check_not_capturing(&stream.context.driver.enter()?)?;

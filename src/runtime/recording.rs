@@ -57,6 +57,9 @@ impl Event {
     }
 
     /// Makes the event stand for the work that is queued on `stream` now.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// Calls: cuEventRecord
     pub fn record(&self, stream: &Stream) -> Result<()> {
         let (event, stream) = (self.state()?, stream.state()?);
         event.context.check_same(&stream.context, "event", "stream")?;
@@ -86,6 +89,8 @@ impl Event {
     /// Completes when the work that the event stands for now is done, even if it is recorded again meanwhile.
     ///
     /// That does not hold for an `INTERPROCESS` event, or for a recording through the raw handle.
+    ///
+    /// Calls: cuEventQuery
     pub fn synchronize_async(&self, task: Task<()>) -> Result<()> {
         let event = self.state()?;
         let (finish, clock) = (event.context.sticky_error.listen(), event.clock());
@@ -127,6 +132,9 @@ impl Stream {
     /// Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
     ///
     /// If the event was recorded in a capture, the stream joins that capture.
+    ///
+    /// @event: what to wait for
+    /// Calls: cuStreamWaitEvent
     pub fn wait_event(&self, event: &Event) -> Result<()> {
         let (stream, event) = (self.state()?, event.state()?);
         stream.context.driver.check_usable()?;

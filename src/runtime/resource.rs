@@ -93,7 +93,7 @@ impl Resource {
         }
     }
 
-    /// Whether the object has been closed.
+    /// Returns: whether the object has been closed
     pub fn is_closed(&self) -> bool {
         !self.ask(|slot| slot.is_open())
     }

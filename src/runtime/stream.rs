@@ -200,11 +200,19 @@ impl StreamState {
 
 impl Stream {
     /// A stream of the default priority that does not synchronize with the legacy default stream.
+    ///
+    /// @context: the context that the new object belongs to
+    /// Calls: cuStreamCreateWithPriority
     pub fn new(context: &Context) -> Result<Self> {
         Self::new_full(context, StreamFlags::NON_BLOCKING.0 as u32, 0)
     }
 
     /// A stream with the given `stream_flags` and priority. A lower number is more urgent.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @flags: a combination of `stream_flags`
+    /// @priority: 0 for the default; a lower number is more urgent
+    /// Calls: cuStreamCreateWithPriority
     pub fn new_full(context: &Context, flags: u32, priority: i32) -> Result<Self> {
         ensure!(
             flags <= StreamFlags::NON_BLOCKING.0 as u32,
@@ -227,13 +235,18 @@ impl Stream {
     ///
     /// The handle must stay valid until `release` is called: when this object is closed or dropped, the
     /// asynchronous calls on it have queued their work, and the tensors that were exported to it are given back.
+    ///
+    /// @context: the context that the new object belongs to
+    /// @handle: the `CUstream`
+    /// @release: called once the library no longer needs what it borrows
+    /// Calls: cuStreamGetCtx
     pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
         Ok(resource(StreamState::new(&*context.state()?, release, |current| {
             driver::Stream::borrowed(current, handle)
         })?))
     }
 
-    /// The raw `CUstream`.
+    /// Returns: the raw `CUstream`
     pub fn get_handle(&self) -> u64 {
         self.peek(|state| state.timeline().reveal_handle())
     }
@@ -241,6 +254,8 @@ impl Stream {
     /// The raw `CUstream`, for another library that is to queue work on it between our calls.
     ///
     /// From now on, an asynchronous transfer is in the stream by the time that its call returns.
+    ///
+    /// Returns: the raw `CUstream`, for another library that is to queue work on it between our calls
     pub fn share_handle(&self) -> Result<u64> {
         let state = self.state()?;
         state.handle.is_lent.store(true, Relaxed);
@@ -248,21 +263,30 @@ impl Stream {
     }
 
     /// The stream's `stream_flags`. For one that was wrapped during a capture, they read 0 until that ends.
+    ///
+    /// Returns: the stream's `stream_flags`
+    /// Calls: cuStreamGetFlags
     pub fn get_flags(&self) -> u32 {
         self.peek(|state| state.flags_and_priority().0)
     }
 
     /// The stream's priority. A lower number is more urgent.
+    ///
+    /// Returns: the stream's priority
+    /// Calls: cuStreamGetPriority
     pub fn get_priority(&self) -> i32 {
         self.peek(|state| state.flags_and_priority().1)
     }
 
     /// Waits for the work that is queued on the stream.
+    ///
+    /// Calls: cuStreamSynchronize
     pub fn synchronize(&self) -> Result<()> {
         self.state()?.synchronize()
     }
 
-    /// Whether all the work that is queued on the stream has finished.
+    /// Returns: whether all the work that is queued on the stream has finished
+    /// Calls: cuStreamQuery
     pub fn is_done(&self) -> Result<bool> {
         let state = self.state()?;
         let current = state.context.driver.enter()?;

@@ -10,7 +10,7 @@ use super::stream::StreamState;
 use super::tasks::Awaited;
 use super::thread::current_streams;
 use super::tracker::{
-    Access, Accesses, Blocking, Conflicts, Keeper, Mode, Partner, Points, Release, SubmitGuard, Waits,
+    Access, Accesses, Blocking, Conflicts, KeepAlive, Mode, Partner, Points, Release, SubmitGuard, Waits,
 };
 use crate::driver::{self, Current};
 use crate::types::Result;
@@ -22,12 +22,12 @@ pub(crate) struct Submission<'a> {
     pub(crate) is_repeatable: bool,
     state: &'a StreamState,
     /// The usual call has none.
-    sequel: Option<Box<Sequel>>,
+    continuation: Option<Box<Continuation>>,
 }
 
 /// What is left to do once the work is queued.
 #[derive(Default)]
-struct Sequel {
+struct Continuation {
     capture: Option<Arc<Capture>>,
     is_hold: bool,
     partners: Vec<Partner>,
@@ -49,15 +49,15 @@ impl<'a> Submission<'a> {
     /// The capture that the work goes into, be it ours or another library's.
     #[inline(always)]
     pub(crate) fn capture(&self) -> Option<&Arc<Capture>> {
-        self.sequel.as_ref()?.capture.as_ref()
+        self.continuation.as_ref()?.capture.as_ref()
     }
 
     #[inline(always)]
     pub(crate) fn finish(self) -> Result<()> {
         match self {
-            Self { sequel: sequel @ None, .. } => {
+            Self { continuation: continuation @ None, .. } => {
                 // Its drop would be a call that does nothing.
-                std::mem::forget(sequel);
+                std::mem::forget(continuation);
                 Ok(())
             }
             _ => self.unlock()?(),
@@ -67,9 +67,9 @@ impl<'a> Submission<'a> {
     /// The first half of `finish`. It returns the second, which must run with no stream locked.
     #[inline(never)]
     pub(crate) fn unlock(self) -> Result<impl FnOnce() -> Result<()> + 'a> {
-        let Self { guard, state, sequel, .. } = self;
-        let (Sequel { capture, is_hold, partners }, enter) =
-            (*sequel.unwrap_or_default(), || state.context.driver.enter());
+        let Self { guard, state, continuation, .. } = self;
+        let (Continuation { capture, is_hold, partners }, enter) =
+            (*continuation.unwrap_or_default(), || state.context.driver.enter());
         if is_hold {
             guard.mark_after_hold(&enter()?)?;
         }
@@ -110,7 +110,7 @@ impl StreamState {
             && !self.may_be_captured()
             && let Some(guard) = self.timeline().submit_if_granted(&accesses)
         {
-            return Ok(Submission { guard, is_repeatable: true, state: self, sequel: None });
+            return Ok(Submission { guard, is_repeatable: true, state: self, continuation: None });
         }
         self.submit_slowly(accesses, blocking)
     }
@@ -161,8 +161,8 @@ impl StreamState {
         let mut most = capture.blocking.lock();
         *most = blocking.max(*most);
         drop(most);
-        let sequel = Sequel { capture: Some(capture), is_hold: false, partners };
-        Ok(Submission { guard, is_repeatable: true, state: self, sequel: Some(Box::new(sequel)) })
+        let continuation = Continuation { capture: Some(capture), is_hold: false, partners };
+        Ok(Submission { guard, is_repeatable: true, state: self, continuation: Some(Box::new(continuation)) })
     }
 
     /// The two halves of `submit` outside a capture, for a call that locks several streams.
@@ -194,14 +194,19 @@ impl StreamState {
         accesses: &[Access],
         blocking: Blocking,
     ) -> Result<Submission<'_>> {
-        let (guard, keeper) = (self.timeline().lock(), self.context.keeper());
+        let (guard, keep_alive) = (self.timeline().lock(), self.context.keep_alive());
         let (is_hold, partners) = (waits.queue(&guard, current, blocking)? == Blocking::Hold, &waits.found.partners);
         if is_hold {
             self.context.tracker.admit_hold();
         }
-        let is_repeatable = accesses.iter().filter(|access| !waits.note(&guard, access, &keeper)).count() == 0;
-        let sequel = || Box::new(Sequel { capture: None, is_hold, partners: partners.clone() });
-        Ok(Submission { guard, is_repeatable, state: self, sequel: (is_hold || !partners.is_empty()).then(sequel) })
+        let is_repeatable = accesses.iter().filter(|access| !waits.note(&guard, access, &keep_alive)).count() == 0;
+        let continuation = || Box::new(Continuation { capture: None, is_hold, partners: partners.clone() });
+        Ok(Submission {
+            guard,
+            is_repeatable,
+            state: self,
+            continuation: (is_hold || !partners.is_empty()).then(continuation),
+        })
     }
 
     /// Makes later work wait for `points`. It cannot be part of a capture.
@@ -218,7 +223,7 @@ impl StreamState {
     }
 
     /// Keeps another library's `thing` for the work that is queued so far, and needs no further call to let it go.
-    pub(crate) fn give_back_after_work(&self, thing: Keeper) -> Result<()> {
+    pub(crate) fn give_back_after_work(&self, thing: KeepAlive) -> Result<()> {
         if let Some((capture, _)) = self.enter_foreign_capture(&self.context.driver.enter()?, &[])? {
             capture.keep(thing);
         } else {
@@ -232,7 +237,7 @@ impl StreamState {
 
     /// Keeps `things` until the work that is queued so far is done. It makes no driver call.
     #[inline]
-    pub(crate) fn keep_for_work(&self, things: impl IntoIterator<Item = Keeper>) {
+    pub(crate) fn keep_for_work(&self, things: impl IntoIterator<Item = KeepAlive>) {
         let timeline = self.timeline();
         let after = || [timeline.point(timeline.queued())].into_iter().collect();
         let releases = things.into_iter().map(|thing| Release::new(thing, (after(), Vec::new())));

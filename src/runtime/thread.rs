@@ -9,6 +9,8 @@ use crate::types::Result;
 ///
 /// A wait that it ends fails with `ERROR_INTERRUPTED`, and the work goes on. It is for a language binding, which sets
 /// it around its calls. A launch that waits for room in a full stream is not interrupted.
+///
+/// @interrupt: says whether to end a wait
 pub fn set_interrupt_func(interrupt: Interrupt) {
     interrupt.install();
 }
@@ -23,6 +25,10 @@ pub fn check_interrupt() -> Result<()> {
 /// Sets this thread's `CUstreamCaptureMode`, and returns the one before. Until the driver is started, it returns `mode`.
 ///
 /// A library sets 2, the relaxed mode, around driver calls of its own, which then break no other library's capture.
+///
+/// @mode: the mode to set
+/// Returns: the mode that the thread had
+/// Calls: cuThreadExchangeStreamCaptureMode
 pub fn exchange_capture_mode(mode: u32) -> u32 {
     if mode <= 2 { crate::driver::exchange_capture_mode(mode) } else { mode }
 }
@@ -34,6 +40,8 @@ thread_local! {
 /// Names the `CUstream`s that other libraries have current on this thread, for a language binding that can ask them.
 ///
 /// Work on memory that is shared with a library's stream is then ordered both ways with these too, if they are open.
+///
+/// @handles: the streams, or none
 pub fn set_current_streams(handles: &[u64]) {
     let _ = CURRENT_STREAMS.try_with(|current| current.replace(handles.into()));
 }

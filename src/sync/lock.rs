@@ -1,11 +1,12 @@
 //! A mutex with a rank. A thread takes locks in rising rank, which debug builds check.
 //!
-//! Poisoning is ignored: a panic is caught at the C boundary, and must not disable the lock for good.
+//! It is `parking_lot`'s, since a panic is caught at the C boundary, and must not poison a lock for good.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
-use std::sync::{Condvar, MutexGuard, PoisonError, TryLockError};
 use std::time::Duration;
+
+use parking_lot::{Condvar, MutexGuard};
 
 pub(crate) trait Rank {
     const NUMBER: usize;
@@ -21,7 +22,7 @@ impl Rank for Leaf {
     const NAME: &'static str = "Leaf";
 }
 
-pub(crate) struct Mutex<T, R: Rank = Leaf>(std::sync::Mutex<T>, PhantomData<fn() -> R>);
+pub(crate) struct Mutex<T, R: Rank = Leaf>(parking_lot::Mutex<T>, PhantomData<fn() -> R>);
 
 pub(crate) struct Guard<'a, T, R: Rank = Leaf>(MutexGuard<'a, T>, Held<R>);
 
@@ -58,13 +59,13 @@ impl<R: Rank> Drop for Held<R> {
 
 impl<T, R: Rank> Mutex<T, R> {
     pub(crate) const fn new(value: T) -> Self {
-        Self(std::sync::Mutex::new(value), PhantomData)
+        Self(parking_lot::Mutex::new(value), PhantomData)
     }
 
     #[inline(always)]
     fn lock_before(&self, forbidden: usize) -> Guard<'_, T, R> {
         let held = Held::new(forbidden);
-        Guard(self.0.lock().unwrap_or_else(PoisonError::into_inner), held)
+        Guard(self.0.lock(), held)
     }
 
     #[inline(always)]
@@ -79,16 +80,11 @@ impl<T, R: Rank> Mutex<T, R> {
 
     /// It never waits, so any lock may be held.
     pub(crate) fn try_lock(&self) -> Option<Guard<'_, T, R>> {
-        let guard = match self.0.try_lock() {
-            Ok(guard) => guard,
-            Err(TryLockError::Poisoned(poisoned)) => poisoned.into_inner(),
-            Err(TryLockError::WouldBlock) => return None,
-        };
-        Some(Guard(guard, Held::new(usize::MAX)))
+        Some(Guard(self.0.try_lock()?, Held::new(usize::MAX)))
     }
 
     pub(crate) fn get_mut(&mut self) -> &mut T {
-        self.0.get_mut().unwrap_or_else(PoisonError::into_inner)
+        self.0.get_mut()
     }
 }
 
@@ -100,9 +96,14 @@ impl<T: Default, R: Rank> Default for Mutex<T, R> {
 
 impl<T, R: Rank> Guard<'_, T, R> {
     /// Sleeps with the lock open, for as long as `condition` holds but no longer than `limit`.
-    pub(crate) fn wait_while(self, signal: &Condvar, limit: Duration, condition: impl FnMut(&mut T) -> bool) -> Self {
-        let Self(guard, held) = self;
-        Self(signal.wait_timeout_while(guard, limit, condition).unwrap_or_else(PoisonError::into_inner).0, held)
+    pub(crate) fn wait_while(
+        mut self,
+        signal: &Condvar,
+        limit: Duration,
+        condition: impl FnMut(&mut T) -> bool,
+    ) -> Self {
+        signal.wait_while_for(&mut self.0, condition, limit);
+        self
     }
 }
 

@@ -2,8 +2,9 @@
 
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Condvar;
 use std::time::Duration;
+
+use parking_lot::Condvar;
 
 use super::lock::{Guard, Mutex};
 use crate::types::{Result, error};

@@ -37,6 +37,7 @@ macro_rules! registered_enum {
         #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
         pub struct $name(pub(crate) i32);
 
+        #[allow(dead_code, reason = "the library itself needs only some members")]
         impl $name {
             $(pub const $member: Self = Self($value);)*
         }

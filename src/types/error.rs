@@ -22,7 +22,7 @@ impl Error {
     }
 
     /// Says what was being done, where the function's name alone does not.
-    pub(crate) fn while_doing(self, action: impl fmt::Display) -> Self {
+    pub(crate) fn with_prefix(self, action: impl fmt::Display) -> Self {
         Self::new(self.code(), format_args!("{action}: {self}"))
     }
 
@@ -40,13 +40,13 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
-pub(crate) trait Doing {
-    fn doing(self, action: impl fmt::Display) -> Self;
+pub(crate) trait PrefixError {
+    fn prefix_error(self, action: impl fmt::Display) -> Self;
 }
 
-impl<T> Doing for Result<T> {
-    fn doing(self, action: impl fmt::Display) -> Self {
-        self.map_err(|error| error.while_doing(action))
+impl<T> PrefixError for Result<T> {
+    fn prefix_error(self, action: impl fmt::Display) -> Self {
+        self.map_err(|error| error.with_prefix(action))
     }
 }
 

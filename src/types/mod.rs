@@ -9,7 +9,7 @@ mod texel;
 
 pub(crate) use digest::digest;
 pub use enums::*;
-pub(crate) use error::{Doing, bail, ensure, error};
 pub use error::{Error, Result};
+pub(crate) use error::{PrefixError, bail, ensure, error};
 pub(crate) use range::check_range;
 pub(crate) use texel::{Encoding, Texel};

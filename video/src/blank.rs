@@ -2,12 +2,12 @@
 
 use gst_video::{VideoCropMeta, VideoFrameFlags, VideoInfo, VideoMeta};
 
-use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Stream, Tensor, View};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory};
 use crate::layout::{Plane, planes_of};
 use crate::lending;
 use crate::mapping::Mapping;
+use crate::types::{Result, ensure, error};
 
 /// A plane's elements.
 pub(crate) type Source = (Buffer, View);

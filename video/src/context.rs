@@ -3,12 +3,12 @@
 use gst::prelude::*;
 use gst_video::VideoInfo;
 
-use crate::error::{Result, ensure, error};
 use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Context};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::is_always_allocatable;
 use crate::lock::Mutex;
+use crate::types::{Result, ensure, error};
 
 /// The type of the `GstContext`, and also the name of its field.
 pub(crate) const CONTEXT_TYPE: &str = "gst.cuda.context";
@@ -69,6 +69,9 @@ impl CudaContext {
 /// Has `element`, which is usually a pipeline, do its CUDA work in `context`. It needs no bus handler.
 ///
 /// Call it while the element is in the NULL state. It covers what is added to a bin later, and later starts too.
+///
+/// @element: a pipeline or another element, in the NULL state
+/// @context: the context for its CUDA work
 pub fn share_context(element: &gst::Element, context: &Context) -> Result<()> {
     let shared = CudaContext::shared(context)?;
     ensure!(

@@ -4,8 +4,8 @@ use std::sync::Arc;
 
 use gst::prelude::*;
 
-use crate::error::{Error, Result, error};
 use crate::lock::Mutex;
+use crate::types::{Error, Result, error};
 
 #[derive(Default)]
 struct Record {

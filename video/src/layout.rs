@@ -4,9 +4,9 @@ use std::ops::Range;
 
 use gst_video::{VideoCropMeta, VideoFormat, VideoInfo, VideoMeta};
 
-use crate::error::{Error, Result, ensure, error};
 use crate::ffi::cudagst::{DataType, View};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaMemory};
+use crate::types::{Error, Result, ensure, error};
 
 /// What one element of a plane is.
 #[derive(Clone, Copy)]

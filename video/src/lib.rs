@@ -3,8 +3,8 @@
 //! Each module imports only from those before it. A `pub` function is part of the C API: see
 //! `docs/architecture.md`.
 
-mod error;
 mod lock;
+mod types;
 
 mod ffi;
 

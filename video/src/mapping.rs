@@ -2,11 +2,11 @@
 
 use std::time::{Duration, Instant};
 
-use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle};
 use crate::ffi::gst_cuda::{CudaMemory, CudaStream};
 use crate::ffi::{MemoryMap, count_holders};
 use crate::layout::Plane;
+use crate::types::{Result, ensure, error};
 
 pub(crate) struct Mapping {
     /// The buffer's bytes, at the same offsets.

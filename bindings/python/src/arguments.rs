@@ -2,6 +2,7 @@
 
 use std::ffi::CString;
 
+use cudagst_sys::cuda_gst_foreign_tensor_get_type;
 use glib_sys::{GType, gpointer};
 use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data};
 use pyo3::exceptions::PyTypeError;
@@ -11,7 +12,6 @@ use pyo3::{ffi, intern};
 use smallvec::SmallVec;
 
 use crate::bulk::Bytes;
-use crate::c_api::cuda_gst_foreign_tensor_get_type;
 use crate::capsule::in_python;
 use crate::exchange_api::{Foreign, Producers};
 use crate::pygobject::Bridge;

@@ -2,6 +2,8 @@
 
 use std::ffi::{CStr, c_void};
 
+use cudagst_sys::dlpack::{CPU, DlDevice, IS_COPIED, Versioned};
+use cudagst_sys::*;
 use pyo3::call::PyCallArgs;
 use pyo3::exceptions::PyTypeError;
 use pyo3::prelude::*;
@@ -9,8 +11,7 @@ use pyo3::types::{PyString, PyTuple};
 use pyo3::{ffi, intern};
 
 use crate::Any;
-use crate::c_api::*;
-use crate::dlpack::{CPU, IS_COPIED, Versioned, delete, plain};
+use crate::dlpack::{delete, has_negative_stride, plain};
 use crate::method::method;
 use crate::pygobject::bridge;
 
@@ -96,9 +97,9 @@ pub fn to_capsule<'py>(
         }
         let plain = plain(managed, is_versioned);
         if is_for_cpu {
-            (plain.device_type, plain.device_id) = (CPU, 0);
+            plain.device = DlDevice { kind: CPU, ordinal: 0 };
         }
-        if plain.has_negative_stride() {
+        if has_negative_stride(plain) {
             in_python(py, intern!(py, "check_negative_stride"), ())?;
         }
         Ok(capsule)

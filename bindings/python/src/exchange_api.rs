@@ -4,14 +4,15 @@ use std::ffi::{c_int, c_void};
 use std::ptr::null_mut;
 use std::sync::Mutex;
 
+use cudagst_sys::dlpack::{CPU, DlDevice, DlType, Plain, Versioned};
+use cudagst_sys::*;
 use glib_sys::gpointer;
 use pyo3::exceptions::PyBufferError;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 use pyo3::{ffi, intern};
 
-use crate::c_api::*;
-use crate::dlpack::{CPU, Plain, Versioned, delete};
+use crate::dlpack::delete;
 use crate::pygobject::Bridge;
 
 const CUDA: i32 = 2;
@@ -111,7 +112,11 @@ impl Producers {
             if (table.export)(item.as_ptr(), &mut managed) != 0 {
                 return Err(PyErr::fetch(py));
             }
-            let Plain { device_type, device_id, type_code, .. } = (*managed).tensor;
+            let Plain {
+                device: DlDevice { kind: device_type, ordinal: device_id },
+                dtype: DlType { code: type_code, .. },
+                ..
+            } = (*managed).tensor;
             if device_type != CUDA {
                 delete(managed.cast::<c_void>(), true);
                 return Ok(if device_type == CPU { Foreign::NotOnGpu } else { Foreign::Unknown });

@@ -2,11 +2,11 @@
 //!
 //! Every pointer that is passed to the library belongs to a Python argument, or to a local that outlives the call.
 
+use cudagst_sys::*;
 use pyo3::prelude::*;
 
 use crate::Any;
 use crate::arguments::Arguments;
-use crate::c_api::*;
 use crate::method::method;
 use crate::pygobject::bridge;
 

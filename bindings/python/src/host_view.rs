@@ -3,12 +3,12 @@
 use std::ffi::c_int;
 use std::ptr::null_mut;
 
+use cudagst_sys::*;
 use glib_sys::gpointer;
 use pyo3::exceptions::PyTypeError;
 use pyo3::ffi;
 use pyo3::prelude::*;
 
-use crate::c_api::*;
 use crate::pygobject::bridge;
 
 /// A base class with nothing but the protocol. Before Python 3.12, a class can get that only by inheriting it.

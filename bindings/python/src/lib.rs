@@ -4,7 +4,6 @@
 
 mod arguments;
 mod bulk;
-mod c_api;
 mod capsule;
 mod dlpack;
 mod exchange_api;
@@ -16,16 +15,21 @@ mod stream;
 mod waiting;
 mod wrapped;
 
+use cudagst_sys::*;
+use glib_sys::{GBytes, GError, gboolean, gpointer};
+use gobject_sys::GObject;
 use pyo3::prelude::*;
 use pyo3::types::PyType;
 
 use arguments::Arguments;
 use bulk::{Bytes, View, release_kept};
-use c_api::*;
 use method::method;
 use pygobject::bridge;
 
 type Any<'a, 'py> = &'a Bound<'py, PyAny>;
+/// What tensors and arrays both have.
+type WriteAll = unsafe extern "C" fn(*mut GObject, *mut GObject, *mut GBytes, *mut *mut GError) -> gboolean;
+type ReadAll = unsafe extern "C" fn(*mut GObject, *mut GObject, gpointer, usize, *mut *mut GError) -> gboolean;
 
 method!(
     LAUNCH,
@@ -115,7 +119,15 @@ fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyR
     unsafe {
         let (address, size) = (address as u64, size as u64);
         let register = |error| {
-            cuda_gst_buffer_new_registered_at(context, address, size, read_only, Some(release_view), kept, error)
+            cuda_gst_buffer_new_registered_at(
+                context,
+                address,
+                size,
+                read_only,
+                wrapped::as_release(release_view),
+                kept,
+                error,
+            )
         };
         bridge.adopt(py, bridge.call(py, register)?)
     }

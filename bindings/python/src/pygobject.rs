@@ -105,8 +105,7 @@ impl Bridge {
 
     #[inline(always)]
     pub fn config(&self, value: &Bound<PyAny>) -> PyResult<gpointer> {
-        let config =
-            self.as_boxed(value).filter(|(gtype, _)| *gtype == crate::c_api::cuda_gst_launch_config_get_type());
+        let config = self.as_boxed(value).filter(|(gtype, _)| *gtype == cudagst_sys::cuda_gst_launch_config_get_type());
         config.map(|(_, config)| config).ok_or_else(|| wrong_type("config", "LaunchConfig", value))
     }
 

@@ -2,12 +2,12 @@
 
 use std::cell::Cell;
 
+use cudagst_sys::cuda_gst_set_interrupt_func;
 use glib_sys::gboolean;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
 use pyo3::{ffi, intern};
 
-use crate::c_api::cuda_gst_set_interrupt_func;
 use crate::pygobject::bridge;
 
 #[derive(Clone, Copy, PartialEq)]

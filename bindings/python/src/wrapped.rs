@@ -4,13 +4,13 @@
 
 use std::ptr::null_mut;
 
+use cudagst_sys::*;
 use glib_sys::{GError, gpointer};
 use gobject_sys::GObject;
 use pyo3::ffi::{self, PyObject};
 use pyo3::prelude::*;
 
 use crate::Any;
-use crate::c_api::*;
 use crate::pygobject::bridge;
 
 // These run Python code. An interpreter that is exiting unwinds the thread from there, and the library stops that.
@@ -18,6 +18,13 @@ unsafe extern "C-unwind" {
     fn PyObject_CallNoArgs(callable: *mut PyObject) -> *mut PyObject;
     fn PyErr_WriteUnraisable(source: *mut PyObject);
     fn Py_DecRef(object: *mut PyObject);
+}
+
+pub fn as_release(function: unsafe extern "C-unwind" fn(gpointer)) -> ReleaseFunc {
+    // SAFETY: the two conventions differ only in whether the call may unwind, and the library calls it as one that may.
+    Some(unsafe {
+        std::mem::transmute::<unsafe extern "C-unwind" fn(gpointer), unsafe extern "C" fn(gpointer)>(function)
+    })
 }
 
 /// # Safety
@@ -46,11 +53,11 @@ unsafe extern "C-unwind" fn call_once(callable: gpointer) {
 /// `new` returns a new reference or sets the error, and either way has the callback called once.
 unsafe fn wrap<'py>(
     release: Any<'_, 'py>,
-    new: impl FnOnce(Release, gpointer, *mut *mut GError) -> *mut GObject,
+    new: impl FnOnce(ReleaseFunc, gpointer, *mut *mut GError) -> *mut GObject,
 ) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, py) = (bridge()?, release.py());
-    let (function, callable): (Release, _) =
-        if release.is_none() { (None, null_mut()) } else { (Some(call_once), release.clone().into_ptr()) };
+    let (function, callable) =
+        if release.is_none() { (None, null_mut()) } else { (as_release(call_once), release.clone().into_ptr()) };
     // SAFETY: the caller's promise.
     unsafe { bridge.adopt(py, bridge.call(py, |error| new(function, callable.cast(), error))?) }
 }

@@ -4,23 +4,25 @@
 
 use std::any::Any;
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::{Condvar, Weak};
+use std::sync::Weak;
 use std::time::{Duration, Instant};
 
+use parking_lot::Condvar;
+
 use crate::ffi::interrupt::{SPIN, pause_after};
-use crate::runtime::tracker::{Keeper, StreamId, Tracker};
+use crate::runtime::tracker::{KeepAlive, StreamId, Tracker};
 use crate::sync::{Mutex, Workers, rank};
 
 static WORKERS: Workers = Workers::new("cudagst-release");
 
-type Thing = Weak<dyn Any + Send + Sync>;
+type WeakResource = Weak<dyn Any + Send + Sync>;
 
 /// What is waited for.
 pub(crate) enum Awaited {
     /// The release of something that our streams have used.
-    Release(Thing),
+    Release(WeakResource),
     /// The release of something that a stream which we cannot name has used.
-    Fence(Thing),
+    Fence(WeakResource),
     /// All of the context's streams being idle.
     Idle,
 }
@@ -29,7 +31,7 @@ struct Watch {
     tracker: &'static Tracker,
     awaited: Awaited,
     since: Instant,
-    _context: Keeper,
+    _context: KeepAlive,
 }
 
 struct Inbox {
@@ -57,7 +59,7 @@ impl Watch {
 }
 
 /// Collects once, on a thread that the program's callbacks may hold up.
-pub(crate) fn collect_soon(tracker: &'static Tracker, context: Keeper, stream: Option<StreamId>) {
+pub(crate) fn collect_soon(tracker: &'static Tracker, context: KeepAlive, stream: Option<StreamId>) {
     // After a failure, the program's next call does it.
     let _ = WORKERS.queue(move || {
         tracker.collect(stream);
@@ -66,7 +68,7 @@ pub(crate) fn collect_soon(tracker: &'static Tracker, context: Keeper, stream: O
 }
 
 /// Goes on collecting until `awaited` has come, and keeps `context` until then.
-pub(crate) fn collect_until(tracker: &'static Tracker, context: Keeper, awaited: Awaited) {
+pub(crate) fn collect_until(tracker: &'static Tracker, context: KeepAlive, awaited: Awaited) {
     let watch = Watch { tracker, awaited, since: Instant::now(), _context: context };
     if watch.is_over() {
         return;
@@ -74,7 +76,7 @@ pub(crate) fn collect_until(tracker: &'static Tracker, context: Keeper, awaited:
     let (mut inbox, due) = (INBOX.lock(), watch.since + watch.pause());
     inbox.watches.push(watch);
     match inbox.next_look {
-        Some(next_look) if next_look > due => WOKEN.notify_one(),
+        Some(next_look) if next_look > due => _ = WOKEN.notify_one(),
         Some(_) => {}
         // After a failure, the next watch tries again.
         None => inbox.next_look = WORKERS.start(work).ok().map(|()| due),

@@ -3,10 +3,12 @@
 use std::cell::Cell;
 use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
-use std::sync::{Arc, Condvar};
 use std::time::Duration;
+
+use parking_lot::Condvar;
 
 use crate::ffi::interrupt::Waiting;
 use crate::ffi::{Owner, end_call};
@@ -16,8 +18,8 @@ use crate::types::Result;
 static WORKERS: Workers = Workers::new("cudagst-queue");
 
 /// What is left to do once the queue no longer counts the job.
-type Sequel = Box<dyn FnOnce()>;
-type Job = Box<dyn FnOnce() -> Sequel + Send>;
+type Continuation = Box<dyn FnOnce()>;
+type Job = Box<dyn FnOnce() -> Continuation + Send>;
 
 thread_local! {
     /// The queue whose job this thread is running, and must not wait for.
@@ -49,7 +51,7 @@ impl SerialQueue {
     pub(crate) fn add<T: Send + 'static>(
         self: &Arc<Self>,
         prepare: impl FnOnce() -> T,
-        job: impl FnOnce(T) -> Sequel + Send + 'static,
+        job: impl FnOnce(T) -> Continuation + Send + 'static,
     ) -> Result<()> {
         let mut jobs = self.jobs.lock();
         if !jobs.has_worker {
@@ -87,17 +89,17 @@ impl SerialQueue {
     }
 
     fn work(&self) {
-        Owner::banish_from_this_thread();
+        Owner::offload_from_this_thread();
         RUNNING.set(self);
         while let Some(job) = self.next() {
             // A panic drops the job's task, which then reports it.
-            let sequel = catch_unwind(AssertUnwindSafe(job));
+            let continuation = catch_unwind(AssertUnwindSafe(job));
             end_call();
             let jobs = self.jobs.lock();
             self.finished.fetch_add(1, Release);
             drop(jobs);
             self.changed.notify_all();
-            let _ = sequel.map(|sequel| catch_unwind(AssertUnwindSafe(sequel)));
+            let _ = continuation.map(|continuation| catch_unwind(AssertUnwindSafe(continuation)));
         }
         RUNNING.set(std::ptr::null());
     }

@@ -6,10 +6,11 @@
 
 use std::collections::{BTreeMap, BTreeSet, HashMap};
 use std::panic::{AssertUnwindSafe, catch_unwind};
-use std::sync::Condvar;
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
+
+use parking_lot::Condvar;
 
 use crate::ffi::Owner;
 use crate::ffi::interrupt::{SPIN, pause_after};
@@ -72,13 +73,13 @@ pub(crate) fn await_in_line(line: u64, turn: u64, wait: Box<dyn Wait>) {
 type Waits = BTreeMap<(u64, u64), Entry>;
 
 #[derive(Default)]
-struct Lines {
+struct WaitQueues {
     /// Each with the time at which its first wait is next asked about.
     all: HashMap<u64, (Instant, Waits)>,
     due: BTreeSet<(Instant, u64)>,
 }
 
-impl Lines {
+impl WaitQueues {
     fn add(&mut self, entry: Entry) {
         let (due, waits) = self.all.entry(entry.line).or_insert_with(|| (entry.since, BTreeMap::new()));
         if waits.first_key_value().is_none_or(|(first, _)| entry.turn < *first) {
@@ -110,8 +111,8 @@ impl Lines {
 }
 
 fn work() {
-    Owner::banish_from_this_thread();
-    let (mut lines, mut busy_at) = (Lines::default(), Instant::now());
+    Owner::offload_from_this_thread();
+    let (mut lines, mut busy_at) = (WaitQueues::default(), Instant::now());
     loop {
         let pause = lines.due.first().map(|(due, _)| due.saturating_duration_since(Instant::now()));
         if HAS_NEWS.swap(false, Relaxed) {

@@ -8,7 +8,7 @@ use std::time::Duration;
 use super::partners::Partner;
 use super::pending::{PendingCall, PendingCalls};
 use super::progress::{Points, StreamId, Timeline};
-use super::usage::{ID_SHIFT, Keeper, MAY_READ, MAY_WRITE, RIGHTS, Record, Slot, Usage};
+use super::usage::{ID_SHIFT, KeepAlive, MAY_READ, MAY_WRITE, RIGHTS, Record, Slot, Usage};
 use crate::types::{Result, ensure};
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -190,8 +190,14 @@ impl<'a> Access<'a> {
     }
 
     /// Returns the index of the stream's entry.
-    fn record_in(&self, record: &mut Record, timeline: &Arc<Timeline>, count: u64, keeper: Option<&Keeper>) -> usize {
-        let (index, writes) = (self.usage.entry(record, timeline, keeper), self.mode == Mode::Write);
+    fn record_in(
+        &self,
+        record: &mut Record,
+        timeline: &Arc<Timeline>,
+        count: u64,
+        keep_alive: Option<&KeepAlive>,
+    ) -> usize {
+        let (index, writes) = (self.usage.entry(record, timeline, keep_alive), self.mode == Mode::Write);
         timeline.last_access.store(count, Relaxed);
         record.streams[index].note(self.range.clone(), writes, count);
         self.usage.revoke(record, timeline.id, if writes { RIGHTS } else { MAY_WRITE });
@@ -217,7 +223,7 @@ impl<'a> Access<'a> {
         &self,
         timeline: &Arc<Timeline>,
         count: u64,
-        keeper: Option<&Keeper>,
+        keep_alive: Option<&KeepAlive>,
         found: &Conflicts,
     ) -> bool {
         let (usage, ordering) = (self.usage, self.resolve());
@@ -230,8 +236,8 @@ impl<'a> Access<'a> {
         }
         let mut record = usage.record.lock();
         let index = match self.mode == Mode::Unordered || usage.aliases.is_some() {
-            true => usage.entry(&mut record, timeline, keeper),
-            false => self.record_in(&mut record, timeline, count, keeper),
+            true => usage.entry(&mut record, timeline, keep_alive),
+            false => self.record_in(&mut record, timeline, count, keep_alive),
         };
         let slot = usage.slot_of(&mut record, index);
         if self.mode == Mode::Unordered {

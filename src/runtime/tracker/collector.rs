@@ -23,7 +23,7 @@ const LIMIT: u64 = 256 << 20;
 const LEAST: u64 = LIMIT / 4096;
 /// How long an allocation waits for a stream that makes no progress: one that has a wait-value or a semaphore wait,
 /// one that may be waiting for something that we cannot see, and any other. That stream may be waiting for the caller.
-const PATIENCE: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(2), Duration::from_secs(10)];
+const GRACE_PERIOD: [Duration; 3] = [Duration::from_millis(250), Duration::from_secs(2), Duration::from_secs(10)];
 /// An event on an idle stream is done within this.
 const MOMENT: Duration = Duration::from_millis(5);
 
@@ -185,7 +185,7 @@ impl Tracker {
     #[inline(never)]
     fn reclaim_slowly(&self, need: Need) -> Result<bool> {
         let must_wait = || need == Need::OutOfMemory || need != Need::Trim && self.is_over_limit();
-        let least = if need == Need::OutOfMemory { PATIENCE[1] } else { Duration::ZERO };
+        let least = if need == Need::OutOfMemory { GRACE_PERIOD[1] } else { Duration::ZERO };
         Export::collect(matches!(need, Need::Trim | Need::OutOfMemory));
         self.collect_lanes(need != Need::Trim, None);
         while must_wait() && self.wait_for_memory(least)? {}
@@ -221,7 +221,7 @@ impl Tracker {
         let timeline = &point.timeline;
         let kind =
             if timeline.may_be_held() { 0 } else { 1 + usize::from(!timeline.is_shared() && !timeline.may_block()) };
-        point.wait(PATIENCE[kind].max(least))
+        point.wait(GRACE_PERIOD[kind].max(least))
     }
 
     /// Waits until some memory has left the lanes. Returns false if there is none, or its streams are stuck.

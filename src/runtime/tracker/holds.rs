@@ -12,7 +12,7 @@ use crate::ffi::interrupt;
 use crate::types::{Result, ensure};
 
 /// How long a stream may stay at one hold.
-const PATIENCE: Duration = Duration::from_secs(10);
+const GRACE_PERIOD: Duration = Duration::from_secs(10);
 
 impl Tracker {
     /// For a call that has counted a hold, and is about to queue it. Whatever missed the count is over on return.
@@ -60,12 +60,12 @@ impl Tracker {
 
 fn check_patience(timeline: &Timeline, since: Instant) -> Result<()> {
     ensure!(
-        since.elapsed() < PATIENCE,
+        since.elapsed() < GRACE_PERIOD,
         TIMEOUT,
         "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and this call waits for \
          every stream; end that wait first, or make the call before queuing it",
         timeline.handle,
-        PATIENCE.as_secs()
+        GRACE_PERIOD.as_secs()
     );
     Ok(())
 }

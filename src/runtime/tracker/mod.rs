@@ -38,4 +38,4 @@ pub(crate) use progress::{Points, StreamId, SubmitGuard, Timeline};
 pub(crate) use ranges::Footprint;
 pub(crate) use release::Release;
 pub(crate) use replay::Replay;
-pub(crate) use usage::{Keeper, Usage};
+pub(crate) use usage::{KeepAlive, Usage};

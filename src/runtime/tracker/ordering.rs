@@ -9,7 +9,7 @@ use super::access::{Access, Accesses, Conflicts, Mode};
 use super::marks::Role;
 use super::partners::Partner;
 use super::progress::{Point, Source, StreamId, SubmitGuard, Timeline};
-use super::usage::Keeper;
+use super::usage::KeepAlive;
 use crate::driver::{self, Current};
 use crate::types::Result;
 
@@ -125,9 +125,9 @@ impl Waits {
 
     /// For the accesses that the waits were gathered for, once they are queued. Returns whether the stream could repeat
     /// this one with no wait.
-    pub(crate) fn note(&self, guard: &SubmitGuard, access: &Access, keeper: &Keeper) -> bool {
+    pub(crate) fn note(&self, guard: &SubmitGuard, access: &Access, keep_alive: &KeepAlive) -> bool {
         access.note_if_granted(guard.timeline, guard.count)
-            || access.note(guard.timeline, guard.count, Some(keeper), &self.found)
+            || access.note(guard.timeline, guard.count, Some(keep_alive), &self.found)
     }
 }
 

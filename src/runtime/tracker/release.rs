@@ -10,7 +10,7 @@ use std::sync::atomic::{AtomicBool, AtomicU64};
 use smallvec::SmallVec;
 
 use super::progress::{Point, Points, StreamId, Timeline};
-use super::usage::Keeper;
+use super::usage::KeepAlive;
 use crate::driver::{self, Current};
 use crate::sync::{Mutex, rank};
 
@@ -27,12 +27,12 @@ type FreeOn = fn(&dyn Any, &Current, &driver::Stream);
 /// A resource that is dropped once some points are done.
 pub(crate) struct Release {
     /// It is first, so that it is dropped before the contexts that `keepers` has.
-    pub(crate) resource: Keeper,
+    pub(crate) resource: KeepAlive,
     pub(crate) after: Points,
     /// The memory that dropping it gives back. That of another library counts as none.
     pub(crate) size: u64,
     #[expect(dead_code, reason = "they are held for their drop")]
-    pub(crate) keepers: Vec<Keeper>,
+    pub(crate) keepers: Vec<KeepAlive>,
     pub(crate) free_on: Option<FreeOn>,
 }
 
@@ -68,7 +68,7 @@ pub(super) struct ReleaseQueue {
 }
 
 impl Release {
-    pub(crate) fn new(resource: Keeper, (after, keepers): (Points, Vec<Keeper>)) -> Self {
+    pub(crate) fn new(resource: KeepAlive, (after, keepers): (Points, Vec<KeepAlive>)) -> Self {
         Self { resource, after, size: 0, keepers, free_on: None }
     }
 }
@@ -160,7 +160,7 @@ impl ReleaseQueue {
     }
 
     /// The resources that can be freed in a stream's order, and all the points that they are waiting for.
-    pub(super) fn freeable(&self) -> (Vec<(Keeper, FreeOn)>, Vec<Point>) {
+    pub(super) fn freeable(&self) -> (Vec<(KeepAlive, FreeOn)>, Vec<Point>) {
         let (contents, mut resources, mut points) = (self.contents.lock(), Vec::new(), Vec::new());
         for lane in contents.lanes.values() {
             for (count, release) in &lane.releases {

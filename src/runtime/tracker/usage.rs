@@ -26,7 +26,7 @@ pub(super) const RIGHTS: u64 = MAY_READ | MAY_WRITE;
 pub(super) const ID_SHIFT: u32 = 2;
 
 /// Keeps a stream's context usable, where that is not the allocation's own.
-pub(crate) type Keeper = Arc<dyn Any + Send + Sync>;
+pub(crate) type KeepAlive = Arc<dyn Any + Send + Sync>;
 
 /// A stream's part of the record that it can check and update with no lock.
 ///
@@ -41,7 +41,7 @@ pub(super) struct Slot {
 
 pub(super) struct StreamUse {
     pub(super) timeline: Arc<Timeline>,
-    keeper: Option<Keeper>,
+    keep_alive: Option<KeepAlive>,
     pub(super) slot: Option<usize>,
     footprint: Footprint,
     /// At this many parts, those that are done are forgotten.
@@ -205,13 +205,13 @@ impl Usage {
     }
 
     /// The index of the stream's entry.
-    pub(super) fn entry(&self, record: &mut Record, timeline: &Arc<Timeline>, keeper: Option<&Keeper>) -> usize {
+    pub(super) fn entry(&self, record: &mut Record, timeline: &Arc<Timeline>, keep_alive: Option<&KeepAlive>) -> usize {
         let known = record.streams.iter().position(|known| known.timeline.id == timeline.id);
         let index = known.unwrap_or_else(|| {
             let is_peer = self.context.is_some_and(|own| !std::ptr::eq(own, timeline.context));
             record.streams.push(StreamUse {
                 timeline: timeline.clone(),
-                keeper: keeper.filter(|_| is_peer).cloned(),
+                keep_alive: keep_alive.filter(|_| is_peer).cloned(),
                 slot: None,
                 footprint: Footprint::default(),
                 tidy_at: 64,
@@ -245,7 +245,7 @@ impl Usage {
             if let Some(slot) = known.slot.filter(|_| is_finished).map(|slot| &self.slots[slot]) {
                 slot.counts.iter().chain([&slot.key]).for_each(|number| number.store(0, Relaxed));
             }
-            keepers.extend(known.keeper.take_if(|_| is_finished));
+            keepers.extend(known.keep_alive.take_if(|_| is_finished));
             !is_finished
         });
         drop(record);
@@ -331,10 +331,10 @@ impl Usage {
     }
 
     /// All the work that the streams which used the memory have now, and what keeps those streams' contexts.
-    pub(crate) fn release_points(&self) -> (Points, Vec<Keeper>) {
+    pub(crate) fn release_points(&self) -> (Points, Vec<KeepAlive>) {
         let record = self.record.lock();
         let points = record.streams.iter().map(|known| known.timeline.now()).chain(record.fence.clone()).collect();
-        (points, record.streams.iter().filter_map(|known| known.keeper.clone()).collect())
+        (points, record.streams.iter().filter_map(|known| known.keep_alive.clone()).collect())
     }
 
     /// Like `release_points`, for a pool: the frees on each stream must have been waited for.
@@ -347,7 +347,7 @@ impl Usage {
         (!self.needs_fence()).then_some(())?;
         let Record { allocated, streams, .. } = self.record.get_mut();
         let mut at_work = streams.iter().filter(|known| !known.timeline.is_finished());
-        let only = at_work.next().filter(|only| only.keeper.is_none() && at_work.next().is_none())?;
+        let only = at_work.next().filter(|only| only.keep_alive.is_none() && at_work.next().is_none())?;
         let is_own = |point: &Point| point.timeline.id == only.timeline.id || point.timeline.is_finished();
         allocated.as_ref().is_none_or(is_own).then_some(&only.timeline)
     }

@@ -5,7 +5,7 @@ from support.gir_model import NAMESPACES, committed, tag
 
 # The macros are GObject's usual casts and checks, which the reference leaves out.
 WITHOUT_TEXT = {"array", "attribute", "doc", "function-macro", "source-position", "type"}
-ADVICE = "parameters and results are described in codegen/glossary, and enums and records in src/types"
+ADVICE = "parameters and results are described in their function's comment, and enums and records in src/types"
 
 
 def needs_text(node):
@@ -40,3 +40,12 @@ def test_a_gap_is_found(path, name):
     namespace = committed("CudaGst")
     namespace.find("{*}" + f"{path}/doc".replace("/", "/{*}")).text = " "
     assert f".{name}" in undocumented(namespace)
+
+
+@pytest.mark.parametrize(
+    ("call", "users"),
+    [("cuMemPoolCreate", ["cuda_gst_memory_pool_new"]), ("cuMemsetD16Async", ["cuda_gst_buffer_fill16"])],
+)
+def test_a_search_for_a_driver_call_finds_its_function(call, users):
+    found = (node for node in committed("CudaGst").iter() if f"`{call}`" in node.findtext("{*}doc", ""))
+    assert [node.get("{http://www.gtk.org/introspection/c/1.0}identifier") for node in found] == users

@@ -251,7 +251,7 @@ def test_joining_is_checked(context, other_context, alone, monkeypatch):
     with fails("INVALID_CONTEXT", "primary"):
         Communicator.new(other_context, bytes(128), 0, 1)
     assert (alone.props.rank, alone.props.size, alone.props.timeout_ms) == (0, 1, 300_000)
-    assert repr(alone) == "<CudaGst.Communicator rank 0 of 1>"
+    assert repr(alone).startswith("<CudaGst.Communicator ") and "rank=0, size=1" in repr(alone)
 
 
 def test_shapes_and_types_are_checked(stream, alone):

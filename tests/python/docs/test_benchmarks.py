@@ -67,18 +67,19 @@ def test_the_parts_are_those_that_have_targets():
     ("target", "below", "at", "above"),
     [
         (Target.LAUNCH_C, "met", "met", "missed"),
-        (Target.IMPORT_SIZE, "met", "missed", "missed"),
+        (Target.VULKAN_HOST_GROWTH, "met", "missed", "missed"),
         (Target.UPLOAD, "missed", "met", "met"),
     ],
 )
 def test_a_figure_beside_its_limit(target, below, at, above):
     outcomes = [Outcome([Reading(target, target.limit + step)]) for step in (-0.001, 0, 0.001)]
-    assert [verdicts(target.part, outcome)[0][0] for outcome in outcomes] == [below, at, above]
+    row = [each for each in Target if each.part == target.part].index(target)
+    assert [verdicts(target.part, outcome)[row][0] for outcome in outcomes] == [below, at, above]
 
 
 def test_the_faster_of_two_peers_needs_both():
     outcome = Outcome([Reading(Target.SOLVER_PLAIN, 0.1), Reading(Target.SOLVER_GRAPH, 0.1)])
-    assert verdicts("solver", outcome, ["cupy"]) == [("skipped", "needs cuda.core")] * 2
+    assert verdicts("solver", outcome, ["cupy"]) == [("met", ""), ("skipped", "needs cuda.core")]
 
 
 def test_a_row_with_no_figure_says_why():
@@ -133,7 +134,7 @@ def test_the_command_goes_on_after_a_failure(tmp_path):
     paths = {name: f"{tmp_path}:{os.environ.get(name, '')}" for name in ("PATH", "PYTHONPATH")}
     result = bench("allocation", "video", "heap", "--json", tmp_path / "table.json", **paths)
     rows = {row["name"]: row for row in json.loads((tmp_path / "table.json").read_text())["rows"]}
-    assert result.returncode == 1 and result.stdout.endswith("1 met, 0 missed, 4 skipped, 1 failed\n")
+    assert result.returncode == 1 and result.stdout.endswith("1 met, 0 missed, 3 skipped, 2 failed\n")
     assert rows["allocate_c"]["note"] == "the contender gjs exited with 7 at allocate"
     assert (rows["element_4k"]["verdict"], rows["element_4k"]["note"]) == ("skipped", "needs PyTorch")
     assert (rows["launch_heap"]["verdict"], rows["launch_heap"]["figure"]) == ("met", 0)
@@ -249,11 +250,11 @@ def test_with_every_peer_a_part_reports_each_target_once(part, answers):
         assert not reading.quartiles or ("cudagst" in reading.medians and len(reading.medians) > 1)
 
 
-def test_the_solver_is_compared_with_the_faster_peer(answers):
-    answers.update({"cudagst": 2, "cupy": 8, "cuda.core": 4, ("cupy", "graph"): 1, ("cudagst", "raw"): 1.5})
+def test_the_solver_is_compared_with_the_driver_and_its_graph_with_the_faster_peer(answers):
+    answers.update({"cudagst": 2, "cupy": 8, "cuda.core": 3, ("cupy", "graph"): 1, ("cudagst", "raw"): 4})
     plain, graph = measured("solver", ALL_PEERS).readings
-    assert (plain.figure, plain.medians) == (0.5, {"cudagst": 2, "raw": 1.5, "cupy": 8, "cuda.core": 4})
-    assert (graph.figure, graph.medians) == (2, {"cudagst": 2, "cupy": 1, "cuda.core": 4})
+    assert (plain.figure, plain.medians) == (0.5, {"cudagst": 2, "raw": 4, "cupy": 8, "cuda.core": 3})
+    assert (graph.figure, graph.medians) == (2, {"cudagst": 2, "cupy": 1, "cuda.core": 3})
 
 
 def test_one_lucky_placement_does_not_decide_the_solver(answers, monkeypatch):
@@ -262,6 +263,7 @@ def test_one_lucky_placement_does_not_decide_the_solver(answers, monkeypatch):
     def place(self, commands):
         start(self, commands)
         placements.append(self)
+        answers["cudagst", "raw"] = 1
         answers["cudagst"] = 0.5 if len(placements) == 1 else 2
 
     monkeypatch.setattr(contest.Contenders, "__init__", place)

@@ -16,8 +16,7 @@ SAVED_AS = {
     "latin-1": CLEAN.encode("latin-1"),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
-    "utf-16-without-bom": CLEAN.encode("utf-16-le"),
-    "utf-32": CLEAN.encode("utf-32"),
+    "latin-1 behind a quote": CLEAN.replace("*x = 1;", "*x = '\"' - 33; /* é\n é */").encode("latin-1"),
 }
 SIGNATURES = """
 #define T nonsense
@@ -154,6 +153,30 @@ def test_files_that_cannot_be_source(context, tmp_path):
             CudaGst.Module.new_from_file(context, str(path), None)
     with fails("INVALID_VALUE", "limit of 16 MiB"):
         compile_text(" " * (16 * MIB + 1))
+
+
+@pytest.mark.parametrize(
+    ("contents", "cause"),
+    [
+        (CLEAN.encode("utf-16-le"), "UTF-16 with no byte order mark"),
+        (CLEAN.encode("utf-16-be"), "UTF-16 with no byte order mark"),
+        (CLEAN.encode("utf-32"), "UTF-32"),
+        (codecs.BOM_UTF32_BE + CLEAN.encode("utf-32-be"), "UTF-32"),
+        ((CLEAN + '__device__ char text[] = "// é";').encode("latin-1"), "line 5 of the source is not UTF-8"),
+        ((CLEAN + "__device__ int é;").encode("latin-1"), "line 5 of the source is not UTF-8"),
+    ],
+    ids=["utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "latin-1 string", "latin-1 name"],
+)
+def test_other_encodings_are_refused_by_name(tmp_path, contents, cause):
+    (tmp_path / "k.cu").write_bytes(contents)
+    with fails("INVALID_SOURCE", cause):
+        Program.compile_file(str(tmp_path / "k.cu"), "sm_90", None)
+
+
+@pytest.mark.parametrize("home", ["", "relative"])
+def test_the_cache_is_never_in_the_working_directory(home):
+    path = isolated("print(CudaGst.get_cache_path() or '/')", HOME=home, XDG_CACHE_HOME=None)
+    assert path.startswith("/")
 
 
 def test_an_empty_source_has_no_kernels():

@@ -5,9 +5,9 @@ use glib::{StrV, Value};
 use gst_video::VideoInfo;
 
 use super::settings::Settings;
-use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Buffer, Context, Kernel, Module, Stream};
 use crate::layout::{Plane, planes_of};
+use crate::types::{Result, ensure, error};
 
 /// An extra parameter of this name that is given no value gets the frame's time.
 const TIME: &str = "time";
@@ -110,7 +110,7 @@ impl Filter {
         arguments.extend(extra_arguments(&values, 0.5));
         self.kernel
             .check(self.block, &arguments)
-            .map_err(|failure| failure.while_doing(format_args!("setting {extras:?}")))?;
+            .map_err(|failure| failure.with_prefix(format_args!("setting {extras:?}")))?;
         self.values = values;
         Ok(())
     }

@@ -3,8 +3,8 @@
 use gst::prelude::*;
 
 use crate::context::CONTEXT_TYPE;
-use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CudaContext, CudaStream};
+use crate::types::{Result, error};
 
 /// Asks in the order that GStreamer lays down, and makes a context if nobody has one. A `device` of -1 is any.
 pub(super) fn find_context(element: &gst::Element, device: i32) -> Result<CudaContext> {

@@ -7,11 +7,11 @@ use gst_video::VideoInfo;
 use super::filter::Filter;
 use super::negotiation::Pool;
 use super::settings::Settings;
-use crate::error::{Result, ensure, error};
 use crate::ffi::cudagst::{Context, Stream};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
 use crate::layout::{is_always_allocatable, planes_in, read_caps, specimen};
 use crate::mapping::Mapping;
+use crate::types::{Result, ensure, error};
 
 /// Each keeps two buffers, so a kernel that is slower than its source must hold that back.
 const MOST_IN_FLIGHT: usize = 4;

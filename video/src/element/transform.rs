@@ -14,11 +14,11 @@ use super::negotiation::find_context;
 use super::running::Running;
 use super::settings::Settings;
 use crate::context::CONTEXT_TYPE;
-use crate::error::{Result, error};
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, align_planes};
 use crate::ffi::post;
 use crate::layout::{format_name, format_names, is_gap, read_caps};
 use crate::lock::{Element, Mutex};
+use crate::types::{Result, error};
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
     gst::DebugCategory::new("cudagstkernel", gst::DebugColorFlags::empty(), Some("CUDA kernel filter"))
@@ -50,7 +50,7 @@ impl Transform {
     fn reported<T>(&self, outcome: Result<T>) -> std::result::Result<T, gst::LoggableError> {
         outcome.map_err(|failure| {
             post(self.obj().upcast_ref(), &failure, true);
-            gst::loggable_error!(CATEGORY, "{}", failure.message)
+            gst::loggable_error!(CATEGORY, "{failure}")
         })
     }
 
@@ -110,7 +110,7 @@ impl Transform {
             {
                 settings.parameters = kept;
             }
-            post(self.obj().upcast_ref(), &failure.while_doing("the parameters stay as they were"), false);
+            post(self.obj().upcast_ref(), &failure.with_prefix("the parameters stay as they were"), false);
         }
     }
 }
@@ -224,7 +224,7 @@ impl BaseTransformImpl for Transform {
         query.add_allocation_meta::<VideoMeta>(None);
         if let (Some(caps), true) = query.get_owned() {
             let pool = self.with_running(|running| running.input_pool(&caps));
-            let pool = pool.map_err(|failure| gst::loggable_error!(CATEGORY, "{}", failure.message))?;
+            let pool = pool.map_err(|failure| gst::loggable_error!(CATEGORY, "{failure}"))?;
             query.add_allocation_pool(Some(&pool.pool), pool.size, 0, 0);
         }
         Ok(())

@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI32, Ordering::Acquire};
 
 use gst::ffi::{GST_MAP_FLAG_LAST, GST_MAP_READ, GST_MAP_WRITE, GstMapInfo};
 
-use crate::error::{Result, ensure};
+use crate::types::{Result, ensure};
 
 const GST_MAP_CUDA: u32 = GST_MAP_FLAG_LAST << 1;
 

@@ -7,18 +7,14 @@ pub(crate) mod gst_cuda;
 mod guard;
 mod memory_map;
 pub(crate) mod property;
+#[path = "../../../src/ffi/shared/mod.rs"]
+#[allow(dead_code, reason = "the core needs more of it")]
+mod shared;
 
 pub(crate) use class::class;
 pub(crate) use guard::{guard, post};
 pub(crate) use memory_map::{MemoryMap, count_holders, is_memory_shared};
-
-pub(crate) mod to_c {
-    use glib::prelude::*;
-
-    pub(crate) fn object(object: impl IsA<glib::Object>) -> *mut gobject_sys::GObject {
-        glib::translate::IntoGlibPtr::into_glib_ptr(object.upcast::<glib::Object>())
-    }
-}
+pub(crate) use shared::to_c;
 
 /// What C calls to drop a value that it was given.
 type Release = unsafe extern "C" fn(glib_sys::gpointer);

@@ -6,16 +6,16 @@ use gst::prelude::*;
 
 use super::Frame;
 use super::object::Picture;
-use crate::error::{Result, code, ensure};
 use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Stream, check_interrupt};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::{is_for_cuda_memory, is_gap};
 use crate::mapping::{usable_context, wait_until_unshared};
+use crate::types::{ErrorCode, Result, ensure};
 
 const TURN: Duration = Duration::from_millis(10);
 /// Enough for the thread that delivered a buffer to let go of it.
-const PATIENCE: Duration = Duration::from_micros(500);
+const GRACE_PERIOD: Duration = Duration::from_micros(500);
 
 fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()> {
     let is_one = glib::Type::from_name(class).is_some_and(|class| element.type_().is_a(class));
@@ -58,7 +58,7 @@ fn wait_for_room(source: &gst::Element) -> Result<()> {
     let failures = Failures::of(source);
     failures.check(source, true)?;
     while source.property("block") && !is_leaky() && ["bytes", "buffers", "time"].iter().any(is_full) {
-        std::thread::sleep(PATIENCE);
+        std::thread::sleep(GRACE_PERIOD);
         check_interrupt().and_then(|()| failures.check(source, true))?;
     }
     Ok(())
@@ -69,6 +69,12 @@ impl Frame {
     ///
     /// It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If an element of the
     /// pipeline has failed, this fails with its message. If a `writable` frame's buffer is shared, the frame has a copy.
+    ///
+    /// @stream: the stream that will use the frame
+    /// @sink: an appsink
+    /// @writable: whether the planes are to be edited
+    /// @timeout: how long to wait, in nanoseconds
+    /// Returns: the frame, or `NULL` if none came
     pub fn pull(
         stream: &Stream,
         sink: &gst::Element,
@@ -79,9 +85,11 @@ impl Frame {
         usable_context(stream)?;
         let Some(sample) = next_sample(sink, timeout)? else { return Ok(None) };
         let picture = Picture::of(&sample)?;
-        let unshared = if writable { wait_until_unshared(&picture.buffer, PATIENCE) } else { Ok(()) };
+        let unshared = if writable { wait_until_unshared(&picture.buffer, GRACE_PERIOD) } else { Ok(()) };
         match unshared.and_then(|()| picture.map(stream, writable)) {
-            Err(failure) if failure.code == code::NOT_PERMITTED && writable => picture.map_copy(stream).map(Some),
+            Err(failure) if failure.code() == ErrorCode::NOT_PERMITTED && writable => {
+                picture.map_copy(stream).map(Some)
+            }
             mapped => mapped.map(Some),
         }
     }
@@ -90,6 +98,8 @@ impl Frame {
     ///
     /// It waits if the source has `block` set and is full. If an element has failed, so does this, and the frame stays
     /// open. If the source is flushing or has ended, the frame is lost.
+    ///
+    /// @source: an appsrc
     pub fn push(&self, source: &gst::Element) -> Result<()> {
         check_class(source, "GstAppSrc", "appsrc")?;
         let is_on_gpu = self.get_caps().is_some_and(|caps| is_for_cuda_memory(&caps));

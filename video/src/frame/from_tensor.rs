@@ -5,11 +5,11 @@ use gst_video::VideoInfo;
 use super::Frame;
 use super::object::State;
 use crate::blank::{Source, refill};
-use crate::error::{Result, ensure, error};
-use crate::ffi::cudagst::{Closing, Stream, Tensor, View};
+use crate::ffi::cudagst::{Closing, Stream, Tensor, View, type_name};
 use crate::ffi::gst_cuda::CAPS_FEATURE;
 use crate::layout::{Plane, is_for_cuda_memory, planes_of, read_caps};
 use crate::mapping::{Mapping, usable_context};
+use crate::types::{Result, ensure, error};
 
 /// The views of each plane, in one of the shapes that a whole frame can have.
 fn split(whole: &View, planes: &[Plane], format: &str) -> Result<Vec<View>> {
@@ -59,9 +59,9 @@ fn check_fits(view: &mut View, plane: &Plane, what: &str) -> Result<()> {
         view.dtype == plane.sample.dtype && view.shape == plane.shape(),
         INVALID_VALUE,
         "{what} must be {} of shape {:?}, not {} of shape {:?}",
-        plane.sample.dtype.name(),
+        type_name(plane.sample.dtype),
         plane.shape(),
-        view.dtype.name(),
+        type_name(view.dtype),
         view.shape
     );
     Ok(())
@@ -103,6 +103,9 @@ fn frame_of(
 
 impl Frame {
     /// A writable frame in CUDA memory, with no defined content. Render into its planes, and then `push()` it.
+    ///
+    /// @stream: the stream that will use the frame
+    /// @caps: fixed caps of raw video in CUDA memory, with the format and the size
     pub fn new(stream: &Stream, caps: &gst::Caps) -> Result<Self> {
         let (context, info, mut buffer) = (usable_context(stream)?, read_cuda_caps(caps)?, gst::Buffer::new());
         let (mapping, planes) = refill(stream, buffer.make_mut(), &info, &[])?;
@@ -113,6 +116,10 @@ impl Frame {
     ///
     /// The shape is the plane's, or [planes, rows, columns] for planes that are alike, or [rows, columns] for NV12 and
     /// its like, with the chroma's rows below the luma's.
+    ///
+    /// @stream: the stream that makes the pixels
+    /// @tensor: all the pixels
+    /// @caps: fixed caps of raw video, with the format and the size
     pub fn new_from_tensor(stream: &Stream, tensor: &Tensor, caps: &gst::Caps) -> Result<Self> {
         frame_of(stream, caps, |planes, format| {
             let (bytes, whole) = tensor.parts()?;
@@ -121,6 +128,10 @@ impl Frame {
     }
 
     /// Like `new_from_tensor()`, with a tensor for each plane, in the shape that `get_plane()` gives.
+    ///
+    /// @stream: the stream that makes the pixels
+    /// @planes: the pixels of each plane
+    /// @caps: fixed caps of raw video, with the format and the size
     pub fn new_from_planes(stream: &Stream, planes: &[Tensor], caps: &gst::Caps) -> Result<Self> {
         frame_of(stream, caps, |wanted, format| {
             ensure!(

@@ -4,27 +4,27 @@ use std::time::Duration;
 use gst_video::{VideoFormat, VideoInfo};
 
 use crate::blank::refill;
-use crate::error::{Error, Result, code, ensure, error};
 use crate::ffi::cudagst::{Buffer, Closing, Context, RelaxedCaptureMode, Stream, Tensor};
 use crate::ffi::gst_cuda::CudaMemory;
 use crate::ffi::{class, count_holders, is_memory_shared};
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
 use crate::lock::{Guard, Mutex, OneFrame};
 use crate::mapping::{Mapping, handle_of, usable_context, wait_until_unshared};
+use crate::types::{Error, ErrorCode, Result, ensure, error};
 
 /// How long a writer waits for a buffer's other holders.
-const PATIENCE: Duration = Duration::from_millis(200);
+const GRACE_PERIOD: Duration = Duration::from_millis(200);
 
 class! {
     /// A video frame on the GPU, whose planes are tensors.
     ///
     /// Closing it closes the planes that it gave out, and their buffers, as does dropping a writable one.
     /// GStreamer gets its buffer back once every other view of them is gone too, and all work on them is done.
-    pub struct Frame(Life);
+    pub struct Frame(Lifecycle);
 }
 
 #[derive(Default)]
-struct Life {
+struct Lifecycle {
     state: Arc<Shared>,
     was_opened: std::sync::OnceLock<()>,
 }
@@ -43,7 +43,7 @@ impl Shared {
 }
 
 /// This runs before `OnClose`, as a subclass's end does.
-impl Drop for Life {
+impl Drop for Lifecycle {
     fn drop(&mut self) {
         let _relaxed = RelaxedCaptureMode::new();
         // Planes that can only be read may as well stay open. A later edit would be lost.
@@ -112,7 +112,7 @@ impl State {
     fn end(mut self) {
         self.close_planes();
         if let Err(failure) = self.mapping.publish() {
-            glib::g_warning!("CudaGstVideo", "A frame's edits may not reach its buffer: {}", failure.message);
+            glib::g_warning!("CudaGstVideo", "A frame's edits may not reach its buffer: {failure}");
         }
     }
 }
@@ -209,14 +209,18 @@ impl Frame {
     ///
     /// CUDA memory is used in place, and system memory is uploaded. A `writable` frame's buffer must have no holder but
     /// the sample. Its edits reach the buffer when it is closed or dropped, which for system memory waits for them.
+    ///
+    /// @stream: the stream that will use the frame
+    /// @sample: a buffer of raw video, with its caps
+    /// @writable: whether the planes are to be edited
     pub fn new_from_sample(stream: &Stream, sample: &gst::Sample, writable: bool) -> Result<Self> {
         let picture = Picture::of(sample)?;
         let mapped = match writable {
-            true => wait_until_unshared(&picture.buffer, PATIENCE).and_then(|()| picture.map(stream, true)),
+            true => wait_until_unshared(&picture.buffer, GRACE_PERIOD).and_then(|()| picture.map(stream, true)),
             false => picture.map(stream, false),
         };
-        mapped.map_err(|failure| match failure.code {
-            code::NOT_PERMITTED => failure.while_doing("the buffer is shared, so it cannot be written to"),
+        mapped.map_err(|failure| match failure.code() {
+            ErrorCode::NOT_PERMITTED => failure.with_prefix("the buffer is shared, so it cannot be written to"),
             _ => failure,
         })
     }
@@ -224,6 +228,9 @@ impl Frame {
     /// A plane, counted from 0, of the shape [rows, columns], or [rows, columns, channels] if it has several.
     ///
     /// Its rows may be padded. For a kernel, its `get_buffer()` starts at its first row, and its first stride is the pitch.
+    ///
+    /// @index: which plane, counted from 0
+    /// Returns: a plane, counted from 0, of the shape [rows, columns], or [rows, columns, channels] if it has several
     pub fn get_plane(&self, index: u32) -> Result<Tensor> {
         self.with(|state| {
             let (count, name) = (state.planes.len(), state.info.name());
@@ -243,52 +250,59 @@ impl Frame {
         })
     }
 
-    /// How many planes the format has.
+    /// Returns: how many planes the format has
     pub fn get_n_planes(&self) -> u32 {
         self.peek(|state| state.planes.len() as u32).unwrap_or(0)
     }
 
-    /// The format of the pixels.
+    /// Returns: the format of the pixels
     pub fn get_format(&self) -> VideoFormat {
         self.peek(|state| state.info.format()).unwrap_or(VideoFormat::Unknown)
     }
 
-    /// The width in pixels.
+    /// Returns: the width in pixels
     pub fn get_width(&self) -> u32 {
         self.peek(|state| state.info.width()).unwrap_or(0)
     }
 
     /// The height in pixels. Where fields come in buffers of their own, it is the field's.
+    ///
+    /// Returns: the height in pixels
     pub fn get_height(&self) -> u32 {
         self.peek(|state| state.info.field_height()).unwrap_or(0)
     }
 
-    /// The caps, which also say how to read the colours.
+    /// Returns: the caps, which also say how to read the colours
     pub fn get_caps(&self) -> Option<gst::Caps> {
         self.peek(|state| state.caps.clone())
     }
 
-    /// Whether the planes can be written to.
+    /// Returns: whether the planes can be written to
     pub fn is_writable(&self) -> bool {
         self.peek(|state| state.mapping.is_writable()).unwrap_or(false)
     }
 
     /// Whether it has a timestamp. GJS cannot hold `GST_CLOCK_TIME_NONE` exactly, and warns of that.
+    ///
+    /// Returns: whether it has a timestamp
     pub fn has_pts(&self) -> bool {
         self.get_pts().is_some()
     }
 
-    /// The presentation timestamp in nanoseconds, or `GST_CLOCK_TIME_NONE`.
+    /// Returns: the presentation timestamp in nanoseconds, or `GST_CLOCK_TIME_NONE`
     pub fn get_pts(&self) -> Option<gst::ClockTime> {
         self.peek(|state| state.pts)?
     }
 
-    /// The duration in nanoseconds, or `GST_CLOCK_TIME_NONE`.
+    /// Returns: the duration in nanoseconds, or `GST_CLOCK_TIME_NONE`
     pub fn get_duration(&self) -> Option<gst::ClockTime> {
         self.peek(|state| state.duration)?
     }
 
     /// Sets the timestamp and the duration that `take_gst_buffer()` and `push()` give the buffer.
+    ///
+    /// @pts: when to show it, in nanoseconds, or `GST_CLOCK_TIME_NONE`
+    /// @duration: how long to show it, in nanoseconds, or `GST_CLOCK_TIME_NONE`
     pub fn set_times(&self, pts: Option<gst::ClockTime>, duration: Option<gst::ClockTime>) -> Result<()> {
         self.with(|state| {
             (state.pts, state.duration) = (pts, duration);
@@ -297,6 +311,8 @@ impl Frame {
     }
 
     /// Closes the frame and gives its buffer, with any edits. If those cannot be delivered, the frame stays open.
+    ///
+    /// Returns: the frame's buffer
     pub fn take_gst_buffer(&self) -> Result<gst::Buffer> {
         self.hand_over().map(|(buffer, _)| buffer)
     }

@@ -137,20 +137,6 @@ def _descriptor(data: Any) -> Any:
     return data if isinstance(data, GLib.Bytes) else GLib.Bytes.new(memoryview(data).tobytes())
 
 
-def _shown(resource: Any, details: Callable[[Any], str]) -> str:
-    return f"<CudaGst.{type(resource).__name__} {'closed' if resource.is_closed() else details(resource)}>"
-
-
-def _extent(memory: Any) -> str:
-    return f"of {memory.get_size()} bytes at {memory.get_address():#x}"
-
-
-def _image(image: Any) -> str:
-    extent = image.get_extent()
-    lengths = [length for length in (extent.get_width(), extent.get_height(), extent.get_depth()) if length]
-    return f"of {'x'.join(map(str, lengths))}, {image.get_channels()} of {image.get_format().value_name}"
-
-
 def _with_buffer_protocol(introspected: Any) -> Any:
     from . import _cudagst as native
 
@@ -403,48 +389,14 @@ def _view_bytes(bytes: Any) -> memoryview:
     return memoryview(data).cast("B").toreadonly() if size else memoryview(b"")
 
 
-def _add_reprs() -> None:
-    resources: dict[Any, Callable[[Any], str]] = {
-        CudaGst.Context: lambda it: f"{it.get_handle():#x} on device {it.get_device().get_ordinal()}",
-        CudaGst.Stream: lambda it: f"{it.get_handle():#x}, priority {it.get_priority()}",
-        CudaGst.Event: lambda it: f"{it.get_handle():#x}",
-        CudaGst.Buffer: _extent,
-        CudaGst.Tensor: lambda it: f"{it.get_dtype().value_nick}{it.get_shape()} at {it.get_address():#x}",
-        CudaGst.MemoryPool: lambda it: f"{it.get_handle():#x}{', imported' * it.is_imported()}",
-        CudaGst.PhysicalMemory: lambda it: f"of {it.get_size()} bytes",
-        CudaGst.Reservation: _extent,
-        CudaGst.Mapping: _extent,
-        CudaGst.Module: lambda it: f"with {it.list_kernels()}",
-        CudaGst.Kernel: lambda it: f"{it.get_name()}({', '.join(it.get_signature())})",
-        CudaGst.Graph: lambda it: f"of {len(it.list_nodes())} nodes",
-        CudaGst.Array: _image,
-        CudaGst.MipmappedArray: lambda it: f"{_image(it)}, in {it.get_num_levels()} levels",
-        CudaGst.Texture: lambda it: f"{it.get_handle()} over {it.get_resource_type().value_nick} memory",
-        CudaGst.Surface: lambda it: f"{it.get_handle()}",
-        CudaGst.ExternalMemory: lambda it: f"of {it.get_size()} bytes{', dedicated' * it.is_dedicated()}",
-        CudaGst.ExternalSemaphore: lambda it: f"from {it.get_handle_type().value_nick}",
-        CudaGst.GraphicsResource: lambda it: "mapped" if it.is_mapped() else "not mapped",
-        CudaGst.Communicator: lambda it: f"rank {it.get_rank()} of {it.get_size()}",
-        CudaGst.Launch: lambda it: f"of {it.get_kernel_name()}",
-    }
-    for kind, details in resources.items():
-        kind.__repr__ = functools.partialmethod(_shown, details)
-    CudaGst.Device.__repr__ = lambda it: f"<CudaGst.Device {it.get_ordinal()}: {it.get_name()}, {it.get_arch()}>"
-    CudaGst.GraphNode.__repr__ = (
-        lambda it: f"<CudaGst.GraphNode {it.get_kernel_name() or it.get_node_type().value_nick}>"
-    )
-    CudaGst.MemOp.__repr__ = lambda it: f"<CudaGst.MemOp {it.get_operation().value_nick} at {it.get_address():#x}>"
-    CudaGst.Program.__repr__ = lambda it: f"<CudaGst.Program with {it.list_kernels()}>"
-    CudaGst.LaunchConfig.__repr__ = lambda it: f"<CudaGst.LaunchConfig grid {it.get_grid()}, block {it.get_block()}>"
-
-
 if hasattr(CudaGst, "Kernel"):
     from ._cudagst_calls import wrap_calls
+    from ._cudagst_repr import add_reprs
 
     _add_conversions()
     _add_wrapping()
     wrap_calls(CudaGst)
-    _add_reprs()
+    add_reprs(CudaGst)
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
     view_bytes = _view_bytes
     __all__ += ["Buffer", "view_bytes"]

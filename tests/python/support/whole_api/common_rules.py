@@ -23,6 +23,7 @@ def check(name, folder):
     for each in (spec.name.replace("-", "_") for spec in thing.props):
         getter = getattr(thing, f"get_{each}", None) or getattr(thing, f"is_{each}")
         assert thing.get_property(each) == getter(), f"{each} is not what its getter gives"
+    assert f".{name} " in repr(thing)
     empty = GObject.new(type(thing))
     assert repr(empty) and is_blank(empty), "an object that no constructor made is not blank"
     if name in RESOURCES:
@@ -32,8 +33,7 @@ def check(name, folder):
             assert same is thing and not thing.is_closed() and thing.get_context() is not None
         thing.close()
         assert thing.is_closed() and notified == [1]
-        if hasattr(CudaGst, name):
-            assert repr(thing).endswith(" closed>")
+        assert repr(thing).endswith(" closed>")
         assert is_blank(thing), "a closed object is not blank"
     it.close()
 

@@ -1,11 +1,12 @@
 use std::ffi::{CString, c_char, c_void};
 
+use cudagst_sys::*;
 use glib::translate::FromGlibPtrContainer;
 use glib::{StrV, Value};
 
-use super::sys::*;
+use super::call::{Argument, checked};
 use super::{Context, Kernel, Module, Stream, attempt, done, made};
-use crate::error::Result;
+use crate::types::Result;
 
 fn strings(list: *mut *mut c_char) -> Vec<String> {
     // SAFETY: each list that the library returns ends in NULL, and is ours.
@@ -20,28 +21,29 @@ impl Module {
     pub(crate) fn from_source(context: &Context, source: &str, options: &StrV) -> Result<Self> {
         let (source, options) = (text(source), options.as_ptr().cast());
         // SAFETY: the string and the list end in NUL.
-        made(|error| unsafe { cuda_gst_module_new_from_source(context.into(), source.as_ptr(), options, error) })
+        made(|error| unsafe { cuda_gst_module_new_from_source(context.raw(), source.as_ptr(), options, error.raw()) })
     }
 
     pub(crate) fn from_file(context: &Context, path: &str, options: &StrV) -> Result<Self> {
         let (path, options) = (text(path), options.as_ptr().cast());
         // SAFETY: the string and the list end in NUL.
-        made(|error| unsafe { cuda_gst_module_new_from_file(context.into(), path.as_ptr(), options, error) })
+        made(|error| unsafe { cuda_gst_module_new_from_file(context.raw(), path.as_ptr(), options, error.raw()) })
     }
 
     pub(crate) fn list_kernels(&self) -> Vec<String> {
-        strings(cuda_gst_module_list_kernels(self.into()))
+        strings(checked!(cuda_gst_module_list_kernels(self)))
     }
 
     pub(crate) fn kernel(&self, name: &str) -> Result<Kernel> {
         // SAFETY: the string ends in NUL.
-        made(|error| unsafe { cuda_gst_module_get_kernel(self.into(), text(name).as_ptr(), error) })
+        made(|error| unsafe { cuda_gst_module_get_kernel(self.raw(), text(name).as_ptr(), error.raw()) })
     }
 }
 
-fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*mut c_void) -> T) -> Result<T> {
+fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*const c_void) -> T) -> Result<T> {
     // SAFETY: each array has two members.
-    let config = attempt(|error| unsafe { cuda_gst_launch_config_new(grid.as_ptr(), 2, block.as_ptr(), 2, error) })?;
+    let config =
+        attempt(|error| unsafe { cuda_gst_launch_config_new(grid.as_ptr(), 2, block.as_ptr(), 2, error.raw()) })?;
     let result = call(config);
     // SAFETY: it is ours, and the library keeps only copies.
     unsafe { cuda_gst_launch_config_free(config) };
@@ -50,22 +52,24 @@ fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*mut c_void
 
 impl Kernel {
     pub(crate) fn signature(&self) -> Vec<String> {
-        strings(cuda_gst_kernel_get_signature(self.into()))
+        strings(checked!(cuda_gst_kernel_get_signature(self)))
     }
 
     pub(crate) fn parameter_names(&self) -> Vec<String> {
-        strings(cuda_gst_kernel_get_parameter_names(self.into()))
+        strings(checked!(cuda_gst_kernel_get_parameter_names(self)))
     }
 
     pub(crate) fn max_block_size(&self) -> u32 {
-        cuda_gst_kernel_get_max_block_size(self.into())
+        checked!(cuda_gst_kernel_get_max_block_size(self))
     }
 
     /// Whether a launch would take these arguments.
     pub(crate) fn check(&self, block: [u32; 2], args: &[Value]) -> Result<()> {
         let bind = |config| {
             // SAFETY: the configuration is alive, and a `Value` is a transparent `GValue`.
-            made(|error| unsafe { cuda_gst_kernel_bind(self.into(), config, args.as_ptr(), args.len(), error) })
+            made::<glib::Object>(|error| unsafe {
+                cuda_gst_kernel_bind(self.raw(), config, args.as_ptr().cast(), args.len(), error.raw())
+            })
         };
         with_config([1, 1], block, bind)?.map(drop)
     }
@@ -74,7 +78,7 @@ impl Kernel {
         with_config(grid, block, |config| {
             // SAFETY: the configuration is alive, and a `Value` is a transparent `GValue`.
             done(|error| unsafe {
-                cuda_gst_kernel_launch(self.into(), stream.into(), config, args.as_ptr(), args.len(), error)
+                cuda_gst_kernel_launch(self.raw(), stream.raw(), config, args.as_ptr().cast(), args.len(), error.raw())
             })
         })?
     }

@@ -1,9 +1,10 @@
+use cudagst_sys::*;
 use glib::translate::{FromGlibContainer, from_glib_full};
 
-use super::sys::*;
-use super::{Buffer, DataType, Stream, StreamHandle, Tensor, closed, done, made};
-use crate::error::Result;
+use super::call::{Argument, checked};
+use super::{Buffer, DataType, Stream, StreamHandle, Tensor, adopt, closed, done, made};
 use crate::ffi::{MemoryMap, hand_over};
+use crate::types::Result;
 
 fn numbers<T: 'static>(call: impl FnOnce(&mut usize) -> *mut T) -> Vec<T>
 where
@@ -20,13 +21,16 @@ impl Stream {
     pub(crate) fn keep_until_done(&self, thing: impl Send + 'static) -> Result<()> {
         let (release, data) = hand_over(thing);
         // SAFETY: the buffer has no bytes, and the library calls `release` once.
-        made(|error| unsafe { cuda_gst_buffer_new_on_loan(self.into(), 0, 0, 1, release, data, error) }).map(drop)
+        made::<Buffer>(|error| unsafe {
+            cuda_gst_buffer_new_on_loan(self.raw(), 0, 0, 1, Some(release), data, error.raw())
+        })
+        .map(drop)
     }
 }
 
 impl Buffer {
     pub(crate) fn new(stream: &Stream, size: u64) -> Result<Self> {
-        made(|error| cuda_gst_buffer_new(stream.into(), size, error))
+        made(|error| checked!(cuda_gst_buffer_new(stream, size, error)))
     }
 
     /// The memory and `keep` are dropped once the last view and the last work are gone.
@@ -39,7 +43,15 @@ impl Buffer {
         let (address, size, (release, data)) = (map.address(), map.size(), hand_over((map.memory.clone(), keep)));
         // SAFETY: CUDA memory stays at its address for as long as it lives, and the library calls `release` once.
         made(|error| unsafe {
-            cuda_gst_buffer_new_on_loan(stream.into(), address, size, (!writable).into(), release, data, error)
+            cuda_gst_buffer_new_on_loan(
+                stream.raw(),
+                address,
+                size,
+                (!writable).into(),
+                Some(release),
+                data,
+                error.raw(),
+            )
         })
     }
 
@@ -47,40 +59,42 @@ impl Buffer {
     pub(crate) fn into_loan(self, stream: &Stream) -> Result<Self> {
         let (address, size, (release, data)) = (self.address(), self.size(), hand_over(self));
         // SAFETY: the buffer keeps the memory until the library calls `release`, once.
-        made(|error| unsafe { cuda_gst_buffer_new_on_loan(stream.into(), address, size, 0, release, data, error) })
+        made(|error| unsafe {
+            cuda_gst_buffer_new_on_loan(stream.raw(), address, size, 0, Some(release), data, error.raw())
+        })
     }
 
     pub(crate) fn end_writes(&self) -> Result<()> {
-        done(|error| cuda_gst_buffer_end_writes(self.into(), error))
+        done(|error| checked!(cuda_gst_buffer_end_writes(self, error)))
     }
 
     pub(crate) fn address(&self) -> u64 {
-        cuda_gst_buffer_get_address(self.into())
+        checked!(cuda_gst_buffer_get_address(self))
     }
 
     pub(crate) fn size(&self) -> u64 {
-        cuda_gst_buffer_get_size(self.into())
+        checked!(cuda_gst_buffer_get_size(self))
     }
 
     pub(crate) fn view_copy_on_export(&self) -> Result<Self> {
-        made(|error| cuda_gst_buffer_view_copy_on_export(self.into(), error))
+        made(|error| checked!(cuda_gst_buffer_view_copy_on_export(self, error)))
     }
 
     pub(crate) fn slice(&self, offset: u64, size: u64) -> Result<Self> {
-        made(|error| cuda_gst_buffer_slice(self.into(), offset, size, error))
+        made(|error| checked!(cuda_gst_buffer_slice(self, offset, size, error)))
     }
 
     pub(crate) fn view_read_only(&self) -> Result<Self> {
-        made(|error| cuda_gst_buffer_view_read_only(self.into(), error))
+        made(|error| checked!(cuda_gst_buffer_view_read_only(self, error)))
     }
 
     pub(crate) fn precede(&self, other: StreamHandle) -> Result<()> {
         // SAFETY: the handle is a live stream's.
-        done(|error| unsafe { cuda_gst_buffer_precede_handle(self.into(), other.0, error) })
+        done(|error| unsafe { cuda_gst_buffer_precede_handle(self.raw(), other.0, error.raw()) })
     }
 
     pub(crate) fn copy_from(&self, stream: &Stream, source: &Self) -> Result<()> {
-        done(|error| cuda_gst_buffer_copy_from(self.into(), stream.into(), source.into(), error))
+        done(|error| checked!(cuda_gst_buffer_copy_from(self, stream, source, error)))
     }
 
     pub(crate) fn upload(&self, stream: &Stream, offset: u64, from: &MemoryMap) -> Result<()> {
@@ -88,14 +102,16 @@ impl Buffer {
         unsafe {
             let bytes: glib::Bytes =
                 from_glib_full(glib_sys::g_bytes_new_static(from.host_pointer(false).cast(), from.size() as usize));
-            done(|error| cuda_gst_buffer_write(self.into(), stream.into(), offset, bytes.as_ptr(), error))
+            done(|error| cuda_gst_buffer_write(self.raw(), stream.raw(), offset, bytes.as_ptr(), error.raw()))
         }
     }
 
     pub(crate) fn download(&self, stream: &Stream, offset: u64, to: &MemoryMap) -> Result<()> {
         let (pointer, size) = (to.host_pointer(true), to.size() as usize);
         // SAFETY: the map lets us write this many bytes.
-        done(|error| unsafe { cuda_gst_buffer_read_into(self.into(), stream.into(), offset, pointer, size, error) })
+        done(|error| unsafe {
+            cuda_gst_buffer_read_into(self.raw(), stream.raw(), offset, pointer.cast(), size, error.raw())
+        })
     }
 }
 
@@ -113,34 +129,34 @@ impl Tensor {
         // SAFETY: each array has the length that goes with it.
         made(|error| unsafe {
             cuda_gst_tensor_new_from_buffer(
-                buffer.into(),
-                *dtype,
+                buffer.raw(),
+                dtype.0,
                 shape.as_ptr(),
                 shape.len(),
                 strides.as_ptr(),
                 strides.len(),
                 *offset,
-                error,
+                error.raw(),
             )
         })
     }
 
     pub(crate) fn buffer(&self) -> Result<Buffer> {
-        cuda_gst_tensor_get_buffer(self.into()).ok_or_else(|| closed(self.as_ref()))
+        adopt(checked!(cuda_gst_tensor_get_buffer(self))).ok_or_else(|| closed(self.as_ref()))
     }
 
     pub(crate) fn parts(&self) -> Result<(Buffer, View)> {
         let view = View {
-            dtype: cuda_gst_tensor_get_dtype(self.into()),
-            shape: numbers(|length| cuda_gst_tensor_get_shape(self.into(), length)),
-            strides: numbers(|length| cuda_gst_tensor_get_strides(self.into(), length)),
-            offset: cuda_gst_tensor_get_offset(self.into()),
+            dtype: DataType(checked!(cuda_gst_tensor_get_dtype(self))),
+            shape: numbers(|length| checked!(cuda_gst_tensor_get_shape(self, length))),
+            strides: numbers(|length| checked!(cuda_gst_tensor_get_strides(self, length))),
+            offset: checked!(cuda_gst_tensor_get_offset(self)),
         };
         // Last, so that a tensor that another thread closed meanwhile is an error.
         Ok((self.buffer()?, view))
     }
 
     pub(crate) fn copy_from(&self, stream: &Stream, source: &Self) -> Result<()> {
-        done(|error| cuda_gst_tensor_copy_from(self.into(), stream.into(), source.into(), error))
+        done(|error| checked!(cuda_gst_tensor_copy_from(self, stream, source, error)))
     }
 }

@@ -1,21 +1,21 @@
-//! The part of libcudagst's C API that this library calls.
+//! The part of libcudagst's C API that this library calls, made safe.
 
+mod call;
 mod kernel;
 mod memory;
 mod runtime;
-mod sys;
 
 use std::marker::PhantomData;
 
+pub(crate) use cudagst_sys::DataType;
+use cudagst_sys::*;
 use glib::prelude::*;
-use glib_sys::{GType, gboolean};
 use gobject_sys::{GObject, GObjectClass};
 
+use self::call::{Argument, adopt, attempt, checked, done, made};
 pub(crate) use self::memory::View;
-pub(super) use self::sys::cuda_gst_error_quark;
-use self::sys::*;
 use super::hand_over;
-use crate::error::{Error, Result, error};
+use crate::types::{Error, Result, error};
 
 glib::wrapper! {
     pub struct Resource(Object<GObject, GObjectClass>);
@@ -36,10 +36,6 @@ macro_rules! resources {
         unsafe impl Send for $name {}
         // SAFETY: the same.
         unsafe impl Sync for $name {}
-
-        unsafe extern "C" {
-            safe fn $get_type() -> GType;
-        }
     )*};
 }
 
@@ -57,38 +53,10 @@ unsafe impl Send for Resource {}
 // SAFETY: the same.
 unsafe impl Sync for Resource {}
 
-/// A member of `CudaGstDataType`.
-#[derive(Clone, Copy, PartialEq)]
-#[repr(transparent)]
-pub(crate) struct DataType(i32);
-
-impl DataType {
-    pub(crate) const UINT8: Self = Self(6);
-    pub(crate) const UINT16: Self = Self(7);
-    pub(crate) const UINT32: Self = Self(8);
-
-    pub(crate) fn name(self) -> String {
-        // SAFETY: it is a registered type.
-        let class = glib::EnumClass::with_type(unsafe { glib::translate::from_glib(cuda_gst_data_type_get_type()) });
-        class.and_then(|class| Some(class.value(self.0)?.nick().into())).unwrap_or_default()
-    }
-}
-
-fn attempt<T>(call: impl FnOnce(Failure) -> T) -> Result<T> {
-    let mut failure = None;
-    let result = call(&mut failure);
-    let Some(failure) = failure else { return Ok(result) };
-    // It starts with the name of a function that the program did not call.
-    let message = failure.message().split_once(": ").map_or(failure.message(), |(_, cause)| cause);
-    Err(Error { code: failure.code(), message: message.into() })
-}
-
-fn done(call: impl FnOnce(Failure) -> gboolean) -> Result<()> {
-    attempt(call).map(drop)
-}
-
-fn made<T>(call: impl FnOnce(Failure) -> Option<T>) -> Result<T> {
-    attempt(call)?.ok_or_else(|| error!(INTERNAL, "the library gave neither a result nor an error"))
+pub(crate) fn type_name(dtype: DataType) -> String {
+    // SAFETY: it is a registered type.
+    let class = glib::EnumClass::with_type(unsafe { glib::translate::from_glib(cuda_gst_data_type_get_type()) });
+    class.and_then(|class| Some(class.value(dtype.0)?.nick().into())).unwrap_or_default()
 }
 
 /// While this lasts, GStreamer's allocations and frees on this thread break no other library's capture.
@@ -96,7 +64,7 @@ pub(crate) struct RelaxedCaptureMode(u32, PhantomData<*const ()>);
 
 impl RelaxedCaptureMode {
     pub(crate) fn new() -> Self {
-        Self(cuda_gst_exchange_capture_mode(2), PhantomData)
+        Self(checked!(cuda_gst_exchange_capture_mode(2_u32)), PhantomData)
     }
 }
 
@@ -104,13 +72,13 @@ impl Drop for RelaxedCaptureMode {
     fn drop(&mut self) {
         // The driver may have been started since, and then the thread is as it was.
         if self.0 != 2 {
-            cuda_gst_exchange_capture_mode(self.0);
+            checked!(cuda_gst_exchange_capture_mode(self.0));
         }
     }
 }
 
 pub(crate) fn check_interrupt() -> Result<()> {
-    done(|error| cuda_gst_check_interrupt(error))
+    done(|error| checked!(cuda_gst_check_interrupt(error)))
 }
 
 /// A stream's handle, which lasts while this is borrowed.
@@ -126,19 +94,21 @@ pub(crate) trait Closing: IsA<Resource> {
     fn open(&self, context: &Context, on_close: impl Send + 'static) -> Result<()> {
         let (release, data) = hand_over(on_close);
         // SAFETY: the library calls `release` once.
-        done(|error| unsafe { cuda_gst_resource_open(self.as_ref().into(), context.into(), release, data, error) })
+        done(|error| unsafe {
+            cuda_gst_resource_open(self.as_ref().raw(), context.raw(), Some(release), data, error.raw())
+        })
     }
 
     fn close(&self) {
-        cuda_gst_resource_close(self.as_ref().into());
+        checked!(cuda_gst_resource_close(self.as_ref()));
     }
 
     fn is_closed(&self) -> bool {
-        cuda_gst_resource_is_closed(self.as_ref().into()) != 0
+        checked!(cuda_gst_resource_is_closed(self.as_ref())) != 0
     }
 
     fn context(&self) -> Result<Context> {
-        cuda_gst_resource_get_context(self.as_ref().into()).ok_or_else(|| closed(self.as_ref()))
+        adopt(checked!(cuda_gst_resource_get_context(self.as_ref()))).ok_or_else(|| closed(self.as_ref()))
     }
 }
 

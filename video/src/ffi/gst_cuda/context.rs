@@ -11,8 +11,8 @@ use gst_video::ffi::GstVideoInfo;
 
 use super::library::{Library, library};
 use super::{CudaMemory, CudaStream};
-use crate::error::{Result, error};
 use crate::ffi::cudagst::{Closing, Context, Stream};
+use crate::types::{Result, error};
 
 /// The public fields of a `GstCudaBufferPool`.
 #[repr(C)]

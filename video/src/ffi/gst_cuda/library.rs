@@ -7,8 +7,8 @@ use glib_sys::{GType, gboolean, gpointer};
 use gst::ffi::{GstMemory, GstMiniObject, GstObject, GstStructure};
 use gst_video::ffi::GstVideoInfo;
 
-use crate::error::{Result, ensure, error};
 use crate::ffi::Release;
+use crate::types::{Result, ensure, error};
 
 const SONAME: &str = "libgstcuda-1.0.so.0";
 

@@ -8,8 +8,8 @@ use gst_video::ffi::GstVideoInfo;
 
 use super::library::{Library, library};
 use super::{CudaContext, CudaStream};
-use crate::error::Result;
 use crate::ffi::MemoryMap;
+use crate::types::Result;
 
 /// The public fields of a `GstCudaMemory`.
 #[repr(C)]

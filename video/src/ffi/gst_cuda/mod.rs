@@ -1,11 +1,11 @@
 //! GStreamer's CUDA library. It is loaded at run time, since 1.22 has neither streams nor wrapped memory.
 
 mod context;
-mod lender;
 mod library;
 mod memory;
 mod pool;
 mod stream;
+mod wrapping;
 
 pub(crate) use context::CudaContext;
 pub(crate) use memory::CudaMemory;

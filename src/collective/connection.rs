@@ -1,0 +1,334 @@
+//! A rank's connection to the others, and the watch that is kept on it.
+//!
+//! NCCL's kernels spin for ever on a rank that has died. So a thread watches the queued collectives, and when one
+//! fails or takes too long, it raises the context's sticky error and aborts the communicator, which ends the kernels.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::time::{Duration, Instant};
+
+use super::agreement::{Check, SideStream};
+use super::operation::Operation;
+use super::teardown::{self, Teardown};
+use crate::driver::{self, Comm, Current, ID_SIZE};
+use crate::ffi::interrupt;
+use crate::runtime::{Blocking, ContextRef, ContextState, FailureSource, Submission};
+use crate::sync::{Mutex, Workers, rank};
+use crate::types::{Error, Result, error};
+
+static WATCHERS: Workers = Workers::new("cudagst-nccl");
+
+const ABORTED: &str = "the communicator has been aborted";
+const WATCH_EVERY: Duration = Duration::from_millis(20);
+/// After an abort, each queued kernel still spins for a while before it gives up, and nothing can end before that.
+const MOST_PENDING: usize = 64;
+
+pub(super) struct Connection {
+    context: &'static ContextState,
+    /// Locked from the start of a group until it is queued, which can take as long as the stream is full.
+    turn: Mutex<(), rank::Operation>,
+    /// Locked only briefly, so that the watch can always abort. After a failure, that is what it holds.
+    comm: Mutex<Result<Comm>, rank::Communicator>,
+    pub(super) timeout_ms: AtomicU32,
+    pub(super) checks_ranks: AtomicBool,
+    has_peers: bool,
+    watch: Mutex<Watch, rank::Record>,
+    /// The abort that a failure has begun, for `end` to wait for.
+    aborting: Mutex<Option<teardown::Done>>,
+}
+
+#[derive(Default)]
+struct Watch {
+    /// NCCL runs them in this order, whatever their streams.
+    pending: VecDeque<Pending>,
+    spare_events: Vec<Arc<driver::Event>>,
+    side_stream: Option<Arc<SideStream>>,
+    has_thread: bool,
+    /// The first that was found, and whether it has been raised.
+    disagreement: Option<(Error, bool)>,
+}
+
+/// A group, with an event on either side of its work on each of its streams.
+struct Pending {
+    marks: Vec<[Arc<driver::Event>; 2]>,
+    checks: Vec<Check>,
+    /// Until then, its caller learns of a failure.
+    is_queued: bool,
+    /// The time limit counts from here, and not from when it was queued behind other work.
+    running_since: Option<Instant>,
+}
+
+impl Watch {
+    fn forget_finished(&mut self, current: &Current) {
+        let is_finished = |pending: &Pending| {
+            pending.is_queued && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
+        };
+        while self.pending.front().is_some_and(is_finished) {
+            self.compare(1);
+            for done in self.pending.drain(..1) {
+                self.spare_events.extend(done.marks.into_iter().flatten());
+                done.checks.into_iter().for_each(Check::finish);
+            }
+        }
+    }
+
+    /// Looks at what the other ranks have said of the first `count` groups.
+    fn compare(&mut self, count: usize) {
+        if self.disagreement.is_none() {
+            let mut checks = self.pending.iter().take(count).flat_map(|pending| &pending.checks);
+            let found = checks.find_map(Check::disagreement);
+            self.disagreement = found.map(|failure| (failure.advise(ABORTED), false));
+        }
+    }
+
+    /// How long the first group has been running.
+    fn running_time(&mut self, current: &Current) -> Option<Duration> {
+        let first = self.pending.front_mut()?;
+        if first.running_since.is_none() && first.marks.iter().all(|[start, _]| start.is_done(current).unwrap_or(true))
+        {
+            first.running_since = Some(Instant::now());
+        }
+        first.running_since.map(|since| since.elapsed())
+    }
+}
+
+/// Whether it and its child, if it has one, are.
+fn are_ready(comm: &Comm) -> Result<bool> {
+    Ok(comm.is_ready()? && comm.child().map_or(Ok(true), |child| child.is_ready())?)
+}
+
+impl Connection {
+    pub(super) fn new(
+        context: &ContextRef,
+        id: [u8; ID_SIZE],
+        rank: u32,
+        size: u32,
+        timeout_ms: u32,
+    ) -> Result<Arc<Self>> {
+        let comm = Mutex::new(Ok(Comm::new(&context.driver.enter()?, id, rank as i32, size as i32)?));
+        let (turn, watch, aborting) = Default::default();
+        let (timeout_ms, checks_ranks, has_peers) = (timeout_ms.into(), true.into(), size > 1);
+        let connection = Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, watch, aborting });
+        context.sticky_error.add_source(Arc::<Self>::downgrade(&connection));
+        Ok(connection)
+    }
+
+    /// Raises the sticky error, if the ranks have disagreed.
+    fn disagreement(&self) -> Option<Error> {
+        let mut watch = self.watch.lock();
+        watch.compare(usize::MAX);
+        let (failure, is_raised) = watch.disagreement.as_mut()?;
+        if !std::mem::replace(is_raised, true) {
+            self.context.sticky_error.raise_until_heard(failure);
+        }
+        Some(failure.clone())
+    }
+
+    /// For a failure that the program is about to be given.
+    pub(super) fn told(&self, failure: Error) -> Error {
+        self.disagreement().inspect(|_| self.context.sticky_error.note_heard()).unwrap_or(failure)
+    }
+
+    /// Waits until all `size` ranks have joined.
+    pub(super) fn join(&self, size: u32) -> Result<()> {
+        let late = || {
+            let limit = self.timeout_ms.load(Relaxed);
+            error!(TIMEOUT, "not all {size} ranks joined within {limit} ms; each needs the same id and its own rank")
+        };
+        let is_ready = |waited| self.with_comm(|comm| if self.is_late(waited) { Err(late()) } else { comm.is_ready() });
+        let joined = interrupt::poll(|waited| Ok(is_ready(waited)?.then_some(())));
+        // An interrupt must abort it too.
+        joined.or_else(|failure| self.with_comm(|_| Err(failure)))
+    }
+
+    fn is_late(&self, taken: Duration) -> bool {
+        (1..taken.as_millis()).contains(&self.timeout_ms.load(Relaxed).into())
+    }
+
+    /// If `work` fails, that is the end of the communicator.
+    fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
+        let mut comm = self.comm.lock();
+        let open = comm.as_ref().map_err(Clone::clone)?;
+        let known = self.watch.lock().disagreement.as_ref().map(|(failure, _)| failure.clone());
+        known.map_or_else(|| work(open), Err).map_err(|failure| {
+            // That is the cause of whatever else went wrong.
+            let ended = self.disagreement().unwrap_or_else(|| failure.advise(ABORTED));
+            self.give_up(&mut comm, &ended);
+            ended
+        })
+    }
+
+    fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
+        let teardown = Teardown::begin(self.context);
+        if self.take_unfinished().iter().any(|pending| pending.is_queued) && self.disagreement().is_none() {
+            self.context.sticky_error.raise(reason);
+        }
+        if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
+            let done = teardown.abort(comm);
+            *self.aborting.lock() = Some(done);
+        }
+    }
+
+    fn take_unfinished(&self) -> VecDeque<Pending> {
+        let mut watch = self.watch.lock();
+        let _ = self.context.driver.enter().map(|current| watch.forget_finished(&current));
+        watch.compare(usize::MAX);
+        std::mem::take(&mut watch.pending)
+    }
+
+    /// Frees the communicator on another thread. Collectives that are not finished never will be.
+    pub(super) fn end(&self) -> Option<teardown::Done> {
+        let comm = std::mem::replace(&mut *self.comm.lock(), Err(error!(CLOSED, "the Communicator is closed")));
+        let Ok(comm) = comm else { return self.aborting.lock().take() };
+        let teardown = Teardown::begin(self.context);
+        let is_finished = self.take_unfinished().is_empty();
+        // The watch keeps the connection a moment longer.
+        self.watch.lock().spare_events.clear();
+        self.watch.lock().side_stream = None;
+        Some(if self.disagreement().is_none() && is_finished { teardown.finish(comm) } else { teardown.abort(comm) })
+    }
+
+    pub(super) fn check(&self) -> Result<()> {
+        self.context.driver.check_usable()?;
+        self.disagreement();
+        self.with_comm(|comm| are_ready(comm).map(drop)).map_err(|failure| self.told(failure))
+    }
+
+    pub(super) fn handle(&self) -> u64 {
+        if driver::is_forked() { 0 } else { self.comm.lock().as_ref().map_or(0, Comm::handle) }
+    }
+
+    fn event(&self, current: &Current) -> Result<Arc<driver::Event>> {
+        let spare = self.watch.lock().spare_events.pop();
+        spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
+    }
+
+    fn side_stream(&self, current: &Current) -> Result<Arc<SideStream>> {
+        let known = self.watch.lock().side_stream.clone();
+        let side = known.map_or_else(|| SideStream::new(current).map(Arc::new), Ok)?;
+        Ok(self.watch.lock().side_stream.get_or_insert(side).clone())
+    }
+
+    pub(super) fn run(self: &Arc<Self>, operations: &[Operation]) -> Result<()> {
+        let current = self.context.driver.enter()?;
+        let mut streams: Vec<_> = operations.iter().map(|operation| &operation.stream).collect();
+        // Whoever locks several locks them in this order.
+        streams.sort_by_key(|stream| stream.id());
+        streams.dedup_by_key(|stream| stream.id());
+        let mut marks = Vec::new();
+        for stream in &streams {
+            stream.wait_for_submit_queue()?;
+            marks.push([self.event(&current)?, self.event(&current)?]);
+        }
+        let mut orders = Vec::new();
+        for stream in &streams {
+            let own = operations.iter().filter(|operation| operation.stream.id() == stream.id());
+            let accesses: Vec<_> =
+                own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
+            orders.push((stream.find_waits(&accesses)?, accesses));
+        }
+        let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
+        let shared = Check::of_collectives(&current, checked)?;
+        let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
+        let side = shared.as_ref().map(|_| self.side_stream(&current)).transpose()?;
+        let turn = self.turn.lock();
+        interrupt::poll(|_| {
+            let mut watch = self.watch.lock();
+            if watch.pending.len() >= MOST_PENDING {
+                watch.forget_finished(&current);
+            }
+            Ok((watch.pending.len() < MOST_PENDING).then_some(()))
+        })?;
+        let mut locked = Vec::new();
+        for (stream, (waits, accesses)) in streams.iter().zip(&orders) {
+            locked.push(stream.submit_after(&current, waits, accesses, Blocking::Barrier)?);
+            // Only now: the start of a capture does not know of a group's calls, but it does need the lock.
+            stream.check_not_capturing(&current)?;
+        }
+        let raw =
+            |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream();
+        let mut calls = Vec::new();
+        for (index, operation) in operations.iter().enumerate() {
+            calls.extend(pairwise.get(index).into_iter().flatten().map(|check| check.call(raw(operation))));
+            calls.push(operation.call(raw(operation)));
+        }
+        let record = |side: usize| {
+            marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream()))
+        };
+
+        record(0)?;
+        let asking = shared.as_ref().zip(side.as_ref()).map(|(check, side)| (check.call(&side.stream), side));
+        let checks = shared.into_iter().chain(pairwise.into_iter().flatten()).collect();
+        self.with_comm(|_| {
+            self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
+        })?;
+        if let Some((call, side)) = asking {
+            self.with_comm(|comm| comm.split(&current))?;
+            teardown::poll(|_| self.with_comm(|comm| Ok(comm.child().is_some() & are_ready(comm)?)))?;
+            self.with_comm(|comm| {
+                marks.iter().try_for_each(|[start, _]| side.stream.wait_event(&current, start))?;
+                comm.child().map_or(Ok(()), |child| child.queue(&current, &[call]))
+            })?;
+            teardown::poll(|_| self.with_comm(are_ready))?;
+        }
+        if !calls.is_empty() {
+            self.with_comm(|comm| comm.queue(&current, &calls))?;
+            teardown::poll(|_| self.with_comm(Comm::is_ready))?;
+        }
+        let joined = side.as_ref().map_or(Ok(()), |side| side.join(&current, locked.iter().map(Submission::stream)));
+        let recorded = joined.and_then(|()| record(1));
+        self.with_comm(|_| {
+            recorded.map(|()| _ = self.watch.lock().pending.back_mut().map(|last| last.is_queued = true))
+        })?;
+        let continuations: Result<Vec<_>> = locked.into_iter().map(Submission::unlock).collect();
+        drop(turn);
+        continuations?.into_iter().try_for_each(|continuation| continuation())
+    }
+
+    fn watch_over(self: &Arc<Self>, pending: Pending) -> Result<()> {
+        let mut watch = self.watch.lock();
+        if !watch.has_thread {
+            let this = self.clone();
+            WATCHERS.start(move || this.keep_watch())?;
+            watch.has_thread = true;
+        }
+        watch.pending.push_back(pending);
+        Ok(())
+    }
+
+    fn keep_watch(&self) {
+        loop {
+            std::thread::sleep(WATCH_EVERY);
+            // A failure has raised the sticky error.
+            let _ = self.with_comm(|comm| self.look(comm));
+            let mut watch = self.watch.lock();
+            if watch.pending.is_empty() {
+                watch.has_thread = false;
+                return;
+            }
+        }
+    }
+
+    fn look(&self, comm: &Comm) -> Result<()> {
+        let (current, mut watch) = (self.context.driver.enter()?, self.watch.lock());
+        watch.forget_finished(&current);
+        watch.compare(usize::MAX);
+        if let Some((failure, _)) = &watch.disagreement {
+            return Err(failure.clone());
+        } else if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
+            let limit = self.timeout_ms.load(Relaxed);
+            return Err(error!(
+                TIMEOUT,
+                "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
+            ));
+        }
+        if watch.pending.is_empty() { Ok(()) } else { are_ready(comm).map(drop) }
+    }
+}
+
+impl FailureSource for Connection {
+    fn raise_failures(&self) {
+        self.disagreement();
+    }
+}

@@ -1,0 +1,189 @@
+//! A launch that has been checked, and owns all that it needs: what a `Launch` and a graph's kernel node keep.
+
+use std::sync::Arc;
+
+use glib::Value;
+use glib::prelude::ToValue;
+
+use super::argument;
+use super::argument::{Memory, Refusal};
+use crate::driver::{Argument, Geometry, KernelCall, Node};
+use crate::ffi::from_c::exactly;
+use crate::ffi::{Class, Given};
+use crate::image::{Binding, Surface, Texture};
+use crate::kernel::loading::function::KernelState;
+use crate::kernel::{Kernel, LaunchConfig};
+use crate::memory::{Buffer, Span, Tensor};
+use crate::runtime::{ContextRef, StreamState};
+use crate::types::{Result, ensure, error};
+
+#[derive(Clone)]
+pub(crate) struct Plan {
+    arguments: Vec<Bound>,
+    geometry: Geometry,
+    kernel: Arc<KernelState>,
+}
+
+/// What a launch leaves with the capture that it went into.
+pub(crate) struct CapturedLaunch(pub(crate) Option<Node>, pub(crate) Arc<Plan>);
+
+/// A converted argument that owns what it refers to.
+#[derive(Clone)]
+pub(crate) struct Bound {
+    argument: Argument<Box<[u8]>>,
+    memory: Option<(Span, Passed)>,
+    /// A graph must keep a texture's object even once that is closed.
+    _binding: Option<Arc<Binding>>,
+    writes: bool,
+}
+
+/// The object that the user passed.
+#[derive(Clone)]
+enum Passed {
+    Buffer(Buffer),
+    Tensor(Tensor),
+    Texture(Texture),
+    Surface(Surface),
+}
+
+impl Passed {
+    fn of(value: &Value) -> Option<Self> {
+        let Given::Object(object) = Given::read(value) else { return None };
+        let memory = exactly(object).cloned().map(Self::Tensor).or_else(|| exactly(object).cloned().map(Self::Buffer));
+        memory
+            .or_else(|| exactly(object).cloned().map(Self::Texture))
+            .or_else(|| exactly(object).cloned().map(Self::Surface))
+    }
+
+    fn to_value(&self) -> Value {
+        match self {
+            Self::Buffer(buffer) => buffer.to_value(),
+            Self::Tensor(tensor) => tensor.to_value(),
+            Self::Texture(texture) => texture.to_value(),
+            Self::Surface(surface) => surface.to_value(),
+        }
+    }
+
+    #[inline(always)]
+    fn is_open(&self) -> bool {
+        match self {
+            Self::Buffer(buffer) => buffer.slot().is_open(),
+            Self::Tensor(tensor) => tensor.slot().is_open(),
+            Self::Texture(texture) => texture.slot().is_open(),
+            Self::Surface(surface) => surface.slot().is_open(),
+        }
+    }
+}
+
+impl Bound {
+    pub(in crate::kernel) fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
+        kernel.context.driver.check_usable()?;
+        let (name, parameters, mut kept) = (&kernel.function.name, kernel.parameters(), None);
+        let parameter = parameters.get(index).ok_or_else(|| {
+            error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
+        })?;
+        let argument = match argument::convert(parameter, value, &kernel.context, |memory| kept = Some(memory)) {
+            Ok(Argument::Bits(bits)) => Argument::Bits(bits),
+            Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
+            Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
+        };
+        let binding = if let Some(Memory::Image(binding)) = &kept { Some(binding.clone()) } else { None };
+        let writes = kept.as_ref().is_some_and(|kept| kept.is_written(parameter));
+        Ok(Self {
+            argument,
+            memory: kept.map(|kept| kept.used_span()).transpose()?.zip(Passed::of(value)),
+            _binding: binding,
+            writes,
+        })
+    }
+
+    /// The memory, and whether the kernel may write to it.
+    #[inline(always)]
+    pub(crate) fn memory(&self) -> Option<(&Span, bool)> {
+        self.memory.as_ref().map(|(span, _)| (span, self.writes))
+    }
+}
+
+impl Plan {
+    pub(crate) fn new(kernel: &Kernel, config: &LaunchConfig, args: &[Value]) -> Result<Self> {
+        let kernel = kernel.state()?.clone();
+        kernel.context.driver.check_usable()?;
+        kernel.parameters_for(args)?;
+        let arguments = args.iter().enumerate().map(|(index, value)| Bound::new(&kernel, index, value));
+        let (arguments, geometry) = (arguments.collect::<Result<_>>()?, config.geometry(kernel.function.max_threads)?);
+        kernel.check_geometry(&geometry)?;
+        kernel.function.allow_shared_memory(&kernel.context, geometry.shared_memory)?;
+        Ok(Self { arguments, geometry, kernel })
+    }
+
+    pub(in crate::kernel) fn kernel(&self) -> &Arc<KernelState> {
+        &self.kernel
+    }
+
+    pub(crate) fn context(&self) -> &ContextRef {
+        &self.kernel.context
+    }
+
+    pub(crate) fn kernel_name(&self) -> &str {
+        &self.kernel.function.name
+    }
+
+    pub(crate) fn arguments(&self) -> &[Bound] {
+        &self.arguments
+    }
+
+    /// All the memory that a run uses, and whether it may write to each piece.
+    pub(crate) fn memory(&self) -> impl Iterator<Item = (&Span, bool)> {
+        let variables = self.kernel.code.used_variables().map(|variables| (variables, false));
+        self.arguments.iter().filter_map(Bound::memory).chain(variables)
+    }
+
+    /// Checks a value for the parameter at `index`.
+    pub(crate) fn convert(&self, index: usize, value: &Value) -> Result<Bound> {
+        Bound::new(&self.kernel, index, value)
+    }
+
+    /// `bound` was converted for this `index`. Returns the old one.
+    pub(crate) fn replace(&mut self, index: usize, bound: Bound) -> Bound {
+        std::mem::replace(&mut self.arguments[index], bound)
+    }
+
+    /// `None` for an empty grid, which launches nothing.
+    pub(crate) fn call(&self) -> Option<KernelCall<'_>> {
+        let arguments = self.arguments.iter().map(|bound| &bound.argument).collect();
+        let call = KernelCall { function: self.kernel.function.handle, geometry: &self.geometry, arguments };
+        (self.geometry.grid[0] > 0).then_some(call)
+    }
+
+    #[inline(always)]
+    pub(in crate::kernel) fn run(self: Arc<Self>, stream: &StreamState) -> Result<()> {
+        let (kernel, name) = (&self.kernel, self.kernel_name());
+        kernel.check_stream(stream)?;
+        for (index, bound) in self.arguments.iter().enumerate() {
+            if let Some((span, passed)) = &bound.memory {
+                ensure!(
+                    passed.is_open(),
+                    CLOSED,
+                    "argument {} (index {index}) of {name} is closed; replace it with set_arg()",
+                    index + 1
+                );
+                // A device's access to a pool or a mapping can have changed since the check.
+                if let Err(denial) = span.admits(&kernel.context, bound.writes) {
+                    let parameter = &kernel.parameters()[index];
+                    return Err(kernel.refuse(index, parameter, &passed.to_value(), Refusal::Denied(denial)));
+                }
+            }
+        }
+        let arguments = self.arguments.iter().map(|bound| &bound.argument);
+        let accesses = || self.arguments.iter().filter_map(Bound::memory).map(|(span, writes)| span.access(writes));
+        kernel.queue(stream, &self.geometry, arguments, accesses, |submission| {
+            // Kept before the stream's lock opens, or another thread could end the capture without it.
+            if let Some(capture) = submission.capture() {
+                let nodes = kernel.context.driver.enter().and_then(|it| submission.stream().capture_dependencies(&it));
+                let node = nodes.ok().filter(|nodes| nodes.len() == 1).map(|nodes| nodes[0]);
+                capture.keep(CapturedLaunch(node, self.clone()));
+            }
+            Ok(())
+        })
+    }
+}

@@ -1,0 +1,6 @@
+//! From an image to a module and its kernels.
+
+pub(super) mod code;
+pub(super) mod compile_async;
+pub(super) mod function;
+pub(super) mod module;

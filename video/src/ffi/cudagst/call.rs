@@ -1,0 +1,81 @@
+//! The arguments, results and errors of a call to libcudagst.
+
+use glib::prelude::*;
+use glib::translate::from_glib_full;
+use glib_sys::{GError, gboolean};
+use gobject_sys::GObject;
+
+use crate::types::{Error, ErrorCode, Result, error};
+
+/// Where a call puts its error.
+pub(super) struct Failure<'a>(&'a mut *mut GError);
+
+/// An object that a call has returned, which is ours, or NULL.
+type Returned = *mut GObject;
+
+/// What the library checks for itself, or cannot misuse.
+pub(super) trait Argument<Raw> {
+    fn raw(self) -> Raw;
+}
+
+impl<T: IsA<glib::Object>> Argument<*mut GObject> for &T {
+    fn raw(self) -> *mut GObject {
+        self.upcast_ref::<glib::Object>().as_ptr()
+    }
+}
+
+impl Argument<*mut *mut GError> for Failure<'_> {
+    fn raw(self) -> *mut *mut GError {
+        self.0
+    }
+}
+
+impl Argument<*mut usize> for &mut usize {
+    fn raw(self) -> *mut usize {
+        self
+    }
+}
+
+macro_rules! numbers {
+    ($($ty:ty),*) => {$(
+        impl Argument<$ty> for $ty {
+            fn raw(self) -> $ty {
+                self
+            }
+        }
+    )*};
+}
+
+numbers!(i32, u32, u64);
+
+/// Calls a function whose arguments are all `Argument`s, and whose numbers are no addresses or handles.
+macro_rules! checked {
+    ($function:ident($($argument:expr),* $(,)?)) => {
+        // SAFETY: the library checks each object's type, and each number's range.
+        unsafe { $function($(Argument::raw($argument)),*) }
+    };
+}
+pub(super) use checked;
+
+pub(super) fn adopt<T: IsA<glib::Object>>(object: Returned) -> Option<T> {
+    // SAFETY: each caller passes what the library has just returned.
+    unsafe { from_glib_full::<_, Option<glib::Object>>(object) }?.downcast().ok()
+}
+
+pub(super) fn attempt<T>(call: impl FnOnce(Failure) -> T) -> Result<T> {
+    let mut failure = std::ptr::null_mut();
+    let result = call(Failure(&mut failure));
+    // SAFETY: it is NULL, or an error that the library has given us.
+    let Some(failure) = (unsafe { from_glib_full::<_, Option<glib::Error>>(failure) }) else { return Ok(result) };
+    // It starts with the name of a function that the program did not call.
+    let message = failure.message().split_once(": ").map_or(failure.message(), |(_, cause)| cause);
+    Err(Error::new(ErrorCode(failure.code()), format_args!("{message}")))
+}
+
+pub(super) fn done(call: impl FnOnce(Failure) -> gboolean) -> Result<()> {
+    attempt(call).map(drop)
+}
+
+pub(super) fn made<T: IsA<glib::Object>>(call: impl FnOnce(Failure) -> Returned) -> Result<T> {
+    adopt(attempt(call)?).ok_or_else(|| error!(INTERNAL, "the library gave neither a result nor an error"))
+}
