@@ -69,9 +69,16 @@ def cudagst(source: str) -> Solver:
     plain()
     graph = stream.end_capture()
     ways = repeated(plain=plain, bound=bound, graph=lambda: graph.launch(stream))
-    handles = [context.get_handle(), kernel.get_handle(), stream.get_handle()]
+    # A stream whose handle is known outside is asked about captures at each launch, so the raw way has its own.
+    for_raw = CudaGst.Stream.new(context)
+    handles = [context.get_handle(), kernel.get_handle(), for_raw.get_handle()]
     ways["raw"] = raw_way(handles, load.get_address(), field.get_address(), spare.get_address())
-    return Solver(ways, lambda values: field.write(stream, values), lambda: field.numpy(stream), stream.synchronize)
+
+    def synchronize() -> None:
+        for_raw.synchronize()
+        stream.synchronize()
+
+    return Solver(ways, lambda values: field.write(stream, values), lambda: field.numpy(stream), synchronize)
 
 
 def typed_sweeps(load: object, field: object, spare: object) -> list[tuple[object, ...]]:

@@ -117,7 +117,7 @@ impl StreamState {
 
     /// Only another library that has the handle can begin a capture unseen.
     #[inline(always)]
-    fn may_be_captured(&self) -> bool {
+    pub(crate) fn may_be_captured(&self) -> bool {
         self.context.has_captures() || self.timeline().is_shared() && self.handle.stream.may_be_captured()
     }
 

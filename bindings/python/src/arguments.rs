@@ -112,7 +112,10 @@ impl<'a, 'py> Arguments<'a, 'py> {
             }
             Ok(())
         } else if let Ok(tuple) = items.cast::<PyTuple>() {
-            tuple.iter().try_for_each(|item| self.push(bridge, item))
+            for item in tuple {
+                self.push(bridge, item)?;
+            }
+            Ok(())
         } else {
             Err(PyTypeError::new_err(format!(
                 "argument args: expected a list or a tuple, but got {}",

@@ -101,9 +101,12 @@ fn set_arg(py: Python, launch: Any, index: u32, value: Bound<PyAny>) -> PyResult
 #[pyfunction]
 fn buffer_new<'py>(py: Python<'py>, stream: Any, size: u64) -> PyResult<Bound<'py, PyAny>> {
     let bridge = bridge()?;
-    let stream = bridge.object(stream, "stream", "Stream")?;
-    // SAFETY: see the top of the file. The result is a new reference.
-    unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_buffer_new(stream, size, error))?) }
+    let (stream, _wrapper) = stream::for_call(bridge, stream, false)?;
+    // SAFETY: see the top of the file.
+    let new = || bridge.call_interruptibly(py, |error| unsafe { cuda_gst_buffer_new(stream, size, error) });
+    let buffer = new().or_else(|failure| waiting::again_after_collecting(py, failure, new))?;
+    // SAFETY: it is a new reference.
+    unsafe { bridge.adopt(py, buffer) }
 }
 
 #[pyfunction]

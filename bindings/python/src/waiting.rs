@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use cudagst_sys::cuda_gst_set_interrupt_func;
+use cudagst_sys::{ErrorCode, cuda_gst_set_interrupt_func};
 use glib_sys::gboolean;
 use pyo3::prelude::*;
 use pyo3::types::{PyDict, PyTuple};
@@ -84,7 +84,6 @@ pub fn call_waiting<'py>(
     is_queuing: bool,
     may_repeat: bool,
 ) -> PyResult<Bound<'py, PyAny>> {
-    const OUT_OF_MEMORY: i32 = 2;
     let py = function.py();
     let (mut arguments, name) = (arguments.clone(), intern!(py, "stream"));
     let wrapper_for = |stream| Ok::<_, PyErr>(crate::stream::for_call(bridge()?, &stream, is_queuing)?.1);
@@ -100,15 +99,17 @@ pub fn call_waiting<'py>(
         wrapper_for(stream)?.map_or(Ok(()), |wrapper| keywords.set_item(name, wrapper))?;
     }
     let call = || interruptibly(py, || function.call(&arguments, Some(keywords).filter(|it| !it.is_empty())));
-    let field = |failure: &PyErr, name| failure.value(py).getattr(name).ok();
-    let is_out_of_memory = |failure: &PyErr| {
-        field(failure, intern!(py, "code")).is_some_and(|code| code.eq(OUT_OF_MEMORY).unwrap_or(false))
-            && field(failure, intern!(py, "domain")).is_some_and(|it| it.eq("cuda-gst-error-quark").unwrap_or(false))
-    };
     match call() {
-        Err(failure) if may_repeat && is_out_of_memory(&failure) => {
-            if py.import("gc")?.call_method0("collect")?.is_truthy()? { call() } else { Err(failure) }
-        }
+        Err(failure) if may_repeat => again_after_collecting(py, failure, call),
         outcome => outcome,
     }
+}
+
+/// Makes a call once more, if it ran out of memory and the collector finds garbage.
+#[cold]
+pub fn again_after_collecting<T>(py: Python, failure: PyErr, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
+    let field = |name| failure.value(py).getattr(name).ok();
+    let is_out_of_memory = field(intern!(py, "code")).is_some_and(|it| it.eq(ErrorCode::OUT_OF_MEMORY.0).unwrap_or(false))
+        && field(intern!(py, "domain")).is_some_and(|it| it.eq("cuda-gst-error-quark").unwrap_or(false));
+    if is_out_of_memory && py.import("gc")?.call_method0("collect")?.is_truthy()? { call() } else { Err(failure) }
 }

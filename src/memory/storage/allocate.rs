@@ -56,7 +56,9 @@ impl Span {
         if size == 0 {
             return Ok(Allocation::new(context, Region::empty(MemoryType::DEVICE), Backing::Nothing).into());
         }
-        stream.check_not_capturing(&context.driver.enter()?)?;
+        if stream.may_be_captured() {
+            stream.check_not_capturing(&context.driver.enter()?)?;
+        }
         let Some(pool) = heap.pool else {
             let fits = |block: &DeviceBlock| block.is_like(MemoryType::DEVICE, size);
             let block =

@@ -14,7 +14,7 @@ from . import _cudagst as native
 # One that fails has changed nothing, so it can be made again.
 ALLOCATING = {
     "Array": "new write read read_into copy_from copy_from_tensor copy_to_tensor",
-    "Buffer": "new new_pinned new_managed new_shareable new_growable new_registered new_from_ipc new_from_ipc_full "
+    "Buffer": "new_pinned new_managed new_shareable new_growable new_registered new_from_ipc new_from_ipc_full "
     "grow write read read_into",
     "ExternalMemory": "new_from_fd get_mipmapped_array",
     "MemoryPool": "new alloc import_buffer",
@@ -39,7 +39,7 @@ WAITING = {
 }
 TAKING_A_STREAM = {
     "Array": "read read_into numpy",
-    "Buffer": "new prefetch read read_async read_into",
+    "Buffer": "prefetch read read_async read_into",
     "Event": "record",
     "ForeignTensor": "to_tensor",
     "GraphicsResource": "map unmap",
