@@ -198,7 +198,7 @@ fn function(
     };
     let success = mapping::inside(&output, "Result");
     let returns = types.result(success.unwrap_or(&output), success.is_some()).ok_or_else(|| outside(&output))?;
-    let mut doc = Comment::parse(doc(attrs));
+    let mut doc = Comment::parse(doc(attrs)).map_err(|cause| format!("in the comment of {own}::{name}, {cause}"))?;
     if doc.description().is_empty() {
         return Err(format!("{own}::{name} is public, so it needs a doc comment").into());
     }
@@ -218,7 +218,7 @@ fn function(
     let instance = sig.receiver().and_then(|_| types.parameter(&format!("&{own}"))).map(|this| ("self".into(), this));
     let mut outcome = Comment::parse(vec![format!(
         "The outcome of `{name}()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`."
-    )]);
+    )])?;
     outcome.tags.extend(doc.tags.extract_if(.., |(tag, _)| tag == RETURNS));
     let finish = Function {
         namespace,

@@ -16,18 +16,19 @@ pub struct Comment {
 }
 
 impl Comment {
-    pub fn parse(doc: Vec<String>) -> Self {
+    pub fn parse(doc: Vec<String>) -> Result<Self, String> {
         let mut comment = Self::default();
         for line in doc {
             let is_tag = |(name, _): &(&str, &str)| name.starts_with('@') || [RETURNS, CALLS].contains(name);
             match (line.trim().split_once(": ").filter(is_tag), comment.tags.last_mut()) {
                 (Some((name, text)), _) => comment.tags.push((name.into(), text.into())),
-                (None, Some((_, text))) => *text += &format!(" {}", line.trim()),
+                (None, Some((_, text))) if line.starts_with("  ") => *text += &format!(" {}", line.trim()),
+                (None, Some(_)) => return Err(format!("{line:?} follows a tag, but is neither a tag nor indented")),
                 (None, None) => comment.lines.push(line),
             }
         }
         comment.lines.pop_if(|line| line.is_empty());
-        comment
+        Ok(comment)
     }
 
     pub fn tag(&self, name: &str) -> Option<&str> {
@@ -35,7 +36,7 @@ impl Comment {
     }
 
     pub fn calls(&self) -> Vec<&str> {
-        self.tag(CALLS).map(|calls| calls.split(", ").collect()).unwrap_or_default()
+        self.tag(CALLS).map(|calls| calls.split(',').map(str::trim).collect()).unwrap_or_default()
     }
 
     /// The text of the reference.

@@ -2234,7 +2234,7 @@ CudaGstBuffer *cuda_gst_buffer_new_from_ipc_full (CudaGstContext *context, GByte
  *
  * Only addresses are set aside for the rest, so `max_size` can be generous. Only `context` can use the buffer.
  *
- * CUDA calls: `cuMemAddressReserve`.
+ * CUDA calls: `cuMemAddressReserve`, `cuMemCreate`, `cuMemMap`, `cuMemSetAccess`.
  *
  * Returns: (transfer full): the new `CudaGstBuffer`
  */
@@ -2929,7 +2929,11 @@ gboolean cuda_gst_communicator_send (CudaGstCommunicator *self, CudaGstStream *s
  * @check_ranks: whether to check
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Turns that check off or on. It costs one small collective for each call or group. All ranks must choose alike.
+ * Turns that check off or on. All ranks must choose alike.
+ *
+ * It costs a second communicator, and one small collective on that for each call or group.
+ *
+ * CUDA calls: `ncclCommSplit`, `ncclAllReduce`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -3827,7 +3831,7 @@ void cuda_gst_external_semaphore_signal_params_set_fence_value (CudaGstExternalS
 /**
  * cuda_gst_external_semaphore_signal_params_set_flags:
  * @self: the `CudaGstExternalSemaphoreSignalParams`
- * @flags: the flags
+ * @flags: a combination of CUDA's flags for NvSciSync, or 0
  *
  * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
  */
@@ -3951,7 +3955,7 @@ void cuda_gst_external_semaphore_wait_params_set_fence_value (CudaGstExternalSem
 /**
  * cuda_gst_external_semaphore_wait_params_set_flags:
  * @self: the `CudaGstExternalSemaphoreWaitParams`
- * @flags: the flags
+ * @flags: a combination of CUDA's flags for NvSciSync, or 0
  *
  * Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
  */
@@ -5820,7 +5824,7 @@ guint64 cuda_gst_reservation_get_size (CudaGstReservation *self);
  *
  * The result keeps both alive. The memory is unmapped when it, and every buffer made from it, is gone.
  *
- * CUDA calls: `cuMemMap`.
+ * CUDA calls: `cuMemMap`, `cuMemSetAccess`.
  *
  * Returns: (transfer full): the mapping
  */
@@ -5850,6 +5854,9 @@ CudaGstReservation *cuda_gst_reservation_new (CudaGstContext *context, guint64 s
  * Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
  *
  * Objects that were made from it, such as a slice or a kernel, keep their own hold and go on working.
+ * The driver's object is destroyed after the last hold and the last work on it, by the call for its kind.
+ *
+ * CUDA calls: `cuStreamDestroy`, `cuEventDestroy`, `cuMemFreeAsync`, `cuMemFree`, `cuMemFreeHost`, `cuMemHostUnregister`, `cuIpcCloseMemHandle`, `cuMemPoolDestroy`, `cuMemRelease`, `cuMemUnmap`, `cuMemAddressFree`, `cuArrayDestroy`, `cuMipmappedArrayDestroy`, `cuTexObjectDestroy`, `cuSurfObjectDestroy`, `cuModuleUnload`, `cuGraphDestroy`, `cuGraphExecDestroy`, `cuDestroyExternalMemory`, `cuDestroyExternalSemaphore`, `cuGraphicsUnregisterResource`, `ncclCommFinalize`, `ncclCommDestroy`, `ncclCommAbort`.
  */
 void cuda_gst_resource_close (CudaGstResource *self);
 

@@ -280,9 +280,12 @@ impl Communicator {
         self.peek(|state| state.connection.0.checks_ranks.load(Relaxed))
     }
 
-    /// Turns that check off or on. It costs one small collective for each call or group. All ranks must choose alike.
+    /// Turns that check off or on. All ranks must choose alike.
+    ///
+    /// It costs a second communicator, and one small collective on that for each call or group.
     ///
     /// @check_ranks: whether to check
+    /// Calls: ncclCommSplit, ncclAllReduce
     pub fn set_check_ranks(&self, check_ranks: bool) -> Result<()> {
         self.state()?.connection.0.checks_ranks.store(check_ranks, Relaxed);
         self.notify("check-ranks");

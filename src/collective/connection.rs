@@ -93,11 +93,6 @@ impl Watch {
     }
 }
 
-/// Whether it and its child, if it has one, are.
-fn are_ready(comm: &Comm) -> Result<bool> {
-    Ok(comm.is_ready()? && comm.child().map_or(Ok(true), |child| child.is_ready())?)
-}
-
 impl Connection {
     pub(super) fn new(
         context: &ContextRef,
@@ -136,10 +131,22 @@ impl Connection {
             let limit = self.timeout_ms.load(Relaxed);
             error!(TIMEOUT, "not all {size} ranks joined within {limit} ms; each needs the same id and its own rank")
         };
-        let is_ready = |waited| self.with_comm(|comm| if self.is_late(waited) { Err(late()) } else { comm.is_ready() });
-        let joined = interrupt::poll(|waited| Ok(is_ready(waited)?.then_some(())));
-        // An interrupt must abort it too.
-        joined.or_else(|failure| self.with_comm(|_| Err(failure)))
+        self.wait_for_ranks(late)
+    }
+
+    /// Waits for a call that every rank must make. An interrupt aborts the communicator too.
+    fn wait_for_ranks(&self, late: impl Fn() -> Error) -> Result<()> {
+        let is_over =
+            |waited| self.with_comm(|comm| if self.is_late(waited) { Err(late()) } else { comm.finish_call() });
+        interrupt::poll(|waited| Ok(is_over(waited)?.then_some(()))).or_else(|failure| self.with_comm(|_| Err(failure)))
+    }
+
+    fn late_collective(&self) -> Error {
+        let limit = self.timeout_ms.load(Relaxed);
+        error!(
+            TIMEOUT,
+            "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
+        )
     }
 
     fn is_late(&self, taken: Duration) -> bool {
@@ -192,7 +199,7 @@ impl Connection {
     pub(super) fn check(&self) -> Result<()> {
         self.context.driver.check_usable()?;
         self.disagreement();
-        self.with_comm(|comm| are_ready(comm).map(drop)).map_err(|failure| self.told(failure))
+        self.with_comm(|comm| comm.is_ready().map(drop)).map_err(|failure| self.told(failure))
     }
 
     pub(super) fn handle(&self) -> u64 {
@@ -204,7 +211,14 @@ impl Connection {
         spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
     }
 
+    /// The first call makes its communicator, which a rank that does not check must not be asked to join.
     fn side_stream(&self, current: &Current) -> Result<Arc<SideStream>> {
+        let turn = self.turn.lock();
+        if self.with_comm(|comm| Ok(comm.child().is_none()))? {
+            self.with_comm(|comm| comm.split(current))?;
+            self.wait_for_ranks(|| self.late_collective())?;
+        }
+        drop(turn);
         let known = self.watch.lock().side_stream.clone();
         let side = known.map_or_else(|| SideStream::new(current).map(Arc::new), Ok)?;
         Ok(self.watch.lock().side_stream.get_or_insert(side).clone())
@@ -221,6 +235,10 @@ impl Connection {
             stream.wait_for_submit_queue()?;
             marks.push([self.event(&current)?, self.event(&current)?]);
         }
+        let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
+        let shared = Check::of_collectives(&current, checked)?;
+        let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
+        let side = shared.as_ref().map(|_| self.side_stream(&current)).transpose()?;
         let mut orders = Vec::new();
         for stream in &streams {
             let own = operations.iter().filter(|operation| operation.stream.id() == stream.id());
@@ -228,10 +246,6 @@ impl Connection {
                 own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
             orders.push((stream.find_waits(&accesses)?, accesses));
         }
-        let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
-        let shared = Check::of_collectives(&current, checked)?;
-        let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
-        let side = shared.as_ref().map(|_| self.side_stream(&current)).transpose()?;
         let turn = self.turn.lock();
         interrupt::poll(|_| {
             let mut watch = self.watch.lock();
@@ -264,17 +278,15 @@ impl Connection {
             self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
         })?;
         if let Some((call, side)) = asking {
-            self.with_comm(|comm| comm.split(&current))?;
-            teardown::poll(|_| self.with_comm(|comm| Ok(comm.child().is_some() & are_ready(comm)?)))?;
             self.with_comm(|comm| {
                 marks.iter().try_for_each(|[start, _]| side.stream.wait_event(&current, start))?;
                 comm.child().map_or(Ok(()), |child| child.queue(&current, &[call]))
             })?;
-            teardown::poll(|_| self.with_comm(are_ready))?;
+            teardown::poll(|_| self.with_comm(Comm::finish_call))?;
         }
         if !calls.is_empty() {
             self.with_comm(|comm| comm.queue(&current, &calls))?;
-            teardown::poll(|_| self.with_comm(Comm::is_ready))?;
+            teardown::poll(|_| self.with_comm(Comm::finish_call))?;
         }
         let joined = side.as_ref().map_or(Ok(()), |side| side.join(&current, locked.iter().map(Submission::stream)));
         let recorded = joined.and_then(|()| record(1));
@@ -317,13 +329,9 @@ impl Connection {
         if let Some((failure, _)) = &watch.disagreement {
             return Err(failure.clone());
         } else if watch.running_time(&current).is_some_and(|taken| self.is_late(taken)) {
-            let limit = self.timeout_ms.load(Relaxed);
-            return Err(error!(
-                TIMEOUT,
-                "a collective took more than {limit} ms; another rank has died, is late, or made a different call"
-            ));
+            return Err(self.late_collective());
         }
-        if watch.pending.is_empty() { Ok(()) } else { are_ready(comm).map(drop) }
+        if watch.pending.is_empty() { Ok(()) } else { comm.is_ready().map(drop) }
     }
 }
 

@@ -12,7 +12,7 @@ use crate::types::Result;
 
 pub(super) const GRACE_PERIOD: Duration = Duration::from_secs(10);
 
-static WORKERS: Workers = Workers::new("cudagst-leave");
+static WORKERS: Workers = Workers::new("cudagst-end");
 static UNDER_WAY: AtomicUsize = AtomicUsize::new(0);
 
 /// Its sender is dropped when the communicator has been freed.
@@ -57,8 +57,8 @@ impl Teardown {
     pub(super) fn finish(self, comm: Comm) -> Done {
         self.in_background(comm, |comm, current| {
             let flushed =
-                comm.flush(current).and_then(|()| poll(|waited| Ok(waited > GRACE_PERIOD / 2 || comm.is_ready()?)));
-            if flushed.and_then(|()| comm.is_ready()).unwrap_or(false) {
+                comm.flush(current).and_then(|()| poll(|waited| Ok(waited > GRACE_PERIOD / 2 || comm.is_idle()?)));
+            if flushed.and_then(|()| comm.is_idle()).unwrap_or(false) {
                 comm.destroy(current)
             } else {
                 comm.abort(current)

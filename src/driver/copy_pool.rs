@@ -11,7 +11,7 @@ use std::sync::{Arc, LazyLock};
 use std::thread::{self, Thread};
 use std::time::{Duration, Instant};
 
-use parking_lot::RwLock;
+use rustix_futex_sync::RwLock;
 
 use crate::sync::{Mutex, Workers};
 

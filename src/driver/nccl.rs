@@ -1,5 +1,6 @@
 //! NCCL, loaded on first use. Its communicators are the non-blocking kind, so that every wait can be given up.
 
+use std::cell::Cell;
 use std::ffi::c_char;
 use std::path::PathBuf;
 use std::ptr::null_mut;
@@ -161,8 +162,15 @@ pub(crate) struct NcclCall<'a> {
 pub(crate) struct Comm {
     nccl: &'static Nccl,
     handle: usize,
-    /// Where NCCL's own thread writes the handle of the communicator that `split` began.
-    child: OnceLock<Box<AtomicUsize>>,
+    split: Cell<Split>,
+}
+
+#[derive(Clone, Copy)]
+enum Split {
+    NotBegun,
+    /// NCCL's own thread writes the child's handle there. If the split never ends, nothing says when that could go.
+    UnderWay(&'static AtomicUsize),
+    Done(usize),
 }
 
 impl Comm {
@@ -180,17 +188,19 @@ impl Comm {
             nccl.table.ncclCommInitRankConfig(&mut handle, size, id, rank, (&raw mut config).cast())
         })?;
         ensure!(!handle.is_null(), UNKNOWN, "NCCL made no communicator");
-        Ok(Self { nccl, handle: handle as usize, child: OnceLock::new() })
+        Ok(Self::at(nccl, handle as usize))
     }
 
-    /// Starts to make the `child`, unless that has begun. It has the same ranks, and its kernels have one block.
+    fn at(nccl: &'static Nccl, handle: usize) -> Self {
+        Self { nccl, handle, split: Cell::new(Split::NotBegun) }
+    }
+
+    /// Starts to make the `child`, which has the same ranks and kernels of one block. `finish_call` ends that.
     pub(crate) fn split(&self, _current: &Current) -> Result<()> {
-        if self.child.get().is_some() {
-            return Ok(());
-        }
-        let (child, mut config) = (self.child.get_or_init(Box::default), Config::non_blocking(1));
+        let (child, mut config) = (&*Box::leak(Box::<AtomicUsize>::default()), Config::non_blocking(1));
+        self.split.set(Split::UnderWay(child));
         // SAFETY: the communicator is alive, the configuration says how long it is, and the place for the handle
-        // lasts until the communicator is freed. Equal keys keep the ranks in their order.
+        // lasts until it has been written. Equal keys keep the ranks in their order.
         let outcome =
             unsafe { self.nccl.table.ncclCommSplit(self.raw(), 0, 0, child.as_ptr().cast(), (&raw mut config).cast()) };
         self.nccl.check(outcome).map(drop)
@@ -198,8 +208,37 @@ impl Comm {
 
     /// It is to be freed once, at the same time as its parent.
     pub(crate) fn child(&self) -> Option<Self> {
-        let handle = self.child.get()?.load(Acquire);
-        (handle != 0).then(|| Self { nccl: self.nccl, handle, child: OnceLock::new() })
+        let Split::Done(handle) = self.split.get() else { return None };
+        Some(Self::at(self.nccl, handle))
+    }
+
+    /// Whether the last call is over, on this and on its child. A failure in the background shows here.
+    pub(crate) fn is_ready(&self) -> Result<bool> {
+        let is_ready = |handle| Ok(handle != 0 && Self::at(self.nccl, handle).is_idle()?);
+        match self.split.get() {
+            _ if !self.is_idle()? => Ok(false),
+            Split::NotBegun => Ok(true),
+            Split::UnderWay(child) => is_ready(child.load(Acquire)),
+            Split::Done(handle) => is_ready(handle),
+        }
+    }
+
+    /// Like `is_ready`, for the thread that made the call. Before 2.26, NCCL keeps a call's state with that thread
+    /// until the communicator's next call, and a call to another one in between would crash on it.
+    pub(crate) fn finish_call(&self) -> Result<bool> {
+        if !self.is_ready()? {
+            return Ok(false);
+        }
+        if let Split::UnderWay(child) = self.split.get() {
+            self.split.set(Split::Done(child.load(Acquire)));
+            // SAFETY: it is the box from `split`, which NCCL is done with.
+            drop(unsafe { Box::from_raw(std::ptr::from_ref(child).cast_mut()) });
+        }
+        for comm in [self].into_iter().chain(&self.child()) {
+            // SAFETY: the communicator is alive, and the call writes one integer.
+            self.nccl.check(unsafe { self.nccl.table.ncclCommCount(comm.raw(), &mut 0) })?;
+        }
+        Ok(true)
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -210,8 +249,8 @@ impl Comm {
         self.handle as ncclComm_t
     }
 
-    /// Whether the last call is over. A failure in the background shows here.
-    pub(crate) fn is_ready(&self) -> Result<bool> {
+    /// Like `is_ready`, without the child.
+    pub(crate) fn is_idle(&self) -> Result<bool> {
         let mut code = 0;
         // SAFETY: the communicator is alive, and the call writes one code.
         self.nccl.check(unsafe { self.nccl.table.ncclCommGetAsyncError(self.raw(), &mut code) })?;
@@ -263,8 +302,15 @@ impl Comm {
     }
 
     /// Ends its kernels, and frees it without waiting for any other rank.
-    pub(crate) fn abort(self, _current: &Current) {
+    #[expect(clippy::only_used_in_recursion, reason = "it only proves that the context is current")]
+    pub(crate) fn abort(self, current: &Current) {
         // SAFETY: the communicator is ours.
         let _ = unsafe { self.nccl.table.ncclCommAbort(self.raw()) };
+        // A split that was cut short leaves a child too, which the parent's abort still writes to.
+        if let Split::UnderWay(child) = self.split.get()
+            && let handle @ 1.. = child.load(Acquire)
+        {
+            Self::at(self.nccl, handle).abort(current);
+        }
     }
 }

@@ -28,7 +28,7 @@ impl PinnedWords {
             region = parts.next();
             SPARE.lock().extend(parts);
         }
-        let pinned_words = Self(region.ok_or_else(|| error!(INTERNAL, "a block has no mailbox"))?);
+        let pinned_words = Self(region.ok_or_else(|| error!(INTERNAL, "a block has no room for the words"))?);
         pinned_words.words().iter().zip(contents).for_each(|(word, value)| word.store(value, SeqCst));
         Ok(pinned_words)
     }

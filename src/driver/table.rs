@@ -311,6 +311,7 @@ table! { NcclTable, nccl, ncclResult_t;
     ncclGetUniqueId(id: *mut ncclUniqueId);
     ncclCommInitRankConfig(comm: *mut ncclComm_t, size: c_int, id: ncclUniqueId, rank: c_int, config: *mut ncclConfig_t);
     ncclCommSplit(comm: ncclComm_t, color: c_int, key: c_int, child: *mut ncclComm_t, config: *mut ncclConfig_t);
+    ncclCommCount(comm: ncclComm_t, count: *mut c_int);
     ncclCommGetAsyncError(comm: ncclComm_t, code: *mut u32 as *mut ncclResult_t);
     ncclCommFinalize(comm: ncclComm_t);
     ncclCommDestroy(comm: ncclComm_t);

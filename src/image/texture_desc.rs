@@ -39,7 +39,6 @@ fn finite(name: &str, value: f64) -> Result<f32> {
     Ok(value as f32)
 }
 
-#[expect(clippy::new_without_default, reason = "only the C API makes one")]
 impl TextureDesc {
     fn has(&self, flag: u32) -> bool {
         self.sampling.flags & flag != 0

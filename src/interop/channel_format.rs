@@ -85,6 +85,7 @@ impl ChannelFormatDesc {
     /// The driver's name for the format. If CUDA cannot hold it, the error says why.
     ///
     /// Returns: the driver's name for the format
+    #[expect(clippy::wrong_self_convention, reason = "C passes a pointer")]
     pub fn to_array_format(&self) -> Result<ArrayFormat> {
         Ok(self.texel()?.format)
     }

@@ -15,7 +15,6 @@ boxed! {
     }
 }
 
-#[expect(clippy::new_without_default, reason = "only the C API makes one")]
 impl ExternalMemoryMipmappedArrayDesc {
     /// One level at offset 0, with no flags. The format and the extent are left to be set.
     pub fn new() -> Self {

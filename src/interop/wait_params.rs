@@ -86,7 +86,7 @@ impl ExternalSemaphoreWaitParams {
 
     /// Sets the flags. CUDA has some only for NvSciSync, and the driver refuses them on any other semaphore.
     ///
-    /// @flags: the flags
+    /// @flags: a combination of CUDA's flags for NvSciSync, or 0
     pub fn set_flags(&mut self, flags: u32) {
         self.raw.flags = flags;
     }

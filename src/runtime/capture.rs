@@ -63,7 +63,7 @@ impl StreamState {
     /// A call that is under way may have found no capture, and would put work into this one that nothing keeps.
     /// So it begins only at a moment when `is_alone` finds none.
     pub(crate) fn begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<()> {
-        // Both may take long, so they come before any lock and use up no patience.
+        // Both may take long, so they come before any lock and do not count toward the timeout.
         self.context.driver.enter()?.destroy_discarded();
         self.wait_for_submit_queue()?;
         let start = Instant::now();

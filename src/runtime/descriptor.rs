@@ -118,7 +118,7 @@ impl Descriptor {
     }
 
     /// The export's ticket, if this process made it.
-    pub(crate) fn own_ticket(&self) -> Option<ExportId> {
+    pub(crate) fn own_export_id(&self) -> Option<ExportId> {
         self.export_id.is_own().then_some(self.export_id)
     }
 

@@ -174,7 +174,7 @@ impl Event {
         let new = Arc::new(Exported { export: Some(Export::new()?), handle, recording, context });
         let exported = event.exported.get_or_init(|| new.clone());
         let export_id =
-            exported.export.as_ref().ok_or_else(|| error!(INTERNAL, "the export has ended"))?.ticket_for(exported);
+            exported.export.as_ref().ok_or_else(|| error!(INTERNAL, "the export has ended"))?.id_for(exported);
         let mut descriptor = Descriptor::new(Subject::Event, event.context.driver.device, ipc_handle, export_id)?;
         descriptor.flags = event.flags.into();
         Ok(descriptor.to_bytes())
@@ -189,7 +189,7 @@ impl Event {
         let (context, descriptor) = (context.state()?.clone(), Descriptor::parse(bytes, Subject::Event)?);
         descriptor.device()?;
         let (import, exported) = (descriptor.import()?, OnceLock::new());
-        let (handle, recording) = match descriptor.own_ticket() {
+        let (handle, recording) = match descriptor.own_export_id() {
             Some(export_id) => {
                 let own = export_id.find::<Exported>().map(|own| exported.get_or_init(|| own))?;
                 context.check_same(&own.context, "import", "export of this same process")?;

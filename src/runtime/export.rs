@@ -111,7 +111,7 @@ impl Export {
     }
 
     /// `thing` is what this process gets if it imports the ticket itself.
-    pub(crate) fn ticket_for<T: Any + Send + Sync>(&self, thing: &Arc<T>) -> ExportId {
+    pub(crate) fn id_for<T: Any + Send + Sync>(&self, thing: &Arc<T>) -> ExportId {
         HELD_HERE.lock().insert(self.0.number, Arc::<T>::downgrade(thing));
         self.0
     }

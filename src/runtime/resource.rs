@@ -87,6 +87,13 @@ impl Resource {
     /// Lets go of what this object holds. Any later use of it is an error, and closing it again does nothing.
     ///
     /// Objects that were made from it, such as a slice or a kernel, keep their own hold and go on working.
+    /// The driver's object is destroyed after the last hold and the last work on it, by the call for its kind.
+    ///
+    /// Calls: cuStreamDestroy, cuEventDestroy, cuMemFreeAsync, cuMemFree, cuMemFreeHost, cuMemHostUnregister,
+    ///   cuIpcCloseMemHandle, cuMemPoolDestroy, cuMemRelease, cuMemUnmap, cuMemAddressFree, cuArrayDestroy,
+    ///   cuMipmappedArrayDestroy, cuTexObjectDestroy, cuSurfObjectDestroy, cuModuleUnload, cuGraphDestroy,
+    ///   cuGraphExecDestroy, cuDestroyExternalMemory, cuDestroyExternalSemaphore, cuGraphicsUnregisterResource,
+    ///   ncclCommFinalize, ncclCommDestroy, ncclCommAbort
     pub fn close(&self) {
         if Owner::closing(|| self.ask(|slot| slot.close())) {
             self.notify("closed");

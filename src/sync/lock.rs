@@ -1,12 +1,13 @@
 //! A mutex with a rank. A thread takes locks in rising rank, which debug builds check.
 //!
-//! It is `parking_lot`'s, since a panic is caught at the C boundary, and must not poison a lock for good.
+//! It is a bare futex. A panic, which is caught at the C boundary, must not poison it, and a forked child must inherit
+//! no queue of its parent's threads.
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
 use std::time::Duration;
 
-use parking_lot::{Condvar, MutexGuard};
+use rustix_futex_sync::{Condvar, MutexGuard};
 
 pub(crate) trait Rank {
     const NUMBER: usize;
@@ -22,7 +23,7 @@ impl Rank for Leaf {
     const NAME: &'static str = "Leaf";
 }
 
-pub(crate) struct Mutex<T, R: Rank = Leaf>(parking_lot::Mutex<T>, PhantomData<fn() -> R>);
+pub(crate) struct Mutex<T, R: Rank = Leaf>(rustix_futex_sync::Mutex<T>, PhantomData<fn() -> R>);
 
 pub(crate) struct Guard<'a, T, R: Rank = Leaf>(MutexGuard<'a, T>, Held<R>);
 
@@ -59,7 +60,7 @@ impl<R: Rank> Drop for Held<R> {
 
 impl<T, R: Rank> Mutex<T, R> {
     pub(crate) const fn new(value: T) -> Self {
-        Self(parking_lot::Mutex::new(value), PhantomData)
+        Self(rustix_futex_sync::Mutex::new(value), PhantomData)
     }
 
     #[inline(always)]
@@ -96,14 +97,9 @@ impl<T: Default, R: Rank> Default for Mutex<T, R> {
 
 impl<T, R: Rank> Guard<'_, T, R> {
     /// Sleeps with the lock open, for as long as `condition` holds but no longer than `limit`.
-    pub(crate) fn wait_while(
-        mut self,
-        signal: &Condvar,
-        limit: Duration,
-        condition: impl FnMut(&mut T) -> bool,
-    ) -> Self {
-        signal.wait_while_for(&mut self.0, condition, limit);
-        self
+    pub(crate) fn wait_while(self, signal: &Condvar, limit: Duration, condition: impl FnMut(&mut T) -> bool) -> Self {
+        let Self(guard, held) = self;
+        Self(signal.wait_timeout_while(guard, limit, condition).0, held)
     }
 }
 

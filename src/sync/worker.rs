@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
-use parking_lot::Condvar;
+use rustix_futex_sync::Condvar;
 
 use super::lock::{Guard, Mutex};
 use crate::types::{Result, error};

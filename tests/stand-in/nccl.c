@@ -267,6 +267,14 @@ ncclCommGetAsyncError (Comm *comm, int *code)
 }
 
 int
+ncclCommCount (Comm *comm, int *count)
+{
+  REQUIRE (!comm->aborted);
+  *count = comm->size;
+  return SUCCESS;
+}
+
+int
 ncclCommFinalize (Comm *comm)
 {
   REQUIRE (!comm->aborted);

@@ -109,7 +109,8 @@ pub fn call_waiting<'py>(
 #[cold]
 pub fn again_after_collecting<T>(py: Python, failure: PyErr, call: impl FnOnce() -> PyResult<T>) -> PyResult<T> {
     let field = |name| failure.value(py).getattr(name).ok();
-    let is_out_of_memory = field(intern!(py, "code")).is_some_and(|it| it.eq(ErrorCode::OUT_OF_MEMORY.0).unwrap_or(false))
+    let is_out_of_memory = field(intern!(py, "code"))
+        .is_some_and(|it| it.eq(ErrorCode::OUT_OF_MEMORY.0).unwrap_or(false))
         && field(intern!(py, "domain")).is_some_and(|it| it.eq("cuda-gst-error-quark").unwrap_or(false));
     if is_out_of_memory && py.import("gc")?.call_method0("collect")?.is_truthy()? { call() } else { Err(failure) }
 }

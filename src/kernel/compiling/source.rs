@@ -41,7 +41,10 @@ pub(in crate::kernel) fn read_text(path: &Path) -> Result<String> {
 
 /// The line of the first replacement character that is not in a comment, where it does no harm.
 fn undecoded_line(text: &str) -> Option<usize> {
-    let pieces = Regex::new(r#"//.*|/\*(?s:.*?)(\*/|$)|"(\\.|[^"\\\n])*"?|'(\\.|[^'\\\n])'|\u{fffd}"#).ok()?;
+    let pieces = Regex::new(
+        r#"//(\\\n|.)*|R"[^(\s]*\((?s:.*?)(\)\w*"|$)|/\*(?s:.*?)(\*/|$)|"(\\.|[^"\\\n])*"?|'(\\.|[^'\\\n])'|\u{fffd}"#,
+    )
+    .ok()?;
     let found = pieces.find_iter(text).find(|it| !it.as_str().starts_with('/') && it.as_str().contains('\u{fffd}'))?;
     Some(text[..found.end()].lines().count())
 }

@@ -33,7 +33,7 @@ impl BufferState {
         let (span, mut new) = (&self.span, Some(Export::new()?));
         let export = span.allocation.export.get_or_init(|| new.take().expect("it is taken only here"));
         new.into_iter().for_each(|unneeded| unneeded.end(()));
-        let export_id = export.ticket_for(&span.allocation);
+        let export_id = export.id_for(&span.allocation);
         let mut descriptor = Descriptor::new(subject, span.context().driver.device, handle, export_id)?;
         (descriptor.offset, descriptor.size) = (span.offset(), span.region.size());
         descriptor.flags = if span.read_only { READ_ONLY } else { 0 };
@@ -43,7 +43,7 @@ impl BufferState {
 
 /// The described part of what this same process has exported, if it did.
 fn own_export(descriptor: &Descriptor) -> Result<Option<Span>> {
-    let Some(export_id) = descriptor.own_ticket() else { return Ok(None) };
+    let Some(export_id) = descriptor.own_export_id() else { return Ok(None) };
     let span = Span::whole(export_id.find()?)
         .part(descriptor.offset, descriptor.size)
         .prefix_error("the descriptor is damaged")?;

@@ -48,7 +48,7 @@ impl AccessScope {
         match self {
             Self::Own | Self::UntilSealed(_) | Self::Loaned(_) if !user.is(owner) => MemAccessFlags::NONE,
             Self::UntilSealed(is_sealed) if is_sealed.load(SeqCst) => MemAccessFlags::READ,
-            Self::Loaned(term) if !term.admit() => MemAccessFlags::NONE,
+            Self::Loaned(state) if !state.admit() => MemAccessFlags::NONE,
             Self::Peers if !user.reaches(owner) => MemAccessFlags::NONE,
             Self::Own | Self::UntilSealed(_) | Self::Peers | Self::Everywhere | Self::Loaned(_) => all,
             Self::Granted(each) => {

@@ -80,7 +80,7 @@ impl Allocation {
         self
     }
 
-    /// The lender, if its owner is waiting to have the memory back.
+    /// What keeps the memory, if its owner is waiting to have the memory back.
     fn awaited(&self) -> Option<Weak<dyn Any + Send + Sync>> {
         match &self.backing {
             Backing::Lent(keep_alive) if self.is_awaited => Some(Arc::downgrade(keep_alive)),

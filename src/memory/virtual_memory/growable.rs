@@ -21,7 +21,7 @@ impl Buffer {
     /// @context: the context that the new object belongs to
     /// @size: how many bytes
     /// @max_size: the most bytes that it can ever have
-    /// Calls: cuMemAddressReserve
+    /// Calls: cuMemAddressReserve, cuMemCreate, cuMemMap, cuMemSetAccess
     pub fn new_growable(context: &Context, size: u64, max_size: u64) -> Result<Self> {
         let context = context.state()?;
         let unit = granularity(&context, MemAllocationGranularityFlags::RECOMMENDED)?;

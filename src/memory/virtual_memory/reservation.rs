@@ -77,7 +77,7 @@ impl Reservation {
     /// @memory: what to map, all of it
     /// @access: what the device may do with the memory
     /// Returns: the mapping
-    /// Calls: cuMemMap
+    /// Calls: cuMemMap, cuMemSetAccess
     pub fn map(&self, offset: u64, memory: &PhysicalMemory, access: MemAccessFlags) -> Result<Mapping> {
         let (state, physical) = (self.state()?, memory.state()?);
         let (context, size, total) = (&state.context, physical.memory.size, state.addresses.region().size());

@@ -7,7 +7,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Weak;
 use std::time::{Duration, Instant};
 
-use parking_lot::Condvar;
+use rustix_futex_sync::Condvar;
 
 use crate::ffi::interrupt::{SPIN, pause_after};
 use crate::runtime::tracker::{KeepAlive, StreamId, Tracker};
@@ -76,7 +76,7 @@ pub(crate) fn collect_until(tracker: &'static Tracker, context: KeepAlive, await
     let (mut inbox, due) = (INBOX.lock(), watch.since + watch.pause());
     inbox.watches.push(watch);
     match inbox.next_look {
-        Some(next_look) if next_look > due => _ = WOKEN.notify_one(),
+        Some(next_look) if next_look > due => WOKEN.notify_one(),
         Some(_) => {}
         // After a failure, the next watch tries again.
         None => inbox.next_look = WORKERS.start(work).ok().map(|()| due),

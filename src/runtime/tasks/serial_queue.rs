@@ -8,7 +8,7 @@ use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release};
 use std::time::Duration;
 
-use parking_lot::Condvar;
+use rustix_futex_sync::Condvar;
 
 use crate::ffi::interrupt::Waiting;
 use crate::ffi::{Owner, end_call};

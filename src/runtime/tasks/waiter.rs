@@ -10,7 +10,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::atomic::{AtomicBool, AtomicU64};
 use std::time::{Duration, Instant};
 
-use parking_lot::Condvar;
+use rustix_futex_sync::Condvar;
 
 use crate::ffi::Owner;
 use crate::ffi::interrupt::{SPIN, pause_after};

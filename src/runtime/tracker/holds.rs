@@ -33,7 +33,7 @@ impl Tracker {
                 if !is_stopped || std::mem::replace(done, timeline.done()) != *done {
                     *since = Instant::now();
                 }
-                check_patience(timeline, *since)?;
+                check_timeout(timeline, *since)?;
             }
             Ok((held.is_empty() || !is_wanted()).then_some(()))
         })
@@ -51,14 +51,14 @@ impl Tracker {
             self.wait_for_holds(|| true)?;
             let _stall = self.stall.lock();
             match self.timelines().iter().find(|timeline| timeline.may_be_held()) {
-                Some(timeline) => check_patience(timeline, *first_try.get_or_insert_with(Instant::now))?,
+                Some(timeline) => check_timeout(timeline, *first_try.get_or_insert_with(Instant::now))?,
                 None => return call(),
             }
         }
     }
 }
 
-fn check_patience(timeline: &Timeline, since: Instant) -> Result<()> {
+fn check_timeout(timeline: &Timeline, since: Instant) -> Result<()> {
     ensure!(
         since.elapsed() < GRACE_PERIOD,
         TIMEOUT,

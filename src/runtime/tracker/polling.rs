@@ -54,8 +54,8 @@ impl SubmitGuard<'_> {
 }
 
 impl Point {
-    /// Waits for the point. Returns false once the stream has made no progress for as long as `patience`.
-    pub(crate) fn wait(&self, patience: Duration) -> Result<bool> {
+    /// Waits for the point. Returns false once the stream has made no progress for as long as `timeout`.
+    pub(crate) fn wait(&self, timeout: Duration) -> Result<bool> {
         let mut progress = (self.timeline.done(), Instant::now());
         interrupt::poll(|_| {
             self.timeline.context.check_usable()?;
@@ -63,7 +63,7 @@ impl Point {
             if progress.0 != self.timeline.done() {
                 progress = (self.timeline.done(), Instant::now());
             }
-            Ok((status != Status::Pending || progress.1.elapsed() >= patience).then_some(status == Status::Done))
+            Ok((status != Status::Pending || progress.1.elapsed() >= timeout).then_some(status == Status::Done))
         })
     }
 }

@@ -26,13 +26,13 @@ type FreeOn = fn(&dyn Any, &Current, &driver::Stream);
 
 /// A resource that is dropped once some points are done.
 pub(crate) struct Release {
-    /// It is first, so that it is dropped before the contexts that `keepers` has.
+    /// It is first, so that it is dropped before the contexts that `keep_alives` has.
     pub(crate) resource: KeepAlive,
     pub(crate) after: Points,
     /// The memory that dropping it gives back. That of another library counts as none.
     pub(crate) size: u64,
     #[expect(dead_code, reason = "they are held for their drop")]
-    pub(crate) keepers: Vec<KeepAlive>,
+    pub(crate) keep_alives: Vec<KeepAlive>,
     pub(crate) free_on: Option<FreeOn>,
 }
 
@@ -68,8 +68,8 @@ pub(super) struct ReleaseQueue {
 }
 
 impl Release {
-    pub(crate) fn new(resource: KeepAlive, (after, keepers): (Points, Vec<KeepAlive>)) -> Self {
-        Self { resource, after, size: 0, keepers, free_on: None }
+    pub(crate) fn new(resource: KeepAlive, (after, keep_alives): (Points, Vec<KeepAlive>)) -> Self {
+        Self { resource, after, size: 0, keep_alives, free_on: None }
     }
 }
 

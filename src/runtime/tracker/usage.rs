@@ -239,13 +239,13 @@ impl Usage {
 
     /// Forgets the streams that are closed and done. It can let go of a context, so no lock may be held.
     pub(super) fn forget_finished(&self) {
-        let (mut record, mut keepers) = (self.record.lock(), Vec::new());
+        let (mut record, mut keep_alives) = (self.record.lock(), Vec::new());
         record.streams.retain(|known| {
             let is_finished = known.timeline.is_finished();
             if let Some(slot) = known.slot.filter(|_| is_finished).map(|slot| &self.slots[slot]) {
                 slot.counts.iter().chain([&slot.key]).for_each(|number| number.store(0, Relaxed));
             }
-            keepers.extend(known.keep_alive.take_if(|_| is_finished));
+            keep_alives.extend(known.keep_alive.take_if(|_| is_finished));
             !is_finished
         });
         drop(record);

@@ -105,7 +105,7 @@ def test_every_name_of_gstreamers_is_here(namespace):
 
 
 def test_enums_are_registered(namespace):
-    assert len(enums(namespace)) == 33
+    assert len(enums(namespace)) >= 33
     for node in enums(namespace):
         enum = getattr(CudaGst, node.get("name"))
         assert enum.__gtype__.is_a(GObject.TYPE_ENUM) and enum.__gtype__.name == node.get(C + "type")

@@ -197,8 +197,9 @@ def test_every_call_that_takes_a_stream_takes_theirs():
         owner, name = function.name.split(".")
         owner = getattr(CudaGst, owner, None) or getattr(CudaGstVideo, owner)
         if hasattr(owner, name) and function.name not in ("Kernel.launch", "Launch.run", "Graph.launch"):
+            size = [1] * (function.name == "Buffer.new")
             with pytest.raises(LookupError):
-                getattr(owner, name)(*[None] * (function.parameters[0].name == "self"), Probe())
+                getattr(owner, name)(*[None] * (function.parameters[0].name == "self"), Probe(), *size)
     assert len(taking) > 45
 
 

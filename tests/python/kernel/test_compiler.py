@@ -16,6 +16,7 @@ SAVED_AS = {
     "latin-1": CLEAN.encode("latin-1"),
     "utf-16": CLEAN.replace("\n", "\r\n").encode("utf-16"),
     "utf-16-be": codecs.BOM_UTF16_BE + CLEAN.encode("utf-16-be"),
+    "latin-1 in a spliced comment": ("// \\\n é\n" + CLEAN).encode("latin-1"),
     "latin-1 behind a quote": CLEAN.replace("*x = 1;", "*x = '\"' - 33; /* é\n é */").encode("latin-1"),
 }
 SIGNATURES = """
@@ -163,9 +164,10 @@ def test_files_that_cannot_be_source(context, tmp_path):
         (CLEAN.encode("utf-32"), "UTF-32"),
         (codecs.BOM_UTF32_BE + CLEAN.encode("utf-32-be"), "UTF-32"),
         ((CLEAN + '__device__ char text[] = "// é";').encode("latin-1"), "line 5 of the source is not UTF-8"),
+        ((CLEAN + 'auto text = R"(\n// é)";').encode("latin-1"), "line 6 of the source is not UTF-8"),
         ((CLEAN + "__device__ int é;").encode("latin-1"), "line 5 of the source is not UTF-8"),
     ],
-    ids=["utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "latin-1 string", "latin-1 name"],
+    ids=["utf-16-le", "utf-16-be", "utf-32", "utf-32-be", "latin-1 string", "latin-1 raw string", "latin-1 name"],
 )
 def test_other_encodings_are_refused_by_name(tmp_path, contents, cause):
     (tmp_path / "k.cu").write_bytes(contents)

@@ -74,8 +74,8 @@ def test_a_code_from_a_newer_driver():
 
 
 def test_a_gpu_newer_than_nvrtc_gets_ptx():
-    script = 'print(kernel_from(CudaGst.Context.get_default(), "__global__ void k(int) {}", "k"))'
-    assert on_stand_in(script, STAND_IN_MAJOR=30) == "<CudaGst.Kernel k(int)>\n"
+    script = 'print(kernel_from(CudaGst.Context.get_default(), "__global__ void k(int) {}", "k").get_signature())'
+    assert on_stand_in(script, STAND_IN_MAJOR=30) == "['int']\n"
 
 
 def test_after_a_device_fault_every_call_says_that_the_context_is_lost():

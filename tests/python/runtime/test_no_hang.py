@@ -226,6 +226,8 @@ def test_compiling_works_in_a_child_of_a_process_that_has_compiled(tmp_path):
         warnings.simplefilter("ignore", DeprecationWarning)
         CudaGst.Program.compile("__global__ void parent() {}", "sm_90", None)
         if os.fork() == 0:
+            for index in range(4):
+                CudaGst.Program.compile(f"__global__ void k{index}() {{}}", "sm_90", None)
             print(CudaGst.Program.compile("__global__ void child() {}", "sm_90", None).list_kernels())
         else:
             sys.exit(os.wait()[1])

@@ -280,7 +280,7 @@ def test_an_object_that_no_constructor_made(stream):
 def test_reprs(objects):
     texts = list(map(repr, objects))
     assert objects[0].get_name() in texts[0]
-    assert texts[5] == f"<CudaGst.Buffer of 8 bytes at {objects[5].get_address():#x}>"
-    assert texts[6].startswith("<CudaGst.Tensor float32[2, 3] at 0x")
-    assert texts[8] == "<CudaGst.Kernel k(float*)>"
+    assert texts[5].startswith(f"<CudaGst.Buffer address={objects[5].get_address():#x}, ") and "size=8" in texts[5]
+    assert texts[6].startswith("<CudaGst.Tensor shape=[2, 3], ") and "dtype=float32" in texts[6]
+    assert texts[8].startswith("<CudaGst.Kernel signature=['float*'], ") and "name=k" in texts[8]
     assert repr(ONE) == "<CudaGst.LaunchConfig grid [1, 1, 1], block [1, 1, 1]>"

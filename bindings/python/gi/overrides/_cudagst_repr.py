@@ -2,27 +2,26 @@
 
 from typing import Any
 
-from gi.repository import GObject
-
-# A list cannot be a property. These tell one object from another.
-_LISTS = ("get_shape", "list_kernels")
+# A list cannot be a property. The first of these that an object has is shown too.
+_LISTS = ("get_shape", "list_kernels", "get_signature")
 
 
 def _field(name: str, value: Any) -> str:
     if value is True:
         return name
-    if name.endswith(("address", "handle")):
+    if name.endswith(("address", "handle")) and value:
         return f"{name}={value:#x}"
-    return f"{name}={getattr(value, 'value_nick', value)}"
+    return f"{name}={value.get_ordinal() if name == 'device' else getattr(value, 'value_nick', value)}"
 
 
 def _shown(it: Any) -> str:
     title = f"{it.__info__.get_namespace()}.{type(it).__name__}"
     if getattr(it.props, "closed", False):
         return f"<{title} closed>"
-    values = {name.partition("_")[2]: getattr(it, name)() for name in _LISTS if hasattr(it, name)}
+    lists = [name for name in _LISTS if hasattr(it, name)]
+    values = {name.partition("_")[2]: getattr(it, name)() for name in lists[:1]}
     values |= {spec.name.replace("-", "_"): it.get_property(spec.name) for spec in it.props}
-    shown = (pair for pair in values.items() if not isinstance(pair[1], GObject.Object | None) and pair[1] is not False)
+    shown = (pair for pair in values.items() if pair[0] != "context" and pair[1] is not None and pair[1] is not False)
     return f"<{title} {', '.join(_field(*pair) for pair in shown)}>"
 
 

@@ -10,8 +10,37 @@ use crate::types::{Error, ErrorCode, Result, error};
 /// Where a call puts its error.
 pub(super) struct Failure<'a>(&'a mut *mut GError);
 
-/// An object that a call has returned, which is ours, or NULL.
-type Returned = *mut GObject;
+/// A call's result, with an object as a reference that we own.
+pub(super) trait Returned: Sized {
+    type Owned;
+
+    /// # Safety
+    /// The library has just returned it.
+    unsafe fn owned(self) -> Self::Owned;
+}
+
+impl Returned for *mut GObject {
+    type Owned = Option<glib::Object>;
+
+    unsafe fn owned(self) -> Self::Owned {
+        // SAFETY: the caller's promise. Whatever the library returns is its caller's.
+        unsafe { from_glib_full(self) }
+    }
+}
+
+macro_rules! as_they_are {
+    ($($ty:ty),*) => {$(
+        impl Returned for $ty {
+            type Owned = Self;
+
+            unsafe fn owned(self) -> Self {
+                self
+            }
+        }
+    )*};
+}
+
+as_they_are!((), i32, u32, u64, *mut u64, *mut i64, *mut *mut std::ffi::c_char);
 
 /// What the library checks for itself, or cannot misuse.
 pub(super) trait Argument<Raw> {
@@ -52,14 +81,13 @@ numbers!(i32, u32, u64);
 macro_rules! checked {
     ($function:ident($($argument:expr),* $(,)?)) => {
         // SAFETY: the library checks each object's type, and each number's range.
-        unsafe { $function($(Argument::raw($argument)),*) }
+        unsafe { Returned::owned($function($(Argument::raw($argument)),*)) }
     };
 }
 pub(super) use checked;
 
-pub(super) fn adopt<T: IsA<glib::Object>>(object: Returned) -> Option<T> {
-    // SAFETY: each caller passes what the library has just returned.
-    unsafe { from_glib_full::<_, Option<glib::Object>>(object) }?.downcast().ok()
+pub(super) fn adopt<T: IsA<glib::Object>>(object: Option<glib::Object>) -> Option<T> {
+    object?.downcast().ok()
 }
 
 pub(super) fn attempt<T>(call: impl FnOnce(Failure) -> T) -> Result<T> {
@@ -76,6 +104,6 @@ pub(super) fn done(call: impl FnOnce(Failure) -> gboolean) -> Result<()> {
     attempt(call).map(drop)
 }
 
-pub(super) fn made<T: IsA<glib::Object>>(call: impl FnOnce(Failure) -> Returned) -> Result<T> {
+pub(super) fn made<T: IsA<glib::Object>>(call: impl FnOnce(Failure) -> Option<glib::Object>) -> Result<T> {
     adopt(attempt(call)?).ok_or_else(|| error!(INTERNAL, "the library gave neither a result nor an error"))
 }

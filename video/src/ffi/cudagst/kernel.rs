@@ -4,7 +4,7 @@ use cudagst_sys::*;
 use glib::translate::FromGlibPtrContainer;
 use glib::{StrV, Value};
 
-use super::call::{Argument, checked};
+use super::call::{Argument, Returned, checked};
 use super::{Context, Kernel, Module, Stream, attempt, done, made};
 use crate::types::Result;
 
@@ -21,13 +21,17 @@ impl Module {
     pub(crate) fn from_source(context: &Context, source: &str, options: &StrV) -> Result<Self> {
         let (source, options) = (text(source), options.as_ptr().cast());
         // SAFETY: the string and the list end in NUL.
-        made(|error| unsafe { cuda_gst_module_new_from_source(context.raw(), source.as_ptr(), options, error.raw()) })
+        made(|error| unsafe {
+            cuda_gst_module_new_from_source(context.raw(), source.as_ptr(), options, error.raw()).owned()
+        })
     }
 
     pub(crate) fn from_file(context: &Context, path: &str, options: &StrV) -> Result<Self> {
         let (path, options) = (text(path), options.as_ptr().cast());
         // SAFETY: the string and the list end in NUL.
-        made(|error| unsafe { cuda_gst_module_new_from_file(context.raw(), path.as_ptr(), options, error.raw()) })
+        made(|error| unsafe {
+            cuda_gst_module_new_from_file(context.raw(), path.as_ptr(), options, error.raw()).owned()
+        })
     }
 
     pub(crate) fn list_kernels(&self) -> Vec<String> {
@@ -36,7 +40,7 @@ impl Module {
 
     pub(crate) fn kernel(&self, name: &str) -> Result<Kernel> {
         // SAFETY: the string ends in NUL.
-        made(|error| unsafe { cuda_gst_module_get_kernel(self.raw(), text(name).as_ptr(), error.raw()) })
+        made(|error| unsafe { cuda_gst_module_get_kernel(self.raw(), text(name).as_ptr(), error.raw()).owned() })
     }
 }
 
@@ -68,7 +72,7 @@ impl Kernel {
         let bind = |config| {
             // SAFETY: the configuration is alive, and a `Value` is a transparent `GValue`.
             made::<glib::Object>(|error| unsafe {
-                cuda_gst_kernel_bind(self.raw(), config, args.as_ptr().cast(), args.len(), error.raw())
+                cuda_gst_kernel_bind(self.raw(), config, args.as_ptr().cast(), args.len(), error.raw()).owned()
             })
         };
         with_config([1, 1], block, bind)?.map(drop)

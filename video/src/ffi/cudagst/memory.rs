@@ -1,7 +1,7 @@
 use cudagst_sys::*;
 use glib::translate::{FromGlibContainer, from_glib_full};
 
-use super::call::{Argument, checked};
+use super::call::{Argument, Returned, checked};
 use super::{Buffer, DataType, Stream, StreamHandle, Tensor, adopt, closed, done, made};
 use crate::ffi::{MemoryMap, hand_over};
 use crate::types::Result;
@@ -22,7 +22,7 @@ impl Stream {
         let (release, data) = hand_over(thing);
         // SAFETY: the buffer has no bytes, and the library calls `release` once.
         made::<Buffer>(|error| unsafe {
-            cuda_gst_buffer_new_on_loan(self.raw(), 0, 0, 1, Some(release), data, error.raw())
+            cuda_gst_buffer_new_on_loan(self.raw(), 0, 0, 1, Some(release), data, error.raw()).owned()
         })
         .map(drop)
     }
@@ -52,6 +52,7 @@ impl Buffer {
                 data,
                 error.raw(),
             )
+            .owned()
         })
     }
 
@@ -60,7 +61,7 @@ impl Buffer {
         let (address, size, (release, data)) = (self.address(), self.size(), hand_over(self));
         // SAFETY: the buffer keeps the memory until the library calls `release`, once.
         made(|error| unsafe {
-            cuda_gst_buffer_new_on_loan(stream.raw(), address, size, 0, Some(release), data, error.raw())
+            cuda_gst_buffer_new_on_loan(stream.raw(), address, size, 0, Some(release), data, error.raw()).owned()
         })
     }
 
@@ -138,6 +139,7 @@ impl Tensor {
                 *offset,
                 error.raw(),
             )
+            .owned()
         })
     }
 

@@ -12,7 +12,7 @@ use cudagst_sys::*;
 use glib::prelude::*;
 use gobject_sys::{GObject, GObjectClass};
 
-use self::call::{Argument, adopt, attempt, checked, done, made};
+use self::call::{Argument, Returned, adopt, attempt, checked, done, made};
 pub(crate) use self::memory::View;
 use super::hand_over;
 use crate::types::{Error, Result, error};

@@ -2,7 +2,7 @@ use std::marker::PhantomData;
 
 use cudagst_sys::*;
 
-use super::call::{Argument, checked};
+use super::call::{Argument, Returned, checked};
 use super::{Context, Stream, StreamHandle, adopt, attempt, closed, done, made};
 use crate::ffi::gst_cuda::{CudaContext, CudaStream};
 use crate::ffi::hand_over;
@@ -12,7 +12,7 @@ impl Context {
     pub(in crate::ffi) fn wrapping(handle: u64, owner: CudaContext) -> Result<Self> {
         let (release, data) = hand_over(owner);
         // SAFETY: the owner keeps the handle until the library calls `release`, once.
-        made(|error| unsafe { cuda_gst_context_new_wrapped(handle, Some(release), data, error.raw()) })
+        made(|error| unsafe { cuda_gst_context_new_wrapped(handle, Some(release), data, error.raw()).owned() })
     }
 
     pub(crate) fn handle(&self) -> u64 {
@@ -44,7 +44,9 @@ impl Stream {
     pub(crate) fn wrapping(context: &Context, owner: &CudaStream) -> Result<Self> {
         let (handle, (release, data)) = (owner.handle().0, hand_over(owner.clone()));
         // SAFETY: the owner keeps the handle until the library calls `release`, once.
-        made(|error| unsafe { cuda_gst_stream_new_wrapped(context.raw(), handle, Some(release), data, error.raw()) })
+        made(|error| unsafe {
+            cuda_gst_stream_new_wrapped(context.raw(), handle, Some(release), data, error.raw()).owned()
+        })
     }
 
     /// Only for a stream that the program cannot close.
