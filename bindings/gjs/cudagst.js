@@ -53,6 +53,25 @@ collectWhenOutOfMemory(CudaGst.PhysicalMemory, 'new');
 collectWhenOutOfMemory(CudaGst.Tensor, 'new', 'new_pitched', 'new_from_bytes');
 collectWhenOutOfMemory(CudaGst.Tensor.prototype, 'pack', 'copy_from', 'write', 'read');
 
+// GJS would cut the fraction off, and `n / 256` blocks would silently be too few.
+function refuseFractions(owner, ...names) {
+    for (const name of names) {
+        const plain = owner[name];
+        owner[name] = function (...args) {
+            const counts = args.flatMap(each => ArrayBuffer.isView(each) ? [...each] : each);
+            const fraction = counts.find(count => typeof count === 'number' && !Number.isInteger(count));
+            if (fraction !== undefined) {
+                const message = `LaunchConfig.${name}: ${fraction} is not a whole number; round it up`;
+                throw new CudaGst.Error({code: CudaGst.Error.INVALID_VALUE, message});
+            }
+            return plain.apply(this, args);
+        };
+    }
+}
+
+refuseFractions(CudaGst.LaunchConfig, 'new', 'for_elements');
+refuseFractions(CudaGst.LaunchConfig.prototype, 'with_cluster', 'with_shared_memory');
+
 const {DataType} = CudaGst;
 
 // For each type, its array and how many entries of that an element takes. An array's own type is its first here.

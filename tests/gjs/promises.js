@@ -21,6 +21,12 @@ run({
         equal([module.list_kernels(), fromBytes(await tensor.buffer.read_async(stream, 2, 2), DataType.INT16)], ['k', 2]);
         equal(await tensorToArrayAsync(stream, tensor), [-1, 2]);
     },
+    'a fraction for a grid is refused'() {
+        const {LaunchConfig} = CudaGst, config = LaunchConfig.new([Math.ceil(1000 / 256)], [256]);
+        equal([config.get_grid(), config.with_cluster([2]).get_cluster()], [4, 1, 1, 2, 1, 1]);
+        for (const make of [() => LaunchConfig.new([1000 / 256], [256]), () => LaunchConfig.for_elements(NaN), () => config.with_cluster([1.5])])
+            fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
+    },
     async 'callbacks still work'() {
         equal(stream.synchronize_finish(await new Promise(resolve => stream.synchronize_async(null, (_, result) => resolve(result)))), true);
     },

@@ -167,13 +167,12 @@ impl CompileRequest {
         };
         let arch = self.target.name_for(nvrtc)?;
         let Compiled { image, log, symbols: instance_symbols } =
-            run(&self.files.source, &[format!("-arch={arch}")], instances).map_err(|failure| {
-                if self.nvrtc.include_folders.is_empty() && failure.to_string().contains("open source file") {
-                    return failure
-                        .advise("CUDA's headers were not found: `pip install nvidia-cuda-runtime nvidia-cuda-cccl`");
-                }
-                failure
-            })?;
+            run(&self.files.source, &[format!("-arch={arch}")], instances).map_err(
+                |failure| match includes::advice_for(&failure.to_string(), !self.nvrtc.include_folders.is_empty()) {
+                    Some(advice) => failure.advise(advice),
+                    None => failure,
+                },
+            )?;
         ensure!(
             !image.is_empty(),
             INVALID_VALUE,

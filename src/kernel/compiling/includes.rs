@@ -4,12 +4,14 @@
 //! under their absolute names: the cache key then covers the very text that was compiled. Conditionals are
 //! not evaluated, which can only gather too much.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::ops::Range;
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
 
 use super::source::{SOURCE_LIMIT, read_text};
+use super::standard;
 use crate::driver::is_cuda_include_folder;
 use crate::types::{Result, ensure};
 
@@ -32,10 +34,37 @@ const NVIDIAS: [&str; 12] = [
     "vector_",
 ];
 
+/// How the names of headers start, and the package that has them.
+const PACKAGES: [(&str, &str); 6] = [
+    ("crt/", "nvidia-cuda-crt"),
+    ("cub/", "nvidia-cuda-cccl"),
+    ("cuda/", "nvidia-cuda-cccl"),
+    ("curand", "nvidia-curand"),
+    ("nv/", "nvidia-cuda-cccl"),
+    ("thrust/", "nvidia-cuda-cccl"),
+];
+const FOR_THE_HOST: [&str; 10] =
+    ["chrono", "fstream", "iomanip", "iostream", "map", "sstream", "string", "time.h", "unistd.h", "vector"];
+
+/// What to do about the header that NVRTC's log says is missing.
+pub(super) fn advice_for(log: &str, has_cudas_headers: bool) -> Option<String> {
+    let name = log.split_once("open source file \"")?.1.split('"').next()?;
+    if FOR_THE_HOST.contains(&name) {
+        Some(
+            "NVRTC compiles no host code: run `nvcc -fatbin -arch=native` on the file, and load what that makes".into(),
+        )
+    } else if !has_cudas_headers {
+        Some("CUDA's headers were not found: `pip install nvidia-cuda-runtime nvidia-cuda-cccl`".into())
+    } else {
+        let (_, package) = PACKAGES.iter().find(|(start, _)| name.starts_with(start))?;
+        Some(format!("{name} is in the CUDA toolkit, or `pip install {package}`"))
+    }
+}
+
 #[derive(Default)]
 pub(in crate::kernel) struct Gathered {
     pub(in crate::kernel) source: String,
-    /// The absolute name and the text of each of the user's headers.
+    /// The absolute name and the text of each of the user's headers, and then the standard ones.
     pub(in crate::kernel) headers: Vec<(String, String)>,
     /// Stands for the files that NVRTC reads itself: CUDA's headers, which are many and do not change.
     pub(in crate::kernel) stamps: Vec<String>,
@@ -54,10 +83,13 @@ struct Gatherer<'a> {
     gathered: Gathered,
     /// Each header's name, and its path as it was found, which is where its own includes start from.
     found: Vec<(String, PathBuf)>,
+    /// The names and texts of the standard headers that are included.
+    standard: BTreeMap<String, String>,
 }
 
 pub(in crate::kernel) fn gather(source: &str, path: &Path, folders: &[PathBuf]) -> Result<Gathered> {
-    let mut gatherer = Gatherer { folders, gathered: Gathered::default(), found: Vec::new() };
+    let mut gatherer =
+        Gatherer { folders, gathered: Gathered::default(), found: Vec::new(), standard: BTreeMap::new() };
     gatherer.gathered.source = gatherer.rewrite(source, path);
     let mut total = source.len();
     while let Some((name, path)) = gatherer.found.get(gatherer.gathered.headers.len()).cloned() {
@@ -71,6 +103,7 @@ pub(in crate::kernel) fn gather(source: &str, path: &Path, folders: &[PathBuf]) 
         );
         gatherer.gathered.headers.push((name, text));
     }
+    gatherer.gathered.headers.extend(gatherer.standard);
     Ok(gatherer.gathered)
 }
 
@@ -119,7 +152,7 @@ impl Gatherer<'_> {
         rewritten
     }
 
-    /// The absolute name of a header of the user's. Any other is left for NVRTC to find or to miss.
+    /// The absolute name of a header of the user's, or our name for a standard one. Any other is left for NVRTC to find or to miss.
     fn resolve(&mut self, delimited: &str, from: &Path) -> Option<String> {
         let name = Path::new(&delimited[1..delimited.len() - 1]);
         let is_quoted = delimited.starts_with('"') || name.is_absolute();
@@ -127,7 +160,9 @@ impl Gatherer<'_> {
         let real = is_quoted.then(|| from.canonicalize().ok()).flatten();
         let beside = [Some(from), real.as_deref()].into_iter().flatten().filter_map(Path::parent).filter(|_| is_quoted);
         let mut folders = beside.chain(self.folders.iter().map(PathBuf::as_path));
-        let folder = folders.find(|folder| folder.join(name).is_file())?;
+        let Some(folder) = folders.find(|folder| folder.join(name).is_file()) else {
+            return self.resolve_standard(name.to_str()?);
+        };
         let path = folder.join(name);
         if NVIDIAS.iter().any(|start| delimited[1..].starts_with(start)) && is_cuda_include_folder(folder) {
             self.gathered.stamps.push(stamp(&path));
@@ -138,5 +173,15 @@ impl Gatherer<'_> {
             self.found.push((absolute.clone(), path));
         }
         Some(absolute)
+    }
+
+    /// It gets a name of its own, so that CUDA's headers find no more than they do without it.
+    fn resolve_standard(&mut self, name: &str) -> Option<String> {
+        let (text, own_name) = (standard::header(name)?, format!("cudagst/std/{name}"));
+        self.standard.insert(own_name.clone(), text);
+        // A new libcu++ must not find what the old one made in the cache.
+        let version = self.folders.iter().map(|folder| folder.join("cuda/std/version")).find(|path| path.is_file());
+        self.gathered.stamps.extend(version.as_deref().map(stamp));
+        Some(own_name)
     }
 }

@@ -6,4 +6,5 @@ pub(super) mod image;
 pub(super) mod includes;
 pub(super) mod program;
 pub(super) mod source;
+mod standard;
 pub(super) mod toolchain;
