@@ -234,8 +234,10 @@ ncclCommInitRankConfig (Comm **comm, int size, Id id, int rank, const int *confi
   /* Every field after `blocking` must say that it is not set, up to the size that the first gives. */
   REQUIRE (config[0] == 48 && config[10] == G_MININT && config[11] == G_MININT);
   g_autofree char *path = g_strdup_printf ("%s/%d", id.folder, rank);
-  int fd = open (path, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
-  REQUIRE (current () && size <= MOST_RANKS && flock (fd, LOCK_EX) == 0);
+  /* It is locked before it has its name, or another rank could take it for that of one that has exited. */
+  g_autofree char *unnamed = g_strconcat (path, ".new", NULL);
+  int fd = open (unnamed, O_CREAT | O_RDWR | O_CLOEXEC, 0600);
+  REQUIRE (current () && size <= MOST_RANKS && flock (fd, LOCK_EX) == 0 && g_rename (unnamed, path) == 0);
   *comm = g_memdup2 (&(Comm) { id, rank, size, fd }, sizeof (Comm));
   return IN_PROGRESS;
 }
