@@ -3,6 +3,8 @@
 import CudaGst from 'gi://CudaGst?version=1.0';
 import GLib from 'gi://GLib';
 
+import {serve} from '../serve.js';
+
 const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const kernel = CudaGst.Module.new_from_file(context, ARGV[0], null).get_kernel('axpy');
@@ -37,15 +39,4 @@ const ways = {
     },
 };
 
-const input = GLib.IOChannel.unix_new(0);
-for (;;) {
-    const [status, line] = input.read_line();
-    if (status !== GLib.IOStatus.NORMAL)
-        break;
-    const [way, count] = line.split(' ');
-    const start = GLib.get_monotonic_time();
-    ways[way](Number(count));
-    const elapsed = GLib.get_monotonic_time() - start;
-    stream.synchronize();
-    print(elapsed * 1000);
-}
+serve(ways, stream);

@@ -103,6 +103,11 @@ pub(in crate::kernel) fn gather(source: &str, path: &Path, folders: &[PathBuf]) 
         );
         gatherer.gathered.headers.push((name, text));
     }
+    if !gatherer.standard.is_empty() {
+        // A new libcu++ must not find what the old one made in the cache.
+        let version = folders.iter().map(|folder| folder.join("cuda/std/version")).find(|path| path.is_file());
+        gatherer.gathered.stamps.extend(version.as_deref().map(stamp));
+    }
     gatherer.gathered.headers.extend(gatherer.standard);
     Ok(gatherer.gathered)
 }
@@ -177,11 +182,10 @@ impl Gatherer<'_> {
 
     /// It gets a name of its own, so that CUDA's headers find no more than they do without it.
     fn resolve_standard(&mut self, name: &str) -> Option<String> {
-        let (text, own_name) = (standard::header(name)?, format!("cudagst/std/{name}"));
-        self.standard.insert(own_name.clone(), text);
-        // A new libcu++ must not find what the old one made in the cache.
-        let version = self.folders.iter().map(|folder| folder.join("cuda/std/version")).find(|path| path.is_file());
-        self.gathered.stamps.extend(version.as_deref().map(stamp));
+        let own_name = format!("cudagst/std/{name}");
+        if !self.standard.contains_key(&own_name) {
+            self.standard.insert(own_name.clone(), standard::header(name)?);
+        }
         Some(own_name)
     }
 }

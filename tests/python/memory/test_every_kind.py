@@ -21,6 +21,7 @@ from support import (
     on_stand_in,
     read,
 )
+from support.dropping import let_go
 from support.kinds import KINDS, each_kind
 
 Buffer, Stream = CudaGst.Buffer, CudaGst.Stream
@@ -82,11 +83,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, new, made_on, droppe
     context.synchronize()
     with held(stream):
         result.copy_from(stream, sources[0])
-        if dropped_by == "another thread":
-            with ThreadPoolExecutor() as pool:
-                pool.submit(sources.clear).result()
-        else:
-            (sources[0].close if dropped_by == "close" else sources.clear)()
+        let_go(sources, dropped_by)
         context.trim()
         overwritten = [filled(other, 0xEE, SIZE, new) for _ in range(3)]
         other.synchronize()

@@ -29,6 +29,7 @@ from support import (
     on_stand_in,
     read,
 )
+from support.dropping import let_go
 
 Buffer, Stream = CudaGst.Buffer, CudaGst.Stream
 COPY = 'extern "C" __global__ void copy(const int *from, int *to) { if (to) *to = *from; }'
@@ -54,11 +55,7 @@ def test_queued_work_sees_a_dropped_buffer(context, stream, allocated_on, droppe
         home.close()
     with held(stream):
         result.copy_from(stream, sources[0])
-        if dropped_by == "another thread":
-            with ThreadPoolExecutor() as pool:
-                pool.submit(sources.clear).result()
-        else:
-            (sources[0].close if dropped_by == "close" else sources.clear)()
+        let_go(sources, dropped_by)
         churn(other)
     assert read(result, stream) == b"\1" * MIB
 
