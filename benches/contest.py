@@ -10,7 +10,8 @@ import signal
 import statistics
 import subprocess
 import sys
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -76,6 +77,25 @@ class Contenders:
 
         warm_up = rounds // 10
         return [[turn(row) for row in rows] for _ in range(warm_up + rounds)][warm_up:]
+
+
+def take_turns_here(
+    ways: Sequence[Callable[[], object]], rounds: int, count: int, wait: Callable[[], object], is_host_time: bool = False
+) -> list[list[float]]:
+    """Like `Contenders.take_turns`, for calls in this process. The time includes the `wait` unless it is the host's."""
+
+    def turn(way: Callable[[], object]) -> float:
+        way()
+        wait()
+        start = time.perf_counter()
+        for _ in range(count):
+            way()
+        queued = time.perf_counter()
+        wait()
+        return ((queued if is_host_time else time.perf_counter()) - start) / count * 1e6
+
+    warm_up = 1 + rounds // 10
+    return [[turn(way) for way in ways] for _ in range(warm_up + rounds)][warm_up:]
 
 
 def python_command(script: str, *arguments: str) -> list[str]:

@@ -6,6 +6,8 @@ from typing import NamedTuple, TextIO
 
 from exchange.measure_exchange import measure_all_reduce, measure_exchange
 from interop.measure_interop import measure_interop
+from kernels.measure_compiling import measure_compiling
+from kernels.measure_views import measure_views
 from launch.measure_launch import measure_heap, measure_import, measure_launches, measure_start_up
 from memory.measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
 from ordering.measure_ordering import measure_ordering
@@ -24,6 +26,8 @@ class Settings(NamedTuple):
 PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
     "launch": lambda settings: measure_launches(settings.rounds, settings.peers),
     "heap": lambda _: measure_heap(),
+    "views": lambda settings: measure_views(settings.rounds),
+    "compiling": lambda settings: measure_compiling(settings.repeats),
     "solver": lambda settings: measure_solver(settings.rounds, settings.peers),
     "start-up": lambda settings: measure_start_up(settings.repeats, settings.peers),
     "import": lambda _: measure_import(),

@@ -21,6 +21,16 @@ class Target(Enum):
     LAUNCH_GJS = "launch", "GJS, time / raw", "<=", 2.6
     LAUNCH_HEAP = "heap", "allocations in a launch from C", "<=", 0
 
+    VIEW_COPY = "views", "a copy, time / raw pointers", "<=", 1.1
+    VIEW_STENCIL = "views", "a stencil, time / raw pointers", "<=", 1.4
+    VIEW_LAUNCH = "views", "launch, two views / two pointers", "<=", 1.1
+
+    COLD_COMPILE = "compiling", "cold, time / plain NVRTC", "<=", 1.25
+    CACHE_MISS = "compiling", "a miss, 50,000 entries / none", "<=", 1.2
+    MACRO_KERNELS = "compiling", "200 kernels of a macro / plain NVRTC", "<=", 1.25
+    LATE_INSTANCE = "compiling", "an instance, beside 100 kernels / alone", "<=", 1.5
+    SECOND_WITH_CUB = "compiling", "with CUB, another / the first", "<=", 0.3
+
     SOLVER_PLAIN = "solver", "plain launches, time / raw", "<=", 1.12
     SOLVER_GRAPH = "solver", "as a graph, time / faster peer", "<=", 1, "cupy", "cuda.core"
 

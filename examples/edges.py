@@ -31,7 +31,7 @@ def edges_on_gpu(context: CudaGst.Context, program: CudaGst.Program, grey: Grey)
     source = CudaGst.Tensor.from_numpy(stream, grey)
     out = CudaGst.Tensor.new(stream, CudaGst.DataType.UINT8, grey.shape)
     config = CudaGst.LaunchConfig.new([-(-width // 32), -(-height // 8)], [32, 8])
-    kernel.launch(stream, config, [source, out, width, height, GAIN])
+    kernel.launch(stream, config, [source, out, GAIN])
     return out.numpy(stream)
 
 

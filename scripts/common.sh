@@ -74,14 +74,16 @@ need_wheels() {
 }
 
 need_cuda_13() {
-    need_wheels cuda13 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-cccl==13.0.*'
+    need_wheels cuda13 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-cccl==13.0.*' \
+        'nvidia-cuda-crt==13.0.*' 'nvidia-nvjitlink==13.0.*'
 }
 
 # Uses the machine's NVRTC if it has one. The library itself must be installed already.
 need_nvrtc() {
     grep -q '^NVRTC: *MISSING' <<<"$(cudagst-info)" || return 0
     if grep -q '^Driver: .* CUDA 12' <<<"$(cudagst-info)"; then
-        need_wheels cuda12 'nvidia-cuda-nvrtc-cu12' 'nvidia-cuda-runtime-cu12' 'nvidia-cuda-cccl-cu12'
+        need_wheels cuda12 'nvidia-cuda-nvrtc-cu12' 'nvidia-cuda-runtime-cu12' 'nvidia-cuda-cccl-cu12' \
+            'nvidia-cuda-nvcc-cu12' 'nvidia-nvjitlink-cu12'
         PYTHONPATH=$PYTHONPATH:$TOOLS/cuda12
     else
         need_cuda_13

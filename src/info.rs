@@ -6,12 +6,15 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use crate::collective::get_nccl_version;
-use crate::kernel::{add_nvrtc_search_path, get_cache_path, get_include_paths, get_nvrtc_path, get_nvrtc_version};
+use crate::driver::Companion;
+use crate::kernel::{
+    LINKER, add_nvrtc_search_path, get_cache_path, get_include_paths, get_nvrtc_path, get_nvrtc_version,
+};
 use crate::runtime::{Device, get_driver_version, get_version};
 
 const USAGE: &str = "usage: cudagst-info
 
-Prints the driver, NVRTC, NCCL, the devices, and the CudaGst typelib that would be loaded.
+Prints the driver, NVRTC, the optional libraries, the devices, and the CudaGst typelib that would be loaded.
 Exits with 1 if one that every program needs is missing.";
 
 /// Meson sets both: where we install the typelib, and where the system's libgirepository looks.
@@ -47,6 +50,12 @@ fn headers() -> String {
         }
         folders => folders,
     }
+}
+
+fn optional(library: &Companion, users: &str) -> String {
+    library
+        .find()
+        .map_or_else(|failure| format!("none, and only {users} it: {failure}"), |path| path.display().to_string())
 }
 
 fn nccl() -> String {
@@ -107,6 +116,7 @@ pub fn main() -> ExitCode {
         ("Devices", devices()),
         ("NVRTC", nvrtc()),
         ("Headers", Ok(headers())),
+        ("Linker", Ok(optional(&LINKER, "Program.link needs"))),
         ("NCCL", Ok(nccl())),
         ("Cache", Ok(get_cache_path().display().to_string())),
         ("Typelib", typelib()),

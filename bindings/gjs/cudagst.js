@@ -1,5 +1,6 @@
-// CudaGst for GJS. Importing this makes the asynchronous calls return promises when they get no callback, and has
-// an allocation run the garbage collector before it gives up.
+// CudaGst for GJS. Importing this makes the asynchronous calls return promises when they get no callback, has an
+// allocation run the garbage collector before it gives up, refuses a fraction for a size, and lets a kernel take an object
+// for a struct.
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import Gio from 'gi://Gio';
@@ -43,10 +44,13 @@ function collectWhenOutOfMemory(owner, ...names) {
 
 collectWhenOutOfMemory(CudaGst.Array, 'new');
 collectWhenOutOfMemory(CudaGst.Array.prototype, 'write', 'read', 'copy_from', 'copy_from_tensor', 'copy_to_tensor');
-collectWhenOutOfMemory(CudaGst.Buffer, 'new', 'new_pinned', 'new_managed', 'new_shareable', 'new_growable', 'new_registered');
+collectWhenOutOfMemory(CudaGst.Buffer, 'new', 'new_pinned', 'new_managed', 'new_shareable', 'new_growable', 'new_registered',
+    'new_from_ipc', 'new_from_ipc_full');
 collectWhenOutOfMemory(CudaGst.Buffer.prototype, 'grow', 'write', 'read');
 collectWhenOutOfMemory(CudaGst.ExternalMemory, 'new_from_fd');
-collectWhenOutOfMemory(CudaGst.MemoryPool.prototype, 'alloc');
+collectWhenOutOfMemory(CudaGst.ExternalMemory.prototype, 'get_mipmapped_array');
+collectWhenOutOfMemory(CudaGst.MemoryPool, 'new');
+collectWhenOutOfMemory(CudaGst.MemoryPool.prototype, 'alloc', 'import_buffer');
 collectWhenOutOfMemory(CudaGst.MipmappedArray, 'new');
 collectWhenOutOfMemory(CudaGst.Module, 'new', 'new_from_source', 'new_from_file', 'new_from_bytes');
 collectWhenOutOfMemory(CudaGst.PhysicalMemory, 'new');
@@ -54,23 +58,78 @@ collectWhenOutOfMemory(CudaGst.Tensor, 'new', 'new_pitched', 'new_from_bytes');
 collectWhenOutOfMemory(CudaGst.Tensor.prototype, 'pack', 'copy_from', 'write', 'read');
 
 // GJS would cut the fraction off, and `n / 256` blocks would silently be too few.
-function refuseFractions(owner, ...names) {
-    for (const name of names) {
+function refuseFractions(className, names) {
+    for (const name of names.split(' ')) {
+        const owner = name in CudaGst[className].prototype && !name.startsWith('new') ? CudaGst[className].prototype : CudaGst[className];
         const plain = owner[name];
+        const isFraction = count => typeof count === 'number' && !Number.isInteger(count);
         owner[name] = function (...args) {
-            const counts = args.flatMap(each => ArrayBuffer.isView(each) ? [...each] : each);
-            const fraction = counts.find(count => typeof count === 'number' && !Number.isInteger(count));
-            if (fraction !== undefined) {
-                const message = `LaunchConfig.${name}: ${fraction} is not a whole number; round it up`;
-                throw new CudaGst.Error({code: CudaGst.Error.INVALID_VALUE, message});
+            for (const each of args) {
+                const isList = Array.isArray(each) || each instanceof Float32Array || each instanceof Float64Array;
+                const count = isList ? each.find(isFraction) : each;
+                if (isFraction(count)) {
+                    const message = `${className}.${name}: ${count} is not a whole number; round it up`;
+                    throw new CudaGst.Error({code: CudaGst.Error.INVALID_VALUE, message});
+                }
             }
             return plain.apply(this, args);
         };
     }
 }
 
-refuseFractions(CudaGst.LaunchConfig, 'new', 'for_elements');
-refuseFractions(CudaGst.LaunchConfig.prototype, 'with_cluster', 'with_shared_memory');
+refuseFractions('Array', 'copy_from_buffer copy_to_buffer slice');
+refuseFractions('Buffer', 'new new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow');
+refuseFractions('Buffer', 'read read_async slice write write_async');
+refuseFractions('Context', 'set_limit');
+refuseFractions('Extent', 'new set_depth set_height set_width');
+refuseFractions('ExternalMemory', 'new_from_fd get_buffer');
+refuseFractions('Kernel', 'get_max_active_blocks suggest_block_size');
+refuseFractions('LaunchConfig', 'new for_elements with_cluster with_shared_memory');
+refuseFractions('MemoryPool', 'alloc trim');
+refuseFractions('PhysicalMemory', 'new new_from_fd');
+refuseFractions('RecordType', 'new add_field');
+refuseFractions('Reservation', 'new get_buffer map');
+refuseFractions('Tensor', 'new new_from_buffer new_from_bytes new_pitched reshape select slice');
+refuseFractions('Texture', 'new_from_pitched_buffer');
+refuseFractions('memPoolProps', 'set_max_size');
+
+const hasParts = value => typeof value === 'object' && value !== null &&
+    (Array.isArray(value) || value.constructor === Object || ArrayBuffer.isView(value));
+
+function toArgument(value, depth = 0) {
+    if (!hasParts(value))
+        return value;
+    if (depth === 64)
+        throw new RangeError('the argument is nested more than 64 deep, or contains itself');
+    // An argument with more numbers than a vector has was probably meant to be uploaded.
+    if (ArrayBuffer.isView(value) && depth === 0 && (value.length > 4 || value.BYTES_PER_ELEMENT === 1))
+        return value;
+    if (value.constructor !== Object)
+        return CudaGst.Aggregate.new_list(Array.from(value, each => toArgument(each, depth + 1)));
+    const fields = CudaGst.Aggregate.new();
+    for (const [name, each] of Object.entries(value))
+        fields.set(name, toArgument(each, depth + 1));
+    return fields;
+}
+
+const toArguments = args => Array.isArray(args) && args.some(hasParts) ? args.map(each => toArgument(each)) : args;
+
+const {launch, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
+CudaGst.Kernel.prototype.launch = function (stream, config, args) {
+    return launch.call(this, stream, config, toArguments(args));
+};
+CudaGst.Kernel.prototype.bind = function (config, args) {
+    return bind.call(this, config, toArguments(args));
+};
+CudaGst.Graph.prototype.add_kernel = function (after, kernel, config, args) {
+    return addKernel.call(this, after, kernel, config, toArguments(args));
+};
+for (const {prototype} of [CudaGst.Launch, CudaGst.GraphNode]) {
+    const setArg = prototype.set_arg;
+    prototype.set_arg = function (index, value) {
+        return setArg.call(this, index, toArgument(value));
+    };
+}
 
 const {DataType} = CudaGst;
 
@@ -89,6 +148,9 @@ const ARRAYS = new Map([
     [DataType.BOOL, [Uint8Array, 1]],
     [DataType.FLOAT16, [Uint16Array, 1]],
     [DataType.BFLOAT16, [Uint16Array, 1]],
+    [DataType.FLOAT8_E4M3FN, [Uint8Array, 1]],
+    [DataType.FLOAT8_E5M2, [Uint8Array, 1]],
+    [DataType.FLOAT8_E8M0FNU, [Uint8Array, 1]],
     [DataType.COMPLEX64, [Float32Array, 2]],
     [DataType.COMPLEX128, [Float64Array, 2]],
 ]);
@@ -106,7 +168,7 @@ export function toBytes(array) {
 /**
  * @param {GLib.Bytes} bytes
  * @param {CudaGst.DataType} dtype
- * @returns {TypedArray} their elements. Half types come as their bits, and complex ones as pairs.
+ * @returns {TypedArray} their elements. Floats of 8 and 16 bits come as their bits, and complex ones as pairs.
  */
 export function fromBytes(bytes, dtype) {
     if (!ARRAYS.has(dtype))

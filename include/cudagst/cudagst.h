@@ -56,6 +56,9 @@ typedef gboolean (*CudaGstInterruptFunc) (void);
  * @CUDA_GST_DATA_TYPE_FLOAT64: `double`
  * @CUDA_GST_DATA_TYPE_COMPLEX64: a real and an imaginary `float`, as `float2`
  * @CUDA_GST_DATA_TYPE_COMPLEX128: a real and an imaginary `double`, as `double2`
+ * @CUDA_GST_DATA_TYPE_FLOAT8_E4M3FN: `__nv_fp8_e4m3`, which has no infinity
+ * @CUDA_GST_DATA_TYPE_FLOAT8_E5M2: `__nv_fp8_e5m2`, the upper 8 bits of a `half`
+ * @CUDA_GST_DATA_TYPE_FLOAT8_E8M0FNU: `__nv_fp8_e8m0`, a power of two that scales a block of others
  *
  * The type of a `Tensor`'s elements, which decides what pointers a kernel can take it as.
  * No member is 0, which is what GJS makes of a misspelt one.
@@ -75,7 +78,10 @@ typedef enum {
   CUDA_GST_DATA_TYPE_FLOAT32 = 12,
   CUDA_GST_DATA_TYPE_FLOAT64 = 13,
   CUDA_GST_DATA_TYPE_COMPLEX64 = 14,
-  CUDA_GST_DATA_TYPE_COMPLEX128 = 15
+  CUDA_GST_DATA_TYPE_COMPLEX128 = 15,
+  CUDA_GST_DATA_TYPE_FLOAT8_E4M3FN = 16,
+  CUDA_GST_DATA_TYPE_FLOAT8_E5M2 = 17,
+  CUDA_GST_DATA_TYPE_FLOAT8_E8M0FNU = 18
 } CudaGstDataType;
 
 /**
@@ -300,6 +306,7 @@ typedef enum {
  * @CUDA_GST_ERROR_INTERNAL: a bug in CudaGst
  * @CUDA_GST_ERROR_PEER_LOST: another rank of a `Communicator` has exited or cannot be reached
  * @CUDA_GST_ERROR_INTERRUPTED: the thread's interrupt function ended a wait
+ * @CUDA_GST_ERROR_OUT_OF_BOUNDS: a kernel gave a view an index that is outside its shape
  *
  * The domain of every error. It has the driver's codes by name and number, whether the driver or the library found the
  * fault, and from 10000 the library's own. After a device fault, the context is lost until the process ends.
@@ -413,7 +420,8 @@ typedef enum {
   CUDA_GST_ERROR_FORKED = 10004,
   CUDA_GST_ERROR_INTERNAL = 10005,
   CUDA_GST_ERROR_PEER_LOST = 10006,
-  CUDA_GST_ERROR_INTERRUPTED = 10007
+  CUDA_GST_ERROR_INTERRUPTED = 10007,
+  CUDA_GST_ERROR_OUT_OF_BOUNDS = 10008
 } CudaGstError;
 
 GType cuda_gst_address_mode_get_type (void);
@@ -450,6 +458,36 @@ GType cuda_gst_function_attribute_get_type (void);
 GType cuda_gst_limit_get_type (void);
 GType cuda_gst_result_get_type (void);
 GType cuda_gst_error_get_type (void);
+
+/**
+ * CudaGstAggregate:
+ *
+ * The value of a struct, an array or a vector, as a kernel's argument.
+ *
+ * A launch converts each part to the type that the kernel declares for it, with the checks of an argument.
+ */
+typedef struct _CudaGstAggregate CudaGstAggregate;
+GType cuda_gst_aggregate_get_type (void);
+#define CUDA_GST_TYPE_AGGREGATE (cuda_gst_aggregate_get_type ())
+
+/**
+ * cuda_gst_aggregate_copy:
+ * @self: the `CudaGstAggregate`
+ *
+ * Copies the value. Free the copy with `cuda_gst_aggregate_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
+CudaGstAggregate *cuda_gst_aggregate_copy (const CudaGstAggregate *self);
+
+/**
+ * cuda_gst_aggregate_free: (skip)
+ * @self: the `CudaGstAggregate`
+ *
+ * Frees the value.
+ */
+void cuda_gst_aggregate_free (CudaGstAggregate *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstAggregate, cuda_gst_aggregate_free)
 
 /**
  * CudaGstArray:
@@ -1304,6 +1342,34 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstProgram, g_object_unref)
  */
 
 /**
+ * CudaGstRecordType:
+ *
+ * The fields of a struct as the host has laid it out, which a launch compares with the kernel's.
+ */
+typedef struct _CudaGstRecordType CudaGstRecordType;
+GType cuda_gst_record_type_get_type (void);
+#define CUDA_GST_TYPE_RECORD_TYPE (cuda_gst_record_type_get_type ())
+
+/**
+ * cuda_gst_record_type_copy:
+ * @self: the `CudaGstRecordType`
+ *
+ * Copies the value. Free the copy with `cuda_gst_record_type_free()`.
+ *
+ * Returns: (transfer full): the copy
+ */
+CudaGstRecordType *cuda_gst_record_type_copy (const CudaGstRecordType *self);
+
+/**
+ * cuda_gst_record_type_free: (skip)
+ * @self: the `CudaGstRecordType`
+ *
+ * Frees the value.
+ */
+void cuda_gst_record_type_free (CudaGstRecordType *self);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstRecordType, cuda_gst_record_type_free)
+
+/**
  * CudaGstReservation:
  *
  * A range of device addresses with no memory behind them, until some is mapped there.
@@ -1679,6 +1745,29 @@ gchar *cuda_gst_get_version (void);
 gboolean cuda_gst_is_available (void);
 
 /**
+ * cuda_gst_mark:
+ * @name: what a profiler shows
+ *
+ * Puts an NVTX mark on this thread's timeline.
+ */
+void cuda_gst_mark (const gchar *name);
+
+/**
+ * cuda_gst_pop_range:
+ *
+ * Ends the NVTX range that this thread started last.
+ */
+void cuda_gst_pop_range (void);
+
+/**
+ * cuda_gst_push_range:
+ * @name: what a profiler shows
+ *
+ * Starts an NVTX range on this thread, which `pop_range()` ends. Ranges nest.
+ */
+void cuda_gst_push_range (const gchar *name);
+
+/**
  * cuda_gst_set_current_streams:
  * @handles: (array length=n_handles): the streams, or none
  * @n_handles: the length of `handles`
@@ -1699,6 +1788,52 @@ void cuda_gst_set_current_streams (const guint64 *handles, gsize n_handles);
  * it around its calls. A launch that waits for room in a full stream is not interrupted.
  */
 void cuda_gst_set_interrupt_func (CudaGstInterruptFunc interrupt);
+
+/**
+ * cuda_gst_aggregate_new:
+ *
+ * A struct, whose fields `set()` gives.
+ *
+ * Returns: (transfer full): the new `CudaGstAggregate`
+ */
+CudaGstAggregate *cuda_gst_aggregate_new (void);
+
+/**
+ * cuda_gst_aggregate_new_from_record:
+ * @record_type: its fields
+ * @bytes: its contents
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A struct that the host has laid out. It goes only to a parameter with the same fields.
+ *
+ * Returns: (transfer full): the new `CudaGstAggregate`
+ */
+CudaGstAggregate *cuda_gst_aggregate_new_from_record (const CudaGstRecordType *record_type, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_aggregate_new_list:
+ * @values: (array length=n_values): a value for each element
+ * @n_values: the length of `values`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * An array, a vector such as `float3`, a complex number, or a struct's fields in their order.
+ *
+ * Returns: (transfer full): the new `CudaGstAggregate`
+ */
+CudaGstAggregate *cuda_gst_aggregate_new_list (const GValue *values, gsize n_values, GError **error);
+
+/**
+ * cuda_gst_aggregate_set:
+ * @self: the `CudaGstAggregate`
+ * @name: the field's name, as the source has it
+ * @value: whatever a parameter of the field's type would take
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Gives a field its value, or another one.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_aggregate_set (CudaGstAggregate *self, const gchar *name, const GValue *value, GError **error);
 
 /**
  * cuda_gst_array_copy_from:
@@ -5562,7 +5697,7 @@ gchar **cuda_gst_module_list_kernels (CudaGstModule *self);
  * @program: the compiled code
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Loads a compiled program.
+ * Loads a compiled program. One that needs the linker, such as for a kernel that launches a kernel, is linked first.
  *
  * CUDA calls: `cuModuleLoadDataEx`.
  *
@@ -5715,9 +5850,9 @@ CudaGstProgram *cuda_gst_program_compile_file (const gchar *path, const gchar *a
  * cuda_gst_program_get_image:
  * @self: the `CudaGstProgram`
  *
- * The cubin or the PTX, which `Module.new_from_bytes()` can load.
+ * The cubin or the PTX, which `Module.new_from_bytes()` can load, or with `-dlto` the LTO IR.
  *
- * Returns: (transfer full) (nullable): the cubin or the PTX, which `Module.new_from_bytes()` can load
+ * Returns: (transfer full) (nullable): the cubin or the PTX, which `Module.new_from_bytes()` can load, or with `-dlto` the LTO IR
  */
 GBytes *cuda_gst_program_get_image (CudaGstProgram *self);
 
@@ -5770,6 +5905,23 @@ CudaGstProgram *cuda_gst_program_instantiate (CudaGstProgram *self, const gchar 
 gboolean cuda_gst_program_is_cached (CudaGstProgram *self);
 
 /**
+ * cuda_gst_program_link:
+ * @programs: (array length=n_programs) (nullable): the parts; one that uses what another defines must be compiled with `-rdc=true` or `-dlto`
+ * @n_programs: the length of `programs`
+ * @options: (array zero-terminated=1) (nullable): nvJitLink's options, such as `"-arch=sm_90"`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Joins programs into one with nvJitLink, or takes the result from the cache. Their kernels keep their signatures.
+ *
+ * The result is for the newest architecture among them, unless an `-arch` names another.
+ *
+ * CUDA calls: `nvJitLinkCreate`, `nvJitLinkAddData`, `nvJitLinkComplete`.
+ *
+ * Returns: (transfer full): the linked program
+ */
+CudaGstProgram *cuda_gst_program_link (CudaGstProgram **programs, gsize n_programs, const gchar *const *options, GError **error);
+
+/**
  * cuda_gst_program_list_kernels:
  * @self: the `CudaGstProgram`
  *
@@ -5778,6 +5930,73 @@ gboolean cuda_gst_program_is_cached (CudaGstProgram *self);
  * Returns: (transfer full) (array zero-terminated=1): the kernels' names, sorted
  */
 gchar **cuda_gst_program_list_kernels (CudaGstProgram *self);
+
+/**
+ * cuda_gst_program_new_from_bytes:
+ * @bytes: the compiled code
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Takes code that is compiled already, for `link()`: PTX, a cubin, a fatbin, LTO IR, an object file or a static library.
+ *
+ * Returns: (transfer full): the new `CudaGstProgram`
+ */
+CudaGstProgram *cuda_gst_program_new_from_bytes (GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_program_new_from_file:
+ * @path: (type filename): the file's path
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_from_bytes()`, for a file.
+ *
+ * Returns: (transfer full): the new `CudaGstProgram`
+ */
+CudaGstProgram *cuda_gst_program_new_from_file (const gchar *path, GError **error);
+
+/**
+ * cuda_gst_record_type_add_field:
+ * @self: the `CudaGstRecordType`
+ * @name: such as `"mass"`, or `"position.x"` for a field of a nested struct
+ * @dtype: the type of the numbers, which is `UINT64` for a pointer
+ * @offset: how far into the struct the field is, in bytes
+ * @count: how many numbers it has
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Adds a number or an array of them, behind the fields that there are. A nested struct's fields are added singly.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_record_type_add_field (CudaGstRecordType *self, const gchar *name, CudaGstDataType dtype, guint64 offset, guint64 count, GError **error);
+
+/**
+ * cuda_gst_record_type_describe:
+ * @self: the `CudaGstRecordType`
+ *
+ * Each field's type, name and offset, as one text.
+ *
+ * Returns: (transfer full): each field's type, name and offset, as one text
+ */
+gchar *cuda_gst_record_type_describe (const CudaGstRecordType *self);
+
+/**
+ * cuda_gst_record_type_get_size:
+ * @self: the `CudaGstRecordType`
+ *
+ * The bytes of one record.
+ *
+ * Returns: the bytes of one record
+ */
+guint64 cuda_gst_record_type_get_size (const CudaGstRecordType *self);
+
+/**
+ * cuda_gst_record_type_new:
+ * @size: its bytes, padding included
+ *
+ * A struct with no fields yet.
+ *
+ * Returns: (transfer full): the new `CudaGstRecordType`
+ */
+CudaGstRecordType *cuda_gst_record_type_new (guint64 size);
 
 /**
  * cuda_gst_reservation_get_address:
@@ -6146,6 +6365,18 @@ CudaGstStream *cuda_gst_stream_new_wrapped (CudaGstContext *context, guint64 han
 gboolean cuda_gst_stream_precede_handle (CudaGstStream *self, guint64 handle, GError **error);
 
 /**
+ * cuda_gst_stream_set_name:
+ * @self: the `CudaGstStream`
+ * @name: what a profiler shows
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Names the stream for a profiler, through NVTX.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_set_name (CudaGstStream *self, const gchar *name, GError **error);
+
+/**
  * cuda_gst_stream_share_handle:
  * @self: the `CudaGstStream`
  * @error: where to put the reason for a failure, or `NULL`
@@ -6366,6 +6597,16 @@ CudaGstDataType cuda_gst_tensor_get_dtype (CudaGstTensor *self);
  * Returns: how far into the buffer the first element is, in bytes
  */
 guint64 cuda_gst_tensor_get_offset (CudaGstTensor *self);
+
+/**
+ * cuda_gst_tensor_get_record_type:
+ * @self: the `CudaGstTensor`
+ *
+ * The fields of its records, if it has any.
+ *
+ * Returns: (transfer full) (nullable): the fields of its records, if it has any
+ */
+CudaGstRecordType *cuda_gst_tensor_get_record_type (CudaGstTensor *self);
 
 /**
  * cuda_gst_tensor_get_shape:
@@ -6712,6 +6953,20 @@ CudaGstTensor *cuda_gst_tensor_transpose (CudaGstTensor *self, const guint *axes
  * Returns: (transfer full): a view that cannot be written to, and that a kernel can take only as a pointer to `const`
  */
 CudaGstTensor *cuda_gst_tensor_view_read_only (CudaGstTensor *self, GError **error);
+
+/**
+ * cuda_gst_tensor_view_records:
+ * @self: the `CudaGstTensor`
+ * @record_type: the fields of each record
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A view whose rows are records. Of a kernel's pointers to structs, it goes only to one with the same fields.
+ *
+ * The tensor must be of `UINT8`, with a last axis that is the bytes of one record. The view keeps that axis.
+ *
+ * Returns: (transfer full): a view whose rows are records
+ */
+CudaGstTensor *cuda_gst_tensor_view_records (CudaGstTensor *self, const CudaGstRecordType *record_type, GError **error);
 
 /**
  * cuda_gst_tensor_view_unordered:

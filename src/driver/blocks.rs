@@ -3,6 +3,7 @@
 //! They do not know when the GPU is done with them. `runtime` does, and drops them only then.
 
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use cudarc::driver::sys::*;
 
@@ -77,6 +78,15 @@ impl HostBlock {
     }
 
     /// Like a drop, and reports a failure.
+    /// Gives it up for good, as words that the GPU may write while the host reads them. They start as 0.
+    pub(crate) fn leak_as_words(self) -> &'static [AtomicU64] {
+        let region = std::mem::ManuallyDrop::new(self).region();
+        // SAFETY: the memory is aligned, lasts as long as its context, and the host uses it only through these atomics.
+        let words = unsafe { std::slice::from_raw_parts(region.host as *const AtomicU64, region.size as usize / 8) };
+        words.iter().for_each(|word| word.store(0, Ordering::SeqCst));
+        words
+    }
+
     pub(crate) fn free(self, current: &Current) -> Result<()> {
         // SAFETY: the block is ours, and is not dropped.
         current.check(unsafe { current.cuda.cuMemFreeHost(std::mem::ManuallyDrop::new(self).1.host as *mut _) })

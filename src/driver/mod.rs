@@ -1,4 +1,4 @@
-//! Loads libcuda, NVRTC and NCCL, and wraps what we use of them in safe functions and owning types.
+//! Loads libcuda and NVIDIA's other libraries, and wraps what we use of them in safe functions and owning types.
 
 mod array;
 mod blocks;
@@ -17,10 +17,12 @@ mod graph;
 mod ipc;
 mod launch;
 mod library;
+mod linker;
 mod mem_op;
 mod module;
 mod nccl;
 mod nvrtc;
+pub(crate) mod nvtx;
 mod pinned_words;
 mod pool;
 mod region;
@@ -51,6 +53,7 @@ pub(crate) use graph::{Executable, Graph, KernelCall, Node};
 pub(crate) use ipc::{ImportedBlock, IpcHandle, check_open};
 pub(crate) use launch::{Argument, Geometry, INLINE_ARGUMENTS};
 pub(crate) use library::{driver_version, exchange_capture_mode};
+pub(crate) use linker::{InputKind, LinkInput, link};
 pub(crate) use mem_op::{MOST_MEM_OPS, MemOp};
 pub(crate) use module::{Function, Module};
 pub(crate) use nccl::{Collective, Comm, ID_SIZE, Nccl, NcclCall};
@@ -58,7 +61,7 @@ pub(crate) use nvrtc::{Compiled, Nvrtc, Unit};
 pub(crate) use pinned_words::PinnedWords;
 pub(crate) use pool::{Pool, PoolBlock, PoolProperties};
 pub(crate) use region::Region;
-pub(crate) use search::{Installation, add_search_path, is_cuda_include_folder};
+pub(crate) use search::{Companion, Installation, add_search_path, is_cuda_include_folder};
 pub(crate) use slab::{Slab, SlabRegion};
 pub(crate) use stream::Stream;
 pub(crate) use strided::{Axis, Pattern, StridedKernel};

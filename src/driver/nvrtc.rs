@@ -25,6 +25,7 @@ pub(crate) struct Nvrtc {
 }
 
 /// One run of the compiler.
+#[derive(Clone, Copy)]
 pub(crate) struct Unit<'a> {
     pub(crate) name: &'a str,
     pub(crate) source: &'a str,
@@ -36,7 +37,7 @@ pub(crate) struct Unit<'a> {
 }
 
 pub(crate) struct Compiled {
-    /// A cubin if there is one, else PTX, else nothing.
+    /// LTO IR, a cubin or PTX, whichever there is first, or else nothing.
     pub(crate) image: Vec<u8>,
     pub(crate) log: String,
     pub(crate) symbols: Vec<String>,
@@ -62,7 +63,7 @@ fn check(Outcome { function, code }: Outcome) -> Result<()> {
     }
 }
 
-fn c_strings<'a>(texts: impl IntoIterator<Item = &'a String>) -> Result<(Vec<CString>, Vec<*const c_char>)> {
+pub(super) fn c_strings<'a>(texts: impl IntoIterator<Item = &'a String>) -> Result<(Vec<CString>, Vec<*const c_char>)> {
     let owned = texts.into_iter().map(|text| c_string(text.as_str())).collect::<Result<Vec<_>>>()?;
     let pointers = owned.iter().map(|text| text.as_ptr()).collect();
     Ok((owned, pointers))
@@ -147,7 +148,10 @@ impl Nvrtc {
             ensure!(compiled.code == 0 || log.is_empty(), COMPILE, "{} does not compile:\n{log}", unit.name);
             check(compiled)?;
 
-            let mut image = output(NvrtcTable::nvrtcGetCUBINSize, NvrtcTable::nvrtcGetCUBIN)?;
+            let mut image = output(NvrtcTable::nvrtcGetLTOIRSize, NvrtcTable::nvrtcGetLTOIR)?;
+            if image.is_empty() {
+                image = output(NvrtcTable::nvrtcGetCUBINSize, NvrtcTable::nvrtcGetCUBIN)?;
+            }
             if image.is_empty() {
                 image = output(NvrtcTable::nvrtcGetPTXSize, NvrtcTable::nvrtcGetPTX)?;
                 image.pop_if(|byte| *byte == 0);

@@ -1,5 +1,5 @@
 //! Finds NVRTC and CUDA's headers by looking at files, so that a cache hit need not load 100 MB of compiler.
-//! NCCL is looked for in the same places.
+//! The other libraries are looked for in the same places.
 
 use std::env;
 use std::path::{Path, PathBuf};
@@ -32,6 +32,7 @@ const OLDEST_ARCH_OF_13: u32 = 75;
 
 static ADDED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
 
+#[derive(Clone)]
 pub(crate) struct Installation {
     pub(crate) library: PathBuf,
     pub(crate) include_folders: Vec<PathBuf>,
@@ -76,6 +77,46 @@ pub(super) fn prefixes() -> Vec<PathBuf> {
     prefixes.extend(beside_programs.chain(user).chain(["/usr/local".into(), "/usr".into()]).flat_map(with_wheels));
     prefixes.retain(|prefix| prefix.is_absolute());
     prefixes
+}
+
+/// A file of the toolkit that is needed only now and then.
+pub(crate) struct Companion {
+    pub(crate) title: &'static str,
+    /// Its name with CUDA 13 and with CUDA 12.
+    pub(crate) files: [&'static str; 2],
+    /// The wheel of each.
+    pub(crate) wheels: [&'static str; 2],
+    /// Where the second wheel has it, below a prefix.
+    pub(crate) folder: &'static str,
+    /// The environment variable that can name it.
+    pub(crate) variable: &'static str,
+}
+
+impl Companion {
+    /// The one that goes with the NVRTC that is used, or else with the driver.
+    pub(crate) fn find(&self) -> Result<PathBuf> {
+        let Self { title, variable: name, .. } = self;
+        if let Some(file) = variable(name) {
+            ensure!(file.is_file(), NO_LIBRARY, "{name} is {file:?}, which is no file; correct or unset it");
+            return Ok(file);
+        }
+        let nvrtc = Installation::find(None).ok().map(|nvrtc| nvrtc.library);
+        let is_12 = match &nvrtc {
+            Some(nvrtc) => nvrtc.to_string_lossy().contains("libnvrtc.so.12"),
+            None => driver_version().is_ok_and(|version| version < 13000),
+        };
+        let (file, wheel) = (self.files[usize::from(is_12)], self.wheels[usize::from(is_12)]);
+        let is_of_other = |folder: &&str| *folder == if is_12 { "nvidia/cu13/lib" } else { self.folder };
+        let below = |prefix: PathBuf| {
+            let folders = LIBRARY_FOLDERS.into_iter().chain([self.folder]).filter(|it| !is_of_other(it));
+            folders.flat_map(|folder| matches(&prefix, folder)).collect::<Vec<_>>()
+        };
+        let beside = nvrtc.as_deref().and_then(Path::parent).map(Path::to_owned);
+        let mut found = beside.into_iter().chain(prefixes().into_iter().flat_map(below)).map(|it| it.join(file));
+        found.find(|file| file.is_file()).ok_or_else(|| {
+            error!(NO_LIBRARY, "{title} was not found; run `pip install {wheel}`, install the CUDA toolkit, or set {name} to the path of {file}")
+        })
+    }
 }
 
 impl Installation {

@@ -304,6 +304,19 @@ table! { NvrtcTable, nvrtc, nvrtcResult;
     nvrtcGetCUBIN(program: nvrtcProgram, cubin: *mut c_char);
     nvrtcGetPTXSize(program: nvrtcProgram, size: *mut usize);
     nvrtcGetPTX(program: nvrtcProgram, ptx: *mut c_char);
+    nvrtcGetLTOIRSize(program: nvrtcProgram, size: *mut usize);
+    nvrtcGetLTOIR(program: nvrtcProgram, ir: *mut c_char);
+}
+
+table! { LinkerTable, none, ();
+    #[unchecked] nvJitLinkCreate(link: *mut *mut c_void, count: u32, options: *const *const c_char);
+    #[unchecked] nvJitLinkDestroy(link: *mut *mut c_void);
+    #[unchecked] nvJitLinkAddData(link: *mut c_void, kind: c_int, data: *const u8, size: usize, name: *const c_char);
+    #[unchecked] nvJitLinkComplete(link: *mut c_void);
+    #[unchecked] nvJitLinkGetErrorLogSize(link: *mut c_void, size: *mut usize);
+    #[unchecked] nvJitLinkGetErrorLog(link: *mut c_void, log: *mut u8);
+    #[unchecked] nvJitLinkGetLinkedCubinSize(link: *mut c_void, size: *mut usize);
+    #[unchecked] nvJitLinkGetLinkedCubin(link: *mut c_void, cubin: *mut u8);
 }
 
 table! { NcclTable, nccl, ncclResult_t;

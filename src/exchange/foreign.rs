@@ -1,5 +1,7 @@
 use std::sync::Arc;
 
+use smallvec::SmallVec;
+
 use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
 use crate::ffi::dlpack::{DlTensor, DlType, Managed};
 use crate::ffi::{Class, boxed};
@@ -20,8 +22,9 @@ boxed! {
     }
 }
 
-/// The elements of a packed tensor in a device's own memory.
-pub(crate) struct Packed {
+/// The elements of a tensor in a device's own memory.
+pub(crate) struct Plain {
+    pub(crate) is_packed: bool,
     pub(crate) address: u64,
     pub(crate) dtype: DataType,
     pub(crate) read_only: bool,
@@ -41,18 +44,30 @@ impl ForeignTensor {
 
     /// `None` for anything that takes a closer look, which `import` gives it.
     #[inline]
-    pub(crate) fn as_packed_on(&self, stream: &StreamState) -> Option<Packed> {
+    pub(crate) fn as_plain_on(&self, stream: &StreamState) -> Option<Plain> {
         let DlTensor { address, device, dtype, shape, strides, .. } = *self.managed.tensor();
-        let mut count = 1i64;
+        let (mut count, mut is_packed) = (1i64, true);
         for (axis, length) in shape.iter().enumerate().rev() {
-            (*length == 1 || *length > 0 && strides.is_none_or(|strides| strides[axis] == count)).then_some(())?;
-            count = count.checked_mul(*length)?;
+            is_packed &= *length == 1 || strides.is_none_or(|strides| strides[axis] == count);
+            count = count.checked_mul(*length).filter(|count| *count > 0)?;
         }
         let is_here = device.kind == CUDA
             && device.ordinal == stream.context.driver.device.ordinal()
             && stream.context.is_primary();
         let dtype = our_type(dtype).filter(|_| is_here && address != 0)?;
-        Some(Packed { address, dtype, read_only: self.read_only || self.is_copy(), producer: self.producer? })
+        Some(Plain { is_packed, address, dtype, read_only: self.read_only || self.is_copy(), producer: self.producer? })
+    }
+
+    /// The shape, and the strides in bytes, of a tensor that is plain.
+    #[inline]
+    pub(crate) fn axes(&self, dtype: DataType) -> (SmallVec<[u64; 9]>, SmallVec<[i64; 9]>) {
+        let (DlTensor { shape, strides, .. }, mut count) = (*self.managed.tensor(), 1i64);
+        let mut in_bytes = SmallVec::from_slice(shape);
+        for (axis, stride) in in_bytes.iter_mut().enumerate().rev() {
+            *stride = strides.map_or(count, |strides| strides[axis]).wrapping_mul(dtype.size() as i64);
+            count = count.wrapping_mul(shape[axis]);
+        }
+        (shape.iter().map(|length| *length as u64).collect(), in_bytes)
     }
 
     /// What a launch must keep until its work is done.

@@ -5,4 +5,3 @@ mod foreign;
 mod vocabulary;
 
 pub use foreign::ForeignTensor;
-pub(crate) use foreign::Packed;

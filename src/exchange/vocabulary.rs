@@ -9,7 +9,7 @@ pub(super) const PINNED: i32 = 3;
 pub(super) const MANAGED: i32 = 13;
 
 /// Each type's code. Its size says the rest.
-const CODES: [(DataType, u8); 15] = [
+const CODES: [(DataType, u8); 18] = [
     (DataType::FLOAT32, 2),
     (DataType::FLOAT16, 2),
     (DataType::FLOAT64, 2),
@@ -25,6 +25,9 @@ const CODES: [(DataType, u8); 15] = [
     (DataType::COMPLEX64, 5),
     (DataType::COMPLEX128, 5),
     (DataType::BOOL, 6),
+    (DataType::FLOAT8_E4M3FN, 10),
+    (DataType::FLOAT8_E5M2, 12),
+    (DataType::FLOAT8_E8M0FNU, 14),
 ];
 
 fn each_type() -> impl Iterator<Item = (DataType, DlType)> {

@@ -46,6 +46,13 @@ pub(crate) fn register<T: Clone>(name: &str) -> glib::Type {
     }
 }
 
+pub(crate) fn into_value<T: glib::prelude::StaticType>(boxed: T) -> glib::Value {
+    let value = glib::Value::from_type(T::static_type());
+    // SAFETY: the value is of that boxed type and is empty, and it takes the box over.
+    unsafe { gobject_sys::g_value_take_boxed(value.as_ptr(), super::to_c::boxed(boxed).cast()) };
+    value
+}
+
 /// The boxed `T` in `value`, if that is what it has.
 #[inline(always)]
 pub(crate) fn held_by<T: glib::prelude::StaticType>(value: &glib::Value) -> Option<&T> {

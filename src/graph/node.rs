@@ -84,9 +84,8 @@ impl GraphNode {
             // What cannot be updated is made again.
             executable.take_if(|executable| executable.set_kernel(&current, node.handle, &call).is_err());
         }
-        let memory = [&changed.arguments()[index as usize], &old].map(|bound| bound.memory());
-        let is_revocable = memory.iter().flatten().any(|(span, _)| span.is_revocable());
-        let has_memory = memory.iter().any(Option::is_some);
+        let memory = || changed.arguments()[index as usize].memory().chain(old.memory());
+        let (has_memory, is_revocable) = (memory().next().is_some(), memory().any(|(span, _)| span.is_revocable()));
         *plan = Arc::new(changed);
         let _outdated = has_memory.then(|| contents.note_altered(node.index, is_revocable));
         // The old argument goes after these.

@@ -7,8 +7,10 @@ mod launching;
 mod loading;
 mod signature;
 
+pub(crate) use compiling::linking::LINKER;
 pub use compiling::program::Program;
 pub use compiling::toolchain::*;
+pub use launching::aggregate::Aggregate;
 pub use launching::bound::Launch;
 pub use launching::config::LaunchConfig;
 pub(crate) use launching::plan::{CapturedLaunch, Plan};

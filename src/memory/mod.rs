@@ -18,6 +18,7 @@ pub(crate) use storage::span::{Denial, MemoryUse, Order, Span, Use, queue_blocki
 pub use views::buffer::Buffer;
 pub(crate) use views::buffer::BufferState;
 pub(crate) use views::layout::Layout;
+pub use views::record::RecordType;
 pub use views::tensor::Tensor;
 pub(crate) use views::tensor::TensorState;
 pub use virtual_memory::mapping::Mapping;

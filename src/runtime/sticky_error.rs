@@ -3,12 +3,19 @@
 use std::sync::Weak;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 
+use smallvec::SmallVec;
+
 use crate::sync::Mutex;
 use crate::types::{Error, Result};
 
 /// Something whose work can fail unseen, and which each wait therefore asks as it ends.
 pub(crate) trait FailureSource: Send + Sync {
-    fn raise_failures(&self);
+    fn raise_failures(&self) {}
+
+    /// A failure that leaves nothing broken, and that only the wait which takes it reports.
+    fn take_failure(&self) -> Option<Error> {
+        None
+    }
 }
 
 /// A context's. Any stream may have waited for the work, so every wait fails until `Context.synchronize()` clears it.
@@ -54,12 +61,14 @@ impl StickyError {
         self.has_sources.store(true, SeqCst);
     }
 
-    fn count_raised(&self) -> u64 {
+    /// Returns how many have been raised.
+    fn ask_sources(&self) -> Result<u64> {
         if self.has_sources.load(SeqCst) {
-            let sources: Vec<_> = self.sources.lock().iter().filter_map(Weak::upgrade).collect();
+            let sources: SmallVec<[_; 4]> = self.sources.lock().iter().filter_map(Weak::upgrade).collect();
             sources.iter().for_each(|source| source.raise_failures());
+            sources.iter().find_map(|source| source.take_failure()).map_or(Ok(()), Err)?;
         }
-        self.raised.load(SeqCst)
+        Ok(self.raised.load(SeqCst))
     }
 
     fn check(&self, is_raised: bool, is_clearing: bool) -> Result<()> {
@@ -72,7 +81,7 @@ impl StickyError {
     pub(super) fn listen(&'static self) -> impl FnOnce() -> Result<()> + Send {
         let cleared = self.cleared.load(SeqCst);
         move || {
-            let outcome = self.check(self.count_raised() > cleared, false);
+            let outcome = self.check(self.ask_sources()? > cleared, false);
             outcome.map_err(|failure| failure.advise("waits fail until Context.synchronize() has been called"))
         }
     }
@@ -81,7 +90,7 @@ impl StickyError {
     pub(super) fn listen_and_clear(&self) -> impl FnOnce() -> Result<()> {
         let cleared = self.cleared.load(SeqCst);
         move || {
-            let raised = self.count_raised();
+            let raised = self.ask_sources()?;
             self.cleared.fetch_max(raised, SeqCst);
             self.check(raised > cleared, true)
         }

@@ -14,10 +14,20 @@ impl DataType {
             _ => 1,
         }
     }
+
+    /// The type of a complex number's two parts.
+    pub(crate) fn part(self) -> Option<Self> {
+        match self {
+            Self::COMPLEX64 => Some(Self::FLOAT32),
+            Self::COMPLEX128 => Some(Self::FLOAT64),
+            _ => None,
+        }
+    }
 }
 
 impl fmt::Display for DataType {
     fn fmt(&self, formatter: &mut fmt::Formatter) -> fmt::Result {
-        formatter.write_str(&self.member().map(|member| member.nick.to_string_lossy()).unwrap_or_default())
+        let nick = self.member().map(|member| member.nick.to_string_lossy()).unwrap_or_default();
+        formatter.write_str(&nick.replace('-', "_"))
     }
 }

@@ -14,4 +14,6 @@ endforeach
 
 shared_library('nvcuvid', 'nvcuvid.c', include_directories: '../../include', dependencies: dependency('glib-2.0'), soversion: '1')
 
+shared_library('profiler', 'profiler.c')
+
 subdir('headless')

@@ -9,6 +9,7 @@
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define THREADS_PER_MULTIPROCESSOR 2048
 #define MULTIPROCESSORS 4
+#define RELOCATABLE_OBJECT 13
 
 struct CUmod_st {
   Handle handle;
@@ -79,7 +80,8 @@ read_cubin (CUmodule module, const guchar *image)
       if (section->sh_type != SHT_SYMTAB)
         continue;
       for (const Elf64_Sym *symbol = (const Elf64_Sym *) start; symbol < (const Elf64_Sym *) end; symbol++)
-        if (ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT && symbol->st_shndx != SHN_UNDEF && symbol->st_size > 0)
+        if ((ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT || ELF64_ST_TYPE (symbol->st_info) == RELOCATABLE_OBJECT)
+            && symbol->st_shndx != SHN_UNDEF && symbol->st_size > 0)
           g_hash_table_insert (module->globals,
                                g_strdup ((const char *) image + sections[section->sh_link].sh_offset + symbol->st_name),
                                block_new (DEVICE_BLOCK, HEAP, symbol->st_size));

@@ -2,12 +2,12 @@
 
 use std::ffi::CString;
 
-use cudagst_sys::cuda_gst_foreign_tensor_get_type;
+use cudagst_sys::*;
 use glib_sys::{GType, gpointer};
 use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data};
-use pyo3::exceptions::PyTypeError;
+use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
+use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
 use pyo3::{ffi, intern};
 use smallvec::SmallVec;
 
@@ -23,9 +23,20 @@ pub struct Arguments<'a, 'py> {
     /// Another thread may change the caller's list while the GIL is released.
     objects: SmallVec<[Bound<'py, PyAny>; 16]>,
     structs: Vec<Bytes<'py>>,
+    aggregates: Vec<Aggregate>,
+    depth: u32,
     /// Other libraries' arrays are taken only where there is a stream to order behind theirs.
     stream: Option<&'a Bound<'py, PyAny>>,
     producers: Producers,
+}
+
+struct Aggregate(gpointer);
+
+impl Drop for Aggregate {
+    fn drop(&mut self) {
+        // SAFETY: it is ours.
+        unsafe { cuda_gst_aggregate_free(self.0) }
+    }
 }
 
 #[inline]
@@ -65,10 +76,10 @@ fn number(item: &Bound<PyAny>) -> Option<GValue> {
     item.is_instance_of::<PyInt>().then(|| integer(item)).or_else(float)
 }
 
-/// An array of numbers is neither: whether its type is that of a struct's fields, nothing could check.
-fn is_bytes_or_record(item: &Bound<PyAny>) -> bool {
+/// An array of other numbers is not, since nothing could check that their type is that of a struct's fields.
+fn is_bytes(item: &Bound<PyAny>) -> bool {
     let format = PyMemoryView::from(item).and_then(|view| view.getattr("format")?.extract::<String>());
-    format.is_ok_and(|format| format.starts_with("T{") || format.ends_with(['B', 'b', 'c']))
+    format.is_ok_and(|format| format.ends_with(['B', 'b', 'c']))
 }
 
 /// A value that the library will refuse, of a type whose name tells the user what was passed.
@@ -93,6 +104,8 @@ impl<'a, 'py> Arguments<'a, 'py> {
             values: SmallVec::new(),
             objects: SmallVec::new(),
             structs: Vec::new(),
+            aggregates: Vec::new(),
+            depth: 0,
             stream: Some(stream),
             producers: Producers::default(),
         }
@@ -141,6 +154,46 @@ impl<'a, 'py> Arguments<'a, 'py> {
         Ok(())
     }
 
+    fn keep(&mut self, aggregate: gpointer) -> GValue {
+        self.aggregates.push(Aggregate(aggregate));
+        pointer(cuda_gst_aggregate_get_type(), aggregate)
+    }
+
+    fn list(&mut self, bridge: &Bridge, py: Python, values: &[GValue]) -> PyResult<GValue> {
+        // SAFETY: what the values point to is kept by `self`, and the library copies them.
+        let list = bridge
+            .call_at_once(py, |error| unsafe { cuda_gst_aggregate_new_list(values.as_ptr(), values.len(), error) })?;
+        Ok(self.keep(list))
+    }
+
+    /// For a dict, a list or a tuple.
+    fn aggregate(&mut self, bridge: &Bridge, item: &Bound<'py, PyAny>) -> PyResult<GValue> {
+        const DEEPEST: u32 = 64;
+        if self.depth == DEEPEST {
+            return Err(PyValueError::new_err(format!(
+                "the argument is nested more than {DEEPEST} deep, or contains itself"
+            )));
+        }
+        let (py, first, fields) = (item.py(), self.values.len(), item.cast::<PyDict>().ok());
+        let names: Vec<CString> = fields.map_or(Ok(Vec::new()), |fields| fields.keys().extract())?;
+        self.depth += 1;
+        self.extend(bridge, &fields.map_or_else(|| item.clone(), |fields| fields.values().into_any()))?;
+        self.depth -= 1;
+        let values: Vec<_> = self.values.drain(first..).collect();
+        if fields.is_none() {
+            return self.list(bridge, py, &values);
+        }
+        // SAFETY: as in `list`, and the aggregate is kept before anything can fail.
+        unsafe {
+            let aggregate = cuda_gst_aggregate_new();
+            let whole = self.keep(aggregate);
+            for (name, value) in names.iter().zip(&values) {
+                bridge.call_at_once(py, |error| cuda_gst_aggregate_set(aggregate, name.as_ptr(), value, error))?;
+            }
+            Ok(whole)
+        }
+    }
+
     #[inline(never)]
     fn uncommon(&mut self, bridge: &Bridge, item: &Bound<'py, PyAny>) -> PyResult<GValue> {
         if item.is_none() {
@@ -157,11 +210,25 @@ impl<'a, 'py> Arguments<'a, 'py> {
         if let Some((g_type, boxed)) = bridge.as_boxed(item) {
             return Ok(pointer(g_type, boxed));
         }
+        if item.is_instance_of::<PyDict>()
+            || item.is_exact_instance_of::<PyList>()
+            || item.is_exact_instance_of::<PyTuple>()
+        {
+            return Python::attach(|_| self.aggregate(bridge, item));
+        }
+        if let Ok(complex) = item.cast::<PyComplex>() {
+            return self.list(bridge, item.py(), &[double(complex.real()), double(complex.imag())]);
+        }
         if let Some(number) = number(&bridge.as_number.bind(item.py()).call1((item,))?) {
             return Ok(number);
         }
+        let parts = in_python(item.py(), intern!(item.py(), "as_parts"), (item, self.depth > 0))?;
+        if !parts.is_none() {
+            self.push(bridge, parts)?;
+            return Ok(self.values.pop().unwrap_or(pointer(G_TYPE_POINTER, std::ptr::null_mut())));
+        }
         // PyO3 must know of the GIL to drop an exception, and `method::enter` has not told it.
-        let Some(bytes) = Python::attach(|_| is_bytes_or_record(item).then(|| Bytes::new(bridge, item).ok())?) else {
+        let Some(bytes) = Python::attach(|_| is_bytes(item).then(|| Bytes::new(bridge, item).ok())?) else {
             let imported = self
                 .stream
                 .map(|stream| in_python(item.py(), intern!(item.py(), "as_argument"), (stream, item)))

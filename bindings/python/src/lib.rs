@@ -109,6 +109,37 @@ fn buffer_new<'py>(py: Python<'py>, stream: Any, size: u64) -> PyResult<Bound<'p
     unsafe { bridge.adopt(py, buffer) }
 }
 
+/// A number such as 4.0 will do for a length.
+fn lengths(function: &str, shape: Any) -> PyResult<smallvec::SmallVec<[u64; 8]>> {
+    let py = shape.py();
+    let length = |item: PyResult<Bound<PyAny>>| match item? {
+        item if item.is_instance_of::<pyo3::types::PyInt>() || item.is_instance_of::<pyo3::types::PyString>() => {
+            item.extract()
+        }
+        item => {
+            capsule::in_python(py, pyo3::intern!(py, "check_whole"), (function, (&item,)))?;
+            py.get_type::<pyo3::types::PyInt>().call1((item,))?.extract()
+        }
+    };
+    if shape.is_none() { Ok(Default::default()) } else { shape.try_iter()?.map(length).collect() }
+}
+
+/// Allocates a packed tensor, not cleared, in `stream`'s order.
+#[pyfunction]
+fn tensor_new<'py>(py: Python<'py>, stream: Any, dtype: i32, shape: Any) -> PyResult<Bound<'py, PyAny>> {
+    let (bridge, shape) = (bridge()?, lengths("Tensor.new", shape)?);
+    let (stream, _wrapper) = stream::for_call(bridge, stream, false)?;
+    // SAFETY: see the top of the file.
+    let new = || {
+        bridge.call_interruptibly(py, |error| unsafe {
+            cuda_gst_tensor_new(stream, dtype, shape.as_ptr(), shape.len(), error)
+        })
+    };
+    let tensor = new().or_else(|failure| waiting::again_after_collecting(py, failure, new))?;
+    // SAFETY: it is a new reference.
+    unsafe { bridge.adopt(py, tensor) }
+}
+
 #[pyfunction]
 fn buffer_new_registered<'py>(py: Python<'py>, context: Any, memory: Any) -> PyResult<Bound<'py, PyAny>> {
     unsafe extern "C-unwind" fn release_view(view: glib_sys::gpointer) {
@@ -254,6 +285,6 @@ mod _cudagst {
     #[pymodule_export]
     use super::{
         add_methods, array_read_into, array_write, bind, buffer_new, buffer_new_registered, buffer_read_into,
-        buffer_write, module_from_bytes, set_arg, tensor_from_bytes, tensor_read_into, tensor_write,
+        buffer_write, module_from_bytes, set_arg, tensor_from_bytes, tensor_new, tensor_read_into, tensor_write,
     };
 }

@@ -4,6 +4,7 @@
 # ruff: noqa: F401, F821
 import builtins
 from collections.abc import Callable, Sequence
+from contextlib import _GeneratorContextManager
 from types import EllipsisType
 from typing import Any, Protocol, Self, SupportsIndex, TypeAlias
 
@@ -37,6 +38,7 @@ class _Flags(int):
     def __or__(self, other: int) -> Self: ...
     def __and__(self, other: int) -> Self: ...
 
+def profile_range(name: str) -> _GeneratorContextManager[None]: ...
 def view_bytes(bytes: GLib.Bytes) -> memoryview: ...
 
 class Resource:
@@ -62,6 +64,10 @@ class Event:
 
 class LaunchConfig:
     def __new__(cls, grid: Sequence[int], block: Sequence[int]) -> Self: ...
+
+class Program:
+    @staticmethod
+    def new_from_bytes(bytes: _Data) -> Program: ...
 
 class Module:
     @staticmethod

@@ -4,9 +4,10 @@
 //! and the payload.
 
 use std::fs::{self, DirBuilder, File};
-use std::os::unix::fs::DirBuilderExt;
+use std::io::Read;
+use std::os::unix::fs::{DirBuilderExt, FileExt};
 use std::path::{Path, PathBuf};
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use crate::types::digest;
 
@@ -16,9 +17,11 @@ use crate::types::{Result, error};
 
 const MAGIC: &[u8] = b"CUDAGSTK";
 /// Rises with any change to the payload, or to what the compiler step puts in it.
-const VERSION: u32 = 2;
+const VERSION: u32 = 3;
 const DEFAULT_LIMIT: u64 = 256 << 20;
 const SUFFIX: &str = ".kernel";
+/// Beside the folder. It has the bytes in the folder, as a decimal number, so that storing need not add them up.
+const TOTAL: &str = "kernels.size";
 
 /// `None` for a user with no home folder.
 pub(in crate::kernel) fn folder() -> Option<PathBuf> {
@@ -70,13 +73,31 @@ impl Entry {
         if file.len() as u64 <= self.limit && DirBuilder::new().recursive(true).mode(0o700).create(folder).is_ok() {
             // Written beside its place and renamed, so that nobody sees half of it.
             let _ = glib::file_set_contents(&self.path, &file);
-            evict(folder, self.limit);
+            if add_to_total(folder, file.len() as u64, self.limit).is_err() {
+                evict(folder, self.limit);
+            }
         }
     }
 }
 
-/// Keeps the most recently used files that fit. What a killed writer left behind ages out with the rest.
-fn evict(folder: &Path, limit: u64) {
+/// A total that is too high, as after files were deleted, only brings the next count forward.
+fn add_to_total(folder: &Path, size: u64, limit: u64) -> std::io::Result<()> {
+    let file =
+        File::options().read(true).write(true).create(true).truncate(false).open(folder.with_file_name(TOTAL))?;
+    // Whoever holds it may be stopped in a debugger.
+    (0..100)
+        .find(|_| file.try_lock().inspect_err(|_| std::thread::sleep(Duration::from_millis(1))).is_ok())
+        .ok_or(std::io::ErrorKind::WouldBlock)?;
+    let known = std::io::read_to_string((&file).take(32)).ok().and_then(|text| text.trim().parse::<u64>().ok());
+    let total = known.map(|total| total.saturating_add(size)).filter(|total| *total <= limit);
+    let written = file.write_all_at(format!("{:<31}\n", total.unwrap_or_else(|| evict(folder, limit))).as_bytes(), 0);
+    // A forked child has the descriptor too, so closing it would not do.
+    file.unlock().and(written)
+}
+
+/// If the files do not fit, keeps the most recently used, with room to spare so that this is seldom needed. What a killed
+/// writer left behind ages out with the rest. Returns the size of what is left.
+fn evict(folder: &Path, limit: u64) -> u64 {
     let ours = fs::read_dir(folder)
         .into_iter()
         .flatten()
@@ -86,11 +107,13 @@ fn evict(folder: &Path, limit: u64) {
         |file: fs::DirEntry| file.metadata().and_then(|about| Ok((about.modified()?, about.len(), file.path()))).ok();
     let mut files: Vec<_> = ours.filter_map(details).collect();
     files.sort();
-    let mut total = 0;
-    for (_, size, path) in files.into_iter().rev() {
-        total += size;
-        if total > limit {
+    let mut total: u64 = files.iter().map(|(_, size, _)| size).sum();
+    let wanted = if total > limit { limit - limit / 8 } else { limit };
+    for (left, (_, size, path)) in (0..files.len()).rev().zip(files) {
+        if total > if left > 0 { wanted } else { limit } {
+            total -= size;
             let _ = fs::remove_file(path);
         }
     }
+    total
 }

@@ -46,13 +46,23 @@ const PACKAGES: [(&str, &str); 6] = [
 const FOR_THE_HOST: [&str; 10] =
     ["chrono", "fstream", "iomanip", "iostream", "map", "sstream", "string", "time.h", "unistd.h", "vector"];
 
-/// What to do about the header that NVRTC's log says is missing.
+const VIEW: (&str, &str) = ("cudagst/view.h", include_str!("../../../include/cudagst/view.h"));
+/// What NVRTC says of code that is for the host.
+const SIGNS_OF_HOST_CODE: [&str; 5] =
+    ["\"cudaMalloc", "\"cudaMemcpy", "\"cudaDeviceSynchronize", "host functions", "std::cout"];
+const USE_NVCC: &str =
+    "NVRTC compiles no host code: run `nvcc -fatbin -arch=native` on the file, and load what that makes";
+
+/// What to do about the failure in NVRTC's log, if it is one that people often meet.
 pub(super) fn advice_for(log: &str, has_cudas_headers: bool) -> Option<String> {
+    if SIGNS_OF_HOST_CODE.iter().any(|sign| log.contains(sign)) {
+        return Some(USE_NVCC.into());
+    } else if log.contains("Unresolved extern") {
+        return Some("if another source defines that, compile this one with -rdc=true, and use Program.link()".into());
+    }
     let name = log.split_once("open source file \"")?.1.split('"').next()?;
     if FOR_THE_HOST.contains(&name) {
-        Some(
-            "NVRTC compiles no host code: run `nvcc -fatbin -arch=native` on the file, and load what that makes".into(),
-        )
+        Some(USE_NVCC.into())
     } else if !has_cudas_headers {
         Some("CUDA's headers were not found: `pip install nvidia-cuda-runtime nvidia-cuda-cccl`".into())
     } else {
@@ -61,7 +71,7 @@ pub(super) fn advice_for(log: &str, has_cudas_headers: bool) -> Option<String> {
     }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(in crate::kernel) struct Gathered {
     pub(in crate::kernel) source: String,
     /// The absolute name and the text of each of the user's headers, and then the standard ones.
@@ -83,7 +93,7 @@ struct Gatherer<'a> {
     gathered: Gathered,
     /// Each header's name, and its path as it was found, which is where its own includes start from.
     found: Vec<(String, PathBuf)>,
-    /// The names and texts of the standard headers that are included.
+    /// The names and texts of the built-in headers that are included.
     standard: BTreeMap<String, String>,
 }
 
@@ -103,7 +113,7 @@ pub(in crate::kernel) fn gather(source: &str, path: &Path, folders: &[PathBuf]) 
         );
         gatherer.gathered.headers.push((name, text));
     }
-    if !gatherer.standard.is_empty() {
+    if gatherer.standard.values().any(|text| text.contains("<cuda/std/")) {
         // A new libcu++ must not find what the old one made in the cache.
         let version = folders.iter().map(|folder| folder.join("cuda/std/version")).find(|path| path.is_file());
         gatherer.gathered.stamps.extend(version.as_deref().map(stamp));
@@ -160,6 +170,11 @@ impl Gatherer<'_> {
     /// The absolute name of a header of the user's, or our name for a standard one. Any other is left for NVRTC to find or to miss.
     fn resolve(&mut self, delimited: &str, from: &Path) -> Option<String> {
         let name = Path::new(&delimited[1..delimited.len() - 1]);
+        // The library fills its fields, so no other copy will do.
+        if name == Path::new(VIEW.0) {
+            self.standard.entry(VIEW.0.into()).or_insert_with(|| VIEW.1.into());
+            return Some(VIEW.0.into());
+        }
         let is_quoted = delimited.starts_with('"') || name.is_absolute();
         // NVRTC knows a header by its real name, so it would look beside a link's target too.
         let real = is_quoted.then(|| from.canonicalize().ok()).flatten();

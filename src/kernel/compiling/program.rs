@@ -4,11 +4,12 @@ use std::sync::Arc;
 
 use glib::Bytes;
 
-use super::compiler::{Build, CompileRequest, Target};
-use super::source;
+use super::build::Build;
+use super::request::{CompileRequest, Target};
+use super::{image, linking, source};
 use crate::ffi::{Class, class};
 use crate::kernel::signature::listing;
-use crate::types::{Result, error};
+use crate::types::{PrefixError, Result, error};
 
 class! {
     /// Compiled code and its kernels' signatures. Making one needs NVRTC, but no GPU and no driver.
@@ -53,6 +54,36 @@ impl Program {
         build(&source::read_text(path)?, path, Target::Named(arch.into()), options).map(Self::from_state)
     }
 
+    /// Takes code that is compiled already, for `link()`: PTX, a cubin, a fatbin, LTO IR, an object file or a static library.
+    ///
+    /// @bytes: the compiled code
+    pub fn new_from_bytes(bytes: &[u8]) -> Result<Self> {
+        Build::precompiled(bytes, "bytes").map(Self::from_state)
+    }
+
+    /// Like `new_from_bytes()`, for a file.
+    ///
+    /// @path: the file's path
+    pub fn new_from_file(path: &Path) -> Result<Self> {
+        let bytes = source::read_file(path, |_| image::IMAGE_LIMIT)?;
+        Build::precompiled(&bytes, &path.to_string_lossy())
+            .prefix_error(format_args!("reading {path:?}"))
+            .map(Self::from_state)
+    }
+
+    /// Joins programs into one with nvJitLink, or takes the result from the cache. Their kernels keep their signatures.
+    ///
+    /// The result is for the newest architecture among them, unless an `-arch` names another.
+    ///
+    /// @programs: the parts; one that uses what another defines must be compiled with `-rdc=true` or `-dlto`
+    /// @options: nvJitLink's options, such as `"-arch=sm_90"`
+    /// Returns: the linked program
+    /// Calls: nvJitLinkCreate, nvJitLinkAddData, nvJitLinkComplete
+    pub fn link(programs: &[Program], options: Option<&[&str]>) -> Result<Self> {
+        let parts = programs.iter().map(|program| Ok(program.state()?.clone())).collect::<Result<Vec<_>>>()?;
+        linking::link(&parts, options.unwrap_or_default()).map(Self::from_state)
+    }
+
     /// @names: each instance's name, with its template arguments
     /// Returns: a program that also has these instances of template kernels, such as `"scale<float>"`
     /// Calls: nvrtcAddNameExpression, nvrtcCompileProgram, nvrtcGetLoweredName
@@ -77,12 +108,12 @@ impl Program {
         parameters.map(listing::type_names).ok_or_else(|| {
             error!(
                 NOT_FOUND,
-                "the types of {name:?} are unknown, since a macro hides its namespace; use Kernel.set_signature()"
+                "the types of {name:?} are unknown, since it was compiled elsewhere; use Kernel.set_signature()"
             )
         })
     }
 
-    /// Returns: the cubin or the PTX, which `Module.new_from_bytes()` can load
+    /// Returns: the cubin or the PTX, which `Module.new_from_bytes()` can load, or with `-dlto` the LTO IR
     pub fn get_image(&self) -> Option<Bytes> {
         self.peek(|build| Some(build.image.clone()))
     }

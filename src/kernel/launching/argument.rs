@@ -1,19 +1,21 @@
-//! Converts one argument to the type that the kernel declares, or says why it cannot.
+//! Converts one argument to the type that the kernel declares.
 
 use std::sync::Arc;
 
+use float8::{F8E4M3, F8E5M2};
 use glib::Value;
-use glib::prelude::*;
 use half::{bf16, f16};
 
+use super::records;
+use super::refusal::Refusal;
 use crate::driver::Argument;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
 use crate::image::{Binding, Surface, Texture};
-use crate::kernel::signature::parameter::{Kind, Parameter, Pointee};
+use crate::kernel::signature::parameter::{Composite, Kind, Parameter, Pointee};
 use crate::memory::{Buffer, BufferState, Denial, Span, Tensor, TensorState};
 use crate::runtime::{Access, ContextRef, InContext};
-use crate::types::{DataType, Error, error};
+use crate::types::DataType;
 
 /// Memory that is borrowed for the length of a launch, so that closing it meanwhile is safe.
 pub(in crate::kernel) enum Memory<'a> {
@@ -24,7 +26,7 @@ pub(in crate::kernel) enum Memory<'a> {
 
 impl Memory<'_> {
     #[inline(always)]
-    fn span(&self) -> &Span {
+    pub(super) fn span(&self) -> &Span {
         match self {
             Self::Buffer(buffer) => &buffer.span,
             Self::Tensor(tensor) => &tensor.span,
@@ -37,7 +39,7 @@ impl Memory<'_> {
     pub(in crate::kernel) fn is_written(&self, parameter: &Parameter) -> bool {
         match self {
             Self::Image(binding) => binding.writes,
-            _ => !matches!(parameter.kind, Kind::Pointer(Pointee { writable: false, .. })),
+            _ => parameter.is_writable(),
         }
     }
 
@@ -55,20 +57,6 @@ impl Memory<'_> {
     pub(in crate::kernel) fn used_span(&self) -> crate::types::Result<Span> {
         if let Self::Tensor(tensor) = self { tensor.used_span() } else { Ok(self.span().clone()) }
     }
-}
-
-/// Why an argument is refused. It is put into words later, which keeps the launch path short.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(in crate::kernel) enum Refusal {
-    WrongKind,
-    OutOfRange,
-    Fractional,
-    Inexact,
-    Closed,
-    WrongElements,
-    Strided,
-    Denied(Denial),
-    Misaligned,
 }
 
 const ANY_POINTER: Pointee = Pointee { dtypes: None, alignment: 1, writable: true };
@@ -100,6 +88,7 @@ pub(in crate::kernel) fn convert<'a>(
                 _ => Err(Refusal::WrongKind),
             };
         }
+        Kind::View(_) => return Err(Refusal::WrongKind),
         Kind::Texture | Kind::Surface => return image(parameter, value, user, keep),
         kind => match Given::read(value) {
             Given::Bytes(bytes) if bytes.len() == parameter.size => return Ok(Argument::Bytes(bytes)),
@@ -111,7 +100,7 @@ pub(in crate::kernel) fn convert<'a>(
         },
     };
     match Given::read(value) {
-        Given::Object(object) => bits(address_of(object, pointee, user, keep)?.into()),
+        Given::Object(object) => bits(address_of(object, parameter, pointee, user, keep)?.into()),
         Given::Null => bits(0),
         _ => Err(Refusal::WrongKind),
     }
@@ -160,6 +149,7 @@ fn find_binding(kind: &Kind, value: &Value, user: &ContextRef) -> Result<Option<
 #[inline(always)]
 fn address_of<'a>(
     object: &'a glib::Object,
+    parameter: &Parameter,
     pointee: &Pointee,
     user: &ContextRef,
     keep: impl FnOnce(Memory<'a>),
@@ -167,7 +157,8 @@ fn address_of<'a>(
     let require = |condition: bool, otherwise| if condition { Ok(()) } else { Err(otherwise) };
     let (address, memory) = if let Some(tensor) = exactly::<Tensor>(object) {
         let tensor = tensor.slot().borrow().ok_or(Refusal::Closed)?;
-        require(pointee.takes(tensor.layout.dtype), Refusal::WrongElements)?;
+        let are_records = tensor.record_type.is_some() && check_records(&tensor, parameter.composite.as_deref())?;
+        require(are_records || pointee.takes(tensor.layout.dtype), Refusal::WrongElements)?;
         require(tensor.layout.packed, Refusal::Strided)?;
         (tensor.address(), Memory::Tensor(tensor))
     } else {
@@ -178,6 +169,13 @@ fn address_of<'a>(
     require(pointee.is_aligned(address), Refusal::Misaligned)?;
     keep(memory);
     Ok(address)
+}
+
+/// Returns whether it has records, and they have been compared with a struct.
+#[inline(never)]
+pub(super) fn check_records(tensor: &TensorState, wanted: Option<&Composite>) -> Result<bool, Refusal> {
+    let Some((record, wanted)) = tensor.record_type.as_ref().zip(wanted) else { return Ok(false) };
+    records::check(record, wanted).map(|()| true).map_err(|_| Refusal::WrongFields)
 }
 
 #[inline(always)]
@@ -215,10 +213,23 @@ fn whole_as_float(number: i128, dtype: DataType) -> u128 {
 #[inline(always)]
 fn float_bits(number: f64, dtype: DataType) -> u128 {
     match dtype {
+        DataType::FLOAT32 => (number as f32).to_bits().into(),
         DataType::FLOAT64 => number.to_bits().into(),
-        DataType::FLOAT16 => f16::from_f32(round_to_odd(number)).to_bits().into(),
-        DataType::BFLOAT16 => bf16::from_f32(round_to_odd(number)).to_bits().into(),
-        _ => (number as f32).to_bits().into(),
+        _ => narrow_float_bits(number, dtype).into(),
+    }
+}
+
+/// The 8-bit types stop at their largest number, as CUDA's own conversions do.
+#[inline(never)]
+fn narrow_float_bits(number: f64, dtype: DataType) -> u16 {
+    match dtype {
+        DataType::FLOAT16 => f16::from_f32(round_to_odd(number)).to_bits(),
+        DataType::BFLOAT16 => bf16::from_f32(round_to_odd(number)).to_bits(),
+        DataType::FLOAT8_E4M3FN => F8E4M3::from_f64(number).to_bits().into(),
+        DataType::FLOAT8_E5M2 => F8E5M2::from_f64(number).to_bits().into(),
+        _ if number.is_nan() => 0xff,
+        // The power of two that is nearest to its magnitude.
+        _ => ((number.abs() / 1.5).log2().floor() + 128.0).clamp(0.0, 254.0) as u16,
     }
 }
 
@@ -230,83 +241,6 @@ fn round_to_odd(number: f64) -> f32 {
     }
     let truncated = nearest.to_bits() - u32::from(f64::from(nearest).abs() > number.abs());
     f32::from_bits(truncated | 1)
-}
-
-impl Refusal {
-    #[cold]
-    pub(in crate::kernel) fn explain(self, parameter: &Parameter, given: Given) -> Error {
-        let reason = match (self, parameter.kind, given) {
-            (Self::Closed, _, Given::Object(object)) => {
-                let of_tensor = exactly::<Tensor>(object).and_then(|tensor| tensor.state().err());
-                let failure = of_tensor.or_else(|| exactly::<Buffer>(object)?.state().err());
-                let failure = failure.or_else(|| exactly::<Texture>(object)?.state().err());
-                let failure = failure.or_else(|| exactly::<Surface>(object)?.state().err());
-                return failure.unwrap_or_else(|| error!(CLOSED, "the memory is closed"));
-            }
-            (Self::Denied(Denial::Unmapped), ..) => {
-                return error!(
-                    NOT_MAPPED,
-                    "got {} whose memory has been unmapped; map it again, and take a new view",
-                    describe(given)
-                );
-            }
-            (Self::OutOfRange, Kind::Integer { min, max }, _) => format!(", which is not in {min} to {max}"),
-            (Self::Fractional, ..) => ", which is not a whole number".into(),
-            (Self::Inexact, ..) => {
-                ", which is too large to be exact; pass an integer of at most 64 bits (a BigInt in JavaScript)".into()
-            }
-            (Self::WrongElements, Kind::Pointer(Pointee { dtypes: Some([wanted, _]), .. }), _) => {
-                format!(", not of {wanted}")
-            }
-            (Self::Strided, ..) => " that is not packed; pack() it, or pass its get_buffer() and its strides".into(),
-            (Self::Denied(Denial::ReadOnly), ..) => " that is read-only, which only a pointer to const may take".into(),
-            (Self::Denied(Denial::OtherContext), ..) => " of another context, which this one cannot reach".into(),
-            (Self::Denied(Denial::NotGranted), ..) => {
-                " that this device has no access to; see set_access() of its pool or its mapping".into()
-            }
-            (Self::Misaligned, Kind::Pointer(Pointee { alignment, .. }), _) => {
-                format!(" whose address is not aligned to {alignment} bytes")
-            }
-            (_, Kind::Pointer(_), Given::Bytes(_) | Given::Other(_)) => {
-                "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes(), \
-                 or take another library's GPU array with Tensor.from_dlpack()"
-                    .into()
-            }
-            (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
-            (_, Kind::Texture, _) => "; pass a Texture or null".into(),
-            (_, Kind::Surface, _) => "; pass a Surface or null".into(),
-            (_, Kind::Struct, Given::Other(_)) => {
-                format!("; pass exactly {} bytes, such as an array's tobytes()", parameter.size)
-            }
-            (_, Kind::Struct, _) | (_, Kind::Named | Kind::Untyped, Given::Bytes(_)) => {
-                format!("; pass exactly {} bytes", parameter.size)
-            }
-            (_, Kind::Named | Kind::Untyped, _) => {
-                "; precompiled code does not say what this type is, so declare it with Kernel.set_signature()".into()
-            }
-            (_, Kind::Integer { .. } | Kind::Float(_), _) => "; pass a number".into(),
-        };
-        error!(INVALID_VALUE, "got {}{reason}", describe(given))
-    }
-}
-
-fn describe(given: Given) -> String {
-    match given {
-        Given::Null => "null".into(),
-        Given::Whole(number) => format!("the integer {number}"),
-        Given::Float(number) => format!("the float {number:?}"),
-        Given::Double(number) => format!("the double {number:?}"),
-        Given::Bytes(bytes) => format!("{} bytes", bytes.len()),
-        Given::Object(object) => match exactly::<Tensor>(object) {
-            Some(tensor) => format!("a Tensor of {}", tensor.get_dtype()),
-            None => {
-                let class = object.type_().name().trim_start_matches("CudaGst");
-                format!("{} {class}", if class.starts_with(['A', 'E']) { "an" } else { "a" })
-            }
-        },
-        Given::Other(glib::Type::STRING) => "a string".into(),
-        Given::Other(other) => format!("a {other}"),
-    }
 }
 
 #[cfg(test)]

@@ -5,10 +5,9 @@ use std::sync::Arc;
 use glib::Value;
 use smallvec::SmallVec;
 
-use super::argument::{self, Memory, Refusal};
-use super::foreign::is_foreign;
+use super::argument::{self, Memory};
 use crate::driver::{Argument, Geometry, INLINE_ARGUMENTS};
-use crate::ffi::{Class, Given};
+use crate::ffi::Class;
 use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::listing::type_names;
 use crate::kernel::signature::parameter::Parameter;
@@ -63,25 +62,25 @@ impl Kernel {
                 |memory| std::mem::forget(borrowed.replace(memory)),
             ) {
                 Ok(argument) => converted.push((argument, borrowed)),
-                Err(_) if is_foreign(value) => {
-                    let is_launched = kernel.launch_foreign(&stream, config, args)?;
-                    return if is_launched { Ok(()) } else { self.launch_imported(object, config, args) };
-                }
-                Err(refusal) => return Err(kernel.refuse(converted.len(), parameter, value, refusal)),
+                Err(_) => return self.launch_packed(object, config, args),
             }
         }
         let geometry = config.geometry(kernel.function.max_threads)?;
         kernel.queue_converted(&stream, &geometry, parameters, &converted)
     }
 
+    /// For all that `argument::convert` does not take, bad arguments included.
+    #[inline(never)]
+    fn launch_packed(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
+        let is_launched = self.state()?.launch_packed(&*stream.state()?, config, args)?;
+        if is_launched { Ok(()) } else { self.launch(stream, config, &self.import_all(stream, args)?) }
+    }
+
     /// A graph must own what it is given.
     #[cold]
     #[inline(never)]
     fn launch_beside_capture(&self, stream: &Stream, config: &LaunchConfig, args: &[Value]) -> Result<()> {
-        if args.iter().any(is_foreign) {
-            return self.launch_imported(stream, config, args);
-        }
-        Arc::new(Plan::new(self, config, args)?).run(&*stream.state()?)
+        Arc::new(Plan::new(self, config, &self.import_all(stream, args)?)?).run(&*stream.state()?)
     }
 }
 
@@ -107,15 +106,8 @@ impl KernelState {
 
     #[cold]
     #[inline(never)]
-    pub(in crate::kernel) fn refuse(
-        &self,
-        index: usize,
-        parameter: &Parameter,
-        value: &Value,
-        refusal: Refusal,
-    ) -> Error {
+    pub(super) fn blame(&self, index: usize, parameter: &Parameter, failure: Error) -> Error {
         let (position, kernel, declared) = (index + 1, &self.function.name, &parameter.name);
-        let failure = refusal.explain(parameter, Given::read(value));
         failure.with_prefix(format_args!("argument {position} (index {index}) of {kernel} is {declared}"))
     }
 
@@ -129,15 +121,21 @@ impl KernelState {
     ) -> Result<()> {
         let accesses = Arguments(converted, parameters);
         self.queue(stream, geometry, converted.iter().map(|(argument, _)| argument), accesses, |submission| {
-            submission.capture().map_or(Ok(()), |capture| self.keep_in(capture, converted))
+            submission
+                .capture()
+                .map_or(Ok(()), |capture| self.keep_in(capture, converted.iter().filter_map(|(_, it)| it.as_ref())))
         })
     }
 
     /// For another library's capture, whose graph has no use for a `Plan`.
     #[cold]
-    fn keep_in(self: &Arc<Self>, capture: &Capture, converted: &[Converted]) -> Result<()> {
+    pub(super) fn keep_in<'a>(
+        self: &Arc<Self>,
+        capture: &Capture,
+        used: impl Iterator<Item = &'a Memory<'a>>,
+    ) -> Result<()> {
         capture.keep(self.clone());
-        for memory in converted.iter().filter_map(|(_, memory)| memory.as_ref()) {
+        for memory in used {
             match memory {
                 Memory::Image(binding) => capture.keep(binding.clone()),
                 memory => capture.keep(memory.used_span()?),
@@ -160,7 +158,7 @@ impl KernelState {
             return Ok(());
         }
         self.function.allow_shared_memory(&self.context, geometry.shared_memory)?;
-        let variables = self.code.used_variables().map(|variables| variables.access(false));
+        let variables = self.code.used_variables().map(|(variables, writes)| variables.access(writes));
         let submission = stream.submit((accesses, variables), Blocking::No)?;
         let launched = self.function.handle.launch(submission.stream(), geometry, arguments);
         launched.map_err(|failure| self.diagnose(failure, geometry))?;

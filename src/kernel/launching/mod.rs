@@ -1,8 +1,14 @@
 //! Checked arguments, and the launch.
 
+pub(super) mod aggregate;
 pub(super) mod argument;
 pub(super) mod bound;
+pub(super) mod bounds;
 pub(super) mod config;
-pub(super) mod foreign;
 pub(super) mod launch;
+mod packed_launch;
+mod packing;
 pub(super) mod plan;
+mod records;
+mod refusal;
+mod views;

@@ -4,9 +4,11 @@ use std::sync::Arc;
 
 use glib::Value;
 use glib::prelude::ToValue;
+use smallvec::SmallVec;
 
-use super::argument;
-use super::argument::{Memory, Refusal};
+use super::argument::Memory;
+use super::packing::{Packer, Used};
+use super::refusal::Refusal;
 use crate::driver::{Argument, Geometry, KernelCall, Node};
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
@@ -31,7 +33,13 @@ pub(crate) struct CapturedLaunch(pub(crate) Option<Node>, pub(crate) Arc<Plan>);
 #[derive(Clone)]
 pub(crate) struct Bound {
     argument: Argument<Box<[u8]>>,
-    memory: Option<(Span, Passed)>,
+    memory: SmallVec<[Kept; 1]>,
+}
+
+#[derive(Clone)]
+struct Kept {
+    span: Span,
+    passed: Passed,
     /// A graph must keep a texture's object even once that is closed.
     _binding: Option<Arc<Binding>>,
     writes: bool,
@@ -78,29 +86,26 @@ impl Passed {
 impl Bound {
     pub(in crate::kernel) fn new(kernel: &KernelState, index: usize, value: &Value) -> Result<Self> {
         kernel.context.driver.check_usable()?;
-        let (name, parameters, mut kept) = (&kernel.function.name, kernel.parameters(), None);
+        let (name, parameters, mut packer) = (&kernel.function.name, kernel.parameters(), Packer::new(kernel, None));
         let parameter = parameters.get(index).ok_or_else(|| {
             error!(INVALID_VALUE, "{name} takes {} arguments, so none has the index {index}", parameters.len())
         })?;
-        let argument = match argument::convert(parameter, value, &kernel.context, |memory| kept = Some(memory)) {
-            Ok(Argument::Bits(bits)) => Argument::Bits(bits),
-            Ok(Argument::Bytes(bytes)) => Argument::Bytes(bytes.into()),
-            Err(refusal) => return Err(kernel.refuse(index, parameter, value, refusal)),
+        packer.push(index, parameter, value)?;
+        let keep = |Used { memory, writes, value }: &Used| {
+            let _binding = if let Memory::Image(binding) = memory { Some(binding.clone()) } else { None };
+            let passed = Passed::of(value).ok_or_else(|| error!(INTERNAL, "memory came from no object"))?;
+            Ok(Kept { span: memory.used_span()?, passed, _binding, writes: *writes })
         };
-        let binding = if let Some(Memory::Image(binding)) = &kept { Some(binding.clone()) } else { None };
-        let writes = kept.as_ref().is_some_and(|kept| kept.is_written(parameter));
         Ok(Self {
-            argument,
-            memory: kept.map(|kept| kept.used_span()).transpose()?.zip(Passed::of(value)),
-            _binding: binding,
-            writes,
+            argument: Argument::Bytes(packer.bytes[..].into()),
+            memory: packer.used.iter().map(keep).collect::<Result<_>>()?,
         })
     }
 
-    /// The memory, and whether the kernel may write to it.
+    /// The memory, and whether the kernel may write to each piece.
     #[inline(always)]
-    pub(crate) fn memory(&self) -> Option<(&Span, bool)> {
-        self.memory.as_ref().map(|(span, _)| (span, self.writes))
+    pub(crate) fn memory(&self) -> impl Iterator<Item = (&Span, bool)> {
+        self.memory.iter().map(|kept| (&kept.span, kept.writes))
     }
 }
 
@@ -134,8 +139,7 @@ impl Plan {
 
     /// All the memory that a run uses, and whether it may write to each piece.
     pub(crate) fn memory(&self) -> impl Iterator<Item = (&Span, bool)> {
-        let variables = self.kernel.code.used_variables().map(|variables| (variables, false));
-        self.arguments.iter().filter_map(Bound::memory).chain(variables)
+        self.arguments.iter().flat_map(Bound::memory).chain(self.kernel.code.used_variables())
     }
 
     /// Checks a value for the parameter at `index`.
@@ -160,7 +164,7 @@ impl Plan {
         let (kernel, name) = (&self.kernel, self.kernel_name());
         kernel.check_stream(stream)?;
         for (index, bound) in self.arguments.iter().enumerate() {
-            if let Some((span, passed)) = &bound.memory {
+            for Kept { span, passed, writes, .. } in &bound.memory {
                 ensure!(
                     passed.is_open(),
                     CLOSED,
@@ -168,14 +172,18 @@ impl Plan {
                     index + 1
                 );
                 // A device's access to a pool or a mapping can have changed since the check.
-                if let Err(denial) = span.admits(&kernel.context, bound.writes) {
+                if let Err(denial) = span.admits(&kernel.context, *writes) {
                     let parameter = &kernel.parameters()[index];
-                    return Err(kernel.refuse(index, parameter, &passed.to_value(), Refusal::Denied(denial)));
+                    return Err(kernel.blame(
+                        index,
+                        parameter,
+                        Refusal::Denied(denial).explain(parameter, &passed.to_value()),
+                    ));
                 }
             }
         }
         let arguments = self.arguments.iter().map(|bound| &bound.argument);
-        let accesses = || self.arguments.iter().filter_map(Bound::memory).map(|(span, writes)| span.access(writes));
+        let accesses = || self.arguments.iter().flat_map(Bound::memory).map(|(span, writes)| span.access(writes));
         kernel.queue(stream, &self.geometry, arguments, accesses, |submission| {
             // Kept before the stream's lock opens, or another thread could end the capture without it.
             if let Some(capture) = submission.capture() {

@@ -4,10 +4,11 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, Ordering};
 use std::time::Duration;
 
+use super::variables::{ChangedBy, Variables};
 use crate::driver::{self, Current};
 use crate::ffi::interrupt;
-use crate::kernel::compiling::compiler::Build;
-use crate::kernel::compiling::image;
+use crate::kernel::compiling::build::Build;
+use crate::kernel::launching::bounds::Reporters;
 use crate::kernel::signature::listing::{self, Listed};
 use crate::kernel::signature::parameter::Parameter;
 use crate::memory::Span;
@@ -17,13 +18,20 @@ use crate::types::{DeviceAttribute, FunctionAttribute, PrefixError, Result, bail
 
 pub(in crate::kernel) struct Code {
     /// It is unloaded only once every stream has done the work that it had, so launches need not note their use.
-    pub(in crate::kernel) module: Arc<Deferred<driver::Module>>,
+    pub(in crate::kernel) module: Arc<Deferred<Loaded>>,
     /// Stands for all its `__device__` and `__constant__` variables.
     pub(in crate::kernel) variables: Span,
-    has_variables: bool,
+    pub(super) symbols: Variables,
+    changed_by: ChangedBy,
     pub(in crate::kernel) kernels: Vec<Listed>,
     /// In the same order.
     pub(in crate::kernel) functions: Vec<Arc<Function>>,
+}
+
+/// What must last until the module's kernels are done.
+pub(in crate::kernel) struct Loaded {
+    pub(super) module: driver::Module,
+    pub(in crate::kernel) reporters: Reporters,
 }
 
 pub(in crate::kernel) struct Function {
@@ -37,22 +45,24 @@ pub(in crate::kernel) struct Function {
 }
 
 impl Code {
-    /// The variables, which each launch counts as reading, if there are any that can change.
+    /// The variables, if there are any that can change, and whether a launch counts as writing them.
     #[inline(always)]
-    pub(in crate::kernel) fn used_variables(&self) -> Option<&Span> {
-        self.has_variables.then_some(&self.variables)
+    pub(in crate::kernel) fn used_variables(&self) -> Option<(&Span, bool)> {
+        (self.changed_by != ChangedBy::Nobody).then_some((&self.variables, self.changed_by == ChangedBy::Kernels))
     }
 
     /// Without a `build`, the driver is asked for a list of the kernels.
     pub(in crate::kernel) fn load(context: &ContextRef, image: &[u8], build: Option<&Arc<Build>>) -> Result<Arc<Self>> {
         let tracker = &context.tracker;
         context.driver.check_usable()?;
+        let build = build.map(|build| build.to_loadable(context.driver.device.capability()?)).transpose()?;
+        let image = build.as_ref().map_or(image, |build| &build.image);
         tracker.wait_for_holds(|| true)?;
         // The driver would wait for our streams anyway. Waiting here stalls no other thread, and can be interrupted.
         let points: Vec<_> = tracker.timelines().iter().filter(|it| !it.is_idle()).map(|it| it.now()).collect();
         points.iter().filter(|it| !it.timeline.may_be_held()).try_for_each(|it| it.wait(Duration::MAX).map(drop))?;
         tracker.reclaim(Need::Load)?;
-        let (context, image, build) = (context.clone(), image.to_vec(), build.cloned());
+        let (context, image) = (context.clone(), image.to_vec());
         interrupt::blocking(move || {
             context.tracker.without_holds(|| Self::load_now(&context, &image, build.as_deref()))
         })
@@ -62,26 +72,24 @@ impl Code {
     fn load_now(context: &ContextRef, image: &[u8], build: Option<&Build>) -> Result<Arc<Self>> {
         let current = context.driver.enter()?;
         let module = driver::Module::load(&current, image)?;
-        let kernels = build.map(|build| &build.kernels[..]);
+        let kernels = build.filter(|build| build.is_listed()).map(|build| &build.kernels[..]);
         let kernels = match kernels {
             Some(kernels) => kernels.into(),
             None => {
                 let symbols =
                     module.symbols(&current).prefix_error("listing precompiled kernels, which needs CUDA 12.4")?;
-                listing::list(symbols.into_iter().map(|symbol| (symbol, Vec::new(), None, Vec::new())).collect())
+                listing::list_symbols(symbols, [].iter())
             }
         };
         let load = |kernel: &Listed| {
             Function::load(&current, &module, kernel).prefix_error(format_args!("loading {}", kernel.name))
         };
         let functions = kernels.iter().map(load).collect::<Result<_>>()?;
-        let has_variables = match build {
-            Some(build) => build.mutable_variable().map_or(true, |variable| variable.is_some()),
-            None => image::symbols(image).map_or(true, |symbols| !symbols.variables.is_empty()),
-        };
-        let module = Arc::new(context.stalling(module, image.len() as u64));
+        let symbols = Variables::of(image);
+        let changed_by = symbols.changed_by(&build.map(Build::texts).unwrap_or_default());
+        let module = Arc::new(context.stalling(Loaded { module, reporters: Reporters::default() }, image.len() as u64));
         let variables = Span::of_module(context, module.clone());
-        Ok(Arc::new(Self { module, variables, has_variables, kernels, functions }))
+        Ok(Arc::new(Self { module, variables, symbols, changed_by, kernels, functions }))
     }
 }
 

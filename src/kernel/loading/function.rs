@@ -3,7 +3,8 @@ use std::sync::{Arc, OnceLock};
 use super::code::{Code, Function};
 use crate::driver::Current;
 use crate::ffi::{Class, class};
-use crate::kernel::compiling::compiler::Build;
+use crate::kernel::compiling::build::Build;
+use crate::kernel::launching::bounds::Reporter;
 use crate::kernel::signature::listing::type_names;
 use crate::kernel::signature::parameter::{Kind, Parameter};
 use crate::runtime::{ContextRef, InContext, Resource, resource};
@@ -21,6 +22,8 @@ pub(crate) struct KernelState {
     pub(in crate::kernel) code: Arc<Code>,
     /// `None` for precompiled code.
     build: Option<Arc<Build>>,
+    /// Known from the first time that it is given a view.
+    pub(in crate::kernel) reporter: OnceLock<Reporter>,
     pub(in crate::kernel) context: ContextRef,
 }
 
@@ -41,6 +44,13 @@ impl KernelState {
     pub(in crate::kernel) fn parameters(&self) -> &[Parameter] {
         let declarations = std::iter::successors(self.declared.get(), |declaration| declaration.next.get());
         declarations.last().map_or(&self.function.parameters, |declaration| &declaration.parameters)
+    }
+
+    pub(in crate::kernel) fn parameter_names(&self) -> Vec<String> {
+        let count = self.function.parameters.len();
+        let names = self.build.as_ref().and_then(|build| build.parameter_names(&self.function.name));
+        let names = names.filter(|names| names.len() == count).unwrap_or_else(|| vec![""; count]);
+        names.into_iter().map(String::from).collect()
     }
 
     fn declare(&self, parameters: Vec<Parameter>) {
@@ -84,7 +94,14 @@ impl Kernel {
         build: Option<Arc<Build>>,
     ) -> Self {
         let (function, declared) = (code.functions[index].clone(), OnceLock::new());
-        resource(Arc::new(KernelState { function, declared, code, build, context: context.clone() }))
+        resource(Arc::new(KernelState {
+            function,
+            declared,
+            code,
+            build,
+            reporter: OnceLock::new(),
+            context: context.clone(),
+        }))
     }
 
     /// Returns: the name, as `Module.list_kernels()` has it
@@ -116,12 +133,7 @@ impl Kernel {
     ///
     /// Returns: the name of each parameter, as the source has it
     pub fn get_parameter_names(&self) -> Vec<String> {
-        self.peek(|state| {
-            let count = state.function.parameters.len();
-            let names = state.build.as_ref().and_then(|build| build.parameter_names(&state.function.name));
-            let names = names.filter(|names| names.len() == count).unwrap_or_else(|| vec![""; count]);
-            names.into_iter().map(String::from).collect()
-        })
+        self.peek(|state| state.parameter_names())
     }
 
     /// Declares the parameter types of precompiled code, one for each parameter, such as "const float*".

@@ -4,3 +4,4 @@ pub(super) mod code;
 pub(super) mod compile_async;
 pub(super) mod function;
 pub(super) mod module;
+mod variables;

@@ -3,11 +3,13 @@ use std::path::Path;
 use std::sync::Arc;
 
 use super::code::Code;
+use super::variables::Variables;
 use crate::ffi::{Class, class};
-use crate::kernel::compiling::compiler::{Build, Target};
+use crate::kernel::compiling::build::Build;
 use crate::kernel::compiling::program::{self, UNNAMED};
+use crate::kernel::compiling::request::Target;
 use crate::kernel::compiling::{image, source};
-use crate::kernel::signature::{listing, names};
+use crate::kernel::signature::listing;
 use crate::kernel::{Kernel, Program};
 use crate::memory::Buffer;
 use crate::runtime::{Context, ContextRef, InContext, Resource, resource};
@@ -44,9 +46,13 @@ impl ModuleState {
                 return Ok((code.clone(), index));
             }
         }
-        let (build, index) =
-            self.build.as_ref().ok_or_else(|| listing::unknown(&self.code.kernels, name))?.find(name)?;
-        if let Some(variable) = build.mutable_variable()? {
+        let source = self.build.as_ref().filter(|build| build.is_listed());
+        let (build, _) = source.ok_or_else(|| listing::unknown(&self.code.kernels, name))?.find(name)?;
+        let build = build.to_loadable(self.context.driver.device.capability()?)?;
+        let (variables, texts) = (Variables::of(&build.image), build.texts());
+        if let Some(variable) =
+            [false, true].into_iter().find_map(|is_constant| variables.find_mutable(&texts, is_constant))
+        {
             bail!(
                 NOT_SUPPORTED,
                 "{name} cannot be added to a module that is loaded, since it would get its own copy of the variable \
@@ -55,6 +61,7 @@ impl ModuleState {
         }
         let code = Code::load(&self.context, &build.image, Some(&build))?;
         self.instances.lock().push(code.clone());
+        let index = listing::find(&code.kernels, name)?.ok_or_else(|| listing::unknown(&code.kernels, name))?;
         Ok((code, index))
     }
 }
@@ -80,7 +87,7 @@ impl Module {
         Self::load(context, &build.image, Some(&build))
     }
 
-    /// Loads a compiled program.
+    /// Loads a compiled program. One that needs the linker, such as for a kernel that launches a kernel, is linked first.
     ///
     /// @context: the context that the new object belongs to
     /// @program: the compiled code
@@ -138,7 +145,7 @@ impl Module {
 
     /// Returns: the raw `CUmodule`
     pub fn get_handle(&self) -> u64 {
-        self.peek(|state| state.code.module.handle())
+        self.peek(|state| state.code.module.module.handle())
     }
 
     /// Returns: the names of the kernels that it was loaded with, sorted
@@ -168,8 +175,8 @@ impl Module {
     /// Calls: cuModuleGetGlobal
     pub fn get_global(&self, name: &str) -> Result<Buffer> {
         let state = self.state()?;
-        let (current, symbol) = (state.context.driver.enter()?, names::variable_symbol(name));
-        let region = state.code.module.global(&current, &symbol)?;
+        let (current, symbol) = (state.context.driver.enter()?, state.code.symbols.symbol(name)?);
+        let region = state.code.module.module.global(&current, &symbol)?;
         let region =
             region.ok_or_else(|| error!(NOT_FOUND, "there is no __device__ or __constant__ variable {name:?}"))?;
         Ok(Buffer::view(state.code.variables.variable(region)))

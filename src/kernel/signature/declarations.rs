@@ -1,5 +1,7 @@
 //! What only the source text says. This is no C++ parser: a miss leads to a refusal, never to a guess.
 
+use std::collections::{HashMap, HashSet};
+
 fn is_word(character: char) -> bool {
     character.is_alphanumeric() || character == '_'
 }
@@ -25,8 +27,8 @@ fn tokens(mut text: &str) -> impl Iterator<Item = &str> {
     })
 }
 
-/// Calls `visit` at each mention of `name`, with the namespaces around it and the statement before it.
-fn find_mention<T>(text: &str, name: &str, visit: impl Fn(&[String], &[&str]) -> Option<T>) -> Option<T> {
+/// Calls `visit` at each token, with the namespaces around it and the statement before it, until that finds something.
+fn find_token<'a, T>(text: &'a str, mut visit: impl FnMut(&'a str, &[String], &[&str]) -> Option<T>) -> Option<T> {
     let (mut scopes, mut statement) = (Vec::new(), Vec::new());
     for token in tokens(text) {
         match token {
@@ -37,7 +39,7 @@ fn find_mention<T>(text: &str, name: &str, visit: impl Fn(&[String], &[&str]) ->
             "}" => drop(scopes.pop()),
             ";" => {}
             _ => {
-                if let found @ Some(_) = (token == name).then(|| visit(&scopes, &statement)).flatten() {
+                if let found @ Some(_) = visit(token, &scopes, &statement) {
                     return found;
                 }
                 statement.push(token);
@@ -49,18 +51,73 @@ fn find_mention<T>(text: &str, name: &str, visit: impl Fn(&[String], &[&str]) ->
     None
 }
 
+fn find_mention<T>(text: &str, name: &str, visit: impl Fn(&[&str]) -> Option<T>) -> Option<T> {
+    find_token(text, |token, _, before| (token == name).then(|| visit(before))?)
+}
+
 fn is_in_parentheses(before: &[&str]) -> bool {
     let count = |mark| before.iter().filter(|token| **token == mark).count();
     count("(") > count(")")
 }
 
-/// The full name of an `extern "C"` kernel, whose symbol leaves its namespaces out.
-pub(in crate::kernel) fn qualified_kernel(text: &str, name: &str) -> Option<String> {
-    find_mention(text, name, |scopes, before| {
-        let namespaces = scopes.iter().map(String::as_str).filter(|scope| !scope.is_empty());
-        let declares_it = before.contains(&"__global__") && !is_in_parentheses(before);
-        declares_it.then(|| namespaces.chain([name]).collect::<Vec<_>>().join("::"))
-    })
+/// The full names of the `extern "C"` kernels with these symbols, which leave namespaces out.
+///
+/// Of one that a macro declares, it is the name in the namespace where it is first mentioned.
+pub(in crate::kernel) fn qualified_kernels<'a>(
+    texts: impl Iterator<Item = &'a str>,
+    symbols: &HashSet<&str>,
+) -> HashMap<&'a str, String> {
+    let (mut mentioned, mut declared) = (HashMap::new(), HashMap::new());
+    for text in texts {
+        find_token(text, |token, scopes, before| {
+            symbols.contains(token).then_some(())?;
+            // Macros can follow one another with no semicolon, so the statement may be long.
+            let before = &before[before.len().saturating_sub(64)..];
+            let declares_it = before.contains(&"__global__") && !is_in_parentheses(before);
+            let namespaces = scopes.iter().map(String::as_str).filter(|scope| !scope.is_empty());
+            let name = namespaces.chain([token]).collect::<Vec<_>>().join("::");
+            if declares_it { &mut declared } else { &mut mentioned }.entry(token).or_insert(name);
+            None::<()>
+        });
+    }
+    mentioned.extend(declared);
+    mentioned
+}
+
+/// The text with each kernel that is no template cut down to its declaration. Lines and directives stay where they are.
+pub(in crate::kernel) fn without_plain_kernels(text: &str) -> String {
+    let offset = |token: &str| token.as_ptr() as usize - text.as_ptr() as usize;
+    let (mut kept, mut copied, mut all) = (String::new(), 0, tokens(text));
+    let (mut is_kernel, mut is_template, mut previous) = (false, false, "");
+    while let Some(token) = all.next() {
+        if token == "{" && previous == ")" && is_kernel && !is_template {
+            let mut depth = 1;
+            let closing = all.find(|token| {
+                depth += i32::from(*token == "{") - i32::from(*token == "}");
+                depth == 0
+            });
+            let Some(closing) = closing else { break };
+            kept += &text[copied..offset(token)];
+            let mut is_continued = false;
+            for line in text[offset(token)..offset(closing)].split_inclusive('\n') {
+                let directive = line.trim_start().strip_prefix('#');
+                let is_kept = is_continued || directive.is_some_and(|rest| !rest.trim_start().starts_with("pragma"));
+                is_continued = is_kept && line.ends_with("\\\n");
+                kept += if is_kept {
+                    line
+                } else {
+                    ["\\\n", "\n", ""].into_iter().find(|end| line.ends_with(end)).unwrap_or("")
+                };
+            }
+            kept += ";";
+            copied = offset(closing) + 1;
+        }
+        let goes_on = !["{", "}", ";"].contains(&token);
+        is_kernel = goes_on && (is_kernel || token == "__global__");
+        is_template = goes_on && (is_template || token == "template");
+        previous = token;
+    }
+    kept + &text[copied..]
 }
 
 /// The name of each of a kernel's parameters, or "" for one that has none. `None` unless all declarations agree.
@@ -125,7 +182,7 @@ pub(in crate::kernel) enum Variable {
 pub(in crate::kernel) fn variable(texts: &[&str], name: &str) -> Variable {
     let is_declared = |wanted: Variable| {
         texts.iter().find_map(|text| {
-            find_mention(text, name, |_, before| {
+            find_mention(text, name, |before| {
                 let has = |word| before.contains(&word);
                 let is_a_use = before.rsplit(|token| *token == ",").next()?.contains(&"=") || is_in_parentheses(before);
                 let found = if has("constexpr") || has("const") && !has("*") && !has("__constant__") {
@@ -141,7 +198,7 @@ pub(in crate::kernel) fn variable(texts: &[&str], name: &str) -> Variable {
         })
     };
     // A mention that is neither may be a macro's declaration.
-    let unclear = || texts.iter().find_map(|text| find_mention(text, name, |_, _| Some(Variable::Mutable)));
+    let unclear = || texts.iter().find_map(|text| find_mention(text, name, |_| Some(Variable::Mutable)));
     is_declared(Variable::Mutable)
         .or_else(|| is_declared(Variable::Immutable))
         .or_else(unclear)
@@ -156,8 +213,15 @@ mod tests {
     fn finds_the_namespace() {
         let text = r#"/* namespace no { */ namespace a::b { struct S { int k; }; namespace { extern "C" {
             __global__ void __launch_bounds__(64) k(int n) {} } } } extern "C" __global__ void top(int k) {}"#;
-        assert_eq!(qualified_kernel(text, "k").as_deref(), Some("a::b::k"));
-        assert_eq!(qualified_kernel(text, "top").as_deref(), Some("top"));
+        let found = qualified_kernels([text, "namespace m { KERNEL(made) }"].into_iter(), &["k", "top", "made"].into());
+        assert_eq!([&found["k"], &found["top"], &found["made"]], ["a::b::k", "top", "m::made"]);
+    }
+
+    #[test]
+    fn only_plain_kernels_lose_their_bodies() {
+        let kept = "template <class T> __global__ void t() { f(); } __device__ void f() {}";
+        let text = format!("__global__ void k() {{ if (1) {{\n#pragma unroll\n#define N 1\n}} }} {kept}");
+        assert_eq!(without_plain_kernels(&text), format!("__global__ void k() \n\n#define N 1\n; {kept}"));
     }
 
     #[test]

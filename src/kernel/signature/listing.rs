@@ -1,8 +1,11 @@
 //! The kernels of some compiled code, and finding one by name.
 
+use std::collections::HashMap;
+
 use super::names::{parameter_types, same_name, source_name};
-use super::parameter::Parameter;
-use super::probe::{Described, Images};
+use super::parameter::{HANDLE, Kind, Parameter, Pointee};
+use super::probe::Described;
+use super::type_table::TypeTable;
 use crate::types::{Error, Result, ensure, error};
 
 #[derive(Clone)]
@@ -15,36 +18,88 @@ pub(in crate::kernel) struct Listed {
     pub(in crate::kernel) parameters: Option<Vec<Parameter>>,
 }
 
-/// A kernel's symbol, its aliases, what the compiler said of its parameters, and which of those are images.
-pub(in crate::kernel) type Record = (String, Vec<String>, Option<Vec<Described>>, Images);
+/// A kernel's symbol, its aliases, what the probe said of its parameters, and their indices in the table of types.
+pub(in crate::kernel) type Record = (String, Vec<String>, Option<Vec<Described>>, Option<Vec<u32>>);
 
-pub(in crate::kernel) fn list(records: Vec<Record>) -> Vec<Listed> {
-    let names: Vec<_> = records.iter().map(|(symbol, ..)| source_name(symbol)).collect();
-    let listed = |((symbol, aliases, described, images), name): (Record, &String)| {
-        let mut parameters: Option<Vec<_>> = match described {
-            Some(described) => Some(
-                described
-                    .iter()
-                    .map(|(declared, size, alignment, plain)| {
-                        Parameter::described(declared, *size as usize, *alignment, plain)
-                    })
-                    .collect(),
-            ),
-            None => parameter_types(&symbol).map(|types| types.iter().map(|text| Parameter::demangled(text)).collect()),
-        };
-        for (index, typedef) in images {
-            let parameter = parameters.as_mut().and_then(|all| all.get_mut(index as usize));
-            parameter.into_iter().filter(|it| it.may_be_image()).for_each(|it| *it = Parameter::demangled(&typedef));
-        }
-        let name = match &parameters {
-            Some(parameters) if names.iter().filter(|other| *other == name).count() > 1 => {
-                format!("{name}({})", type_names(parameters).join(", "))
-            }
-            _ => name.clone(),
-        };
-        Listed { symbol, name, aliases, parameters }
+/// Whether a kernel's symbol says all that there is to know of its parameters, textures and surfaces aside.
+pub(in crate::kernel) fn is_self_describing(symbol: &str) -> bool {
+    let is_plain = |text: &String| match Parameter::demangled(text).kind {
+        Kind::Pointer(pointee) => pointee.dtypes.is_some() || text.starts_with("void"),
+        Kind::View(view) => view.element_size > 0,
+        kind => kind != Kind::Named,
     };
-    let mut kernels: Vec<_> = records.into_iter().zip(&names).map(listed).collect();
+    parameter_types(symbol).is_some_and(|types| types.iter().all(is_plain))
+}
+
+/// A symbol and the probe have the full name, and the debug information the fields and the typedef.
+fn merge(named: Parameter, debugged: &Parameter) -> Parameter {
+    match (named.kind, debugged.kind) {
+        (_, Kind::Texture | Kind::Surface) if named.may_be_image() => debugged.clone(),
+        (Kind::Named | Kind::Struct | Kind::View(_), _) => Parameter { name: named.name, ..debugged.clone() },
+        (Kind::Pointer(Pointee { dtypes: None, .. }), _) => {
+            Parameter { composite: debugged.composite.clone(), ..named }
+        }
+        _ => named,
+    }
+}
+
+fn parameters((symbol, _, described, indices): &Record, types: &[Parameter]) -> Option<Vec<Parameter>> {
+    let probed = |(declared, size, alignment, plain): &Described| {
+        Parameter::described(declared, *size as usize, *alignment, plain)
+    };
+    let named: Option<Vec<_>> = match described {
+        Some(described) => Some(described.iter().map(probed).collect()),
+        None => parameter_types(symbol).map(|types| types.iter().map(|text| Parameter::demangled(text)).collect()),
+    };
+    let debugged = || indices.as_ref()?.iter().map(|index| types.get(*index as usize)).collect::<Option<Vec<_>>>();
+    match (named, debugged()) {
+        (Some(named), Some(debugged)) if named.len() == debugged.len() => {
+            Some(named.into_iter().zip(debugged).map(|(named, debugged)| merge(named, debugged)).collect())
+        }
+        (None, Some(debugged)) => Some(debugged.into_iter().cloned().collect()),
+        (named, _) => named,
+    }
+}
+
+pub(in crate::kernel) fn list(records: Vec<Record>, types: &TypeTable) -> Vec<Listed> {
+    let types = types.parameters();
+    let listed = |record: Record| {
+        let (parameters, (symbol, aliases, ..)) = (parameters(&record, &types), record);
+        Listed { name: String::new(), symbol, aliases, parameters }
+    };
+    name_all(records.into_iter().map(listed).collect())
+}
+
+/// For code of which nothing else is known, but for the kernels that are among `known`.
+pub(in crate::kernel) fn list_symbols<'a>(
+    symbols: Vec<String>,
+    known: impl Iterator<Item = &'a Listed>,
+) -> Vec<Listed> {
+    let known: HashMap<_, _> = known.map(|kernel| (&kernel.symbol, kernel)).collect();
+    let listed = |symbol: String| match known.get(&symbol) {
+        Some(kernel) => Listed::clone(kernel),
+        None => {
+            let parameters = parameters(&(symbol.clone(), Vec::new(), None, None), &[]);
+            Listed { name: String::new(), symbol, aliases: Vec::new(), parameters }
+        }
+    };
+    name_all(symbols.into_iter().map(listed).collect())
+}
+
+fn name_all(mut kernels: Vec<Listed>) -> Vec<Listed> {
+    let mut counts = HashMap::<_, usize>::new();
+    for kernel in &mut kernels {
+        kernel.name = source_name(&kernel.symbol);
+        *counts.entry(kernel.name.clone()).or_default() += 1;
+    }
+    for kernel in &mut kernels {
+        if let Some(parameters) = kernel.parameters.as_ref().filter(|_| counts[&kernel.name] > 1) {
+            let with = |types: Vec<String>| format!("{}({})", kernel.name, types.join(", "));
+            let plain = |it: &Parameter| if it.may_be_image() { HANDLE.into() } else { it.name.clone() };
+            kernel.aliases.push(with(parameters.iter().map(plain).collect()));
+            kernel.name = with(type_names(parameters));
+        }
+    }
     kernels.sort_by(|a, b| a.name.cmp(&b.name));
     kernels
 }

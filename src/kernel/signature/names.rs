@@ -5,7 +5,14 @@ use cpp_demangle::{DemangleOptions, ParseOptions, Symbol};
 /// The default is too low for the signatures of template libraries.
 const DEPTH: u32 = 256;
 
+/// In relocatable code, a static symbol has a prefix for its file, which starts with its own length.
+fn without_file(symbol: &str) -> &str {
+    let parts = symbol.strip_prefix("__nv_static_").and_then(|rest| rest.split_once('_'));
+    parts.and_then(|(length, rest)| rest.get(length.parse().ok()?..)?.strip_prefix('_')).unwrap_or(symbol)
+}
+
 fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
+    let symbol = without_file(symbol);
     // Anything else could demangle as a type: a kernel called `f` would be `float`.
     symbol.starts_with("_Z").then_some(())?;
     let parsed = Symbol::new_with_options(symbol, &ParseOptions::default().recursion_limit(DEPTH)).ok()?;
@@ -20,7 +27,7 @@ fn demangle(symbol: &str, options: DemangleOptions) -> Option<String> {
 
 /// The name as the source has it, such as `image::scale<float>`.
 pub(in crate::kernel) fn source_name(symbol: &str) -> String {
-    demangle(symbol, DemangleOptions::new().no_params()).unwrap_or_else(|| symbol.into())
+    demangle(symbol, DemangleOptions::new().no_params()).unwrap_or_else(|| without_file(symbol).into())
 }
 
 /// The parameter types, if the symbol is mangled.

@@ -1,21 +1,15 @@
-//! Asks the compiler for kernels' parameter types.
+//! Asks the compiler what its debug information leaves out: an enum's integer type, and the alignment of a struct.
 //!
-//! An `extern "C"` symbol has none, and a mangled one does not tell an enum from a struct. So the source is
-//! compiled again with a template behind it, whose instances have all that in their mangled names.
+//! The source is compiled again with a template behind it, whose instances have those in their mangled names.
+
+use std::collections::HashMap;
 
 use super::names::{last_list, parameter_types, source_name};
-use super::parameter::{Kind, Parameter, SURFACE, TEXTURE};
 use crate::types::Result;
 
 /// A parameter's declared type, its size, the alignment of what it points to, and its type with each enum
 /// replaced by its integer.
 pub(in crate::kernel) type Described = (String, u64, u64, String);
-
-/// The index and the type of each parameter that is a texture or a surface.
-pub(in crate::kernel) type Images = Vec<(u32, String)>;
-
-/// Those two types are mere names for an integer. So a further pass has each stand for an integer type of its own.
-const DISGUISES: [(&str, &str); 2] = [(TEXTURE, "char32_t"), (SURFACE, "wchar_t")];
 
 /// Every name has a prefix, to stay clear of the user's macros.
 pub(in crate::kernel) const TEMPLATES: &str = "
@@ -56,27 +50,14 @@ pub(in crate::kernel) struct ProbeRequest {
 }
 
 impl ProbeRequest {
-    /// `None` if the symbol says it all. `name` is how the source refers to the kernel, if that is known.
-    pub(in crate::kernel) fn about(symbol: &str, name: impl FnOnce() -> Option<String>) -> Option<Self> {
-        let types = parameter_types(symbol);
-        let is_plain = |text: &String| match Parameter::demangled(text).kind {
-            Kind::Pointer(pointee) => pointee.dtypes.is_some() || text.starts_with("void"),
-            kind => kind != Kind::Named,
-        };
-        if types.as_ref().is_some_and(|types| types.iter().all(is_plain)) {
-            return None;
-        }
-        let (pointer, is_address) = match (name(), types) {
+    /// `name` is how the source refers to the kernel, if that is known.
+    pub(in crate::kernel) fn about(symbol: &str, name: Option<String>) -> Self {
+        let (pointer, is_address) = match (name, parameter_types(symbol)) {
             // The type alone, since the name may be overloaded.
             (None, Some(types)) => (format!("(void (*)({})) 0", types.join(", ")), false),
             (name, _) => (format!("&{}", name.as_deref().unwrap_or(symbol).trim_start_matches('&')), true),
         };
-        Some(Self { symbol: symbol.into(), pointer, is_address })
-    }
-
-    /// For the pass with disguises, which change the kernel's symbol.
-    pub(in crate::kernel) fn by_name(symbol: &str, name: &str) -> Self {
-        Self { symbol: symbol.into(), pointer: format!("&{}", name.trim_start_matches('&')), is_address: false }
+        Self { symbol: symbol.into(), pointer, is_address }
     }
 
     fn expressions(&self) -> [String; 2] {
@@ -85,41 +66,37 @@ impl ProbeRequest {
     }
 }
 
-/// One answer to each question. `lower` compiles the source and `TEMPLATES`, and mangles the expressions.
+/// The answers by symbol. `lower` compiles the source and `TEMPLATES`, and mangles the expressions.
+///
+/// A kernel that cannot be named from outside goes without. The passes are few however many such there are.
 pub(in crate::kernel) fn answer(
-    questions: &[ProbeRequest],
-    lower: &impl Fn(&[String]) -> Result<Vec<String>>,
-) -> Vec<Option<Vec<Described>>> {
-    if questions.is_empty() {
-        return Vec::new();
-    }
-    match lower(&questions.iter().flat_map(ProbeRequest::expressions).collect::<Vec<_>>()) {
-        Ok(symbols) => {
-            let read = |(question, [found, probe]): (&ProbeRequest, &[String; 2])| {
-                (!question.is_address || *found == question.symbol).then(|| read_probe(probe)).flatten()
-            };
-            questions.iter().zip(symbols.as_chunks().0).map(read).collect()
+    mut questions: Vec<ProbeRequest>,
+    lower: impl Fn(&[String]) -> Result<Vec<String>>,
+) -> HashMap<String, Vec<Described>> {
+    const MOST_PASSES: usize = 3;
+    for _ in 0..MOST_PASSES {
+        if questions.is_empty() {
+            break;
         }
-        // A kernel that cannot be named from outside is left without types, and spoils no other.
-        Err(_) if questions.len() == 1 => vec![None],
-        Err(_) => {
-            let (first, second) = questions.split_at(questions.len() / 2);
-            [answer(first, lower), answer(second, lower)].concat()
+        match lower(&questions.iter().flat_map(ProbeRequest::expressions).collect::<Vec<_>>()) {
+            Ok(symbols) => {
+                let read = |(question, [found, probe]): (ProbeRequest, &[String; 2])| {
+                    (!question.is_address || *found == question.symbol).then_some(())?;
+                    Some((question.symbol, read_probe(probe)?))
+                };
+                return questions.into_iter().zip(symbols.as_chunks().0).filter_map(read).collect();
+            }
+            // The log quotes each expression that it objects to.
+            Err(failure) => {
+                let (log, before) = (failure.to_string(), questions.len());
+                questions.retain(|question| !log.contains(&format!("cudagst_describe({})", question.pointer)));
+                if questions.len() == before {
+                    break;
+                }
+            }
         }
     }
-}
-
-/// What goes before the source in the pass with disguises, if `texts` call for one.
-pub(in crate::kernel) fn disguises<'a>(mut texts: impl Iterator<Item = &'a String>) -> Option<String> {
-    let mentioned = texts.any(|text| DISGUISES.iter().any(|(typedef, _)| text.contains(typedef)));
-    mentioned.then(|| DISGUISES.map(|(typedef, disguise)| format!("#define {typedef} {disguise}\n")).concat())
-}
-
-/// Reads an answer from that pass.
-pub(in crate::kernel) fn images(answer: &[Described]) -> Images {
-    let unmask =
-        |declared: &str| DISGUISES.iter().find(|(_, disguise)| *disguise == declared).map(|(name, _)| name.to_string());
-    (0..).zip(answer).filter_map(|(index, (declared, ..))| Some((index, unmask(declared)?))).collect()
+    HashMap::new()
 }
 
 pub(in crate::kernel) fn read_probe(symbol: &str) -> Option<Vec<Described>> {

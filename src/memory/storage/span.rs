@@ -30,8 +30,6 @@ pub(crate) enum Order {
     /// A read follows writes, and a write follows reads too.
     Usual,
     Unordered,
-    /// Even a read follows reads. A module's launches count as reads of its variables, though they may write them.
-    Exclusive,
 }
 
 /// Memory that some work is allowed to use.
@@ -111,7 +109,7 @@ impl Span {
     }
 
     pub(crate) fn variable(&self, region: Region) -> Self {
-        Self { region, order: Order::Exclusive, ..self.clone() }
+        Self { region, ..self.clone() }
     }
 
     /// Memory that only its own context can use. Releasing it gives `owned` bytes back.
@@ -187,7 +185,7 @@ impl Span {
     pub(crate) fn access_to(&self, addresses: Range<u64>, writes: bool) -> Access<'_> {
         let mode = match self.order {
             Order::Usual if !writes => Mode::Read,
-            Order::Usual | Order::Exclusive => Mode::Write,
+            Order::Usual => Mode::Write,
             Order::Unordered => Mode::Unordered,
         };
         Access {

@@ -77,6 +77,12 @@ impl Layout {
         Ok(Self { offset: FAR - layout.extent().0 as u64, ..layout })
     }
 
+    /// The offsets of the first byte that is used, and of the one after the last.
+    pub(crate) fn bounds(&self) -> (u64, u64) {
+        let (start, end) = self.extent();
+        (start as u64, end as u64)
+    }
+
     /// The offset after the last byte that is used.
     pub(crate) fn end(&self) -> u64 {
         self.extent().1 as u64

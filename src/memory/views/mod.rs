@@ -2,5 +2,6 @@
 
 pub(super) mod buffer;
 pub(super) mod layout;
+pub(super) mod record;
 pub(super) mod slicing;
 pub(super) mod tensor;

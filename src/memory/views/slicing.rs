@@ -73,7 +73,7 @@ impl Tensor {
         let state = self.state()?;
         let (shape, strides, offset) = parts(&state.layout)?;
         let layout = Layout::within(state.span.region.size(), state.layout.dtype, &shape, Some(&strides), offset)?;
-        Ok(Self::of(state.span.clone(), layout))
+        Ok(Self::of_records(state.span.clone(), layout, state.record_type.clone()))
     }
 
     /// A view of the indices from `start` up to but not including `stop` along `axis`, in steps of `step`.
@@ -134,14 +134,15 @@ impl Tensor {
     /// Returns: a view that cannot be written to, and that a kernel can take only as a pointer to `const`
     pub fn view_read_only(&self) -> Result<Self> {
         let state = self.state()?;
-        Ok(Self::of(state.span.as_read_only(), state.layout.clone()))
+        Ok(Self::of_records(state.span.as_read_only(), state.layout.clone(), state.record_type.clone()))
     }
 
     /// Returns: a view whose work is not ordered against other streams' work on the memory, as
     ///   `Buffer.view_unordered()` gives
     pub fn view_unordered(&self) -> Result<Self> {
         let state = self.state()?;
-        Ok(Self::of(state.span.clone().ordered_as(Order::Unordered), state.layout.clone()))
+        let span = state.span.clone().ordered_as(Order::Unordered);
+        Ok(Self::of_records(span, state.layout.clone(), state.record_type.clone()))
     }
 
     /// Returns: whether writing through this view is refused
@@ -154,6 +155,8 @@ impl Tensor {
     ///   already
     /// Calls: cuMemAllocFromPoolAsync, cuMemcpy3DAsync, cuLaunchKernelEx
     pub fn pack(&self, stream: &Stream) -> Result<Self> {
-        copy::pack(&*stream.state()?, self.state()?.view()).map(|(span, layout)| Self::of(span, layout))
+        let state = self.state()?;
+        let (span, layout) = copy::pack(&*stream.state()?, state.view())?;
+        Ok(Self::of_records(span, layout, state.record_type.clone()))
     }
 }

@@ -1,8 +1,10 @@
 use std::mem::MaybeUninit;
+use std::sync::Arc;
 
 use glib::Bytes;
 
 use super::layout::Layout;
+use super::record::RecordType;
 use crate::ffi::{Class, class, filled_bytes};
 use crate::memory::copies::copy::{self, View};
 use crate::memory::copies::transfer;
@@ -20,6 +22,7 @@ class! {
 pub(crate) struct TensorState {
     pub(crate) span: Span,
     pub(crate) layout: Layout,
+    pub(crate) record_type: Option<Arc<RecordType>>,
     /// Made when it is asked for, and again if that one has been closed.
     buffer: Mutex<Option<Buffer>, rank::Contents>,
 }
@@ -44,12 +47,20 @@ impl Layout {
 
 impl TensorState {
     fn allocate(stream: &StreamState, layout: Layout) -> Result<Self> {
-        Ok(Self { span: Span::allocate(stream, layout.size)?, layout, buffer: Mutex::default() })
+        Ok(Self { span: Span::allocate(stream, layout.size)?, layout, record_type: None, buffer: Mutex::default() })
     }
 
     #[inline]
     pub(crate) fn address(&self) -> u64 {
         self.span.region.address() + self.layout.offset
+    }
+
+    /// From the first byte that is used to the last.
+    #[inline]
+    pub(crate) fn addresses(&self) -> std::ops::Range<u64> {
+        let (start, layout) = (self.span.region.address(), &self.layout);
+        let (first, end) = if layout.packed { (layout.offset, layout.offset + layout.size) } else { layout.bounds() };
+        start + first..start + end
     }
 
     /// The part of the span from the first element to the last.
@@ -73,7 +84,13 @@ impl TensorState {
 
 impl Tensor {
     pub(crate) fn of(span: Span, layout: Layout) -> Self {
-        resource(TensorState { span, layout, buffer: Mutex::default() })
+        resource(TensorState { span, layout, record_type: None, buffer: Mutex::default() })
+    }
+
+    /// The records are dropped from a view that cuts into them.
+    pub(crate) fn of_records(span: Span, layout: Layout, record_type: Option<Arc<RecordType>>) -> Self {
+        let record_type = record_type.filter(|record_type| record_type.fills_rows_of(&layout));
+        resource(TensorState { span, layout, record_type, buffer: Mutex::default() })
     }
 
     /// Allocates a packed tensor, not cleared, in `stream`'s order. An empty shape is one element.
@@ -140,7 +157,7 @@ impl Tensor {
         let span = buffer.span()?;
         let strides = strides.filter(|strides| !strides.is_empty());
         let layout = Layout::within(span.region.size(), dtype, shape, strides, offset)?;
-        Ok(resource(TensorState { span, layout, buffer: Mutex::new(Some(buffer.clone())) }))
+        Ok(resource(TensorState { span, layout, record_type: None, buffer: Mutex::new(Some(buffer.clone())) }))
     }
 
     /// The buffer that this is a view of. Closing one of the two leaves the other working.

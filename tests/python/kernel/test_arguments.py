@@ -129,7 +129,7 @@ def test_structs_take_exactly_their_size(echo):
     large = random.Random(2).randbytes(4000)
     assert echo("Large", large, 4000) == large
     assert echo("float4", np.arange(4, dtype="f4").tobytes(), 16) == struct.pack("4f", 0, 1, 2, 3)
-    with fails("INVALID_VALUE", "Python-ndarray", "tobytes"):
+    with fails("INVALID_VALUE", "a list of 2 values, not of 4"):
         echo("float4", np.array([1.0, 2.0]))
     for wrong in (packed[:12], packed + b"\0", 3, None):
         with fails("INVALID_VALUE", "is Pair", "exactly 16 bytes"):
@@ -182,10 +182,10 @@ def test_pointers_refuse_what_a_kernel_would_misuse(echo, stream, other_context)
         ("float*", CudaGst.Buffer.new(CudaGst.Stream.new(other_context), 4), "another context"),
         ("float*", np.zeros(100_000, "f4"), "from_numpy"),
         ("float*", stream, "a Stream"),
-        ("float*", [1.0], "Python-list"),
+        ("float*", [1.0], "a list of 1 values; upload"),
         ("float", "2", "Python-str"),
         ("float", None, "null"),
-        ("double", 1j, "Python-complex"),
+        ("double", 1j, "pass a number"),
         ("double", np.complex64(1), "Python-complex64"),
         ("size_t", buffer, "a Buffer"),
     ]:

@@ -83,14 +83,14 @@ def test_no_way_of_including_gives_a_stale_hit(cache, tmp_path, source, option):
         lambda data: data[:20],
         lambda data: data[:-1],
         lambda data: data[:900] + bytes([data[900] ^ 1]) + data[901:],
-        lambda data: data[:8] + b"\1" + data[9:],
+        lambda data: data[:8] + b"\2" + data[9:],
     ],
     ids=["empty", "header-cut", "end-cut", "one-bit", "other-version"],
 )
 def test_a_damaged_entry_is_rebuilt(cache, damage):
     expected = contents(build())
     [entry] = cache.iterdir()
-    assert entry.read_bytes().startswith(b"CUDAGSTK\2\0\0\0")
+    assert entry.read_bytes().startswith(b"CUDAGSTK\3\0\0\0")
     entry.write_bytes(damage(entry.read_bytes()))
     rebuilt = build()
     assert (rebuilt.is_cached(), contents(rebuilt), build().is_cached()) == (False, expected, True)

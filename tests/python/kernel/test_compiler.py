@@ -47,7 +47,7 @@ def compile_text(source, options=None):
 
 def test_signatures():
     program = compile_text(SIGNATURES)
-    assert {name: program.get_signature(name) for name in program.list_kernels() if name != "unnameable"} == {
+    assert {name: program.get_signature(name) for name in program.list_kernels()} == {
         "plain": ["const float*", "unsigned long long", "int", "char**", "Mode", "Array<float, 3>"],
         "f": [],
         "nested": ["double (*) [3]"],
@@ -56,11 +56,12 @@ def test_signatures():
         "twice(const Mode*)": ["const Mode*"],
         "opaque": ["Incomplete*", "const void*", "void (*)(int)"],
         "hidden": ["Hidden"],
+        "unnameable": ["int"],
     }
     with fails("NOT_FOUND", "overloaded", "twice(const Mode*), twice(float)"):
         program.get_signature("twice")
     with fails("NOT_FOUND", "set_signature"):
-        program.get_signature("unnameable")
+        CudaGst.Program.new_from_bytes(program.get_image()).get_signature("unnameable")
 
 
 def test_the_oldest_nvrtc_gives_the_same():

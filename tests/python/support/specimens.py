@@ -96,8 +96,8 @@ class Specimens:
         self.cleanup.callback(os.close, fd)
         return fd
 
-    def file(self):
-        (path := self.folder / "source.cu").write_text(SOURCE)
+    def file(self, contents=None):
+        (path := self.folder / "source.cu").write_bytes(contents or SOURCE.encode())
         return str(path)
 
     def host_address(self):
@@ -206,6 +206,7 @@ BY_TYPE = {
     "Launch": lambda it: it.of_type("Kernel").bind(ONE, [it.of_type("Buffer"), 1]),
     "Graph": lambda it: it.of_type("GraphNode") and it.graph,
     "GraphNode": lambda it: it.graph.add_kernel([], it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 1]),
+    "RecordType": lambda it: CudaGst.RecordType.new(4),
     "Extent": lambda it: Extent.new(WIDTH, HEIGHT, 0),
     "Array": lambda it: new_array(it.context, flags=Flags.SURFACE_LOAD_STORE),
     "MipmappedArray": lambda it: new_mipmap(it.context, 2),
@@ -235,7 +236,7 @@ BY_NAME = {
     "pitch": PITCH, "source_pitch": PITCH, "slice_pitch": SIZE, "source_slice_pitch": SIZE, "num_levels": 1,
     "shape": [HEIGHT, WIDTH, 4], "strides": [PITCH, 4, 1], "axes": [2, 0, 1], "stop": 1, "step": 1,
     "grid": [1], "block": [1], "cluster": [1], "block_size": 32, "ratio": 1, "timeout_ms": 5000,
-    "arch": "sm_90", "options": None, "names": ["t<int>"], "types": ["unsigned char*", "int"],
+    "name": "a", "arch": "sm_90", "options": None, "names": ["t<int>"], "types": ["unsigned char*", "int"],
     "id": Specimens.communicator_id, "folder": lambda it: str(it.folder),
     "args": lambda it: [it.of_type("GObject.Value"), given(GObject.TYPE_INT, 1)],
     "managed": lambda it: it.of_type("Tensor").to_dlpack(-1),
@@ -277,6 +278,9 @@ BY_FUNCTION = {
     "Reservation.get_buffer": {"self": Specimens.mapped_reservation},
     "Program.compile": TEXT,
     "Program.get_signature": {"name": "k"},
+    "Program.new_from_bytes": {"bytes": lambda it: program().get_image()},
+    "Program.new_from_file": {"path": lambda it: it.file(program().get_image().get_data())},
+    "Aggregate.new_from_record": {"bytes": lambda it: GLib.Bytes(bytes(4))},
     "Module.new_from_source": TEXT,
     "Module.compile_async": TEXT,
     "Module.new_from_bytes": {"bytes": lambda it: program().get_image()},

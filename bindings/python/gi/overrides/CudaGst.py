@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import contextlib
 import functools
 import numbers
 import operator
 import os
 import sys
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from gi.module import get_introspection_module, repository
@@ -76,17 +77,15 @@ def _refuse(code: int, message: str) -> NoReturn:
 
 @functools.cache
 def _numpy_dtype(dtype: Any) -> numpy.typing.DTypeLike:
-    if dtype == CudaGst.DataType.BFLOAT16:
-        try:
-            import ml_dtypes
-        except ImportError:
-            _refuse(
-                CudaGst.Error.NOT_SUPPORTED,
-                "Tensor.numpy: NumPy has no bfloat16; install ml_dtypes, or use read()",
-            )
-        bfloat16: type = ml_dtypes.bfloat16
-        return bfloat16
-    return str(dtype.value_nick)
+    name = str(dtype.value_nick).replace("-", "_")
+    if not name.startswith(("bfloat", "float8")):
+        return name
+    try:
+        import ml_dtypes
+    except ImportError:
+        _refuse(CudaGst.Error.NOT_SUPPORTED, f"Tensor.numpy: NumPy has no {name}; install ml_dtypes, or use read()")
+    kind: type = getattr(ml_dtypes, name)
+    return kind
 
 
 @functools.cache
@@ -126,13 +125,6 @@ def _view_by(tensor: Any, keys: tuple[Any, ...]) -> Any:
     return tensor
 
 
-def _whole(function: str, count: Any) -> Any:
-    """PyGObject would cut the fraction off, and `n / 256` blocks would silently be too few."""
-    if not isinstance(count, int) and isinstance(count, numbers.Real) and count % 1 != 0:
-        _refuse(CudaGst.Error.INVALID_VALUE, f"LaunchConfig.{function}: {count} is not a whole number; round it up")
-    return count
-
-
 def _descriptor(data: Any) -> Any:
     return data if isinstance(data, GLib.Bytes) else GLib.Bytes.new(memoryview(data).tobytes())
 
@@ -145,7 +137,7 @@ def _with_buffer_protocol(introspected: Any) -> Any:
 
 def _add_conversions() -> None:
     from . import _cudagst as native
-    from . import _cudagst_exchange, _cudagst_export, _cudagst_import, _cudagst_streams
+    from . import _cudagst_exchange, _cudagst_export, _cudagst_import, _cudagst_records, _cudagst_streams
 
     native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, _cudagst_exchange)
     _extends(CudaGst.Tensor)(_cudagst_export.TensorAdditions)
@@ -186,27 +178,10 @@ def _add_conversions() -> None:
             """Replaces the kernel's argument at `index`, counted from 0, for later launches."""
             return native.node_set_arg(self, index, value)
 
-    plain_new, plain_for_elements = CudaGst.LaunchConfig.new, CudaGst.LaunchConfig.for_elements
-    plain_with_cluster = CudaGst.LaunchConfig.with_cluster
-
     @_extends(CudaGst.LaunchConfig)
     class LaunchConfig:
         def __new__(cls, grid: Sequence[int], block: Sequence[int]) -> Any:
             return cls.new(grid, block)
-
-        @staticmethod
-        def new(grid: Sequence[int], block: Sequence[int]) -> Any:
-            """A grid of blocks and a block of threads, each of 1 to 3 dimensions."""
-            return plain_new([_whole("new", count) for count in grid], [_whole("new", count) for count in block])
-
-        @staticmethod
-        def for_elements(count: int) -> Any:
-            """At least `count` threads along x."""
-            return plain_for_elements(_whole("for_elements", count))
-
-        def with_cluster(self, cluster: Sequence[int]) -> Any:
-            """A copy whose blocks run in clusters of 1 to 3 dimensions."""
-            return plain_with_cluster(self, [_whole("with_cluster", count) for count in cluster])
 
     @_extends(CudaGst.Module)
     class Module:
@@ -214,6 +189,15 @@ def _add_conversions() -> None:
         def new_from_bytes(context: Any, bytes: object) -> Any:
             """Loads PTX, a cubin or a fatbin from any object with the buffer protocol."""
             return native.module_from_bytes(context, bytes)
+
+    plain_program_from_bytes = CudaGst.Program.new_from_bytes
+
+    @_extends(CudaGst.Program)
+    class Program:
+        @staticmethod
+        def new_from_bytes(bytes: object) -> Any:
+            """Takes compiled code, for `link()`, from any object with the buffer protocol."""
+            return plain_program_from_bytes(_descriptor(bytes))
 
     plain_new_registered, plain_import_buffer = CudaGst.Buffer.new_registered, CudaGst.MemoryPool.import_buffer
     plain_from_ipc, plain_from_ipc_full = CudaGst.Buffer.new_from_ipc, CudaGst.Buffer.new_from_ipc_full
@@ -268,6 +252,8 @@ def _add_conversions() -> None:
 
     @_extends(CudaGst.Tensor)
     class Tensor:
+        new = staticmethod(native.tensor_new)
+
         @staticmethod
         def new_from_bytes(stream: Any, dtype: int, shape: Sequence[int], bytes: object) -> Any:
             """Uploads any object with the buffer protocol, which must be exactly the tensor's size."""
@@ -283,6 +269,10 @@ def _add_conversions() -> None:
             if not hasattr(array, "__array__") and hasattr(array, "__dlpack__"):
                 _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: for a GPU array, use Tensor.from_dlpack()")
             packed = numpy.asarray(array, order="C")
+            if packed.dtype.names is not None:
+                record, shape = _cudagst_records.record_type(packed.dtype), (*packed.shape, packed.itemsize)
+                rows = packed.reshape(-1).view("u1")
+                return native.tensor_from_bytes(stream, CudaGst.DataType.UINT8, shape, rows).view_records(record)
             dtype = _data_type(packed.dtype)
             if not packed.dtype.isnative:
                 packed = packed.astype(packed.dtype.newbyteorder("="))
@@ -298,7 +288,8 @@ def _add_conversions() -> None:
 
         def numpy(self: Any, stream: Any) -> Any:
             """Waits for `stream`, and returns the elements as a new array."""
-            return _download(self, stream)
+            array, record = _download(self, stream), self.get_record_type()
+            return array if record is None else _cudagst_records.as_records(array, record)
 
         def read_into(self, stream: Any, destination: object) -> bool:
             """Waits for `stream`, and fills a writable, contiguous buffer of exactly the tensor's size."""
@@ -389,6 +380,16 @@ def _view_bytes(bytes: Any) -> memoryview:
     return memoryview(data).cast("B").toreadonly() if size else memoryview(b"")
 
 
+@contextlib.contextmanager
+def _profile_range(name: str) -> Iterator[None]:
+    """An NVTX range around a `with` block, or around each call of a function that it decorates."""
+    CudaGst.push_range(name)
+    try:
+        yield
+    finally:
+        CudaGst.pop_range()
+
+
 if hasattr(CudaGst, "Kernel"):
     from ._cudagst_calls import wrap_calls
     from ._cudagst_repr import add_reprs
@@ -398,8 +399,8 @@ if hasattr(CudaGst, "Kernel"):
     wrap_calls(CudaGst)
     add_reprs(CudaGst)
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
-    view_bytes = _view_bytes
-    __all__ += ["Buffer", "view_bytes"]
+    profile_range, view_bytes = _profile_range, _view_bytes
+    __all__ += ["Buffer", "profile_range", "view_bytes"]
     for _folder in sys.path:
         if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):
             CudaGst.add_nvrtc_search_path(_folder or ".")

@@ -1,4 +1,4 @@
-"""Wraps the calls that wait, allocate or take a stream.
+"""Wraps the calls that wait, allocate, take a stream or take a size.
 
 Ctrl-C interrupts them, another library's stream serves as their stream, and Python's collector runs before one gives up
 on memory. The native methods, such as `Kernel.launch`, see to that themselves.
@@ -7,9 +7,14 @@ on memory. The native methods, such as `Kernel.launch`, see to that themselves.
 from __future__ import annotations
 
 import functools
+import numbers
+from collections.abc import Callable
 from typing import Any
 
+from gi.repository import GLib
+
 from . import _cudagst as native
+from ._cudagst_streams import CudaGst
 
 # One that fails has changed nothing, so it can be made again.
 ALLOCATING = {
@@ -21,7 +26,7 @@ ALLOCATING = {
     "MipmappedArray": "new",
     "Module": "new new_from_source new_from_file new_from_bytes get_kernel",
     "PhysicalMemory": "new",
-    "Tensor": "new new_pitched new_from_bytes from_numpy pack copy_from write read read_into",
+    "Tensor": "new_pitched new_from_bytes from_numpy pack copy_from write read read_into",
 }
 WAITING = {
     "Buffer": "new_registered_at precede_handle",
@@ -33,7 +38,7 @@ WAITING = {
     "GraphicsResource": "new_from_gl_buffer new_from_gl_image",
     "Mapping": "set_access",
     "MemoryPool": "set_access trim",
-    "Program": "compile compile_file instantiate get_signature",
+    "Program": "compile compile_file instantiate get_signature link",
     "Reservation": "new map",
     "Stream": "synchronize",
 }
@@ -44,7 +49,7 @@ TAKING_A_STREAM = {
     "ForeignTensor": "to_tensor",
     "GraphicsResource": "map unmap",
     "MemoryPool": "alloc export_buffer",
-    "Tensor": "new new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
+    "Tensor": "new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
     "from_cuda_array_interface",
 }
 # These take one too. During PyTorch's or CuPy's capture they are captured or refused, and never run just once.
@@ -55,21 +60,69 @@ QUEUING = {
     "ExternalSemaphore": "signal wait",
     "Tensor": "copy_from pack write",
 }
+# PyGObject would cut a fraction off, and `n / 256` blocks would silently be too few.
+TAKING_A_SIZE = {
+    "Array": "copy_from_buffer copy_to_buffer slice",
+    "Buffer": "new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow read read_async slice",
+    "Context": "set_limit",
+    "Extent": "new set_depth set_height set_width",
+    "ExternalMemory": "new_from_fd get_buffer",
+    "Kernel": "get_max_active_blocks suggest_block_size",
+    "LaunchConfig": "new for_elements with_cluster with_shared_memory",
+    "MemoryPool": "alloc trim",
+    "PhysicalMemory": "new new_from_fd",
+    "RecordType": "new add_field",
+    "Reservation": "new get_buffer map",
+    "Tensor": "new_from_buffer new_pitched reshape select slice",
+    "Texture": "new_from_pitched_buffer",
+    "memPoolProps": "set_max_size",
+}
+
+
+def _is_static(owner: type, name: str) -> bool:
+    member = vars(owner)[name]
+    return isinstance(member, staticmethod | classmethod) or not getattr(member, "is_method", lambda: True)()
+
+
+def _replace(owner: type, name: str, call: Callable[..., Any]) -> None:
+    call = functools.wraps(getattr(owner, name))(call)
+    setattr(owner, name, staticmethod(call) if _is_static(owner, name) else call)
+
+
+def check_whole(function: str, values: Any) -> None:
+    for value in values:
+        if type(value) is int:
+            continue
+        if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:
+            check_whole(function, value)
+        elif isinstance(value, numbers.Real) and value % 1 != 0:
+            message = f"{function}: {value} is not a whole number; round it up"
+            raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
+
+
+def refuse_fractions(owner: type, name: str) -> None:
+    plain, function = getattr(owner, name), f"{owner.__name__}.{name}"
+
+    def call(*arguments: object, **keywords: object) -> Any:
+        check_whole(function, (*arguments, *keywords.values()))
+        return plain(*arguments, **keywords)
+
+    _replace(owner, name, call)
 
 
 def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = False, may_repeat: bool = False) -> None:
-    member, plain = vars(owner)[name], getattr(owner, name)
-    is_static = isinstance(member, staticmethod | classmethod) or not getattr(member, "is_method", lambda: True)()
-    stream_at = int(not is_static) if takes_a_stream else None
+    plain, stream_at = getattr(owner, name), int(not _is_static(owner, name)) if takes_a_stream else None
 
-    @functools.wraps(plain)
     def call(*arguments: object, **keywords: object) -> Any:
         return native.call_waiting(plain, arguments, keywords, stream_at, is_queuing, may_repeat)
 
-    setattr(owner, name, staticmethod(call) if is_static else call)
+    _replace(owner, name, call)
 
 
 def wrap_calls(namespace: Any) -> None:
+    for owner, names in TAKING_A_SIZE.items():
+        for name in names.split():
+            refuse_fractions(getattr(namespace, owner), name)
     allocating, waiting, taking_a_stream, queuing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
         for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING)

@@ -8,16 +8,17 @@ from typing import Any
 
 from . import _cudagst as native
 from ._cudagst_export import CUDA, MANAGED, PINNED, TYPE_STRINGS
+from ._cudagst_records import record_type
 from ._cudagst_streams import LEGACY_STREAM, NO_STREAM, UNKNOWN_STREAM, CudaGst, current_stream_for
 
 # For the library's advice about a `Tensor`, what to do with each library's own array.
 ADVICE = {
-    r"(?<=not packed; ).*": {
+    r"(?<=is not packed; ).*": {
         "torch": "pass its contiguous()",
         "cupy": "pass cupy.ascontiguousarray() of it",
         "": "make it contiguous, or pack() a Tensor.from_dlpack() of it",
     },
-    r"(?<=pointer to const may take)": {
+    r"(?<=const may take)": {
         "torch": "; it requires a gradient, so pass its detach()",
         "jax": "; JAX's arrays never change, so write to a Tensor",
     },
@@ -81,11 +82,17 @@ def _take_by_dlpack(stream: Any, array: Any) -> tuple[Any, int | None]:
     return foreign, producer
 
 
+def _has_records(array: object) -> bool:
+    return getattr(getattr(array, "dtype", None), "names", None) is not None
+
+
 def _view_by_interface(stream: Any, array: Any) -> tuple[Any, int | None]:
     """A tensor that is ordered with nothing yet, and its producer's stream if that is known."""
     _check_signs(array)
     interface = array.__cuda_array_interface__
     names = [name for name, text in TYPE_STRINGS.items() if text[1:] == interface["typestr"][1:]]
+    if _has_records(array):
+        names = ["uint8"]
     if not names or interface["typestr"][0] == ">":
         raise BufferError(f"a tensor cannot hold {interface['typestr']} elements; convert the array first")
     if interface.get("mask") is not None:
@@ -100,6 +107,8 @@ def _view_by_interface(stream: Any, array: Any) -> tuple[Any, int | None]:
             strides[axis - 1] = strides[axis] * shape[axis]
     reaches = [(length - 1) * stride for length, stride in zip(shape, strides, strict=True)]
     below, total = (0, 0) if 0 in shape else (-sum(min(it, 0) for it in reaches), sum(map(abs, reaches)) + size)
+    if _has_records(array):
+        shape, strides = [*shape, size], [*strides, 1]
     buffer = CudaGst.Buffer.new_wrapped(stream.get_context(), address - below, total, lambda _: None, array)
     tensor = CudaGst.Tensor.new_from_buffer(buffer, getattr(CudaGst.DataType, names[0].upper()), shape, strides, below)
     producer = _producer_of(stream, array)
@@ -114,6 +123,9 @@ def _lent_by(tensor: Any, producer: int | None) -> Any:
 
 def as_argument(stream: Any, array: Any) -> Any:
     """A tensor for another library's array, or None if that is nothing that a kernel could use."""
+    if _has_records(array):
+        is_on_gpu = hasattr(array, "__cuda_array_interface__")
+        return TensorAdditions.from_cuda_array_interface(stream, array) if is_on_gpu else None
     if hasattr(array, "__dlpack_device__"):
         if array.__dlpack_device__()[0] not in (CUDA, PINNED, MANAGED):
             return None
@@ -142,7 +154,7 @@ class TensorAdditions:
         return foreign.to_tensor(stream)
 
     @staticmethod
-    def from_cuda_array_interface(stream: Any, array: object) -> Any:
+    def from_cuda_array_interface(stream: Any, array: Any) -> Any:
         """Like `from_dlpack()`, for an array that has only `__cuda_array_interface__`."""
         if isinstance(array, CudaGst.Tensor):
             return array[...]
@@ -152,4 +164,5 @@ class TensorAdditions:
         whole = CudaGst.Tensor.new_from_buffer(memory, CudaGst.DataType.UINT8, [memory.get_size()], None, 0)
         memory = _lent_by(whole, producer).to_tensor(stream).get_buffer()
         layout = view.get_dtype(), view.get_shape(), view.get_strides(), view.get_offset()
-        return CudaGst.Tensor.new_from_buffer(memory, *layout)
+        tensor = CudaGst.Tensor.new_from_buffer(memory, *layout)
+        return tensor.view_records(record_type(array.dtype)) if _has_records(array) else tensor

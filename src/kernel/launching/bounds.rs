@@ -1,0 +1,122 @@
+//! How a kernel's bad index into a view becomes the error of the next wait.
+//!
+//! The kernel writes it to a few words of pinned memory, `cudagst::detail::fault`, of which a context has one set.
+
+use std::collections::HashMap;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
+
+use crate::driver::HostBlock;
+use crate::kernel::loading::function::KernelState;
+use crate::kernel::signature::parameter::View;
+use crate::runtime::{ContextRef, FailureSource};
+use crate::sync::{Mutex, rank};
+use crate::types::{Error, Result, error};
+
+const WORDS: usize = 4 + 2 * View::MOST_AXES;
+const WRITTEN: u64 = 2;
+
+pub(crate) struct FaultLog {
+    words: &'static [AtomicU64],
+    pub(crate) address: u64,
+    state: Mutex<State>,
+}
+
+#[derive(Default)]
+struct State {
+    /// By number, each kernel's name and those of its parameters.
+    kernels: HashMap<u32, (String, Vec<String>)>,
+    /// One that was read before its kernel was forgotten.
+    pending: Option<Error>,
+}
+
+/// What a kernel's views are given, so that they can say whose the bad index is.
+#[derive(Clone, Copy)]
+pub(crate) struct Reporter {
+    pub(crate) log: u64,
+    pub(crate) kernel: u32,
+}
+
+/// The numbers of a module's kernels, by their handles. They are given up when the module is unloaded.
+#[derive(Default)]
+pub(in crate::kernel) struct Reporters(Mutex<HashMap<u64, (Arc<FaultLog>, u32)>, rank::Record>);
+
+impl FaultLog {
+    /// It stays for as long as the context does, since freeing it would wait for every stream.
+    fn of(context: &ContextRef) -> Result<Arc<Self>> {
+        static ALL: Mutex<Vec<(usize, Arc<FaultLog>)>, rank::Table> = Mutex::new(Vec::new());
+        let (key, current) = (std::ptr::from_ref(context.driver) as usize, context.driver.enter()?);
+        let mut all = ALL.lock();
+        if let Some((_, log)) = all.iter().find(|(known, _)| *known == key) {
+            return Ok(log.clone());
+        }
+        let block = HostBlock::new(&current, 8 * WORDS as u64)?;
+        let log =
+            Arc::new(Self { address: block.region().address(), words: block.leak_as_words(), state: Mutex::default() });
+        context.sticky_error.add_source(Arc::<Self>::downgrade(&log));
+        all.push((key, log.clone()));
+        Ok(log)
+    }
+
+    fn read(&self, state: &mut State) {
+        if self.words[0].load(SeqCst) != WRITTEN {
+            return;
+        }
+        let [_, kernel, argument, rank, axes @ ..]: [u64; WORDS] =
+            std::array::from_fn(|index| self.words[index].load(SeqCst));
+        self.words[0].store(0, SeqCst);
+        let list = |start: usize| {
+            axes[start..].iter().take(View::MOST_AXES.min(rank as usize)).map(|it| *it as i64).collect::<Vec<_>>()
+        };
+        let (kernel, parameters) =
+            state.kernels.get(&(kernel as u32)).cloned().unwrap_or(("a kernel".into(), Vec::new()));
+        let name = parameters.get(argument as usize).filter(|name| !name.is_empty());
+        let name = name.map(|name| format!(", {name},")).unwrap_or_default();
+        state.pending.get_or_insert_with(|| {
+            error!(
+                OUT_OF_BOUNDS,
+                "{kernel} gave its argument {} (index {argument}){name} the index {:?}, which is outside the shape {:?}; \
+                 that access was left out",
+                argument.saturating_add(1),
+                list(0),
+                list(View::MOST_AXES)
+            )
+        });
+    }
+}
+
+impl FailureSource for FaultLog {
+    fn take_failure(&self) -> Option<Error> {
+        let mut state = self.state.lock();
+        self.read(&mut state);
+        state.pending.take()
+    }
+}
+
+impl Drop for Reporters {
+    fn drop(&mut self) {
+        for (log, number) in self.0.get_mut().values() {
+            let mut state = log.state.lock();
+            log.read(&mut state);
+            state.kernels.remove(number);
+        }
+    }
+}
+
+impl KernelState {
+    #[inline]
+    pub(super) fn reporter(&self) -> Result<Reporter> {
+        self.reporter.get().map_or_else(|| self.new_reporter(), |known| Ok(*known))
+    }
+
+    #[cold]
+    fn new_reporter(&self) -> Result<Reporter> {
+        static NEXT: AtomicU32 = AtomicU32::new(0);
+        let (log, names) = (FaultLog::of(&self.context)?, (self.function.name.clone(), self.parameter_names()));
+        let mut known = self.code.module.reporters.0.lock();
+        let (log, kernel) =
+            known.entry(self.function.handle.handle()).or_insert_with(|| (log, NEXT.fetch_add(1, SeqCst)));
+        log.state.lock().kernels.insert(*kernel, names);
+        Ok(*self.reporter.get_or_init(|| Reporter { log: log.address, kernel: *kernel }))
+    }
+}
