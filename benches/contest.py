@@ -80,7 +80,11 @@ class Contenders:
 
 
 def take_turns_here(
-    ways: Sequence[Callable[[], object]], rounds: int, count: int, wait: Callable[[], object], is_host_time: bool = False
+    ways: Sequence[Callable[[], object]],
+    rounds: int,
+    count: int,
+    wait: Callable[[], object],
+    is_host_time: bool = False,
 ) -> list[list[float]]:
     """Like `Contenders.take_turns`, for calls in this process. The time includes the `wait` unless it is the host's."""
 

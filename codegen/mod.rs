@@ -42,7 +42,8 @@ fn core(src: &Path) -> Result<Files> {
     let handles = fs::read_to_string(src.join("types/handles.h"))?;
     let records = handles + "\n" + &fs::read_to_string(src.join("types/records.h"))?;
     let api = api::read(src, Namespace::Core, &enums)?;
-    check_calls(&api, &fs::read_to_string(src.join("driver/table.rs"))?)?;
+    let tables = ["table", "blas", "fft"].map(|name| fs::read_to_string(src.join(format!("driver/{name}.rs"))));
+    check_calls(&api, &tables.into_iter().collect::<std::io::Result<String>>()?)?;
     Ok(vec![
         ("enums.rs", enums::rust(&enums)),
         ("exports.rs", trampolines::rust(&api, &enums)),
@@ -57,7 +58,9 @@ fn check_calls(api: &api::Api, table: &str) -> Result<()> {
     let is_loaded = |call: &str| ["(", "_v"].iter().any(|end| table.contains(&format!(" {call}{end}")));
     for function in &api.functions {
         if let Some(unknown) = function.doc.calls().into_iter().find(|call| !is_loaded(call)) {
-            return Err(format!("{} names {unknown}, which is not in driver/table.rs", function.label()).into());
+            return Err(
+                format!("{} names {unknown}, which is in none of the tables in driver/", function.label()).into()
+            );
         }
     }
     Ok(())

@@ -78,6 +78,10 @@ need_cuda_13() {
         'nvidia-cuda-crt==13.0.*' 'nvidia-nvjitlink==13.0.*'
 }
 
+need_cuda_12_0() {
+    need_wheels cuda12.0 'nvidia-cuda-nvrtc-cu12==12.0.*' 'nvidia-cuda-runtime-cu12==12.0.*'
+}
+
 # Uses the machine's NVRTC if it has one. The library itself must be installed already.
 need_nvrtc() {
     grep -q '^NVRTC: *MISSING' <<<"$(cudagst-info)" || return 0

@@ -7,9 +7,10 @@ use crate::types::digest;
 /// Panics if the parser does, or if its result cannot be right.
 pub type Check = fn(&[u8]);
 
-pub const PARSERS: [(&str, Check); 6] = [
+pub const PARSERS: [(&str, Check); 7] = [
     ("cache", kernel::cache),
     ("descriptor", descriptor),
+    ("formula", crate::compute::fuzz),
     ("image", kernel::image),
     ("signature", kernel::signature),
     ("source", kernel::source),

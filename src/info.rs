@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::{env, fs};
 
 use crate::collective::get_nccl_version;
-use crate::driver::Companion;
+use crate::driver::{BLAS, Companion, FFT};
 use crate::kernel::{
     LINKER, add_nvrtc_search_path, get_cache_path, get_include_paths, get_nvrtc_path, get_nvrtc_version,
 };
@@ -117,6 +117,8 @@ pub fn main() -> ExitCode {
         ("NVRTC", nvrtc()),
         ("Headers", Ok(headers())),
         ("Linker", Ok(optional(&LINKER, "Program.link needs"))),
+        ("cuBLAS", Ok(optional(&BLAS, "matrix products need"))),
+        ("cuFFT", Ok(optional(&FFT, "Fourier transforms need"))),
         ("NCCL", Ok(nccl())),
         ("Cache", Ok(get_cache_path().display().to_string())),
         ("Typelib", typelib()),

@@ -21,6 +21,8 @@ mod exchange;
 
 mod kernel;
 
+mod compute;
+
 mod graph;
 
 mod interop;
@@ -36,6 +38,7 @@ pub mod fuzzing;
 
 // For the generated trampolines.
 use collective::*;
+use compute::*;
 use exchange::*;
 use ffi::{Interrupt, NativeOwner, Owner};
 use graph::*;

@@ -24,6 +24,8 @@ promisify(CudaGst.Buffer.prototype, 'read', 3);
 promisify(CudaGst.Buffer.prototype, 'write', 3);
 promisify(CudaGst.Tensor.prototype, 'read', 1);
 promisify(CudaGst.Module, 'compile', 3);
+promisify(CudaGst.Expression.prototype, 'prepare_map', 2);
+promisify(CudaGst.Expression.prototype, 'prepare_reduce', 4);
 
 // The collector cannot see the GPU's memory, so nothing else makes it run while that fills up.
 function collectWhenOutOfMemory(owner, ...names) {
@@ -56,15 +58,23 @@ collectWhenOutOfMemory(CudaGst.Module, 'new', 'new_from_source', 'new_from_file'
 collectWhenOutOfMemory(CudaGst.PhysicalMemory, 'new');
 collectWhenOutOfMemory(CudaGst.Tensor, 'new', 'new_pitched', 'new_from_bytes');
 collectWhenOutOfMemory(CudaGst.Tensor.prototype, 'pack', 'copy_from', 'write', 'read');
+collectWhenOutOfMemory(CudaGst.Expression.prototype, 'map', 'reduce', 'reduce_into');
+collectWhenOutOfMemory(CudaGst.Tensor, 'new_full', 'new_normal', 'new_range', 'new_uniform', 'concatenate', 'concatenate_into');
+for (const name of 'argmax argmin argsort astype cumsum fft histogram ifft irfft matmul matmul_full reduce rfft sort take top_k'.split(' '))
+    collectWhenOutOfMemory(CudaGst.Tensor.prototype, name, `${name}_into`);
+
+CudaGst.Tensor.prototype.toString = function () {
+    return this.closed ? 'a closed Tensor' : this.describe(null);
+};
 
 // GJS would cut the fraction off, and `n / 256` blocks would silently be too few.
-function refuseFractions(className, names) {
+function refuseFractions(className, names, position = null) {
     for (const name of names.split(' ')) {
         const owner = name in CudaGst[className].prototype && !name.startsWith('new') ? CudaGst[className].prototype : CudaGst[className];
         const plain = owner[name];
         const isFraction = count => typeof count === 'number' && !Number.isInteger(count);
         owner[name] = function (...args) {
-            for (const each of args) {
+            for (const each of position === null ? args : [args[position]]) {
                 const isList = Array.isArray(each) || each instanceof Float32Array || each instanceof Float64Array;
                 const count = isList ? each.find(isFraction) : each;
                 if (isFraction(count)) {
@@ -90,6 +100,8 @@ refuseFractions('PhysicalMemory', 'new new_from_fd');
 refuseFractions('RecordType', 'new add_field');
 refuseFractions('Reservation', 'new get_buffer map');
 refuseFractions('Tensor', 'new new_from_buffer new_from_bytes new_pitched reshape select slice');
+refuseFractions('Tensor', 'new_full new_normal new_uniform irfft irfft_into', 2);
+refuseFractions('Tensor', 'histogram histogram_into top_k top_k_into', 1);
 refuseFractions('Texture', 'new_from_pitched_buffer');
 refuseFractions('memPoolProps', 'set_max_size');
 

@@ -178,13 +178,14 @@ typedef enum {
 
 /**
  * CudaGstReduceOp:
- * @CUDA_GST_REDUCE_OP_SUM: their sum; not for `bool`
- * @CUDA_GST_REDUCE_OP_PROD: their product; not for complex numbers
- * @CUDA_GST_REDUCE_OP_MAX: the greatest; not for complex numbers
- * @CUDA_GST_REDUCE_OP_MIN: the least; not for complex numbers
- * @CUDA_GST_REDUCE_OP_AVG: their mean; not for `bool`
+ * @CUDA_GST_REDUCE_OP_SUM: their sum
+ * @CUDA_GST_REDUCE_OP_PROD: their product
+ * @CUDA_GST_REDUCE_OP_MAX: the greatest
+ * @CUDA_GST_REDUCE_OP_MIN: the least
+ * @CUDA_GST_REDUCE_OP_AVG: their mean
+ * @CUDA_GST_REDUCE_OP_MEAN: the same as `AVG`, by NumPy's name
  *
- * How a `Communicator` combines the ranks' elements. None takes 16-bit integers.
+ * How a reduction combines elements. A `Communicator` cannot do each for every type.
  * No member is 0, which is what GJS makes of a misspelt one.
  */
 typedef enum {
@@ -192,8 +193,21 @@ typedef enum {
   CUDA_GST_REDUCE_OP_PROD = 2,
   CUDA_GST_REDUCE_OP_MAX = 3,
   CUDA_GST_REDUCE_OP_MIN = 4,
-  CUDA_GST_REDUCE_OP_AVG = 5
+  CUDA_GST_REDUCE_OP_AVG = 5,
+  CUDA_GST_REDUCE_OP_MEAN = 5
 } CudaGstReduceOp;
+
+/**
+ * CudaGstMatmulFlags:
+ * @CUDA_GST_MATMUL_FLAGS_NONE: nothing that costs precision
+ * @CUDA_GST_MATMUL_FLAGS_TF32: round float32 and complex64 operands to TF32, with 10 bits of fraction, so that tensor cores can multiply them
+ *
+ * What `Tensor.matmul_full()` may do for speed.
+ */
+typedef enum {
+  CUDA_GST_MATMUL_FLAGS_NONE = 0,
+  CUDA_GST_MATMUL_FLAGS_TF32 = 1
+} CudaGstMatmulFlags;
 
 /**
  * CudaGstError:
@@ -299,8 +313,8 @@ typedef enum {
  * @CUDA_GST_ERROR_KEY_ROTATION: confidential computing could not change its keys
  * @CUDA_GST_ERROR_UNKNOWN: the driver gave no reason
  * @CUDA_GST_ERROR_NO_DRIVER: `libcuda.so.1` cannot be loaded
- * @CUDA_GST_ERROR_NO_LIBRARY: NVRTC, NCCL or GStreamer's CUDA library cannot be found or loaded
- * @CUDA_GST_ERROR_COMPILE: the source does not compile; the message has the log
+ * @CUDA_GST_ERROR_NO_LIBRARY: NVRTC, or another library that is loaded on first use, cannot be found or loaded
+ * @CUDA_GST_ERROR_COMPILE: the code does not compile or link; the message has the log
  * @CUDA_GST_ERROR_CLOSED: the object was closed
  * @CUDA_GST_ERROR_FORKED: the process was forked after CUDA had started
  * @CUDA_GST_ERROR_INTERNAL: a bug in CudaGst
@@ -453,6 +467,7 @@ GType cuda_gst_data_type_get_type (void);
 GType cuda_gst_array_flags_get_type (void);
 GType cuda_gst_channel_format_kind_get_type (void);
 GType cuda_gst_reduce_op_get_type (void);
+GType cuda_gst_matmul_flags_get_type (void);
 GType cuda_gst_device_attribute_get_type (void);
 GType cuda_gst_function_attribute_get_type (void);
 GType cuda_gst_limit_get_type (void);
@@ -751,6 +766,26 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstEvent, g_object_unref)
  * CudaGstEvent:handle:
  *
  * The raw `CUevent`.
+ */
+
+/**
+ * CudaGstExpression:
+ *
+ * A formula over named tensors and numbers, in NumPy's language, which runs as one kernel.
+ *
+ * A kernel is compiled the first time that the formula meets some types and some layout, and is cached.
+ */
+typedef struct _CudaGstExpression CudaGstExpression;
+GType cuda_gst_expression_get_type (void);
+#define CUDA_GST_TYPE_EXPRESSION (cuda_gst_expression_get_type ())
+#define CUDA_GST_EXPRESSION(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_EXPRESSION, CudaGstExpression))
+#define CUDA_GST_IS_EXPRESSION(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_EXPRESSION))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstExpression, g_object_unref)
+
+/**
+ * CudaGstExpression:text:
+ *
+ * The formula.
  */
 
 /**
@@ -3558,6 +3593,171 @@ void cuda_gst_event_synchronize_async (CudaGstEvent *self, GCancellable *cancell
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_event_synchronize_finish (CudaGstEvent *self, GAsyncResult *result, GError **error);
+
+/**
+ * cuda_gst_expression_get_names:
+ * @self: the `CudaGstExpression`
+ *
+ * The names of its arguments.
+ *
+ * Returns: (transfer full) (array zero-terminated=1): the names of its arguments
+ */
+gchar **cuda_gst_expression_get_names (CudaGstExpression *self);
+
+/**
+ * cuda_gst_expression_get_text:
+ * @self: the `CudaGstExpression`
+ *
+ * The formula.
+ *
+ * Returns: (transfer full) (nullable): the formula
+ */
+gchar *cuda_gst_expression_get_text (CudaGstExpression *self);
+
+/**
+ * cuda_gst_expression_map:
+ * @self: the `CudaGstExpression`
+ * @stream: the stream that the work is queued on
+ * @args: (array length=n_args): a tensor or a number for each name
+ * @n_args: the length of `args`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Computes the formula for each element. The tensors are broadcast together, and the type is NumPy's.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_expression_map (CudaGstExpression *self, CudaGstStream *stream, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_expression_map_into:
+ * @self: the `CudaGstExpression`
+ * @stream: the stream that the work is queued on
+ * @args: (array length=n_args): a tensor or a number for each name
+ * @n_args: the length of `args`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `map()`, into a tensor of the caller's, which may be one of the arguments or overlap them.
+ *
+ * The arguments are broadcast to its shape. It may have a narrower type than the result, but of no lower kind.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_expression_map_into (CudaGstExpression *self, CudaGstStream *stream, const GValue *args, gsize n_args, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_expression_new:
+ * @text: the formula, of at most 4096 bytes
+ * @names: (array zero-terminated=1) (nullable): the names of its arguments, in their order
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Parses a formula, such as `"sqrt(x * x + y * y)"`. It needs no GPU.
+ *
+ * Returns: (transfer full): the new `CudaGstExpression`
+ */
+CudaGstExpression *cuda_gst_expression_new (const gchar *text, const gchar *const *names, GError **error);
+
+/**
+ * cuda_gst_expression_prepare_map_async:
+ * @self: the `CudaGstExpression`
+ * @stream: a stream of the context that it is for
+ * @args: (array length=n_args): tensors with the types and the layout that it will meet, and numbers of the same kinds
+ * @n_args: the length of `args`
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
+ *
+ * Compiles and loads, on another thread, the kernel that `map()` needs for arguments like these.
+ *
+ * CUDA calls: `nvrtcCompileProgram`, `cuModuleLoadDataEx`.
+ */
+void cuda_gst_expression_prepare_map_async (CudaGstExpression *self, CudaGstStream *stream, const GValue *args, gsize n_args, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_expression_prepare_map_finish:
+ * @self: the `CudaGstExpression`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The outcome of `prepare_map_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_expression_prepare_map_finish (CudaGstExpression *self, GAsyncResult *result, GError **error);
+
+/**
+ * cuda_gst_expression_prepare_reduce_async:
+ * @self: the `CudaGstExpression`
+ * @stream: a stream of the context that it is for
+ * @op: how the results will be combined
+ * @axes: (array length=n_axes) (nullable): the axes that they will be combined along, or none for all
+ * @n_axes: the length of `axes`
+ * @args: (array length=n_args): tensors with the types and the layout that it will meet, and numbers of the same kinds
+ * @n_args: the length of `args`
+ * @cancellable: (nullable): ends the wait, but not the work
+ * @callback: (nullable) (scope async) (closure user_data): called with the outcome, on the caller's main context
+ * @user_data: passed to the callback
+ *
+ * Like `prepare_map_async()`, for `reduce()`.
+ *
+ * CUDA calls: `nvrtcCompileProgram`, `cuModuleLoadDataEx`.
+ */
+void cuda_gst_expression_prepare_reduce_async (CudaGstExpression *self, CudaGstStream *stream, CudaGstReduceOp op, const gint *axes, gsize n_axes, const GValue *args, gsize n_args, GCancellable *cancellable, GAsyncReadyCallback callback, gpointer user_data);
+
+/**
+ * cuda_gst_expression_prepare_reduce_finish:
+ * @self: the `CudaGstExpression`
+ * @result: what the callback was given
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The outcome of `prepare_reduce_async()`. If that was cancelled, it is `G_IO_ERROR_CANCELLED`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_expression_prepare_reduce_finish (CudaGstExpression *self, GAsyncResult *result, GError **error);
+
+/**
+ * cuda_gst_expression_reduce:
+ * @self: the `CudaGstExpression`
+ * @stream: the stream that the work is queued on
+ * @op: how the results are combined
+ * @axes: (array length=n_axes) (nullable): the axes to combine along, which the result lacks, or none for all
+ * @n_axes: the length of `axes`
+ * @args: (array length=n_args): a tensor or a number for each name
+ * @n_args: the length of `args`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Computes the formula and combines its results along some axes, in one pass over the arguments.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_expression_reduce (CudaGstExpression *self, CudaGstStream *stream, CudaGstReduceOp op, const gint *axes, gsize n_axes, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_expression_reduce_into:
+ * @self: the `CudaGstExpression`
+ * @stream: the stream that the work is queued on
+ * @op: how the results are combined
+ * @axes: (array length=n_axes) (nullable): the axes to combine along, which the result lacks, or none for all
+ * @n_axes: the length of `axes`
+ * @args: (array length=n_args): a tensor or a number for each name
+ * @n_args: the length of `args`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `reduce()`, into a tensor of the caller's, whose type may differ as for `map_into()`.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_expression_reduce_into (CudaGstExpression *self, CudaGstStream *stream, CudaGstReduceOp op, const gint *axes, gsize n_axes, const GValue *args, gsize n_args, CudaGstTensor *out, GError **error);
 
 /**
  * cuda_gst_extent_get_depth:
@@ -6522,6 +6722,162 @@ guint64 cuda_gst_surface_get_handle (CudaGstSurface *self);
 CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
 
 /**
+ * cuda_gst_tensor_argmax:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Finds the index of the greatest element along an axis: the first of equals, or the first NaN.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new tensor of int64, which lacks that axis
+ */
+CudaGstTensor *cuda_gst_tensor_argmax (CudaGstTensor *self, CudaGstStream *stream, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_argmax_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `argmax()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_argmax_into (CudaGstTensor *self, CudaGstStream *stream, gint axis, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_argmin:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `argmax()`, for the least element.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new tensor of int64, which lacks that axis
+ */
+CudaGstTensor *cuda_gst_tensor_argmin (CudaGstTensor *self, CudaGstStream *stream, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_argmin_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `argmin()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_argmin_into (CudaGstTensor *self, CudaGstStream *stream, gint axis, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_argsort:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Finds the indices along an axis in the order that `sort()` puts their elements.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor of int64
+ */
+CudaGstTensor *cuda_gst_tensor_argsort (CudaGstTensor *self, CudaGstStream *stream, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_argsort_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `argsort()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_argsort_into (CudaGstTensor *self, CudaGstStream *stream, gint axis, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_astype:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the result
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Converts the elements as NumPy's `astype` does: a float loses its fraction, and an integer wraps around.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_astype (CudaGstTensor *self, CudaGstStream *stream, CudaGstDataType dtype, GError **error);
+
+/**
+ * cuda_gst_tensor_astype_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `astype()`, into a tensor of the caller's, which has the same shape and any type.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_astype_into (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_concatenate:
+ * @stream: the stream that the work is queued on
+ * @tensors: (array length=n_tensors) (nullable): the parts, in their order
+ * @n_tensors: the length of `tensors`
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Joins tensors end to end along an axis. Their other axes must agree, and the type is NumPy's.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_concatenate (CudaGstStream *stream, CudaGstTensor **tensors, gsize n_tensors, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_concatenate_into:
+ * @stream: the stream that the work is queued on
+ * @tensors: (array length=n_tensors) (nullable): the parts, in their order
+ * @n_tensors: the length of `tensors`
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `concatenate()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuMemcpyAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_concatenate_into (CudaGstStream *stream, CudaGstTensor **tensors, gsize n_tensors, gint axis, CudaGstTensor *out, GError **error);
+
+/**
  * cuda_gst_tensor_copy_from:
  * @self: the `CudaGstTensor`
  * @stream: the stream that the work is queued on
@@ -6537,6 +6893,151 @@ CudaGstSurface *cuda_gst_surface_new (CudaGstArray *array, GError **error);
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_copy_from (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
+
+/**
+ * cuda_gst_tensor_cumsum:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Sums the elements up to each one along an axis. The type is NumPy's, and the result is the same on every run.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_cumsum (CudaGstTensor *self, CudaGstStream *stream, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_cumsum_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `cumsum()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_cumsum_into (CudaGstTensor *self, CudaGstStream *stream, gint axis, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_describe:
+ * @self: the `CudaGstTensor`
+ * @stream: (nullable): the stream to read them on, or none for a new one
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Waits for the tensor's elements, and gives its type, its shape and its first values, such as `"int32 [3] [1, 2, 3]"`.
+ *
+ * CUDA calls: `cuMemcpyAsync`.
+ *
+ * Returns: (transfer full): one line of text
+ */
+gchar *cuda_gst_tensor_describe (CudaGstTensor *self, CudaGstStream *stream, GError **error);
+
+/**
+ * cuda_gst_tensor_fft:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Computes the discrete Fourier transform, as NumPy's `fftn` does.
+ *
+ * The result is complex64 for float32 and narrower floats, and else complex128.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_fft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, GError **error);
+
+/**
+ * cuda_gst_tensor_fft_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `fft()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_fft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_fill:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @value: the number
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_full()`, into this tensor.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_fill (CudaGstTensor *self, CudaGstStream *stream, const GValue *value, GError **error);
+
+/**
+ * cuda_gst_tensor_fill_normal:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @mean: the centre of the distribution
+ * @deviation: its standard deviation
+ * @seed: which sequence of numbers
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_normal()`, into this tensor.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_fill_normal (CudaGstTensor *self, CudaGstStream *stream, gdouble mean, gdouble deviation, guint64 seed, GError **error);
+
+/**
+ * cuda_gst_tensor_fill_range:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @start: the first number
+ * @step: the distance between numbers, which is negative to go down
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_range()`, into this tensor, in row-major order.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_fill_range (CudaGstTensor *self, CudaGstStream *stream, gdouble start, gdouble step, GError **error);
+
+/**
+ * cuda_gst_tensor_fill_uniform:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @low: the least number
+ * @high: the number that all are below
+ * @seed: which sequence of numbers
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_uniform()`, into this tensor.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_fill_uniform (CudaGstTensor *self, CudaGstStream *stream, gdouble low, gdouble high, guint64 seed, GError **error);
 
 /**
  * cuda_gst_tensor_get_address:
@@ -6641,6 +7142,111 @@ guint64 cuda_gst_tensor_get_size (CudaGstTensor *self);
 gint64 *cuda_gst_tensor_get_strides (CudaGstTensor *self, gsize *length);
 
 /**
+ * cuda_gst_tensor_histogram:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @bins: how many bins
+ * @low: the lower edge of the first
+ * @high: the upper edge of the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Counts all the elements in equal bins, as NumPy's `histogram` does.
+ *
+ * A bin has its lower edge, and the last has `high` too. NaN and what lies outside are left out.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new tensor of int64, with a count for each bin
+ */
+CudaGstTensor *cuda_gst_tensor_histogram (CudaGstTensor *self, CudaGstStream *stream, guint bins, gdouble low, gdouble high, GError **error);
+
+/**
+ * cuda_gst_tensor_histogram_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @bins: how many bins
+ * @low: the lower edge of the first
+ * @high: the upper edge of the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `histogram()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_histogram_into (CudaGstTensor *self, CudaGstStream *stream, guint bins, gdouble low, gdouble high, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_ifft:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The inverse of `fft()`. It divides by the number of elements in a transform.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_ifft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, GError **error);
+
+/**
+ * cuda_gst_tensor_ifft_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `ifft()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_ifft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_irfft:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The inverse of `rfft()`.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_irfft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 length, GError **error);
+
+/**
+ * cuda_gst_tensor_irfft_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `irfft()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_irfft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 length, CudaGstTensor *out, GError **error);
+
+/**
  * cuda_gst_tensor_is_copy_on_export:
  * @self: the `CudaGstTensor`
  *
@@ -6680,6 +7286,72 @@ gboolean cuda_gst_tensor_is_read_only (CudaGstTensor *self);
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_keep_for_every_stream (CudaGstTensor *self, GError **error);
+
+/**
+ * cuda_gst_tensor_matmul:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @other: the matrices on the right
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Multiplies matrices, as NumPy's `matmul` does: the last two axes are the matrix, and the others broadcast.
+ *
+ * Transposed views need no copy. Halves are summed in float32, and float32 is never rounded to TF32.
+ *
+ * CUDA calls: `cublasLtMatmul`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_matmul (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *other, GError **error);
+
+/**
+ * cuda_gst_tensor_matmul_full:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @other: the matrices on the right
+ * @flags: what it may do
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `matmul()`, with flags that trade precision for speed.
+ *
+ * CUDA calls: `cublasLtMatmul`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_matmul_full (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *other, CudaGstMatmulFlags flags, GError **error);
+
+/**
+ * cuda_gst_tensor_matmul_full_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @other: the matrices on the right
+ * @flags: what it may do
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `matmul_full()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cublasLtMatmul`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_matmul_full_into (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *other, CudaGstMatmulFlags flags, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_matmul_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @other: the matrices on the right
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `matmul()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cublasLtMatmul`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_matmul_into (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *other, CudaGstTensor *out, GError **error);
 
 /**
  * cuda_gst_tensor_new:
@@ -6750,6 +7422,42 @@ CudaGstTensor *cuda_gst_tensor_new_from_bytes (CudaGstStream *stream, CudaGstDat
 CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 managed, GError **error);
 
 /**
+ * cuda_gst_tensor_new_full:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @value: the number
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Allocates a tensor, and sets every element to a number, which its type must be able to hold.
+ *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensor`
+ */
+CudaGstTensor *cuda_gst_tensor_new_full (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, const GValue *value, GError **error);
+
+/**
+ * cuda_gst_tensor_new_normal:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @mean: the centre of the distribution
+ * @deviation: its standard deviation
+ * @seed: which sequence of numbers
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new_uniform()`, for floats with a normal distribution.
+ *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensor`
+ */
+CudaGstTensor *cuda_gst_tensor_new_normal (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, gdouble mean, gdouble deviation, guint64 seed, GError **error);
+
+/**
  * cuda_gst_tensor_new_pitched:
  * @stream: the stream that the work is queued on
  * @dtype: the type of the elements
@@ -6768,6 +7476,44 @@ CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 m
  * Returns: (transfer full): the new `CudaGstTensor`
  */
 CudaGstTensor *cuda_gst_tensor_new_pitched (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, guint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_new_range:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @start: the first number
+ * @stop: the number to end before
+ * @step: the distance between numbers, which is negative to go down
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Allocates a tensor of one axis with the numbers from `start` up to but not including `stop`, as NumPy's `arange` does.
+ *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensor`
+ */
+CudaGstTensor *cuda_gst_tensor_new_range (CudaGstStream *stream, CudaGstDataType dtype, gdouble start, gdouble stop, gdouble step, GError **error);
+
+/**
+ * cuda_gst_tensor_new_uniform:
+ * @stream: the stream that the work is queued on
+ * @dtype: the type of the elements
+ * @shape: (array length=n_shape): the length of each axis, the outermost first
+ * @n_shape: the length of `shape`
+ * @low: the least number
+ * @high: the number that all are below
+ * @seed: which sequence of numbers
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Allocates a tensor of random numbers, spread evenly from `low` up to but not including `high`.
+ *
+ * An element depends only on the seed and on its index in row-major order. For an integer type, the bounds must be whole.
+ *
+ * CUDA calls: `cuMemAllocFromPoolAsync`, `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensor`
+ */
+CudaGstTensor *cuda_gst_tensor_new_uniform (CudaGstStream *stream, CudaGstDataType dtype, const guint64 *shape, gsize n_shape, gdouble low, gdouble high, guint64 seed, GError **error);
 
 /**
  * cuda_gst_tensor_pack:
@@ -6840,6 +7586,41 @@ GBytes *cuda_gst_tensor_read_finish (CudaGstTensor *self, GAsyncResult *result, 
 gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, gpointer destination, gsize destination_size, GError **error);
 
 /**
+ * cuda_gst_tensor_reduce:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @op: how the elements are combined
+ * @axes: (array length=n_axes) (nullable): the axes to combine along, which the result lacks, or none for all
+ * @n_axes: the length of `axes`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Combines the elements along some axes. The type is NumPy's, and the result is the same on every run.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_reduce (CudaGstTensor *self, CudaGstStream *stream, CudaGstReduceOp op, const gint *axes, gsize n_axes, GError **error);
+
+/**
+ * cuda_gst_tensor_reduce_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @op: how the elements are combined
+ * @axes: (array length=n_axes) (nullable): the axes to combine along, which the result lacks, or none for all
+ * @n_axes: the length of `axes`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `reduce()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_reduce_into (CudaGstTensor *self, CudaGstStream *stream, CudaGstReduceOp op, const gint *axes, gsize n_axes, CudaGstTensor *out, GError **error);
+
+/**
  * cuda_gst_tensor_reshape:
  * @self: the `CudaGstTensor`
  * @shape: (array length=n_shape): the length of each axis, the outermost first
@@ -6851,6 +7632,39 @@ gboolean cuda_gst_tensor_read_into (CudaGstTensor *self, CudaGstStream *stream, 
  * Returns: (transfer full): a view of the same elements, in the same order, in another shape
  */
 CudaGstTensor *cuda_gst_tensor_reshape (CudaGstTensor *self, const guint64 *shape, gsize n_shape, GError **error);
+
+/**
+ * cuda_gst_tensor_rfft:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `fft()`, for real numbers. Of the last of the axes, with n elements, it gives only the first n / 2 + 1 frequencies.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_rfft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, GError **error);
+
+/**
+ * cuda_gst_tensor_rfft_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
+ * @n_axes: the length of `axes`
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `rfft()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cufftMakePlanMany64`, `cufftXtExec`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_rfft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, CudaGstTensor *out, GError **error);
 
 /**
  * cuda_gst_tensor_select:
@@ -6899,6 +7713,72 @@ gboolean cuda_gst_tensor_share_with_handle (CudaGstTensor *self, guint64 handle,
 CudaGstTensor *cuda_gst_tensor_slice (CudaGstTensor *self, guint axis, gint64 start, gint64 stop, gint64 step, GError **error);
 
 /**
+ * cuda_gst_tensor_sort:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Sorts along an axis, from the least up, with NaN last. Equal elements keep their order.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_sort (CudaGstTensor *self, CudaGstStream *stream, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_sort_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `sort()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_sort_into (CudaGstTensor *self, CudaGstStream *stream, gint axis, CudaGstTensor *out, GError **error);
+
+/**
+ * cuda_gst_tensor_take:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @indices: integers of any shape, which takes the place of that axis
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Picks elements along an axis, as NumPy's `take` does. A negative index counts from the end.
+ *
+ * An index that is outside the axis makes the next wait fail with `ERROR_OUT_OF_BOUNDS`.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full): a new packed tensor
+ */
+CudaGstTensor *cuda_gst_tensor_take (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *indices, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_take_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @indices: integers of any shape, which takes the place of that axis
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @out: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `take()`, into a tensor of the caller's, which has the result's type and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_take_into (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *indices, gint axis, CudaGstTensor *out, GError **error);
+
+/**
  * cuda_gst_tensor_to_dlpack:
  * @self: the `CudaGstTensor`
  * @stream: the consumer's `CUstream`, or -1 to order nothing
@@ -6929,6 +7809,40 @@ guint64 cuda_gst_tensor_to_dlpack (CudaGstTensor *self, gint64 stream, GError **
  * Returns: the address of a new `DLManagedTensor`
  */
 guint64 cuda_gst_tensor_to_dlpack_legacy (CudaGstTensor *self, gint64 stream, GError **error);
+
+/**
+ * cuda_gst_tensor_top_k:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @k: how many
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Finds the `k` greatest elements along an axis, the greatest first. NaN counts as the greatest, and of equals the first wins.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: (transfer full) (element-type CudaGstTensor): two new tensors: the elements, and their indices as int64
+ */
+GList *cuda_gst_tensor_top_k (CudaGstTensor *self, CudaGstStream *stream, guint64 k, gint axis, GError **error);
+
+/**
+ * cuda_gst_tensor_top_k_into:
+ * @self: the `CudaGstTensor`
+ * @stream: the stream that the work is queued on
+ * @k: how many
+ * @axis: which axis, counted from 0, or from -1 for the last
+ * @values: where the elements go
+ * @indices: where their indices go
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `top_k()`, into tensors of the caller's, which have the results' types and shape.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_tensor_top_k_into (CudaGstTensor *self, CudaGstStream *stream, guint64 k, gint axis, CudaGstTensor *values, CudaGstTensor *indices, GError **error);
 
 /**
  * cuda_gst_tensor_transpose:

@@ -41,6 +41,12 @@ impl<B: AsRef<[u8]>> Argument<B> {
 }
 
 impl Geometry {
+    /// Along x alone.
+    #[inline]
+    pub(crate) fn new(blocks: u32, threads: u32) -> Self {
+        Self { grid: [blocks, 1, 1], block: [threads, 1, 1], cluster: None, shared_memory: 0, cooperative: false }
+    }
+
     /// There are at most two.
     #[inline(always)]
     pub(super) fn each_attribute(&self, mut take: impl FnMut(CUlaunchAttribute)) {

@@ -5,6 +5,7 @@ use std::sync::OnceLock;
 use libloading::Library;
 
 use super::fork;
+use super::search::Companion;
 use super::table::Cuda;
 use crate::types::{ErrorCode, Result, ensure, error};
 
@@ -13,6 +14,25 @@ const OLDEST_DRIVER: i32 = 12000;
 /// The loader's own explanation, which libloading keeps one level down.
 pub(super) fn reason(failure: &libloading::Error) -> String {
     std::error::Error::source(failure).map_or_else(|| failure.to_string(), ToString::to_string)
+}
+
+/// Loads a library that is needed only now and then. A failure is not kept, so that it can be installed meanwhile.
+///
+/// # Safety
+/// `new` may be given that library.
+pub(super) unsafe fn load_once<T>(
+    kept: &'static OnceLock<T>,
+    library: &Companion,
+    new: unsafe fn(Library) -> T,
+) -> Result<&'static T> {
+    if let Some(table) = kept.get() {
+        return Ok(table);
+    }
+    let path = library.find()?;
+    // SAFETY: the caller's promise, for that library or what the user put in its place.
+    let table = unsafe { Library::new(&path).map(|library| new(library)) }
+        .map_err(|failure| error!(NO_LIBRARY, "{path:?} cannot be loaded: {}", reason(&failure)))?;
+    Ok(kept.get_or_init(|| table))
 }
 
 /// The driver, loaded but perhaps not started.

@@ -1,6 +1,7 @@
 //! Loads libcuda and NVIDIA's other libraries, and wraps what we use of them in safe functions and owning types.
 
 mod array;
+mod blas;
 mod blocks;
 mod byte_lock;
 mod capture;
@@ -11,6 +12,7 @@ mod device;
 mod event;
 mod exit;
 mod external;
+mod fft;
 mod fork;
 mod gl;
 mod graph;
@@ -37,6 +39,7 @@ mod texture;
 mod virtual_memory;
 
 pub(crate) use array::{Array, Mipmap, OwnedArray, OwnedMipmap, Shape, Texels};
+pub(crate) use blas::{BLAS, Blas, Matrix, Product, ProductPlan};
 pub(crate) use blocks::{DeviceBlock, HostBlock, Registration};
 pub(crate) use byte_lock::ByteLock;
 pub(crate) use capture::{CaptureInfo, legacy_would_break_capture};
@@ -47,6 +50,7 @@ pub(crate) use device::Device;
 pub(crate) use event::{Event, SpareEvents};
 pub(crate) use exit::{compiling, finish_compiling_at_exit};
 pub(crate) use external::{ExternalMemory, Semaphore, SemaphoreParams, SemaphoreStep};
+pub(crate) use fft::{FFT, FftPlan, Transform};
 pub(crate) use fork::{at_exit, check_not_forked, is_forked};
 pub(crate) use gl::{GlResource, check_gl_context, gl_devices};
 pub(crate) use graph::{Executable, Graph, KernelCall, Node};
@@ -64,6 +68,6 @@ pub(crate) use region::Region;
 pub(crate) use search::{Companion, Installation, add_search_path, is_cuda_include_folder};
 pub(crate) use slab::{Slab, SlabRegion};
 pub(crate) use stream::Stream;
-pub(crate) use strided::{Axis, Pattern, StridedKernel};
+pub(crate) use strided::{Axis, Pattern, StridedKernel, division_by};
 pub(crate) use texture::{ImageObject, Sampling, Source, View};
 pub(crate) use virtual_memory::{Mapping, Physical, Reservation};

@@ -4,11 +4,15 @@ use std::ptr::{null, null_mut};
 
 use cudarc::driver::sys::{CUDA_MEMCPY3D, CUmemorytype};
 
+use smallvec::SmallVec;
+
 use super::{Argument, Current, Function, Geometry, Module, Region, Stream};
 use crate::types::{Result, ensure};
 
-/// As many as `strided.ptx` has room for.
-const MOST_AXES: usize = 64;
+/// As in `strided.cu`.
+const MOST_AXES: usize = 48;
+const BLOCK: u64 = 256;
+const TILE: u64 = 64;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) struct Axis {
@@ -125,42 +129,124 @@ impl Stream {
     }
 }
 
-/// The kernel that copies any pattern. It is PTX, so that it needs no NVRTC.
+/// The multiplier and the shift with which a kernel divides a number below 2^31 by `divisor`.
+pub(crate) fn division_by(divisor: u64) -> [u32; 2] {
+    let divisor = divisor.clamp(1, 1 << 31);
+    let shift = divisor.next_power_of_two().trailing_zeros();
+    [((((1 << shift) - divisor) << 32) / divisor + 1) as u32, shift]
+}
+
+/// The kernels that copy any pattern. They are PTX, so that they need no NVRTC.
 pub(crate) struct StridedKernel {
     _module: Module,
-    function: Function,
+    /// Each by the logarithm of its word's size.
+    rows: Vec<Function>,
+    tiles: Vec<Function>,
+}
+
+/// Words along some axes, which are in the order of the destination's memory, the innermost first.
+#[derive(Clone)]
+struct Words {
+    to: u64,
+    from: u64,
+    size: u64,
+    axes: SmallVec<[Axis; 8]>,
 }
 
 impl StridedKernel {
     /// Waits for every stream, as loading any module does.
     pub(crate) fn load(current: &Current) -> Result<Self> {
         let module = Module::load(current, include_bytes!("strided.ptx"))?;
-        Ok(Self { function: module.function(current, "cudagst_copy_strided")?, _module: module })
+        let all = |name: &str, count: u32| {
+            (0..count)
+                .map(|log| module.function(current, &format!("cudagst_copy_{name}_{}", 1 << log)))
+                .collect::<Result<_>>()
+        };
+        Ok(Self { rows: all("rows", 5)?, tiles: all("tiles", 4)?, _module: module })
     }
 
     pub(crate) fn launch(&self, stream: &Stream, to: Region, from: Region, pattern: &Pattern) -> Result<()> {
-        const BLOCK: u32 = 256;
         let (to, from) = pattern.addresses(to, from)?;
         // The widest word that every address is aligned to.
         let bits =
             pattern.axes.iter().fold(to | from | pattern.run | 16, |bits, axis| bits | (axis.to | axis.from) as u64);
-        let word = 1 << bits.trailing_zeros();
-        let within_run = Axis { length: pattern.run / word, to: word as i64, from: word as i64 };
-        let axes: Vec<_> = [within_run].iter().chain(&pattern.axes).filter(|axis| axis.length > 1).copied().collect();
+        let size = 1 << bits.trailing_zeros();
+        let within_run = Axis { length: pattern.run / size, to: size as i64, from: size as i64 };
+        let is_needed = within_run.length > 1 || pattern.axes.is_empty();
+        let axes: SmallVec<_> =
+            is_needed.then_some(within_run).into_iter().chain(pattern.axes.iter().copied()).collect();
         ensure!(axes.len() <= MOST_AXES, INTERNAL, "the copy {pattern:?} has too many axes");
-        let mut table: Vec<u8> = axes
-            .iter()
-            .flat_map(|axis| [axis.length, axis.to as u64, axis.from as u64])
-            .flat_map(u64::to_le_bytes)
-            .collect();
-        table.resize(MOST_AXES * 24, 0);
+        self.launch_in_parts(stream, Words { to, from, size, axes })
+    }
 
-        let count = within_run.length * pattern.runs();
-        let grid = [count.div_ceil(BLOCK.into()).min(1 << 16) as u32, 1, 1];
-        let geometry = Geometry { grid, block: [BLOCK, 1, 1], cluster: None, shared_memory: 0, cooperative: false };
-        let number = |value: u64| Argument::Bits([value, 0]);
-        let arguments =
-            [number(to), number(from), number(count), number(word), number(axes.len() as u64), Argument::Bytes(table)];
-        self.function.launch(stream, &geometry, arguments.iter())
+    /// The kernels count in 32 bits.
+    fn launch_in_parts(&self, stream: &Stream, mut words: Words) -> Result<()> {
+        if words.axes.iter().map(|axis| axis.length).product::<u64>() < 1 << 31 {
+            return self.launch_once(stream, words);
+        }
+        let (mut rest, last) = (words.clone(), words.axes.iter().rposition(|axis| axis.length > 1).unwrap_or(0));
+        let Axis { length, to, from } = words.axes[last];
+        (words.axes[last].length, rest.axes[last].length) = (length / 2, length - length / 2);
+        rest.to = rest.to.wrapping_add_signed(to * (length / 2) as i64);
+        rest.from = rest.from.wrapping_add_signed(from * (length / 2) as i64);
+        self.launch_in_parts(stream, words).and_then(|()| self.launch_in_parts(stream, rest))
+    }
+
+    fn launch_once(&self, stream: &Stream, Words { to, from, size, mut axes }: Words) -> Result<()> {
+        let (log, all) = (size.trailing_zeros() as usize, 0..axes.len());
+        // The axis that the source runs along. One that it repeats costs no reading.
+        let read = all.clone().min_by_key(|at| axes[*at].from.unsigned_abs().wrapping_sub(1)).unwrap_or(0);
+        let is_turned = read > 0 && axes[0].from != 0;
+        let mut counts: SmallVec<[u64; 8]> = axes.iter().map(|axis| axis.length).collect();
+        let (function, per_block, unrolling) = match self.tiles.get(log) {
+            Some(tiles) if is_turned && axes[0].length.min(axes[read].length) >= TILE / 4 => {
+                axes.swap(1, read);
+                counts.swap(1, read);
+                counts[..2].iter_mut().for_each(|count| *count = count.div_ceil(TILE));
+                (tiles, 1, [0; 3])
+            }
+            _ => {
+                // A thread reads neighbouring words if the threads beside it cannot. Otherwise its words lie far apart.
+                let (unroll, is_adjacent) = ((32 / size).min(8), is_turned && axes[0].length >= 32);
+                let longest = all.max_by_key(|at| axes[*at].length.min(8 * unroll)).unwrap_or(0);
+                let unrolled = if is_adjacent { read } else { longest };
+                counts[unrolled] = counts[unrolled].div_ceil(unroll);
+                if unrolled == 0 && counts[0] > 32 {
+                    counts[0] = counts[0].next_multiple_of(32);
+                }
+                let [first, spread] = if is_adjacent { [unroll, 1] } else { [1, counts[unrolled]] };
+                (&self.rows[log], BLOCK, [unrolled as u64, first, spread])
+            }
+        };
+        let count: u64 = counts.iter().product();
+        let mut bytes = SmallVec::<[u8; 40 + 32 * MOST_AXES]>::new();
+        bytes.extend([to, from].into_iter().flat_map(u64::to_le_bytes));
+        let header = [count, axes.len() as u64].into_iter().chain(unrolling).chain([size]);
+        bytes.extend(header.flat_map(|number| (number as u32).to_le_bytes()));
+        for (axis, count) in axes.iter().zip(counts) {
+            let [magic, shift] = division_by(count);
+            bytes.extend([axis.to, axis.from].into_iter().flat_map(i64::to_le_bytes));
+            bytes.extend([count as u32, magic, shift, axis.length as u32].into_iter().flat_map(u32::to_le_bytes));
+        }
+        bytes.resize(bytes.inline_size(), 0);
+        let geometry = Geometry::new(count.div_ceil(per_block) as u32, BLOCK as u32);
+        function.launch(stream, &geometry, [Argument::Bytes(bytes)].iter())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use crate::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn the_multiplier_divides(divisor in prop_oneof![1..100u64, 1..1u64 << 31], number in prop_oneof![Just((1u64 << 31) - 1), 0..1u64 << 31]) {
+            let [magic, shift] = super::division_by(divisor);
+            prop_assert_eq!((((number * u64::from(magic)) >> 32) + number) >> shift, number / divisor);
+        }
     }
 }

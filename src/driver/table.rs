@@ -1,4 +1,4 @@
-//! Every foreign function that we call.
+//! The foreign functions that we call, but for those of cuBLASLt and cuFFT, which are beside their callers.
 //!
 //! cudarc's own functions panic on a missing symbol and return a closed enum, which a newer library's
 //! code would break. So we call through this table, and the compiler checks it against cudarc.
@@ -11,7 +11,6 @@ use cudarc::nccl::sys::{
     self as nccl, cudaStream_t, ncclComm_t, ncclConfig_t, ncclDataType_t, ncclRedOp_t, ncclResult_t, ncclUniqueId,
 };
 use cudarc::nvrtc::sys::{self as nvrtc, nvrtcProgram, nvrtcResult};
-use libloading::Library;
 
 /// What a call returned, or `MISSING` if the library lacks it.
 #[must_use]
@@ -32,14 +31,14 @@ macro_rules! table {
     ($table:ident, $sys:ident, $result:ty; $($(#[$unchecked:ident])? $name:ident($($arg:ident: $ty:ty $(as $declared:ty)?),*);)*) => {
         pub(super) struct $table {
             #[allow(dead_code, reason = "most tables only keep it loaded")]
-            library: Library,
+            library: libloading::Library,
             $($name: Option<unsafe extern "C" fn($($ty),*) -> u32>,)*
         }
 
         impl $table {
             /// # Safety
             /// The library's symbols are the functions that their names suggest.
-            pub(super) unsafe fn new(library: Library) -> Self {
+            pub(super) unsafe fn new(library: libloading::Library) -> Self {
                 // SAFETY: the caller's promise, and the table keeps the library loaded.
                 unsafe { Self { $($name: library.get(stringify!($name)).ok().map(|symbol| *symbol),)* library } }
             }
@@ -61,6 +60,8 @@ macro_rules! table {
         }
     };
 }
+
+pub(super) use table;
 
 table! { Cuda, cuda, CUresult;
     cuInit(flags: c_uint);

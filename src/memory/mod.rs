@@ -14,7 +14,7 @@ pub use sources::pool::MemoryPool;
 pub use sources::pool_props::MemPoolProps;
 pub(crate) use storage::loan::Loan;
 pub(crate) use storage::reclaim::{AllocationRequest, reusing};
-pub(crate) use storage::span::{Denial, MemoryUse, Order, Span, Use, queue_blocking_work, queue_work};
+pub(crate) use storage::span::{Denial, MemoryUse, Order, Span, Use, queue_blocking_work, queue_launch, queue_work};
 pub use views::buffer::Buffer;
 pub(crate) use views::buffer::BufferState;
 pub(crate) use views::layout::Layout;

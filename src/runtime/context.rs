@@ -16,7 +16,7 @@ class! {
 
 impl ContextRef {
     /// The object that the reference came from, or a new one if that has been closed or dropped.
-    fn object(&self) -> Context {
+    pub(crate) fn object(&self) -> Context {
         let weak = self.weak_object::<glib::WeakRef<Context>>();
         weak.and_then(glib::WeakRef::upgrade).filter(|object| object.slot().is_open()).unwrap_or_else(|| {
             let object = resource::<Context>(self.clone());

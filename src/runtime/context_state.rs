@@ -36,6 +36,8 @@ pub(crate) struct ContextState {
     /// The contexts whose memory this one may use.
     peers: Mutex<Vec<&'static ContextState>>,
     strided_kernel: OnceLock<StridedKernel>,
+    /// What the layers above keep for the context, one of each type.
+    extras: Mutex<Vec<&'static (dyn Any + Send + Sync)>>,
 }
 
 impl ContextState {
@@ -58,6 +60,7 @@ impl ContextState {
                 relays,
                 peers,
                 strided_kernel,
+                extras: Mutex::default(),
             }));
             all.push(new);
             new
@@ -67,6 +70,22 @@ impl ContextState {
     #[inline]
     pub(crate) fn is(&self, other: &Self) -> bool {
         std::ptr::eq(self, other)
+    }
+
+    /// No other context has it, ever.
+    #[inline]
+    pub(crate) fn id(&self) -> usize {
+        std::ptr::from_ref(self) as usize
+    }
+
+    /// It must not hold a `ContextRef`, or a wrapped context would never be given back.
+    pub(crate) fn extra<T: Any + Default + Send + Sync>(&self) -> &'static T {
+        let mut extras = self.extras.lock();
+        extras.iter().copied().find_map(|extra| extra.downcast_ref()).unwrap_or_else(|| {
+            let new = &*Box::leak(Box::<T>::default());
+            extras.push(new);
+            new
+        })
     }
 
     #[inline]

@@ -22,7 +22,7 @@ ranks! {
     ContextWaits,
     /// The accesses within one capture.
     Capture,
-    /// A communicator's NCCL handle.
+    /// A communicator's NCCL handle, or a plan of cuFFT's.
     Communicator,
     /// Destroying discarded handles, one thread at a time.
     Discard,

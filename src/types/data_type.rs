@@ -15,6 +15,17 @@ impl DataType {
         }
     }
 
+    /// The least and the greatest value of `bool` or an integer type.
+    pub(crate) fn limits(self) -> Option<(i128, i128)> {
+        let values = || 1i128 << (8 * self.size());
+        match self {
+            Self::BOOL => Some((0, 1)),
+            Self::INT8 | Self::INT16 | Self::INT32 | Self::INT64 => Some((-values() / 2, values() / 2 - 1)),
+            Self::UINT8 | Self::UINT16 | Self::UINT32 | Self::UINT64 => Some((0, values() - 1)),
+            _ => None,
+        }
+    }
+
     /// The type of a complex number's two parts.
     pub(crate) fn part(self) -> Option<Self> {
         match self {

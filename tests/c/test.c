@@ -59,6 +59,26 @@ realloc (void *block, size_t size)
 }
 
 static void
+test_a_struct_by_its_fields (void)
+{
+  const char *source = "struct P { int n; float gain; }; __global__ void k(P p) {}";
+  g_autoptr (CudaGstModule) own = cuda_gst_module_new_from_source (context, source, NULL, NULL);
+  g_autoptr (CudaGstKernel) kernel = cuda_gst_module_get_kernel (own, "k", NULL);
+  g_autoptr (CudaGstAggregate) fields = cuda_gst_aggregate_new ();
+  g_autoptr (GError) error = NULL;
+  g_auto (GValue) number = G_VALUE_INIT, argument = G_VALUE_INIT;
+  g_value_set_static_boxed (g_value_init (&argument, cuda_gst_aggregate_get_type ()), fields);
+  g_value_set_int (g_value_init (&number, G_TYPE_INT), 3);
+  g_assert_true (cuda_gst_aggregate_set (fields, "n", &number, NULL));
+  g_assert_false (cuda_gst_kernel_launch (kernel, stream, one, &argument, 1, &error));
+  g_assert_nonnull (strstr (error->message, "gain got no value"));
+  g_assert_true (cuda_gst_aggregate_set (fields, "gain", &number, NULL));
+  cuda_gst_push_range ("a struct");
+  g_assert_true (cuda_gst_kernel_launch (kernel, stream, one, &argument, 1, NULL));
+  cuda_gst_pop_range ();
+}
+
+static void
 test_launch_allocates_nothing (void)
 {
   const guint64 n = 4;
@@ -338,6 +358,7 @@ main (int argc, char **argv)
   g_test_add_func ("/launch/allocates-nothing", test_launch_allocates_nothing);
   g_test_add_func ("/launch/every-kind-of-number", test_every_kind_of_number);
   g_test_add_func ("/launch/every-kind-of-null", test_every_kind_of_null);
+  g_test_add_func ("/launch/struct", test_a_struct_by_its_fields);
   g_test_add_func ("/bad-arguments", test_bad_arguments);
   g_test_add_func ("/source-in-latin-1", test_source_in_latin_1);
   g_test_add_func ("/release-is-called-once", test_release_is_called_once);

@@ -27,6 +27,23 @@ run({
         for (const make of [() => LaunchConfig.new([1000 / 256], [256]), () => LaunchConfig.for_elements(NaN), () => config.with_cluster([1.5])])
             fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
     },
+    'so is one for a size or a shape'() {
+        const tensor = CudaGst.Tensor.new(stream, DataType.UINT8, [4]);
+        for (const make of [() => CudaGst.Buffer.new(stream, 2.5), () => CudaGst.Tensor.new(stream, DataType.UINT8, [2, 2.5]),
+            () => tensor.reshape(new Float32Array([4.5])), () => tensor.buffer.slice(0, 0.5), () => CudaGst.Extent.new(1.5, 1, 1)])
+            fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
+    },
+    'an object serves for a struct'() {
+        const source = 'struct P { float3 at; struct { long n; } inner; int *out; }; __global__ void k(P p) { *p.out = p.inner.n + p.at.y; }';
+        const kernel = CudaGst.Module.new_from_source(context, source, null).get_kernel('k'), config = CudaGst.LaunchConfig.new([1], [1]);
+        const fields = {at: new Float32Array([1, 2, 3]), inner: {n: 5n}, out: CudaGst.Tensor.new(stream, DataType.INT32, [1])};
+        CudaGst.push_range('a struct');
+        equal(kernel.launch(stream, config, [fields]), true);
+        CudaGst.pop_range();
+        const launch = kernel.bind(config, [{...fields, at: [0, 0, 0], out: null}]);
+        fails(CudaGst.Error.INVALID_VALUE, 'its field n is long', () => launch.set_arg(0, {...fields, inner: {n: 0.5}}));
+        fails(CudaGst.Error.INVALID_VALUE, 'at got no value', () => CudaGst.Graph.new(context).add_kernel([], kernel, config, [{}]));
+    },
     async 'callbacks still work'() {
         equal(stream.synchronize_finish(await new Promise(resolve => stream.synchronize_async(null, (_, result) => resolve(result)))), true);
     },

@@ -84,6 +84,18 @@ def test_the_wheel(python):
     assert run(python, "-c", script, env=BARE | {"HOME": str(python.parent)}) == "True cudagstkernel0\n"
 
 
+@pytest.mark.parametrize("extra", ["cu13", "cu12"])
+def test_an_extra_compiles_mma_and_links(tmp_path, wheel, extra):
+    script = """
+from cudagst import CudaGst
+source = "#include <mma.h>\\n#include <stdint.h>\\n__global__ void c(uint8_t) {} __global__ void k() { c<<<1, 1>>>(1); }"
+print(CudaGst.Program.link([CudaGst.Program.compile(source, "sm_80", None)], None).list_kernels())
+print(CudaGst.get_nvrtc_version() // 1000)
+"""
+    python = install(new_environment(tmp_path), f"{wheel}[{extra}]") / "bin/python"
+    assert run(python, "-c", script, env=BARE | {"HOME": str(tmp_path)}) == f"['c', 'k']\n{extra[2:]}\n"
+
+
 def test_the_wheel_has_types(python, tmp_path):
     check = [python, "-m", "mypy", "--strict", "--cache-dir", tmp_path]
     run(*check, CHECKOUT / "examples/scale.py")

@@ -3,10 +3,10 @@ stand_ins = []
 foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
   stand_ins += shared_library(name,
     'captures.c', 'copies.c', 'core.c', 'external.c', 'gl.c', 'graphs.c', 'gstreamer.c', 'images.c', 'mem-ops.c',
-    'memory.c', 'modules.c', 'nccl.c', 'pools.c', 'streams.c', 'virtual.c',
+    'math.c', 'memory.c', 'modules.c', 'nccl.c', 'pools.c', 'streams.c', 'virtual.c',
     c_args: ['-D_GNU_SOURCE', flags],
     include_directories: '../../include',
-    dependencies: [dependency('glib-2.0'), cc.find_library('dl')],
+    dependencies: [dependency('glib-2.0'), cc.find_library('dl'), cc.find_library('m')],
     link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map',
     soversion: '1',
   )

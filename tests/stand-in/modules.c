@@ -30,6 +30,16 @@ typedef struct {
   char parameters[32768];
 } LastLaunch;
 
+/* The parameter of the library's own kernels for copies. */
+typedef struct {
+  char *to, *from;
+  guint count, n_axes, unrolled, first, spread, word;
+  struct {
+    gint64 to, from;
+    guint count, magic, shift, length;
+  } axes[48];
+} StridedCopy;
+
 /* Read by the tests. */
 LastLaunch standInLastLaunch;
 
@@ -271,16 +281,17 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
   CHECK (config->shared_memory <= function->attributes[CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES], INVALID_VALUE);
   CHECK (!cooperative || blocks * threads <= THREADS_PER_MULTIPROCESSOR * MULTIPROCESSORS, COOPERATIVE_LAUNCH_TOO_LARGE);
 
-  if (g_str_equal (function->name, "cudagst_copy_strided"))
+  if (g_str_has_prefix (function->name, "cudagst_copy_"))
     {
-      char *to = *(char **) parameters[0], *from = *(char **) parameters[1];
-      guint64 count = 1, word = *(guint *) parameters[3], n_axes = *(guint *) parameters[4];
-      const Axis *axes = parameters[5];
-      REQUIRE (((guintptr) to | (guintptr) from) % word == 0);
-      for (const Axis *axis = axes; axis < axes + n_axes; count *= axis++->length)
-        REQUIRE ((axis->to | axis->from) % word == 0);
-      REQUIRE (count == *(guint64 *) parameters[2]);
-      return queue_copy (config->stream, to, from, word, axes, n_axes);
+      const StridedCopy *copy = parameters[0];
+      Axis axes[G_N_ELEMENTS (copy->axes)];
+      REQUIRE (((guintptr) copy->to | (guintptr) copy->from) % copy->word == 0);
+      for (guint i = 0; i < copy->n_axes; i++)
+        {
+          axes[i] = (Axis) { copy->axes[i].length, copy->axes[i].to, copy->axes[i].from };
+          REQUIRE ((axes[i].to | axes[i].from) % copy->word == 0);
+        }
+      return queue_copy (config->stream, copy->to, copy->from, copy->word, axes, copy->n_axes);
     }
 
   LastLaunch last = { .shared_memory = config->shared_memory, .cooperative = cooperative };

@@ -4,10 +4,12 @@ use std::ffi::CString;
 
 use cudagst_sys::*;
 use glib_sys::{GType, gpointer};
-use gobject_sys::{G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data};
+use gobject_sys::{
+    G_TYPE_BOOLEAN, G_TYPE_DOUBLE, G_TYPE_INT64, G_TYPE_OBJECT, G_TYPE_POINTER, G_TYPE_UINT64, GValue, GValue_data,
+};
 use pyo3::exceptions::{PyTypeError, PyValueError};
 use pyo3::prelude::*;
-use pyo3::types::{PyComplex, PyDict, PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
+use pyo3::types::{PyBool, PyComplex, PyDict, PyFloat, PyInt, PyList, PyMemoryView, PyTuple};
 use pyo3::{ffi, intern};
 use smallvec::SmallVec;
 
@@ -72,6 +74,9 @@ fn large_integer(item: &Bound<PyAny>, sign: i32) -> GValue {
 }
 
 fn number(item: &Bound<PyAny>) -> Option<GValue> {
+    if let Ok(truth) = item.cast_exact::<PyBool>() {
+        return Some(value(G_TYPE_BOOLEAN, GValue_data { v_uint64: truth.is_true().into() }));
+    }
     let float = || item.cast::<PyFloat>().ok().map(|float| double(float.value()));
     item.is_instance_of::<PyInt>().then(|| integer(item)).or_else(float)
 }

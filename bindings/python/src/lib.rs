@@ -7,6 +7,7 @@ mod bulk;
 mod capsule;
 mod dlpack;
 mod exchange_api;
+mod expression;
 mod graph;
 mod host_view;
 mod method;
@@ -249,14 +250,17 @@ fn module_from_bytes<'py>(py: Python<'py>, context: Any, data: Any) -> PyResult<
     unsafe { bridge.adopt(py, bridge.call(py, |error| cuda_gst_module_new_from_bytes(context, bytes.raw, error))?) }
 }
 
-/// Gives `Kernel` and `Graph` their `launch`, `Launch` its `run`, and `Tensor` DLPack's two.
+/// Gives `Kernel` and `Graph` their `launch`, `Launch` its `run`, `Tensor` DLPack's two, and `Expression` its maps.
 #[pyfunction]
 fn add_methods(
     kernel: &Bound<PyType>,
     launch: &Bound<PyType>,
     graph: &Bound<PyType>,
     tensor: &Bound<PyType>,
+    expression: &Bound<PyType>,
 ) -> PyResult<()> {
+    expression::MAP.add_to(expression)?;
+    expression::MAP_INTO.add_to(expression)?;
     capsule::DLPACK.add_to(tensor)?;
     capsule::DLPACK_DEVICE.add_to(tensor)?;
     LAUNCH.add_to(kernel)?;
@@ -272,6 +276,8 @@ mod _cudagst {
     use super::capsule::{from_capsule, to_capsule};
     #[pymodule_export]
     use super::exchange_api::current_stream;
+    #[pymodule_export]
+    use super::expression::as_values;
     #[pymodule_export]
     use super::graph::{add_kernel, node_set_arg};
     #[pymodule_export]

@@ -55,7 +55,10 @@ impl Compilation {
 
     fn make_code(&self) -> Result<Compiled> {
         let CompileRequest { files, options, nvrtc, .. } = &*self.request;
-        let compiled = self.run(&files.source, &[&options[..], &[format!("-arch={}", self.arch)]].concat(), &[]);
+        let mut all = [&options[..], &[format!("-arch={}", self.arch)]].concat();
+        // The library's own code does without the declarations that this leaves out, which take 15 ms to read.
+        all.extend((!self.request.has_signatures && self.nvrtc.version >= 12040).then(|| "--minimal".into()));
+        let compiled = self.run(&files.source, &all, &[]);
         let compiled = compiled.map_err(|failure| {
             match includes::advice_for(&failure.to_string(), !nvrtc.include_folders.is_empty()) {
                 Some(advice) => failure.advise(advice),

@@ -123,6 +123,10 @@ impl CompileRequest {
         Arc::new(Self { options: [&self.options[..], &[RELOCATABLE[0].into()]].concat(), ..self.clone() })
     }
 
+    pub(in crate::kernel) fn without_signatures(self: Arc<Self>) -> Arc<Self> {
+        Arc::new(Self { has_signatures: false, ..Arc::unwrap_or_clone(self) })
+    }
+
     /// For a template's instance alone, which should not take as long as all the other kernels.
     pub(super) fn without_plain_kernels(&self) -> Arc<Self> {
         let mut request = self.clone();

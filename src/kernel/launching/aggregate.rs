@@ -41,6 +41,10 @@ fn copy_of(value: &Value) -> Value {
 }
 
 impl Aggregate {
+    pub(crate) fn as_list(&self) -> Option<&[Value]> {
+        if let Contents::Listed(values) = &self.contents { Some(values) } else { None }
+    }
+
     /// The same, with what `change` makes of each value that is no aggregate.
     pub(super) fn map(&self, change: &mut dyn FnMut(&Value) -> Result<Value>) -> Result<Value> {
         let mut changed = self.clone();

@@ -196,7 +196,7 @@ fn whole_number(given: Given) -> Result<i128, Refusal> {
 }
 
 #[inline]
-fn whole_as_float(number: i128, dtype: DataType) -> u128 {
+pub(crate) fn whole_as_float(number: i128, dtype: DataType) -> u128 {
     match i32::try_from(number) {
         Ok(small) => float_bits(small.into(), dtype),
         Err(_) if dtype == DataType::FLOAT64 => float_bits(number as f64, dtype),
@@ -211,7 +211,7 @@ fn whole_as_float(number: i128, dtype: DataType) -> u128 {
 }
 
 #[inline(always)]
-fn float_bits(number: f64, dtype: DataType) -> u128 {
+pub(crate) fn float_bits(number: f64, dtype: DataType) -> u128 {
     match dtype {
         DataType::FLOAT32 => (number as f32).to_bits().into(),
         DataType::FLOAT64 => number.to_bits().into(),

@@ -24,10 +24,31 @@ pub(crate) struct FaultLog {
 
 #[derive(Default)]
 struct State {
-    /// By number, each kernel's name and those of its parameters.
-    kernels: HashMap<u32, (String, Vec<String>)>,
+    /// By number.
+    kernels: HashMap<u32, Culprit>,
     /// One that was read before its kernel was forgotten.
     pending: Option<Error>,
+}
+
+/// Puts an index and a shape into words.
+pub(crate) type Explain = fn(&[i64], &[i64]) -> Error;
+
+#[derive(Clone)]
+enum Culprit {
+    /// Its name, and those of its parameters.
+    Kernel(String, Vec<String>),
+    Builtin(Explain),
+}
+
+static NEXT: AtomicU32 = AtomicU32::new(0);
+
+impl Reporter {
+    /// For the library's own kernels, each kind of which has a `number` of its own.
+    pub(crate) fn for_builtin(context: &ContextRef, number: u32, explain: Explain) -> Result<Self> {
+        let (log, kernel) = (FaultLog::of(context)?, u32::MAX - number);
+        log.state.lock().kernels.insert(kernel, Culprit::Builtin(explain));
+        Ok(Self { log: log.address, kernel })
+    }
 }
 
 /// What a kernel's views are given, so that they can say whose the bad index is.
@@ -44,18 +65,16 @@ pub(in crate::kernel) struct Reporters(Mutex<HashMap<u64, (Arc<FaultLog>, u32)>,
 impl FaultLog {
     /// It stays for as long as the context does, since freeing it would wait for every stream.
     fn of(context: &ContextRef) -> Result<Arc<Self>> {
-        static ALL: Mutex<Vec<(usize, Arc<FaultLog>)>, rank::Table> = Mutex::new(Vec::new());
-        let (key, current) = (std::ptr::from_ref(context.driver) as usize, context.driver.enter()?);
-        let mut all = ALL.lock();
-        if let Some((_, log)) = all.iter().find(|(known, _)| *known == key) {
+        let current = context.driver.enter()?;
+        let mut known = context.extra::<Mutex<Option<Arc<Self>>, rank::Table>>().lock();
+        if let Some(log) = &*known {
             return Ok(log.clone());
         }
         let block = HostBlock::new(&current, 8 * WORDS as u64)?;
         let log =
             Arc::new(Self { address: block.region().address(), words: block.leak_as_words(), state: Mutex::default() });
         context.sticky_error.add_source(Arc::<Self>::downgrade(&log));
-        all.push((key, log.clone()));
-        Ok(log)
+        Ok(known.insert(log).clone())
     }
 
     fn read(&self, state: &mut State) {
@@ -68,8 +87,14 @@ impl FaultLog {
         let list = |start: usize| {
             axes[start..].iter().take(View::MOST_AXES.min(rank as usize)).map(|it| *it as i64).collect::<Vec<_>>()
         };
-        let (kernel, parameters) =
-            state.kernels.get(&(kernel as u32)).cloned().unwrap_or(("a kernel".into(), Vec::new()));
+        let (kernel, parameters) = match state.kernels.get(&(kernel as u32)).cloned() {
+            Some(Culprit::Kernel(kernel, parameters)) => (kernel, parameters),
+            Some(Culprit::Builtin(explain)) => {
+                state.pending.get_or_insert_with(|| explain(&list(0), &list(View::MOST_AXES)));
+                return;
+            }
+            None => ("a kernel".into(), Vec::new()),
+        };
         let name = parameters.get(argument as usize).filter(|name| !name.is_empty());
         let name = name.map(|name| format!(", {name},")).unwrap_or_default();
         state.pending.get_or_insert_with(|| {
@@ -111,8 +136,8 @@ impl KernelState {
 
     #[cold]
     fn new_reporter(&self) -> Result<Reporter> {
-        static NEXT: AtomicU32 = AtomicU32::new(0);
-        let (log, names) = (FaultLog::of(&self.context)?, (self.function.name.clone(), self.parameter_names()));
+        let (log, names) =
+            (FaultLog::of(&self.context)?, Culprit::Kernel(self.function.name.clone(), self.parameter_names()));
         let mut known = self.code.module.reporters.0.lock();
         let (log, kernel) =
             known.entry(self.function.handle.handle()).or_insert_with(|| (log, NEXT.fetch_add(1, SeqCst)));

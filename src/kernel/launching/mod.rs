@@ -10,5 +10,5 @@ mod packed_launch;
 mod packing;
 pub(super) mod plan;
 mod records;
-mod refusal;
+pub(super) mod refusal;
 mod views;

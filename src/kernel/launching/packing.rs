@@ -34,7 +34,9 @@ impl Used<'_> {
     #[inline]
     pub(super) fn access(&self) -> Access<'_> {
         match &self.memory {
-            Memory::Tensor(tensor) => tensor.span.access_to(tensor.addresses(), self.writes),
+            Memory::Tensor(tensor) => {
+                tensor.span.access_to(tensor.layout.addresses_in(tensor.span.region), self.writes)
+            }
             memory => memory.span().access(self.writes),
         }
     }

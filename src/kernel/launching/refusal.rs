@@ -128,7 +128,7 @@ impl Refusal {
     }
 }
 
-fn describe(value: &Value) -> String {
+pub(crate) fn describe(value: &Value) -> String {
     match held_by::<Aggregate>(value).map(|aggregate| &aggregate.contents) {
         Some(Contents::Named(_)) => return "named fields".into(),
         Some(Contents::Listed(values)) => return format!("a list of {} values", values.len()),

@@ -44,6 +44,21 @@ pub(in crate::kernel) struct Function {
     changing_limit: Mutex<()>,
 }
 
+/// Makes a call that loads code, for which the driver waits for every stream.
+pub(crate) fn when_streams_are_done<T: Send + 'static>(
+    context: &ContextRef,
+    load: impl FnOnce(&ContextRef) -> Result<T> + Send + 'static,
+) -> Result<T> {
+    let tracker = &context.tracker;
+    tracker.wait_for_holds(|| true)?;
+    // Waiting here stalls no other thread, and can be interrupted.
+    let points: Vec<_> = tracker.timelines().iter().filter(|it| !it.is_idle()).map(|it| it.now()).collect();
+    points.iter().filter(|it| !it.timeline.may_be_held()).try_for_each(|it| it.wait(Duration::MAX).map(drop))?;
+    tracker.reclaim(Need::Load)?;
+    let context = context.clone();
+    interrupt::blocking(move || context.tracker.without_holds(|| load(&context)))
+}
+
 impl Code {
     /// The variables, if there are any that can change, and whether a launch counts as writing them.
     #[inline(always)]
@@ -53,19 +68,10 @@ impl Code {
 
     /// Without a `build`, the driver is asked for a list of the kernels.
     pub(in crate::kernel) fn load(context: &ContextRef, image: &[u8], build: Option<&Arc<Build>>) -> Result<Arc<Self>> {
-        let tracker = &context.tracker;
         context.driver.check_usable()?;
         let build = build.map(|build| build.to_loadable(context.driver.device.capability()?)).transpose()?;
-        let image = build.as_ref().map_or(image, |build| &build.image);
-        tracker.wait_for_holds(|| true)?;
-        // The driver would wait for our streams anyway. Waiting here stalls no other thread, and can be interrupted.
-        let points: Vec<_> = tracker.timelines().iter().filter(|it| !it.is_idle()).map(|it| it.now()).collect();
-        points.iter().filter(|it| !it.timeline.may_be_held()).try_for_each(|it| it.wait(Duration::MAX).map(drop))?;
-        tracker.reclaim(Need::Load)?;
-        let (context, image) = (context.clone(), image.to_vec());
-        interrupt::blocking(move || {
-            context.tracker.without_holds(|| Self::load_now(&context, &image, build.as_deref()))
-        })
+        let image = build.as_ref().map_or(image, |build| &build.image).to_vec();
+        when_streams_are_done(context, move |context| Self::load_now(context, &image, build.as_deref()))
     }
 
     /// Loads every kernel now, since a load at first launch would wait for all streams.

@@ -22,7 +22,7 @@ static WORKERS: Workers =
     Workers::new("cudagst-compile").at_most(|| (glib::num_processors() as usize - 1).max(2)).with_stack(64 << 20);
 
 /// While a load waits for a stream, the driver stalls every other thread's calls. So this waits first, in their place.
-fn wait_until_idle(context: &ContextRef, task: &Task<Module>) -> Result<()> {
+pub(super) fn wait_until_idle<T: Send + 'static>(context: &ContextRef, task: &Task<T>) -> Result<()> {
     let tracker = &context.tracker;
     tracker.wait_for_holds(|| task.is_awaited())?;
     for point in tracker.timelines().iter().map(|timeline| timeline.now()).collect::<Vec<_>>() {
@@ -31,6 +31,19 @@ fn wait_until_idle(context: &ContextRef, task: &Task<Module>) -> Result<()> {
         interrupt::poll(|_| if task.is_awaited() { is_over().map(|it| it.then_some(())) } else { Ok(Some(())) })?;
     }
     interrupt::poll(|waited| Ok((waited > GRACE_PERIOD || !task.is_awaited() || tracker.are_all_idle()).then_some(())))
+}
+
+/// `compile` gives `None` if nobody waits for it any more.
+pub(super) fn start<T: Send + 'static>(
+    task: Task<T>,
+    compile: impl FnOnce(&Task<T>) -> Result<Option<T>> + Send + 'static,
+) -> Result<()> {
+    driver::finish_compiling_at_exit();
+    WORKERS.start(move || {
+        if let Some(outcome) = task.is_awaited().then(|| compile(&task).transpose()).flatten() {
+            task.complete(outcome);
+        }
+    })
 }
 
 impl Module {
@@ -54,11 +67,6 @@ impl Module {
             wait_until_idle(&context, task)?;
             task.is_awaited().then(|| Self::load(&context, &build.image, Some(&build))).transpose()
         };
-        driver::finish_compiling_at_exit();
-        WORKERS.start(move || {
-            if let Some(outcome) = task.is_awaited().then(|| compile(&task).transpose()).flatten() {
-                task.complete(outcome);
-            }
-        })
+        start(task, compile)
     }
 }

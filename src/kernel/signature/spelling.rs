@@ -263,7 +263,6 @@ fn view(base: &str) -> Option<Parameter> {
 }
 
 fn by_value(base: &str) -> (usize, Kind) {
-    use DataType as D;
     let Some(dtype) = scalar(base) else {
         return match (base, built_in_parts(base)) {
             (TEXTURE, _) => (8, Kind::Texture),
@@ -274,13 +273,7 @@ fn by_value(base: &str) -> (usize, Kind) {
             _ => (0, Kind::Named),
         };
     };
-    let values = 1i128 << (dtype.size() * 8);
-    let kind = match dtype {
-        D::BOOL => Kind::Integer { min: 0, max: 1 },
-        D::INT8 | D::INT16 | D::INT32 | D::INT64 => Kind::Integer { min: -values / 2, max: values / 2 - 1 },
-        D::UINT8 | D::UINT16 | D::UINT32 | D::UINT64 => Kind::Integer { min: 0, max: values - 1 },
-        _ => Kind::Float(dtype),
-    };
+    let kind = dtype.limits().map_or(Kind::Float(dtype), |(min, max)| Kind::Integer { min, max });
     (dtype.size() as usize, kind)
 }
 

@@ -64,7 +64,7 @@ pub(crate) fn elements(stream: &StreamState, destination: View, source: View) ->
     } else if overlap || written.is_on_host() && read.is_on_host() {
         let (packed, layout) = pack(stream, source)?;
         elements(stream, destination, View(&packed, &layout))
-    } else if pattern.suits_driver() {
+    } else if (written.is_on_host() || read.is_on_host()) && pattern.suits_driver() {
         queue_work(stream, &uses, |current, stream| stream.copy_pitched(current, to.region, from.region, &pattern))
     } else {
         let kernel = stream.context.strided_kernel()?;

@@ -50,14 +50,23 @@ impl Span {
         side.synchronize().map(|()| span)
     }
 
+    /// The memory exists from now on, and the graph keeps it once its work has used it.
+    #[cold]
+    fn allocate_for_graph(stream: &StreamState, size: u64) -> Result<Self> {
+        if stream.driver_stream().is_legacy() {
+            stream.check_not_capturing(&stream.context.driver.enter()?)?;
+        }
+        Self::allocate_now(&stream.context, size)
+    }
+
     /// Device memory, in `stream`'s order.
     pub(crate) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
         let (context, heap) = (&stream.context, Heap::of(&stream.context)?);
         if size == 0 {
             return Ok(Allocation::new(context, Region::empty(MemoryType::DEVICE), Backing::Nothing).into());
         }
-        if stream.may_be_captured() {
-            stream.check_not_capturing(&context.driver.enter()?)?;
+        if stream.may_be_captured() && stream.is_capturing(&context.driver.enter()?)? {
+            return Self::allocate_for_graph(stream, size);
         }
         let Some(pool) = heap.pool else {
             let fits = |block: &DeviceBlock| block.is_like(MemoryType::DEVICE, size);

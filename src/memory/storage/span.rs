@@ -10,7 +10,7 @@ use super::access::AccessScope;
 use super::allocation::{Allocation, Backing};
 use super::host_ranges;
 use crate::driver::{self, Current, Region};
-use crate::runtime::{Access, Blocking, ContextRef, InContext, KeepAlive, Mode, StreamState, Usage};
+use crate::runtime::{Access, Blocking, ContextRef, InContext, KeepAlive, Mode, StreamState, Submission, Usage};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -320,11 +320,32 @@ pub(crate) fn queue_blocking_work(
     work: impl FnOnce(&Current, &driver::Stream) -> Result<()>,
 ) -> Result<()> {
     let current = stream.context.driver.enter()?;
+    let submission = submit(stream, uses, blocking)?;
+    work(&current, submission.stream()).and_then(|()| submission.finish())
+}
+
+/// Like `queue_work`, for a launch, which sees to the context itself. A graph also keeps what `code` gives.
+#[inline]
+pub(crate) fn queue_launch<T: Any + Send + Sync>(
+    stream: &StreamState,
+    uses: &[Use],
+    code: impl FnOnce() -> Arc<T>,
+    launch: impl FnOnce(&driver::Stream) -> Result<()>,
+) -> Result<()> {
+    let submission = submit(stream, uses, Blocking::No)?;
+    if let Some(capture) = submission.capture() {
+        capture.keep(MemoryUse(Span::opaque(&stream.context, code(), 0).ordered_as(Order::Unordered), false));
+    }
+    launch(submission.stream()).and_then(|()| submission.finish())
+}
+
+#[inline]
+fn submit<'s>(stream: &'s StreamState, uses: &[Use], blocking: Blocking) -> Result<Submission<'s>> {
     let submission = stream.submit(|| uses.iter().filter_map(Use::access), blocking)?;
     if let Some(capture) = submission.capture() {
         for (span, region, writes) in uses.iter().filter_map(|each| each.tracked) {
             capture.keep(MemoryUse(Span { region, ..span.clone() }, writes));
         }
     }
-    work(&current, submission.stream()).and_then(|()| submission.finish())
+    Ok(submission)
 }

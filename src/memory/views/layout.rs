@@ -40,7 +40,7 @@ impl Layout {
     }
 
     /// A layout whose every element lies within `capacity` bytes.
-    pub(in crate::memory) fn within(
+    pub(crate) fn within(
         capacity: u64,
         dtype: DataType,
         shape: &[u64],
@@ -77,10 +77,12 @@ impl Layout {
         Ok(Self { offset: FAR - layout.extent().0 as u64, ..layout })
     }
 
-    /// The offsets of the first byte that is used, and of the one after the last.
-    pub(crate) fn bounds(&self) -> (u64, u64) {
-        let (start, end) = self.extent();
-        (start as u64, end as u64)
+    /// From the first byte that is used to the last.
+    #[inline]
+    pub(crate) fn addresses_in(&self, region: Region) -> std::ops::Range<u64> {
+        let (start, end) =
+            if self.packed { (self.offset.into(), (self.offset + self.size).into()) } else { self.extent() };
+        region.address() + start as u64..region.address() + end as u64
     }
 
     /// The offset after the last byte that is used.

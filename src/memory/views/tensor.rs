@@ -55,14 +55,6 @@ impl TensorState {
         self.span.region.address() + self.layout.offset
     }
 
-    /// From the first byte that is used to the last.
-    #[inline]
-    pub(crate) fn addresses(&self) -> std::ops::Range<u64> {
-        let (start, layout) = (self.span.region.address(), &self.layout);
-        let (first, end) = if layout.packed { (layout.offset, layout.offset + layout.size) } else { layout.bounds() };
-        start + first..start + end
-    }
-
     /// The part of the span from the first element to the last.
     pub(crate) fn used_span(&self) -> Result<Span> {
         let used = self.layout.extent_in(self.span.region)?;

@@ -4,7 +4,6 @@ import importlib.util
 import os
 import shlex
 import shutil
-import struct
 import sys
 from pathlib import Path
 
@@ -17,7 +16,6 @@ from support import (
     CudaGst,
     GLib,
     isolated,
-    last_launch,
     need_tools,
     needs_gpu,
     read,
@@ -27,6 +25,7 @@ from support import (
 )
 from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
 from support.images import GL_TEXTURE_2D
+from support.manual import assert_ran, block, blocks_with_tests, package
 from support.pages import PAGES, block_with, blocks_of
 from support.ranks import run_ranks
 from support.waiting import needs_await, spin
@@ -43,35 +42,6 @@ __global__ void sample(cudaTextureObject_t image, float *out) { *out = tex2D<flo
 __global__ void paint(cudaSurfaceObject_t image) { surf2Dwrite(0x04030201, image, 4 * threadIdx.x, 0); }
 """
 needs_torch = pytest.mark.skipif(not importlib.util.find_spec("torch"), reason="this needs PyTorch")
-covered = []
-
-
-def block(page, words, name="code"):
-    """Gives the test the code of the one block that has these words."""
-    covered.append((page, words))
-    return pytest.mark.parametrize(name, [(page, words)], indirect=True, ids=[page])
-
-
-@pytest.fixture
-def code(request):
-    return block_with(*request.param).code
-
-
-@pytest.fixture
-def sequel(request):
-    return block_with(*request.param).code
-
-
-@pytest.fixture
-def execute(context, stream):
-    """Runs Python with these names in scope, and returns all that are then."""
-
-    def execute(code, **names):
-        names = {"CudaGst": CudaGst, "numpy": np, "os": os, "context": context, "stream": stream} | names
-        exec(code, names)
-        return names
-
-    return execute
 
 
 @pytest.fixture(scope="module")
@@ -84,28 +54,8 @@ def prefix():
     return Path(shutil.which("cudagst-info")).parents[1]
 
 
-def assert_ran(stream, result, expected, layout, *arguments):
-    """A GPU has the result. The stand-in driver runs no kernels, but has the last one's first arguments."""
-    found = result.numpy(stream)
-    if ON_STAND_IN:
-        plain = tuple(each.get_address() if isinstance(each, Tensor) else each for each in arguments)
-        assert struct.unpack_from(f"={layout}", bytes(last_launch().parameters)) == plain
-    else:
-        assert np.allclose(found, expected, atol=0.01)
-
-
-def package(*options):
-    need_tools("pkg-config")
-    result = run(["pkg-config", *options, "cudagst-1.0"])
-    if result.returncode != 0:
-        pytest.skip("pkg-config does not find cudagst-1.0")
-    if not Path(run(["pkg-config", "--variable=prefix", "cudagst-1.0"]).stdout.strip()).exists():
-        pytest.skip("this copy has been moved from where it was installed")
-    return result.stdout.split()
-
-
 def test_every_block_has_a_test():
-    tested = [block_with(*each) for each in covered]
+    tested = [block_with(*each) for each in [*blocks_with_tests(), *NOT_RUN_HERE]]
     assert [each for page in PAGES for each in blocks_of(page) if each not in tested] == []
 
 
@@ -132,7 +82,7 @@ def test_instances_and_variables(code, execute, stream):
     assert read(module.get_global("weights"), stream) == VALUES.tobytes()
 
 
-@block("kernels.md", "set_signature")
+@block("arguments.md", "set_signature")
 def test_precompiled_code(code, execute, context, stream):
     image = CudaGst.Program.compile(SOURCE, context.get_device().get_arch(), None).get_image()
     scale, x = CudaGst.Module.new_from_bytes(context, image).get_kernel("scale"), Tensor.from_numpy(stream, VALUES)
@@ -490,7 +440,6 @@ NOT_RUN_HERE = {
     ("performance.md", "scripts/bench"): "it would build again; test_benchmarks.py runs the benchmark's program",
     ("nccl.md", "torchrun"): "it needs two GPUs; test_examples.py runs both launchers on one",
 }
-covered += NOT_RUN_HERE
 
 
 @pytest.mark.parametrize(("page", "words"), NOT_RUN_HERE)

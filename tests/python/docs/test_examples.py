@@ -112,7 +112,7 @@ def test_the_demo_with_no_gpu(tmp_path):
     result = demo(tmp_path, CUDAGST_DRIVER_LIBRARY="/absent")
     signature, missing = result.stdout.splitlines()
     assert result.returncode == 0 and missing.startswith("Not run: no NVIDIA driver")
-    assert signature == "Compiled edges(const unsigned char*, unsigned char*, int, int, float)"
+    assert signature == "Compiled edges(cudagst::view<const unsigned char, 2>, cudagst::view<unsigned char, 2>, float)"
 
 
 def test_the_demo_with_no_image(tmp_path):

@@ -50,7 +50,7 @@ def test_an_import_is_given_back_after_our_work(stream, tensor, kind):
         ([4], {"data": 0}, "INVALID_VALUE", ""),
         ([4], {"dimensions": -1}, "INVALID_VALUE", "-1 dimensions"),
         ([4], {"lanes": 4}, "NOT_SUPPORTED", "4 lanes"),
-        ([4], {"code": 10, "bits": 8}, "NOT_SUPPORTED", "type 10"),
+        ([4], {"code": 11, "bits": 8}, "NOT_SUPPORTED", "type 11"),
         ([4], {"version": (2, 0)}, "NOT_SUPPORTED", "DLPack 2.0"),
         ([4], {"device": (ROCM, 0)}, "NOT_SUPPORTED", "device type 10"),
         ([4], {"device": (CUDA, 1)}, "INVALID_DEVICE", "device 1"),

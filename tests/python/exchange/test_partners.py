@@ -28,7 +28,7 @@ from support import (
 )
 from support.capture_rules import calls_that_break_a_capture
 from support.dlpack import PINNED, Producer, ProducerWithTable, consume, give_back
-from support.gir_model import NAMESPACES, committed, functions_of
+from support.gir_model import NAMESPACES, chosen_parameters, committed, functions_of
 from support.waiting import Call, spin
 
 Buffer, Stream, Tensor, UINT8 = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType.UINT8
@@ -197,9 +197,15 @@ def test_every_call_that_takes_a_stream_takes_theirs():
         owner, name = function.name.split(".")
         owner = getattr(CudaGst, owner, None) or getattr(CudaGstVideo, owner)
         if hasattr(owner, name) and function.name not in ("Kernel.launch", "Launch.run", "Graph.launch"):
-            size = [1] * (function.name == "Buffer.new")
+            # Those that are written in Rust look at the number of their arguments first.
+            rest = [
+                [1] if each.is_array else 1
+                for each in chosen_parameters(function)
+                if each.name not in ("self", "stream")
+            ]
             with pytest.raises(LookupError):
-                getattr(owner, name)(*[None] * (function.parameters[0].name == "self"), Probe(), *size)
+                this = [owner()] if function.name.startswith("Expression.map") else [None]
+                getattr(owner, name)(*this * (function.parameters[0].name == "self"), Probe(), *rest)
     assert len(taking) > 45
 
 

@@ -186,7 +186,7 @@ def test_pointers_refuse_what_a_kernel_would_misuse(echo, stream, other_context)
         ("float", "2", "Python-str"),
         ("float", None, "null"),
         ("double", 1j, "pass a number"),
-        ("double", np.complex64(1), "Python-complex64"),
+        ("double", np.complex64(1), "pass a number"),
         ("size_t", buffer, "a Buffer"),
     ]:
         with fails("INVALID_VALUE", words):

@@ -32,7 +32,9 @@ def check(context, stream, program):
 @pytest.mark.parametrize("kind", ["source", "relocatable", "cubin", "PTX", "LTO IR", "LTO source"])
 def test_each_kind_links(context, stream, arch, kind):
     options = ["-dlto"] if kind.startswith("LTO") else ["-rdc=true"]
-    helper = Program.compile(HELPER, arch.replace("sm", "compute") if kind == "PTX" else arch, options * (kind != "source"))
+    helper = Program.compile(
+        HELPER, arch.replace("sm", "compute") if kind == "PTX" else arch, options * (kind != "source")
+    )
     if kind in ("cubin", "PTX", "LTO IR"):
         helper = Program.new_from_bytes(helper.get_image())
     program = Program.link([Program.compile(CALLER, arch, options), helper], None)
@@ -62,7 +64,10 @@ def test_a_kernel_launches_a_kernel(context, stream, options):
         __global__ void child(float *x) { x[threadIdx.x] = 7; }
         template <int N> __global__ void parent(float *x) { child<<<1, N>>>(x); }
         __global__ void k(float *x) { child<<<1, 1>>>(x); }"""
-    module, x = CudaGst.Module.new_from_source(context, source, options), Tensor.from_numpy(stream, np.zeros((2, 3), "f4"))
+    module, x = (
+        CudaGst.Module.new_from_source(context, source, options),
+        Tensor.from_numpy(stream, np.zeros((2, 3), "f4")),
+    )
     assert module.list_kernels() == ["child", "k"]
     module.get_kernel("k").launch(stream, ONE, [x[0]])
     module.get_kernel("parent<2>").launch(stream, ONE, [x[1]])
@@ -72,7 +77,9 @@ def test_a_kernel_launches_a_kernel(context, stream, options):
 
 def test_relocatable_code_that_needs_nothing_else_just_loads(context, stream):
     source = '__device__ int count; __global__ void k(int *x) { *x = ++count; if (*x > 1) printf("again"); }'
-    kernel_from(context, source, "k", ["-rdc=true"]).launch(stream, ONE, [x := Tensor.new(stream, CudaGst.DataType.INT32, [])])
+    kernel_from(context, source, "k", ["-rdc=true"]).launch(
+        stream, ONE, [x := Tensor.new(stream, CudaGst.DataType.INT32, [])]
+    )
     rest_needs_gpu()
     assert x.numpy(stream) == 1
 

@@ -14,7 +14,10 @@ def test_a_helper_needs_no_device(context, stream):
     assert x.numpy(stream) == 6
 
 
-@pytest.mark.parametrize("body", ["int *p; cudaMalloc(&p, 4); k<<<1, 1>>>(p);", "k<<<1, 1>>>(0); cudaDeviceSynchronize();", "std::cout << 1;"])
+@pytest.mark.parametrize(
+    "body",
+    ["int *p; cudaMalloc(&p, 4); k<<<1, 1>>>(p);", "k<<<1, 1>>>(0); cudaDeviceSynchronize();", "std::cout << 1;"],
+)
 def test_a_file_with_host_code_is_sent_to_nvcc(body):
     with fails("COMPILE", "nvcc -fatbin"):
         Program.compile(f"__global__ void k(int *x) {{}} int main() {{ {body} }}", "sm_90", None)
@@ -45,7 +48,11 @@ def test_kernels_that_macros_make_have_types():
         #define PASTED(n) namespace hidden { extern "C" __global__ void pasted##n(E, short) {} }
         namespace a::b { NAMED(named) } PASTED(1) NAMED(top)"""
     program = Program.compile(source, "sm_90", None)
-    assert [program.get_signature(name) for name in program.list_kernels()] == [["E", "const float*"], ["E", "short"], ["E", "const float*"]]
+    assert [program.get_signature(name) for name in program.list_kernels()] == [
+        ["E", "const float*"],
+        ["E", "short"],
+        ["E", "const float*"],
+    ]
 
 
 def test_a_precompiled_header_is_not_used_once_a_header_has_changed(tmp_path, cache):
@@ -61,7 +68,9 @@ def test_a_precompiled_header_is_not_used_once_a_header_has_changed(tmp_path, ca
 
 def test_with_no_room_for_a_precompiled_header_a_source_still_compiles(monkeypatch, cache):
     monkeypatch.setenv("TMPDIR", "/nowhere")
-    assert Program.compile("#include <cuda_bf16.h>\n#define NOWHERE\n__global__ void k() {}", "sm_90", None).list_kernels() == ["k"]
+    assert Program.compile(
+        "#include <cuda_bf16.h>\n#define NOWHERE\n__global__ void k() {}", "sm_90", None
+    ).list_kernels() == ["k"]
 
 
 @pytest.mark.parametrize(

@@ -36,7 +36,14 @@ __global__ void floats(float *all) {}
     for index, kind in enumerate(TYPES)
 )
 BODY = np.dtype([("position", "f4", 3), ("mass", "f4"), ("next", "u8")])
-NESTED = {"id": -2, "inner": {"n": 1, "gain": 2}, "at": (3, 4, 5), "table": np.eye(2, dtype="u1"), "mode": 200, "on": True}
+NESTED = {
+    "id": -2,
+    "inner": {"n": 1, "gain": 2},
+    "at": (3, 4, 5),
+    "table": np.eye(2, dtype="u1"),
+    "mode": 200,
+    "on": True,
+}
 NESTED["more"] = [[6, 7], {"gain": 9, "n": 8}]
 
 
@@ -157,7 +164,12 @@ def structure(*fields):
 
 def test_a_record_must_have_the_same_fields(echo):
     same = np.array([(3, 2.5)], [("n", "i4"), ("gain", "f4")])
-    for value in [same, same[0], np.array((3, 2.5), "i4,f4"), structure(("n", ctypes.c_int), ("gain", ctypes.c_float))(3, 2.5)]:
+    for value in [
+        same,
+        same[0],
+        np.array((3, 2.5), "i4,f4"),
+        structure(("n", ctypes.c_int), ("gain", ctypes.c_float))(3, 2.5),
+    ]:
         assert echo("P", value, "if") == (3, 2.5)
     for value, words in [
         (np.zeros(1, [("gain", "f4"), ("n", "i4")])[0], "float32 gain at byte 0, where the kernel has int n at byte 0"),
@@ -173,21 +185,32 @@ def test_a_record_must_have_the_same_fields(echo):
     with fails("INVALID_VALUE", "align=True"):
         echo("Tail", np.zeros(1, fields)[0])
     assert echo("Tail", np.array((1, b"ab"), np.dtype(fields, align=True)), "d4s") == (1, b"ab\0\0")
-    assert echo("Tail", structure(("wide", ctypes.c_double), ("name", ctypes.c_char * 4))(1, b"ab"), "d2s") == (1, b"ab")
+    assert echo("Tail", structure(("wide", ctypes.c_double), ("name", ctypes.c_char * 4))(1, b"ab"), "d2s") == (
+        1,
+        b"ab",
+    )
 
 
 def test_an_array_of_records_goes_to_a_pointer_to_its_struct(kernel, stream):
     bodies = np.array([((0, index, 0), 10, 0) for index in range(4)], BODY)
     tensor, config = Tensor.from_numpy(stream, bodies), CudaGst.LaunchConfig.new([1], [2])
-    assert (tensor.get_shape(), tensor.numpy(stream).dtype, tensor[::2].pack(stream).numpy(stream).shape) == ([4, 24], BODY, (2,))
+    assert (tensor.get_shape(), tensor.numpy(stream).dtype, tensor[::2].pack(stream).numpy(stream).shape) == (
+        [4, 24],
+        BODY,
+        (2,),
+    )
     assert tensor[:, :12].get_record_type() is None
     other = Tensor.from_numpy(stream, np.zeros(4, [("mass", "f4"), ("position", "f4", 3), ("next", "u8")]))
     for name in ("weigh", "weigh_view"):
-        with fails("INVALID_VALUE", "a Tensor of records with float32 mass at byte 0, where the kernel has float position"):
+        with fails(
+            "INVALID_VALUE", "a Tensor of records with float32 mass at byte 0, where the kernel has float position"
+        ):
             kernel(name).launch(stream, config, [other])
     with fails("INVALID_VALUE", "records, not of float32"):
         kernel("floats").launch(stream, config, [tensor])
-    assert kernel("points").launch(stream, config, [Tensor.from_numpy(stream, np.zeros(2, [(axis, "f4") for axis in "xyz"]))])
+    assert kernel("points").launch(
+        stream, config, [Tensor.from_numpy(stream, np.zeros(2, [(axis, "f4") for axis in "xyz"]))]
+    )
     kernel("weigh").launch(stream, config, [tensor[2:]])
     kernel("weigh_view").launch(stream, config, [tensor[::2]])
     rest_needs_gpu()

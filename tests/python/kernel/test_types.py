@@ -32,7 +32,9 @@ DTYPES = [name for name in dir(DataType) if name.isupper()]
 
 @pytest.mark.parametrize("linkage", ["", 'extern "C"'])
 def test_a_pointer_takes_only_its_own_element_type(context, stream, linkage):
-    source = "".join(f"{linkage} __global__ void k{index}(const {name} *x) {{}}\n" for index, name in enumerate(POINTEES))
+    source = "".join(
+        f"{linkage} __global__ void k{index}(const {name} *x) {{}}\n" for index, name in enumerate(POINTEES)
+    )
     module = CudaGst.Module.new_from_source(context, HEADERS + source, ["--device-int128"])
     for index, taken in enumerate(POINTEES.values()):
         for dtype in DTYPES:
@@ -86,7 +88,11 @@ def test_variables_of_internal_linkage_are_found(context, stream, is_precompiled
         namespace n { static __constant__ float w[2]; } namespace { __device__ float hidden; } static __device__ float own;
         __global__ void k(float *out) { *out = n::w[1] + hidden + own; hidden = own = 0; }"""
     program = CudaGst.Program.compile(source, context.get_device().get_arch(), options)
-    module = CudaGst.Module.new_from_bytes(context, program.get_image()) if is_precompiled else CudaGst.Module.new(context, program)
+    module = (
+        CudaGst.Module.new_from_bytes(context, program.get_image())
+        if is_precompiled
+        else CudaGst.Module.new(context, program)
+    )
     for name, values in {"n::w": [1, 2], "hidden": [4], "own": [8]}.items():
         module.get_global(name).write(stream, 0, np.float32(values))
     module.get_kernel("k").launch(stream, ONE, [out := Tensor.new(stream, DataType.FLOAT32, [])])
@@ -99,7 +105,10 @@ def test_variables_of_internal_linkage_are_found(context, stream, is_precompiled
     [("__device__ int v;", True), ("__constant__ int v;", False), ("__device__ const int v = 1;", False)],
 )
 def test_launches_that_may_write_a_variable_are_ordered(context, stream, variable, is_ordered):
-    kernel, other = kernel_from(context, variable + "__global__ void k(int *x) { if (x) *x = v; }", "k"), CudaGst.Stream.new(context)
+    kernel, other = (
+        kernel_from(context, variable + "__global__ void k(int *x) { if (x) *x = v; }", "k"),
+        CudaGst.Stream.new(context),
+    )
     with held(stream):
         kernel.launch(stream, ONE, [None])
         kernel.launch(other, ONE, [None])

@@ -71,8 +71,10 @@ def test_any_strides_by_any_route(kernel, stream, context, key, way):
         kernel("twice").launch(stream, config, args)
         stream.end_capture().launch(stream)
     else:
-        (graph := CudaGst.Graph.new(context)).add_kernel(None, kernel("twice"), config, [None, None]).set_arg(0, args[0])
-        graph.get_nodes()[0].set_arg(1, args[1])
+        (graph := CudaGst.Graph.new(context)).add_kernel(None, kernel("twice"), config, [None, None]).set_arg(
+            0, args[0]
+        )
+        graph.list_nodes()[0].set_arg(1, args[1])
         graph.launch(stream)
     expected = np.zeros((6, 8), "f4")
     expected[key] = 2 * VALUES[key]

@@ -161,7 +161,7 @@ def test_bfloat16(stream):
 
 
 def test_arrays_that_a_tensor_cannot_hold(stream):
-    for source in (np.array(["a"]), np.array([None]), np.zeros(1, "M8[s]"), np.zeros(1, "f4,f4")):
+    for source in (np.array(["a"]), np.array([None]), np.zeros(1, "M8[s]")):
         with fails("INVALID_VALUE", "cannot hold"):
             Tensor.from_numpy(stream, source)
     with fails("INVALID_VALUE", "mask"):

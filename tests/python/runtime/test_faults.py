@@ -59,7 +59,8 @@ def test_a_driver_that_lacks_a_call_does_all_that_it_can():
             CudaGst.Module.new_from_bytes(context, program.get_image())
         print(last_launch().size)
     """
-    assert on_stand_in(script, "libcuda-old.so.1", STAND_IN_VERSION=12000) == "12\n"
+    variables = {"STAND_IN_VERSION": 12000, "PYTHONPATH": f"{needs('CUDAGST_TEST_CUDA_12')}:{os.environ['PYTHONPATH']}"}
+    assert on_stand_in(script, "libcuda-old.so.1", **variables) == "12\n"
 
 
 def test_a_code_from_a_newer_driver():

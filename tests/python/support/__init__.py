@@ -258,5 +258,5 @@ def isolated(script, **variables):
 def on_stand_in(script, library="libcuda.so.1", **variables):
     folder = Path(needs("CUDAGST_TEST_STAND_INS"))
     libraries = f"{folder / 'headless'}:{os.environ.get('LD_LIBRARY_PATH', '')}"
-    variables = {"CUDAGST_NCCL_LIBRARY": folder / library} | variables
+    variables = {f"CUDAGST_{name}_LIBRARY": folder / library for name in ("NCCL", "CUBLASLT", "CUFFT")} | variables
     return isolated(script, CUDAGST_DRIVER_LIBRARY=folder / library, LD_LIBRARY_PATH=libraries, **variables)

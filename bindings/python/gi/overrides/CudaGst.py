@@ -144,7 +144,7 @@ def _add_conversions() -> None:
     _extends(CudaGst.Tensor)(_cudagst_import.TensorAdditions)
     _extends(CudaGst.Stream)(_cudagst_streams.StreamAdditions)
     _extends(CudaGst.Context)(_cudagst_streams.ContextAdditions)
-    native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph, CudaGst.Tensor)
+    native.add_methods(CudaGst.Kernel, CudaGst.Launch, CudaGst.Graph, CudaGst.Tensor, CudaGst.Expression)
 
     @_extends(CudaGst.Resource)
     class Resource:
@@ -266,7 +266,7 @@ def _add_conversions() -> None:
 
             if getattr(array, "mask", None) is not None and numpy.ma.is_masked(array):
                 _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: a tensor has no mask; use filled()")
-            if not hasattr(array, "__array__") and hasattr(array, "__dlpack__"):
+            if isinstance(array, CudaGst.Tensor) or (not hasattr(array, "__array__") and hasattr(array, "__dlpack__")):
                 _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: for a GPU array, use Tensor.from_dlpack()")
             packed = numpy.asarray(array, order="C")
             if packed.dtype.names is not None:
@@ -392,10 +392,12 @@ def _profile_range(name: str) -> Iterator[None]:
 
 if hasattr(CudaGst, "Kernel"):
     from ._cudagst_calls import wrap_calls
+    from ._cudagst_compute import add_computing
     from ._cudagst_repr import add_reprs
 
     _add_conversions()
     _add_wrapping()
+    add_computing(_extends)
     wrap_calls(CudaGst)
     add_reprs(CudaGst)
     Buffer = _with_buffer_protocol(CudaGst.Buffer)

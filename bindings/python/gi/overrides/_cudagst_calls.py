@@ -46,10 +46,11 @@ TAKING_A_STREAM = {
     "Array": "read read_into numpy",
     "Buffer": "prefetch read read_async read_into",
     "Event": "record",
+    "Expression": "prepare_map_async prepare_reduce_async",
     "ForeignTensor": "to_tensor",
     "GraphicsResource": "map unmap",
     "MemoryPool": "alloc export_buffer",
-    "Tensor": "new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
+    "Tensor": "describe new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
     "from_cuda_array_interface",
 }
 # These take one too. During PyTorch's or CuPy's capture they are captured or refused, and never run just once.
@@ -59,6 +60,13 @@ QUEUING = {
     "Communicator": "all_gather all_reduce broadcast receive reduce reduce_scatter send",
     "ExternalSemaphore": "signal wait",
     "Tensor": "copy_from pack write",
+}
+# These do all three: they allocate, may wait for a kernel to be loaded, and can be captured.
+_WITH_INTO = "argmax argmin argsort astype concatenate cumsum fft histogram ifft irfft matmul matmul_full reduce rfft sort take top_k"
+COMPUTING = {
+    "Expression": "reduce reduce_into",
+    "Tensor": "new_full new_normal new_range new_uniform fill fill_normal fill_range fill_uniform "
+    + " ".join(f"{name} {name}_into" for name in _WITH_INTO.split()),
 }
 # PyGObject would cut a fraction off, and `n / 256` blocks would silently be too few.
 TAKING_A_SIZE = {
@@ -76,6 +84,13 @@ TAKING_A_SIZE = {
     "Tensor": "new_from_buffer new_pitched reshape select slice",
     "Texture": "new_from_pitched_buffer",
     "memPoolProps": "set_max_size",
+}
+# These take fractions too, so only this parameter is checked.
+ONE_SIZE_OF_TENSOR = {
+    **dict.fromkeys(["new_full", "new_normal", "new_uniform"], ("shape", 2)),
+    **dict.fromkeys(["histogram", "histogram_into"], ("bins", 2)),
+    **dict.fromkeys(["irfft", "irfft_into"], ("length", 3)),
+    **dict.fromkeys(["top_k", "top_k_into"], ("k", 2)),
 }
 
 
@@ -100,11 +115,13 @@ def check_whole(function: str, values: Any) -> None:
             raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
 
 
-def refuse_fractions(owner: type, name: str) -> None:
+def refuse_fractions(owner: type, name: str, parameter: str = "", position: int = 0) -> None:
+    """In one parameter if that is named, and else in all."""
     plain, function = getattr(owner, name), f"{owner.__name__}.{name}"
 
     def call(*arguments: object, **keywords: object) -> Any:
-        check_whole(function, (*arguments, *keywords.values()))
+        chosen = (*arguments[position : position + 1], keywords.get(parameter))
+        check_whole(function, chosen if parameter else (*arguments, *keywords.values()))
         return plain(*arguments, **keywords)
 
     _replace(owner, name, call)
@@ -123,10 +140,14 @@ def wrap_calls(namespace: Any) -> None:
     for owner, names in TAKING_A_SIZE.items():
         for name in names.split():
             refuse_fractions(getattr(namespace, owner), name)
-    allocating, waiting, taking_a_stream, queuing = (
+    for name, (parameter, position) in ONE_SIZE_OF_TENSOR.items():
+        refuse_fractions(namespace.Tensor, name, parameter, position)
+    allocating, waiting, taking_a_stream, queuing, computing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
-        for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING)
+        for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING, COMPUTING)
     )
+    allocating |= computing
+    queuing |= computing
     taking_a_stream |= queuing
     for call in allocating | waiting | taking_a_stream:
         wrap_call(getattr(namespace, call[0]), call[1], call in taking_a_stream, call in queuing, call in allocating)

@@ -100,7 +100,9 @@ class TensorAdditions:
     def __cuda_array_interface__(self: Any) -> dict[str, object]:
         name = self.get_dtype().value_nick
         if name not in TYPE_STRINGS or self.is_closed():
-            raise AttributeError(f"{self!r} has no __cuda_array_interface__; for bfloat16 and the 8-bit floats, use DLPack")
+            raise AttributeError(
+                f"{self!r} has no __cuda_array_interface__; for bfloat16 and the 8-bit floats, use DLPack"
+            )
         lent = _lend_by_interface(self)
         return {
             "version": 3,

@@ -51,7 +51,9 @@ def _fields_of_ctype(kind: Any, name: str, offset: int) -> Iterator[Field]:
     elif issubclass(kind, ctypes.Structure):
         declared = [field for base in reversed(kind.__mro__) for field in vars(base).get("_fields_", [])]
         for inner, part in (field for field in declared if len(field) == 2):
-            yield from _fields_of_ctype(part, f"{name}.{inner}" if name else inner, offset + getattr(kind, inner).offset)
+            yield from _fields_of_ctype(
+                part, f"{name}.{inner}" if name else inner, offset + getattr(kind, inner).offset
+            )
     elif issubclass(kind, ctypes._Pointer | ctypes.c_char_p):
         yield name, "uint64", offset, 1
     elif not issubclass(kind, ctypes.Union):

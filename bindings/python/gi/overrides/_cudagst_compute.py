@@ -1,0 +1,116 @@
+"""Numbers and other libraries' arrays, where computing on tensors takes them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from . import _cudagst as native
+from ._cudagst_streams import CudaGst
+
+# By method, where it takes tensors, counted from the stream. PyGObject has them under these names too.
+TAKING_TENSORS = {
+    "argmax_into": "2 out",
+    "argmin_into": "2 out",
+    "argsort_into": "2 out",
+    "astype_into": "1 out",
+    "cumsum_into": "2 out",
+    "fft_into": "2 out",
+    "histogram_into": "4 out",
+    "ifft_into": "2 out",
+    "irfft_into": "3 out",
+    "matmul": "1 other",
+    "matmul_full": "1 other",
+    "matmul_full_into": "1 other 3 out",
+    "matmul_into": "1 other 2 out",
+    "reduce_into": "3 out",
+    "rfft_into": "2 out",
+    "sort_into": "2 out",
+    "take": "1 indices",
+    "take_into": "1 indices 3 out",
+    "top_k_into": "3 values 4 indices",
+}
+
+
+def as_tensor(stream: Any, array: object) -> Any:
+    """Another library's array as a `Tensor`. Anything else is left for the call to refuse."""
+    is_foreign = hasattr(array, "__dlpack__") and not isinstance(array, CudaGst.Tensor)
+    return CudaGst.Tensor.from_dlpack(stream, array) if is_foreign else array
+
+
+def _taking_tensors(plain: Callable[..., Any], places: list[str]) -> Callable[..., Any]:
+    def call(self: Any, stream: Any, *rest: object, **keywords: object) -> Any:
+        given = list(rest)
+        for place, name in zip(map(int, places[::2]), places[1::2], strict=True):
+            if place <= len(given):
+                given[place - 1] = as_tensor(stream, given[place - 1])
+            elif name in keywords:
+                keywords[name] = as_tensor(stream, keywords[name])
+        return plain(self, stream, *given, **keywords)
+
+    return call
+
+
+def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
+    for name, places in TAKING_TENSORS.items():
+        setattr(CudaGst.Tensor, name, _taking_tensors(getattr(CudaGst.Tensor, name), places.split()))
+    plain_reduce, plain_reduce_into = CudaGst.Expression.reduce, CudaGst.Expression.reduce_into
+    plain_map_async, plain_reduce_async = CudaGst.Expression.prepare_map_async, CudaGst.Expression.prepare_reduce_async
+    plain_new_full, plain_fill = CudaGst.Tensor.new_full, CudaGst.Tensor.fill
+    plain_concatenate, plain_concatenate_into = CudaGst.Tensor.concatenate, CudaGst.Tensor.concatenate_into
+
+    @extends(CudaGst.Expression)
+    class Expression:
+        def reduce(self, stream: Any, op: int, axes: Sequence[int] | None, args: Sequence[object]) -> Any:
+            """Computes the formula and combines its results along `axes`, or along all if there are none."""
+            return plain_reduce(self, stream, op, axes, native.as_values(stream, args))
+
+        def reduce_into(
+            self, stream: Any, op: int, axes: Sequence[int] | None, args: Sequence[object], out: object
+        ) -> Any:
+            """Like `reduce()`, into a tensor or another library's array."""
+            return plain_reduce_into(self, stream, op, axes, native.as_values(stream, args), as_tensor(stream, out))
+
+        def prepare_map_async(self, stream: Any, args: Sequence[object], *rest: Any, **keywords: Any) -> Any:
+            """Compiles and loads the kernel that `map()` needs for arguments like these."""
+            return plain_map_async(self, stream, native.as_values(stream, args), *rest, **keywords)
+
+        def prepare_reduce_async(
+            self, stream: Any, op: int, axes: Sequence[int] | None, args: Sequence[object], *rest: Any, **keywords: Any
+        ) -> Any:
+            """Compiles and loads the kernel that `reduce()` needs for arguments like these."""
+            return plain_reduce_async(self, stream, op, axes, native.as_values(stream, args), *rest, **keywords)
+
+    @extends(CudaGst.Tensor)
+    class Tensor:
+        @staticmethod
+        def new_full(stream: Any, dtype: int, shape: Sequence[int], value: object) -> Any:
+            """Allocates a tensor, and sets every element to a number."""
+            return plain_new_full(stream, dtype, shape, *native.as_values(stream, [value]))
+
+        def fill(self, stream: Any, value: object) -> Any:
+            """Sets every element to a number."""
+            return plain_fill(self, stream, *native.as_values(stream, [value]))
+
+        @staticmethod
+        def concatenate(stream: Any, tensors: Sequence[object], axis: int) -> Any:
+            """Joins tensors or other libraries' arrays end to end along an axis."""
+            return plain_concatenate(stream, [as_tensor(stream, each) for each in tensors], axis)
+
+        @staticmethod
+        def concatenate_into(stream: Any, tensors: Sequence[object], axis: int, out: object) -> Any:
+            """Like `concatenate()`, into a tensor or another library's array."""
+            parts = [as_tensor(stream, each) for each in tensors]
+            return plain_concatenate_into(stream, parts, axis, as_tensor(stream, out))
+
+        def __array__(self: Any, dtype: Any = None, copy: bool | None = None) -> Any:
+            """For `numpy.asarray`. It waits for the work on the tensor."""
+            if copy is not None and not copy:
+                raise ValueError("a tensor's elements must be downloaded, which is a copy")
+            # If it has been closed, making a view raises the reason.
+            with CudaGst.Stream.new(self.get_context() or self[...]) as stream:
+                array = self.numpy(stream)
+            return array if dtype is None else array.astype(dtype, copy=False)
+
+        def __str__(self: Any) -> str:
+            return repr(self) if self.is_closed() else str(self.describe(None))
