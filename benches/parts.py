@@ -4,6 +4,8 @@ import sys
 from collections.abc import Callable, Iterator
 from typing import NamedTuple, TextIO
 
+from computing.measure_computing import measure_computing
+from computing.measure_mapping import measure_mapping
 from exchange.measure_exchange import measure_all_reduce, measure_exchange
 from interop.measure_interop import measure_interop
 from kernels.measure_compiling import measure_compiling
@@ -28,6 +30,8 @@ PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
     "heap": lambda _: measure_heap(),
     "views": lambda settings: measure_views(settings.rounds),
     "compiling": lambda settings: measure_compiling(settings.repeats),
+    "computing": lambda settings: measure_computing(max(2, settings.rounds // 16), settings.peers),
+    "mapping": lambda settings: measure_mapping(settings.rounds, settings.repeats, settings.peers),
     "solver": lambda settings: measure_solver(settings.rounds, settings.peers),
     "start-up": lambda settings: measure_start_up(settings.repeats, settings.peers),
     "import": lambda _: measure_import(),

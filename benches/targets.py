@@ -31,6 +31,26 @@ class Target(Enum):
     LATE_INSTANCE = "compiling", "an instance, beside 100 kernels / alone", "<=", 1.5
     SECOND_WITH_CUB = "compiling", "with CUB, another / the first", "<=", 0.3
 
+    SUM = "computing", "sum, rate / faster peer", ">=", 0.95, "cupy", "torch"
+    SUM_COLUMNS = "computing", "sums of columns, rate / faster peer", ">=", 0.95, "cupy", "torch"
+    SUM_ROWS = "computing", "sums of rows, rate / faster peer", ">=", 0.95, "cupy", "torch"
+    CUMSUM = "computing", "cumulative sum, rate / faster peer", ">=", 0.95, "cupy", "torch"
+    HISTOGRAM = "computing", "histogram, rate / faster peer", ">=", 2, "cupy", "torch"
+    SORT = "computing", "sort, rate / CuPy", ">=", 0.8, "cupy", "torch"
+    SHORT_SORT = "computing", "sort of 2^20, rate / CuPy", ">=", 0.8, "cupy", "torch"
+    MATMUL = "computing", "4096² product, rate / faster peer", ">=", 0.97, "cupy", "torch"
+    FFT = "computing", "a batch of FFTs, rate / faster peer", ">=", 0.97, "cupy", "torch"
+    TRANSPOSE = "computing", "transposing, rate / PyTorch", ">=", 2.5, "cupy", "torch"
+    OTHER_LAYOUTS = "computing", "the worst other layout, rate / PyTorch", ">=", 0.95, "cupy", "torch"
+    FORMULA = "computing", "a formula, rate / a device copy", ">=", 0.95, "cupy", "torch"
+    FUSED_SUM = "computing", "sum((x - y) ** 2), rate / faster peer", ">=", 2.5, "cupy", "torch"
+
+    MAP_INTO_C = "mapping", "map_into, C, time / a launch", "<=", 1.2
+    MAP_INTO_GJS = "mapping", "map_into, GJS, time / a launch", "<=", 1.2
+    MAP_INTO_PYTHON = "mapping", "map_into, Python, time / a launch", "<=", 1.2
+    MAP = "mapping", "map, time / CuPy's x + y", "<=", 0.75, "cupy"
+    COLD_FORMULA = "mapping", "a new formula, time / cupy.fuse", "<=", 0.5, "cupy"
+
     SOLVER_PLAIN = "solver", "plain launches, time / raw", "<=", 1.12
     SOLVER_GRAPH = "solver", "as a graph, time / faster peer", "<=", 1, "cupy", "cuda.core"
 

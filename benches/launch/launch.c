@@ -10,12 +10,14 @@ int
 main (int argc, char **argv)
 {
   GError *error = NULL;
-  const guint64 n = 256;
+  const guint64 n = 256, length = 1024;
+  const char *names[] = { "a", "x", "y", NULL };
   CudaGstContext *context = cuda_gst_context_get_default (NULL);
   /* A stream whose handle has been given out must be asked about captures, so the raw calls get their own. */
   CudaGstStream *stream = cuda_gst_stream_new (context, NULL), *raw_stream = cuda_gst_stream_new (context, NULL);
   CudaGstKernel *kernel = cuda_gst_module_get_kernel (cuda_gst_module_new_from_file (context, argv[1], NULL, NULL), "axpy", NULL);
   CudaGstLaunchConfig *config = cuda_gst_launch_config_for_elements (n, NULL);
+  CudaGstExpression *formula = cuda_gst_expression_new ("a * x + y", names, NULL);
   GValue args[5] = { G_VALUE_INIT };
   guint64 addresses[3];
   char way[16];
@@ -24,7 +26,7 @@ main (int argc, char **argv)
   g_value_set_float (g_value_init (&args[0], G_TYPE_FLOAT), 2);
   for (int i = 0; i < 3; i++)
     {
-      CudaGstTensor *tensor = cuda_gst_tensor_new (stream, CUDA_GST_DATA_TYPE_FLOAT32, &n, 1, NULL);
+      CudaGstTensor *tensor = cuda_gst_tensor_new (stream, CUDA_GST_DATA_TYPE_FLOAT32, &length, 1, NULL);
       g_value_init_from_instance (&args[1 + i], tensor);
       addresses[i] = cuda_gst_tensor_get_address (tensor);
     }
@@ -39,8 +41,10 @@ main (int argc, char **argv)
                                 cuda_gst_stream_get_handle (raw_stream), addresses[0], addresses[1], addresses[2], FALSE, count);
       else
         {
+          CudaGstTensor *out = g_str_equal (way, "map") ? g_value_peek_pointer (&args[3]) : NULL;
           for (int i = 0; i < count; i++)
-            if (!cuda_gst_kernel_launch (kernel, stream, config, args, 5, &error))
+            if (!(out ? cuda_gst_expression_map_into (formula, stream, args, 3, out, &error)
+                      : cuda_gst_kernel_launch (kernel, stream, config, args, 5, &error)))
               g_error ("%s", error->message);
           elapsed += raw_now ();
         }

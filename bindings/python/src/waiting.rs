@@ -86,7 +86,11 @@ pub fn call_waiting<'py>(
 ) -> PyResult<Bound<'py, PyAny>> {
     let py = function.py();
     let (mut arguments, name) = (arguments.clone(), intern!(py, "stream"));
-    let wrapper_for = |stream| Ok::<_, PyErr>(crate::stream::for_call(bridge()?, &stream, is_queuing)?.1);
+    // PyGObject knows whether the call can do without one.
+    let wrapper_for = |stream: Bound<'py, PyAny>| match stream.is_none() {
+        true => PyResult::Ok(None),
+        false => Ok(crate::stream::for_call(bridge()?, &stream, is_queuing)?.1),
+    };
     if let Some(index) = stream_at.filter(|index| *index < arguments.len()) {
         if let Some(wrapper) = wrapper_for(arguments.get_item(index)?)? {
             let mut all: Vec<_> = arguments.iter().collect();

@@ -45,10 +45,7 @@ INLINE void step(Places &places, const Axis &axis) {
     for (int operand = 0; operand < N; operand++) places.of[operand] += axis.strides[operand];
 }
 
-template <class T> INLINE T &element(int64 address) {
-    __builtin_assume(__isGlobal((T *) address));
-    return *(T *) address;
-}
+template <class T> INLINE T &element(int64 address) { return *(T *) address; }
 
 // The ways to read W elements of an operand.
 template <class T, int W> struct Adjacent {

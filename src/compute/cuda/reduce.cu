@@ -5,10 +5,10 @@
 
 constexpr int OUTS = IS_INNER ? 1 : V;
 
-// For argmax and argmin. An index of -1 stands for none.
+// For argmax and argmin.
 struct Ranked {
     Value value;
-    int64 index;
+    uint64 index;
 };
 using Partial = Choice<OPERATION == ARGMAX || OPERATION == ARGMIN, Ranked, Value>::Type;
 
@@ -20,7 +20,7 @@ template <class T> INLINE T limit(bool is_highest) {
 }
 
 template <class T = Partial> INLINE T identity() {
-    if constexpr (is<T, Ranked>) return {Value{}, -1};
+    if constexpr (is<T, Ranked>) return {limit<Value>(OPERATION == ARGMIN), ~0ull};
     else if constexpr (OPERATION == MAX || OPERATION == MIN) return limit<T>(OPERATION == MIN);
     else return cast<T>(OPERATION == PROD);
 }
@@ -28,10 +28,9 @@ template <class T = Partial> INLINE T identity() {
 template <class T> INLINE T combine(T a, T b) {
     if constexpr (is<T, Ranked>) {
         // The first of equals wins, and a NaN counts as the most extreme.
-        if (a.index < 0 || b.index < 0) return a.index < 0 ? b : a;
-        T first = a.index < b.index ? a : b, second = a.index < b.index ? b : a;
-        bool is_beaten = OPERATION == ARGMAX ? first.value < second.value : second.value < first.value;
-        return first.value == first.value && (is_beaten || second.value != second.value) ? second : first;
+        auto beats = [](Value x, Value y) { return (OPERATION == ARGMAX ? y < x : x < y) | ((x != x) & (y == y)); };
+        bool is_b = beats(b.value, a.value) | (!beats(a.value, b.value) & (b.index < a.index));
+        return {is_b ? b.value : a.value, is_b ? b.index : a.index};
     } else if constexpr (OPERATION == MAX) return np::maximum(a, b);
     else if constexpr (OPERATION == MIN) return np::minimum(a, b);
     else if constexpr (OPERATION == PROD) return np::multiply(a, b);
@@ -75,7 +74,7 @@ struct Parameters {
 };
 
 template <class T = Partial, class I> INLINE T lift(const I &item, int lane, const Scalars &scalars) {
-    if constexpr (is<T, Ranked>) return {cast<Value>(item.evaluate(lane, scalars)), item.v1[lane]};
+    if constexpr (is<T, Ranked>) return {cast<Value>(item.evaluate(lane, scalars)), uint64(item.v1[lane])};
     else return cast<T>(item.evaluate(lane, scalars));
 }
 

@@ -178,6 +178,7 @@ def little_work(monkeypatch):
     "part",
     [
         *("launch", "allocation", "transfers", "staging", "ordering", "streams", "first-release", "endurance"),
+        *("views", "mapping"),
         *(pytest.param(part, marks=needs_gpu) for part in ("solver", "start-up")),
     ],
 )
@@ -239,9 +240,10 @@ def answers(monkeypatch, tmp_path):
     return microseconds
 
 
-@pytest.mark.parametrize(
-    "part", [part for part in parts.PARTS if part not in ("heap", "import", "staging", "endurance")]
-)
+WITHOUT_CONTENDERS = ("heap", "import", "staging", "endurance", "views", "compiling", "computing", "mapping")
+
+
+@pytest.mark.parametrize("part", [part for part in parts.PARTS if part not in WITHOUT_CONTENDERS])
 def test_with_every_peer_a_part_reports_each_target_once(part, answers):
     readings = measured(part, ALL_PEERS).readings
     assert len(readings) == len(targets_of(part)) and {reading.target for reading in readings} == targets_of(part)

@@ -1,6 +1,7 @@
 """The examples run, and on a GPU they give the right answer."""
 
 import itertools
+import json
 import sys
 
 import numpy as np
@@ -30,6 +31,19 @@ def test_scale(language):
 def test_scale_with_no_driver(language):
     result = run(COMMANDS[language], CUDAGST_DRIVER_LIBRARY="/absent", G_DEBUG=None)
     assert result.returncode == 1 and "no NVIDIA driver" in result.stderr
+
+
+@pytest.mark.parametrize("language", COMMANDS)
+def test_the_image_statistics(language):
+    *runner, path = COMMANDS[language]
+    result = run([*runner, path.with_name(path.name.replace("scale", "image").replace("example", "image"))])
+    assert (result.returncode, result.stderr, len(result.stdout.splitlines())) == (0, "", 3)
+    rest_needs_gpu()
+    image = (np.arange(480)[:, None] ^ np.arange(640)) % 256
+    rows = image[:2] - 128.0
+    mean, median, products = (line.split("] ", 1)[1] for line in result.stdout.splitlines())
+    assert (float(mean), int(median)) == (image.mean(), np.sort(image, None)[image.size // 2])
+    assert json.loads(products) == (rows @ rows.T).tolist()
 
 
 def test_the_ring():

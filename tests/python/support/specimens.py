@@ -180,6 +180,14 @@ def given(kind, value):
     return GObject.Value(kind, value)
 
 
+def tensor(dtype, *shape):
+    return lambda it: Tensor.new_full(it.stream, getattr(CudaGst.DataType, dtype), shape, 0)
+
+
+def with_into(name, out, **rules):
+    return {name: rules, f"{name}_into": rules | {"out": out}}
+
+
 def gl_image(it):
     return it.gl_resource(is_image=True)
 
@@ -206,6 +214,7 @@ BY_TYPE = {
     "Launch": lambda it: it.of_type("Kernel").bind(ONE, [it.of_type("Buffer"), 1]),
     "Graph": lambda it: it.of_type("GraphNode") and it.graph,
     "GraphNode": lambda it: it.graph.add_kernel([], it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 1]),
+    "Expression": lambda it: CudaGst.Expression.new("x + y", ["x", "y"]),
     "RecordType": lambda it: CudaGst.RecordType.new(4),
     "Extent": lambda it: Extent.new(WIDTH, HEIGHT, 0),
     "Array": lambda it: new_array(it.context, flags=Flags.SURFACE_LOAD_STORE),
@@ -229,13 +238,13 @@ MEMBERS = {
     "device_attribute": "WARP_SIZE", "function_attribute": "MAX_DYNAMIC_SHARED_SIZE_BYTES",
     "memAccess_flags": "READWRITE", "memAllocationType": "PINNED", "memLocationType": "DEVICE",
     "memPool_attribute": "RELEASE_THRESHOLD", "address_mode": "CLAMP", "resourceViewFormat": "UINT_4X8",
-    "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD", "GLDeviceList": "ALL",
+    "ReduceOp": "MAX", "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD", "GLDeviceList": "ALL",
 }
 BY_NAME = {
     "size": SIZE, "max_size": SIZE, "count": 1, "width": WIDTH, "height": HEIGHT, "depth": 1, "channels": 4,
     "pitch": PITCH, "source_pitch": PITCH, "slice_pitch": SIZE, "source_slice_pitch": SIZE, "num_levels": 1,
     "shape": [HEIGHT, WIDTH, 4], "strides": [PITCH, 4, 1], "axes": [2, 0, 1], "stop": 1, "step": 1,
-    "grid": [1], "block": [1], "cluster": [1], "block_size": 32, "ratio": 1, "timeout_ms": 5000,
+    "grid": [1], "block": [1], "cluster": [1], "block_size": 32, "ratio": 1, "high": 1, "timeout_ms": 5000,
     "name": "a", "arch": "sm_90", "options": None, "names": ["t<int>"], "types": ["unsigned char*", "int"],
     "id": Specimens.communicator_id, "folder": lambda it: str(it.folder),
     "args": lambda it: [it.of_type("GObject.Value"), given(GObject.TYPE_INT, 1)],
@@ -244,7 +253,33 @@ BY_NAME = {
 }
 TEXT = {"source": SOURCE}
 CUDA_CAPS = {"caps": lambda it: new_caps("RGBA", WIDTH, HEIGHT, CUDA)}
+PICTURE, SQUARE, SPECTRUM = tensor("UINT8", HEIGHT, WIDTH, 4), tensor("FLOAT32", 2, 2), tensor("COMPLEX64", 2, 2)
+FORMULA = {"args": lambda it: [given(GObject.TYPE_OBJECT, it.of_type("Tensor")), given(GObject.TYPE_INT, 1)]}
+NUMBER = {"value": lambda it: given(GObject.TYPE_INT, 1)}
 BY_FUNCTION = {
+    "Expression.new": {"text": "x", "names": ["x"]},
+    **with_into("Expression.map", PICTURE, **FORMULA),
+    **with_into("Expression.reduce", tensor("UINT8"), **FORMULA),
+    "Expression.prepare_map_async": FORMULA,
+    "Expression.prepare_reduce_async": FORMULA,
+    "Tensor.new_full": NUMBER,
+    "Tensor.fill": NUMBER,
+    "Tensor.new_normal": {"dtype": CudaGst.DataType.FLOAT32},
+    "Tensor.fill_normal": {"self": SQUARE},
+    **with_into("Tensor.reduce", tensor("UINT8")),
+    **with_into("Tensor.argmax", tensor("INT64", WIDTH, 4)),
+    **with_into("Tensor.argmin", tensor("INT64", WIDTH, 4)),
+    **with_into("Tensor.argsort", tensor("INT64", HEIGHT, WIDTH, 4)),
+    **with_into("Tensor.cumsum", SQUARE, self=SQUARE),
+    **with_into("Tensor.histogram", tensor("INT64", 2), bins=2),
+    **with_into("Tensor.take", PICTURE, indices=tensor("UINT8", HEIGHT)),
+    **with_into("Tensor.top_k", None, k=HEIGHT, indices=tensor("INT64", HEIGHT, WIDTH, 4)),
+    **with_into("Tensor.matmul", SQUARE, self=SQUARE, other=SQUARE),
+    **with_into("Tensor.matmul_full", SQUARE, self=SQUARE, other=SQUARE),
+    **with_into("Tensor.fft", SPECTRUM, self=SPECTRUM, axes=[1]),
+    **with_into("Tensor.ifft", SPECTRUM, self=SPECTRUM, axes=[1]),
+    **with_into("Tensor.rfft", SPECTRUM, self=SQUARE, axes=[1]),
+    **with_into("Tensor.irfft", SQUARE, self=SPECTRUM, axes=[1]),
     "Resource.open": {"self": lambda it: Subclass()},
     **{f"MemOp.new_{what}_value{bits}": {"buffer": Specimens.shareable}
        for what in ("wait", "write") for bits in (32, 64)},

@@ -50,8 +50,8 @@ TAKING_A_STREAM = {
     "ForeignTensor": "to_tensor",
     "GraphicsResource": "map unmap",
     "MemoryPool": "alloc export_buffer",
-    "Tensor": "describe new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy from_dlpack "
-    "from_cuda_array_interface",
+    "Tensor": "describe new_from_bytes new_from_dlpack new_pitched read read_async read_into numpy from_numpy "
+    "from_dlpack from_cuda_array_interface",
 }
 # These take one too. During PyTorch's or CuPy's capture they are captured or refused, and never run just once.
 QUEUING = {
@@ -62,7 +62,10 @@ QUEUING = {
     "Tensor": "copy_from pack write",
 }
 # These do all three: they allocate, may wait for a kernel to be loaded, and can be captured.
-_WITH_INTO = "argmax argmin argsort astype concatenate cumsum fft histogram ifft irfft matmul matmul_full reduce rfft sort take top_k"
+_WITH_INTO = (
+    "argmax argmin argsort astype concatenate cumsum fft histogram ifft irfft matmul matmul_full reduce rfft sort take "
+    "top_k"
+)
 COMPUTING = {
     "Expression": "reduce reduce_into",
     "Tensor": "new_full new_normal new_range new_uniform fill fill_normal fill_range fill_uniform "

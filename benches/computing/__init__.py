@@ -1,0 +1,1 @@
+"""The parts views and compiling."""
