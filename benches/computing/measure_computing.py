@@ -63,7 +63,7 @@ def race_formulas(arena: Arena) -> Iterator[Reading]:
     ours, cupy, torch, stream = arena.ours, arena.cupy, arena.torch, arena.stream
     (x, cx, tx), (y, cy, ty) = (arena.random("FLOAT32", [SIDE * SIDE], seed) for seed in (0, 1))
     formula = ours.Expression.new("sqrt(x * x + y * y) * 0.5 + 1", ["x", "y"])
-    fused = cupy.fuse(lambda x, y: cupy.sqrt(x * x + y * y) * 0.5 + 1)
+    fused = cupy.fuse(kernel_name="formula")(lambda x, y: cupy.sqrt(x * x + y * y) * 0.5 + 1)
     compiled = torch.compile(lambda x, y: torch.sqrt(x * x + y * y) * 0.5 + 1)
     # It reads and writes as many bytes as the formula does.
     source, destination = (ours.Buffer.new(stream, 6 * SIDE * SIDE) for _ in range(2))

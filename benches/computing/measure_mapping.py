@@ -53,7 +53,7 @@ def from_python(rounds: int, repeats: int, peers: list[str]) -> Iterator[Reading
     def first_results(names: tuple[str, ...]) -> list[float]:
         functions = [getattr(cupy, name) for name in names]
         start = time.perf_counter()
-        cupy.fuse(lambda x, y: functions[0](x) * y + functions[1](x + y))(first, second).get()
+        cupy.fuse(kernel_name="formula")(lambda x, y: functions[0](x) * y + functions[1](x + y))(first, second).get()
         between = time.perf_counter()
         CudaGst.Expression.new("{}(x) * y + {}(x + y)".format(*names), ["x", "y"]).map(stream, [x, y]).numpy(stream)
         return [(between - start) * 1000, (time.perf_counter() - between) * 1000]

@@ -105,16 +105,30 @@ refuseFractions('Tensor', 'histogram histogram_into top_k top_k_into', 1);
 refuseFractions('Texture', 'new_from_pitched_buffer');
 refuseFractions('memPoolProps', 'set_max_size');
 
+// GJS would take null for axis 0, where `reduce` takes it for all axes.
+for (const name of ['argmax', 'argmin', 'argsort', 'cumsum', 'sort'].flatMap(each => [each, `${each}_into`])) {
+    const plain = CudaGst.Tensor.prototype[name];
+    CudaGst.Tensor.prototype[name] = function (stream, axis, ...rest) {
+        if (!Number.isInteger(axis))
+            throw new TypeError(`Tensor.${name}: the axis is ${axis}, and must be a whole number`);
+        return plain.call(this, stream, axis, ...rest);
+    };
+}
+
 const hasParts = value => typeof value === 'object' && value !== null &&
     (Array.isArray(value) || value.constructor === Object || ArrayBuffer.isView(value));
 
 function toArgument(value, depth = 0) {
+    if (value === undefined)
+        throw new TypeError('an element or a field of the argument is undefined');
     if (!hasParts(value))
         return value;
     if (depth === 64)
         throw new RangeError('the argument is nested more than 64 deep, or contains itself');
+    if (value instanceof Uint8Array && depth === 0)
+        return toBytes(value);
     // An argument with more numbers than a vector has was probably meant to be uploaded.
-    if (ArrayBuffer.isView(value) && depth === 0 && (value.length > 4 || value.BYTES_PER_ELEMENT === 1))
+    if (ArrayBuffer.isView(value) && depth === 0 && value.length > 4)
         return value;
     if (value.constructor !== Object)
         return CudaGst.Aggregate.new_list(Array.from(value, each => toArgument(each, depth + 1)));

@@ -7217,7 +7217,7 @@ gboolean cuda_gst_tensor_ifft_into (CudaGstTensor *self, CudaGstStream *stream, 
  * @stream: the stream that the work is queued on
  * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
  * @n_axes: the length of `axes`
- * @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+ * @samples: how many real numbers the last of the axes had, or 0 for the even number that fits
  * @error: where to put the reason for a failure, or `NULL`
  *
  * The inverse of `rfft()`.
@@ -7226,7 +7226,7 @@ gboolean cuda_gst_tensor_ifft_into (CudaGstTensor *self, CudaGstStream *stream, 
  *
  * Returns: (transfer full): a new packed tensor
  */
-CudaGstTensor *cuda_gst_tensor_irfft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 length, GError **error);
+CudaGstTensor *cuda_gst_tensor_irfft (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 samples, GError **error);
 
 /**
  * cuda_gst_tensor_irfft_into:
@@ -7234,7 +7234,7 @@ CudaGstTensor *cuda_gst_tensor_irfft (CudaGstTensor *self, CudaGstStream *stream
  * @stream: the stream that the work is queued on
  * @axes: (array length=n_axes) (nullable): one to three axes, or none for all
  * @n_axes: the length of `axes`
- * @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+ * @samples: how many real numbers the last of the axes had, or 0 for the even number that fits
  * @out: where the result goes
  * @error: where to put the reason for a failure, or `NULL`
  *
@@ -7244,7 +7244,7 @@ CudaGstTensor *cuda_gst_tensor_irfft (CudaGstTensor *self, CudaGstStream *stream
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
-gboolean cuda_gst_tensor_irfft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 length, CudaGstTensor *out, GError **error);
+gboolean cuda_gst_tensor_irfft_into (CudaGstTensor *self, CudaGstStream *stream, const gint *axes, gsize n_axes, guint64 samples, CudaGstTensor *out, GError **error);
 
 /**
  * cuda_gst_tensor_is_copy_on_export:
@@ -7430,7 +7430,7 @@ CudaGstTensor *cuda_gst_tensor_new_from_dlpack (CudaGstStream *stream, guint64 m
  * @value: the number
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Allocates a tensor, and sets every element to a number, which its type must be able to hold.
+ * Allocates a tensor, and sets every element to a number. An integer type must hold it exactly.
  *
  * CUDA calls: `cuMemAllocFromPoolAsync`, `cuLaunchKernelEx`.
  *

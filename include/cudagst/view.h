@@ -1,4 +1,4 @@
-// A kernel parameter that takes a tensor of any strides, and checks every index. See docs/kernels.md.
+// A kernel parameter that takes a tensor of any strides, and checks every index. See docs/arguments.md.
 //
 // The library has this text built in, and fills the fields. It needs C++11, and no other header.
 
@@ -45,10 +45,14 @@ template <class T> __device__ char *scratch() {
     return bytes;
 }
 
+template <class T> struct is_array { enum { value = 0 }; };
+template <class T, decltype(sizeof 0) M> struct is_array<T[M]> { enum { value = 1 }; };
+
 }  // namespace detail
 
 template <class T, int N> class view {
     static_assert(N >= 1 && N <= 8, "a view has 1 to 8 axes");
+    static_assert(!detail::is_array<T>::value, "for arrays as elements, give the view more axes");
     template <class, int> friend class view;
     typedef unsigned long long u64;
 

@@ -5,7 +5,7 @@ use std::borrow::Cow;
 use crate::driver::Fill;
 use crate::ffi::Class;
 use crate::memory::copy::{self, View};
-use crate::memory::{Layout, Span, Tensor, Use, queue_work};
+use crate::memory::{Layout, Span, Tensor, TensorState, Use, queue_work};
 use crate::runtime::StreamState;
 use crate::types::{DataType, Result, ensure, error};
 
@@ -39,7 +39,7 @@ impl Tensor {
     /// Runs `work` on the tensor, which is kept open meanwhile.
     #[inline]
     pub(super) fn with_array<T>(&self, work: impl FnOnce(&Array) -> Result<T>) -> Result<T> {
-        work(&Array::from(self.state()?.view()))
+        work(&Array::of(&*self.state()?)?)
     }
 }
 
@@ -57,6 +57,13 @@ impl From<Array<'_>> for Tensor {
 }
 
 impl Array<'_> {
+    #[inline]
+    pub(super) fn of(tensor: &TensorState) -> Result<Array<'_>> {
+        let advice = "make a tensor of one field with Tensor.new_from_buffer()";
+        ensure!(tensor.record_type.is_none(), INVALID_VALUE, "records are no numbers to compute with; {advice}");
+        Ok(tensor.view().into())
+    }
+
     /// Packed, and not cleared.
     pub(super) fn new(stream: &StreamState, dtype: DataType, shape: &[u64]) -> Result<Array<'static>> {
         let layout = Layout::packed(dtype, shape)?;

@@ -14,8 +14,8 @@ use crate::types::{DataType, Result, ensure, error};
 pub(super) const BLOCK: u64 = 256;
 pub(super) const NUMBERS: &str = include_str!("cuda/numbers.cu");
 
-/// With more steps than this, the code is not repeated for each of a thread's elements, which would be slow to compile.
-const MOST_INLINED: usize = 64;
+/// The most cost that a kernel has in all its copies of a body. More would be slow to compile, and gain nothing.
+const BUDGET: u64 = 256;
 
 const REQUIRE: &str = "#include <cudagst/view.h>
 INLINE bool require(bool is_good, int64 index, int64 length, const Scalars &scalars) {
@@ -55,6 +55,9 @@ pub(super) struct Check {
 /// All that tells one kernel of a body from another.
 pub(super) type Key = (usize, SmallVec<[u8; 24]>);
 
+/// Of code that is written by hand, with the types or axes that it is made for.
+type Name = (&'static str, [i32; 2]);
+
 pub(super) struct Body {
     pub(super) inputs: Vec<Input>,
     /// For each scalar of the kernel, which of the caller's numbers it is, and as what.
@@ -65,13 +68,24 @@ pub(super) struct Body {
     /// Statements that return the result.
     pub(super) code: String,
     pub(super) result: DataType,
+    /// The size of that code, in additions.
+    pub(super) cost: u64,
     kernels: Recent<Key, Weak<Builtin>>,
 }
 
 impl Default for Body {
     fn default() -> Self {
         let (inputs, slots, code) = Default::default();
-        Self { inputs, slots, check: None, prelude: "", code, result: DataType::BOOL, kernels: Recent::new(64) }
+        Self {
+            inputs,
+            slots,
+            check: None,
+            prelude: "",
+            code,
+            result: DataType::BOOL,
+            cost: 0,
+            kernels: Recent::new(64),
+        }
     }
 }
 
@@ -82,13 +96,9 @@ pub(super) fn blocks(count: u64) -> Result<Geometry> {
     Ok(Geometry::new(count as u32, BLOCK as u32))
 }
 
-/// For the kernels that are written by hand. `key` is their name, and what `source` makes of them.
-pub(super) fn builtin(
-    context: &ContextRef,
-    key: (&'static str, [i32; 2]),
-    source: impl FnOnce() -> Source,
-) -> Result<Arc<Builtin>> {
-    static KNOWN: Recent<(usize, (&str, [i32; 2])), Weak<Builtin>> = Recent::new(256);
+/// For the kernels that are written by hand.
+pub(super) fn builtin(context: &ContextRef, key: Name, source: impl FnOnce() -> Source) -> Result<Arc<Builtin>> {
+    static KNOWN: Recent<(usize, Name), Weak<Builtin>> = Recent::new(256);
     find(&KNOWN, (context.id(), key), context, source)
 }
 
@@ -106,9 +116,9 @@ fn find<K: PartialEq>(
 }
 
 impl Body {
-    /// For one that no formula can say. `key` is its name, and what `make` makes of it.
-    pub(super) fn handwritten(key: (&'static str, [i32; 2]), make: impl FnOnce(&mut Self)) -> Result<Arc<Self>> {
-        static KNOWN: Recent<(&str, [i32; 2]), Arc<Body>> = Recent::new(256);
+    /// For one that no formula can say.
+    pub(super) fn handwritten(key: Name, make: impl FnOnce(&mut Self)) -> Result<Arc<Self>> {
+        static KNOWN: Recent<Name, Arc<Body>> = Recent::new(256);
         KNOWN.get_or_make(key, |_| {
             let mut body = Self::default();
             make(&mut body);
@@ -123,8 +133,10 @@ impl Body {
         format!("v{}[lane]", known.unwrap_or(self.inputs.len() - 1))
     }
 
-    pub(super) fn is_long(&self) -> bool {
-        self.code.len() > 60 * MOST_INLINED
+    /// How many elements a thread may take at once, as a power of two.
+    #[inline]
+    pub(super) fn most_copies(&self) -> u64 {
+        (BUDGET >> self.cost.next_power_of_two().ilog2().min(63)).max(1)
     }
 
     #[inline]
@@ -153,12 +165,11 @@ impl Body {
             let _ = writeln!(fields, "{access:?}<{dtype}, W> v{index};");
             let _ = writeln!(fetches, "v{index}.fetch(places.of[{index}], axis.strides[{index}]);");
         }
-        let (inlining, Self { prelude, code, result, .. }) =
-            (if self.is_long() { "__device__ __noinline__" } else { "INLINE" }, self);
+        let Self { prelude, code, result, .. } = self;
         let _ = write!(
             text,
             "{prelude}template <int W> struct Item {{\n{fields}INLINE void fetch(const Places &places, const Axis &axis) {{\n{fetches}}}\n\
-             {inlining} {result} evaluate(int lane, const Scalars &scalars) const {{\n{code}}}\n}};\n"
+             INLINE {result} evaluate(int lane, const Scalars &scalars) const {{\n{code}}}\n}};\n"
         );
         text
     }

@@ -118,8 +118,10 @@ impl Expression {
         }
         let mut numbers = Numbers::new();
         let body: Arc<Body> = formula.body(&kinds, &mut numbers)?;
-        let arrays: ArrayList =
-            tensors.iter().map(|tensor| tensor.as_ref().map(|tensor| tensor.view().into())).collect();
+        let mut arrays = ArrayList::new();
+        for tensor in &tensors {
+            arrays.push(tensor.as_deref().map(Array::of).transpose()?);
+        }
         work(&Call { stream, body: &body, arrays: &arrays, numbers: &numbers })
     }
 

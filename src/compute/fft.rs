@@ -33,6 +33,7 @@ enum Direction {
 /// Both are packed, with the axes of `lengths` last.
 fn run(stream: &StreamState, input: &Array, out: &Array, lengths: Vec<u64>, is_inverse: bool) -> Result<()> {
     static SCALE: Own = own_formula!("x * factor", "x", "factor");
+    static REAL: Own = own_formula!("real(x)", "x");
     let (batch, count) =
         (out.shape()[..out.shape().len() - lengths.len()].iter().product(), lengths.iter().product::<u64>());
     let transform = Transform { input: input.dtype(), output: out.dtype(), lengths, batch };
@@ -47,6 +48,14 @@ fn run(stream: &StreamState, input: &Array, out: &Array, lengths: Vec<u64>, is_i
     let workspace = Array::new(stream, DataType::UINT8, &[plan.workspace])?;
     let kept = Span::opaque(&stream.context, plan.clone(), 0).ordered_as(Order::Unordered);
     let is_overwritten = out.dtype().part().is_none();
+    if is_overwritten {
+        // NumPy ignores the imaginary parts of the frequencies 0 and n / 2. cuFFT takes it for granted that they are 0.
+        let last = input.shape().len() - 1;
+        for frequency in [0].into_iter().chain(count.is_multiple_of(2).then_some(count / 2)) {
+            let part = input.part(last, frequency, 1)?;
+            REAL.map(stream, &[&part], &[], &part)?;
+        }
+    }
     let uses = [
         input.used_on(stream, is_overwritten)?,
         out.used_on(stream, true)?,
@@ -60,8 +69,8 @@ fn run(stream: &StreamState, input: &Array, out: &Array, lengths: Vec<u64>, is_i
 }
 
 impl Tensor {
-    fn transform(&self, stream: &Stream, axes: Option<&[i32]>, direction: Direction, out: Output) -> Result<Self> {
-        let stream = &*stream.state()?;
+    fn transform(&self, object: &Stream, axes: Option<&[i32]>, direction: Direction, out: Output) -> Result<Self> {
+        let stream = &*object.state()?;
         self.with_array(|array| {
             let (axes, mut shape, dtype) = (axes_of(array.shape(), axes)?, array.shape().to_vec(), array.dtype());
             ensure!(
@@ -102,6 +111,13 @@ impl Tensor {
                 _ => (complex, complex),
             };
             ensure!(!lengths.contains(&0), INVALID_VALUE, "a transform of the lengths {lengths:?} has no elements");
+            if let (Direction::ToReal(_), [others @ .., _]) = (direction, &axes[..])
+                && !others.is_empty()
+            {
+                // Only along one axis can `run` make the input symmetric.
+                let others: Vec<_> = others.iter().map(|axis| *axis as i32).collect();
+                return self.ifft(object, Some(&others))?.transform(object, Some(&[last as i32]), direction, out);
+            }
             // cuFFT wants a real array aligned as a complex one.
             let suits = |array: &Array| array.layout.packed && array.address().is_multiple_of(complex.size());
             out.fill(stream, to, &shape, |out| {
@@ -187,21 +203,21 @@ impl Tensor {
     ///
     /// @stream: the stream that the work is queued on
     /// @axes: one to three axes, or none for all
-    /// @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+    /// @samples: how many real numbers the last of the axes had, or 0 for the even number that fits
     /// Returns: a new packed tensor
     /// Calls: cufftMakePlanMany64, cufftXtExec
-    pub fn irfft(&self, stream: &Stream, axes: Option<&[i32]>, length: u64) -> Result<Self> {
-        self.transform(stream, axes, Direction::ToReal(length), Output::New)
+    pub fn irfft(&self, stream: &Stream, axes: Option<&[i32]>, samples: u64) -> Result<Self> {
+        self.transform(stream, axes, Direction::ToReal(samples), Output::New)
     }
 
     /// Like `irfft()`, into a tensor of the caller's, which has the result's type and shape.
     ///
     /// @stream: the stream that the work is queued on
     /// @axes: one to three axes, or none for all
-    /// @length: how many real numbers the last of the axes had, or 0 for the even number that fits
+    /// @samples: how many real numbers the last of the axes had, or 0 for the even number that fits
     /// @out: where the result goes
     /// Calls: cufftMakePlanMany64, cufftXtExec
-    pub fn irfft_into(&self, stream: &Stream, axes: Option<&[i32]>, length: u64, out: &Tensor) -> Result<()> {
-        self.transform(stream, axes, Direction::ToReal(length), Output::Given(out)).map(drop)
+    pub fn irfft_into(&self, stream: &Stream, axes: Option<&[i32]>, samples: u64, out: &Tensor) -> Result<()> {
+        self.transform(stream, axes, Direction::ToReal(samples), Output::Given(out)).map(drop)
     }
 }

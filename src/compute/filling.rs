@@ -42,7 +42,7 @@ fn whole(number: f64, dtype: DataType) -> Result<Number> {
 }
 
 impl Tensor {
-    /// Allocates a tensor, and sets every element to a number, which its type must be able to hold.
+    /// Allocates a tensor, and sets every element to a number. An integer type must hold it exactly.
     ///
     /// @stream: the stream that the work is queued on
     /// @dtype: the type of the elements
@@ -157,6 +157,18 @@ impl Tensor {
                 "random numbers are real; join two tensors of them with complex()"
             );
             let Some((least, most)) = dtype.limits() else {
+                let largest = match dtype {
+                    DataType::FLOAT64 => f64::MAX,
+                    DataType::FLOAT16 => 65504.0,
+                    DataType::FLOAT8_E4M3FN => 448.0,
+                    DataType::FLOAT8_E5M2 => 57344.0,
+                    _ => f32::MAX.into(),
+                };
+                ensure!(
+                    -low <= largest && high <= largest,
+                    INVALID_VALUE,
+                    "the numbers from {low} to {high} do not all fit in {dtype}"
+                );
                 return fill_randomly(
                     stream,
                     out,

@@ -62,10 +62,12 @@ impl Tensor {
 
     fn concatenate_to(stream: &Stream, tensors: &[Tensor], axis: i32, out: Output) -> Result<Self> {
         let (stream, states) = (&*stream.state()?, tensors.iter().map(Tensor::state).collect::<Result<Vec<_>>>()?);
-        let parts: Vec<_> = states.iter().map(|state| Array::from(state.view())).collect();
+        let parts = states.iter().map(|state| Array::of(state)).collect::<Result<Vec<_>>>()?;
         let first = parts.first().ok_or_else(|| error!(INVALID_VALUE, "there are no tensors to concatenate"))?;
-        let (axis, mut shape, mut dtype): (_, _, DataType) =
-            (axis_of(first.shape(), axis)?, first.shape().to_vec(), first.dtype());
+        let (axis, mut shape) = (axis_of(first.shape(), axis)?, first.shape().to_vec());
+        // From the highest kind, since int8 and uint8 each fit in float16, and their own common type does not.
+        let highest = parts.iter().map(Array::dtype).max_by_key(|dtype| Kind::of(*dtype)).unwrap_or(DataType::BOOL);
+        let dtype = parts.iter().map(Array::dtype).fold(highest, promote);
         for (index, part) in parts.iter().enumerate().skip(1) {
             let (own, wanted) = (part.shape(), first.shape());
             let fits =
@@ -76,7 +78,7 @@ impl Tensor {
                 "the shape {own:?} at index {index} differs from {wanted:?} in more than axis {axis}"
             );
             part.used_on(stream, false).prefix_error(format_args!("the tensor at index {index}"))?;
-            (shape[axis], dtype) = (shape[axis].saturating_add(own[axis]), promote(dtype, part.dtype()));
+            shape[axis] = shape[axis].saturating_add(own[axis]);
         }
         let join = |out: &Array| {
             let place = |start: u64, part: &Array| {

@@ -47,9 +47,9 @@ impl Mapping {
             }
             walk
         };
-        let mut width = operands.width(0);
+        let mut width = operands.width(0).min(body.most_copies());
         let mut accesses = operands.accesses(width, &walk.0[0], walk.0[1..].iter());
-        if accesses.last() != Some(&Access::Adjacent) || body.is_long() {
+        if accesses.last() != Some(&Access::Adjacent) || width == 1 {
             width = 1;
             accesses
                 .iter_mut()
@@ -59,9 +59,14 @@ impl Mapping {
         Ok(Self { operands, walk, accesses, width, dtype: out.dtype() })
     }
 
+    #[inline]
+    fn unroll(&self, body: &Body) -> u64 {
+        if self.width == 1 { UNROLL.min(body.most_copies()) } else { 1 }
+    }
+
     #[cold]
     pub(super) fn source(&self, body: &Body) -> Source {
-        let (rank, dtype, unroll) = (self.walk.0.len(), self.dtype, if self.width == 1 { UNROLL } else { 1 });
+        let (rank, dtype, unroll) = (self.walk.0.len(), self.dtype, self.unroll(body));
         let settings = format!("constexpr int RANK = {rank}, UNROLL = {unroll};\nusing Out = {dtype};");
         Source {
             text: body.source(&self.accesses, self.width, &settings, &[]) + include_str!("cuda/map.cu"),
@@ -135,7 +140,7 @@ pub(super) fn run(
     let mut key: SmallVec<_> = smallvec![0, dtype.0 as u8, walk.0.len() as u8];
     key.extend(accesses.iter().map(|access| *access as u8));
     let kernel = body.kernel((stream.context.id(), key), &stream.context, || mapping.source(body))?;
-    let per_block = if *width == 1 { BLOCK * UNROLL } else { BLOCK };
+    let per_block = BLOCK * mapping.unroll(body);
     kernel.launch(stream, 0, blocks(walk.count(*width).div_ceil(per_block))?, &words, &uses)
 }
 

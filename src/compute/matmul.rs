@@ -41,7 +41,7 @@ fn matrix(array: &Array, batch: &[u64]) -> Option<Matrix> {
     let (length, step) = steps.next().unwrap_or((1, 0));
     steps.try_fold(length * step, |expected, (length, step)| (step == expected).then_some(length * step))?;
     let leading = by_rows.or(by_columns).filter(|_| step >= 0 && array.is_aligned())?;
-    let alignment = 1 << (array.address() | (leading * size | step) as u64 | 256).trailing_zeros();
+    let alignment = 1 << (array.address() | ((leading * size) | step) as u64 | 256).trailing_zeros();
     Some(Matrix {
         rows: *width,
         columns: *height,

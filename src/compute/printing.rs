@@ -4,6 +4,7 @@ use float8::{F8E4M3, F8E5M2};
 use half::{bf16, f16};
 
 use super::array::Array;
+use crate::ffi::Class;
 use crate::memory::Tensor;
 use crate::runtime::{InContext, Stream};
 use crate::types::{DataType, Result};
@@ -54,17 +55,17 @@ impl Tensor {
     /// Returns: one line of text
     /// Calls: cuMemcpyAsync
     pub fn describe(&self, stream: Option<&Stream>) -> Result<String> {
-        self.with_array(|array| {
-            let (dtype, whole, mut room) = (array.dtype(), array.shape(), MOST);
-            let mut shown = whole.to_vec();
-            for length in shown.iter_mut().rev() {
-                *length = MOST_ALONG.min(room).min(*length);
-                room /= (*length).max(1);
-            }
-            let corner = Self::from(Array::relaid(array, &shown, &array.layout.strides, 0)?);
-            let new = || Stream::new(&array.span.context().object());
-            let bytes = corner.read(&stream.cloned().map_or_else(new, Ok)?)?;
-            Ok(format!("{dtype} {whole:?} {}", nested(dtype, &bytes, &shown, whole)))
-        })
+        let state = self.state()?;
+        let array = &Array::from(state.view());
+        let (dtype, whole, mut room) = (array.dtype(), array.shape(), MOST);
+        let mut shown = whole.to_vec();
+        for length in shown.iter_mut().rev() {
+            *length = MOST_ALONG.min(room).min(*length);
+            room /= (*length).max(1);
+        }
+        let corner = Self::from(Array::relaid(array, &shown, &array.layout.strides, 0)?);
+        let new = || Stream::new(&array.span.context().object());
+        let bytes = corner.read(&stream.cloned().map_or_else(new, Ok)?)?;
+        Ok(format!("{dtype} {whole:?} {}", nested(dtype, &bytes, &shown, whole)))
     }
 }

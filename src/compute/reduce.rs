@@ -70,6 +70,8 @@ pub(super) struct Plan {
     is_inner: bool,
     accesses: SmallVec<[Access; 6]>,
     width: u64,
+    /// The reads that a thread has under way together.
+    unroll: u64,
     dtype: DataType,
 }
 
@@ -110,19 +112,38 @@ impl Reduction<'_> {
         let nearness = |walk: &Walk| (walk.0[0].length == 1, walk.0[0].strides[leader].unsigned_abs().wrapping_sub(1));
         let is_inner = nearness(&reduced) <= nearness(&kept);
         let (along, across) = if is_inner { (&reduced, &kept) } else { (&kept, &reduced) };
-        let mut width = operands.width(1);
+        let mut width = operands.width(1).min(body.most_copies());
         let mut accesses = operands.accesses(width, &along.0[0], along.0[1..].iter().chain(&across.0));
         if let Some(output) = accesses.last_mut() {
             *output = Access::Scattered;
         }
-        if !accesses.contains(&Access::Adjacent) || body.is_long() {
+        if !accesses.contains(&Access::Adjacent) || width == 1 {
             width = 1;
             accesses
                 .iter_mut()
                 .filter(|access| **access != Access::Counted)
                 .for_each(|access| *access = Access::Scattered);
         }
-        Ok(Plan { operation: self.operation, operands, kept, reduced, is_inner, accesses, width, dtype: out.dtype() })
+        // With fewer, more blocks fit on a multiprocessor.
+        let unroll = if width == 1 {
+            8
+        } else if is_inner {
+            2
+        } else {
+            4
+        }
+        .min(body.most_copies() / width);
+        Ok(Plan {
+            operation: self.operation,
+            operands,
+            kept,
+            reduced,
+            is_inner,
+            accesses,
+            width,
+            unroll,
+            dtype: out.dtype(),
+        })
     }
 
     /// The result is cast to the output's type. That has `result_shape`.
@@ -155,7 +176,7 @@ impl Reduction<'_> {
         let lanes = plan.lanes(slots, items);
         let blocks_wide = slots.div_ceil(BLOCK / lanes);
         // Up to one wave of blocks, as long as each thread still has enough to do.
-        let splits = (kernel.resident_blocks(0) / blocks_wide).min(items / (2 * lanes * plan.unroll())).max(1);
+        let splits = (kernel.resident_blocks(0) / blocks_wide).min(items / (2 * lanes * plan.unroll)).max(1);
         let partials =
             (splits > 1).then(|| Array::new(stream, DataType::COMPLEX128, &[2 * slots * outs * splits])).transpose()?;
         let scratch = partials.as_ref().map(|partials| partials.used_on(stream, true)).transpose()?;
@@ -199,16 +220,12 @@ impl Reduction<'_> {
 }
 
 impl Plan {
-    /// The reads that a thread has under way together.
-    fn unroll(&self) -> u64 {
-        if self.width == 1 { 8 } else { 4 }
-    }
-
     /// How many threads of a block share an output.
     fn lanes(&self, slots: u64, items: u64) -> u64 {
-        let busy = power_of_two_below(items / self.unroll());
+        let busy = power_of_two_below(items / self.unroll);
         match self.is_inner {
-            true if busy > 32 => (busy / 2).min(BLOCK),
+            // Combining the warps' results costs as much as several reads.
+            true if busy > 32 => (busy / 16).clamp(32, BLOCK),
             true => busy,
             // A warp reads one stretch of memory.
             false => busy.min(BLOCK / slots.next_power_of_two().min(32)),
@@ -226,7 +243,7 @@ impl Plan {
             self.operation as u8,
             self.kept.0.len(),
             self.reduced.0.len(),
-            self.unroll()
+            self.unroll
         );
         let text = body.source(&self.accesses, self.width, &settings, &[value]) + include_str!("cuda/reduce.cu");
         Source { text, kernels: &["reduce", "finish"] }

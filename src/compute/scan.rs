@@ -9,8 +9,8 @@ use crate::memory::Tensor;
 use crate::runtime::{Stream, StreamState};
 use crate::types::{DataType, Result};
 
-/// The vectors that a thread takes of a tile.
-const ROWS: u64 = 8;
+/// The vectors that a thread takes of a large tile. Of a small one it takes 1.
+const ROWS: u64 = 16;
 /// With fewer lines than this, one thread for each would leave the GPU idle.
 const MANY_LINES: u64 = 8192;
 const SHORT: u64 = 256;
@@ -27,18 +27,22 @@ fn scan(stream: &StreamState, input: &Array, out: &Array, axis: usize) -> Result
     }
     let width = 16 / sum.size();
     let kernel = builtin(&stream.context, ("scan", [dtype.0, 0]), || {
-        let settings = format!(
-            "using In = {dtype};\nusing Sum = {sum};\nusing Out = {result};\nconstexpr int V = {width}, ROWS = {ROWS};\n"
-        );
-        Source { text: [NUMBERS, &settings, include_str!("cuda/scan.cu")].concat(), kernels: &["lines", "tiles"] }
+        let settings =
+            format!("using In = {dtype};\nusing Sum = {sum};\nusing Out = {result};\nconstexpr int V = {width};\n");
+        Source {
+            text: [NUMBERS, &settings, include_str!("cuda/scan.cu")].concat(),
+            kernels: &["lines", "small_tiles", "large_tiles"],
+        }
     })?;
-    let tiles = if is_by_threads { 1 } else { length.div_ceil(BLOCK * ROWS * width) };
+    let is_large = length >= 2 * BLOCK * ROWS * width;
+    let tiles = if is_by_threads { 1 } else { length.div_ceil(BLOCK * width * if is_large { ROWS } else { 1 }) };
     let room: u64 = std::iter::successors(Some(tiles), |nodes| (*nodes > 1).then(|| nodes.div_ceil(32))).sum();
     let status = Array::zeros(stream, DataType::UINT64, &[lines * room * (sum.size() / 4) * u64::from(tiles > 1)])?;
     let words =
         Words::of([input.address(), out.address(), lines / inner, length, inner, tiles, room, status.address()]);
     let uses = [input.used_on(stream, false)?, out.used_on(stream, true)?, status.used_on(stream, true)?];
-    let (kernel_index, count) = if is_by_threads { (0, lines.div_ceil(BLOCK)) } else { (1, lines * tiles) };
+    let (kernel_index, count) =
+        if is_by_threads { (0, lines.div_ceil(BLOCK)) } else { (1 + usize::from(is_large), lines * tiles) };
     kernel.launch(stream, kernel_index, blocks(count)?, &words, &uses)
 }
 

@@ -80,7 +80,8 @@ impl Sort<'_> {
             [spare(index, passes > 2)?, spare(index, passes > 1)?],
         );
         let tiles = length.div_ceil(THREADS * items);
-        let tallies = Array::zeros(stream, DataType::UINT64, &[rows * (passes + tiles) * DIGITS])?;
+        let tallies =
+            Array::zeros(stream, DataType::UINT64, &[rows * (passes + tiles) * DIGITS * u64::from(tiles > 1)])?;
         let mut uses = SmallVec::<[Use; 8]>::from_slice(&uses);
         for scratch in own.iter().chain(&indices).flatten().chain([&tallies]) {
             uses.push(scratch.used_on(stream, true)?);
@@ -89,7 +90,9 @@ impl Sort<'_> {
         // A block's own counts have 32 bits.
         let sharing = (kernel.resident_blocks(1) / rows).min(length / (32 * BLOCK)).max(1 + (length >> 31));
         let words = Words::of([input.address(), 0, 0, 0, 0, rows, length, sharing, 0, flip, counts, 0]);
-        kernel.launch(stream, 1, blocks(rows * sharing)?, &words, &uses)?;
+        if tiles > 1 {
+            kernel.launch(stream, 1, blocks(rows * sharing)?, &words, &uses)?;
+        }
         let (mut from, mut from_index) = (input.address(), 0);
         for pass in 0..passes {
             let (turn, is_last) = (((passes - 1 - pass) % 2) as usize, pass + 1 == passes);

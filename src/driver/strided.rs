@@ -207,7 +207,9 @@ impl StridedKernel {
             }
             _ => {
                 // A thread reads neighbouring words if the threads beside it cannot. Otherwise its words lie far apart.
-                let (unroll, is_adjacent) = ((32 / size).min(8), is_turned && axes[0].length >= 32);
+                // Of only a few small ones, it would have too little to do.
+                let has_enough = axes[read].length * (size + 1) > 10;
+                let (unroll, is_adjacent) = ((32 / size).min(8), is_turned && axes[0].length >= 32 && has_enough);
                 let longest = all.max_by_key(|at| axes[*at].length.min(8 * unroll)).unwrap_or(0);
                 let unrolled = if is_adjacent { read } else { longest };
                 counts[unrolled] = counts[unrolled].div_ceil(unroll);

@@ -88,7 +88,8 @@ def test_the_wheel(python):
 def test_an_extra_compiles_mma_and_links(tmp_path, wheel, extra):
     script = """
 from cudagst import CudaGst
-source = "#include <mma.h>\\n#include <stdint.h>\\n__global__ void c(uint8_t) {} __global__ void k() { c<<<1, 1>>>(1); }"
+source = "#include <mma.h>\\n#include <stdint.h>\\n__global__ void c(uint8_t) {}"
+source += " __global__ void k() { c<<<1, 1>>>(1); }"
 print(CudaGst.Program.link([CudaGst.Program.compile(source, "sm_80", None)], None).list_kernels())
 print(CudaGst.get_nvrtc_version() // 1000)
 """

@@ -9,7 +9,6 @@
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define THREADS_PER_MULTIPROCESSOR 2048
 #define MULTIPROCESSORS 4
-#define RELOCATABLE_OBJECT 13
 
 struct CUmod_st {
   Handle handle;
@@ -80,6 +79,7 @@ read_cubin (CUmodule module, const guchar *image)
   const Elf64_Shdr *sections = (const Elf64_Shdr *) (image + header->e_shoff);
   int capability = (header->e_ident[EI_ABIVERSION] >= 8 ? header->e_flags >> 8 : header->e_flags) & 0xff;
   CHECK (capability / 10 == setting ("STAND_IN_MAJOR", 9), NO_BINARY_FOR_GPU);
+  CHECK (header->e_type != ET_REL, INVALID_IMAGE);
 
   for (const Elf64_Shdr *section = sections; section < sections + header->e_shnum; section++)
     {
@@ -90,8 +90,7 @@ read_cubin (CUmodule module, const guchar *image)
       if (section->sh_type != SHT_SYMTAB)
         continue;
       for (const Elf64_Sym *symbol = (const Elf64_Sym *) start; symbol < (const Elf64_Sym *) end; symbol++)
-        if ((ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT || ELF64_ST_TYPE (symbol->st_info) == RELOCATABLE_OBJECT)
-            && symbol->st_shndx != SHN_UNDEF && symbol->st_size > 0)
+        if (ELF64_ST_TYPE (symbol->st_info) == STT_OBJECT && symbol->st_shndx != SHN_UNDEF && symbol->st_size > 0)
           g_hash_table_insert (module->globals,
                                g_strdup ((const char *) image + sections[section->sh_link].sh_offset + symbol->st_name),
                                block_new (DEVICE_BLOCK, HEAP, symbol->st_size));

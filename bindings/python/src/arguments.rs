@@ -27,6 +27,7 @@ pub struct Arguments<'a, 'py> {
     structs: Vec<Bytes<'py>>,
     aggregates: Vec<Aggregate>,
     depth: u32,
+    is_for_formula: bool,
     /// Other libraries' arrays are taken only where there is a stream to order behind theirs.
     stream: Option<&'a Bound<'py, PyAny>>,
     producers: Producers,
@@ -103,6 +104,14 @@ fn foreign(item: &Bound<PyAny>) -> PyResult<GValue> {
 }
 
 impl<'a, 'py> Arguments<'a, 'py> {
+    /// The library would take a list of two for a complex number.
+    #[inline(always)]
+    pub fn for_formula(stream: &'a Bound<'py, PyAny>) -> Self {
+        let mut arguments = Self::for_stream(stream);
+        arguments.is_for_formula = true;
+        arguments
+    }
+
     #[inline(always)]
     pub fn for_stream(stream: &'a Bound<'py, PyAny>) -> Self {
         Self {
@@ -111,6 +120,7 @@ impl<'a, 'py> Arguments<'a, 'py> {
             structs: Vec::new(),
             aggregates: Vec::new(),
             depth: 0,
+            is_for_formula: false,
             stream: Some(stream),
             producers: Producers::default(),
         }
@@ -219,7 +229,7 @@ impl<'a, 'py> Arguments<'a, 'py> {
             || item.is_exact_instance_of::<PyList>()
             || item.is_exact_instance_of::<PyTuple>()
         {
-            return Python::attach(|_| self.aggregate(bridge, item));
+            return if self.is_for_formula { foreign(item) } else { Python::attach(|_| self.aggregate(bridge, item)) };
         }
         if let Ok(complex) = item.cast::<PyComplex>() {
             return self.list(bridge, item.py(), &[double(complex.real()), double(complex.imag())]);

@@ -21,7 +21,7 @@ fn call<'py, T>(
     function: impl Fn(*mut GObject, &[gobject_sys::GValue], *mut *mut glib_sys::GError) -> T,
 ) -> PyResult<T> {
     let (py, (object, wrapper)) = (stream.py(), stream::for_call(bridge, stream, true)?);
-    let mut arguments = Arguments::for_stream(wrapper.as_ref().unwrap_or(stream));
+    let mut arguments = Arguments::for_formula(wrapper.as_ref().unwrap_or(stream));
     arguments.extend(bridge, args)?;
     let once = || bridge.call_interruptibly(py, |error| function(object, &arguments.values, error));
     once().or_else(|failure| Python::attach(|_| waiting::again_after_collecting(py, failure, once)))
@@ -65,7 +65,7 @@ fn map_into<'py>(
 /// Each argument as a `GObject.Value`, for a call that PyGObject makes. It would lose large integers and much else.
 #[pyfunction]
 pub fn as_values<'py>(stream: Any<'_, 'py>, args: Any<'_, 'py>) -> PyResult<Vec<Bound<'py, PyAny>>> {
-    let (bridge, mut arguments) = (bridge()?, Arguments::for_stream(stream));
+    let (bridge, mut arguments) = (bridge()?, Arguments::for_formula(stream));
     arguments.extend(bridge, args)?;
     // SAFETY: each value is valid while `arguments` lives, and the wrapper takes its copy over.
     let copy = |value: &gobject_sys::GValue| unsafe {

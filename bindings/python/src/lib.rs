@@ -130,8 +130,8 @@ fn lengths(function: &str, shape: Any) -> PyResult<smallvec::SmallVec<[u64; 8]>>
 fn tensor_new<'py>(py: Python<'py>, stream: Any, dtype: i32, shape: Any) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, shape) = (bridge()?, lengths("Tensor.new", shape)?);
     let (stream, _wrapper) = stream::for_call(bridge, stream, false)?;
-    // SAFETY: see the top of the file.
     let new = || {
+        // SAFETY: see the top of the file.
         bridge.call_interruptibly(py, |error| unsafe {
             cuda_gst_tensor_new(stream, dtype, shape.as_ptr(), shape.len(), error)
         })

@@ -1,13 +1,17 @@
-// Cumulative sums of packed tensors. Before this come the types In, Sum and Out, and V and ROWS, which make a tile.
+// Cumulative sums of packed tensors. Before this come the types In, Sum and Out, and V, the elements of a vector.
 
-constexpr int TILE = BLOCK * ROWS * V, WORDS = sizeof(Sum) / 4;
+constexpr int WORDS = sizeof(Sum) / 4;
+
+// A vector of T, as a type that can be read and written past the caches. Those are left to `status`.
+template <class T, int SIZE = V * sizeof(T)>
+using Streamed = typename Choice<SIZE <= 4, typename Choice<SIZE == 2, uint16, uint32>::Type, typename Choice<SIZE == 8, uint2, uint4>::Type>::Type;
 
 struct Parameters {
     const In *in;
     Out *out;
     // The tensor as [outer, length, inner].
     uint64 outer, length, inner;
-    // For `tiles`: those of a row, and each row's room in `status`, which starts as zeros.
+    // For tiles: those of a row, and each row's room in `status`, which starts as zeros.
     uint64 tiles, room;
     volatile uint64 *status;
 };
@@ -47,7 +51,8 @@ INLINE Sum await(volatile uint64 *from) {
 
 // For long rows, in one pass. `status` is a tree: the sums of tiles, then those of each 32 tiles, and so on. What comes
 // before a tile is at most 31 nodes of each level, so the order of the additions does not depend on timing.
-extern "C" __global__ void __launch_bounds__(BLOCK) tiles(Parameters p) {
+template <int ROWS> INLINE void scan_tile(const Parameters &p) {
+    constexpr int TILE = BLOCK * ROWS * V;
     __shared__ Sum of_warps[BLOCK / WARP], of_levels[BLOCK / WARP];
     int warp = threadIdx.x / WARP, lane = threadIdx.x % WARP;
     uint32 row = blockIdx.x / uint32(p.tiles), tile = blockIdx.x - row * uint32(p.tiles);
@@ -61,7 +66,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) tiles(Parameters p) {
     if (is_whole) {
 #pragma unroll
         for (int each = 0; each < ROWS; each++) {
-            Vector<In, V> values = *(const Vector<In, V> *) (in + first + each * WARP * V);
+            auto values = reinterpret<Vector<In, V>>(__ldcs((const Streamed<In> *) (in + first + each * WARP * V)));
             for (int part = 0; part < V; part++) sums[each][part] = cast<Sum>(values.lanes[part]);
         }
     } else {
@@ -114,9 +119,12 @@ extern "C" __global__ void __launch_bounds__(BLOCK) tiles(Parameters p) {
         Vector<Out, V> results;
         int at = first + each * WARP * V;
         for (int part = 0; part < V; part++) results.lanes[part] = cast<Out>(before + sums[each][part]);
-        if (is_whole) *(Vector<Out, V> *) (out + at) = results;
+        if (is_whole) __stcs((Streamed<Out> *) (out + at), reinterpret<Streamed<Out>>(results));
         else
             for (int part = 0; part < V; part++)
                 if (at + part < left) out[at + part] = results.lanes[part];
     }
 }
+
+extern "C" __global__ void __launch_bounds__(BLOCK) small_tiles(Parameters p) { scan_tile<1>(p); }
+extern "C" __global__ void __launch_bounds__(BLOCK) large_tiles(Parameters p) { scan_tile<16>(p); }

@@ -14,7 +14,7 @@ struct Parameters {
     uint64 rows, length, tiles, pass;
     // All ones to sort from the greatest down.
     uint64 flip;
-    // [rows, PASSES, DIGITS] and [rows, tiles, DIGITS], which start as zeros.
+    // [rows, PASSES, DIGITS] and [rows, tiles, DIGITS], which start as zeros. Rows of one tile need neither.
     uint64 *counts;
     volatile uint64 *status;
 };
@@ -144,8 +144,9 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT) scatter(Paramete
         for (int other = 0; other < WARPS; other++) total += tally[other][threadIdx.x];
         if (tile > 0) *status = own | total;
     }
-    if (tile == 0) earlier = before_digit(has_digit ? p.counts[(uint64(row) * PASSES + pass) * DIGITS + threadIdx.x] : 0);
     uint32 begin = before_digit(total);
+    if (p.tiles == 1) earlier = begin;
+    else if (tile == 0) earlier = before_digit(has_digit ? p.counts[(uint64(row) * PASSES + pass) * DIGITS + threadIdx.x] : 0);
     if (has_digit)
         for (uint32 other = 0, next = begin; other < WARPS; other++) {
             uint32 count = tally[other][threadIdx.x];
@@ -164,7 +165,7 @@ extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT) scatter(Paramete
             while ((seen = *other) < own) {}
             earlier += seen << 8 >> 8;
         }
-        *status = running | (earlier + total);
+        if (p.tiles > 1) *status = running | (earlier + total);
         shifts[threadIdx.x] = row_start + earlier - begin;
     }
     __syncthreads();

@@ -199,7 +199,10 @@ impl Function {
         match self.rule {
             Cast(_) => return Ok(None),
             Comparison => return Ok(Some(Number::Bool(self.compare(a, b)))),
-            Where => return Ok(Some(if a.is_true() { operands[1] } else { b })),
+            Where => {
+                let (chosen, kind) = (if a.is_true() { operands[1] } else { b }, operands[1].kind().max(b.kind()));
+                return Ok(Some(chosen.raised_to(kind)));
+            }
             Clip => return two("maximum", a, operands[1])?.map_or(Ok(None), |low| two("minimum", low, b)),
             Complex => ensure!(kind != Kind::Complex, INVALID_VALUE, "complex() takes real numbers"),
             _ => {}

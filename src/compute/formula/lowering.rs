@@ -5,7 +5,7 @@ use std::fmt::Write;
 use super::functions::{Function, Rule};
 use super::number::{Number, Target};
 use super::promotion::{Kind, computed_as, inexact, promote};
-use super::syntax::{Step, locate};
+use super::syntax::{Node, Step, locate};
 use super::{Formula, Given};
 use crate::compute::code::{Body, Check, Input};
 use crate::types::{DataType, Result, bail, ensure, error};
@@ -65,7 +65,11 @@ fn signature(function: &Function, terms: &[Term]) -> Result<(DataType, DataType)
         Rule::Division | Rule::Real | Rule::SignBit | Rule::Complex => kind != Kind::Complex,
         _ => true,
     };
-    let advice = if kind == Kind::Bool { "; use ^ or ~, or cast it" } else { "" };
+    let advice = match (kind, name) {
+        (Kind::Bool, _) => "; use ^ or ~, or cast it",
+        (_, "bitwise_xor") => "; write ** for a power",
+        _ => "",
+    };
     ensure!(is_taken, INVALID_VALUE, "{name} does not take {dtype}{advice}");
     let float = if kind <= Kind::Integer && terms.iter().all(|term| term.dtype().is_some()) {
         common(terms, inexact)
@@ -86,10 +90,21 @@ fn signature(function: &Function, terms: &[Term]) -> Result<(DataType, DataType)
     })
 }
 
+/// Roughly how much more code than an addition it makes.
+fn cost(function: &Function, dtype: DataType) -> u64 {
+    let single = match function.rule {
+        Rule::TrueDivision => 3,
+        _ if function.name == "sqrt" => 3,
+        Rule::Power | Rule::Division | Rule::Inexact | Rule::Real | Rule::Angle => 24,
+        _ => 0,
+    };
+    single * (dtype.size() / 4).max(1) * if Kind::of(dtype) == Kind::Complex { 2 } else { 1 }
+}
+
 impl Body {
     fn operand(&mut self, term: &Term, target: Target) -> Result<String> {
         let (own, computed) = match target {
-            Target::Exact(dtype) | Target::Truncated(dtype) | Target::Clamped(dtype) => {
+            Target::Exact(dtype) | Target::Truncated(dtype) | Target::Lower(dtype) | Target::Upper(dtype) => {
                 (dtype.to_string(), computed_as(dtype).to_string())
             }
             Target::Wide => ("__int128".into(), "__int128".into()),
@@ -101,8 +116,9 @@ impl Body {
                 format!("reinterpret<{own}>(Slot{{{}ull, {}ull}})", bits as u64, (bits >> 64) as u64)
             }
             Term::Weak { step, .. } => {
-                self.slots.push((*step, target));
-                format!("reinterpret<{own}>(scalars.slots[{}])", self.slots.len() - 1)
+                let known = self.slots.iter().position(|slot| *slot == (*step, target));
+                self.slots.extend(known.is_none().then_some((*step, target)));
+                format!("reinterpret<{own}>(scalars.slots[{}])", known.unwrap_or(self.slots.len() - 1))
             }
         };
         Ok(if own == computed { converted } else { format!("cast<{computed}>({converted})") })
@@ -123,7 +139,7 @@ impl Body {
             Some(0.5) => Some(format!("sqrt({})", operand(0)?)),
             None if is_signed => {
                 let (base, exponent) = (operand(0)?, operand(1)?);
-                self.check = Some(NEGATIVE_EXPONENT);
+                (self.check, self.cost) = (Some(NEGATIVE_EXPONENT), self.cost + 32);
                 Some(format!("(require({exponent} >= 0, {exponent}, 0, scalars), np::power({base}, {exponent}))"))
             }
             _ => None,
@@ -153,14 +169,17 @@ impl Body {
             term.dtype().is_some() || term.constant().is_some_and(|it| it.bits(Target::Exact(dtype)).is_ok())
         };
         let are_whole = terms.iter().all(|term| term.kind() <= Kind::Integer);
-        let target = match function.rule {
-            Rule::Comparison if are_whole && !(Kind::of(dtype) <= Kind::Integer && terms.iter().all(fits)) => {
+        let target = |position: usize| match (function.rule, position) {
+            (Rule::Comparison, _) if are_whole && !(Kind::of(dtype) <= Kind::Integer && terms.iter().all(fits)) => {
                 Target::Wide
             }
-            Rule::Clip => Target::Clamped(dtype),
+            (Rule::Clip, 1) => Target::Lower(dtype),
+            (Rule::Clip, 2) => Target::Upper(dtype),
             _ => Target::Exact(dtype),
         };
-        let operands = terms.iter().map(|term| self.operand(term, target)).collect::<Result<Vec<_>>>()?.join(", ");
+        let operands = terms.iter().enumerate().map(|(position, term)| self.operand(term, target(position)));
+        let operands = operands.collect::<Result<Vec<_>>>()?.join(", ");
+        self.cost += cost(function, dtype);
         let code = match function.in_cuda {
             Some(_) if Kind::of(dtype) <= Kind::Integer => operands,
             Some(name) => format!("{name}({operands})"),
@@ -179,7 +198,10 @@ pub(super) fn lower(formula: &Formula, args: &[Given], numbers: &[Option<Number>
             (_, Some(number)) => {
                 let is_constant =
                     !matches!(node.step, Step::Name(_)) && operands.iter().all(|term| term.constant().is_some());
-                Term::Weak { step, number, is_constant }
+                // Every use of an argument is its first, so that they share a slot.
+                let is_same =
+                    |other: &Node| matches!((other.step, node.step), (Step::Name(a), Step::Name(b)) if a == b);
+                Term::Weak { step: formula.nodes.iter().position(is_same).unwrap_or(step), number, is_constant }
             }
             (Step::Name(index), _) => {
                 let Given::Tensor(dtype) = args[index] else { bail!(INTERNAL, "a number has no value") };
@@ -189,6 +211,7 @@ pub(super) fn lower(formula: &Formula, args: &[Given], numbers: &[Option<Number>
             (Step::Call(function), _) => {
                 let (code, dtype) =
                     body.call(function, &operands).map_err(|failure| locate(&formula.text, node.at, failure))?;
+                body.cost += 1;
                 let _ = writeln!(body.code, "const {dtype} t{step} = cast<{dtype}>({code});");
                 Term::Strong(format!("t{step}"), dtype)
             }

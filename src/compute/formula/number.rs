@@ -18,14 +18,15 @@ pub(in crate::compute) enum Number {
 }
 
 /// What a kernel gets a number as.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(in crate::compute) enum Target {
     /// An integer type must hold it exactly.
     Exact(DataType),
     /// The same, but without its fraction.
     Truncated(DataType),
-    /// The type's nearest value.
-    Clamped(DataType),
+    /// A bound for `clip`, which may lie beyond the type's own on its side.
+    Lower(DataType),
+    Upper(DataType),
     /// An integer of 128 bits.
     Wide,
 }
@@ -71,13 +72,24 @@ impl Number {
         if let Self::Complex(number) = self { number } else { self.real().unwrap_or_default().into() }
     }
 
+    /// `kind` is no lower than its own.
+    pub(super) fn raised_to(self, kind: Kind) -> Self {
+        match (kind, self.whole()) {
+            (Kind::Integer, Some(whole)) => Self::Integer(whole),
+            (Kind::Float, _) => Self::Float(self.complex().re),
+            (Kind::Complex, _) => Self::Complex(self.complex()),
+            _ => self,
+        }
+    }
+
     pub(super) fn is_true(self) -> bool {
         self.complex() != Complex64::ZERO
     }
 
     #[inline]
     pub(in crate::compute) fn bits(self, target: Target) -> Result<u128> {
-        let (Target::Exact(dtype) | Target::Truncated(dtype) | Target::Clamped(dtype)) = target else {
+        let (Target::Exact(dtype) | Target::Truncated(dtype) | Target::Lower(dtype) | Target::Upper(dtype)) = target
+        else {
             return Ok(self.whole().unwrap_or_default() as u128);
         };
         if let Some(part) = dtype.part() {
@@ -96,12 +108,9 @@ impl Number {
             (_, None) => return Ok(whole_as_float(self.whole().unwrap_or_default(), dtype)),
             (_, Some(limits)) => (self.whole().unwrap_or_default(), limits),
         };
-        let fits = (least..=most).contains(&number) || matches!(target, Target::Clamped(_));
-        ensure!(
-            fits,
-            INVALID_VALUE,
-            "the number {number} does not fit in {dtype}; cast the tensor to a wider type first"
-        );
+        let fits =
+            (number >= least || target == Target::Lower(dtype)) && (number <= most || target == Target::Upper(dtype));
+        ensure!(fits, INVALID_VALUE, "the number {number} does not fit in {dtype}; use a wider type");
         Ok(number.clamp(least, most) as u128)
     }
 }

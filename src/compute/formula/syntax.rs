@@ -56,13 +56,24 @@ fn chain<'a>(mut first: Postfix<'a>, rest: Vec<((usize, Token<'a>), Postfix<'a>)
     first
 }
 
+/// Puts the mistakes first, so that they are what is reported.
+fn compare<'a>(first: Postfix<'a>, rest: Vec<((usize, Token<'a>), Postfix<'a>)>) -> Postfix<'a> {
+    let refusal = rest.iter().find_map(|((at, token), _)| match token {
+        Token::Refused(advice) => Some((*at, Token::Refused(advice))),
+        _ => None,
+    });
+    let advice = "comparisons do not chain, and bind less tightly than & and |; write (a < b) & (b < c)";
+    let chained = rest.get(1).map(|((at, _), _)| (*at, Token::Refused(advice)));
+    refusal.or(chained).into_iter().chain(chain(first, rest)).collect()
+}
+
 // Only parentheses recur, so the limit on those bounds the stack.
 peg::parser! {
     grammar grammar() for str {
         rule _ = quiet!{[c if c.is_whitespace()]*}
         rule letter() = [c if c.is_alphanumeric() || c == '_']
         rule name() -> &'input str = quiet!{$(!['0'..='9'] letter()+)}
-        rule number() -> &'input str = quiet!{$("."? ['0'..='9'] (['e' | 'E'] ['+' | '-'] / letter() / ".")*)}
+        rule number() -> &'input str = quiet!{$("0" ['x' | 'X'] letter()+ / "."? ['0'..='9'] (['e' | 'E'] ['+' | '-'] / letter() / ".")*)}
         rule marked(what: rule<&'static str>) -> (usize, Token<'input>) = at:position!() name:what() _ { (at, Token::Operator(name)) }
         rule joined(operand: rule<Postfix<'input>>, operator: rule<&'static str>) -> Postfix<'input>
             = first:operand() rest:(it:marked(<quiet!{operator()}>) next:operand() { (it, next) })* { chain(first, rest) }
@@ -96,14 +107,13 @@ peg::parser! {
         rule or() -> Postfix<'input> = joined(<xor()>, <"|" { "bitwise_or" }>)
         rule relation() -> &'static str
             = "<=" { "less_equal" } / ">=" { "greater_equal" } / "==" { "equal" } / "!=" { "not_equal" } / "<" { "less" } / ">" { "greater" }
-        rule mistake() -> &'static str
-            = relation() { "comparisons do not chain, and bind less tightly than & and |; write (a < b) & (b < c)" }
-            / ("and" / "or") !letter() { "write & for and, and | for or, with parentheses around comparisons" }
+        rule link() -> Token<'input>
+            = name:relation() { Token::Operator(name) }
+            / (("and" / "or") !letter() / "&&" / "||") { Token::Refused("write & for and, and | for or, with parentheses around comparisons") }
+            / (("if" / "else") !letter() / "?" / ":") { Token::Refused("to choose, write where(test, yes, no)") }
+        // No operand is parsed twice, which would double the time at each level of parentheses.
         rule comparison() -> Postfix<'input>
-            = first:or() second:(it:marked(<quiet!{relation()}>) next:or() { (it, next) })?
-              mistakes:(at:position!() advice:quiet!{mistake()} _ or() { (at, Token::Refused(advice)) })* {
-                mistakes.into_iter().chain(chain(first, second.into_iter().collect())).collect()
-            }
+            = first:or() rest:(at:position!() token:quiet!{link()} _ next:or() { ((at, token), next) })* { compare(first, rest) }
         pub rule formula() -> Postfix<'input> = _ steps:comparison() (![_] / expected!("an operator")) { steps }
     }
 }
@@ -132,7 +142,12 @@ fn number(text: &str) -> Result<Number> {
         _ if plain.bytes().all(|byte| byte.is_ascii_digit()) => plain.parse().ok().map(Number::Integer),
         _ => plain.parse().ok().map(Number::Float),
     };
-    number.ok_or_else(|| error!(INVALID_VALUE, "{text} is no number, or an integer of more than 127 bits"))
+    let why = match plain.chars().last() {
+        Some('f') => "; leave the f out, since a number takes the tensor's type",
+        _ if plain.len() > 32 => ", or an integer of more than 127 bits",
+        _ => "",
+    };
+    number.ok_or_else(|| error!(INVALID_VALUE, "{text} is no number{why}"))
 }
 
 /// `index` takes its axis off the end of `nodes`.
@@ -164,7 +179,12 @@ fn resolve(token: Token, names: &[&str], nodes: &mut Vec<Node>) -> Result<Step> 
         Token::Call("index", count) => index(nodes, count),
         Token::Call(name, count) => {
             let function = functions::find(name).ok_or_else(|| unknown(name))?;
-            ensure!(count == function.arity, INVALID_VALUE, "{name}() takes {} arguments, not {count}", function.arity);
+            ensure!(
+                count == function.arity,
+                INVALID_VALUE,
+                "{name}() got {count} arguments, and takes {}",
+                function.arity
+            );
             Ok(Step::Call(function))
         }
         Token::Operator("not") => bail!(INVALID_VALUE, "write ~ for not, with parentheses around a comparison"),

@@ -63,7 +63,8 @@ pub(in crate::kernel) fn is_executable(image: &[u8]) -> bool {
 pub(in crate::kernel) fn needs_linking(image: &[u8]) -> bool {
     match kind(image) {
         InputKind::LtoIr | InputKind::Object | InputKind::Library => true,
-        _ if is_executable(image) => false,
+        // The driver loads no relocatable cubin, even one that needs nothing else.
+        InputKind::Cubin => !is_executable(image),
         _ => symbols(image).is_ok_and(|found| found.undefined.iter().any(|name| !OF_DRIVER.contains(&&**name))),
     }
 }

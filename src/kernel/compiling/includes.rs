@@ -57,6 +57,8 @@ const USE_NVCC: &str =
 pub(super) fn advice_for(log: &str, has_cudas_headers: bool) -> Option<String> {
     if SIGNS_OF_HOST_CODE.iter().any(|sign| log.contains(sign)) {
         return Some(USE_NVCC.into());
+    } else if log.contains("cudagst::") && log.contains("must be a class or namespace name") {
+        return Some("views need #include <cudagst/view.h>".into());
     } else if log.contains("Unresolved extern") {
         return Some("if another source defines that, compile this one with -rdc=true, and use Program.link()".into());
     }
@@ -67,7 +69,7 @@ pub(super) fn advice_for(log: &str, has_cudas_headers: bool) -> Option<String> {
         Some("CUDA's headers were not found: `pip install nvidia-cuda-runtime nvidia-cuda-cccl`".into())
     } else {
         let (_, package) = PACKAGES.iter().find(|(start, _)| name.starts_with(start))?;
-        Some(format!("{name} is in the CUDA toolkit, or `pip install {package}`"))
+        Some(format!("{name} is in the CUDA toolkit, or `pip install {package}`; for CUDA 12, add -cu12 to that name"))
     }
 }
 
@@ -180,12 +182,20 @@ impl Gatherer<'_> {
         let real = is_quoted.then(|| from.canonicalize().ok()).flatten();
         let beside = [Some(from), real.as_deref()].into_iter().flatten().filter_map(Path::parent).filter(|_| is_quoted);
         let mut folders = beside.chain(self.folders.iter().map(PathBuf::as_path));
-        let Some(folder) = folders.find(|folder| folder.join(name).is_file()) else {
+        // CUDA's headers may share a folder with the host's C library.
+        let is_hosts =
+            |folder: &Path| name.to_str().and_then(standard::header).is_some() && is_cuda_include_folder(folder);
+        let Some(folder) = folders.find(|folder| folder.join(name).is_file() && !is_hosts(folder)) else {
             return self.resolve_standard(name.to_str()?);
         };
         let path = folder.join(name);
         if NVIDIAS.iter().any(|start| delimited[1..].starts_with(start)) && is_cuda_include_folder(folder) {
             self.gathered.stamps.push(stamp(&path));
+            // Unlike the rest of CUDA's, it does not expect NVRTC.
+            for needed in ["stdint.h", "stdlib.h"].into_iter().filter(|_| name == Path::new("cuda.h")) {
+                let own_name = self.resolve_standard(needed)?;
+                self.standard.insert(needed.into(), format!("#include \"{own_name}\"\n"));
+            }
             return None;
         }
         let absolute = path.canonicalize().ok()?.to_string_lossy().replace(['"', '\\', '\n'], "_");

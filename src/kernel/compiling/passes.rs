@@ -49,7 +49,8 @@ impl Compilation {
         precompiled::compile(
             self.nvrtc,
             &Unit { name, source, headers: &files.headers, options, expressions },
-            &files.stamps,
+            // A header that we have not read could change unseen.
+            if files.incomplete { &[] } else { &files.stamps },
         )
     }
 

@@ -5,10 +5,11 @@ const OF_LIBCUDACXX: &str = "array atomic bit cassert climits cstddef cstdint cs
     initializer_list iterator limits numeric optional ratio span tuple type_traits utility variant";
 
 /// libcu++ has a second set of these, which `using namespace std` would make ambiguous, and which takes a second to read.
-const REAL_FUNCTIONS: &str = "acosf asinf atan2 atan2f atanf cbrt ceil ceilf copysign cosf erf erfc exp2 expf expm1 fabs \
-    fabsf fdim floor floorf fma fmax fmaxf fmin fminf fmod fmodf frexp hypot ilogb isfinite isinf isnan ldexp lgamma \
-    llrint llround log1p log2 logb logf lrint lround modf nearbyint nextafter powf remainder remquo rint round scalbn \
-    signbit sinf sqrtf tanf tanhf tgamma trunc";
+/// Each also has a form for floats, which ends in f.
+const REAL_FUNCTIONS: &str = "atan2 cbrt ceil copysign erf erfc exp2 expm1 fabs fdim floor fma fmax fmin fmod frexp hypot \
+    ilogb ldexp lgamma llrint llround log1p log2 logb lrint lround modf nearbyint nextafter remainder remquo rint round \
+    scalbn tgamma trunc";
+const TESTS: &str = "isfinite isinf isnan signbit";
 /// These are for complex numbers too.
 const SHARED_FUNCTIONS: &str = "abs acos acosh asin asinh atan atanh cos cosh exp log log10 pow sin sinh sqrt tan tanh";
 
@@ -95,9 +96,21 @@ pub(super) fn header(name: &str) -> Option<String> {
     let name = name.strip_suffix(".h").map_or_else(|| name.to_owned(), |stem| format!("c{stem}"));
     let body = match name.as_str() {
         "cstdbool" => String::new(),
-        "cstdio" => built_in("printf"),
+        "cstdio" => built_in("printf size_t"),
         "cfloat" => macros(&FLOAT),
-        "cmath" => [NOT_FINITE, &macros(&MATH), &built_in(REAL_FUNCTIONS), &built_in(SHARED_FUNCTIONS)].concat(),
+        "cmath" => {
+            let all = format!("{REAL_FUNCTIONS} {SHARED_FUNCTIONS}");
+            let for_floats = in_std(&all.replace(" abs ", " "), |name| format!("using ::{name}f;\n"));
+            [NOT_FINITE, &macros(&MATH), &built_in(&all), &for_floats, &built_in(TESTS)].concat()
+        }
+        "cinttypes" => of_libcudacxx("cstdint"),
+        // Its name in libcu++ has changed, and the oldest has it only by way of other headers.
+        "algorithm" => format!(
+            "#if __has_include(<cuda/std/algorithm>)\n{}#elif __has_include(<cuda/std/__algorithm_>)\n{}#else\n{}#endif\n",
+            of_libcudacxx("algorithm"),
+            of_libcudacxx("__algorithm_"),
+            of_libcudacxx("array")
+        ),
         "complex" => of_libcudacxx(&name) + &built_in(SHARED_FUNCTIONS) + &in_std(SHARED_FUNCTIONS, complex_overloads),
         _ if OF_LIBCUDACXX.split_whitespace().any(|known| known == name) => of_libcudacxx(&name),
         _ => return None,

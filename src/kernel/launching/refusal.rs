@@ -66,6 +66,9 @@ impl Refusal {
                     both.and_then(|(record, wanted)| records::check(&record, wanted).err()).unwrap_or_default()
                 )
             }
+            (Self::WrongShape, Kind::View(View { element_size: 0, .. }), _) => {
+                "; precompiled code does not say how large this struct is, so pass a tensor of records".into()
+            }
             (Self::WrongShape, Kind::View(view), _) => {
                 let (shape, dtype) = tensor.map(|it| (it.get_shape(), it.get_dtype())).unzip();
                 let row = dtype
@@ -91,6 +94,9 @@ impl Refusal {
             }
             (Self::Misaligned, Kind::Pointer(Pointee { alignment, .. }), _) => {
                 format!(" whose address is not aligned to {alignment} bytes")
+            }
+            (_, Kind::Struct, _) if parameter.name.contains("view<") && parameter.name.ends_with(['*', '&']) => {
+                "; a kernel must take a view by value".into()
             }
             (_, Kind::Pointer(_) | Kind::View(_), Given::Bytes(_) | Given::Other(_)) => {
                 "; upload host memory first, with Tensor.from_numpy() or Tensor.new_from_bytes(), \

@@ -33,7 +33,11 @@ impl View {
         let is_empty = shape.contains(&0);
         if has_rows {
             let (length, stride) = (shape[self.rank], strides[self.rank]);
-            require([0, length.wrapping_mul(dtype.size())].contains(&(self.element_size as u64)), Refusal::WrongShape)?;
+            let is_declared = self.element_size == 0 && are_records;
+            require(
+                is_declared || length.checked_mul(dtype.size()) == Some(self.element_size as u64),
+                Refusal::WrongShape,
+            )?;
             require(is_empty || length == 1 || stride == dtype.size() as i64, Refusal::Strided)?;
         }
         let steps = shape[..self.rank].iter().zip(strides).filter(|(length, _)| **length > 1);

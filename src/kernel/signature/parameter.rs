@@ -108,6 +108,11 @@ pub(in crate::kernel) const TEXTURE: &str = "cudaTextureObject_t";
 pub(in crate::kernel) const SURFACE: &str = "cudaSurfaceObject_t";
 
 impl Parameter {
+    /// It takes no tensor, whose elements the kernel would read as the view's own fields.
+    pub(super) fn pointer_to_view(name: String) -> Self {
+        Self { name, size: 8, kind: Kind::Struct, composite: None }
+    }
+
     pub(in crate::kernel) fn untyped(size: usize) -> Self {
         Self { name: format!("<{size} bytes>"), size, kind: Kind::Untyped, composite: None }
     }

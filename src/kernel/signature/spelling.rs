@@ -279,8 +279,8 @@ fn by_value(base: &str) -> (usize, Kind) {
 
 impl From<Spelling> for Parameter {
     fn from(spelling: Spelling) -> Self {
-        if let Some(view) = view(&spelling.base).filter(|_| spelling.indirections.is_empty()) {
-            return view;
+        if let Some(view) = view(&spelling.base) {
+            return if spelling.indirections.is_empty() { view } else { Self::pointer_to_view(spelling.name()) };
         }
         let pointer = |(dtypes, alignment), constant: bool| {
             (8, Kind::Pointer(Pointee { dtypes, alignment, writable: !constant }))

@@ -10,6 +10,8 @@ const VIEW_DATA: &str = "cudagst_data";
 /// How the compiler's name for a base class's part of a struct starts.
 const BASE: &str = "__b_";
 const LARGEST: u64 = 1 << 40;
+/// A larger struct, like a union, could have too many nested fields to visit.
+const MOST_SEARCHED: usize = 4096;
 
 #[derive(Clone, Copy)]
 pub(super) enum Form {
@@ -72,7 +74,32 @@ fn fields(members: &[Member], types: &[Parameter], size: usize) -> Option<Vec<Fi
     Some(fields)
 }
 
+/// What a type's parts need, which is all but an `alignas` of the user's.
+fn alignment_of(whole: &Parameter) -> u64 {
+    let of_parts = match (Parameter::demangled(&format!("{}*", whole.name)).kind, whole.composite.as_deref()) {
+        (Kind::Pointer(Pointee { dtypes: Some(_), alignment, .. }), _) => alignment,
+        (_, Some(Composite { parts, .. })) if whole.kind == Kind::Struct && whole.size <= MOST_SEARCHED => {
+            match parts {
+                Parts::Elements(part) | Parts::Complex(part) => alignment_of(part),
+                Parts::Fields(fields) => fields
+                    .iter()
+                    .filter(|field| !field.is_alternative)
+                    .map(|field| alignment_of(&field.parameter))
+                    .max()
+                    .unwrap_or(1),
+            }
+        }
+        _ if whole.kind == Kind::Struct => 1,
+        _ => 8,
+    };
+    // A packed struct needs less.
+    of_parts.min(1 << (whole.size | 16).trailing_zeros())
+}
+
 fn pointer(name: &str, pointee: Option<&Parameter>) -> Parameter {
+    if let Some(Parameter { kind: Kind::View(_), .. }) = pointee {
+        return Parameter::pointer_to_view(name.into());
+    }
     let mut pointer = Parameter::written(name).unwrap_or_else(|_| Parameter::demangled("void*"));
     if let (Kind::Pointer(Pointee { dtypes: dtypes @ None, alignment, .. }), Some(pointee)) =
         (&mut pointer.kind, pointee)
@@ -80,10 +107,29 @@ fn pointer(name: &str, pointee: Option<&Parameter>) -> Parameter {
         if let Kind::Integer { .. } = pointee.kind {
             (*dtypes, *alignment) = (either_sign(pointee.size), pointee.size.next_power_of_two() as u64);
         } else if pointee.kind == Kind::Struct {
-            pointer.composite = pointee.composite.clone();
+            (*alignment, pointer.composite) = (alignment_of(pointee), pointee.composite.clone());
         }
     }
     pointer
+}
+
+/// The type that all the fields have, or else that of bytes.
+fn dtype_of(whole: &Composite) -> DataType {
+    let of_part = |part: &Parameter| match (part.kind, Parameter::demangled(&format!("{}*", part.name)).kind) {
+        (_, Kind::Pointer(Pointee { dtypes: Some([dtype, _]), .. })) => dtype,
+        (Kind::Struct, _) => part.composite.as_deref().map_or(DataType::UINT8, dtype_of),
+        _ => DataType::UINT8,
+    };
+    match &whole.parts {
+        Parts::Elements(part) | Parts::Complex(part) => of_part(part),
+        Parts::Fields(fields) if whole.size > MOST_SEARCHED || fields.iter().any(|field| field.is_alternative) => {
+            DataType::UINT8
+        }
+        Parts::Fields(fields) => {
+            let all = fields.iter().map(|field| of_part(&field.parameter));
+            all.reduce(|a, b| if a == b { a } else { DataType::UINT8 }).unwrap_or(DataType::UINT8)
+        }
+    }
 }
 
 /// `data` is the type of the view's pointer.
@@ -95,7 +141,8 @@ fn view(name: &str, data: &Parameter) -> Option<Parameter> {
         let size = element.dtypes.map(|[dtype, _]| dtype.size() as usize).or(data.composite.as_ref().map(|it| it.size));
         // A struct's own alignment divides its size.
         let alignment = size.map_or(1, |size| 1 << (size | 16).trailing_zeros());
-        *view = View { element: Pointee { alignment, ..element }, element_size: size.unwrap_or(0), ..*view };
+        let dtypes = element.dtypes.or(data.composite.as_deref().map(|whole| [dtype_of(whole), DataType::UINT8]));
+        *view = View { element: Pointee { alignment, dtypes, ..element }, element_size: size.unwrap_or(0), ..*view };
         parameter.composite = data.composite.clone();
     }
     Some(parameter)
@@ -110,6 +157,15 @@ fn parameter((form, name, size, members): &TypeRecord, types: &[Parameter]) -> O
         composite: parts.map(|parts| Arc::new(Composite { size, parts })),
     };
     let built_in = || Parameter::written(name).ok().filter(|known| known.kind != Kind::Named);
+    // The user's own `int2`, in a namespace, need not have CUDA's fields.
+    let is_namesake = |known: &Parameter| match known.composite.as_deref().map(|whole| &whole.parts) {
+        Some(Parts::Elements(part) | Parts::Complex(part))
+            if name.ends_with(['1', '2', '3', '4']) && !name.starts_with('_') =>
+        {
+            members.iter().any(|member| types.get(member.3 as usize).is_some_and(|it| it.kind != part.kind))
+        }
+        _ => false,
+    };
     let forms = [Form::Opaque, Form::Enum, Form::Array, Form::Struct, Form::Pointer, Form::RoughPointer];
     Some(match forms.get(usize::from(*form))? {
         Form::Opaque => built_in().unwrap_or_else(|| whole(name.clone(), size, None)),
@@ -123,9 +179,11 @@ fn parameter((form, name, size, members): &TypeRecord, types: &[Parameter]) -> O
             whole(format!("{stem}[{size}]{inner}"), total, Some(Parts::Elements(element.clone())))
         }
         Form::Struct if members.first().is_some_and(|(first, ..)| first == VIEW_DATA) => view(name, target?)?,
-        Form::Struct => built_in().filter(|known| known.size == size || size == 0).unwrap_or_else(|| {
-            whole(name.clone(), size, fields(members, types, size).filter(|_| size > 0).map(Parts::Fields))
-        }),
+        Form::Struct => {
+            built_in().filter(|known| size == 0 || known.size == size && !is_namesake(known)).unwrap_or_else(|| {
+                whole(name.clone(), size, fields(members, types, size).filter(|_| size > 0).map(Parts::Fields))
+            })
+        }
         Form::Pointer | Form::RoughPointer => pointer(name, target),
     })
 }

@@ -39,7 +39,8 @@ EXACT = [
     "float32",
     "float64",
 ]
-ROUNDED = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh arcsin arccos arctan arcsinh arccosh arctanh angle"
+ROUNDED = "sqrt exp exp2 expm1 log log2 log10 log1p sin cos tan sinh cosh tanh"
+ROUNDED += " arcsin arccos arctan arcsinh arccosh arctanh angle"
 NAMES = {name: getattr(np, name) for name in dir(np) if not name.startswith("_")}
 NAMES |= {name: lambda x, name=name: np.asarray(x).astype(name) for name in ("float32", "float64")}
 

@@ -8,8 +8,9 @@ from support import CudaGst, driver, fails, isolated, needs_gpu, needs_stand_in,
 from support.computing import DataType, Tensor, assert_same, checks_values, data_type, draw, upload
 
 PAIRS = [
-    ([5, 7], [7, 3]), ([7], [7, 3]), ([5, 7], [7]), ([7], [7]), ([1, 1], [1, 4]), ([4, 5, 7], [7, 3]), ([5, 7], [4, 7, 3]),
-    ([2, 1, 5, 7], [3, 7, 2]), ([2, 3, 16, 8], [2, 3, 8, 24]), ([7], [2, 7, 3]), ([0, 7], [7, 3]),
+    ([5, 7], [7, 3]), ([7], [7, 3]), ([5, 7], [7]), ([7], [7]), ([1, 1], [1, 4]), ([4, 5, 7], [7, 3]),
+    ([5, 7], [4, 7, 3]), ([2, 1, 5, 7], [3, 7, 2]),
+    ([2, 3, 16, 8], [2, 3, 8, 24]), ([7], [2, 7, 3]), ([0, 7], [7, 3]),
 ]  # fmt: skip
 
 
@@ -102,6 +103,14 @@ def test_transforms(stream, real, whole, shape, axes):
     # Dividing by the count takes a kernel.
     checks_values(assert_same)(stream, back, samples, 50)
     assert_near(stream, inverse, np.fft.ifftn(values, axes=axes), whole)
+
+
+@pytest.mark.parametrize(("shape", "samples"), [([4097], 8192), ([3, 5], 9), ([6, 8193], 16384)])
+@checks_values
+def test_irfft_of_what_no_rfft_gives(stream, shape, samples):
+    values = draw(np.random.default_rng(3), "c8", shape)
+    expected = np.fft.irfftn(values, [*shape[:-1], samples], range(len(shape))).astype("f4")
+    assert_same(stream, upload(stream, values).irfft(stream, None, samples), expected, 50)
 
 
 def test_transforms_that_make_no_sense(stream):

@@ -18,7 +18,16 @@ from support.computing import (
     upload,
 )
 
-SHAPES = [([1], 0), ([5, 7, 3], 1), ([40, 300], -1), ([2, 9000], 1), ([700, 2, 2], 0), ([70_001], 0), ([3, 0], 1)]
+SHAPES = [
+    ([1], 0),
+    ([5, 7, 3], 1),
+    ([40, 300], -1),
+    ([2, 9000], 1),
+    ([5, 1000], 1),
+    ([700, 2, 2], 0),
+    ([70_001], 0),
+    ([3, 0], 1),
+]
 
 
 def into(stream, name, x, *arguments, random):
@@ -132,7 +141,7 @@ def test_argmax_and_argmin(stream, dtype):
 @checks_values
 def test_cumsum(stream, dtype):
     random = np.random.default_rng(2)
-    for shape, axis in [*SHAPES, ([300, 9000], 0), ([300_000], 0)]:
+    for shape, axis in [*SHAPES, ([300, 9000], 0), ([700_000], 0)]:
         # Whole numbers, which sum exactly in any order.
         values = draw(random, "i1", shape).astype(dtype)
         assert_same(stream, upload(stream, values).cumsum(stream, axis), values.cumsum(axis), note=str(shape))
@@ -141,7 +150,7 @@ def test_cumsum(stream, dtype):
 
 @needs_gpu
 def test_a_long_cumsum_is_repeatable_and_accurate(stream):
-    values = np.random.default_rng(3).random(9_000_001, "f4")
+    values = np.random.default_rng(3).random(17_000_001, "f4")
     first, again = (upload(stream, values).cumsum(stream, 0).numpy(stream) for _ in range(2))
     assert np.array_equal(first, again) and np.allclose(first, values.cumsum(dtype="f8"), 1e-6, 0)
 
@@ -242,6 +251,8 @@ def test_concatenate(stream):
     parts = [draw(random, dtype, [2, length, 3]) for dtype, length in [("i2", 4), ("f4", 0), ("f4", 5), ("u1", 1)]]
     tensors = [upload(stream, part, random) for part in parts]
     assert_same(stream, Tensor.concatenate(stream, tensors, -2), np.concatenate(parts, 1))
+    mixed = [np.ones(1, dtype) for dtype in ("i1", "u1", "f2")]
+    assert_same(stream, Tensor.concatenate(stream, [upload(stream, each) for each in mixed], 0), np.ones(3, "f2"))
     x = upload(stream, np.arange(6))
     Tensor.concatenate_into(stream, [x[4:], x[:4]], 0, x)
     assert_same(stream, x, np.roll(np.arange(6), 2))
@@ -264,6 +275,11 @@ def test_a_tensor_prints_and_is_an_array(stream):
         assert str(upload(stream, values)) == text
     assert len(Tensor.new(stream, DataType.UINT8, [9] * 6).describe(None)) < 500
     assert (np.asarray(x[0, :3]).tolist(), np.asarray(x, "f4").dtype) == ([-2, -1, 0], "f4")
+    assert (float(x[0, 0]), int(x[2, 9:]), complex(x[0, 1]), bool(x[0, 2]), bool(x)) == (-2, 27, -1, False, True)
+    with pytest.raises(TypeError, match="one element"):
+        float(x)
+    with fails("INVALID_VALUE", "records are no numbers"):
+        upload(stream, np.zeros(2, "f4,i4")).sort(stream, 0)
     x.close()
     assert "closed" in str(x)
     with fails("CLOSED"):

@@ -11,7 +11,9 @@ SOURCE = """
 using cudagst::view;
 struct Job { view<const float, 2> x; float *out; };
 struct Body { float mass; int id; };
-__global__ void twice(view<const float, 2> x, view<float, 2> out) { out(blockIdx.x, threadIdx.x) = 2 * x(blockIdx.x, threadIdx.x); }
+__global__ void twice(view<const float, 2> x, view<float, 2> out) {
+    out(blockIdx.x, threadIdx.x) = 2 * x(blockIdx.x, threadIdx.x);
+}
 __global__ void corner(Job job) { *job.out = job.x(2, 1); }
 __global__ void weigh(Body *all) { all[1].mass += all[1].id; }
 __global__ void widen(const __nv_fp8_e4m3 *x, const __nv_fp8_e5m2 *y, float *out) { *out = float(*x) + float(*y); }

@@ -203,6 +203,7 @@ def test_every_call_that_takes_a_stream_takes_theirs():
                 for each in chosen_parameters(function)
                 if each.name not in ("self", "stream")
             ]
+            rest[1:] = [CudaGst.Tensor()] if function.name == "Expression.map_into" else rest[1:]
             with pytest.raises(LookupError):
                 this = [owner()] if function.name.startswith("Expression.map") else [None]
                 getattr(owner, name)(*this * (function.parameters[0].name == "self"), Probe(), *rest)

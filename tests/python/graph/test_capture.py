@@ -141,7 +141,6 @@ def test_what_cannot_be_captured_is_refused_and_the_capture_goes_on(context, str
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", stream.synchronize),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", fork.is_done),
         ("STREAM_CAPTURE_UNSUPPORTED", "whole context", context.synchronize),
-        ("STREAM_CAPTURE_UNSUPPORTED", "captured", Buffer.new, stream, 1),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", pool.alloc, stream, 1),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", buffer.write, stream, 0, b"x"),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", buffer.read, stream, 0, 1),

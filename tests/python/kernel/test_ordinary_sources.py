@@ -8,7 +8,8 @@ Program = CudaGst.Program
 
 
 def test_a_helper_needs_no_device(context, stream):
-    source = "int twice(int x) { return 2 * x; } struct S { int get() { return 3; } }; __global__ void k(int *x) { *x = twice(S().get()); }"
+    source = """int twice(int x) { return 2 * x; } struct S { int get() { return 3; } };
+        __global__ void k(int *x) { *x = twice(S().get()); }"""
     kernel_from(context, source, "k").launch(stream, ONE, [x := CudaGst.Tensor.new(stream, CudaGst.DataType.INT32, [])])
     rest_needs_gpu()
     assert x.numpy(stream) == 6
@@ -86,3 +87,35 @@ def test_a_late_instance_is_the_same_beside_any_other_kernels(context, stream, o
     kernel.launch(stream, ONE, [x := CudaGst.Tensor.from_numpy(stream, np.int16(0))])
     rest_needs_gpu()
     assert x.numpy(stream) == 5
+
+
+@pytest.mark.parametrize(
+    ("header", "value"),
+    [
+        ("cuda.h", "CUDA_VERSION"),
+        ("algorithm", "std::max(*x, 1.f)"),
+        ("cmath", "std::exp2f(*x)"),
+        ("inttypes.h", "INT8_MAX"),
+    ],
+)
+def test_more_headers_that_people_include(header, value):
+    source = f"#include <{header}>\n__global__ void k(float *x) {{ *x = {value}; }}"
+    assert Program.compile(source, "sm_90", None).list_kernels() == ["k"]
+
+
+def test_the_hosts_c_library_beside_cudas_headers_is_passed_over(tmp_path):
+    for name in ("cuda.h", "cuda_fp16.h", "cuda_runtime.h", "stdint.h"):
+        (tmp_path / name).write_text("#error the host's")
+    assert Program.compile("#include <stdint.h>\n__global__ void k(int8_t) {}", "sm_90", [f"-I{tmp_path}"])
+
+
+def test_a_header_that_a_macro_names_is_read_each_time(tmp_path, cache):
+    source = "#include <cuda_fp16.h>\n#include HEADER\n__global__ void k(Number) {}"
+    for kind in ("int", "double"):
+        (tmp_path / "own.h").write_text(f"typedef {kind} Number;")
+        assert Program.compile(source, "sm_90", [f'-DHEADER="{tmp_path}/own.h"']).get_signature("k") == [kind]
+
+
+def test_a_struct_with_the_name_of_a_vector_keeps_its_fields(context):
+    source = "namespace my { struct int2 { float a, b; }; } __global__ void k(my::int2 v, float *x) { *x = v.a; }"
+    assert kernel_from(context, source, "k").bind(ONE, [{"a": 1.5, "b": 2}, None])

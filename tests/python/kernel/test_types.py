@@ -73,7 +73,8 @@ def test_8_bit_floats_cross_by_dlpack(stream, dtype):
     "source",
     [
         "__global__ void k(cudaTextureObject_t t, bool *out) { *out = t == (cudaTextureObject_t) nullptr; }",
-        "static_assert(sizeof(cudaTextureObject_t) == 8); typedef cudaTextureObject_t T; __global__ void k(T t, bool *) {}",
+        "static_assert(sizeof(cudaTextureObject_t) == 8); typedef cudaTextureObject_t T;"
+        "__global__ void k(T t, bool *) {}",
         '#define K(name) namespace n { extern "C" __global__ void name(const cudaTextureObject_t, bool *) {} }\nK(k)',
     ],
 )
@@ -85,7 +86,8 @@ def test_no_source_turns_the_check_of_textures_off(context, source):
 @pytest.mark.parametrize(("is_precompiled", "options"), [(False, None), (True, None), (False, ["-rdc=true"])])
 def test_variables_of_internal_linkage_are_found(context, stream, is_precompiled, options):
     source = """
-        namespace n { static __constant__ float w[2]; } namespace { __device__ float hidden; } static __device__ float own;
+        namespace n { static __constant__ float w[2]; } namespace { __device__ float hidden; }
+        static __device__ float own;
         __global__ void k(float *out) { *out = n::w[1] + hidden + own; hidden = own = 0; }"""
     program = CudaGst.Program.compile(source, context.get_device().get_arch(), options)
     module = (

@@ -220,3 +220,30 @@ def test_they_do_not_keep_a_template_from_being_added_or_two_kernels_from_overla
             poke.launch(second, ONE, [b, 0, 0, 0])
             second.synchronize()
     """)
+
+
+@pytest.mark.parametrize("linkage", ["", 'extern "C"'])
+def test_nothing_gets_past_the_checks_by_its_type(context, stream, linkage):
+    source = f"""#include <cudagst/view.h>
+        struct Quad {{ float a, b[3]; }};
+        struct Holder {{ Quad *quad; }};
+        {linkage} __global__ void by_reference(const cudagst::view<float, 2> &x) {{ x(0, 0) = 1; }}
+        {linkage} __global__ void held(Holder holder) {{ holder.quad->a = 1; }}
+        {linkage} __global__ void quads(cudagst::view<Quad, 1> x) {{ x[0].a = 1; }}"""
+    program = CudaGst.Program.compile(source, context.get_device().get_arch(), None)
+    get = CudaGst.Module.new(context, program).get_kernel
+    floats, wholes, raw = (Tensor.from_numpy(stream, np.zeros((4, 4), dtype)) for dtype in ("f4", "i4", "u1"))
+    assert get("quads").bind(ONE, [floats])
+    for name, argument, words in [
+        ("by_reference", floats, "take a view by value"),
+        ("quads", wholes, "not of float32"),
+        ("quads", raw, "one of 16"),
+        ("held", {"quad": raw[0, 1:]}, "aligned to 4"),
+    ]:
+        with fails("INVALID_VALUE", words):
+            get(name).bind(ONE, [argument])
+    if not linkage:
+        with fails("INVALID_VALUE", "pass a tensor of records"):
+            CudaGst.Module.new_from_bytes(context, program.get_image()).get_kernel("quads").bind(ONE, [raw])
+    with fails("COMPILE", "give the view more axes"):
+        CudaGst.Program.compile(source.replace("<Quad, 1>", "<float[3], 1>"), "sm_90", None)

@@ -130,10 +130,10 @@ def test_a_drop_does_not_break_another_librarys_capture(context, stream):
     with current(context):
         call("cuStreamBeginCapture_v2", c_void_p(stream.get_handle()), 0)
         kernel.launch(stream, ONE, [None, None])
-        for action, *arguments in [(Buffer.new, stream, 1), (alone.write, stream, 0, b"x"), (stream.synchronize,)]:
+        for action, *arguments in [(alone.write, stream, 0, b"x"), (stream.synchronize,)]:
             with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
                 action(*arguments)
-        for each in (kernel, alone, shared, event, other):
+        for each in (Buffer.new(stream, 1), kernel, alone, shared, event, other):
             each.close()
         Stream.new(context).close()
         call("cuStreamEndCapture", c_void_p(stream.get_handle()), byref(c_void_p()))

@@ -7,7 +7,8 @@ from support import PROLOGUE, need_tools, needs, needs_gpu, on_stand_in, run
 
 SCRIPT = """
 stream = CudaGst.Stream.new(CudaGst.Context.get_default())
-module = CudaGst.Module.new_from_source(stream.get_context(), "__global__ void inside() {} __global__ void outside() {}", None)
+source = "__global__ void inside() {} __global__ void outside() {}"
+module = CudaGst.Module.new_from_source(stream.get_context(), source, None)
 stream.set_name("décodage")
 with contextlib.suppress(KeyError), CudaGst.profile_range("outer"):
     CudaGst.push_range("inner")

@@ -74,7 +74,7 @@ FUNCTIONS = {each.name: each for tree in TREES for each in functions_of(tree) if
 # Each with its members' names.
 ENUMS = {
     node.get("name"): [member.get("name").upper() for member in children(node, "member")]
-    for node in children(TREES[0], "enumeration")
+    for node in [*children(TREES[0], "enumeration"), *children(TREES[0], "bitfield")]
 }
 # Each with its parent.
 CLASSES = {

@@ -8,7 +8,7 @@ import numbers
 import operator
 import os
 import sys
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any, NoReturn
 
 from gi.module import get_introspection_module, repository
@@ -380,13 +380,18 @@ def _view_bytes(bytes: Any) -> memoryview:
     return memoryview(data).cast("B").toreadonly() if size else memoryview(b"")
 
 
-@contextlib.contextmanager
-def _profile_range(name: str) -> Iterator[None]:
+class _ProfileRange(contextlib.ContextDecorator):
     """An NVTX range around a `with` block, or around each call of a function that it decorates."""
-    CudaGst.push_range(name)
-    try:
-        yield
-    finally:
+
+    def __init__(self, name: str) -> None:
+        if not isinstance(name, str):
+            raise TypeError('profile_range takes a name, as in @profile_range("name")')
+        self.name = name
+
+    def __enter__(self) -> None:
+        CudaGst.push_range(self.name)
+
+    def __exit__(self, *exception: object) -> None:
         CudaGst.pop_range()
 
 
@@ -401,7 +406,7 @@ if hasattr(CudaGst, "Kernel"):
     wrap_calls(CudaGst)
     add_reprs(CudaGst)
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
-    profile_range, view_bytes = _profile_range, _view_bytes
+    profile_range, view_bytes = _ProfileRange, _view_bytes
     __all__ += ["Buffer", "profile_range", "view_bytes"]
     for _folder in sys.path:
         if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):

@@ -92,7 +92,7 @@ TAKING_A_SIZE = {
 ONE_SIZE_OF_TENSOR = {
     **dict.fromkeys(["new_full", "new_normal", "new_uniform"], ("shape", 2)),
     **dict.fromkeys(["histogram", "histogram_into"], ("bins", 2)),
-    **dict.fromkeys(["irfft", "irfft_into"], ("length", 3)),
+    **dict.fromkeys(["irfft", "irfft_into"], ("samples", 3)),
     **dict.fromkeys(["top_k", "top_k_into"], ("k", 2)),
 }
 

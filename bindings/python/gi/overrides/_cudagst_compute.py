@@ -34,8 +34,22 @@ TAKING_TENSORS = {
 
 def as_tensor(stream: Any, array: object) -> Any:
     """Another library's array as a `Tensor`. Anything else is left for the call to refuse."""
-    is_foreign = hasattr(array, "__dlpack__") and not isinstance(array, CudaGst.Tensor)
-    return CudaGst.Tensor.from_dlpack(stream, array) if is_foreign else array
+    if isinstance(array, CudaGst.Tensor):
+        return array
+    if hasattr(array, "__dlpack__"):
+        return CudaGst.Tensor.from_dlpack(stream, array)
+    has_interface = hasattr(array, "__cuda_array_interface__")
+    return CudaGst.Tensor.from_cuda_array_interface(stream, array) if has_interface else array
+
+
+def _has_one_element(tensor: Any) -> bool:
+    return not tensor.is_closed() and all(length == 1 for length in tensor.get_shape())
+
+
+def _item(tensor: Any) -> Any:
+    if not tensor.is_closed() and not _has_one_element(tensor):
+        raise TypeError(f"only a tensor with one element is a number, and the shape is {tensor.get_shape()}")
+    return tensor.__array__().item()
 
 
 def _taking_tensors(plain: Callable[..., Any], places: list[str]) -> Callable[..., Any]:
@@ -111,6 +125,18 @@ def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
             with CudaGst.Stream.new(self.get_context() or self[...]) as stream:
                 array = self.numpy(stream)
             return array if dtype is None else array.astype(dtype, copy=False)
+
+        def __bool__(self: Any) -> bool:
+            return not _has_one_element(self) or bool(_item(self))
+
+        def __int__(self: Any) -> int:
+            return int(_item(self))
+
+        def __float__(self: Any) -> float:
+            return float(_item(self))
+
+        def __complex__(self: Any) -> complex:
+            return complex(_item(self))
 
         def __str__(self: Any) -> str:
             return repr(self) if self.is_closed() else str(self.describe(None))
