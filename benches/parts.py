@@ -16,6 +16,7 @@ from ordering.measure_ordering import measure_ordering
 from readings import Reading, Skipped, write_record
 from solver.measure_solver import measure_solver
 from streams.measure_streams import measure_against_first_release, measure_streams
+from video.measure_analytics import measure_analytics, measure_long_batching
 from video.measure_video import measure_video
 
 
@@ -45,6 +46,10 @@ PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
     "exchange": lambda settings: measure_exchange(settings.rounds, settings.peers),
     "all-reduce": lambda settings: measure_all_reduce(max(2, settings.rounds // 8), settings.peers),
     "video": lambda settings: measure_video(settings.repeats, settings.peers),
+    "analytics": lambda settings: measure_analytics(
+        max(2, settings.rounds // 8), max(2, settings.repeats // 3), settings.peers
+    ),
+    "long-batching": lambda _: measure_long_batching(),
     "endurance": lambda _: measure_endurance(),
 }
 

@@ -110,6 +110,19 @@ class Target(Enum):
     ELEMENT_1080P = "video", "1080p with the element, rate / without", ">=", 0.97, "torch"
     ELEMENT_4K = "video", "4K with the element, rate / without", ">=", 0.97, "torch"
 
+    PREPARE_TORCH = "analytics", "preprocessing, rate / PyTorch", ">=", 10, "torch"
+    PREPARE_TORCH_BILINEAR = "analytics", "the same, bilinear in both", ">=", 10, "torch"
+    PREPARE_GSTREAMER = "analytics", "preprocessing, rate / cudaconvertscale", ">=", 4, "torch"
+    BATCH_8 = "analytics", "8 streams, rate / their decoders", ">=", 0.97, "torch"
+    BATCH_32 = "analytics", "32 streams, rate / their decoders", ">=", 0.97, "torch"
+    WHOLE_JOB = "analytics", "the whole job, rate / the model", ">=", 0.93, "torch"
+
+    # These vary with the decoders that are alive at the moment, by about one decoder's share.
+    BATCH_HOST_GROWTH = "long-batching", "growth in host MiB", "<=", 16
+    BATCH_GPU_GROWTH = "long-batching", "growth in GPU MiB", "<=", 64
+    BATCH_THREAD_GROWTH = "long-batching", "growth in threads", "<=", 2
+    BATCH_FILE_GROWTH = "long-batching", "growth in open files", "<=", 4
+
     # A leak of one byte a round would be 9 MiB. The GPU's pool grows by 32 MiB at a time.
     ENDURANCE_HOST_GROWTH = "endurance", "growth in host MiB", "<=", 4
     ENDURANCE_GPU_GROWTH = "endurance", "growth in GPU MiB", "<=", 32

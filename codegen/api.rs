@@ -3,19 +3,21 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use heck::ToSnakeCase;
+use heck::{ToShoutySnakeCase, ToSnakeCase};
 use quote::ToTokens;
 use syn::{Attribute, Expr, FnArg, ImplItem, Item, Lit, Meta, ReturnType, Signature, Visibility};
 
 use super::Result;
 use super::comment::{Comment, RETURNS};
-use super::enums::Enum;
+use super::enums::{Enum, Member};
 use super::mapping::{self, Companion, Mapping};
 use super::namespace::{Class, Namespace};
 
 pub struct Api {
     pub classes: Vec<Class>,
     pub functions: Vec<Function>,
+    /// Those that derive `glib::Enum`.
+    pub enums: Vec<Enum>,
 }
 
 pub struct Function {
@@ -143,7 +145,21 @@ pub fn read(src: &Path, namespace: Namespace, enums: &[Enum]) -> Result<Api> {
     }
     functions.iter().try_for_each(Function::check_comment)?;
     functions.sort_by_key(|f| (f.class.clone(), f.name.clone()));
-    Ok(Api { classes, functions })
+    let mut enums: Vec<_> = items.iter().filter_map(|item| derived_enum(item, namespace)).collect();
+    enums.sort_by(|a, b| a.c.cmp(&b.c));
+    Ok(Api { classes, functions, enums })
+}
+
+fn derived_enum(item: &Item, namespace: Namespace) -> Option<Enum> {
+    let Item::Enum(declared) = item else { return None };
+    declared.attrs.iter().find(|attr| attr.path().is_ident("enum_type"))?;
+    let c = format!("{}{}", namespace.name(), declared.ident);
+    let member = |(value, variant): (i32, &syn::Variant)| {
+        let name = variant.ident.to_string().to_shouty_snake_case();
+        Member { spelled: name.clone(), name, value, doc: doc(&variant.attrs).concat().trim().into() }
+    };
+    let (prefix, members) = (c.to_shouty_snake_case() + "_", (0..).zip(&declared.variants).map(member).collect());
+    Some(Enum { rust: declared.ident.to_string(), c, prefix, is_flags: false, doc: doc(&declared.attrs), members })
 }
 
 fn rust_files(folder: &Path) -> Result<Vec<PathBuf>> {
@@ -169,7 +185,12 @@ fn class(item: &Item, namespace: Namespace) -> Option<Result<Class>> {
             Some(record) => record.parse_args::<syn::Ident>()?.to_string(),
             None => format!("{}{name}", namespace.name()),
         };
-        Ok(Class { namespace, name, c, doc: doc(&declared.attrs), boxed })
+        let mut doc = doc(&declared.attrs);
+        let setting =
+            |line: &str| line.strip_prefix(" @")?.split_once(": ").map(|(name, text)| (name.into(), text.into()));
+        let settings = doc.extract_if(.., |line| setting(line).is_some()).filter_map(|line| setting(&line)).collect();
+        doc.pop_if(|line| line.is_empty());
+        Ok(Class { namespace, name, c, doc, boxed, settings })
     })
 }
 

@@ -91,7 +91,12 @@ G_END_DECLS
 }
 
 pub fn video(api: &Api) -> String {
-    let mut body: String = api.classes.iter().map(|class| declaration(api, class)).collect();
+    let registered = |e: &Enum| {
+        let (name, get_type) = (e.rust.to_shouty_snake_case(), e.get_type());
+        format!("{}GType {get_type} (void);\n#define CUDA_GST_VIDEO_TYPE_{name} ({get_type} ())\n", definition(e))
+    };
+    let mut body: String = api.enums.iter().map(registered).collect();
+    body.extend(api.classes.iter().map(|class| declaration(api, class)));
     body.extend(api.functions.iter().map(prototype));
     format!(
         "{NOTICE}\n#include <cudagst/cudagst.h>\n#include <gst/video/video.h>\n\nG_BEGIN_DECLS\n{body}\nG_END_DECLS\n"
@@ -156,6 +161,9 @@ fn declaration(api: &Api, class: &Class) -> String {
     out.extend(
         api.properties_of(class)
             .map(|(name, getter)| comment(&[format!("{c}:{name}:")], &getter.doc.description(), &[])),
+    );
+    out.extend(
+        class.settings.iter().map(|(name, text)| comment(&[format!("{c}:{name}:")], std::slice::from_ref(text), &[])),
     );
     out
 }

@@ -186,6 +186,7 @@ impl Types<'_> {
                 row(&format!("{c} *"), "*mut GstMiniObject", "", &convert)
             }
             "Option<gst::ClockTime>" => row("GstClockTime", "u64", "", "from_c::time($)"),
+            "VideoOrientationMethod" => row("GstVideoOrientationMethod", "i32", "", "from_c::orientation($)"),
             _ => {
                 if let Some(c) = number(ty) {
                     row(c, ty, "", "$")
@@ -232,6 +233,11 @@ impl Types<'_> {
             "gst::Buffer" => row("GstBuffer *", "*mut GstBuffer", OWNED, "$.into_glib_ptr()"),
             "gst::Caps" => row("GstCaps *", "*mut GstCaps", OWNED, "$.into_glib_ptr()"),
             "VideoFormat" => row("GstVideoFormat", "i32", "", "$.into_glib()").property(),
+            "VideoColorMatrix" | "VideoColorRange" | "VideoOrientationMethod" => {
+                row(&format!("Gst{ty}"), "i32", "", "$.into_glib()")
+            }
+            "VideoChromaSite" => row("GstVideoChromaSite", "u32", "", "$.into_glib()"),
+            "Delivery" => Mapping { convert: "to_c::list($.claim()?)".into(), ..self.result("Vec<Frame>", throws)? },
             "Vec<String>" => {
                 row("gchar **", "*mut *mut c_char", "(transfer full) (array zero-terminated=1)", "to_c::strings(&$)")
             }

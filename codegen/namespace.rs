@@ -38,6 +38,7 @@ impl Namespace {
             c: c.into(),
             doc: Vec::new(),
             boxed: false,
+            settings: Vec::new(),
         };
         names.iter().map(class).collect()
     }
@@ -50,6 +51,8 @@ pub struct Class {
     pub c: String,
     pub doc: Vec<String>,
     pub boxed: bool,
+    /// The name and the text of each writable property.
+    pub settings: Vec<(String, String)>,
 }
 
 impl Class {

@@ -12,9 +12,12 @@ pub fn rust(api: &Api, enums: &[Enum]) -> String {
             out += &format!("registry::as_property!({});\n\n", e.rust);
         }
     }
+    out.extend(api.enums.iter().map(|e| get_type(&e.get_type(), &format!("{}::static_type", e.rust))));
     for class in &api.classes {
         out += &get_type(&class.symbol("get_type"), &format!("{}::static_type", class.name));
-        out += &if class.boxed { copy_and_free(class) } else { properties(api, class) };
+        if class.settings.is_empty() {
+            out += &if class.boxed { copy_and_free(class) } else { properties(api, class) };
+        }
     }
     out.extend(api.functions.iter().map(trampoline));
     out
@@ -86,7 +89,7 @@ fn trampoline(function: &Function) -> String {
         Role::Finishes(promised) => {
             let start = label.replace("_finish", "_async");
             guarded(format!(
-                "Ok(task::finish::<{promised}>({start:?}, result, error)?.map(|result| {result}).unwrap_or_default())"
+                "task::finish::<{promised}>({start:?}, result, error)?.map_or(Ok(Default::default()), |result| Ok({result}))"
             ))
         }
     };

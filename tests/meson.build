@@ -32,6 +32,15 @@ foreach clip : ffmpeg.found() ? clips : []
   )
 endforeach
 
+if ffmpeg.found()
+  custom_target(
+    output: 'pictures.tar.gz',
+    command: [find_program('make-pictures'), ffmpeg, '@OUTPUT@'],
+    install: get_option('installed_tests'),
+    install_dir: tests_dir / 'clips',
+  )
+endif
+
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')
   install_data('valgrind.supp', install_dir: tests_dir / 'tests')

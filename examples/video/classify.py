@@ -1,4 +1,4 @@
-"""classify.py VIDEO: says what ResNet-18 sees in each frame. No pixel passes through the host."""
+"""classify.py VIDEO...: says what ResNet-18 sees in each frame. No pixel passes through the host."""
 
 import sys
 
@@ -7,27 +7,15 @@ from cudagst import CudaGst, CudaGstVideo
 from gi.repository import Gst
 from torchvision.models import ResNet18_Weights, resnet18
 
-weights = ResNet18_Weights.DEFAULT
-model, prepare = resnet18(weights=weights).cuda().eval(), weights.transforms()
-context = CudaGst.Context.get_default()
-stream = CudaGst.Stream.new(context)
-
 Gst.init([])
-pipeline = Gst.parse_launch(
-    "filesrc name=file ! decodebin ! cudaupload ! cudaconvert ! video/x-raw(memory:CUDAMemory),format=RGB"
-    " ! appsink name=sink sync=false max-buffers=4"
-)
-pipeline.get_by_name("file").props.location = sys.argv[1] if len(sys.argv) == 2 else sys.exit(__doc__)
-CudaGstVideo.share_context(pipeline, context)
-pipeline.set_state(Gst.State.PLAYING)
-
-while frame := CudaGstVideo.Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND):
-    with frame, torch.inference_mode():
-        pixels = torch.from_dlpack(frame.get_plane(0)).permute(2, 0, 1)
-        chance, best = model(prepare(pixels)[None])[0].softmax(0).max(0)
-    print(f"{chance:.4f} {weights.meta['categories'][best]}")
-
-last = pipeline.get_bus().timed_pop_filtered(Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS)
-pipeline.set_state(Gst.State.NULL)
-if not last or last.type == Gst.MessageType.ERROR:
-    sys.exit(last.parse_error()[0].message if last else "No frame came for ten seconds.")
+model, names = resnet18(weights="DEFAULT").cuda().eval(), ResNet18_Weights.DEFAULT.meta["categories"]
+stream = CudaGst.Stream.new(context := CudaGst.Context.get_default())
+prepare = CudaGstVideo.Preprocessor(width=224, height=224, fit=CudaGstVideo.Fit.CROP)
+prepare.set_normalization([0.485, 0.456, 0.406], [0.229, 0.224, 0.225])
+with CudaGstVideo.Batcher.new(context, 8, 40 * Gst.MSECOND) as videos, torch.inference_mode():
+    for uri in sys.argv[1:] or sys.exit(__doc__):
+        videos.add_uri(uri)
+    while frames := videos.pull(stream):
+        chances, best = model(torch.from_dlpack(prepare.run(stream, frames))).softmax(1).max(1)
+        for frame, chance, index in zip(frames, chances.tolist(), best.tolist(), strict=True):
+            print(frame.get_source(), f"{chance:.4f}", names[index])

@@ -7,7 +7,7 @@ use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Context};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::is_always_allocatable;
-use crate::lock::Mutex;
+use crate::sync::Mutex;
 use crate::types::{Result, ensure, error};
 
 /// The type of the `GstContext`, and also the name of its field.

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use gst::prelude::*;
 
-use crate::lock::Mutex;
+use crate::sync::Mutex;
 use crate::types::{Error, Result, error};
 
 #[derive(Default)]

@@ -5,8 +5,8 @@ use gst_video::VideoInfo;
 use crate::ffi::cudagst::{Buffer, Closing, Stream, StreamHandle};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
 use crate::layout::planes_of;
-use crate::lock::Mutex;
 use crate::mapping::Mapping;
+use crate::sync::Mutex;
 use crate::types::{Result, error};
 
 /// The host gets only the first plane's width of each row of wrapped memory, which would cut an odd width's chroma short.

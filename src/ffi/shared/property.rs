@@ -28,4 +28,4 @@ macro_rules! simple {
 }
 
 simple!(bool => ParamSpecBoolean, i32 => ParamSpecInt, u32 => ParamSpecUInt, u64 => ParamSpecUInt64);
-simple!(Option<String> => ParamSpecString);
+simple!(f64 => ParamSpecDouble, Option<String> => ParamSpecString);

@@ -241,6 +241,7 @@ def answers(monkeypatch, tmp_path):
 
 
 WITHOUT_CONTENDERS = ("heap", "import", "staging", "endurance", "views", "compiling", "computing", "mapping")
+WITHOUT_CONTENDERS += ("analytics", "long-batching")
 
 
 @pytest.mark.parametrize("part", [part for part in parts.PARTS if part not in WITHOUT_CONTENDERS])

@@ -157,6 +157,10 @@ class Specimens:
         (ranks := self.of_type("Communicator")).begin_group()
         return ranks
 
+    def fed_batcher(self):
+        (batcher := self.keep(CudaGstVideo.Batcher.new(self.context, 1, 0))).add_sink(self.playing("sink"))
+        return batcher
+
     def playing(self, name):
         pipeline = Gst.parse_launch("appsrc name=source format=time ! appsink name=sink sync=false")
         pipeline.set_state(Gst.State.PLAYING)
@@ -231,6 +235,8 @@ BY_TYPE = {
     "Gst.Sample": lambda it: sample_of(Gst.Buffer.new_allocate(None, SIZE, None), it.of_type("Gst.Caps")),
     "Gst.Element": lambda it: Gst.Pipeline(),
     "Gst.Plugin": lambda it: None,
+    "GstVideo.VideoOrientationMethod": lambda it: 0,
+    "Preprocessor": lambda it: CudaGstVideo.Preprocessor.new(WIDTH, HEIGHT),
     "Frame": lambda it: Frame.new_from_sample(it.stream, it.of_type("Gst.Sample"), False),
 }
 MEMBERS = {
@@ -256,7 +262,22 @@ CUDA_CAPS = {"caps": lambda it: new_caps("RGBA", WIDTH, HEIGHT, CUDA)}
 PICTURE, SQUARE, SPECTRUM = tensor("UINT8", HEIGHT, WIDTH, 4), tensor("FLOAT32", 2, 2), tensor("COMPLEX64", 2, 2)
 FORMULA = {"args": lambda it: [given(GObject.TYPE_OBJECT, it.of_type("Tensor")), given(GObject.TYPE_INT, 1)]}
 NUMBER = {"value": lambda it: given(GObject.TYPE_INT, 1)}
+BOXES, SCORES, INPUT = tensor("FLOAT32", 1, 1, 4), tensor("FLOAT32", 1, 1), tensor("FLOAT32", 1, 3, HEIGHT, WIDTH)
+FOUND = {"boxes": BOXES, "scores": SCORES, "classes": tensor("INT64", 1, 1), "labels": ["a"]}
+WRITABLE = {"frames": lambda it: [it.keep(Frame.new(it.stream, new_caps("RGBA", WIDTH, HEIGHT, CUDA)))]}
+FED = {"self": Specimens.fed_batcher}
 BY_FUNCTION = {
+    "Batcher.add_uri": {"uri": "absent://"},
+    "Batcher.add_sink": {"sink": lambda it: it.playing("sink")},
+    **dict.fromkeys(["Batcher.remove", "Batcher.count_dropped", "Batcher.pull", "Batcher.pull_async"], FED),
+    "Preprocessor.set_normalization": {"mean": [0, 0, 0], "deviation": [1, 1, 1]},
+    **with_into("Preprocessor.run", INPUT),
+    **with_into("Preprocessor.run_regions", INPUT, boxes=BOXES),
+    **with_into("Preprocessor.map_boxes", BOXES, boxes=BOXES),
+    "Frame.attach_detections": FOUND,
+    "suppress": FOUND,
+    "draw_boxes": FOUND | WRITABLE,
+    "draw_masks": WRITABLE | {"masks": tensor("INT32", 1, 1)},
     "Expression.new": {"text": "x", "names": ["x"]},
     **with_into("Expression.map", PICTURE, **FORMULA),
     **with_into("Expression.reduce", tensor("UINT8"), **FORMULA),

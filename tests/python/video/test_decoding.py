@@ -1,8 +1,6 @@
 """Real decoders and converters on the GPU."""
 
-import importlib.util
 import os
-import sys
 from pathlib import Path
 
 import numpy as np
@@ -18,7 +16,6 @@ from support import (
     needs_gpu,
     open_descriptors,
     run,
-    run_python,
 )
 from support.gstreamer import (
     CUDA,
@@ -220,31 +217,6 @@ def test_the_gjs_filter(tmp_path):
     found = np.fromfile(tmp_path / "out", "u1").reshape(30, 363, 324)[..., :322]
     for rows, (luma, chroma) in zip(found, downloaded(f"{decoding(H264)} ! {ON_GPU}", NV12), strict=True):
         assert_same([rows], [~np.concatenate([luma, chroma.reshape(121, 322)])])
-
-
-@pytest.mark.skipif(not importlib.util.find_spec("torchvision"), reason="torchvision is not installed")
-def test_the_torchvision_example(tmp_path):
-    source = f"{decoding(H264)} ! cudaconvert ! {ON_GPU},format=RGB"
-    np.save(tmp_path / "frames", [planes[0] for planes in downloaded(source, [np.empty((242, 322, 3), "u1")])])
-    # Random weights in the place of the download, and what they make of the frames that went through the host.
-    expected = run_python(
-        f"""
-        import numpy, os, torch
-        from torchvision.models import ResNet18_Weights, resnet18
-        torch.manual_seed(0)
-        model, weights = resnet18().cuda().eval(), ResNet18_Weights.DEFAULT
-        model.fc.weight.data *= 5
-        os.makedirs(folder := torch.hub.get_dir() + "/checkpoints/")
-        torch.save(model.state_dict(), folder + os.path.basename(weights.url))
-        for frame in torch.from_numpy(numpy.load("{tmp_path}/frames.npy")).cuda():
-            print(model(weights.transforms()(frame.permute(2, 0, 1))[None]).softmax(1).max().item())
-        """,
-        TORCH_HOME=tmp_path,
-    )
-    result = run([sys.executable, EXAMPLES / "classify.py", clip(H264)], TORCH_HOME=tmp_path)
-    assert (result.returncode, result.stderr) == (0, "")
-    found, expected = [float(line.split()[0]) for line in result.stdout.splitlines()], np.array(expected.split(), float)
-    assert np.ptp(expected) > 0.002 and np.allclose(found, expected, rtol=0, atol=0.0005)
 
 
 def test_gjs_maps_and_closes_ten_thousand_decoded_frames(tmp_path):

@@ -1,5 +1,6 @@
 //! The element `cudagstkernel`.
 
+mod extras;
 mod filter;
 mod negotiation;
 mod running;

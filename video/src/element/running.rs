@@ -1,5 +1,6 @@
 //! What the element has from its start to its stop, and its work on each frame.
 
+use std::collections::VecDeque;
 use std::sync::Arc;
 
 use gst_video::VideoInfo;
@@ -7,9 +8,9 @@ use gst_video::VideoInfo;
 use super::filter::Filter;
 use super::negotiation::Pool;
 use super::settings::Settings;
-use crate::ffi::cudagst::{Context, Stream};
+use crate::ffi::cudagst::{Context, Stream, Tensor};
 use crate::ffi::gst_cuda::{CudaContext, CudaMemory, CudaStream};
-use crate::layout::{is_always_allocatable, planes_in, read_caps, specimen};
+use crate::layout::{Plane, is_always_allocatable, planes_in, read_caps, specimen};
 use crate::mapping::Mapping;
 use crate::types::{Result, ensure, error};
 
@@ -22,7 +23,11 @@ pub(super) struct Running {
     pub(super) filter: Filter,
     /// As they were at the start, with the last parameters that were taken.
     pub(super) settings: Settings,
-    pub(super) info: Option<VideoInfo>,
+    /// Of the input and of the output.
+    pub(super) infos: Option<[VideoInfo; 2]>,
+    /// Copies of the earlier frames' planes, the latest first. The buffers themselves must go back to their pool.
+    pub(super) history: VecDeque<Vec<Tensor>>,
+    pub(super) frames: u64,
     /// Each frame that is in flight has a share of it.
     in_flight: Arc<()>,
     /// For the pools. With one stream from upstream to downstream, nothing has to wait.
@@ -34,18 +39,22 @@ pub(super) struct Running {
 impl Running {
     pub(super) fn new(shared: CudaContext, settings: &Settings) -> Result<Self> {
         let context = shared.as_ours()?;
-        let least = specimen(settings.format)?;
-        if !is_always_allocatable(settings.format) {
-            shared.new_memory(&least)?;
+        for format in settings.formats() {
+            let least = specimen(format)?;
+            if !is_always_allocatable(format) {
+                shared.new_memory(&least)?;
+            }
         }
-        let filter = Filter::new(&context, settings, &least)?;
         let (pools_stream, working) = (shared.new_stream()?, (Stream::new(&context)?, None));
+        let filter = Filter::new(&context, &working.0, settings)?;
         Ok(Self {
             shared,
             context,
             filter,
             settings: settings.clone(),
-            info: None,
+            infos: None,
+            history: VecDeque::new(),
+            frames: 0,
             in_flight: Arc::default(),
             pools_stream,
             working,
@@ -88,10 +97,9 @@ impl Running {
     }
 
     pub(super) fn run(&mut self, input: &gst::Buffer, output: &gst::BufferRef, seconds: f64) -> Result<()> {
-        let info = self.info.as_ref().ok_or_else(|| error!(ILLEGAL_STATE, "a frame came before its caps"))?;
-        let (in_planes, out_planes) = (planes_in(info, input)?, planes_in(info, output)?);
-        let size = [info.width(), info.field_height()];
-        ensure!(in_planes.iter().all(|plane| plane.pitch > 0), NOT_SUPPORTED, "the frame's rows run backwards");
+        let [from, to] = self.infos.as_ref().ok_or_else(|| error!(ILLEGAL_STATE, "a frame came before its caps"))?;
+        let (in_planes, out_planes, size) =
+            (planes_in(from, input)?, planes_in(to, output)?, [to.width(), to.field_height()]);
         let (own, theirs) = (self.shared.device(), CudaMemory::first_in(input).map(|it| it.context().device()));
         ensure!(
             theirs.is_none_or(|it| it == own),
@@ -109,13 +117,28 @@ impl Running {
         let (stream, theirs) = &self.working;
         let (from, to) =
             (Mapping::new(stream, input, false)?, Mapping::in_place(stream, memory, true, self.in_flight.clone())?);
-        let mut planes = Vec::new();
-        for (in_plane, out_plane) in in_planes.iter().zip(&out_planes) {
-            planes.extend([(from.bytes_of(in_plane)?, in_plane.pitch), (to.bytes_of(out_plane)?, out_plane.pitch)]);
+        let tensors = |mapping: &Mapping, planes: &[Plane]| -> Result<Vec<_>> {
+            planes.iter().map(|plane| Tensor::over(&mapping.bytes_of(plane)?, &plane.place().1)).collect()
+        };
+        let (planes, depth) = (tensors(&from, &in_planes)?, self.settings.history as usize);
+        // The first frame stands for those before it.
+        let earlier = (0..depth).map(|age| self.history.get(age).or(self.history.back()).unwrap_or(&planes));
+        let inputs: Vec<_> = [&planes].into_iter().chain(earlier).flatten().cloned().collect();
+        let arguments = self.filter.arrange(&inputs, &tensors(&to, &out_planes)?, size)?;
+        self.filter.launch(stream, arguments, size, (seconds, self.frames))?;
+        self.frames += 1;
+        if depth > 0 {
+            self.history.truncate(depth - 1);
+            self.history.push_front(planes.iter().map(|plane| plane.pack(stream)).collect::<Result<_>>()?);
         }
-        self.filter.launch(stream, &planes, size, seconds)?;
         // Memory with no stream is taken to be finished.
         if theirs.is_none() { stream.synchronize() } else { Ok(()) }
+    }
+
+    pub(super) fn set_parameters(&mut self, parameters: Option<gst::Structure>) -> Result<()> {
+        self.filter
+            .set_parameters(&self.working.0, parameters.as_deref())
+            .map(|()| self.settings.parameters = parameters)
     }
 
     /// A kernel's fault shows only at a later call.

@@ -12,6 +12,10 @@ pub(super) struct Settings {
     pub(super) kernel: Option<String>,
     pub(super) options: Option<String>,
     pub(super) format: VideoFormat,
+    /// `Unknown` for the same.
+    pub(super) output_format: VideoFormat,
+    /// How many earlier frames the kernel gets.
+    pub(super) history: u32,
     pub(super) device: i32,
     pub(super) parameters: Option<gst::Structure>,
 }
@@ -19,11 +23,26 @@ pub(super) struct Settings {
 impl Default for Settings {
     fn default() -> Self {
         let (location, source, kernel, options) = Default::default();
-        Self { location, source, kernel, options, format: VideoFormat::Rgba, device: -1, parameters: None }
+        Self {
+            location,
+            source,
+            kernel,
+            options,
+            format: VideoFormat::Rgba,
+            output_format: VideoFormat::Unknown,
+            history: 0,
+            device: -1,
+            parameters: None,
+        }
     }
 }
 
 impl Settings {
+    /// Of the input and of the output.
+    pub(super) fn formats(&self) -> [VideoFormat; 2] {
+        [self.format, if self.output_format == VideoFormat::Unknown { self.format } else { self.output_format }]
+    }
+
     pub(super) fn specs() -> Vec<ParamSpec> {
         let text =
             |name, nick, blurb| glib::ParamSpecString::builder(name).nick(nick).blurb(blurb).mutable_ready().build();
@@ -34,7 +53,18 @@ impl Settings {
             text("options", "Options", "NVRTC's options, split as a shell would"),
             glib::ParamSpecEnum::builder_with_default("format", Self::default().format)
                 .nick("Format")
-                .blurb("The format that the kernel reads and writes")
+                .blurb("The format that the kernel reads")
+                .mutable_ready()
+                .build(),
+            glib::ParamSpecEnum::builder_with_default("output-format", VideoFormat::Unknown)
+                .nick("Output format")
+                .blurb("The format that the kernel writes, if that is another")
+                .mutable_ready()
+                .build(),
+            glib::ParamSpecUInt::builder("history")
+                .nick("History")
+                .blurb("How many earlier frames the kernel gets")
+                .maximum(16)
                 .mutable_ready()
                 .build(),
             glib::ParamSpecInt::builder("cuda-device-id")
@@ -61,6 +91,8 @@ impl Settings {
             "kernel" => self.kernel = text(),
             "options" => self.options = text(),
             "format" => self.format = value.get().unwrap_or(self.format),
+            "output-format" => self.output_format = value.get().unwrap_or(self.output_format),
+            "history" => self.history = value.get().unwrap_or(self.history),
             "cuda-device-id" => self.device = value.get().unwrap_or(self.device),
             _ => self.parameters = value.get().ok().flatten(),
         }
@@ -73,6 +105,8 @@ impl Settings {
             "kernel" => self.kernel.to_value(),
             "options" => self.options.to_value(),
             "format" => self.format.to_value(),
+            "output-format" => self.output_format.to_value(),
+            "history" => self.history.to_value(),
             "cuda-device-id" => self.device.to_value(),
             _ => self.parameters.to_value(),
         }

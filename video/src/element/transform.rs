@@ -8,7 +8,7 @@ use gst_base::prelude::*;
 use gst_base::subclass::BaseTransformMode;
 use gst_base::subclass::base_transform::{InputBuffer, PrepareOutputBufferSuccess};
 use gst_base::subclass::prelude::*;
-use gst_video::{VideoCropMeta, VideoFormat, VideoMeta};
+use gst_video::{VideoCropMeta, VideoFormat, VideoInfo, VideoMeta};
 
 use super::negotiation::find_context;
 use super::running::Running;
@@ -17,7 +17,7 @@ use crate::context::CONTEXT_TYPE;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext, align_planes};
 use crate::ffi::post;
 use crate::layout::{format_name, format_names, is_gap, read_caps};
-use crate::lock::{Element, Mutex};
+use crate::sync::{Element, Mutex};
 use crate::types::{Result, error};
 
 static CATEGORY: LazyLock<gst::DebugCategory> = LazyLock::new(|| {
@@ -29,8 +29,15 @@ pub struct Transform {
     settings: Mutex<Settings>,
     has_new_parameters: AtomicBool,
     /// What queries need, apart from `running`, which a frame can keep locked for long.
-    started_with: Mutex<Option<(VideoFormat, CudaContext)>>,
+    started_with: Mutex<Option<(Pads, CudaContext)>>,
     running: Mutex<Option<Running>, Element>,
+}
+
+/// What the kernel allows of the caps.
+#[derive(Clone, Copy)]
+struct Pads {
+    formats: [VideoFormat; 2],
+    may_resize: bool,
 }
 
 type Flow<T> = std::result::Result<T, gst::FlowError>;
@@ -62,7 +69,10 @@ impl Transform {
     }
 
     fn work_with(&self, running: Running) {
-        *self.started_with.lock() = Some((running.settings.format, running.shared.clone()));
+        *self.started_with.lock() = Some((
+            Pads { formats: running.settings.formats(), may_resize: running.filter.takes_views() },
+            running.shared.clone(),
+        ));
         let _earlier = self.running.lock().replace(running);
     }
 
@@ -71,7 +81,7 @@ impl Transform {
             let Some(theirs) = running.context_to_take_up(input) else { return Ok(None) };
             running.finish()?;
             let mut moved = Running::new(theirs, &running.settings)?;
-            moved.info.clone_from(&running.info);
+            (moved.infos, moved.frames) = (running.infos.clone(), running.frames);
             Ok(Some(moved))
         })?;
         if let Some(running) = moved {
@@ -100,10 +110,7 @@ impl Transform {
             return;
         }
         let parameters = self.settings.lock().parameters.clone();
-        let take = |running: &mut Running| {
-            running.filter.set_parameters(parameters.as_deref()).map(|()| running.settings.parameters = parameters)
-        };
-        if let Err(failure) = self.with_running(take) {
+        if let Err(failure) = self.with_running(|running| running.set_parameters(parameters)) {
             if let Ok(kept) = self.with_running(|running| Ok(running.settings.parameters.clone()))
                 && let mut settings = self.settings.lock()
                 && !self.has_new_parameters.load(Relaxed)
@@ -188,15 +195,51 @@ impl BaseTransformImpl for Transform {
     const PASSTHROUGH_ON_SAME_CAPS: bool = false;
     const TRANSFORM_IP_ON_PASSTHROUGH: bool = false;
 
-    fn transform_caps(&self, _: gst::PadDirection, caps: &gst::Caps, filter: Option<&gst::Caps>) -> Option<gst::Caps> {
-        let started_with = self.started_with.lock().as_ref().map(|(format, _)| *format);
-        let format = started_with.unwrap_or_else(|| self.settings.lock().format);
-        let ours = caps.intersect_with_mode(&caps_with(format_name(format)), gst::CapsIntersectMode::First);
+    fn transform_caps(
+        &self,
+        direction: gst::PadDirection,
+        caps: &gst::Caps,
+        filter: Option<&gst::Caps>,
+    ) -> Option<gst::Caps> {
+        let started_with = self.started_with.lock().as_ref().map(|(pads, _)| *pads);
+        let pads = started_with.unwrap_or_else(|| Pads { formats: self.settings.lock().formats(), may_resize: true });
+        let [input, output] = pads.formats;
+        let (own, other) = if direction == gst::PadDirection::Sink { (input, output) } else { (output, input) };
+        let mut ours = caps.intersect_with_mode(&caps_with(format_name(own)), gst::CapsIntersectMode::First);
+        for fields in ours.make_mut().iter_mut().filter(|_| own != other) {
+            fields.set("format", format_name(other));
+            fields.remove_fields(["colorimetry", "chroma-site"]);
+        }
+        if pads.may_resize {
+            let mut any_size = ours.clone();
+            for fields in any_size.make_mut().iter_mut() {
+                ["width", "height"].into_iter().for_each(|side| fields.set(side, gst::IntRange::new(1, i32::MAX)));
+                fields.remove_field("pixel-aspect-ratio");
+            }
+            ours.merge(any_size);
+        }
         Some(filter.map_or(ours.clone(), |filter| filter.intersect_with_mode(&ours, gst::CapsIntersectMode::First)))
     }
 
-    fn set_caps(&self, caps: &gst::Caps, _: &gst::Caps) -> std::result::Result<(), gst::LoggableError> {
-        self.reported(self.with_running(|running| read_caps(caps).map(|info| running.info = Some(info))))
+    /// A side that downstream leaves open stays as it is.
+    fn fixate_caps(&self, direction: gst::PadDirection, caps: &gst::Caps, mut other: gst::Caps) -> gst::Caps {
+        for (fields, side) in caps.structure(0).into_iter().flat_map(|fields| [(fields, "width"), (fields, "height")]) {
+            if let (Ok(length), Some(open)) = (fields.get(side), other.make_mut().structure_mut(0)) {
+                open.fixate_field_nearest_int(side, length);
+            }
+        }
+        self.parent_fixate_caps(direction, caps, other)
+    }
+
+    fn set_caps(&self, input: &gst::Caps, output: &gst::Caps) -> std::result::Result<(), gst::LoggableError> {
+        self.reported(self.with_running(|running| {
+            let infos = [read_caps(input)?, read_caps(output)?];
+            if running.infos.as_ref().is_some_and(|[old, _]| *old != infos[0]) {
+                running.history.clear();
+            }
+            running.infos = Some(infos);
+            Ok(())
+        }))
     }
 
     fn unit_size(&self, caps: &gst::Caps) -> Option<usize> {
@@ -241,15 +284,18 @@ impl BaseTransformImpl for Transform {
         Ok(())
     }
 
-    /// What is said of the picture's places still holds, but for a crop, which the kernel is given the result of.
+    /// What is said of the picture's places still holds at the same size, but for a crop, which the kernel is given the result of.
     fn transform_meta<'a>(
         &self,
         _: &mut gst::BufferRef,
         meta: gst::MetaRef<'a, gst::Meta>,
         _: &'a gst::BufferRef,
     ) -> bool {
-        meta.api() != VideoCropMeta::meta_api()
-            && meta.tags().iter().all(|tag| ["video", "size", "orientation"].contains(&tag.as_str()))
+        let is_resized = |[from, to]: &[VideoInfo; 2]| (from.width(), from.height()) != (to.width(), to.height());
+        let keeps_size =
+            || self.with_running(|running| Ok(!running.infos.as_ref().is_some_and(is_resized))).unwrap_or(false);
+        let holds = |tag: &str| ["video", "orientation"].contains(&tag) || tag == "size" && keeps_size();
+        meta.api() != VideoCropMeta::meta_api() && meta.tags().iter().all(|tag| holds(tag.as_str()))
     }
 
     fn sink_event(&self, event: gst::Event) -> bool {
@@ -258,7 +304,10 @@ impl BaseTransformImpl for Transform {
                 return false;
             }
             gst::EventType::FlushStart => self.set_flushing(true),
-            gst::EventType::FlushStop => self.set_flushing(false),
+            gst::EventType::FlushStop => {
+                self.set_flushing(false);
+                self.running.lock().iter_mut().for_each(|running| running.history.clear());
+            }
             _ => {}
         }
         self.parent_sink_event(event)

@@ -8,7 +8,7 @@ use glib::translate::{Borrowed, FromGlibPtrBorrow, from_glib, from_glib_borrow};
 use gst::ffi::GstMiniObject;
 use gst::miniobject::IsMiniObject;
 
-pub(crate) use super::shared::from_c::{object, objects};
+pub(crate) use super::shared::from_c::{array, object, objects, strings, utf8};
 use crate::types::{Result, ensure};
 
 /// It takes no reference, which would change whether the object is writable.
@@ -34,4 +34,10 @@ pub(crate) fn check_started() -> Result<()> {
     let is_started = unsafe { gst::ffi::gst_is_initialized() } != 0;
     ensure!(is_started, NOT_INITIALIZED, "GStreamer has not been started; call Gst.init() first");
     Ok(())
+}
+
+/// The function refuses a value that is not one of the enum's.
+pub(crate) fn orientation(value: i32) -> gst_video::VideoOrientationMethod {
+    // SAFETY: the Rust type has a variant for any other number.
+    unsafe { from_glib(value) }
 }

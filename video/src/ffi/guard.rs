@@ -25,11 +25,15 @@ pub(crate) fn post(element: &gst::Element, failure: &Error, is_fatal: bool) {
 /// # Safety
 /// `error` is NULL or points to a `GError *`.
 pub(crate) unsafe fn guard<T: Default>(function: &str, error: *mut *mut GError, body: impl FnOnce() -> Result<T>) -> T {
-    let _relaxed = RelaxedCaptureMode::new();
-    let outcome = catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(from_panic(panic)));
-    outcome.unwrap_or_else(|failure| {
+    attempt(body).unwrap_or_else(|failure| {
         // SAFETY: the caller's promise.
         unsafe { report(function, error, &failure) };
         T::default()
     })
+}
+
+/// Runs `body`, and makes an error of a panic.
+pub(super) fn attempt<T>(body: impl FnOnce() -> Result<T>) -> Result<T> {
+    let _relaxed = RelaxedCaptureMode::new();
+    catch_unwind(AssertUnwindSafe(body)).unwrap_or_else(|panic| Err(from_panic(panic)))
 }

@@ -3,6 +3,7 @@
 mod class;
 pub(crate) mod cudagst;
 pub(crate) mod from_c;
+pub(crate) mod gst_analytics;
 pub(crate) mod gst_cuda;
 mod guard;
 mod memory_map;
@@ -10,11 +11,17 @@ pub(crate) mod property;
 #[path = "../../../src/ffi/shared/mod.rs"]
 #[allow(dead_code, reason = "the core needs more of it")]
 mod shared;
+#[path = "../../../src/ffi/spin_source.rs"]
+mod spin_source;
+#[path = "../../../src/ffi/task.rs"]
+#[allow(dead_code, reason = "the core needs more of it")]
+pub(crate) mod task;
 
 pub(crate) use class::class;
 pub(crate) use guard::{guard, post};
 pub(crate) use memory_map::{MemoryMap, count_holders, is_memory_shared};
 pub(crate) use shared::to_c;
+pub(crate) use task::Task;
 
 /// What C calls to drop a value that it was given.
 type Release = unsafe extern "C" fn(glib_sys::gpointer);

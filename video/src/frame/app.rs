@@ -10,6 +10,7 @@ use crate::failures::Failures;
 use crate::ffi::cudagst::{Closing, Stream, check_interrupt};
 use crate::ffi::gst_cuda::CudaContext;
 use crate::layout::{is_for_cuda_memory, is_gap};
+use crate::look::orientation_at;
 use crate::mapping::{usable_context, wait_until_unshared};
 use crate::types::{ErrorCode, Result, ensure};
 
@@ -17,7 +18,7 @@ const TURN: Duration = Duration::from_millis(10);
 /// Enough for the thread that delivered a buffer to let go of it.
 const GRACE_PERIOD: Duration = Duration::from_micros(500);
 
-fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()> {
+pub(crate) fn check_class(element: &gst::Element, class: &str, factory: &str) -> Result<()> {
     let is_one = glib::Type::from_name(class).is_some_and(|class| element.type_().is_a(class));
     ensure!(is_one, INVALID_VALUE, "{} is a {}, not an {factory}", element.name(), element.type_());
     Ok(())
@@ -65,6 +66,17 @@ fn wait_for_room(source: &gst::Element) -> Result<()> {
 }
 
 impl Frame {
+    /// For a sample that has just been pulled from `sink`.
+    pub(crate) fn of_sink(stream: &Stream, sink: &gst::Element, sample: &gst::Sample, writable: bool) -> Result<Self> {
+        let picture = Picture::of(sample)?;
+        let unshared = if writable { wait_until_unshared(&picture.buffer, GRACE_PERIOD) } else { Ok(()) };
+        let frame = match unshared.and_then(|()| picture.map(stream, writable)) {
+            Err(failure) if failure.code() == ErrorCode::NOT_PERMITTED && writable => picture.map_copy(stream),
+            mapped => mapped,
+        }?;
+        frame.set_orientation(orientation_at(sink)).map(|()| frame)
+    }
+
     /// The next frame of an appsink, as `new_from_sample()` gives it. It waits for up to `timeout` nanoseconds.
     ///
     /// It is NULL if none came or the stream has ended, which the sink's `eos` tells apart. If an element of the
@@ -83,15 +95,7 @@ impl Frame {
     ) -> Result<Option<Self>> {
         check_class(sink, "GstAppSink", "appsink")?;
         usable_context(stream)?;
-        let Some(sample) = next_sample(sink, timeout)? else { return Ok(None) };
-        let picture = Picture::of(&sample)?;
-        let unshared = if writable { wait_until_unshared(&picture.buffer, GRACE_PERIOD) } else { Ok(()) };
-        match unshared.and_then(|()| picture.map(stream, writable)) {
-            Err(failure) if failure.code() == ErrorCode::NOT_PERMITTED && writable => {
-                picture.map_copy(stream).map(Some)
-            }
-            mapped => mapped.map(Some),
-        }
+        next_sample(sink, timeout)?.map(|sample| Self::of_sink(stream, sink, &sample, writable)).transpose()
     }
 
     /// Closes the frame, as `take_gst_buffer()` does, and pushes it into an appsrc, with its caps.

@@ -5,11 +5,13 @@ use gst_video::{VideoFormat, VideoInfo};
 
 use crate::blank::refill;
 use crate::ffi::cudagst::{Buffer, Closing, Context, RelaxedCaptureMode, Stream, Tensor};
+use crate::ffi::gst_analytics::{self, Detection};
 use crate::ffi::gst_cuda::CudaMemory;
 use crate::ffi::{class, count_holders, is_memory_shared};
 use crate::layout::{Plane, check_kinds, planes_in, read_caps};
-use crate::lock::{Guard, Mutex, OneFrame};
+use crate::look::Look;
 use crate::mapping::{Mapping, handle_of, usable_context, wait_until_unshared};
+use crate::sync::{Guard, Mutex, OneFrame};
 use crate::types::{Error, ErrorCode, Result, ensure, error};
 
 /// How long a writer waits for a buffer's other holders.
@@ -65,15 +67,21 @@ impl Drop for OnClose {
 
 pub(super) struct State {
     caps: gst::Caps,
-    info: VideoInfo,
-    buffer: gst::Buffer,
+    pub(super) info: VideoInfo,
+    pub(super) look: Look,
+    pub(super) source: i32,
+    /// For its buffer, when that is handed over.
+    pub(super) detections: Vec<Detection>,
+    /// Whether any work may have been given its memory.
+    pub(super) has_been_read: bool,
+    pub(super) buffer: gst::Buffer,
     pts: Option<gst::ClockTime>,
     duration: Option<gst::ClockTime>,
-    mapping: Mapping,
+    pub(super) mapping: Mapping,
     /// For one that only reads its buffer's own memory. With this, it knows all the holders that are the program's.
     sample: Option<gst::Sample>,
     /// Each with what was last given out for it.
-    planes: Vec<(Plane, Option<(Buffer, Tensor)>)>,
+    pub(super) planes: Vec<(Plane, Option<(Buffer, Tensor)>)>,
 }
 
 impl State {
@@ -85,7 +93,21 @@ impl State {
         planes: Vec<Plane>,
     ) -> Self {
         let planes = planes.into_iter().map(|plane| (plane, None)).collect();
-        Self { caps, info, pts: buffer.pts(), duration: buffer.duration(), buffer, mapping, sample: None, planes }
+        let (look, pts, duration, detections) = (Look::of(&caps, &info), buffer.pts(), buffer.duration(), Vec::new());
+        Self {
+            caps,
+            info,
+            look,
+            source: -1,
+            detections,
+            has_been_read: false,
+            pts,
+            duration,
+            buffer,
+            mapping,
+            sample: None,
+            planes,
+        }
     }
 
     /// Whether anything else can see the memory: more than the sample, this and the mapping hold it.
@@ -104,7 +126,7 @@ impl State {
     /// The planes of a frame that was made of tensors do not hold its buffer, so that may be edited next.
     fn put_buffer_behind_readers(&self) -> Result<()> {
         let memory = self.buffer.iter_memories().filter(|memory| !memory.flags().contains(gst::MemoryFlags::READONLY));
-        let has_readers = !self.mapping.holds_buffer() && self.planes.iter().any(|(_, given)| given.is_some());
+        let has_readers = !self.mapping.holds_buffer() && self.has_been_read;
         let mut at_risk = memory.filter(|_| has_readers).filter_map(CudaMemory::of);
         at_risk.try_for_each(|memory| self.mapping.bytes().precede(handle_of(&memory.stream())))
     }
@@ -177,11 +199,15 @@ impl Frame {
         }
     }
 
-    fn with<T>(&self, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+    pub(super) fn with<T>(&self, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
         work(self.inner().state.lock().as_mut().ok_or_else(|| self.unusable())?)
     }
 
-    fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {
+    pub(super) fn change(&self, change: impl FnOnce(&mut State)) -> Result<()> {
+        self.inner().state.lock().as_mut().map(change).ok_or_else(|| self.unusable())
+    }
+
+    pub(super) fn peek<T>(&self, read: impl FnOnce(&State) -> T) -> Option<T> {
         self.inner().state.lock().as_ref().map(read)
     }
 
@@ -194,7 +220,7 @@ impl Frame {
         }
         state.close_planes();
         self.close();
-        let State { mut buffer, caps, pts, duration, mapping, sample, .. } = state;
+        let State { mut buffer, caps, pts, duration, mapping, sample, detections, .. } = state;
         // That may leave the buffer with one holder, which spares it the copy of its metadata.
         drop((mapping, sample));
         if (pts, duration) != (buffer.pts(), buffer.duration()) {
@@ -202,6 +228,7 @@ impl Frame {
             buffer.set_pts(pts);
             buffer.set_duration(duration);
         }
+        detections.iter().try_for_each(|detection| gst_analytics::attach(buffer.make_mut(), detection))?;
         Ok((buffer, caps))
     }
 
@@ -236,6 +263,7 @@ impl Frame {
             let (count, name) = (state.planes.len(), state.info.name());
             ensure!((index as usize) < count, INVALID_VALUE, "the index is {index}, and {name} has {count} planes");
             let is_shared = state.is_shared();
+            state.has_been_read = true;
             let (plane, given) = &mut state.planes[index as usize];
             let bytes = match given.take() {
                 Some((bytes, tensor)) if !bytes.is_closed() && !tensor.is_closed() => {
@@ -304,10 +332,7 @@ impl Frame {
     /// @pts: when to show it, in nanoseconds, or `GST_CLOCK_TIME_NONE`
     /// @duration: how long to show it, in nanoseconds, or `GST_CLOCK_TIME_NONE`
     pub fn set_times(&self, pts: Option<gst::ClockTime>, duration: Option<gst::ClockTime>) -> Result<()> {
-        self.with(|state| {
-            (state.pts, state.duration) = (pts, duration);
-            Ok(())
-        })
+        self.change(|state| (state.pts, state.duration) = (pts, duration))
     }
 
     /// Closes the frame and gives its buffer, with any edits. If those cannot be delivered, the frame stays open.

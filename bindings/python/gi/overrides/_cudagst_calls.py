@@ -130,13 +130,18 @@ def refuse_fractions(owner: type, name: str, parameter: str = "", position: int 
     _replace(owner, name, call)
 
 
-def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = False, may_repeat: bool = False) -> None:
-    plain, stream_at = getattr(owner, name), int(not _is_static(owner, name)) if takes_a_stream else None
-
+def waiting(
+    plain: Callable[..., Any], stream_at: int | None, is_queuing: bool = False, may_repeat: bool = False
+) -> Callable[..., Any]:
     def call(*arguments: object, **keywords: object) -> Any:
         return native.call_waiting(plain, arguments, keywords, stream_at, is_queuing, may_repeat)
 
-    _replace(owner, name, call)
+    return call
+
+
+def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = False, may_repeat: bool = False) -> None:
+    stream_at = int(not _is_static(owner, name)) if takes_a_stream else None
+    _replace(owner, name, waiting(getattr(owner, name), stream_at, is_queuing, may_repeat))
 
 
 def wrap_calls(namespace: Any) -> None:

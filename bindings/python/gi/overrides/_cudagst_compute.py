@@ -52,22 +52,23 @@ def _item(tensor: Any) -> Any:
     return tensor.__array__().item()
 
 
-def _taking_tensors(plain: Callable[..., Any], places: list[str]) -> Callable[..., Any]:
-    def call(self: Any, stream: Any, *rest: object, **keywords: object) -> Any:
-        given = list(rest)
-        for place, name in zip(map(int, places[::2]), places[1::2], strict=True):
-            if place <= len(given):
-                given[place - 1] = as_tensor(stream, given[place - 1])
+def taking_tensors(plain: Callable[..., Any], places: str, stream_at: int = 1) -> Callable[..., Any]:
+    def call(*arguments: object, **keywords: object) -> Any:
+        given, words = list(arguments), places.split()
+        stream = given[stream_at] if stream_at < len(given) else keywords.get("stream")
+        for place, name in zip(map(int, words[::2]), words[1::2], strict=True):
+            if stream_at + place < len(given):
+                given[stream_at + place] = as_tensor(stream, given[stream_at + place])
             elif name in keywords:
                 keywords[name] = as_tensor(stream, keywords[name])
-        return plain(self, stream, *given, **keywords)
+        return plain(*given, **keywords)
 
     return call
 
 
 def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
     for name, places in TAKING_TENSORS.items():
-        setattr(CudaGst.Tensor, name, _taking_tensors(getattr(CudaGst.Tensor, name), places.split()))
+        setattr(CudaGst.Tensor, name, taking_tensors(getattr(CudaGst.Tensor, name), places))
     plain_reduce, plain_reduce_into = CudaGst.Expression.reduce, CudaGst.Expression.reduce_into
     plain_map_async, plain_reduce_async = CudaGst.Expression.prepare_map_async, CudaGst.Expression.prepare_reduce_async
     plain_new_full, plain_fill = CudaGst.Tensor.new_full, CudaGst.Tensor.fill

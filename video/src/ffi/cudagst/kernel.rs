@@ -2,7 +2,7 @@ use std::ffi::{CString, c_char, c_void};
 
 use cudagst_sys::*;
 use glib::translate::FromGlibPtrContainer;
-use glib::{StrV, Value};
+use glib::{SendValue, StrV, Value};
 
 use super::call::{Argument, Returned, checked};
 use super::{Context, Kernel, Module, Stream, attempt, done, made};
@@ -44,10 +44,21 @@ impl Module {
     }
 }
 
-fn with_config<T>(grid: [u32; 2], block: [u32; 2], call: impl FnOnce(*const c_void) -> T) -> Result<T> {
-    // SAFETY: each array has two members.
+/// The argument for a vector, an array or a struct.
+pub(crate) fn list_of(values: &[SendValue]) -> Result<SendValue> {
+    // SAFETY: a `SendValue` is a transparent `GValue`. The result takes the new list over, which any thread may use.
+    unsafe {
+        let list = attempt(|error| cuda_gst_aggregate_new_list(values.as_ptr().cast(), values.len(), error.raw()))?;
+        let value = Value::from_type_unchecked(glib::translate::from_glib(cuda_gst_aggregate_get_type()));
+        gobject_sys::g_value_take_boxed(value.as_ptr(), list);
+        Ok(glib::translate::UnsafeFrom::unsafe_from(value.into_raw()))
+    }
+}
+
+fn with_config<T>(grid: [u32; 3], block: [u32; 2], call: impl FnOnce(*const c_void) -> T) -> Result<T> {
+    // SAFETY: each array has the length that goes with it.
     let config =
-        attempt(|error| unsafe { cuda_gst_launch_config_new(grid.as_ptr(), 2, block.as_ptr(), 2, error.raw()) })?;
+        attempt(|error| unsafe { cuda_gst_launch_config_new(grid.as_ptr(), 3, block.as_ptr(), 2, error.raw()) })?;
     let result = call(config);
     // SAFETY: it is ours, and the library keeps only copies.
     unsafe { cuda_gst_launch_config_free(config) };
@@ -75,10 +86,10 @@ impl Kernel {
                 cuda_gst_kernel_bind(self.raw(), config, args.as_ptr().cast(), args.len(), error.raw()).owned()
             })
         };
-        with_config([1, 1], block, bind)?.map(drop)
+        with_config([1; 3], block, bind)?.map(drop)
     }
 
-    pub(crate) fn launch(&self, stream: &Stream, grid: [u32; 2], block: [u32; 2], args: &[Value]) -> Result<()> {
+    pub(crate) fn launch(&self, stream: &Stream, grid: [u32; 3], block: [u32; 2], args: &[Value]) -> Result<()> {
         with_config(grid, block, |config| {
             // SAFETY: the configuration is alive, and a `Value` is a transparent `GValue`.
             done(|error| unsafe {

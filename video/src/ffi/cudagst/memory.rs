@@ -1,8 +1,8 @@
 use cudagst_sys::*;
-use glib::translate::{FromGlibContainer, from_glib_full};
+use glib::translate::{FromGlibContainer, FromGlibPtrContainer, from_glib_full};
 
 use super::call::{Argument, Returned, checked};
-use super::{Buffer, DataType, Stream, StreamHandle, Tensor, adopt, closed, done, made};
+use super::{Buffer, DataType, Stream, StreamHandle, Tensor, adopt, attempt, closed, done, made};
 use crate::ffi::{MemoryMap, hand_over};
 use crate::types::Result;
 
@@ -126,6 +126,55 @@ pub(crate) struct View {
 }
 
 impl Tensor {
+    pub(crate) fn new(stream: &Stream, dtype: DataType, shape: &[u64]) -> Result<Self> {
+        // SAFETY: the array has this length.
+        made(|error| unsafe {
+            cuda_gst_tensor_new(stream.raw(), dtype.0, shape.as_ptr(), shape.len(), error.raw()).owned()
+        })
+    }
+
+    pub(crate) fn upload(stream: &Stream, dtype: DataType, shape: &[u64], bytes: &[u8]) -> Result<Self> {
+        let bytes = glib::Bytes::from(bytes);
+        // SAFETY: the array has this length, and the bytes are alive.
+        made(|error| unsafe {
+            cuda_gst_tensor_new_from_bytes(
+                stream.raw(),
+                dtype.0,
+                shape.as_ptr(),
+                shape.len(),
+                bytes.as_ptr(),
+                error.raw(),
+            )
+            .owned()
+        })
+    }
+
+    pub(crate) fn read(&self, stream: &Stream) -> Result<glib::Bytes> {
+        // SAFETY: the library checks both objects, and with no error gives us the bytes.
+        unsafe {
+            attempt(|error| cuda_gst_tensor_read(self.raw(), stream.raw(), error.raw()))
+                .map(|bytes| from_glib_full(bytes))
+        }
+    }
+
+    pub(crate) fn astype(&self, stream: &Stream, dtype: DataType) -> Result<Self> {
+        made(|error| checked!(cuda_gst_tensor_astype(self, stream, dtype.0, error)))
+    }
+
+    pub(crate) fn pack(&self, stream: &Stream) -> Result<Self> {
+        made(|error| checked!(cuda_gst_tensor_pack(self, stream, error)))
+    }
+
+    pub(crate) fn top_k(&self, stream: &Stream, k: u64, axis: i32) -> Result<Vec<Self>> {
+        // SAFETY: the library checks each argument, and gives us the list with its objects.
+        let objects: Vec<glib::Object> = unsafe {
+            FromGlibPtrContainer::from_glib_full(attempt(|error| {
+                cuda_gst_tensor_top_k(self.raw(), stream.raw(), k, axis, error.raw())
+            })?)
+        };
+        Ok(objects.into_iter().map(Some).filter_map(adopt).collect())
+    }
+
     pub(crate) fn over(buffer: &Buffer, View { dtype, shape, strides, offset }: &View) -> Result<Self> {
         // SAFETY: each array has the length that goes with it.
         made(|error| unsafe {

@@ -13,6 +13,7 @@ use glib::prelude::*;
 use gobject_sys::{GObject, GObjectClass};
 
 use self::call::{Argument, Returned, adopt, attempt, checked, done, made};
+pub(crate) use self::kernel::list_of;
 pub(crate) use self::memory::View;
 use super::hand_over;
 use crate::types::{Error, Result, error};
@@ -53,10 +54,33 @@ unsafe impl Send for Resource {}
 // SAFETY: the same.
 unsafe impl Sync for Resource {}
 
-pub(crate) fn type_name(dtype: DataType) -> String {
+fn data_types() -> Option<glib::EnumClass> {
     // SAFETY: it is a registered type.
-    let class = glib::EnumClass::with_type(unsafe { glib::translate::from_glib(cuda_gst_data_type_get_type()) });
-    class.and_then(|class| Some(class.value(dtype.0)?.nick().into())).unwrap_or_default()
+    glib::EnumClass::with_type(unsafe { glib::translate::from_glib(cuda_gst_data_type_get_type()) })
+}
+
+pub(crate) fn type_name(dtype: DataType) -> String {
+    data_types().and_then(|class| Some(class.value(dtype.0)?.nick().into())).unwrap_or_default()
+}
+
+pub(crate) fn data_type_value(dtype: DataType) -> glib::Value {
+    data_types().and_then(|class| class.to_value(dtype.0)).unwrap_or_else(|| dtype.0.to_value())
+}
+
+/// For a writable property.
+pub(crate) fn data_type_spec(name: &std::ffi::CStr, usual: DataType) -> glib::ParamSpec {
+    let (none, flags) = (std::ptr::null(), gobject_sys::G_PARAM_READWRITE);
+    // SAFETY: the name ends in NUL, and the type is an enum that has this value.
+    unsafe {
+        glib::translate::from_glib_none(gobject_sys::g_param_spec_enum(
+            name.as_ptr(),
+            none,
+            none,
+            cuda_gst_data_type_get_type(),
+            usual.0,
+            flags,
+        ))
+    }
 }
 
 /// While this lasts, GStreamer's allocations and frees on this thread break no other library's capture.

@@ -10,6 +10,10 @@ use ranked::{Rank, ranks};
 ranks! {
     /// A running element, for as long as it works on a frame.
     Element,
+    /// A batcher's sources, and the frames that it has gathered.
+    Batching,
+    /// The frames that wait in one of its sources.
+    Inbox,
     /// One frame's state.
     OneFrame,
 }

@@ -1,0 +1,180 @@
+"""The batcher, with real pipelines."""
+
+import collections
+import socket
+import threading
+import time
+
+import pytest
+from gi.repository import Gio, GLib
+from support import fails, needs_gpu
+from support.gstreamer import SINK, CudaGstVideo, Gst, clip, eventually, need_elements, playing, pop
+from support.waiting import spin
+
+Batcher = CudaGstVideo.Batcher
+SMALL = "video/x-raw,format=I420,width=32,height=24"
+
+
+def written(path, description):
+    with playing(f"{description} ! filesink location={path}", None) as pipeline:
+        assert pop(pipeline, Gst.MessageType.EOS)
+    return str(path)
+
+
+def movie(path, count):
+    need_elements("matroskamux")
+    return written(path, f"videotestsrc num-buffers={count} ! {SMALL} ! matroskamux")
+
+
+def free_port():
+    with socket.socket(type=socket.SOCK_DGRAM) as probe:
+        probe.bind(("127.0.0.1", 0))
+        return probe.getsockname()[1]
+
+
+def drain(batcher, stream):
+    """Each source's times, and the messages of the pulls that failed."""
+    times, failures = collections.defaultdict(list), []
+    while True:
+        try:
+            if not (frames := batcher.pull(stream)):
+                return times, failures
+        except GLib.Error as failure:
+            failures.append(failure.message)
+            continue
+        for frame in frames:
+            times[frame.get_source()].append(round(frame.get_pts() * 30 / Gst.SECOND))
+
+
+@pytest.fixture
+def batcher(context):
+    with Batcher.new(context, 4, 20 * Gst.MSECOND) as batcher:
+        yield batcher
+
+
+def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
+    whole = movie(tmp_path / "é%20.mkv", 50)
+    (tmp_path / "text.mp4").write_text("no video " * 100)
+    (tmp_path / "empty.mp4").touch()
+    (tmp_path / "cut.mkv").write_bytes((tmp_path / whole).read_bytes()[:200])
+    sound = written(
+        tmp_path / "sound.mka",
+        "fakesrc num-buffers=9 sizetype=fixed format=time datarate=8000"
+        " ! audio/x-alaw,rate=8000,channels=1 ! matroskamux",
+    )
+    bad = [str(tmp_path / name) for name in ("absent.mp4", "text.mp4", "empty.mp4", "cut.mkv")] + [
+        sound,
+        "absent://me:secret@host/a",
+    ]
+    good = [whole, Gst.filename_to_uri(movie(tmp_path / "b.mkv", 7))]
+    assert [batcher.add_uri(uri) for uri in good + bad] == list(range(8))
+    times, failures = drain(batcher, stream)
+    assert times == {0: list(range(50)), 1: list(range(7))} and batcher.count_dropped(0) == 0
+    names = [*bad[:-1], "absent://host/a"]
+    assert len(failures) == len(bad) and all(any(name in each for each in failures) for name in names), failures
+    assert any(sound in each and "no video" in each for each in failures) and "secret" not in str(failures)
+
+
+def test_sources_take_turns_and_come_and_go(context, stream):
+    with Batcher.new(context, 4, Gst.CLOCK_TIME_NONE) as batcher, playing(f"videotestsrc ! {SMALL} ! {SINK}") as first:
+        assert batcher.pull(stream) == []
+        batcher.add_sink(first.get_by_name("sink"))
+        assert [frame.get_source() for frame in batcher.pull(stream)] == [0] * 4
+        with playing(f"videotestsrc ! {SMALL} ! {SINK}") as second:
+            batcher.add_sink(second.get_by_name("sink"))
+            eventually(
+                lambda: time.sleep(0.05)
+                or [frame.get_source() for frame in batcher.pull(stream)] in ([0, 1] * 2, [1, 0] * 2)
+            )
+            batcher.remove(0)
+            assert {frame.get_source() for frame in batcher.pull(stream)} == {1}
+            for words, action, argument in [
+                ("no source 2", batcher.remove, 2),
+                ("already", batcher.add_sink, second.get_by_name("sink")),
+                ("not an appsink", batcher.add_sink, second),
+            ]:
+                with fails("INVALID_VALUE", words):
+                    action(argument)
+
+
+def test_a_live_source_drops_its_oldest_and_a_stalled_one_holds_up_nothing(batcher, stream):
+    need_elements("udpsrc", "rtpvrawpay")
+    port = free_port()
+    rtp = "application/x-rtp,media=video,clock-rate=90000,encoding-name=RAW,sampling=RGB"
+    rtp += ",depth=(string)8,width=(string)16,height=(string)8"
+    sender = "videotestsrc num-buffers=40 ! video/x-raw,format=RGB,width=16,height=8,framerate=200/1 ! rtpvrawpay"
+    with playing(f'udpsrc address=127.0.0.1 port={port} caps="{rtp}" ! rtpvrawdepay ! {SINK}') as receiver:
+        live, stalled = (
+            batcher.add_sink(receiver.get_by_name("sink")),
+            batcher.add_uri(f"udp://127.0.0.1:{free_port()}"),
+        )
+        with playing(f"{sender} ! udpsink host=127.0.0.1 port={port}", None):
+            eventually(lambda: batcher.count_dropped(live) == 36)
+        frames = batcher.pull(stream)
+        assert [frame.get_source() for frame in frames] == [live] * 4 and frames[0].get_pts() > 100 * Gst.MSECOND
+        batcher.remove(live), batcher.remove(stalled)
+    assert (batcher.pull(stream), batcher.count_dropped(live), batcher.count_dropped(stalled)) == ([], 36, 0)
+
+
+def test_a_live_uri(batcher, stream, tmp_path):
+    need_elements("udpsrc", "jpegenc")
+    batcher.set_writable(True)
+    source = batcher.add_uri(f"udp://127.0.0.1:{(port := free_port())}")
+    with playing(
+        "videotestsrc is-live=true ! video/x-raw,format=I420,width=320,height=240 ! jpegenc"
+        f" ! udpsink host=127.0.0.1 port={port}",
+        None,
+    ):
+        eventually(lambda: batcher.count_dropped(source) > 0)
+        assert [(frame.get_width(), frame.is_writable()) for frame in batcher.pull(stream)] == [(320, True)] * 4
+
+
+def test_the_rotation_tag_and_a_failure_of_the_programs_pipeline(batcher, stream):
+    with playing(f"appsrc name=source format=time caps={SMALL},framerate=30/1 ! {SINK}") as pipeline:
+        source = pipeline.get_by_name("source")
+        batcher.add_sink(pipeline.get_by_name("sink"))
+        source.send_event(Gst.Event.new_tag(Gst.TagList.new_from_string("taglist,image-orientation=rotate-90")))
+        source.emit("push-buffer", Gst.Buffer.new_allocate(None, 32 * 36, None))
+        (frame,) = batcher.pull(stream)
+        assert (frame.get_orientation().value_nick, frame.to_rgb(stream).get_shape()) == ("90r", [32, 24, 3])
+        source.post_message(Gst.Message.new_error(source, GLib.Error("unplugged"), ""))
+        with fails("ILLEGAL_STATE", "source 0, sink", "unplugged"):
+            batcher.pull(stream)
+        assert pop(pipeline, Gst.MessageType.ERROR) and batcher.pull(stream) == []
+
+
+def test_a_cancelled_pull_loses_nothing(batcher, stream, tmp_path):
+    batcher.add_uri(movie(tmp_path / "a.mkv", 60))
+    times, results, cancelled = [], [], 0
+    for turn in range(1000):
+        batcher.pull_async(stream, cancellable := Gio.Cancellable(), lambda _, result: results.append(result))
+        if turn % 2:
+            time.sleep(0.002 * (turn % 3))
+            cancellable.cancel()
+        spin(lambda: results)
+        try:
+            if not (frames := batcher.pull_finish(results.pop())):
+                break
+            times += [round(frame.get_pts() * 30 / Gst.SECOND) for frame in frames]
+        except GLib.Error as failure:
+            cancelled += failure.matches(Gio.io_error_quark(), Gio.IOErrorEnum.CANCELLED)
+    assert times == list(range(60)) and cancelled > 5
+
+
+def test_closing_ends_a_pull(batcher, stream):
+    with playing(f"appsrc ! {SINK}") as pipeline:
+        batcher.add_sink(pipeline.get_by_name("sink"))
+        (closer := threading.Timer(0.05, batcher.close)).start()
+        with fails("CLOSED"):
+            batcher.pull(stream)
+        closer.join()
+
+
+@needs_gpu
+def test_clips_are_decoded_on_the_gpu(batcher, stream):
+    for name in ("322x242-yuv420p-30.h264", "322x242-yuv420p10le-30.h265", "640x360-yuv420p-30.h264"):
+        batcher.add_uri(str(clip(name)))
+    seen = collections.Counter()
+    while frames := batcher.pull(stream):
+        seen.update((frame.get_source(), "CUDAMemory" in frame.get_caps().to_string()) for frame in frames)
+    assert seen == {(source, True): 30 for source in range(3)}

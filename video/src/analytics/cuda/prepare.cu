@@ -1,0 +1,140 @@
+// Frames or parts of them to a model's input. `preprocessor.rs` writes `Output`.
+
+constexpr int ROWS = 4;
+enum { LETTERBOX, STRETCH, CROP };
+enum { NEAREST, BILINEAR, ANTIALIASED };
+
+struct Output {
+    char *address;
+    // In bytes: between images, colours, rows and columns.
+    i64 strides[4];
+    // `size` is that of an element: a byte, a half or a float.
+    int width, height, size, fit, filter, first;
+    float pad, scales[3], offsets[3];
+    int unused;
+};
+
+// The samples along one axis that a triangle covers.
+struct Taps {
+    float centre, slope;
+    int first, end;
+
+    // The arguments count pixels, whatever the component's own resolution.
+    INLINE Taps(float at, float scale, float low, float high, bool is_halved, bool is_cosited) {
+        float factor = is_halved ? 0.5f : 1, reach = fmaxf(scale * factor, 1);
+        centre = at * factor + (is_halved && is_cosited ? 0.25f : 0), slope = __fdividef(1, reach);
+        first = max(int(floorf(low * factor)), int(floorf(centre - reach + 0.5f)));
+        end = min(int(ceilf(high * factor)), int(ceilf(centre + reach - 0.5f)));
+    }
+
+    INLINE float weight(int index) const { return fmaxf(1 - fabsf(index + 0.5f - centre) * slope, 1e-6f); }
+};
+
+// A sample's bits are read as a tiny float, which saves a slow conversion. The weights are made large to match.
+template <class Word, int STEP, int CHUNK> INLINE float weigh(const Component &component, Taps x, Taps y) {
+    int step = STEP ? STEP : component.step;
+    float sum = 0, across = 0, down;
+#pragma unroll 1
+    for (int first = x.first; first < x.end; first += CHUNK) {
+        float weights[CHUNK];
+#pragma unroll
+        for (int each = 0; each < CHUNK; each++) across += weights[each] = first + each < x.end ? x.weight(first + each) * 0x1p100f : 0;
+        const char *row = component.address + i64(y.first) * component.pitch + first * step;
+        down = 0;
+#pragma unroll 2
+        for (int index = y.first; index < y.end; index++, row += component.pitch) {
+            float line = 0;
+#pragma unroll
+            for (int each = 0; each < CHUNK; each++) {
+                unsigned bits = each == 0 || first + each < x.end ? __ldg((const Word *) (row + each * step)) : 0;
+                line += weights[each] * __uint_as_float(sizeof(Word) == 4 ? bits >> component.shift & 1023 : bits);
+            }
+            sum += y.weight(index) * line, down += y.weight(index);
+        }
+    }
+    return __fdividef(sum * 0x1p49f, across * 0x1p-100f * down);
+}
+
+// `at`, `scale` and `window` are in stored pixels.
+INLINE float3 sample(const Picture &picture, float2 at, float2 scale, Box window) {
+    float samples[3] = {};
+#pragma unroll
+    for (int index = 0; index < 3; index++) {
+        if (index > 0 && picture.model == GREY) break;
+        const Component &it = picture.components[index];
+        Taps x(at.x, scale.x, window.left, window.right, it.is_narrow, picture.cosited & 1);
+        Taps y(at.y, scale.y, window.top, window.bottom, it.is_short, picture.cosited & 2);
+        if (it.step == 1) samples[index] = index == 0 && scale.x > 2 ? weigh<u8, 1, 6>(it, x, y) : weigh<u8, 1, 4>(it, x, y);
+        else if (picture.word == 1) samples[index] = it.step == 2 ? weigh<u8, 2, 4>(it, x, y) : weigh<u8, 0, 4>(it, x, y);
+        else samples[index] = picture.word == 2 ? weigh<unsigned short, 0, 4>(it, x, y) : weigh<unsigned, 0, 2>(it, x, y);
+    }
+    return picture.to_rgb(make_float3(samples[0], samples[1], samples[2]));
+}
+
+INLINE void store(const Output &out, char *address, int colour, float value) {
+    value = value * out.scales[colour] + out.offsets[colour], address += colour * out.strides[1];
+    if (out.size == 4) *(float *) address = value;
+    else if (out.size == 1) *(u8 *) address = __float2int_rn(value);
+    else asm("cvt.rn.f16.f32 %0, %1;" : "=h"(*(unsigned short *) address) : "f"(value));
+}
+
+// Shows `source`, which is in upright pixels, at `placement`.
+INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image) {
+    int x = blockIdx.x * blockDim.x + threadIdx.x, top = blockIdx.y * blockDim.y * ROWS + threadIdx.y;
+    if (x >= out.width) return;
+    float2 step = make_float2(__fdividef(source.right - source.left, placement.right - placement.left),
+                              __fdividef(source.bottom - source.top, placement.bottom - placement.top));
+    float2 scale = out.filter != ANTIALIASED ? make_float2(1, 1) : picture.turn & SWAP ? make_float2(step.y, step.x) : step;
+    scale = make_float2(fminf(scale.x, picture.width), fminf(scale.y, picture.height));
+    float2 a = picture.stored(source.left, source.top), b = picture.stored(source.right, source.bottom);
+    Box window = {fmaxf(fminf(a.x, b.x), 0), fmaxf(fminf(a.y, b.y), 0), fminf(fmaxf(a.x, b.x), picture.width), fminf(fmaxf(a.y, b.y), picture.height)};
+#pragma unroll 1
+    for (int y = top; y < top + blockDim.y * ROWS && y < out.height; y += blockDim.y) {
+        float2 at = make_float2(source.left + (x + 0.5f - placement.left) * step.x, source.top + (y + 0.5f - placement.top) * step.y);
+        // The nudge decides a tie as exact arithmetic would.
+        if (out.filter == NEAREST) at = make_float2(floorf(at.x * 1.0000005f) + 0.5f, floorf(at.y * 1.0000005f) + 0.5f);
+        at = picture.stored(at.x, at.y);
+        bool is_inside = x >= placement.left && x < placement.right && y >= placement.top && y < placement.bottom;
+        is_inside = is_inside && at.x > floorf(window.left) && at.x < ceilf(window.right) && at.y > floorf(window.top) && at.y < ceilf(window.bottom);
+        float3 rgb = is_inside ? sample(picture, at, scale, window) : make_float3(out.pad, out.pad, out.pad);
+        char *address = out.address + image * out.strides[0] + y * out.strides[2] + x * out.strides[3];
+        store(out, address, 0, rgb.x), store(out, address, 1, rgb.y), store(out, address, 2, rgb.z);
+    }
+}
+
+// As `geometry.rs` places a whole frame.
+INLINE Box place(float width, float height, const Output &out) {
+    float across = out.width / width, down = out.height / height, scale = out.fit == CROP ? fmaxf(across, down) : fminf(across, down);
+    if (out.fit == STRETCH) return {0, 0, float(out.width), float(out.height)};
+    width = fmaxf(rintf(width * scale), 1), height = fmaxf(rintf(height * scale), 1);
+    float left = truncf((out.width - width) / 2), top = truncf((out.height - height) / 2);
+    return {left, top, left + width, top + height};
+}
+
+// `boxes` is empty for whole frames. Otherwise it is [frames, count, 4], or [1, count, 5] with each one's frame first.
+extern "C" __global__ void __launch_bounds__(256) prepare(Pictures pictures, Output out, view<const float, 3> boxes, void *, MEMORY(const void *)) {
+    i64 image = i64(out.first) + blockIdx.z, frame = image;
+    bool is_region = boxes.extent(2) > 0, is_known = true;
+    Box box;
+    if (boxes.extent(2) == 4) frame = image / boxes.extent(1), box = box_at(boxes, frame, image % boxes.extent(1));
+    else if (is_region) {
+        float named = boxes.unchecked(0, image, 0);
+        is_known = named >= 0 && named < pictures.total, frame = is_known ? named : 0, box = box_at(boxes, 0, image, 1);
+    }
+    if (frame < pictures.first || frame >= pictures.first + pictures.count) return;
+    Picture picture = pictures.all[frame - pictures.first];
+    Box placement = picture.placement;
+    if (!is_region) box = {0, 0, float(picture.across()), float(picture.down())};
+    else placement = is_known && has_area(box) ? place((box.right - box.left) * picture.aspect, box.bottom - box.top, out) : Box{};
+    resize(picture, box, placement, out, image);
+}
+
+// From the model's pixels to the upright frame's, and no further than its edges.
+extern "C" __global__ void map_boxes(Pictures pictures, view<const float, 3> boxes, view<float, 3> out) {
+    i64 at = i64(blockIdx.x) * blockDim.x + threadIdx.x, frame = pictures.first + blockIdx.y;
+    if (at >= 4 * boxes.extent(1)) return;
+    Picture picture = pictures.all[blockIdx.y];
+    Box placed = picture.placement;
+    float start = at % 2 ? placed.top : placed.left, end = at % 2 ? placed.bottom : placed.right, length = at % 2 ? picture.down() : picture.across();
+    out(frame, at / 4, at % 4) = fminf(fmaxf((boxes(frame, at / 4, at % 4) - start) * length / (end - start), 0), length);
+}

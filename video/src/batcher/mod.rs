@@ -1,0 +1,7 @@
+//! Frames from many sources, a batch at a time.
+
+mod decoding;
+mod object;
+mod source;
+
+pub use object::{Batcher, Delivery};

@@ -1,0 +1,295 @@
+use std::collections::{BTreeMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use gst::prelude::*;
+
+use super::decoding::Decoding;
+use super::source::{Bell, Next, Source};
+use crate::ffi::cudagst::{Closing, Context, RelaxedCaptureMode, Stream, check_interrupt};
+use crate::ffi::from_c::check_started;
+use crate::ffi::{Task, class};
+use crate::frame::{Frame, check_class};
+use crate::mapping::usable_context;
+use crate::sync::{Batching, Mutex};
+use crate::types::{Error, Result, ensure, error};
+
+/// How often a wait looks for an interrupt, and for the failure of a pipeline of the program's.
+const TURN: Duration = Duration::from_millis(10);
+const LARGEST: u32 = 1 << 16;
+
+class! {
+    /// Gathers frames from many files, live sources and appsinks into batches.
+    ///
+    /// A file loses no frame. A live source that outruns the reader drops its oldest, and one that stalls holds up no other.
+    pub struct Batcher(Arc<Shared>);
+}
+
+#[derive(Default)]
+struct Shared {
+    state: Mutex<Option<State>, Batching>,
+    bell: Arc<Bell>,
+}
+
+struct State {
+    size: usize,
+    timeout: Duration,
+    is_writable: bool,
+    /// In the order of their next turns.
+    sources: VecDeque<Source>,
+    added: i32,
+    /// The frames that no pull has given out yet.
+    gathered: VecDeque<Frame>,
+    failures: VecDeque<Error>,
+    /// Of the sources that have gone after dropping any.
+    dropped: BTreeMap<i32, u64>,
+}
+
+struct OnClose(Arc<Shared>);
+
+impl Drop for OnClose {
+    fn drop(&mut self) {
+        let state = self.0.state.lock().take();
+        self.0.bell.ring();
+        // A decoder cannot stop while it waits for their buffers.
+        state.iter().flat_map(|state| &state.gathered).for_each(Closing::close);
+    }
+}
+
+/// Says that a batch is ready. The frames stay in the batcher until it is claimed, so a pull that is cancelled takes none.
+pub struct Delivery(Arc<Shared>, Stream);
+
+impl Delivery {
+    /// It waits again only if another pull has taken the batch.
+    pub(crate) fn claim(self) -> Result<Vec<Frame>> {
+        loop {
+            let take = |state: &mut State| {
+                state.failures.pop_front().map_or(Ok(()), Err)?;
+                let count = state.gathered.len().min(state.size);
+                Ok((count > 0 || state.sources.is_empty()).then(|| state.gathered.drain(..count).collect()))
+            };
+            match self.0.with(take)? {
+                Some(frames) => return Ok(frames),
+                None => self.0.wait(&self.1, check_interrupt)?,
+            }
+        }
+    }
+}
+
+impl State {
+    /// The source is to be dropped without the lock, since stopping a pipeline waits.
+    fn retire(&mut self, source: Source) -> Source {
+        self.dropped.extend((source.dropped() > 0).then(|| (source.number, source.dropped())));
+        source
+    }
+
+    /// Takes a frame from each source in turn, until the batch is full or none has any.
+    fn gather(&mut self, stream: &Stream, gone: &mut Vec<Source>) {
+        let mut idle = 0;
+        while self.gathered.len() < self.size
+            && idle < self.sources.len()
+            && let Some(mut source) = self.sources.pop_front()
+        {
+            let has_more = source.next().and_then(|next| {
+                idle = if let Next::Sample(sample) = &next {
+                    let frame = Frame::of_sink(stream, &source.sink, sample, self.is_writable)?;
+                    frame.set_source(source.number).map(|()| self.gathered.push_back(frame))?;
+                    0
+                } else {
+                    idle + usize::from(matches!(next, Next::Nothing))
+                };
+                Ok(!matches!(next, Next::End))
+            });
+            match has_more {
+                Ok(true) => self.sources.push_back(source),
+                outcome => {
+                    let name = format_args!("source {}, {}", source.number, source.name);
+                    self.failures.extend(outcome.err().map(|failure| failure.with_prefix(name)));
+                    gone.push(self.retire(source));
+                }
+            }
+        }
+    }
+}
+
+impl Shared {
+    fn with<T>(&self, work: impl FnOnce(&mut State) -> Result<T>) -> Result<T> {
+        work(self.state.lock().as_mut().ok_or_else(|| error!(CLOSED, "the Batcher is closed"))?)
+    }
+
+    fn gather_until_ready(&self, stream: &Stream, check: impl Fn() -> Result<()>) -> Result<()> {
+        let mut first_seen = None;
+        loop {
+            check()?;
+            let mut gone = Vec::new();
+            let pause = self.with(|state| {
+                state.gather(stream, &mut gone);
+                let is_ready = state.gathered.len() >= state.size || state.sources.is_empty() || !state.failures.is_empty();
+                Ok(match state.gathered.is_empty() {
+                    _ if is_ready => Duration::ZERO,
+                    true => TURN,
+                    false => TURN.min(state.timeout.saturating_sub(first_seen.get_or_insert_with(Instant::now).elapsed())),
+                })
+            })?;
+            drop(gone);
+            if pause.is_zero() {
+                return Ok(());
+            }
+            std::thread::park_timeout(pause);
+        }
+    }
+
+    /// Until there is a batch or a failure to give. `check` ends the wait by failing.
+    fn wait(&self, stream: &Stream, check: impl Fn() -> Result<()>) -> Result<()> {
+        let thread = std::thread::current();
+        self.bell.0.lock().push(thread.clone());
+        let outcome = self.gather_until_ready(stream, check);
+        self.bell.0.lock().retain(|other| other.id() != thread.id());
+        outcome
+    }
+}
+
+impl Batcher {
+    fn own_context(&self) -> Result<Context> {
+        let advice = "make it with its constructor";
+        ensure!(
+            self.is_closed() || self.inner().state.lock().is_some(),
+            INVALID_HANDLE,
+            "the Batcher is empty; {advice}"
+        );
+        self.context()
+    }
+
+    fn add(&self, source: Source) -> Result<i32> {
+        // If the batcher has been closed, the source must go without the lock.
+        let mut source = Some(source);
+        let number = self.inner().with(|state| {
+            let number = state.added;
+            state.added = number.checked_add(1).ok_or_else(|| error!(NOT_SUPPORTED, "it has run out of numbers"))?;
+            source.iter_mut().for_each(|source| source.number = number);
+            state.sources.extend(source.take());
+            Ok(number)
+        })?;
+        self.inner().bell.ring();
+        Ok(number)
+    }
+
+    fn check_stream(&self, stream: &Stream) -> Result<()> {
+        let is_own = self.own_context()?.handle() == usable_context(stream)?.handle();
+        ensure!(is_own, INVALID_CONTEXT, "the stream is in another context than the Batcher");
+        Ok(())
+    }
+
+    /// Makes one with no sources.
+    ///
+    /// @context: the context that its frames are in
+    /// @size: the most frames in a batch
+    /// @timeout: how many nanoseconds a pull waits for the rest of a batch, once it has a first frame
+    pub fn new(context: &Context, size: u32, timeout: Option<gst::ClockTime>) -> Result<Self> {
+        check_started()?;
+        ensure!((1..=LARGEST).contains(&size), INVALID_VALUE, "a batch has 1 to {LARGEST} frames, not {size}");
+        let (new, (sources, gathered, failures, dropped)) = (glib::Object::new::<Self>(), Default::default());
+        let (size, timeout) = (size as usize, timeout.map_or(Duration::MAX, Duration::from));
+        *new.inner().state.lock() =
+            Some(State { size, timeout, is_writable: false, sources, added: 0, gathered, failures, dropped });
+        new.open(context, OnClose(new.inner().clone())).map(|()| new)
+    }
+
+    /// Says whether the frames from now on can be drawn on. At first they cannot. A buffer that is shared is copied for that.
+    ///
+    /// @writable: whether they can
+    pub fn set_writable(&self, writable: bool) -> Result<()> {
+        self.own_context().map(|_| self.inner().state.lock().iter_mut().for_each(|state| state.is_writable = writable))
+    }
+
+    /// Starts decoding a file or a live source: on the GPU if GStreamer has a decoder there, and else with an upload.
+    ///
+    /// If it is missing, is damaged or has no video, one `pull()` fails and names it.
+    ///
+    /// @uri: a URI that GStreamer can open, or a file's name
+    /// Returns: the source's number, counted from 0
+    pub fn add_uri(&self, uri: &str) -> Result<i32> {
+        let (context, bell) = (self.own_context()?, self.inner().bell.clone());
+        let (name, uri) = match uri.split_once("://") {
+            // Messages end up in logs, so they leave a password out.
+            Some((scheme, rest)) => {
+                let start = rest.split('/').next().and_then(|host| host.rfind('@')).map_or(0, |at| at + 1);
+                (format!("{scheme}://{}", &rest[start..]), uri.into())
+            }
+            None => {
+                let whole = std::path::absolute(uri).ok().and_then(|path| glib::filename_to_uri(path, None).ok());
+                (uri.into(), whole.ok_or_else(|| error!(INVALID_VALUE, "{uri:?} is neither a URI nor a file's name"))?)
+            }
+        };
+        let decoding = Decoding::new(&uri, &context, move || bell.ring())?;
+        self.add(Source::new(name, decoding.sink.clone(), Some(decoding), &self.inner().bell))
+    }
+
+    /// Takes the frames of an appsink in a pipeline that the program starts and stops. Call `share_context()` on that first.
+    ///
+    /// It sets the sink's `emit-signals`, and its `max-buffers` if that has no limit. Nothing else may pull from it.
+    ///
+    /// @sink: an appsink
+    /// Returns: the source's number, counted from 0
+    pub fn add_sink(&self, sink: &gst::Element) -> Result<i32> {
+        self.own_context().and_then(|_| check_class(sink, "GstAppSink", "appsink"))?;
+        let is_known = self.inner().with(|state| Ok(state.sources.iter().any(|source| source.sink == *sink)))?;
+        ensure!(!is_known, INVALID_VALUE, "{} is one of its sources already", sink.name());
+        self.add(Source::new(sink.name().into(), sink.clone(), None, &self.inner().bell))
+    }
+
+    /// Stops taking a source's frames, and stops its decoding. One that has ended or failed is gone already.
+    ///
+    /// @source: what `add_uri()` or `add_sink()` returned
+    pub fn remove(&self, source: i32) -> Result<()> {
+        self.own_context()?;
+        let removed = self.inner().with(|state| {
+            ensure!((0..state.added).contains(&source), INVALID_VALUE, "there has been no source {source}");
+            let found = state.sources.iter().position(|it| it.number == source).and_then(|at| state.sources.remove(at));
+            Ok(found.map(|source| state.retire(source)))
+        });
+        self.inner().bell.ring();
+        removed.map(drop)
+    }
+
+    /// Counts the frames that a live source has dropped, because the reader was too slow.
+    ///
+    /// @source: what `add_uri()` or `add_sink()` returned
+    /// Returns: how many
+    pub fn count_dropped(&self, source: i32) -> Result<u64> {
+        self.own_context()?;
+        self.inner().with(|state| {
+            ensure!((0..state.added).contains(&source), INVALID_VALUE, "there has been no source {source}");
+            let running = state.sources.iter().find(|it| it.number == source).map(Source::dropped);
+            Ok(running.or(state.dropped.get(&source).copied()).unwrap_or(0))
+        })
+    }
+
+    /// Waits for a first frame, and then up to the timeout for a full batch, taking the sources in turn.
+    ///
+    /// A source that fails makes one pull fail, with its name and the cause. The others go on, and lose nothing.
+    ///
+    /// @stream: the stream that will use the frames
+    /// Returns: the frames, or none once every source has ended
+    pub fn pull(&self, stream: &Stream) -> Result<Vec<Frame>> {
+        self.check_stream(stream)?;
+        self.inner().wait(stream, check_interrupt)?;
+        Delivery(self.inner().clone(), stream.clone()).claim()
+    }
+
+    /// Like `pull()`, from the main loop. The frames of one that is cancelled go to the next.
+    ///
+    /// @stream: the stream that will use the frames
+    /// Returns: the frames, or none once every source has ended
+    pub fn pull_async(&self, stream: &Stream, task: Task<Delivery>) -> Result<()> {
+        self.check_stream(stream)?;
+        let (shared, stream) = (self.inner().clone(), stream.clone());
+        let work = move || {
+            let _relaxed = RelaxedCaptureMode::new();
+            let check = || task.is_awaited().then_some(()).ok_or_else(|| error!(INTERRUPTED, "it was cancelled"));
+            task.complete(shared.wait(&stream, check).map(|()| Delivery(shared, stream)));
+        };
+        let started = std::thread::Builder::new().name("cudagst-batch".into()).spawn(work);
+        started.map(drop).map_err(|cause| error!(OUT_OF_MEMORY, "no thread could be started: {cause}"))
+    }
+}

@@ -1,0 +1,129 @@
+//! One of a batcher's appsinks, and the frames that wait in it.
+
+use std::collections::VecDeque;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
+use std::thread::Thread;
+
+use gst::prelude::*;
+
+use super::decoding::Decoding;
+use crate::failures::Failures;
+use crate::layout::is_gap;
+use crate::sync::{Inbox as InboxRank, Mutex};
+use crate::types::{Result, ensure};
+
+/// The frames that wait for the reader. A file then stops, and a live source drops the oldest.
+const MOST_WAITING: usize = 4;
+
+/// Wakes the threads that are pulling.
+#[derive(Default)]
+pub(super) struct Bell(pub(super) Mutex<Vec<Thread>>);
+
+impl Bell {
+    pub(super) fn ring(&self) {
+        self.0.lock().iter().for_each(Thread::unpark);
+    }
+}
+
+/// What the streaming thread shares with the reader.
+#[derive(Default)]
+struct Inbox {
+    is_live: OnceLock<bool>,
+    /// A live source's. The sink is only pulled from under this lock, which keeps the order.
+    waiting: Mutex<VecDeque<gst::Sample>, InboxRank>,
+    dropped: AtomicU64,
+}
+
+fn take_from(sink: &gst::Element) -> Option<gst::Sample> {
+    let samples = std::iter::from_fn(|| sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&0u64]));
+    samples.into_iter().find(|sample| !sample.buffer().is_some_and(is_gap))
+}
+
+impl Inbox {
+    /// Keeps a live source from ever waiting for the reader.
+    fn receive(&self, sink: &gst::Element) {
+        let ask = || {
+            let mut query = gst::query::Latency::new();
+            sink.static_pad("sink").is_some_and(|pad| pad.peer_query(&mut query)) && query.result().0
+        };
+        if *self.is_live.get_or_init(ask) {
+            let mut waiting = self.waiting.lock();
+            waiting.extend(std::iter::from_fn(|| take_from(sink)));
+            let excess = waiting.len().saturating_sub(MOST_WAITING);
+            self.dropped.fetch_add(excess as u64, Relaxed);
+            let oldest: Vec<_> = waiting.drain(..excess).collect();
+            drop((waiting, oldest));
+        }
+    }
+}
+
+pub(super) enum Next {
+    Sample(gst::Sample),
+    Nothing,
+    End,
+}
+
+pub(super) struct Source {
+    pub(super) number: i32,
+    /// What messages call it.
+    pub(super) name: String,
+    pub(super) sink: gst::Element,
+    inbox: Arc<Inbox>,
+    handlers: Vec<glib::SignalHandlerId>,
+    has_given: bool,
+    /// `None` for a sink of the program's.
+    decoding: Option<Decoding>,
+}
+
+impl Source {
+    pub(super) fn new(name: String, sink: gst::Element, decoding: Option<Decoding>, bell: &Arc<Bell>) -> Self {
+        let inbox = Arc::new(Inbox::default());
+        let (receiver, on_sample, on_end) = (inbox.clone(), bell.clone(), bell.clone());
+        let arrival = sink.connect("new-sample", false, move |values| {
+            values[0].get().into_iter().for_each(|sink| receiver.receive(&sink));
+            on_sample.ring();
+            Some(gst::FlowReturn::Ok.to_value())
+        });
+        let end = sink.connect("eos", false, move |_| {
+            on_end.ring();
+            None
+        });
+        sink.set_property("emit-signals", true);
+        if sink.property::<u32>("max-buffers") == 0 {
+            sink.set_property("max-buffers", MOST_WAITING as u32);
+        }
+        match &decoding {
+            Some(decoding) => decoding.start(),
+            None => _ = Failures::of(&sink),
+        }
+        Self { number: -1, name, sink, inbox, handlers: vec![arrival, end], has_given: false, decoding }
+    }
+
+    pub(super) fn dropped(&self) -> u64 {
+        self.inbox.dropped.load(Relaxed)
+    }
+
+    /// The frames that came before a failure are given first.
+    pub(super) fn next(&mut self) -> Result<Next> {
+        // Asked first, since a frame could come between the other two questions. A sink that has not started says so too.
+        let has_ended =
+            self.sink.property::<bool>("eos") && (self.has_given || self.sink.current_state() >= gst::State::Paused);
+        let mut waiting = self.inbox.waiting.lock();
+        if let Some(sample) = waiting.pop_front().or_else(|| take_from(&self.sink)) {
+            self.has_given = true;
+            return Ok(Next::Sample(sample));
+        }
+        drop(waiting);
+        self.decoding.as_ref().map_or_else(|| Failures::of(&self.sink).check(&self.sink, true), Decoding::check)?;
+        let is_empty_file = has_ended && !self.has_given && self.decoding.is_some();
+        ensure!(!is_empty_file, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
+        Ok(if has_ended { Next::End } else { Next::Nothing })
+    }
+}
+
+impl Drop for Source {
+    fn drop(&mut self) {
+        self.handlers.drain(..).for_each(|handler| self.sink.disconnect(handler));
+    }
+}

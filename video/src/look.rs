@@ -1,0 +1,83 @@
+//! How a frame's samples are to be read as a picture.
+
+use gst::prelude::*;
+use gst_video::{VideoChromaSite, VideoColorMatrix, VideoColorRange, VideoInfo, VideoOrientationMethod as Orientation};
+
+/// Each with its tag, and the way from the upright picture to the stored one, as `pixels.cu` has that.
+const ORIENTATIONS: [(Orientation, &str, u8); 8] = [
+    (Orientation::Identity, "rotate-0", 0),
+    (Orientation::_90r, "rotate-90", SWAP | FLIP_Y),
+    (Orientation::_180, "rotate-180", FLIP_X | FLIP_Y),
+    (Orientation::_90l, "rotate-270", SWAP | FLIP_X),
+    (Orientation::Horiz, "flip-rotate-0", FLIP_X),
+    (Orientation::UlLr, "flip-rotate-90", SWAP),
+    (Orientation::Vert, "flip-rotate-180", FLIP_Y),
+    (Orientation::UrLl, "flip-rotate-270", SWAP | FLIP_X | FLIP_Y),
+];
+pub(crate) const SWAP: u8 = 1;
+pub(crate) const FLIP_X: u8 = 2;
+pub(crate) const FLIP_Y: u8 = 4;
+/// The most rows of standard definition.
+const STANDARD_HEIGHT: u32 = 576;
+
+#[derive(Clone, Copy)]
+pub(crate) struct Look {
+    pub(crate) matrix: VideoColorMatrix,
+    pub(crate) range: VideoColorRange,
+    pub(crate) siting: VideoChromaSite,
+    /// A stored pixel's width over its height.
+    pub(crate) aspect: f64,
+    pub(crate) orientation: Orientation,
+}
+
+pub(crate) fn is_orientation(orientation: Orientation) -> bool {
+    ORIENTATIONS.iter().any(|(known, ..)| *known == orientation)
+}
+
+/// From the tags that have reached a sink.
+pub(crate) fn orientation_at(sink: &gst::Element) -> Orientation {
+    let pad = sink.static_pad("sink");
+    let mut events = (0..).map_while(|index| pad.as_ref()?.sticky_event::<gst::event::Tag>(index));
+    let named = |event: gst::event::Tag<gst::Event>| {
+        let tag = event.tag().get::<gst::tags::ImageOrientation>()?;
+        ORIENTATIONS.iter().find(|(_, name, _)| *name == tag.get()).map(|(orientation, ..)| *orientation)
+    };
+    events.find_map(named).unwrap_or(Orientation::Identity)
+}
+
+impl Look {
+    /// What the caps leave open is settled here, since GStreamer's own guesses vary with its version.
+    pub(crate) fn of(caps: &gst::CapsRef, info: &VideoInfo) -> Self {
+        let says = |field| caps.structure(0).is_some_and(|fields| fields.has_field(field));
+        let (colours, is_yuv) = (says("colorimetry").then(|| info.colorimetry()), info.is_yuv());
+        let matrix = match colours.map(|it| it.matrix()) {
+            _ if !is_yuv => VideoColorMatrix::Rgb,
+            Some(matrix) if matrix.kr_kb().is_ok() => matrix,
+            _ if info.height() > STANDARD_HEIGHT => VideoColorMatrix::Bt709,
+            _ => VideoColorMatrix::Bt601,
+        };
+        let range = match colours.map(|it| it.range()) {
+            Some(range @ (VideoColorRange::Range0_255 | VideoColorRange::Range16_235)) => range,
+            _ if is_yuv => VideoColorRange::Range16_235,
+            _ => VideoColorRange::Range0_255,
+        };
+        let siting = match info.chroma_site() {
+            siting if says("chroma-site") && !siting.is_empty() => siting,
+            _ if range == VideoColorRange::Range0_255 => VideoChromaSite::NONE,
+            _ => VideoChromaSite::H_COSITED,
+        };
+        let aspect = f64::from(info.par().numer()) / f64::from(info.par().denom());
+        let aspect = if aspect.is_normal() && aspect > 0.0 { aspect } else { 1.0 };
+        // A field's pixel is as tall as two rows.
+        let aspect = if info.field_height() < info.height() { aspect / 2.0 } else { aspect };
+        Self { matrix, range, siting, aspect, orientation: Orientation::Identity }
+    }
+
+    pub(crate) fn turn(&self) -> u8 {
+        ORIENTATIONS.iter().find(|(known, ..)| *known == self.orientation).map_or(0, |(.., turn)| *turn)
+    }
+
+    pub(crate) fn upright_aspect(&self) -> f64 {
+        if self.turn() & SWAP == 0 { self.aspect } else { self.aspect.recip() }
+    }
+}
