@@ -273,7 +273,7 @@ GList *cuda_gst_video_suppress (CudaGstStream *stream, CudaGstTensor *boxes, Cud
  *
  * Takes the frames of an appsink in a pipeline that the program starts and stops. Call `share_context()` on that first.
  *
- * It sets the sink's `emit-signals`, and its `max-buffers` if that has no limit. Nothing else may pull from it.
+ * It sets the sink's `emit-signals`, and its `caps` and `max-buffers` if it has none. Nothing else may pull from it.
  *
  * Returns: the source's number, counted from 0
  */

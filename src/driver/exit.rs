@@ -70,8 +70,12 @@ pub(crate) fn compiling<T>(work: impl FnOnce() -> Result<T>) -> Result<T> {
     let _counted = Compilation;
     ensure!(!IS_EXITING.load(SeqCst), DEINITIALIZED, "the process is exiting");
     let outcome = work();
-    // For an exit from another thread. NVRTC has registered most of its destructors by now.
-    WATCHING_EXIT.call_once(|| at_exit(finish));
+    WATCHING_EXIT.call_once(outlast_destructors);
     ensure!(!IS_EXITING.load(SeqCst), DEINITIALIZED, "the process is exiting");
     outcome
+}
+
+/// For an exit from another thread. Call it after a first compilation, by when NVRTC has registered most of its destructors.
+pub(super) fn outlast_destructors() {
+    at_exit(finish);
 }

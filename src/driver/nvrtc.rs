@@ -1,8 +1,11 @@
 //! The run-time compiler.
 
 use std::ffi::{CStr, CString, c_char};
+use std::fs::File;
+use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
+use std::sync::{Once, OnceLock};
 
 use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use libloading::Library;
@@ -19,6 +22,8 @@ use crate::types::{Result, bail, ensure, error};
 pub(crate) struct Nvrtc {
     path: PathBuf,
     table: NvrtcTable,
+    /// For compilations that do not optimize.
+    twin: OnceLock<Option<(NvrtcTable, File)>>,
     _builtins: Option<Library>,
     /// 1000 × major + 10 × minor, as the driver counts.
     pub(crate) version: i32,
@@ -88,8 +93,13 @@ impl Nvrtc {
         let beside = matches(path.parent().unwrap_or(path), &format!("libnvrtc-builtins.so.{major}.{minor}"));
         // SAFETY: it is part of NVRTC.
         let _builtins = beside.first().and_then(|builtins| unsafe { Library::new(builtins) }.ok());
-        let nvrtc =
-            &*Box::leak(Box::new(Self { path: path.into(), table, _builtins, version: major * 1000 + minor * 10 }));
+        let nvrtc = &*Box::leak(Box::new(Self {
+            path: path.into(),
+            table,
+            twin: OnceLock::new(),
+            _builtins,
+            version: major * 1000 + minor * 10,
+        }));
         loaded.push(nvrtc);
         Ok(nvrtc)
     }
@@ -106,8 +116,30 @@ impl Nvrtc {
         Ok(architectures)
     }
 
+    /// The loader would give the same file the same state, so this loads a copy of it.
+    fn load_twin(&self) -> Option<(NvrtcTable, File)> {
+        let mut copy = File::from(rustix::fs::memfd_create("libnvrtc", rustix::fs::MemfdFlags::CLOEXEC).ok()?);
+        std::io::copy(&mut File::open(&self.path).ok()?, &mut copy).ok()?;
+        let path = PathBuf::from(format!("/proc/self/fd/{}", copy.as_raw_fd()));
+        // SAFETY: it is NVRTC again. The file stays open, so no other library gets its name.
+        let table = unsafe { Library::new(&path).map(|library| NvrtcTable::new(library)) }.ok()?;
+        keep_signals_from(&path);
+        Some((table, copy))
+    }
+
     pub(crate) fn compile(&self, unit: &Unit) -> Result<Compiled> {
-        let table = &self.table;
+        // Once NVRTC 13.0 has compiled without optimizing, it makes slower code for every library in the process.
+        let is_unoptimized =
+            |option: &String| ["-G", "--device-debug", "-Ofc", "--Ofast"].iter().any(|it| option.starts_with(it));
+        let twin = unit.options.iter().any(is_unoptimized).then(|| self.twin.get_or_init(|| self.load_twin()).as_ref());
+        let Some((table, _)) = twin.flatten() else { return self.compile_with(&self.table, unit) };
+        static WATCHING_EXIT: Once = Once::new();
+        let outcome = self.compile_with(table, unit);
+        WATCHING_EXIT.call_once(super::exit::outlast_destructors);
+        outcome
+    }
+
+    fn compile_with(&self, table: &NvrtcTable, unit: &Unit) -> Result<Compiled> {
         let (source, name) = (c_string(unit.source)?, c_string(unit.name)?);
         let (_names, names) = c_strings(unit.headers.iter().map(|(name, _)| name))?;
         let (_texts, texts) = c_strings(unit.headers.iter().map(|(_, text)| text))?;

@@ -10,9 +10,9 @@ const ORIENTATIONS: [(Orientation, &str, u8); 8] = [
     (Orientation::_180, "rotate-180", FLIP_X | FLIP_Y),
     (Orientation::_90l, "rotate-270", SWAP | FLIP_X),
     (Orientation::Horiz, "flip-rotate-0", FLIP_X),
-    (Orientation::UlLr, "flip-rotate-90", SWAP),
+    (Orientation::UlLr, "flip-rotate-270", SWAP),
     (Orientation::Vert, "flip-rotate-180", FLIP_Y),
-    (Orientation::UrLl, "flip-rotate-270", SWAP | FLIP_X | FLIP_Y),
+    (Orientation::UrLl, "flip-rotate-90", SWAP | FLIP_X | FLIP_Y),
 ];
 pub(crate) const SWAP: u8 = 1;
 pub(crate) const FLIP_X: u8 = 2;

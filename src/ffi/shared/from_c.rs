@@ -112,7 +112,7 @@ pub(crate) unsafe fn objects<'a, T: IsA<glib::Object>>(
     // SAFETY: the caller's promise. Each has been found to be a `T`, which is a transparent pointer.
     unsafe {
         for (index, pointer) in array(list, length, name)?.iter().enumerate() {
-            object::<T>(pointer, &format!("{name}[{index}]"))?;
+            object::<T>(pointer, name).or_else(|_| object::<T>(pointer, &format!("{name}[{index}]")))?;
         }
         array(list.cast(), length, name)
     }

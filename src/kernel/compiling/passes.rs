@@ -89,8 +89,6 @@ impl Compilation {
     fn start_debugging(&self) -> Result<impl FnOnce() -> Option<Compiled> + use<>> {
         let (compilation, (sender, receiver)) = (self.clone(), channel());
         NVRTC.start(move || {
-            // NVRTC parses one source at a time. If the longer pass is first, this one fits into the rest of it.
-            std::thread::sleep(std::time::Duration::from_millis(2));
             drop(sender.send(driver::compiling(|| compilation.debug("", &[]))));
         })?;
         Ok(move || receiver.recv().ok()?.ok())

@@ -42,7 +42,7 @@ def test_the_video_stub():
     from cudagst import CudaGstVideo
 
     stub = ast.parse(Path(cudagst.__file__).with_name("CudaGstVideo.pyi").read_text())
-    [frame] = [node for node in stub.body if isinstance(node, ast.ClassDef)]
+    [frame] = [node for node in stub.body if isinstance(node, ast.ClassDef) and node.name == "Frame"]
     assert ast.unparse(frame.bases) == "CudaGst.Resource" and "get_plane" in methods(frame)
     assert all(hasattr(CudaGstVideo.Frame, name) for name in methods(frame))
     assert [name for name in methods(stub) if hasattr(CudaGstVideo, name)] == ["register_elements", "share_context"]

@@ -54,6 +54,7 @@ def test_the_classifier_agrees_with_the_cpus_preprocessing(tmp_path):
     pytest.importorskip("torchvision")
     if not (weights := os.environ.get("CUDAGST_TEST_RESNET18")):
         pytest.skip("CUDAGST_TEST_RESNET18 names no weights")
+    assert os.path.isfile(weights)
     expected = run_python(
         f"""
         import os, torch
@@ -100,7 +101,7 @@ def test_the_detector_draws(tmp_path):
 @needs_gpu
 def test_motion_detection():
     result = run(["gjs", "-m", EXAMPLES / "motion.js", clip(CLIP), ROCKET])
-    assert (result.returncode, result.stderr) == (0, "")
+    assert (result.returncode, result.stderr) == (0, ""), result.stderr
     sources, shares = np.array([line.split() for line in result.stdout.splitlines()], float).T
     assert sources.tolist() == [0] * 29 and 0 < shares.min() <= shares.max() < 0.5
 

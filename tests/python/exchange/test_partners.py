@@ -195,7 +195,7 @@ def test_every_call_that_takes_a_stream_takes_theirs():
     taking = [each for each in functions if any(it.name == "stream" and "Stream" in it.type for it in each.parameters)]
     for function in taking:
         owner, name = function.name.split(".")
-        owner = getattr(CudaGst, owner, None) or getattr(CudaGstVideo, owner)
+        owner = getattr(CudaGst, owner, None) or getattr(CudaGstVideo, owner, CudaGstVideo)
         if hasattr(owner, name) and function.name not in ("Kernel.launch", "Launch.run", "Graph.launch"):
             # Those that are written in Rust look at the number of their arguments first.
             rest = [

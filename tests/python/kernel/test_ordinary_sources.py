@@ -2,7 +2,7 @@
 
 import numpy as np
 import pytest
-from support import ONE, CudaGst, fails, kernel_from, on_stand_in, rest_needs_gpu
+from support import ONE, CudaGst, fails, isolated, kernel_from, on_stand_in, rest_needs_gpu
 
 Program = CudaGst.Program
 
@@ -119,3 +119,14 @@ def test_a_header_that_a_macro_names_is_read_each_time(tmp_path, cache):
 def test_a_struct_with_the_name_of_a_vector_keeps_its_fields(context):
     source = "namespace my { struct int2 { float a, b; }; } __global__ void k(my::int2 v, float *x) { *x = v.a; }"
     assert kernel_from(context, source, "k").bind(ONE, [{"a": 1.5, "b": 2}, None])
+
+
+def test_learning_types_does_not_make_later_code_slower():
+    script = """
+        source = "struct A { float x[9]; }; struct P { A all[90]; };"
+        source += "__global__ void k(P p, float *o) { A a = p.all[blockIdx.x]; *o = a.x[1] + a.x[5]; }"
+        for options in (["-DFIRST"], ["-G"], ["-DAGAIN"]):
+            log = CudaGst.Program.compile(source, "sm_90", [*options, "--ptxas-options=-v"]).get_log()
+        assert " 0 bytes stack frame" in log, log
+    """
+    isolated(script, CUDAGST_CACHE_MAX_SIZE=0)

@@ -8,7 +8,7 @@ import time
 import pytest
 from gi.repository import Gio, GLib
 from support import fails, needs_gpu
-from support.gstreamer import SINK, CudaGstVideo, Gst, clip, eventually, need_elements, playing, pop
+from support.gstreamer import SINK, CudaGstVideo, Gst, GstVideo, clip, eventually, need_elements, playing, pop
 from support.waiting import spin
 
 Batcher = CudaGstVideo.Batcher
@@ -75,6 +75,24 @@ def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
     assert any(sound in each and "no video" in each for each in failures) and "secret" not in str(failures)
 
 
+def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(batcher, stream, tmp_path):
+    movie(path := tmp_path / "half.mkv", 90)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    batcher.add_uri(str(path))
+    times, (failure,) = drain(batcher, stream)
+    assert times[0] == list(range(len(times[0]))) and len(times[0]) > 40 and "cut short" in failure
+
+
+@pytest.mark.parametrize("tag", [f"{flip}rotate-{angle}" for flip in ("", "flip-") for angle in (0, 90, 180, 270)])
+def test_each_rotation_tag_means_what_gstreamer_says(batcher, stream, tag):
+    tags = Gst.TagList.new_from_string(f"taglist,image-orientation={tag}")
+    with playing(f"appsrc name=source format=time caps={SMALL},framerate=30/1 ! {SINK}") as pipeline:
+        batcher.add_sink(pipeline.get_by_name("sink"))
+        pipeline.get_by_name("source").send_event(Gst.Event.new_tag(tags))
+        pipeline.get_by_name("source").emit("push-buffer", Gst.Buffer.new_allocate(None, 32 * 36, None))
+        assert batcher.pull(stream)[0].get_orientation() == GstVideo.video_orientation_from_tag(tags)[1]
+
+
 def test_sources_take_turns_and_come_and_go(context, stream):
     with Batcher.new(context, 4, Gst.CLOCK_TIME_NONE) as batcher, playing(f"videotestsrc ! {SMALL} ! {SINK}") as first:
         assert batcher.pull(stream) == []
@@ -129,14 +147,10 @@ def test_a_live_uri(batcher, stream, tmp_path):
         assert [(frame.get_width(), frame.is_writable()) for frame in batcher.pull(stream)] == [(320, True)] * 4
 
 
-def test_the_rotation_tag_and_a_failure_of_the_programs_pipeline(batcher, stream):
+def test_a_failure_of_the_programs_pipeline(batcher, stream):
     with playing(f"appsrc name=source format=time caps={SMALL},framerate=30/1 ! {SINK}") as pipeline:
         source = pipeline.get_by_name("source")
         batcher.add_sink(pipeline.get_by_name("sink"))
-        source.send_event(Gst.Event.new_tag(Gst.TagList.new_from_string("taglist,image-orientation=rotate-90")))
-        source.emit("push-buffer", Gst.Buffer.new_allocate(None, 32 * 36, None))
-        (frame,) = batcher.pull(stream)
-        assert (frame.get_orientation().value_nick, frame.to_rgb(stream).get_shape()) == ("90r", [32, 24, 3])
         source.post_message(Gst.Message.new_error(source, GLib.Error("unplugged"), ""))
         with fails("ILLEGAL_STATE", "source 0, sink", "unplugged"):
             batcher.pull(stream)

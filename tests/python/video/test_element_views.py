@@ -26,7 +26,7 @@ using cudagst::view;
 """
 HALVE = """__global__ void k(view<const unsigned char, 2> luma, view<const uchar2, 2> chroma,
     view<uchar4, 2> out) {
-    PLACE; if (out.contains(y, x)) out(y, x) = make_uchar4(luma(2 * y, 2 * x), chroma(y, x).x, chroma(y, x).y, 255); }"""
+    PLACE; if (out.contains(y, x)) out(y, x) = make_uchar4(luma(2 * y, 2 * x), chroma(y, x).x, chroma(y, x).y, 9); }"""
 HISTORY = """__global__ void k(view<const uchar4, 2> now, view<const uchar4, 2> last, view<const uchar4, 2> older,
     view<uchar4, 2> out, int frame) {
     PLACE; if (out.contains(y, x)) out(y, x) = make_uchar4(now(y, x).x, last(y, x).x, older(y, x).x, frame); }"""
@@ -56,6 +56,16 @@ def test_another_size_and_format(context, stream):
     assert out.shape == (8, 16, 4)
     rest_needs_gpu()
     assert np.array_equal(out[..., :3], np.dstack([luma[::2, ::2], chroma]))
+
+
+def test_the_shape_and_the_colours_of_a_picture_outlast_a_resize(context):
+    source = HEAD + "using B = unsigned char;"
+    source += "__global__ void k(view<const B, 2>, view<const uchar2, 2>, view<B, 2>, view<uchar2, 2>) {}"
+    caps, after = new_caps("NV12", 64, 720, CUDA), f"{ON_GPU},width=64,height=360,pixel-aspect-ratio=[1/9,9/1] ! {SINK}"
+    with Pool(shared(context), caps) as pool, filtering(context, after=after, format="nv12", source=source) as pipeline:
+        push(pipeline, pool.sample(random_planes("NV12", [(720, 64), (360, 32, 2)])))
+        found = pull(pipeline).get_caps().to_string()
+    assert "pixel-aspect-ratio=(fraction)1/2" in found and "colorimetry=(string)bt709" in found
 
 
 def test_earlier_frames_and_the_frames_number(context, stream):

@@ -104,6 +104,7 @@ def test_what_makes_no_sense_is_refused(stream):
     for words, action, *arguments in [
         ("each side must be 1 to", Preprocessor.new, 0, 8),
         ("three numbers each", prepare.set_normalization, [0], [1]),
+        ("by 255", prepare.set_normalization, [124, 116, 104], [58, 57, 57]),
         ("deviation", prepare.set_normalization, [0, 0, 0], [1, 0, 1]),
         ("must be float32, float16 or uint8", Preprocessor(dtype=DataType.INT8).run, stream, [frame]),
         ("the result is uint8 of shape [1, 8, 8, 3]", prepare.run_into, stream, [frame], boxes),
@@ -152,14 +153,13 @@ def test_a_phones_video_is_as_upright_as_ffmpegs(context, stream, pictures, angl
         batcher.add_uri(str(pictures / f"turned-{angle}.mp4"))
         found = batcher.pull(stream)[0].to_rgb(stream).numpy(stream)
     assert found.shape[:2] == ((320, 240) if angle % 180 else (240, 320))
-    # FFmpeg turns the chroma planes as if their samples were centred.
-    assert difference(found, np.fromfile(pictures / f"turned-{angle}.rgb", "u1").reshape(found.shape), 3) <= 4
+    assert difference(found, np.fromfile(pictures / f"turned-{angle}.rgb", "u1").reshape(found.shape), 3) <= 2
 
 
 @needs_gpu
 def test_every_format_and_turn_in_one_batch(stream):
     names = "RGB BGR xRGB BGRA GBR RGBP GBR_10LE ARGB64 RGB10A2_LE BGR10A2_LE"
-    names += " NV12 NV21 NV16 YV12 Y42B YUY2 UYVY AYUV Y444_16LE"
+    names += " NV12 P010_10LE NV21 NV16 YV12 Y42B YUY2 UYVY AYUV Y444_16LE"
     image, cases = smooth(96, 64), list(zip(names.split() * 2, itertools.cycle(TURNS)))
     frames = [converted(stream, image, name) for name, _ in cases]
     for frame, (_, turn) in zip(frames, cases, strict=True):
@@ -228,3 +228,17 @@ def test_regions_of_any_kind(stream):
     assert np.array_equal(corner, np.pad(NOISE[82:, :8], [(0, 8), (8, 0), (0, 0)], constant_values=114))
     assert np.array_equal(wide, np.pad(NOISE[:8, :16] + np.uint8(2), [(4, 4), (0, 0), (0, 0)], constant_values=114))
     assert (np.array(empty) == 114).all()
+
+
+@needs_gpu
+@pytest.mark.parametrize("size", [(150, 90), (200, 99), (76, 45), (50, 30), (53, 31), (9, 9)])
+def test_nv12_has_a_faster_way_to_the_same_pixels(stream, size):
+    luma, chroma = NOISE[..., 0], NOISE[:45, :75, 1:]
+    frames = [
+        frame_of(stream, "NV12", [luma, chroma]),
+        frame_of(stream, "I420", [luma, chroma[..., 0], chroma[..., 1]]),
+    ]
+    prepare = Preprocessor(width=size[0], height=size[1], fit=Fit.STRETCH)
+    boxes = Tensor.from_numpy(stream, np.array([[[3.5, 7, 140, 95]]] * 2))
+    for batch in (prepare.run(stream, frames), prepare.run_regions(stream, frames, boxes)):
+        assert difference(*batch.numpy(stream)) < 0.002

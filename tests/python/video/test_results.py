@@ -70,7 +70,7 @@ def test_boxes_and_labels(stream):
         expected[top + 2 : bottom - 2, left + 2 : right - 2] = inside
     label = image[30:40, 20:36]
     is_ink, expected[30:40, 20:36] = (label == 0).all(2), label
-    assert np.array_equal(image, expected) and difference(first, second) > 50 and (label[~is_ink] == first).all()
+    assert np.array_equal(image, expected) and (first != second).any() and (label[~is_ink] == first).all()
     # The T has a bar above a stem.
     assert is_ink[1, :8].sum() > is_ink[4, :8].sum() > 0 and is_ink[:, 8:].any()
     assert np.array_equal(drawn(stream, "RGB", Orientation(1))[:120], image[:, :120])

@@ -60,8 +60,7 @@ pub fn draw_boxes(
     classes: Option<&Tensor>,
     labels: Option<&[&str]>,
 ) -> Result<()> {
-    let (batch, (boxes, shape)) =
-        (Batch::new(stream, frames, true)?, boxes_of(stream, boxes, Some(frames.len() as u64))?);
+    let (batch, (boxes, shape)) = (Batch::new(frames, true)?, boxes_of(stream, boxes, Some(frames.len() as u64))?);
     let (classes, labels) =
         (classes_of(stream, classes, shape)?, labels.map(|labels| lettering(stream, labels)).transpose()?);
     draw(stream, "draw_boxes", &batch, Settings::default(), &[boxes.to_value(), classes.to_value(), labels.to_value()])
@@ -88,7 +87,7 @@ pub fn draw_masks(
         INVALID_VALUE,
         "the masks are floats, and must be classes; compare them with a threshold, or take argmax"
     );
-    let (batch, shape) = (Batch::new(stream, frames, true)?, [Some(frames.len() as u64), None, None]);
+    let (batch, shape) = (Batch::new(frames, true)?, [Some(frames.len() as u64), None, None]);
     let (masks, _) = fitted(stream, "masks", masks, DataType::INT32, &shape)?;
     let settings = preprocessor.map_or(Settings { fit: Fit::Stretch, ..Settings::default() }, Preprocessor::settings);
     let [width, height] = settings.size.map(Value::from);

@@ -4,7 +4,7 @@ use glib::prelude::*;
 use glib::{Bytes, Value};
 use gst_video::{VideoChromaSite, VideoColorRange, VideoFormat};
 
-use crate::ffi::cudagst::{Buffer, Closing, Stream};
+use crate::ffi::cudagst::Buffer;
 use crate::frame::{Frame, Pixels};
 use crate::types::{Result, ensure};
 
@@ -29,7 +29,8 @@ fn write(to: &mut Vec<u8>, pixels: &Pixels, placement: [f64; 4]) {
         let (offset, shift) = match info.format() {
             VideoFormat::Rgb10a2Le => (0, 10 * index as u32),
             VideoFormat::Bgr10a2Le => (0, 20 - 10 * index as u32),
-            _ => (format.poffset()[component], format.shift()[component]),
+            // For the V of P010 and its like, GStreamer counts in words.
+            _ => (format.poffset()[component].next_multiple_of(word as u32), format.shift()[component]),
         };
         to.extend((start + plane.offset + u64::from(offset)).to_le_bytes());
         to.extend((plane.pitch as i32).to_le_bytes());
@@ -66,15 +67,9 @@ pub(super) struct Part<'a> {
 }
 
 impl Batch {
-    pub(super) fn new(stream: &Stream, frames: &[Frame], writes: bool) -> Result<Self> {
-        let context = stream.context()?.handle();
+    pub(super) fn new(frames: &[Frame], writes: bool) -> Result<Self> {
         let read = |(index, frame): (usize, &Frame)| {
             let pixels = frame.pixels().map_err(|failure| failure.with_prefix(format_args!("frame {index}")))?;
-            ensure!(
-                frame.context()?.handle() == context,
-                INVALID_CONTEXT,
-                "frame {index} is in another context than the stream"
-            );
             ensure!(
                 !writes || frame.is_writable(),
                 NOT_PERMITTED,

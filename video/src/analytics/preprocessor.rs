@@ -111,7 +111,7 @@ impl Settings {
     }
 
     fn run_regions(&self, stream: &Stream, frames: &[Frame], boxes: &Tensor, out: Option<&Tensor>) -> Result<Tensor> {
-        let batch = Batch::new(stream, frames, false)?;
+        let batch = Batch::new(frames, false)?;
         let (boxes, count) = match boxes.parts()?.1.shape[..] {
             [count, 5] => (fitted(stream, "boxes", boxes, DataType::FLOAT32, &[None; 3])?.0, count),
             _ => boxes_of(stream, boxes, Some(frames.len() as u64))
@@ -147,11 +147,16 @@ impl Preprocessor {
         let (Ok(mean), Ok(deviation)) = (<[f64; 3]>::try_from(mean), <[f64; 3]>::try_from(deviation)) else {
             return Err(error!(INVALID_VALUE, "the mean and the deviation need three numbers each"));
         };
-        let is_valid = mean.iter().chain(&deviation.map(f64::recip)).all(|number| number.is_finite());
+        let is_valid = mean.iter().all(|part| part.abs() <= 1.0);
         ensure!(
             is_valid,
             INVALID_VALUE,
-            "the mean {mean:?} must be finite, and no part of the deviation {deviation:?} 0"
+            "the mean is {mean:?}, and colours run from 0 to 1; divide it and the deviation by 255"
+        );
+        ensure!(
+            deviation.iter().all(|part| part.is_normal()),
+            INVALID_VALUE,
+            "a colour cannot be divided by the deviation {deviation:?}"
         );
         self.inner().lock().normalization = Some([mean, deviation]).filter(|it| *it != [[0.0; 3], [1.0; 3]]);
         Ok(())
@@ -171,7 +176,7 @@ impl Preprocessor {
     /// @frames: frames of any formats and sizes
     /// Returns: a new packed tensor, with an image for each frame
     pub fn run(&self, stream: &Stream, frames: &[Frame]) -> Result<Tensor> {
-        self.settings().run(stream, &Batch::new(stream, frames, false)?, None, None)
+        self.settings().run(stream, &Batch::new(frames, false)?, None, None)
     }
 
     /// Like `run()`, into a tensor of the caller's, which has the result's type and shape, and any strides.
@@ -180,7 +185,7 @@ impl Preprocessor {
     /// @frames: frames of any formats and sizes
     /// @out: where the result goes
     pub fn run_into(&self, stream: &Stream, frames: &[Frame], out: &Tensor) -> Result<()> {
-        self.settings().run(stream, &Batch::new(stream, frames, false)?, None, Some(out)).map(drop)
+        self.settings().run(stream, &Batch::new(frames, false)?, None, Some(out)).map(drop)
     }
 
     /// Like `run()`, for boxes within the frames. What lies outside a frame is padding, and so is all of an empty box.
@@ -221,7 +226,7 @@ impl Preprocessor {
     /// @boxes: [frames, count, 4] of left, top, right and bottom
     /// @out: float32 of the same shape
     pub fn map_boxes_into(&self, stream: &Stream, frames: &[Frame], boxes: &Tensor, out: &Tensor) -> Result<()> {
-        let (settings, batch, (_, view)) = (self.settings(), Batch::new(stream, frames, false)?, out.parts()?);
+        let (settings, batch, (_, view)) = (self.settings(), Batch::new(frames, false)?, out.parts()?);
         let is_like = view.dtype == DataType::FLOAT32 && view.shape == boxes.parts()?.1.shape;
         ensure!(is_like, INVALID_VALUE, "the output must be float32, of the boxes' shape");
         let ((boxes, [_, count]), (out, _)) =
@@ -245,7 +250,7 @@ impl Frame {
     /// @stream: the stream that the work is queued on
     /// Returns: a new packed tensor of uint8, of the shape [height, width, 3]
     pub fn to_rgb(&self, stream: &Stream) -> Result<Tensor> {
-        let batch = Batch::new(stream, std::slice::from_ref(self), false)?;
+        let batch = Batch::new(std::slice::from_ref(self), false)?;
         let (size, dtype, interpolation) = (batch.0[0].upright_size(), DataType::UINT8, Interpolation::Nearest);
         let settings =
             Settings { size, dtype, interpolation, fit: Fit::Stretch, layout: Layout::Nhwc, ..Settings::default() };

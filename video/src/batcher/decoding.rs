@@ -1,21 +1,32 @@
 //! A pipeline that decodes a URI's video into an appsink.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use glib::Value;
 use gst::prelude::*;
 
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
 use crate::sync::Mutex;
-use crate::types::{Error, Result, error};
+use crate::types::{Error, Result, ensure, error};
 
 /// It stops when it is dropped.
 pub(super) struct Decoding {
     pipeline: gst::Pipeline,
     pub(super) sink: gst::Element,
     failure: Arc<Mutex<Option<Error>>>,
+    contents: Arc<Contents>,
+}
+
+/// What the decoder has met so far.
+#[derive(Default)]
+struct Contents {
+    has_container: AtomicBool,
+    has_video: AtomicBool,
+    has_other_streams: AtomicBool,
+    uses_gpu: AtomicBool,
+    avoids_gpu: AtomicBool,
 }
 
 fn element(factory: &str) -> Result<gst::Element> {
@@ -23,7 +34,7 @@ fn element(factory: &str) -> Result<gst::Element> {
     gst::ElementFactory::make(factory).build().map_err(missing)
 }
 
-fn usable_caps() -> gst::Caps {
+pub(super) fn usable_caps() -> gst::Caps {
     let known =
         || format_names().filter(|name| gst_video::VideoFormat::from_string(name) != gst_video::VideoFormat::Unknown);
     let fields = || gst::Structure::builder("video/x-raw").field("format", gst::List::new(known())).build();
@@ -64,12 +75,32 @@ fn link(pad: &gst::Pad, sink: &gst::Element) -> Option<()> {
 
 fn cause_of(failure: &gst::message::Error) -> Error {
     let cause = failure.error();
-    let details = failure.debug().and_then(|text| Some(format!(" ({})", text.split_once('\n')?.1.replace('\n', " "))));
+    // They can have whole headers, in hexadecimal.
+    let shorten = |text: &str| text.chars().take(160).collect::<String>().replace('\n', " ");
+    let details = failure.debug().and_then(|text| Some(format!(" ({})", shorten(text.split_once('\n')?.1))));
     let text = format!("{}{}", cause.message().trim_end_matches('.'), details.unwrap_or_default());
     if cause.matches(gst::ResourceError::NotFound) {
         error!(FILE_NOT_FOUND, "{text}")
     } else {
         error!(ILLEGAL_STATE, "{text}")
+    }
+}
+
+impl Contents {
+    fn meet(&self, caps: &gst::Caps) {
+        let is = |start| caps.structure(0).is_some_and(|fields| fields.name().starts_with(start));
+        let (is_picture, is_inside) = (is("video/") || is("image/"), self.has_container.load(Relaxed));
+        self.has_video.fetch_or(is_inside && is_picture, Relaxed);
+        self.has_other_streams.fetch_or(is("audio/") || is_inside && !is_picture, Relaxed);
+    }
+
+    fn admits(&self, factory: &gst::ElementFactory, caps: &gst::Caps, device: i32) -> bool {
+        let is_on_gpu = device_of(factory).is_some();
+        let is_admitted =
+            if self.avoids_gpu.load(Relaxed) { !is_on_gpu } else { !is_passed_over(factory, caps, device) };
+        self.has_container.fetch_or(factory.klass().contains("Demux"), Relaxed);
+        self.uses_gpu.fetch_or(is_admitted && is_on_gpu, Relaxed);
+        is_admitted
     }
 }
 
@@ -86,27 +117,25 @@ impl Decoding {
             pipeline.set_context(&shared.wrap());
         }
         let (device, failure) = (context.device_ordinal()?, Arc::new(Mutex::new(None)));
+        let contents = Arc::new(Contents::default());
+        let (of_factories, of_streams) = (contents.clone(), contents.clone());
+        decoder.connect("autoplug-continue", false, move |values| {
+            values[2].get::<gst::Caps>().iter().for_each(|caps| of_streams.meet(caps));
+            Some(true.to_value())
+        });
         decoder.connect("autoplug-select", false, move |values| {
             let given = values[3].get().ok().zip(values[2].get().ok());
-            let is_skipped = given.is_some_and(|(factory, caps)| is_passed_over(&factory, &caps, device));
+            let is_skipped = given.is_some_and(|(factory, caps)| !of_factories.admits(&factory, &caps, device));
             let answers = glib::EnumClass::with_type(glib::Type::from_name("GstAutoplugSelectResult")?)?;
-            answers.to_value_by_nick(if is_skipped { "skip" } else { "try" }) as Option<Value>
+            answers.to_value_by_nick(if is_skipped { "skip" } else { "try" })
         });
         let weak = sink.downgrade();
         decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink)));
-        let (first, weak) = (failure.clone(), sink.downgrade());
+        let first = failure.clone();
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
-                let is_unlinked =
-                    weak.upgrade().and_then(|sink| sink.static_pad("sink")).is_some_and(|pad| !pad.is_linked());
-                let cause = cause_of(failure);
-                let has_no_video = is_unlinked && !failure.error().is::<gst::ResourceError>();
-                first.lock().get_or_insert(if has_no_video {
-                    cause.with_prefix("it has no video that GStreamer can decode")
-                } else {
-                    cause
-                });
+                first.lock().get_or_insert(cause_of(failure));
                 ring();
             }
             gst::BusSyncReply::Drop
@@ -114,12 +143,49 @@ impl Decoding {
         if let Some(bus) = pipeline.bus() {
             bus.set_sync_handler(note);
         }
-        Ok(Self { pipeline, sink, failure })
+        Ok(Self { pipeline, sink, failure, contents })
     }
 
     pub(super) fn start(&self) {
         if self.pipeline.set_state(gst::State::Playing).is_err() {
             self.failure.lock().get_or_insert(error!(ILLEGAL_STATE, "its pipeline does not start"));
+        }
+    }
+
+    /// A demuxer takes a file that has been cut short for a whole one. `reached` is where its last frame ended.
+    pub(super) fn check_is_whole(&self, reached: gst::ClockTime) -> Result<()> {
+        // The duration of a bare stream is a guess, and sound can last longer than the video.
+        let is_known = self.contents.has_container.load(Relaxed) && !self.contents.has_other_streams.load(Relaxed);
+        let Some(duration) = self.pipeline.query_duration::<gst::ClockTime>().filter(|_| is_known) else {
+            return Ok(());
+        };
+        let is_whole = duration.saturating_sub(reached) < gst::ClockTime::from_mseconds(500);
+        ensure!(is_whole, ILLEGAL_STATE, "it ends at {reached:.1} of its {duration:.1}, so it is cut short or damaged");
+        Ok(())
+    }
+
+    /// The GPU's decoders take on some streams that they cannot decode. Returns whether it has started again without them.
+    pub(super) fn retry(&self) -> bool {
+        let Contents { uses_gpu, avoids_gpu, .. } = &*self.contents;
+        let may_help = uses_gpu.load(Relaxed) && !avoids_gpu.swap(true, Relaxed);
+        if may_help {
+            let _ = self.pipeline.set_state(gst::State::Null);
+            self.failure.lock().take();
+            self.start();
+        }
+        may_help
+    }
+
+    /// For a failure before the first frame.
+    pub(super) fn explain(&self, failure: Error) -> Error {
+        match &*self.contents {
+            it if it.has_other_streams.load(Relaxed) && !it.has_video.load(Relaxed) => {
+                error!(NOT_SUPPORTED, "it has no video")
+            }
+            it if it.uses_gpu.load(Relaxed) => {
+                failure.with_prefix("the GPU could not decode it, and neither could the CPU")
+            }
+            _ => failure,
         }
     }
 

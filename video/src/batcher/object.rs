@@ -124,11 +124,14 @@ impl Shared {
             let mut gone = Vec::new();
             let pause = self.with(|state| {
                 state.gather(stream, &mut gone);
-                let is_ready = state.gathered.len() >= state.size || state.sources.is_empty() || !state.failures.is_empty();
+                let is_ready =
+                    state.gathered.len() >= state.size || state.sources.is_empty() || !state.failures.is_empty();
                 Ok(match state.gathered.is_empty() {
                     _ if is_ready => Duration::ZERO,
                     true => TURN,
-                    false => TURN.min(state.timeout.saturating_sub(first_seen.get_or_insert_with(Instant::now).elapsed())),
+                    false => {
+                        TURN.min(state.timeout.saturating_sub(first_seen.get_or_insert_with(Instant::now).elapsed()))
+                    }
                 })
             })?;
             drop(gone);
@@ -227,7 +230,7 @@ impl Batcher {
 
     /// Takes the frames of an appsink in a pipeline that the program starts and stops. Call `share_context()` on that first.
     ///
-    /// It sets the sink's `emit-signals`, and its `max-buffers` if that has no limit. Nothing else may pull from it.
+    /// It sets the sink's `emit-signals`, and its `caps` and `max-buffers` if it has none. Nothing else may pull from it.
     ///
     /// @sink: an appsink
     /// Returns: the source's number, counted from 0

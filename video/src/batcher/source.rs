@@ -4,17 +4,20 @@ use std::collections::VecDeque;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 use std::thread::Thread;
+use std::time::{Duration, Instant};
 
 use gst::prelude::*;
 
-use super::decoding::Decoding;
+use super::decoding::{Decoding, usable_caps};
 use crate::failures::Failures;
 use crate::layout::is_gap;
 use crate::sync::{Inbox as InboxRank, Mutex};
-use crate::types::{Result, ensure};
+use crate::types::{Error, Result, ensure};
 
 /// The frames that wait for the reader. A file then stops, and a live source drops the oldest.
 const MOST_WAITING: usize = 4;
+/// How long after a failure the frames before it may still be on their way, if no end of stream follows them.
+const DRAINING: Duration = Duration::from_millis(250);
 
 /// Wakes the threads that are pulling.
 #[derive(Default)]
@@ -38,6 +41,11 @@ struct Inbox {
 fn take_from(sink: &gst::Element) -> Option<gst::Sample> {
     let samples = std::iter::from_fn(|| sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&0u64]));
     samples.into_iter().find(|sample| !sample.buffer().is_some_and(is_gap))
+}
+
+fn end_of(sample: &gst::Sample) -> Option<gst::ClockTime> {
+    let buffer = sample.buffer()?;
+    sample.segment()?.downcast_ref::<gst::ClockTime>()?.to_stream_time(buffer.pts())?.checked_add(buffer.duration()?)
 }
 
 impl Inbox {
@@ -72,6 +80,10 @@ pub(super) struct Source {
     inbox: Arc<Inbox>,
     handlers: Vec<glib::SignalHandlerId>,
     has_given: bool,
+    /// Where its latest frame ends, in the stream's time.
+    reached: Option<gst::ClockTime>,
+    /// With the time of that, or of the latest frame since.
+    failure: Option<(Error, Instant)>,
     /// `None` for a sink of the program's.
     decoding: Option<Decoding>,
 }
@@ -90,18 +102,42 @@ impl Source {
             None
         });
         sink.set_property("emit-signals", true);
+        if sink.property::<Option<gst::Caps>>("caps").is_none() {
+            sink.set_property("caps", usable_caps());
+        }
         if sink.property::<u32>("max-buffers") == 0 {
             sink.set_property("max-buffers", MOST_WAITING as u32);
+        }
+        // One that is full already would never signal.
+        if sink.current_state() == gst::State::Playing {
+            inbox.receive(&sink);
         }
         match &decoding {
             Some(decoding) => decoding.start(),
             None => _ = Failures::of(&sink),
         }
-        Self { number: -1, name, sink, inbox, handlers: vec![arrival, end], has_given: false, decoding }
+        Self {
+            number: -1,
+            name,
+            sink,
+            inbox,
+            handlers: vec![arrival, end],
+            has_given: false,
+            reached: None,
+            failure: None,
+            decoding,
+        }
     }
 
     pub(super) fn dropped(&self) -> u64 {
         self.inbox.dropped.load(Relaxed)
+    }
+
+    fn check(&self, has_ended: bool) -> Result<()> {
+        let Some(decoding) = &self.decoding else { return Failures::of(&self.sink).check(&self.sink, true) };
+        decoding.check()?;
+        ensure!(self.has_given || !has_ended, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
+        self.reached.filter(|_| has_ended).map_or(Ok(()), |reached| decoding.check_is_whole(reached))
     }
 
     /// The frames that came before a failure are given first.
@@ -111,13 +147,22 @@ impl Source {
             self.sink.property::<bool>("eos") && (self.has_given || self.sink.current_state() >= gst::State::Paused);
         let mut waiting = self.inbox.waiting.lock();
         if let Some(sample) = waiting.pop_front().or_else(|| take_from(&self.sink)) {
-            self.has_given = true;
+            (self.has_given, self.reached) = (true, end_of(&sample));
+            self.failure.iter_mut().for_each(|(_, since)| *since = Instant::now());
             return Ok(Next::Sample(sample));
         }
         drop(waiting);
-        self.decoding.as_ref().map_or_else(|| Failures::of(&self.sink).check(&self.sink, true), Decoding::check)?;
-        let is_empty_file = has_ended && !self.has_given && self.decoding.is_some();
-        ensure!(!is_empty_file, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
+        if self.failure.is_none() {
+            self.failure = self.check(has_ended).err().map(|failure| (failure, Instant::now()));
+        }
+        if let Some((failure, since)) = self.failure.clone() {
+            if !has_ended && since.elapsed() < DRAINING {
+                return Ok(Next::Nothing);
+            }
+            let Some(decoding) = self.decoding.as_ref().filter(|_| !self.has_given) else { return Err(failure) };
+            self.failure = None;
+            return if decoding.retry() { Ok(Next::Nothing) } else { Err(decoding.explain(failure)) };
+        }
         Ok(if has_ended { Next::End } else { Next::Nothing })
     }
 }

@@ -134,7 +134,9 @@ impl Extra {
     pub(super) fn new(stream: &Stream, value: &SendValue, spelled: &str) -> Result<Self> {
         let is_number = ELEMENTS.iter().any(|(name, ..)| *name == spelled);
         let table = match value.get::<&str>() {
-            Ok(path) if !is_number => Table::read(path).map_err(|failure| failure.with_prefix(format_args!("the file {path:?}")))?,
+            Ok(path) if !is_number => {
+                Table::read(path).map_err(|failure| failure.with_prefix(format_args!("the file {path:?}")))?
+            }
             _ if parts_of(value).is_some() => Table::of(value)?,
             _ => return Ok(Self::Given(value.clone())),
         };

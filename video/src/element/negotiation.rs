@@ -1,9 +1,12 @@
-//! Agreeing with the element's neighbours on a context, and on the pools that frames come from.
+//! Agreeing with the element's neighbours on a context, on caps, and on the pools that frames come from.
 
 use gst::prelude::*;
 
+use gst_video::{VideoColorimetry, VideoFormat, VideoFormatInfo, VideoInfo};
+
 use crate::context::CONTEXT_TYPE;
 use crate::ffi::gst_cuda::{CudaContext, CudaStream};
+use crate::look::Look;
 use crate::types::{Result, error};
 
 /// Asks in the order that GStreamer lays down, and makes a context if nobody has one. A `device` of -1 is any.
@@ -26,6 +29,33 @@ pub(super) fn find_context(element: &gst::Element, device: i32) -> Result<CudaCo
     element.set_context(&made.wrap());
     let _ = element.post_message(gst::message::HaveContext::builder(made.wrap()).src(element).build());
     Ok(made)
+}
+
+/// Gives `open`, whose size is fixed, the picture's shape and the colours of `caps`.
+pub(super) fn keep_look(caps: &gst::CapsRef, known: &VideoInfo, open: &mut gst::StructureRef) {
+    const ASPECT: &str = "pixel-aspect-ratio";
+    let (Ok(width), Ok(height)) = (open.get::<i32>("width"), open.get::<i32>("height")) else { return };
+    let look = Look::of(caps, known);
+    let stretch = f64::from(known.width()) / f64::from(width) * f64::from(height) / f64::from(known.height());
+    let aspect =
+        gst::Fraction::approximate_f64(stretch * f64::from(known.par().numer()) / f64::from(known.par().denom()));
+    match aspect.filter(|_| stretch != 1.0).unwrap_or(known.par()) {
+        aspect if open.has_field(ASPECT) => _ = open.fixate_field_nearest_fraction(ASPECT, aspect),
+        aspect if aspect != gst::Fraction::from(1) => open.set(ASPECT, aspect),
+        _ => {}
+    }
+    let format = open.get::<&str>("format").map_or(VideoFormat::Unknown, VideoFormat::from_string);
+    let is_changed = format != known.format() || height as u32 != known.height();
+    if is_changed && known.is_yuv() && VideoFormatInfo::from_format(format).is_yuv() && !open.has_field("colorimetry") {
+        let old = known.colorimetry();
+        open.set(
+            "colorimetry",
+            VideoColorimetry::new(look.range, look.matrix, old.transfer(), old.primaries()).to_string(),
+        );
+        if !open.has_field("chroma-site") {
+            open.set("chroma-site", look.siting.to_string());
+        }
+    }
 }
 
 pub(super) struct Pool {

@@ -10,7 +10,7 @@ use gst_base::subclass::base_transform::{InputBuffer, PrepareOutputBufferSuccess
 use gst_base::subclass::prelude::*;
 use gst_video::{VideoCropMeta, VideoFormat, VideoInfo, VideoMeta};
 
-use super::negotiation::find_context;
+use super::negotiation::{find_context, keep_look};
 use super::running::Running;
 use super::settings::Settings;
 use crate::context::CONTEXT_TYPE;
@@ -221,12 +221,15 @@ impl BaseTransformImpl for Transform {
         Some(filter.map_or(ours.clone(), |filter| filter.intersect_with_mode(&ours, gst::CapsIntersectMode::First)))
     }
 
-    /// A side that downstream leaves open stays as it is.
+    /// What downstream leaves open stays as it is: the size, the shape of the picture, and the colours of YUV.
     fn fixate_caps(&self, direction: gst::PadDirection, caps: &gst::Caps, mut other: gst::Caps) -> gst::Caps {
         for (fields, side) in caps.structure(0).into_iter().flat_map(|fields| [(fields, "width"), (fields, "height")]) {
             if let (Ok(length), Some(open)) = (fields.get(side), other.make_mut().structure_mut(0)) {
                 open.fixate_field_nearest_int(side, length);
             }
+        }
+        if let (Ok(known), Some(open)) = (read_caps(caps), other.make_mut().structure_mut(0)) {
+            keep_look(caps, &known, open);
         }
         self.parent_fixate_caps(direction, caps, other)
     }

@@ -6,7 +6,7 @@ from typing import Any
 
 from gi.module import get_introspection_module
 
-from ._cudagst_calls import waiting, wrap_call
+from ._cudagst_calls import refuse_fractions, waiting, wrap_call
 from ._cudagst_compute import taking_tensors
 
 __all__ = ["draw_boxes", "draw_masks", "suppress"]
@@ -31,6 +31,7 @@ def _wrap_methods() -> None:
         wrap_call(_video.Frame, name, takes_a_stream=True)
     wrap_call(_video.Frame, "push", takes_a_stream=False)
     wrap_call(_video.Frame, "to_rgb", takes_a_stream=True, is_queuing=True, may_repeat=True)
+    refuse_fractions(_video.Batcher, "new")
     for name in ("pull", "pull_async"):
         wrap_call(_video.Batcher, name, takes_a_stream=True)
     for name in ("run", "run_into", "run_regions", "run_regions_into", "map_boxes", "map_boxes_into"):

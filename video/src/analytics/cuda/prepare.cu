@@ -55,8 +55,55 @@ template <class Word, int STEP, int CHUNK> INLINE float weigh(const Component &c
     return __fdividef(sum * 0x1p49f, across * 0x1p-100f * down);
 }
 
-// `at`, `scale` and `window` are in stored pixels.
-INLINE float3 sample(const Picture &picture, float2 at, float2 scale, Box window) {
+// A fixed number of taps, which all lie within `length`. Their weights add up to 1.
+template <int N> struct FixedTaps {
+    int first;
+    float weights[N];
+
+    INLINE FixedTaps(Taps taps, int length) : first(max(min(int(floorf(taps.centre - 0.5f * (N - 1))), length - N), 0)) {
+        float sum = 0, start = first + 0.5f - taps.centre;
+#pragma unroll
+        for (int each = 0; each < N; each++) {
+            bool is_within = unsigned(first + each - taps.first) < unsigned(taps.end - taps.first);
+            sum += weights[each] = is_within ? fmaxf(1 - fabsf(start + each) * taps.slope, 1e-6f) : 0;
+        }
+        sum = __fdividef(0x1p60f, sum);
+#pragma unroll
+        for (int each = 0; each < N; each++) weights[each] *= sum;
+    }
+};
+
+// With no loop, all the reads are under way together. A Word of two bytes has both of NV12's chroma samples.
+template <class Word, int N> INLINE float2 weigh_few(const Component &it, FixedTaps<N> x, FixedTaps<N> y) {
+    float2 sum = {};
+    const char *row = it.address + i64(y.first) * it.pitch + x.first * sizeof(Word);
+#pragma unroll
+    for (int down = 0; down < N; down++, row += it.pitch) {
+        float2 line = {};
+#pragma unroll
+        for (int across = 0; across < N; across++) {
+            unsigned bits = __ldg((const Word *) row + across);
+            line.x += x.weights[across] * __uint_as_float(bits & 255), line.y += x.weights[across] * __uint_as_float(bits >> 8);
+        }
+        sum.x += y.weights[down] * line.x, sum.y += y.weights[down] * line.y;
+    }
+    return make_float2(sum.x * 0x1p29f, sum.y * 0x1p29f);
+}
+
+// For what decoders give, reduced by no more than N / 2.
+template <int N> INLINE float3 sample_nv12(const Picture &picture, float2 at, float2 scale, Box window) {
+    constexpr int HALF = N > 4 ? N / 2 : 2;
+    FixedTaps<N> x(Taps(at.x, scale.x, window.left, window.right, false, false), picture.width);
+    FixedTaps<N> y(Taps(at.y, scale.y, window.top, window.bottom, false, false), picture.height);
+    FixedTaps<HALF> across(Taps(at.x, scale.x, window.left, window.right, true, picture.cosited & 1), (picture.width + 1) / 2);
+    FixedTaps<HALF> down(Taps(at.y, scale.y, window.top, window.bottom, true, picture.cosited & 2), (picture.height + 1) / 2);
+    float2 chroma = weigh_few<unsigned short>(picture.components[1], across, down);
+    return make_float3(weigh_few<u8>(picture.components[0], x, y).x, chroma.x, chroma.y);
+}
+
+// `at`, `scale` and `window` are in stored pixels. N is 0 for any format and any scale.
+template <int N> INLINE float3 sample(const Picture &picture, float2 at, float2 scale, Box window) {
+    if constexpr (N > 0) return picture.to_rgb(sample_nv12<N>(picture, at, scale, window));
     float samples[3] = {};
 #pragma unroll
     for (int index = 0; index < 3; index++) {
@@ -64,8 +111,8 @@ INLINE float3 sample(const Picture &picture, float2 at, float2 scale, Box window
         const Component &it = picture.components[index];
         Taps x(at.x, scale.x, window.left, window.right, it.is_narrow, picture.cosited & 1);
         Taps y(at.y, scale.y, window.top, window.bottom, it.is_short, picture.cosited & 2);
-        if (it.step == 1) samples[index] = index == 0 && scale.x > 2 ? weigh<u8, 1, 6>(it, x, y) : weigh<u8, 1, 4>(it, x, y);
-        else if (picture.word == 1) samples[index] = it.step == 2 ? weigh<u8, 2, 4>(it, x, y) : weigh<u8, 0, 4>(it, x, y);
+        if (it.step == 1) samples[index] = weigh<u8, 1, 4>(it, x, y);
+        else if (picture.word == 1) samples[index] = weigh<u8, 0, 4>(it, x, y);
         else samples[index] = picture.word == 2 ? weigh<unsigned short, 0, 4>(it, x, y) : weigh<unsigned, 0, 2>(it, x, y);
     }
     return picture.to_rgb(make_float3(samples[0], samples[1], samples[2]));
@@ -88,6 +135,10 @@ INLINE void resize(const Picture &picture, Box source, Box placement, const Outp
     scale = make_float2(fminf(scale.x, picture.width), fminf(scale.y, picture.height));
     float2 a = picture.stored(source.left, source.top), b = picture.stored(source.right, source.bottom);
     Box window = {fmaxf(fminf(a.x, b.x), 0), fmaxf(fminf(a.y, b.y), 0), fminf(fmaxf(a.x, b.x), picture.width), fminf(fmaxf(a.y, b.y), picture.height)};
+    const Component &luma = picture.components[0], &chroma = picture.components[1];
+    bool is_nv12 = luma.step == 1 && chroma.step == 2 && chroma.is_narrow && chroma.is_short && picture.components[2].address == chroma.address + 1;
+    is_nv12 = is_nv12 && (i64(chroma.address) | chroma.pitch) % 2 == 0 && min(picture.width, picture.height) >= 6;
+    float most = is_nv12 ? fmaxf(scale.x, scale.y) : 99;
 #pragma unroll 1
     for (int y = top; y < top + blockDim.y * ROWS && y < out.height; y += blockDim.y) {
         float2 at = make_float2(source.left + (x + 0.5f - placement.left) * step.x, source.top + (y + 0.5f - placement.top) * step.y);
@@ -96,7 +147,10 @@ INLINE void resize(const Picture &picture, Box source, Box placement, const Outp
         at = picture.stored(at.x, at.y);
         bool is_inside = x >= placement.left && x < placement.right && y >= placement.top && y < placement.bottom;
         is_inside = is_inside && at.x > floorf(window.left) && at.x < ceilf(window.right) && at.y > floorf(window.top) && at.y < ceilf(window.bottom);
-        float3 rgb = is_inside ? sample(picture, at, scale, window) : make_float3(out.pad, out.pad, out.pad);
+        float3 rgb = !is_inside      ? make_float3(out.pad, out.pad, out.pad)
+                     : most < 1.001f ? sample<2>(picture, at, scale, window)
+                     : most < 3.001f ? sample<6>(picture, at, scale, window)
+                                     : sample<0>(picture, at, scale, window);
         char *address = out.address + image * out.strides[0] + y * out.strides[2] + x * out.strides[3];
         store(out, address, 0, rgb.x), store(out, address, 1, rgb.y), store(out, address, 2, rgb.z);
     }
@@ -112,7 +166,7 @@ INLINE Box place(float width, float height, const Output &out) {
 }
 
 // `boxes` is empty for whole frames. Otherwise it is [frames, count, 4], or [1, count, 5] with each one's frame first.
-extern "C" __global__ void __launch_bounds__(256) prepare(Pictures pictures, Output out, view<const float, 3> boxes, void *, MEMORY(const void *)) {
+extern "C" __global__ void __launch_bounds__(256, 3) prepare(Pictures pictures, Output out, view<const float, 3> boxes, void *, MEMORY(const void *)) {
     i64 image = i64(out.first) + blockIdx.z, frame = image;
     bool is_region = boxes.extent(2) > 0, is_known = true;
     Box box;

@@ -139,5 +139,9 @@ pub(crate) trait Closing: IsA<Resource> {
 impl<T: IsA<Resource>> Closing for T {}
 
 fn closed(resource: &Resource) -> Error {
-    error!(CLOSED, "the {} is closed", resource.type_().name().trim_start_matches("CudaGst"))
+    error!(
+        CLOSED,
+        "the {} is closed",
+        resource.type_().name().trim_start_matches("CudaGst").trim_start_matches("Video")
+    )
 }
