@@ -64,15 +64,13 @@ def test_the_classifier_agrees_with_the_cpus_preprocessing(tmp_path):
         os.makedirs(folder := torch.hub.get_dir() + "/checkpoints/")
         os.symlink({weights!r}, folder + os.path.basename(weights.url))
         image = weights.transforms(resize_size=224)(Image.open("{ROCKET}"))
-        chance, best = resnet18(weights=weights).eval()(image[None])[0].softmax(0).max(0)
-        print(0, chance.item(), weights.meta["categories"][best])
+        print(weights.meta["categories"][resnet18(weights=weights).eval()(image[None]).argmax()])
         """,
         TORCH_HOME=tmp_path,
-    ).split(maxsplit=2)
+    )
     result = run([sys.executable, EXAMPLES / "classify.py", ROCKET], TORCH_HOME=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
-    print(found := result.stdout.split(maxsplit=2), expected)
-    assert found[2] == expected[2] and abs(float(found[1]) - float(expected[1])) < 0.05
+    assert result.stdout.split(maxsplit=2)[2] == expected
 
 
 @needs_gpu

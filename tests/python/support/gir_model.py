@@ -81,6 +81,8 @@ CLASSES = {
     node.get("name"): node.get("parent").removeprefix("CudaGst.") for tree in TREES for node in children(tree, "class")
 }
 RESOURCES = [name for name, parent in CLASSES.items() if parent == "Resource"]
+# These are nothing but writable properties, so `g_object_new` makes a whole one.
+SETTINGS = ["Preprocessor"]
 BOXED = {node.get("name"): node.get(GLIB + "get-type") for node in children(TREES[0], "record")}
 # These are passed as NULL.
 POINTERS = ("gpointer", "InterruptFunc")

@@ -9,6 +9,7 @@ STARTS_A_PROCESS = re.compile(
 )
 TAKES_LONG = re.compile(
     r"hundred|torchvision|a_load_behind_a_hold|soak|test_benchmarks|test_stubs|_jax|jax_peer|nothing_leaks"
+    r"|test_random_|billion|test_analytics_page|other_gpus|test_a_long_|nsight"
 )
 CASES = 2
 

@@ -14,8 +14,8 @@ from gi.repository import GObject
 
 from support import MIB, ONE, SHARED_EVENT, CudaGst, GLib, new_raw_context
 from support.exporter import Headless, image_desc, open_vulkan, signal_of, wait_for
-from support.gir_model import ENUMS, chosen_parameters, constructors_of
-from support.gstreamer import CUDA, CudaGstVideo, Frame, Gst, eventually, new_caps, sample_of
+from support.gir_model import ENUMS, FUNCTIONS, chosen_parameters, constructors_of
+from support.gstreamer import CUDA, IS_MODERN, CudaGstVideo, Frame, Gst, eventually, new_caps, sample_of
 from support.images import GL_TEXTURE_2D, Extent, Flags, new_array, new_mipmap, sampling, view_as
 from support.kinds import POSIX_FD, Access, new_pool
 
@@ -25,6 +25,8 @@ SOURCE = (
 # Every buffer, tensor and array is a picture of 8 by 4 RGBA texels.
 WIDTH, HEIGHT, PITCH, SIZE = 8, 4, 32, 128
 GRANULE = 2 * MIB
+# GStreamer 1.22 has no analytics library.
+CALLABLE = [name for name in FUNCTIONS if IS_MODERN or name != "Frame.attach_detections"]
 Buffer, Tensor, Event = CudaGst.Buffer, CudaGst.Tensor, CudaGst.Event
 
 

@@ -26,7 +26,7 @@ using cudagst::view;
 """
 HALVE = """__global__ void k(view<const unsigned char, 2> luma, view<const uchar2, 2> chroma,
     view<uchar4, 2> out) {
-    PLACE; if (out.contains(y, x)) out(y, x) = make_uchar4(luma(2 * y, 2 * x), chroma(y, x).x, chroma(y, x).y, 9); }"""
+    PLACE; if (out.contains(y, x)) out(y, x) = {luma(2 * y, 2 * x), chroma(y, x).x, chroma(y, x).y, 9}; }"""
 HISTORY = """__global__ void k(view<const uchar4, 2> now, view<const uchar4, 2> last, view<const uchar4, 2> older,
     view<uchar4, 2> out, int frame) {
     PLACE; if (out.contains(y, x)) out(y, x) = make_uchar4(now(y, x).x, last(y, x).x, older(y, x).x, frame); }"""

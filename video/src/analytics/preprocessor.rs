@@ -13,7 +13,7 @@ use crate::types::{Result, ensure, error};
 
 /// As in `prepare.cu`: a block's threads, and the rows that each takes.
 const BLOCK: [u32; 2] = [32, 8];
-const ROWS: u32 = 4;
+const ROWS: u32 = 8;
 const MOST_IN_GRID: u32 = 65535;
 
 class! {

@@ -8,8 +8,8 @@ import tempfile
 from gi.repository import GObject
 
 from support import CudaGst, new_raw_context
-from support.gir_model import CLASSES, ENUMS, FUNCTIONS, RESOURCES, chosen_parameters
-from support.specimens import GRANULE, Specimens, program
+from support.gir_model import CLASSES, ENUMS, FUNCTIONS, RESOURCES, SETTINGS, chosen_parameters
+from support.specimens import CALLABLE, GRANULE, Specimens, program
 from support.whole_api.c_calls import NUMBERS, call_c, in_child, releases
 
 # What must be refused, and what may be, but must do no harm.
@@ -35,7 +35,7 @@ def closed(it, good):
 def spoilers(parameter):
     """Each has a name, a verdict, and a function that makes the bad value from the specimens and a good one."""
     kind = parameter.type
-    if kind in ENUMS:
+    if kind in (*ENUMS, "GstVideo.VideoOrientationMethod"):
         return [(value, REFUSED, lambda it, good, value=value: value) for value in (-1, 2**31 - 2)]
     if kind in NUMBERS:
         values = [0] if parameter.name in RAW else EXTREMES.get(kind, [])
@@ -51,7 +51,9 @@ def spoilers(parameter):
         found += [("another class", REFUSED, lambda it, good: GObject.new(other))] * (kind != "Resource")
     # A Resource's own methods are for empty and closed objects too.
     if kind in CLASSES:
-        found += [("an empty object", kind != "Resource", lambda it, good: GObject.new(good.__gtype__))]
+        found += [
+            ("an empty object", kind not in ("Resource", *SETTINGS), lambda it, good: GObject.new(good.__gtype__))
+        ]
     if kind in ("Resource", *RESOURCES):
         found += [("a closed object", kind != "Resource", closed)]
     return found
@@ -108,7 +110,7 @@ def main(names):
     program()
     count = 0
     with tempfile.TemporaryDirectory() as folder, tempfile.TemporaryFile() as log:
-        for function in (FUNCTIONS[name] for name in names or FUNCTIONS):
+        for function in (FUNCTIONS[name] for name in names or CALLABLE):
             try:
                 log.truncate(0)
                 count += in_child(check, function, folder, log.fileno())

@@ -34,7 +34,13 @@ NUMBERS = {
     "gdouble": ctypes.c_double,
     "GLib.Quark": ctypes.c_uint32,
     "Gst.ClockTime": ctypes.c_uint64,
-} | dict.fromkeys([*ENUMS, "GstVideo.VideoFormat"], ctypes.c_int)
+} | dict.fromkeys(
+    [
+        *ENUMS,
+        *(f"GstVideo.Video{it}" for it in ["Format", "ColorMatrix", "ColorRange", "ChromaSite", "OrientationMethod"]),
+    ],
+    ctypes.c_int,
+)
 # It has the others as dependencies.
 library = ctypes.CDLL("libcudagst-video.so.1")
 Ready = ctypes.CFUNCTYPE(None, c_void_p, c_void_p, c_void_p)

@@ -5,7 +5,7 @@ import tempfile
 from gi.repository import GObject
 
 from support import CudaGst
-from support.gir_model import CLASSES, RESOURCES
+from support.gir_model import CLASSES, RESOURCES, SETTINGS
 from support.specimens import Specimens, program
 from support.whole_api.c_calls import in_child
 
@@ -13,7 +13,8 @@ from support.whole_api.c_calls import in_child
 def is_blank(thing):
     # Some enums have no member that is 0.
     specs = [spec for spec in thing.props if spec.name != "closed" and not spec.value_type.is_a(GObject.TYPE_ENUM)]
-    return not any(thing.get_property(spec.name) for spec in specs)
+    # A frame with no source has -1.
+    return all(thing.get_property(spec.name) in (None, False, "", -(spec.name == "source")) for spec in specs)
 
 
 def check(name, folder):
@@ -40,7 +41,7 @@ def check(name, folder):
 
 def main():
     program()
-    names = [name for name in CLASSES if name != "Resource"]
+    names = [name for name in CLASSES if name not in ("Resource", *SETTINGS)]
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             try:

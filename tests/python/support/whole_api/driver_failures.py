@@ -13,7 +13,7 @@ import tempfile
 from support import HANDLE_KINDS, CudaGst, driver, live, open_descriptors
 from support.gir_model import FUNCTIONS, chosen_parameters
 from support.gstreamer import IS_MODERN
-from support.specimens import Specimens, program
+from support.specimens import CALLABLE, Specimens, program
 from support.whole_api.c_calls import call_c, free, in_child
 
 Error = CudaGst.Error
@@ -21,6 +21,7 @@ driver.standInFailNth.restype = ctypes.c_char_p
 # Putting the thread's context back has nobody to tell, and nor has entering it or asking a stream in order to free.
 HOUSEKEEPING = "cuCtx(GetCurrent|SetCurrent|PushCurrent_v2|PopCurrent_v2)|cuStream(IsCapturing|Query)|cuMemFreeAsync"
 UPLOADS = "(Buffer|Tensor|Array).write(_async)?|Tensor.new_from_bytes|Frame.(new_from_sample|pull)"
+UPLOADS += "|Batcher.pull(_async)?|CudaGstVideo.draw_boxes"
 FRAME_MAKERS = "Frame.new(_from_planes|_from_tensor)?"
 # From GStreamer 1.24 those lend their memory. If it cannot be put behind its readers, it goes with the next frame's.
 LENDING = FRAME_MAKERS if IS_MODERN else ""
@@ -43,7 +44,7 @@ ESSENTIAL = {"Stream.is_capturing": "cuStreamIsCapturing", "Stream.is_done": "cu
 # These free something. If that fails, or entering the context for it does, the safe thing is to leak.
 FREEING = "(Buffer|Tensor).read_async|MemoryPool.(alloc|import_buffer)"
 # A failure can use these calls' arguments up. A collective that cannot be watched aborts its communicator.
-CONSUMING = "Tensor.new_from_dlpack|ForeignTensor.to_tensor|Frame.pu(ll|sh)|Communicator.*"
+CONSUMING = "Tensor.new_from_dlpack|ForeignTensor.to_tensor|Frame.pu(ll|sh)|Batcher.pull.*|Communicator.*"
 # When it cannot tell that its stream is idle, it makes one of the context's own, which is kept.
 CACHED = {"Buffer.write_async": {"stream": 1, "event": 10}}
 
@@ -126,7 +127,7 @@ def main(names):
     program()
     gc.freeze()
     with tempfile.TemporaryDirectory() as folder:
-        names = names or [name for name in FUNCTIONS if not name.endswith("_finish")]
+        names = names or [name for name in CALLABLE if not name.endswith("_finish")]
         print(sum(check(FUNCTIONS[name], folder) for name in names))
 
 

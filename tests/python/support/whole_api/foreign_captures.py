@@ -6,7 +6,7 @@ import tempfile
 
 from support import CudaGst, capturing, current, foreign, make
 from support.gir_model import FUNCTIONS, chosen_parameters
-from support.specimens import Specimens, program
+from support.specimens import CALLABLE, Specimens, program
 from support.whole_api.c_calls import call_c, in_child
 
 # CUDA cannot wait for a whole context during a capture, nor tell of one on a stream that we have never been shown.
@@ -32,7 +32,7 @@ def try_once(function, folder, whose):
 def main(names):
     program()
     gc.freeze()
-    names = names or [name for name in FUNCTIONS if not name.endswith("_finish")]
+    names = names or [name for name in CALLABLE if not name.endswith("_finish")]
     with tempfile.TemporaryDirectory() as folder:
         for name in names:
             for whose in ["the call's own"] + ["another", "a blocking one"] * (name not in CANNOT_KNOW):

@@ -1,6 +1,7 @@
 // Draws on frames in their own format. A thread has two by two pixels, which are all that can share a sample.
 
-constexpr int GLYPH = 8, TILE_WIDTH = 64, TILE_HEIGHT = 16;
+// A block takes a tile, and each of its warps a strip of that, a patch at a time.
+constexpr int GLYPH = 8, TILE_WIDTH = 256, TILE_HEIGHT = 64, PATCH_WIDTH = 16, PATCH_HEIGHT = 8;
 
 // Neighbouring classes get distant hues, all light enough for black text.
 INLINE float3 colour_of(i64 kind) {
@@ -14,13 +15,15 @@ struct Quad {
     // The fourth part is the opacity.
     float4 colours[4];
 
-    INLINE Quad() : x(blockIdx.x * TILE_WIDTH + 2 * threadIdx.x), y(blockIdx.y * TILE_HEIGHT + 2 * threadIdx.y), colours() {}
+    // In the warp's patch that starts at `left`.
+    INLINE Quad(int left) : x(left + threadIdx.x % 8 * 2), y(blockIdx.y * TILE_HEIGHT + threadIdx.y * PATCH_HEIGHT + threadIdx.x / 8 * 2), colours() {}
 
     INLINE float2 upright(const Picture &picture, int pixel) const { return picture.upright(x + pixel % 2 + 0.5f, y + pixel / 2 + 0.5f); }
 
     INLINE void set(int pixel, float3 rgb, float opacity) { colours[pixel] = make_float4(rgb.x, rgb.y, rgb.z, opacity); }
 
     INLINE void paint(const Picture &picture) const {
+        if (colours[0].w + colours[1].w + colours[2].w + colours[3].w == 0) return;
 #pragma unroll
         for (int index = 0; index < 12; index++) {
             const Component &it = picture.components[index / 4];
@@ -36,7 +39,7 @@ struct Quad {
             }
             if (covered == 0) continue;
             char *at = it.address + i64((y + pixel / 2) >> it.is_short) * it.pitch + ((x + pixel % 2) >> it.is_narrow) * it.step;
-            auto blend = [=](unsigned old, unsigned most) { return min(__float2uint_rn(old + (painted - covered * old) / count), most); };
+            auto blend = [=](unsigned old, unsigned most) { return min(__float2uint_rn(old + __fdividef(painted - covered * old, count)), most); };
             // Of a 16-bit word, the bits below `shift` stay clear.
             if (picture.word == 1) *(u8 *) at = blend(*(u8 *) at, 255);
             else if (picture.word == 2) *(unsigned short *) at = blend(*(unsigned short *) at, picture.middle * 2 - 1) >> it.shift << it.shift;
@@ -56,55 +59,55 @@ struct Mark {
 extern "C" __global__ void __launch_bounds__(256) draw_boxes(
     Pictures pictures, view<const float, 3> boxes, view<const i64, 2> classes, view<const unsigned long long, 2> labels, MEMORY(void *)) {
     __shared__ Mark marks[256];
-    __shared__ unsigned touching[8];
     Picture picture = pictures.all[blockIdx.z];
-    if (blockIdx.x * TILE_WIDTH >= picture.width || blockIdx.y * TILE_HEIGHT >= picture.height) return;
-    i64 frame = pictures.first + blockIdx.z;
+    int start = blockIdx.x * TILE_WIDTH, top = blockIdx.y * TILE_HEIGHT + threadIdx.y * PATCH_HEIGHT;
+    if (start >= picture.width || blockIdx.y * TILE_HEIGHT >= picture.height) return;
     int thread = threadIdx.y * 32 + threadIdx.x, zoom = max(1, (min(picture.width, picture.height) + 270) / 540), line = zoom + 1;
-    float2 a = picture.upright(blockIdx.x * TILE_WIDTH, blockIdx.y * TILE_HEIGHT);
-    float2 b = picture.upright((blockIdx.x + 1) * TILE_WIDTH, (blockIdx.y + 1) * TILE_HEIGHT);
-    Box tile = {fminf(a.x, b.x), fminf(a.y, b.y), fmaxf(a.x, b.x), fmaxf(a.y, b.y)};
-    auto meets = [=](Box box) { return box.left < tile.right && box.right > tile.left && box.top < tile.bottom && box.bottom > tile.top; };
-    Quad quad;
-    bool is_touched = false;
     // From the last box to the first, which so ends up on top.
-    for (i64 end = boxes.extent(1); end > 0; end -= 256) {
-        i64 index = end - 1 - thread;
-        bool touches = false;
-        if (index >= 0) {
-            Box box = box_at(boxes, frame, index), outer = {rintf(box.left), rintf(box.top), rintf(box.right), rintf(box.bottom)};
-            Box inner = {outer.left + line, outer.top + line, outer.right - line, outer.bottom - line};
-            i64 kind = classes.size() > 0 ? classes.unchecked(frame, index) : 0;
-            float width = labels.contains(kind, 0) ? int(labels.unchecked(kind, 0)) * GLYPH * zoom : 0, height = (GLYPH + 2) * zoom;
-            float left = fmaxf(fminf(outer.left, picture.across() - width), 0), top = outer.top >= height ? outer.top - height : fmaxf(outer.top, 0);
-            Box label = {left, top, left + width, top + height};
-            bool is_hollow = tile.left >= inner.left && tile.right <= inner.right && tile.top >= inner.top && tile.bottom <= inner.bottom;
-            bool is_visible = has_area(box) && kind >= 0 && box.right > 0 && box.bottom > 0 && box.left < picture.across() && box.top < picture.down();
-            touches = is_visible && (meets(outer) && !is_hollow || width > 0 && meets(label));
-            if (touches) marks[thread] = {outer, inner, label, kind};
-        }
-        unsigned of_warp = __ballot_sync(~0u, touches);
-        if (threadIdx.x == 0) touching[threadIdx.y] = of_warp;
-        if (!__syncthreads_or(touches)) continue;
-        is_touched = true;
-        for (int warp = 0; warp < 8; warp++)
-            for (unsigned rest = touching[warp]; rest; rest &= rest - 1) {
-                const Mark &mark = marks[32 * warp + __ffs(rest) - 1];
-#pragma unroll
-                for (int pixel = 0; pixel < 4; pixel++) {
-                    float2 at = quad.upright(picture, pixel);
-                    bool is_label = contains(mark.label, at), is_ink = false;
-                    if (is_label) {
-                        unsigned column = int(at.x - mark.label.left) / zoom, row = int(at.y - mark.label.top) / zoom - 1;
-                        is_ink = row < GLYPH && labels.unchecked(mark.kind, 1 + column / GLYPH) >> (GLYPH * row + column % GLYPH) & 1;
-                    }
-                    if (is_label || contains(mark.outer, at) && !contains(mark.inner, at))
-                        quad.set(pixel, is_ink ? make_float3(0, 0, 0) : colour_of(mark.kind), 1);
-                }
-            }
+    for (i64 frame = pictures.first + blockIdx.z, end = boxes.extent(1); end > 0; end -= 256) {
+        int count = min(end, 256ll);
         __syncthreads();
+        if (thread < count) {
+            Box box = box_at(boxes, frame, end - 1 - thread), outer = {rintf(box.left), rintf(box.top), rintf(box.right), rintf(box.bottom)};
+            i64 kind = classes.size() > 0 ? classes.unchecked(frame, end - 1 - thread) : 0;
+            float width = labels.contains(kind, 0) ? int(labels.unchecked(kind, 0)) * GLYPH * zoom : 0, height = width ? (GLYPH + 2) * zoom : 0;
+            float left = fmaxf(fminf(outer.left, picture.across() - width), 0), above = outer.top >= height ? outer.top - height : fmaxf(outer.top, 0);
+            Box inner = {outer.left + line, outer.top + line, outer.right - line, outer.bottom - line};
+            bool is_visible = has_area(box) && kind >= 0 && box.right > 0 && box.bottom > 0 && box.left < picture.across() && box.top < picture.down();
+            marks[thread] = is_visible ? Mark{outer, inner, {left, above, left + width, above + height}, kind} : Mark{};
+        }
+        __syncthreads();
+        // Which of 32 marks have ink in so many columns of the warp's strip.
+        auto touching = [&](int first, int left, int width) {
+            float2 a = picture.upright(left, top), b = picture.upright(left + width, top + PATCH_HEIGHT);
+            Box area = {fminf(a.x, b.x), fminf(a.y, b.y), fmaxf(a.x, b.x), fmaxf(a.y, b.y)};
+            auto meets = [=](Box box) { return box.left < area.right && box.right > area.left && box.top < area.bottom && box.bottom > area.top; };
+            const Mark &it = marks[min(first + int(threadIdx.x), count - 1)];
+            bool is_hollow = area.left >= it.inner.left && area.right <= it.inner.right && area.top >= it.inner.top && area.bottom <= it.inner.bottom;
+            return __ballot_sync(~0u, first + threadIdx.x < count && (meets(it.outer) && !is_hollow || meets(it.label)));
+        };
+        for (int first = 0; first < count; first += 32)
+            for (int left = touching(first, start, TILE_WIDTH) ? start : start + TILE_WIDTH; left < start + TILE_WIDTH; left += PATCH_WIDTH) {
+                unsigned rest = touching(first, left, PATCH_WIDTH);
+                if (rest == 0) continue;
+                Quad quad(left);
+                for (; rest; rest &= rest - 1) {
+                    const Mark &mark = marks[first + __ffs(rest) - 1];
+                    float3 colour = colour_of(mark.kind);
+#pragma unroll
+                    for (int pixel = 0; pixel < 4; pixel++) {
+                        float2 at = quad.upright(picture, pixel);
+                        bool is_label = contains(mark.label, at), is_ink = false;
+                        if (is_label) {
+                            int column = __fdividef(at.x - mark.label.left, zoom), row = int(__fdividef(at.y - mark.label.top, zoom)) - 1;
+                            is_ink = unsigned(row) < GLYPH && labels.unchecked(mark.kind, 1 + column / GLYPH) >> (GLYPH * row + column % GLYPH) & 1;
+                        }
+                        if (is_label || contains(mark.outer, at) && !contains(mark.inner, at)) quad.set(pixel, is_ink ? make_float3(0, 0, 0) : colour, 1);
+                    }
+                }
+                quad.paint(picture);
+            }
     }
-    if (is_touched && quad.colours[0].w + quad.colours[1].w + quad.colours[2].w + quad.colours[3].w > 0) quad.paint(picture);
 }
 
 // `masks` is [frames, rows, columns] of classes, with 0 for none. It covers a model's input of `width` by `height`.
@@ -112,15 +115,16 @@ extern "C" __global__ void __launch_bounds__(256) draw_masks(
     Pictures pictures, view<const int, 3> masks, float width, float height, float opacity, MEMORY(void *)) {
     Picture picture = pictures.all[blockIdx.z];
     Box placed = picture.placement;
-    Quad quad;
-    if (quad.x >= picture.width || quad.y >= picture.height) return;
+    for (int left = blockIdx.x * TILE_WIDTH; left < (blockIdx.x + 1) * TILE_WIDTH && left < picture.width; left += PATCH_WIDTH) {
+        Quad quad(left);
 #pragma unroll
-    for (int pixel = 0; pixel < 4; pixel++) {
-        float2 at = quad.upright(picture, pixel);
-        int column = floorf((placed.left + at.x / picture.across() * (placed.right - placed.left)) / width * masks.extent(2));
-        int row = floorf((placed.top + at.y / picture.down() * (placed.bottom - placed.top)) / height * masks.extent(1));
-        int frame = pictures.first + blockIdx.z, kind = masks.contains(frame, row, column) ? masks.unchecked(frame, row, column) : 0;
-        if (kind > 0) quad.set(pixel, colour_of(kind), opacity);
+        for (int pixel = 0; pixel < 4; pixel++) {
+            float2 at = quad.upright(picture, pixel);
+            int column = floorf((placed.left + at.x / picture.across() * (placed.right - placed.left)) / width * masks.extent(2));
+            int row = floorf((placed.top + at.y / picture.down() * (placed.bottom - placed.top)) / height * masks.extent(1));
+            int frame = pictures.first + blockIdx.z, kind = masks.contains(frame, row, column) ? masks.unchecked(frame, row, column) : 0;
+            if (kind > 0) quad.set(pixel, colour_of(kind), opacity);
+        }
+        quad.paint(picture);
     }
-    quad.paint(picture);
 }

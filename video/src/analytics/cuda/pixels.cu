@@ -36,11 +36,6 @@ struct Picture {
     INLINE int across() const { return turn & SWAP ? height : width; }
     INLINE int down() const { return turn & SWAP ? width : height; }
 
-    INLINE float2 stored(float x, float y) const {
-        float2 at = turn & SWAP ? make_float2(y, x) : make_float2(x, y);
-        return make_float2(turn & FLIP_X ? width - at.x : at.x, turn & FLIP_Y ? height - at.y : at.y);
-    }
-
     INLINE float2 upright(float x, float y) const {
         x = turn & FLIP_X ? width - x : x, y = turn & FLIP_Y ? height - y : y;
         return turn & SWAP ? make_float2(y, x) : make_float2(x, y);
@@ -63,7 +58,7 @@ struct Picture {
         float y = red * rgb.x + (1 - red - blue) * rgb.y + blue * rgb.z;
         if (model == RGB) return black + span * (component == 0 ? rgb.x : component == 1 ? rgb.y : rgb.z);
         if (component == 0) return black + span * y;
-        return middle + chroma_span / 2 * (component == 1 ? (rgb.z - y) / (1 - blue) : (rgb.x - y) / (1 - red));
+        return middle + chroma_span / 2 * (component == 1 ? __fdividef(rgb.z - y, 1 - blue) : __fdividef(rgb.x - y, 1 - red));
     }
 };
 

@@ -1,6 +1,7 @@
 // Frames or parts of them to a model's input. `preprocessor.rs` writes `Output`.
 
-constexpr int ROWS = 4;
+// A block has 32 by LINES threads, each of which takes ROWS pixels.
+constexpr int LINES = 8, ROWS = 8;
 enum { LETTERBOX, STRETCH, CROP };
 enum { NEAREST, BILINEAR, ANTIALIASED };
 
@@ -14,17 +15,38 @@ struct Output {
     int unused;
 };
 
-// The samples along one axis that a triangle covers.
+// Where a column or a row of the output comes from, along an axis of the stored picture and in its pixels.
+struct Ray {
+    float at, scale, low, high;
+    int length;
+    bool is_cosited, is_inside;
+
+    // `source`, which is in upright pixels, is shown at `placement`.
+    INLINE Ray(const Picture &picture, Box source, Box placement, int filter, bool is_row, int pixel) {
+        float start = is_row ? source.top : source.left, end = is_row ? source.bottom : source.right;
+        float first = is_row ? placement.top : placement.left, last = is_row ? placement.bottom : placement.right;
+        bool is_down = is_row != bool(picture.turn & SWAP), is_flipped = picture.turn & (is_down ? FLIP_Y : FLIP_X);
+        float step = __fdividef(end - start, last - first);
+        length = is_down ? picture.height : picture.width, is_cosited = picture.cosited & (is_down ? 2 : 1);
+        at = start + (pixel + 0.5f - first) * step, scale = filter == ANTIALIASED ? fminf(step, length) : 1;
+        // The nudge decides a tie as exact arithmetic would.
+        if (filter == NEAREST) at = floorf(at * 1.0000005f) + 0.5f;
+        at = is_flipped ? length - at : at;
+        low = fmaxf(is_flipped ? length - end : start, 0), high = fminf(is_flipped ? length - start : end, length);
+        is_inside = pixel >= first && pixel < last && at > floorf(low) && at < ceilf(high);
+    }
+};
+
+// The samples of a component that a triangle around a ray covers.
 struct Taps {
     float centre, slope;
     int first, end;
 
-    // The arguments count pixels, whatever the component's own resolution.
-    INLINE Taps(float at, float scale, float low, float high, bool is_halved, bool is_cosited) {
-        float factor = is_halved ? 0.5f : 1, reach = fmaxf(scale * factor, 1);
-        centre = at * factor + (is_halved && is_cosited ? 0.25f : 0), slope = __fdividef(1, reach);
-        first = max(int(floorf(low * factor)), int(floorf(centre - reach + 0.5f)));
-        end = min(int(ceilf(high * factor)), int(ceilf(centre + reach - 0.5f)));
+    INLINE Taps(Ray ray, bool is_halved) {
+        float factor = is_halved ? 0.5f : 1, reach = fmaxf(ray.scale * factor, 1);
+        centre = ray.at * factor + (is_halved && ray.is_cosited ? 0.25f : 0), slope = __fdividef(1, reach);
+        first = max(int(floorf(ray.low * factor)), int(floorf(centre - reach + 0.5f)));
+        end = min(int(ceilf(ray.high * factor)), int(ceilf(centre + reach - 0.5f)));
     }
 
     INLINE float weight(int index) const { return fmaxf(1 - fabsf(index + 0.5f - centre) * slope, 1e-6f); }
@@ -60,6 +82,7 @@ template <int N> struct FixedTaps {
     int first;
     float weights[N];
 
+    FixedTaps() = default;
     INLINE FixedTaps(Taps taps, int length) : first(max(min(int(floorf(taps.centre - 0.5f * (N - 1))), length - N), 0)) {
         float sum = 0, start = first + 0.5f - taps.centre;
 #pragma unroll
@@ -83,39 +106,39 @@ template <class Word, int N> INLINE float2 weigh_few(const Component &it, FixedT
 #pragma unroll
         for (int across = 0; across < N; across++) {
             unsigned bits = __ldg((const Word *) row + across);
-            line.x += x.weights[across] * __uint_as_float(bits & 255), line.y += x.weights[across] * __uint_as_float(bits >> 8);
+            line.x += x.weights[across] * __uint_as_float(sizeof(Word) == 1 ? bits : bits & 255), line.y += x.weights[across] * __uint_as_float(bits >> 8);
         }
         sum.x += y.weights[down] * line.x, sum.y += y.weights[down] * line.y;
     }
     return make_float2(sum.x * 0x1p29f, sum.y * 0x1p29f);
 }
 
-// For what decoders give, reduced by no more than N / 2.
-template <int N> INLINE float3 sample_nv12(const Picture &picture, float2 at, float2 scale, Box window) {
-    constexpr int HALF = N > 4 ? N / 2 : 2;
-    FixedTaps<N> x(Taps(at.x, scale.x, window.left, window.right, false, false), picture.width);
-    FixedTaps<N> y(Taps(at.y, scale.y, window.top, window.bottom, false, false), picture.height);
-    FixedTaps<HALF> across(Taps(at.x, scale.x, window.left, window.right, true, picture.cosited & 1), (picture.width + 1) / 2);
-    FixedTaps<HALF> down(Taps(at.y, scale.y, window.top, window.bottom, true, picture.cosited & 2), (picture.height + 1) / 2);
-    float2 chroma = weigh_few<unsigned short>(picture.components[1], across, down);
-    return make_float3(weigh_few<u8>(picture.components[0], x, y).x, chroma.x, chroma.y);
+// For NV12, which decoders give, reduced by no more than N / 2.
+template <int N> struct alignas(16) QuickRay {
+    FixedTaps<N> luma;
+    FixedTaps<(N > 4 ? N / 2 : 2)> chroma;
+    bool is_inside;
+
+    QuickRay() = default;
+    INLINE QuickRay(Ray ray) : luma(Taps(ray, false), ray.length), chroma(Taps(ray, true), (ray.length + 1) / 2), is_inside(ray.is_inside) {}
+};
+
+template <int N> INLINE float3 sample(const Picture &picture, const QuickRay<N> &x, const QuickRay<N> &y) {
+    float2 chroma = weigh_few<unsigned short>(picture.components[1], x.chroma, y.chroma);
+    return make_float3(weigh_few<u8>(picture.components[0], x.luma, y.luma).x, chroma.x, chroma.y);
 }
 
-// `at`, `scale` and `window` are in stored pixels. N is 0 for any format and any scale.
-template <int N> INLINE float3 sample(const Picture &picture, float2 at, float2 scale, Box window) {
-    if constexpr (N > 0) return picture.to_rgb(sample_nv12<N>(picture, at, scale, window));
+INLINE float3 sample(const Picture &picture, Ray across, Ray down) {
     float samples[3] = {};
 #pragma unroll
     for (int index = 0; index < 3; index++) {
         if (index > 0 && picture.model == GREY) break;
         const Component &it = picture.components[index];
-        Taps x(at.x, scale.x, window.left, window.right, it.is_narrow, picture.cosited & 1);
-        Taps y(at.y, scale.y, window.top, window.bottom, it.is_short, picture.cosited & 2);
-        if (it.step == 1) samples[index] = weigh<u8, 1, 4>(it, x, y);
-        else if (picture.word == 1) samples[index] = weigh<u8, 0, 4>(it, x, y);
+        Taps x(across, it.is_narrow), y(down, it.is_short);
+        if (picture.word == 1) samples[index] = it.step == 1 ? weigh<u8, 1, 4>(it, x, y) : weigh<u8, 0, 4>(it, x, y);
         else samples[index] = picture.word == 2 ? weigh<unsigned short, 0, 4>(it, x, y) : weigh<unsigned, 0, 2>(it, x, y);
     }
-    return picture.to_rgb(make_float3(samples[0], samples[1], samples[2]));
+    return make_float3(samples[0], samples[1], samples[2]);
 }
 
 INLINE void store(const Output &out, char *address, int colour, float value) {
@@ -125,35 +148,36 @@ INLINE void store(const Output &out, char *address, int colour, float value) {
     else asm("cvt.rn.f16.f32 %0, %1;" : "=h"(*(unsigned short *) address) : "f"(value));
 }
 
-// Shows `source`, which is in upright pixels, at `placement`.
+// A thread works its column's ray out once, and the block its rows' rays.
+template <class AnyRay, bool MAY_BE_SWAPPED> INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image, void *room) {
+    int x = blockIdx.x * 32 + threadIdx.x, top = blockIdx.y * LINES * ROWS, thread = threadIdx.y * 32 + threadIdx.x;
+    AnyRay *rows = (AnyRay *) room;
+    if (thread < LINES * ROWS) rows[thread] = Ray(picture, source, placement, out.filter, true, top + thread);
+    AnyRay column = Ray(picture, source, placement, out.filter, false, x);
+    __syncthreads();
+    char *address = out.address + image * out.strides[0] + (top + threadIdx.y) * out.strides[2] + x * out.strides[3];
+#pragma unroll 1
+    for (int line = threadIdx.y; x < out.width && line < LINES * ROWS && top + line < out.height; line += LINES, address += LINES * out.strides[2]) {
+        AnyRay row = rows[line];
+        float3 rgb = make_float3(out.pad, out.pad, out.pad);
+        if (row.is_inside && column.is_inside) {
+            bool is_swapped = MAY_BE_SWAPPED && picture.turn & SWAP;
+            rgb = picture.to_rgb(sample(picture, is_swapped ? AnyRay(row) : AnyRay(column), is_swapped ? AnyRay(column) : AnyRay(row)));
+        }
+        store(out, address, 0, rgb.x), store(out, address, 1, rgb.y), store(out, address, 2, rgb.z);
+    }
+}
+
 INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image) {
-    int x = blockIdx.x * blockDim.x + threadIdx.x, top = blockIdx.y * blockDim.y * ROWS + threadIdx.y;
-    if (x >= out.width) return;
-    float2 step = make_float2(__fdividef(source.right - source.left, placement.right - placement.left),
-                              __fdividef(source.bottom - source.top, placement.bottom - placement.top));
-    float2 scale = out.filter != ANTIALIASED ? make_float2(1, 1) : picture.turn & SWAP ? make_float2(step.y, step.x) : step;
-    scale = make_float2(fminf(scale.x, picture.width), fminf(scale.y, picture.height));
-    float2 a = picture.stored(source.left, source.top), b = picture.stored(source.right, source.bottom);
-    Box window = {fmaxf(fminf(a.x, b.x), 0), fmaxf(fminf(a.y, b.y), 0), fminf(fmaxf(a.x, b.x), picture.width), fminf(fmaxf(a.y, b.y), picture.height)};
+    __shared__ QuickRay<6> room[LINES * ROWS];
     const Component &luma = picture.components[0], &chroma = picture.components[1];
     bool is_nv12 = luma.step == 1 && chroma.step == 2 && chroma.is_narrow && chroma.is_short && picture.components[2].address == chroma.address + 1;
     is_nv12 = is_nv12 && (i64(chroma.address) | chroma.pitch) % 2 == 0 && min(picture.width, picture.height) >= 6;
-    float most = is_nv12 ? fmaxf(scale.x, scale.y) : 99;
-#pragma unroll 1
-    for (int y = top; y < top + blockDim.y * ROWS && y < out.height; y += blockDim.y) {
-        float2 at = make_float2(source.left + (x + 0.5f - placement.left) * step.x, source.top + (y + 0.5f - placement.top) * step.y);
-        // The nudge decides a tie as exact arithmetic would.
-        if (out.filter == NEAREST) at = make_float2(floorf(at.x * 1.0000005f) + 0.5f, floorf(at.y * 1.0000005f) + 0.5f);
-        at = picture.stored(at.x, at.y);
-        bool is_inside = x >= placement.left && x < placement.right && y >= placement.top && y < placement.bottom;
-        is_inside = is_inside && at.x > floorf(window.left) && at.x < ceilf(window.right) && at.y > floorf(window.top) && at.y < ceilf(window.bottom);
-        float3 rgb = !is_inside      ? make_float3(out.pad, out.pad, out.pad)
-                     : most < 1.001f ? sample<2>(picture, at, scale, window)
-                     : most < 3.001f ? sample<6>(picture, at, scale, window)
-                                     : sample<0>(picture, at, scale, window);
-        char *address = out.address + image * out.strides[0] + y * out.strides[2] + x * out.strides[3];
-        store(out, address, 0, rgb.x), store(out, address, 1, rgb.y), store(out, address, 2, rgb.z);
-    }
+    auto scale = [&](bool is_row) { return Ray(picture, source, placement, out.filter, is_row, 0).scale; };
+    float most = is_nv12 ? fmaxf(scale(false), scale(true)) : 99;
+    if (most < 1.001f) resize<QuickRay<2>, true>(picture, source, placement, out, image, room);
+    else if (most < 3.001f && !(picture.turn & SWAP)) resize<QuickRay<6>, false>(picture, source, placement, out, image, room);
+    else resize<Ray, true>(picture, source, placement, out, image, room);
 }
 
 // As `geometry.rs` places a whole frame.
@@ -166,7 +190,7 @@ INLINE Box place(float width, float height, const Output &out) {
 }
 
 // `boxes` is empty for whole frames. Otherwise it is [frames, count, 4], or [1, count, 5] with each one's frame first.
-extern "C" __global__ void __launch_bounds__(256, 3) prepare(Pictures pictures, Output out, view<const float, 3> boxes, void *, MEMORY(const void *)) {
+extern "C" __global__ void __launch_bounds__(256, 4) prepare(Pictures pictures, Output out, view<const float, 3> boxes, void *, MEMORY(const void *)) {
     i64 image = i64(out.first) + blockIdx.z, frame = image;
     bool is_region = boxes.extent(2) > 0, is_known = true;
     Box box;
