@@ -6,6 +6,10 @@
 
 #include "raw.h"
 
+/* This program also runs against the first release, which lacks these. */
+#pragma weak cuda_gst_expression_new
+#pragma weak cuda_gst_expression_map_into
+
 int
 main (int argc, char **argv)
 {
@@ -17,7 +21,7 @@ main (int argc, char **argv)
   CudaGstStream *stream = cuda_gst_stream_new (context, NULL), *raw_stream = cuda_gst_stream_new (context, NULL);
   CudaGstKernel *kernel = cuda_gst_module_get_kernel (cuda_gst_module_new_from_file (context, argv[1], NULL, NULL), "axpy", NULL);
   CudaGstLaunchConfig *config = cuda_gst_launch_config_for_elements (n, NULL);
-  CudaGstExpression *formula = cuda_gst_expression_new ("a * x + y", names, NULL);
+  CudaGstExpression *formula = !cuda_gst_expression_new ? NULL : cuda_gst_expression_new ("a * x + y", names, NULL);
   GValue args[5] = { G_VALUE_INIT };
   guint64 addresses[3];
   char way[16];

@@ -15,7 +15,7 @@ use crate::types::{Result, ensure};
 
 const MOST_LETTERS: usize = 31;
 /// As in `draw.cu`: the pixels of a block.
-const TILE: [u32; 2] = [256, 64];
+const TILE: [u32; 2] = [128, 64];
 
 /// As `draw.cu` takes them.
 fn lettering(stream: &Stream, labels: &[&str]) -> Result<Tensor> {

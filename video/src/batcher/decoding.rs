@@ -9,7 +9,7 @@ use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
 use crate::sync::Mutex;
-use crate::types::{Error, Result, ensure, error};
+use crate::types::{Error, ErrorCode, Result, ensure, error};
 
 /// It stops when it is dropped.
 pub(super) struct Decoding {
@@ -113,8 +113,9 @@ impl Decoding {
         sink.set_properties(&[("caps", &usable_caps()), ("sync", &false), ("enable-last-sample", &false)]);
         pipeline.add_many([&decoder, &sink]).map_err(|failure| error!(INTERNAL, "{failure}"))?;
         // Without GStreamer's CUDA library there are no decoders that need it.
-        if let Ok(shared) = CudaContext::shared(context) {
-            pipeline.set_context(&shared.wrap());
+        match CudaContext::shared(context) {
+            Err(failure) if failure.code() == ErrorCode::NO_LIBRARY => {}
+            shared => pipeline.set_context(&shared?.wrap()),
         }
         let (device, failure) = (context.device_ordinal()?, Arc::new(Mutex::new(None)));
         let contents = Arc::new(Contents::default());

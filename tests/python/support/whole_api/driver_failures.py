@@ -30,7 +30,7 @@ DISPENSABLE = {
     # Staging space, or lent memory, is then given back later.
     "cuEventRecord": f"{UPLOADS}|{LENDING}",
     "cuStreamWaitEvent": LENDING,
-    "cuEventQuery": f"Buffer.write_async|{FRAME_MAKERS}",
+    "cuEventQuery": f"Buffer.write_async|Tensor.r?fft(_into)?|{FRAME_MAKERS}",
     # The library's own kernels are then loaded by the first call that needs them.
     **dict.fromkeys(["cuModuleLoadDataEx", "cuModuleGetFunction"], "Context.(get_default|new_wrapped)"),
     # These wait for a stream that is idle already, so that a pool hears of its frees.

@@ -1,7 +1,7 @@
 // Draws on frames in their own format. A thread has two by two pixels, which are all that can share a sample.
 
 // A block takes a tile, and each of its warps a strip of that, a patch at a time.
-constexpr int GLYPH = 8, TILE_WIDTH = 256, TILE_HEIGHT = 64, PATCH_WIDTH = 16, PATCH_HEIGHT = 8;
+constexpr int GLYPH = 8, TILE_WIDTH = 128, TILE_HEIGHT = 64, PATCH_WIDTH = 16, PATCH_HEIGHT = 8;
 
 // Neighbouring classes get distant hues, all light enough for black text.
 INLINE float3 colour_of(i64 kind) {
@@ -39,11 +39,15 @@ struct Quad {
             }
             if (covered == 0) continue;
             char *at = it.address + i64((y + pixel / 2) >> it.is_short) * it.pitch + ((x + pixel % 2) >> it.is_narrow) * it.step;
-            auto blend = [=](unsigned old, unsigned most) { return min(__float2uint_rn(old + __fdividef(painted - covered * old, count)), most); };
+            // Where it is covered, nothing is read, which would hold the warp up.
+            auto blend = [=](const auto *word, int shift, unsigned most) {
+                float old = covered == count ? 0 : *word >> shift & most;
+                return min(__float2uint_rn(old + __fdividef(painted - covered * old, count)), most);
+            };
             // Of a 16-bit word, the bits below `shift` stay clear.
-            if (picture.word == 1) *(u8 *) at = blend(*(u8 *) at, 255);
-            else if (picture.word == 2) *(unsigned short *) at = blend(*(unsigned short *) at, picture.middle * 2 - 1) >> it.shift << it.shift;
-            else *(unsigned *) at = *(unsigned *) at & ~(1023u << it.shift) | blend(*(unsigned *) at >> it.shift & 1023, 1023) << it.shift;
+            if (picture.word == 1) *(u8 *) at = blend((u8 *) at, 0, 255);
+            else if (picture.word == 2) *(unsigned short *) at = blend((unsigned short *) at, 0, picture.middle * 2 - 1) >> it.shift << it.shift;
+            else *(unsigned *) at = *(unsigned *) at & ~(1023u << it.shift) | blend((unsigned *) at, it.shift, 1023) << it.shift;
         }
     }
 };
