@@ -101,7 +101,7 @@ fn no_files_import_each_other_in_a_circle() {
 #[test]
 fn locks_and_threads_come_from_sync() {
     for folder in CRATES {
-        for layer in layers(folder).iter().filter(|layer| !["sync", "lock"].contains(&layer.as_str())) {
+        for layer in layers(folder).iter().filter(|layer| *layer != "sync") {
             for (path, code) in sources(folder, layer) {
                 let code = code.split("#[cfg(test)]\nmod").next().unwrap();
                 let has_plain_lock = paths_after(code, "std::sync::").concat().iter().any(|name| name == "Mutex");

@@ -44,7 +44,7 @@ class Studio:
 
     def pace(self, count: int, work: Callable[[list[Any]], object], is_writable: bool = False) -> float:
         """The µs for a frame, over the middle half of the clips, when all the decoders are running."""
-        total, marks = 0, []
+        total, marks = 0, list[tuple[float, int]]()
         with self.batcher(count, count) as batcher:
             batcher.set_writable(is_writable)
             while len(marks) < 2 and (frames := batcher.pull(self.stream)):

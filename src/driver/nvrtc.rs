@@ -5,7 +5,7 @@ use std::fs::File;
 use std::os::fd::AsRawFd;
 use std::path::{Path, PathBuf};
 use std::ptr::{null, null_mut};
-use std::sync::{Once, OnceLock};
+use std::sync::{Once, OnceLock, RwLock};
 
 use cudarc::nvrtc::sys::{nvrtcProgram, nvrtcResult};
 use libloading::Library;
@@ -132,7 +132,14 @@ impl Nvrtc {
         let is_unoptimized =
             |option: &String| ["-G", "--device-debug", "-Ofc", "--Ofast"].iter().any(|it| option.starts_with(it));
         let twin = unit.options.iter().any(is_unoptimized).then(|| self.twin.get_or_init(|| self.load_twin()).as_ref());
-        let Some((table, _)) = twin.flatten() else { return self.compile_with(&self.table, unit) };
+        // With a precompiled header, each copy maps a temporary file of the same name, and would truncate the other's.
+        static TEMPORARY_FILE: RwLock<()> = RwLock::new(());
+        let has_file = unit.options.iter().any(|option| option.contains("-pch"));
+        let Some((table, _)) = twin.flatten() else {
+            let _shared = has_file.then(|| TEMPORARY_FILE.read());
+            return self.compile_with(&self.table, unit);
+        };
+        let _alone = has_file.then(|| TEMPORARY_FILE.write());
         static WATCHING_EXIT: Once = Once::new();
         let outcome = self.compile_with(table, unit);
         WATCHING_EXIT.call_once(super::exit::outlast_destructors);

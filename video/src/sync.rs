@@ -1,4 +1,4 @@
-//! The core's ranked mutex, and this library's lock order, the outermost first.
+//! The core's ranked mutex, this library's lock order, the outermost first, and its threads.
 
 #[path = "../../src/sync/lock.rs"]
 #[allow(dead_code, reason = "the core needs more of it")]
@@ -16,4 +16,9 @@ ranks! {
     Inbox,
     /// One frame's state.
     OneFrame,
+}
+
+/// For work that lasts as long as one asynchronous call.
+pub(crate) fn start_thread(name: &str, work: impl FnOnce() + Send + 'static) -> std::io::Result<()> {
+    std::thread::Builder::new().name(name.into()).spawn(work).map(drop)
 }

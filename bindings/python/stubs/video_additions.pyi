@@ -2,8 +2,11 @@
 
 # generate.py adds the rest, and uses these imports.
 # ruff: noqa: F401
-from collections.abc import Sequence
+import builtins
+from collections.abc import Callable, Sequence
+from typing import Any
 
-from gi.repository import Gst, GstVideo
+from gi.repository import Gio, Gst, GstVideo
 
 from . import CudaGst
+from .CudaGst import _Enum, _Object

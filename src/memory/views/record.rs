@@ -1,11 +1,9 @@
 //! Tensors whose elements are structs.
 
 use std::fmt;
-use std::sync::Arc;
 
 use super::layout::Layout;
-use super::tensor::Tensor;
-use crate::ffi::{Class, boxed};
+use crate::ffi::boxed;
 use crate::types::{DataType, Result, ensure};
 
 const MOST_FIELDS: usize = 1 << 16;
@@ -87,30 +85,5 @@ impl RecordType {
     /// Returns: each field's type, name and offset, as one text
     pub fn describe(&self) -> String {
         self.fields.iter().map(RecordField::to_string).collect::<Vec<_>>().join(", ")
-    }
-}
-
-impl Tensor {
-    /// A view whose rows are records. Of a kernel's pointers to structs, it goes only to one with the same fields.
-    ///
-    /// The tensor must be of `UINT8`, with a last axis that is the bytes of one record. The view keeps that axis.
-    ///
-    /// @record_type: the fields of each record
-    /// Returns: a view whose rows are records
-    pub fn view_records(&self, record_type: &RecordType) -> Result<Self> {
-        let state = self.state()?;
-        let Layout { dtype, shape, .. } = &state.layout;
-        ensure!(
-            record_type.fills_rows_of(&state.layout),
-            INVALID_VALUE,
-            "the tensor is {dtype} of shape {shape:?}, and records need uint8 with a last axis of {} adjacent bytes",
-            record_type.size
-        );
-        Ok(Self::of_records(state.span.clone(), state.layout.clone(), Some(Arc::new(record_type.clone()))))
-    }
-
-    /// Returns: the fields of its records, if it has any
-    pub fn get_record_type(&self) -> Option<RecordType> {
-        self.peek(|state| state.record_type.as_deref().cloned())
     }
 }

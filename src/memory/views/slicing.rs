@@ -1,6 +1,9 @@
 //! Other views of a tensor's elements.
 
+use std::sync::Arc;
+
 use super::layout::Layout;
+use super::record::RecordType;
 use super::tensor::Tensor;
 use crate::ffi::Class;
 use crate::memory::copies::copy;
@@ -158,5 +161,30 @@ impl Tensor {
         let state = self.state()?;
         let (span, layout) = copy::pack(&*stream.state()?, state.view())?;
         Ok(Self::of_records(span, layout, state.record_type.clone()))
+    }
+}
+
+impl Tensor {
+    /// A view whose rows are records. Of a kernel's pointers to structs, it goes only to one with the same fields.
+    ///
+    /// The tensor must be of `UINT8`, with a last axis that is the bytes of one record. The view keeps that axis.
+    ///
+    /// @record_type: the fields of each record
+    /// Returns: a view whose rows are records
+    pub fn view_records(&self, record_type: &RecordType) -> Result<Self> {
+        let state = self.state()?;
+        let Layout { dtype, shape, .. } = &state.layout;
+        ensure!(
+            record_type.fills_rows_of(&state.layout),
+            INVALID_VALUE,
+            "the tensor is {dtype} of shape {shape:?}, and records need uint8 with a last axis of {} adjacent bytes",
+            record_type.get_size()
+        );
+        Ok(Self::of_records(state.span.clone(), state.layout.clone(), Some(Arc::new(record_type.clone()))))
+    }
+
+    /// Returns: the fields of its records, if it has any
+    pub fn get_record_type(&self) -> Option<RecordType> {
+        self.peek(|state| state.record_type.as_deref().cloned())
     }
 }

@@ -124,7 +124,7 @@ def test_a_launch_in_pytorchs_graph(torch, context, stream, on):
         move.launch(used, ONE, [scratch, second])
         move.launch(used, ONE, [second, y])
         z = y + 1
-        assert zero(CudaGst.Stream.new(context)) and context.trim()
+        assert zero(CudaGst.Stream.new(context)) is not None and context.trim()
         with fails("STREAM_CAPTURE_UNSUPPORTED"):
             context.synchronize()
     del move, scratch, second

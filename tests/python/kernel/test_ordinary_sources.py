@@ -130,3 +130,12 @@ def test_learning_types_does_not_make_later_code_slower():
         assert " 0 bytes stack frame" in log, log
     """
     isolated(script, CUDAGST_CACHE_MAX_SIZE=0)
+
+
+def test_both_passes_can_use_precompiled_headers_at_once():
+    script = """
+        for index in range(60):
+            source = f'#include <cuda_fp16.h>\\nextern "C" __global__ void k{index}(half *x) {{}}'
+            assert CudaGst.Program.compile(source, "sm_90", None).get_signature(f"k{index}") == ["__half*"]
+    """
+    isolated(script, CUDAGST_CACHE_MAX_SIZE=0)

@@ -11,7 +11,7 @@ use crate::ffi::from_c::check_started;
 use crate::ffi::{Task, class};
 use crate::frame::{Frame, check_class};
 use crate::mapping::usable_context;
-use crate::sync::{Batching, Mutex};
+use crate::sync::{Batching, Mutex, start_thread};
 use crate::types::{Error, Result, ensure, error};
 
 /// How often a wait looks for an interrupt, and for the failure of a pipeline of the program's.
@@ -292,7 +292,7 @@ impl Batcher {
             let check = || task.is_awaited().then_some(()).ok_or_else(|| error!(INTERRUPTED, "it was cancelled"));
             task.complete(shared.wait(&stream, check).map(|()| Delivery(shared, stream)));
         };
-        let started = std::thread::Builder::new().name("cudagst-batch".into()).spawn(work);
-        started.map(drop).map_err(|cause| error!(OUT_OF_MEMORY, "no thread could be started: {cause}"))
+        start_thread("cudagst-batch", work)
+            .map_err(|cause| error!(OUT_OF_MEMORY, "no thread could be started: {cause}"))
     }
 }

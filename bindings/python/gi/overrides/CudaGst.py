@@ -180,7 +180,7 @@ def _add_conversions() -> None:
 
     @_extends(CudaGst.LaunchConfig)
     class LaunchConfig:
-        def __new__(cls, grid: Sequence[int], block: Sequence[int]) -> Any:
+        def __new__(cls: Any, grid: Sequence[int], block: Sequence[int]) -> Any:
             return cls.new(grid, block)
 
     @_extends(CudaGst.Module)

@@ -46,7 +46,7 @@ def _fields_of_ctype(kind: Any, name: str, offset: int) -> Iterator[Field]:
 
     if issubclass(kind, ctypes.Array):
         element: Any = kind._type_
-        for index in range(kind._length_):  # type: ignore[call-overload]
+        for index in range(kind._length_):
             yield from _fields_of_ctype(element, name, offset + index * ctypes.sizeof(element))
     elif issubclass(kind, ctypes.Structure):
         declared = [field for base in reversed(kind.__mro__) for field in vars(base).get("_fields_", [])]
@@ -87,7 +87,8 @@ def as_parts(value: Any, is_nested: bool) -> object:
     if isinstance(value, list | tuple):
         return value._asdict() if hasattr(value, "_asdict") else list(value)
     if ctypes and isinstance(value, ctypes.Structure):
-        return CudaGst.Aggregate.new_from_record(record_type(type(value)), GLib.Bytes(bytes(value)))
+        kind: Any = type(value)
+        return CudaGst.Aggregate.new_from_record(record_type(kind), GLib.Bytes(bytes(value)))
     if not numpy or not isinstance(value, numpy.ndarray | numpy.generic):
         return None
     if value.dtype.names is not None and value.size == 1:
