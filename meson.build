@@ -69,7 +69,7 @@ libcudagst = shared_library('cudagst',
 cudagst = declare_dependency(link_with: libcudagst, include_directories: 'include', dependencies: [gobject, gio])
 
 if not wheel
-  install_headers(headers, 'include/cudagst/view.h', subdir: 'cudagst-1.0/cudagst')
+  install_headers(headers, 'include/cudagst/dependent.h', 'include/cudagst/view.h', subdir: 'cudagst-1.0/cudagst')
   install_data('bindings/gjs/cudagst.js', install_dir: gjs_dir)
   import('pkgconfig').generate(libcudagst,
     name: 'CudaGst',

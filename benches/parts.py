@@ -14,6 +14,7 @@ from launch.measure_launch import measure_heap, measure_import, measure_launches
 from memory.measure_memory import measure_allocation, measure_endurance, measure_staging, measure_transfers
 from ordering.measure_ordering import measure_ordering
 from readings import Reading, Skipped, write_record
+from solver.measure_loops import measure_loops
 from solver.measure_solver import measure_solver
 from streams.measure_streams import measure_against_first_release, measure_streams
 from video.measure_analytics import measure_analytics, measure_long_batching
@@ -34,6 +35,7 @@ PARTS: dict[str, Callable[[Settings], Iterator[Reading]]] = {
     "computing": lambda settings: measure_computing(max(2, settings.rounds // 16), settings.peers),
     "mapping": lambda settings: measure_mapping(settings.rounds, settings.repeats, settings.peers),
     "solver": lambda settings: measure_solver(settings.rounds, settings.peers),
+    "loops": lambda settings: measure_loops(max(2, settings.rounds // 10), settings.peers),
     "start-up": lambda settings: measure_start_up(settings.repeats, settings.peers),
     "import": lambda _: measure_import(),
     "allocation": lambda settings: measure_allocation(settings.rounds, settings.peers),

@@ -85,6 +85,29 @@ raw_sweeps (guint64 context, guint64 function, guint64 stream, const guint grid[
   return end (start, failed);
 }
 
+gpointer
+raw_dependent_graph (gpointer function, gpointer stream, const guint grid[2], const guint block[2], float spacing_squared,
+                     guint64 load, guint64 fields[2], int n, int count)
+{
+  enum { RELAXED = 2, PROGRAMMATIC_STREAM_SERIALIZATION = 6 };
+  int (*begin_capture) (gpointer, int) = raw_find ("cuStreamBeginCapture_v2");
+  int (*launch) (gpointer, gpointer, void **, void **) = raw_find ("cuLaunchKernelEx");
+  int (*end_capture) (gpointer, gpointer *) = raw_find ("cuStreamEndCapture");
+  int (*instantiate) (gpointer *, gpointer, guint64) = raw_find ("cuGraphInstantiateWithFlags");
+  struct { int id, padding, value[16]; } attribute = { PROGRAMMATIC_STREAM_SERIALIZATION, 0, { 1 } };
+  struct { guint sizes[7]; gpointer stream, attributes; guint n_attributes; } config = {
+    { grid[0], grid[1], 1, block[0], block[1], 1 }, stream, &attribute, 1
+  };
+  gpointer graph, executable;
+
+  int failed = begin_capture (stream, RELAXED);
+  for (int i = 0; i < count; i++)
+    failed |= launch (&config, function, (void *[]) { &spacing_squared, &load, &fields[i % 2], &fields[1 - i % 2], &n }, NULL);
+  if (failed || end_capture (stream, &graph) || instantiate (&executable, graph, 0))
+    g_error ("The graph cannot be made.");
+  return executable;
+}
+
 gint64
 raw_allocations (guint64 context, guint64 stream, guint64 size, int count)
 {

@@ -16,9 +16,10 @@ class Target(Enum):
 
     LAUNCH_C = "launch", "C, time / raw", "<=", 1.08
     LAUNCH_VALA = "launch", "Vala, time / raw", "<=", 1.08
-    LAUNCH_PYTHON = "launch", "Python, time / raw", "<=", 1.2
+    LAUNCH_PYTHON = "launch", "Python, time / raw", "<=", 1.15
     LAUNCH_GJS_BOUND = "launch", "GJS, a bound Launch, time / raw", "<=", 1.3
     LAUNCH_GJS = "launch", "GJS, time / raw", "<=", 2.6
+    LAUNCH_GJS_MODULE = "launch", "GJS with cudagst.js, time / raw", "<=", 1.9
     LAUNCH_HEAP = "heap", "allocations in a launch from C", "<=", 0
 
     VIEW_COPY = "views", "a copy, time / raw pointers", "<=", 1.1
@@ -53,6 +54,12 @@ class Target(Enum):
 
     SOLVER_PLAIN = "solver", "plain launches, time / raw", "<=", 1.12
     SOLVER_GRAPH = "solver", "as a graph, time / faster peer", "<=", 1, "cupy", "cuda.core"
+
+    DEPENDENT_PEERS = "loops", "dependent launch, time / peers' graphs", "<=", 0.8, "cupy", "cuda.core"
+    DEPENDENT_RAW = "loops", "dependent launch, time / raw", "<=", 1.03, "cupy", "cuda.core"
+    WHILE_HOST = "loops", "a while node, time / the host's loop", "<=", 0.45, "cupy", "cuda.core"
+    WHILE_PEER = "loops", "a while node, time / cuda.core's", "<=", 1.03, "cupy", "cuda.core"
+    CONJUGATE_GRADIENTS = "loops", "conjugate gradients, rate / CuPy", ">=", 5, "cupy", "cuda.core"
 
     START_UP = "start-up", "first result, time / the driver's start", "<=", 1.25
     START_UP_NUMPY = "start-up", "the same, with NumPy in both", "<=", 1.25

@@ -4,6 +4,10 @@ import CudaGst from 'gi://CudaGst?version=1.0';
 
 import {serve} from '../serve.js';
 
+// With a second argument, it has the module's faster launch.
+if (ARGV[1])
+    await import('../../bindings/gjs/cudagst.js');
+
 const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const kernel = CudaGst.Module.new_from_file(context, ARGV[0], null).get_kernel('axpy');

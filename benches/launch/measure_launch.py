@@ -36,6 +36,7 @@ ROWS = [
     Row("Python", "cudagst", "launch", Target.LAUNCH_PYTHON),
     Row("GJS, a bound Launch", "gjs", "bound", Target.LAUNCH_GJS_BOUND),
     Row("GJS, launch", "gjs", "launch", Target.LAUNCH_GJS),
+    Row("GJS, launch through cudagst.js", "gjs-module", "launch", Target.LAUNCH_GJS_MODULE),
     Row("CuPy", "cupy", "launch", column="cupy"),
     Row("cuda.core", "cuda.core", "launch", column="cuda.core"),
 ]
@@ -58,6 +59,7 @@ def measure_launches(rounds: int, peers: list[str]) -> Iterator[Reading]:
         "c": [str(PROGRAMS / "bench-c"), KERNEL],
         "vala": [str(PROGRAMS / "bench-vala"), KERNEL],
         "gjs": ["gjs", "-m", str(HERE / "launch/launch.js"), KERNEL],
+        "gjs-module": ["gjs", "-m", str(HERE / "launch/launch.js"), KERNEL, "module"],
         **{library: python_command("launch/launch.py", library, KERNEL) for library in libraries},
     }
     with Contenders(commands) as contenders:

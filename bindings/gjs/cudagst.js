@@ -90,9 +90,10 @@ function refuseFractions(className, names, position = null) {
 refuseFractions('Array', 'copy_from_buffer copy_to_buffer slice');
 refuseFractions('Buffer', 'new new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow');
 refuseFractions('Buffer', 'read read_async slice write write_async');
-refuseFractions('Context', 'set_limit');
+refuseFractions('Context', 'set_limit split');
 refuseFractions('Extent', 'new set_depth set_height set_width');
 refuseFractions('ExternalMemory', 'new_from_fd get_buffer');
+refuseFractions('GreenContext', 'split');
 refuseFractions('Kernel', 'get_max_active_blocks suggest_block_size');
 refuseFractions('LaunchConfig', 'new for_elements with_cluster with_shared_memory');
 refuseFractions('MemoryPool', 'alloc trim');
@@ -102,6 +103,7 @@ refuseFractions('Reservation', 'new get_buffer map');
 refuseFractions('Tensor', 'new new_from_buffer new_from_bytes new_pitched reshape select slice');
 refuseFractions('Tensor', 'new_full new_normal new_uniform irfft irfft_into', 2);
 refuseFractions('Tensor', 'histogram histogram_into top_k top_k_into', 1);
+refuseFractions('TensorMap', 'new new_full');
 refuseFractions('Texture', 'new_from_pitched_buffer');
 refuseFractions('memPoolProps', 'set_max_size');
 
@@ -140,9 +142,26 @@ function toArgument(value, depth = 0) {
 
 const toArguments = args => Array.isArray(args) && args.some(hasParts) ? args.map(each => toArgument(each)) : args;
 
-const {launch, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
+const {launch, launch_split: launchSplit, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
+const {Resource} = CudaGst, {isPrototypeOf} = Object.prototype, RESOURCES = Resource.prototype;
+
+// GJS takes about a microsecond to make a GValue of an object, and much less to pass a list of one type.
 CudaGst.Kernel.prototype.launch = function (stream, config, args) {
-    return launch.call(this, stream, config, toArguments(args));
+    if (!Array.isArray(args))
+        return launch.call(this, stream, config, args);
+    const numbers = [], objects = [];
+    for (let i = 0; i < args.length; i++) {
+        const each = args[i];
+        if (typeof each === 'number' && !Number.isNaN(each)) {
+            numbers.push(each);
+        } else if (isPrototypeOf.call(RESOURCES, each)) {
+            numbers.push(NaN);
+            objects.push(each);
+        } else {
+            return launch.call(this, stream, config, toArguments(args));
+        }
+    }
+    return launchSplit.call(this, stream, config, numbers, objects);
 };
 CudaGst.Kernel.prototype.bind = function (config, args) {
     return bind.call(this, config, toArguments(args));

@@ -210,6 +210,42 @@ typedef enum {
 } CudaGstMatmulFlags;
 
 /**
+ * CudaGstMemoryAdvice:
+ * @CUDA_GST_MEMORY_ADVICE_SET_READ_MOSTLY: each processor that reads it may keep a copy, and a write drops the copies
+ * @CUDA_GST_MEMORY_ADVICE_UNSET_READ_MOSTLY: ends that
+ * @CUDA_GST_MEMORY_ADVICE_SET_PREFERRED_LOCATION: it should stay with this processor
+ * @CUDA_GST_MEMORY_ADVICE_UNSET_PREFERRED_LOCATION: ends that
+ * @CUDA_GST_MEMORY_ADVICE_SET_ACCESSED_BY: this processor should reach it with no page fault, wherever it is
+ * @CUDA_GST_MEMORY_ADVICE_UNSET_ACCESSED_BY: ends that
+ *
+ * What `Buffer.advise()` tells the driver about managed memory. The values are those of `CUmem_advise`.
+ */
+typedef enum {
+  CUDA_GST_MEMORY_ADVICE_SET_READ_MOSTLY = 1,
+  CUDA_GST_MEMORY_ADVICE_UNSET_READ_MOSTLY = 2,
+  CUDA_GST_MEMORY_ADVICE_SET_PREFERRED_LOCATION = 3,
+  CUDA_GST_MEMORY_ADVICE_UNSET_PREFERRED_LOCATION = 4,
+  CUDA_GST_MEMORY_ADVICE_SET_ACCESSED_BY = 5,
+  CUDA_GST_MEMORY_ADVICE_UNSET_ACCESSED_BY = 6
+} CudaGstMemoryAdvice;
+
+/**
+ * CudaGstSwizzle:
+ * @CUDA_GST_SWIZZLE_NONE: they stay in order
+ * @CUDA_GST_SWIZZLE_BYTES_32: within each 32 bytes
+ * @CUDA_GST_SWIZZLE_BYTES_64: within each 64 bytes
+ * @CUDA_GST_SWIZZLE_BYTES_128: within each 128 bytes
+ *
+ * How a `TensorMap` shuffles a tile's 16-byte pieces in shared memory, so that its columns fall into different banks.
+ */
+typedef enum {
+  CUDA_GST_SWIZZLE_NONE = 0,
+  CUDA_GST_SWIZZLE_BYTES_32 = 1,
+  CUDA_GST_SWIZZLE_BYTES_64 = 2,
+  CUDA_GST_SWIZZLE_BYTES_128 = 3
+} CudaGstSwizzle;
+
+/**
  * CudaGstError:
  * @CUDA_GST_ERROR_SUCCESS: nothing went wrong
  * @CUDA_GST_ERROR_INVALID_VALUE: an argument was refused
@@ -468,6 +504,8 @@ GType cuda_gst_array_flags_get_type (void);
 GType cuda_gst_channel_format_kind_get_type (void);
 GType cuda_gst_reduce_op_get_type (void);
 GType cuda_gst_matmul_flags_get_type (void);
+GType cuda_gst_memory_advice_get_type (void);
+GType cuda_gst_swizzle_get_type (void);
 GType cuda_gst_device_attribute_get_type (void);
 GType cuda_gst_function_attribute_get_type (void);
 GType cuda_gst_limit_get_type (void);
@@ -1013,7 +1051,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraph, g_object_unref)
 /**
  * CudaGstGraph:handle:
  *
- * The raw `CUgraph`, to be read and not changed.
+ * The raw `CUgraph`, to be read and not changed. `update()` replaces it..
  */
 
 /**
@@ -1047,6 +1085,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphNode, g_object_unref)
  */
 
 /**
+ * CudaGstGraphNode:enabled:
+ *
+ * Whether launches of the graph run it.
+ */
+
+/**
  * CudaGstGraphicsResource:
  *
  * An OpenGL buffer, texture or renderbuffer, which CUDA can use between `map()` and `unmap()`.
@@ -1077,6 +1121,32 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGraphicsResource, g_object_unref)
  * CudaGstGraphicsResource:mapped:
  *
  * Whether it is between `map()` and `unmap()`.
+ */
+
+/**
+ * CudaGstGreenContext:
+ *
+ * A part of a GPU's multiprocessors. Kernels on its streams run only there, so other parts' kernels cannot crowd them.
+ *
+ * Its streams belong to the `Context` that was split, and share its memory, modules and ordering.
+ */
+typedef struct _CudaGstGreenContext CudaGstGreenContext;
+GType cuda_gst_green_context_get_type (void);
+#define CUDA_GST_TYPE_GREEN_CONTEXT (cuda_gst_green_context_get_type ())
+#define CUDA_GST_GREEN_CONTEXT(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_GREEN_CONTEXT, CudaGstGreenContext))
+#define CUDA_GST_IS_GREEN_CONTEXT(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_GREEN_CONTEXT))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGreenContext, g_object_unref)
+
+/**
+ * CudaGstGreenContext:handle:
+ *
+ * The raw `CUgreenCtx`.
+ */
+
+/**
+ * CudaGstGreenContext:multiprocessors:
+ *
+ * How many multiprocessors it has.
  */
 
 /**
@@ -1606,6 +1676,20 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensor, g_object_unref)
  *
  * Whether writing through this view is refused.
  */
+
+/**
+ * CudaGstTensorMap:
+ *
+ * Describes a tensor's tiles to the tensor memory accelerator (TMA), for a kernel's `CUtensorMap` parameter.
+ *
+ * It keeps the tensor's memory. A launch counts as writing that, unless the tensor is read-only.
+ */
+typedef struct _CudaGstTensorMap CudaGstTensorMap;
+GType cuda_gst_tensor_map_get_type (void);
+#define CUDA_GST_TYPE_TENSOR_MAP (cuda_gst_tensor_map_get_type ())
+#define CUDA_GST_TENSOR_MAP(object) (G_TYPE_CHECK_INSTANCE_CAST ((object), CUDA_GST_TYPE_TENSOR_MAP, CudaGstTensorMap))
+#define CUDA_GST_IS_TENSOR_MAP(object) (G_TYPE_CHECK_INSTANCE_TYPE ((object), CUDA_GST_TYPE_TENSOR_MAP))
+G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstTensorMap, g_object_unref)
 
 /**
  * CudaGstTexture:
@@ -2142,6 +2226,21 @@ CudaGstArray *cuda_gst_array_slice (CudaGstArray *self, guint64 x, guint64 y, gu
 gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes *bytes, GError **error);
 
 /**
+ * cuda_gst_buffer_advise:
+ * @self: the `CudaGstBuffer`
+ * @advice: what to expect
+ * @device: (nullable): the processor that the advice is about: a GPU, or `NULL` for the host
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Tells the driver how managed memory will be used, so that it moves less. It never changes the contents.
+ *
+ * CUDA calls: `cuMemAdvise`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_advise (CudaGstBuffer *self, CudaGstMemoryAdvice advice, CudaGstDevice *device, GError **error);
+
+/**
  * cuda_gst_buffer_copy_2d_from:
  * @self: the `CudaGstBuffer`
  * @stream: the stream that the work is queued on
@@ -2185,6 +2284,26 @@ gboolean cuda_gst_buffer_copy_2d_from (CudaGstBuffer *self, CudaGstStream *strea
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *stream, guint64 pitch, guint64 slice_pitch, CudaGstBuffer *source, guint64 source_pitch, guint64 source_slice_pitch, guint64 width, guint64 height, guint64 depth, GError **error);
+
+/**
+ * cuda_gst_buffer_copy_batch:
+ * @stream: the stream that the work is queued on
+ * @sources: (array length=n_sources) (nullable): what to copy
+ * @n_sources: the length of `sources`
+ * @destinations: (array length=n_destinations) (nullable): where each goes
+ * @n_destinations: the length of `destinations`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Copies each of `sources` to the buffer at the same position of `destinations`, as `Buffer.copy_from()` does.
+ *
+ * The result is that of making the copies in order. All are checked first. Those that do not depend on each other
+ * take one call to a driver for CUDA 12.8 or later.
+ *
+ * CUDA calls: `cuMemcpyBatchAsync`, `cuMemcpyAsync`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_copy_batch (CudaGstStream *stream, CudaGstBuffer **sources, gsize n_sources, CudaGstBuffer **destinations, gsize n_destinations, GError **error);
 
 /**
  * cuda_gst_buffer_copy_from:
@@ -3268,6 +3387,22 @@ CudaGstContext *cuda_gst_context_new_wrapped (guint64 handle, CudaGstReleaseFunc
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_context_set_limit (CudaGstContext *self, CUlimit limit, guint64 value, GError **error);
+
+/**
+ * cuda_gst_context_split:
+ * @self: the `CudaGstContext`
+ * @multiprocessors: the least that the first part has
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Splits the GPU into a part of at least `multiprocessors`, and the rest. The context is a primary one.
+ *
+ * The GPU rounds the number up, on sm_90 to a multiple of 8. The context's own streams still use all of it.
+ *
+ * CUDA calls: `cuDeviceGetDevResource`, `cuDevSmResourceSplitByCount`, `cuDevResourceGenerateDesc`, `cuGreenCtxCreate`.
+ *
+ * Returns: (transfer full) (element-type CudaGstGreenContext): the two parts
+ */
+GList *cuda_gst_context_split (CudaGstContext *self, guint multiprocessors, GError **error);
 
 /**
  * cuda_gst_context_synchronize:
@@ -4568,6 +4703,22 @@ CudaGstGraphNode *cuda_gst_graph_add_fill16 (CudaGstGraph *self, CudaGstGraphNod
 CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstBuffer *buffer, guint value, GError **error);
 
 /**
+ * cuda_gst_graph_add_if:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @condition: one integer or bool
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Adds a branch. Its body 0 runs if `condition` is not 0, and else its body 1. They need CUDA 12.4 and 12.8.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`.
+ *
+ * Returns: (transfer full): the new node
+ */
+CudaGstGraphNode *cuda_gst_graph_add_if (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstTensor *condition, GError **error);
+
+/**
  * cuda_gst_graph_add_kernel:
  * @self: the `CudaGstGraph`
  * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
@@ -4587,12 +4738,47 @@ CudaGstGraphNode *cuda_gst_graph_add_fill32 (CudaGstGraph *self, CudaGstGraphNod
 CudaGstGraphNode *cuda_gst_graph_add_kernel (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstKernel *kernel, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
+ * cuda_gst_graph_add_switch:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @selector: one integer, which is the number of the body to run. With any other number, none runs.
+ * @cases: how many there are, from 1 to 4096
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Adds a choice among `cases` bodies. It needs CUDA 12.8.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`.
+ *
+ * Returns: (transfer full): the new node
+ */
+CudaGstGraphNode *cuda_gst_graph_add_switch (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstTensor *selector, guint cases, GError **error);
+
+/**
+ * cuda_gst_graph_add_while:
+ * @self: the `CudaGstGraph`
+ * @after: (array length=n_after) (nullable): the nodes that must be done before this one starts
+ * @n_after: the length of `after`
+ * @condition: one integer or bool, which the body must write
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Adds a loop, which repeats its body for as long as `condition` is not 0. It needs CUDA 12.4.
+ *
+ * Add the body's nodes to `GraphNode.get_body()`. The GPU reads the condition before each pass, the first too.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`.
+ *
+ * Returns: (transfer full): the new node
+ */
+CudaGstGraphNode *cuda_gst_graph_add_while (CudaGstGraph *self, CudaGstGraphNode **after, gsize n_after, CudaGstTensor *condition, GError **error);
+
+/**
  * cuda_gst_graph_get_handle:
  * @self: the `CudaGstGraph`
  *
- * The raw `CUgraph`, to be read and not changed.
+ * The raw `CUgraph`, to be read and not changed. `update()` replaces it..
  *
- * Returns: the raw `CUgraph`, to be read and not changed
+ * Returns: the raw `CUgraph`, to be read and not changed. `update()` replaces it.
  */
 guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
 
@@ -4605,9 +4791,9 @@ guint64 cuda_gst_graph_get_handle (CudaGstGraph *self);
  * Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
  *
  * It is ordered against other streams as one call that reads and writes all that its nodes do. The first launch
- * after a node was added takes longer; see `prepare()`.
+ * after a node was added takes longer; see `prepare()`. In a capture, a copy of the graph becomes a node there.
  *
- * CUDA calls: `cuGraphLaunch`.
+ * CUDA calls: `cuGraphLaunch`, `cuGraphAddChildGraphNode`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
@@ -4618,7 +4804,7 @@ gboolean cuda_gst_graph_launch (CudaGstGraph *self, CudaGstStream *stream, GErro
  * @self: the `CudaGstGraph`
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Its nodes, in the order that they were captured or added. Those within a child are not among them.
+ * Its nodes, in the order that they were captured or added. Those within a child or a body are not among them.
  *
  * CUDA calls: `cuGraphGetNodes`, `cuGraphNodeGetType`.
  *
@@ -4666,6 +4852,36 @@ gboolean cuda_gst_graph_prepare (CudaGstGraph *self, GError **error);
 gchar *cuda_gst_graph_to_dot (CudaGstGraph *self, GError **error);
 
 /**
+ * cuda_gst_graph_update:
+ * @self: the `CudaGstGraph`
+ * @other: a graph with the same kinds of nodes, made in the same order, with the same dependencies
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Takes the kernels, arguments, buffers and grids of `other`, which has the same shape and stays as it is.
+ *
+ * That costs less than preparing `other`. Queued launches are not changed, and nor is which nodes are switched off.
+ * Its `GraphNode`s go on to stand for the nodes at the same positions. If it has a loop or a branch, it has no nodes
+ * from then on, and can only be launched and updated.
+ *
+ * CUDA calls: `cuGraphExecUpdate`, `cuGraphClone`, `cuGraphNodeFindInClone`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_update (CudaGstGraph *self, CudaGstGraph *other, GError **error);
+
+/**
+ * cuda_gst_graph_node_get_body:
+ * @self: the `CudaGstGraphNode`
+ * @index: 0 for a loop's body or an if's, 1 for the else, or the number of a switch's case
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A body of a loop or a branch, to list its nodes and add more. It keeps the whole graph.
+ *
+ * Returns: (transfer full): the body, which runs only as a part of its graph
+ */
+CudaGstGraph *cuda_gst_graph_node_get_body (CudaGstGraphNode *self, guint index, GError **error);
+
+/**
  * cuda_gst_graph_node_get_handle:
  * @self: the `CudaGstGraphNode`
  *
@@ -4696,6 +4912,16 @@ gchar *cuda_gst_graph_node_get_kernel_name (CudaGstGraphNode *self);
 CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
 
 /**
+ * cuda_gst_graph_node_is_enabled:
+ * @self: the `CudaGstGraphNode`
+ *
+ * Whether launches of the graph run it.
+ *
+ * Returns: whether launches of the graph run it
+ */
+gboolean cuda_gst_graph_node_is_enabled (CudaGstGraphNode *self);
+
+/**
  * cuda_gst_graph_node_set_arg:
  * @self: the `CudaGstGraphNode`
  * @index: the parameter's position, counted from 0
@@ -4711,6 +4937,94 @@ CUgraphNodeType cuda_gst_graph_node_get_node_type (CudaGstGraphNode *self);
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_graph_node_set_arg (CudaGstGraphNode *self, guint index, const GValue *value, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_config:
+ * @self: the `CudaGstGraphNode`
+ * @config: the new shape, whose cluster, priority and kind of launch are as they were
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Gives a kernel's node another grid, block and amount of shared memory.
+ *
+ * CUDA calls: `cuGraphKernelNodeSetParams`, `cuGraphExecKernelNodeSetParams`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_config (CudaGstGraphNode *self, const CudaGstLaunchConfig *config, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_copy:
+ * @self: the `CudaGstGraphNode`
+ * @source: what to copy
+ * @destination: where the result goes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Gives a copy's node other buffers. They have one size, do not overlap, and are not both on the host.
+ *
+ * CUDA calls: `cuGraphMemcpyNodeSetParams`, `cuGraphExecMemcpyNodeSetParams`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_copy (CudaGstGraphNode *self, CudaGstBuffer *source, CudaGstBuffer *destination, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_enabled:
+ * @self: the `CudaGstGraphNode`
+ * @enabled: whether later launches of the graph run it
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Switches a launch, a copy or a fill off, or on again. The nodes behind it still wait for those ahead of it.
+ *
+ * CUDA calls: `cuGraphNodeSetEnabled`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_enabled (CudaGstGraphNode *self, gboolean enabled, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_fill:
+ * @self: the `CudaGstGraphNode`
+ * @buffer: the memory to fill
+ * @byte: what every byte becomes
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Has a fill's node do what `Buffer.fill()` does.
+ *
+ * CUDA calls: `cuGraphMemsetNodeSetParams`, `cuGraphExecMemsetNodeSetParams`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_fill (CudaGstGraphNode *self, CudaGstBuffer *buffer, guint8 byte, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_fill16:
+ * @self: the `CudaGstGraphNode`
+ * @buffer: the memory to fill
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Has a fill's node do what `Buffer.fill16()` does.
+ *
+ * CUDA calls: `cuGraphMemsetNodeSetParams`, `cuGraphExecMemsetNodeSetParams`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_fill16 (CudaGstGraphNode *self, CudaGstBuffer *buffer, guint16 value, GError **error);
+
+/**
+ * cuda_gst_graph_node_set_fill32:
+ * @self: the `CudaGstGraphNode`
+ * @buffer: the memory to fill
+ * @value: what to repeat
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Has a fill's node do what `Buffer.fill32()` does.
+ *
+ * CUDA calls: `cuGraphMemsetNodeSetParams`, `cuGraphExecMemsetNodeSetParams`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_graph_node_set_fill32 (CudaGstGraphNode *self, CudaGstBuffer *buffer, guint value, GError **error);
 
 /**
  * cuda_gst_graphics_resource_get_array:
@@ -4853,6 +5167,40 @@ CudaGstGraphicsResource *cuda_gst_graphics_resource_new_from_gl_image (CudaGstCo
 gboolean cuda_gst_graphics_resource_unmap (CudaGstGraphicsResource *self, CudaGstStream *stream, GError **error);
 
 /**
+ * cuda_gst_green_context_get_handle:
+ * @self: the `CudaGstGreenContext`
+ *
+ * The raw `CUgreenCtx`.
+ *
+ * Returns: the raw `CUgreenCtx`
+ */
+guint64 cuda_gst_green_context_get_handle (CudaGstGreenContext *self);
+
+/**
+ * cuda_gst_green_context_get_multiprocessors:
+ * @self: the `CudaGstGreenContext`
+ *
+ * How many multiprocessors it has.
+ *
+ * Returns: how many multiprocessors it has
+ */
+guint cuda_gst_green_context_get_multiprocessors (CudaGstGreenContext *self);
+
+/**
+ * cuda_gst_green_context_split:
+ * @self: the `CudaGstGreenContext`
+ * @multiprocessors: the least that the first part has
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Splits this part, as `Context.split()` does the whole GPU.
+ *
+ * CUDA calls: `cuGreenCtxGetDevResource`, `cuDevSmResourceSplitByCount`, `cuDevResourceGenerateDesc`, `cuGreenCtxCreate`.
+ *
+ * Returns: (transfer full) (element-type CudaGstGreenContext): the two parts
+ */
+GList *cuda_gst_green_context_split (CudaGstGreenContext *self, guint multiprocessors, GError **error);
+
+/**
  * cuda_gst_kernel_bind:
  * @self: the `CudaGstKernel`
  * @config: the grid, the block and the rest of the launch's shape
@@ -4906,6 +5254,20 @@ guint64 cuda_gst_kernel_get_handle (CudaGstKernel *self);
 guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_size, guint64 shared_memory, GError **error);
 
 /**
+ * cuda_gst_kernel_get_max_active_clusters:
+ * @self: the `CudaGstKernel`
+ * @config: a launch with a cluster, unless the kernel states its own
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * How many of those clusters fit on the GPU at once.
+ *
+ * CUDA calls: `cuOccupancyMaxActiveClusters`.
+ *
+ * Returns: how many of those clusters fit on the GPU at once
+ */
+guint cuda_gst_kernel_get_max_active_clusters (CudaGstKernel *self, const CudaGstLaunchConfig *config, GError **error);
+
+/**
  * cuda_gst_kernel_get_max_block_size:
  * @self: the `CudaGstKernel`
  *
@@ -4916,6 +5278,20 @@ guint cuda_gst_kernel_get_max_active_blocks (CudaGstKernel *self, guint block_si
  * Returns: the most threads that a block of this kernel can have
  */
 guint cuda_gst_kernel_get_max_block_size (CudaGstKernel *self);
+
+/**
+ * cuda_gst_kernel_get_max_cluster_size:
+ * @self: the `CudaGstKernel`
+ * @config: the launch, whose own cluster does not count
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * The most blocks that a cluster of that launch can have.
+ *
+ * CUDA calls: `cuOccupancyMaxPotentialClusterSize`.
+ *
+ * Returns: the most blocks that a cluster of that launch can have
+ */
+guint cuda_gst_kernel_get_max_cluster_size (CudaGstKernel *self, const CudaGstLaunchConfig *config, GError **error);
 
 /**
  * cuda_gst_kernel_get_name:
@@ -4967,6 +5343,25 @@ gchar **cuda_gst_kernel_get_signature (CudaGstKernel *self);
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
+
+/**
+ * cuda_gst_kernel_launch_split:
+ * @self: the `CudaGstKernel`
+ * @stream: the stream that the work is queued on
+ * @config: the grid, the block and the rest of the launch's shape
+ * @numbers: (array length=n_numbers): one for each of the kernel's parameters, with NaN for each that takes the next of `objects`
+ * @n_numbers: the length of `numbers`
+ * @objects: (array length=n_objects) (nullable): the tensors, buffers and other objects among the arguments, in order
+ * @n_objects: the length of `objects`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `launch()`, for a binding that is slow to make `GValue`s. `cudagst.js` calls it by itself.
+ *
+ * CUDA calls: `cuLaunchKernelEx`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_kernel_launch_split (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const gdouble *numbers, gsize n_numbers, CudaGstResource **objects, gsize n_objects, GError **error);
 
 /**
  * cuda_gst_kernel_set_attribute:
@@ -5106,6 +5501,16 @@ guint *cuda_gst_launch_config_get_cluster (const CudaGstLaunchConfig *self, gsiz
 guint *cuda_gst_launch_config_get_grid (const CudaGstLaunchConfig *self, gsize *length);
 
 /**
+ * cuda_gst_launch_config_get_priority:
+ * @self: the `CudaGstLaunchConfig`
+ *
+ * Its own priority, or 0 if it takes its stream's.
+ *
+ * Returns: its own priority, or 0 if it takes its stream's
+ */
+gint cuda_gst_launch_config_get_priority (const CudaGstLaunchConfig *self);
+
+/**
  * cuda_gst_launch_config_get_shared_memory:
  * @self: the `CudaGstLaunchConfig`
  *
@@ -5124,6 +5529,16 @@ guint64 cuda_gst_launch_config_get_shared_memory (const CudaGstLaunchConfig *sel
  * Returns: whether the launch is cooperative
  */
 gboolean cuda_gst_launch_config_is_cooperative (const CudaGstLaunchConfig *self);
+
+/**
+ * cuda_gst_launch_config_is_dependent_launch:
+ * @self: the `CudaGstLaunchConfig`
+ *
+ * Whether dependent launch was asked for.
+ *
+ * Returns: whether dependent launch was asked for
+ */
+gboolean cuda_gst_launch_config_is_dependent_launch (const CudaGstLaunchConfig *self);
 
 /**
  * cuda_gst_launch_config_new:
@@ -5162,6 +5577,31 @@ CudaGstLaunchConfig *cuda_gst_launch_config_with_cluster (const CudaGstLaunchCon
  * Returns: (transfer full): a copy whose blocks all run at once, or need not, so that the kernel can synchronize its grid
  */
 CudaGstLaunchConfig *cuda_gst_launch_config_with_cooperative (const CudaGstLaunchConfig *self, gboolean cooperative);
+
+/**
+ * cuda_gst_launch_config_with_dependent_launch:
+ * @self: the `CudaGstLaunchConfig`
+ * @dependent: whether it may start early
+ *
+ * A copy whose kernel may start while the kernel ahead of it is ending, which is programmatic dependent launch.
+ *
+ * The kernel calls `cudagst::wait_for_previous()` of `<cudagst/dependent.h>` before it touches memory. One that
+ * never waits is launched in the usual way, and so is any before sm_90 or CUDA 12.3.
+ *
+ * Returns: (transfer full): the changed copy
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_with_dependent_launch (const CudaGstLaunchConfig *self, gboolean dependent);
+
+/**
+ * cuda_gst_launch_config_with_priority:
+ * @self: the `CudaGstLaunchConfig`
+ * @priority: one of a stream's priorities; a lower number is more urgent
+ *
+ * A copy that has a priority of its own, in place of its stream's. Running blocks are not stopped for it.
+ *
+ * Returns: (transfer full): the changed copy
+ */
+CudaGstLaunchConfig *cuda_gst_launch_config_with_priority (const CudaGstLaunchConfig *self, gint priority);
 
 /**
  * cuda_gst_launch_config_with_shared_memory:
@@ -6429,6 +6869,79 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
 gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
 
 /**
+ * cuda_gst_stream_begin_case:
+ * @self: the `CudaGstStream`
+ * @index: the case's number, from 0
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * After `begin_switch()`, begins a case. They come in rising order, and one that is left out does nothing.
+ *
+ * CUDA calls: `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_begin_case (CudaGstStream *self, guint index, GError **error);
+
+/**
+ * cuda_gst_stream_begin_else:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * After `begin_if()`, begins the work that runs only if the condition was 0. It needs CUDA 12.8.
+ *
+ * CUDA calls: `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_begin_else (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_begin_if:
+ * @self: the `CudaGstStream`
+ * @condition: one integer or bool
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * In a capture, begins work that runs only if `condition` is not 0 when the GPU gets there. It needs CUDA 12.4.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`, `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_begin_if (CudaGstStream *self, CudaGstTensor *condition, GError **error);
+
+/**
+ * cuda_gst_stream_begin_switch:
+ * @self: the `CudaGstStream`
+ * @selector: one integer, which is the number of the case to run. With any other number, none runs.
+ * @cases: how many there are, from 1 to 4096
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * In a capture, begins a choice among `cases` bodies, and begins case 0. It needs CUDA 12.8.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`, `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_begin_switch (CudaGstStream *self, CudaGstTensor *selector, guint cases, GError **error);
+
+/**
+ * cuda_gst_stream_begin_while:
+ * @self: the `CudaGstStream`
+ * @condition: one integer or bool
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * In a capture, begins a loop. The work up to `end_while()` is repeated for as long as `condition` is not 0.
+ *
+ * The GPU reads the condition before each pass, the first too. The body must write it, or the loop never ends.
+ * All of the capture's streams are in the body, and meet at its start and its end. It needs CUDA 12.4.
+ *
+ * CUDA calls: `cuGraphConditionalHandleCreate`, `cuGraphAddNode`, `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_begin_while (CudaGstStream *self, CudaGstTensor *condition, GError **error);
+
+/**
  * cuda_gst_stream_end_capture:
  * @self: the `CudaGstStream`
  * @error: where to put the reason for a failure, or `NULL`
@@ -6440,6 +6953,45 @@ gboolean cuda_gst_stream_begin_capture (CudaGstStream *self, GError **error);
  * Returns: (transfer full): the captured graph
  */
 CudaGstGraph *cuda_gst_stream_end_capture (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_end_if:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Ends the body that `begin_if()` or `begin_else()` began.
+ *
+ * CUDA calls: `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_end_if (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_end_switch:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Ends the last case of `begin_switch()`.
+ *
+ * CUDA calls: `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_end_switch (CudaGstStream *self, GError **error);
+
+/**
+ * cuda_gst_stream_end_while:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Ends the body that `begin_while()` began.
+ *
+ * CUDA calls: `cuStreamBeginCaptureToGraph`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_end_while (CudaGstStream *self, GError **error);
 
 /**
  * cuda_gst_stream_get_flags:
@@ -6528,6 +7080,20 @@ CudaGstStream *cuda_gst_stream_new (CudaGstContext *context, GError **error);
  * Returns: (transfer full): the new `CudaGstStream`
  */
 CudaGstStream *cuda_gst_stream_new_full (CudaGstContext *context, guint flags, gint priority, GError **error);
+
+/**
+ * cuda_gst_stream_new_green:
+ * @part: the multiprocessors that it may use
+ * @priority: 0 for the default; a lower number is more urgent
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A stream whose kernels run on one part of the GPU. It does not synchronize with the legacy default stream.
+ *
+ * CUDA calls: `cuGreenCtxStreamCreate`.
+ *
+ * Returns: (transfer full): the new `CudaGstStream`
+ */
+CudaGstStream *cuda_gst_stream_new_green (CudaGstGreenContext *part, gint priority, GError **error);
 
 /**
  * cuda_gst_stream_new_wrapped:
@@ -7907,6 +8473,51 @@ CudaGstTensor *cuda_gst_tensor_view_unordered (CudaGstTensor *self, GError **err
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_tensor_write (CudaGstTensor *self, CudaGstStream *stream, GBytes *bytes, GError **error);
+
+/**
+ * cuda_gst_tensor_map_get_tile:
+ * @self: the `CudaGstTensorMap`
+ * @length: (out) (optional): where to put the length of the result
+ *
+ * The elements of a tile along each axis, in the tensor's order.
+ *
+ * Returns: (transfer full) (array length=length): the elements of a tile along each axis, in the tensor's order
+ */
+guint *cuda_gst_tensor_map_get_tile (CudaGstTensorMap *self, gsize *length);
+
+/**
+ * cuda_gst_tensor_map_new:
+ * @tensor: 1 to 5 axes, of which the last is packed. Its address and its other strides are multiples of 16.
+ * @tile: (array length=n_tile): 1 to 256 elements along each axis, in the tensor's order. A row is a multiple of 16 bytes.
+ * @n_tile: the length of `tile`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * A map of `tensor` in tiles of the shape `tile`. Elements beyond the tensor's edge load as 0. It needs sm_90.
+ *
+ * CUDA calls: `cuTensorMapEncodeTiled`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensorMap`
+ */
+CudaGstTensorMap *cuda_gst_tensor_map_new (CudaGstTensor *tensor, const guint *tile, gsize n_tile, GError **error);
+
+/**
+ * cuda_gst_tensor_map_new_full:
+ * @tensor: 1 to 5 axes, of which the last is packed. Its address and its other strides are multiples of 16.
+ * @tile: (array length=n_tile): 1 to 256 elements along each axis, in the tensor's order. A row is a multiple of 16 bytes.
+ * @n_tile: the length of `tile`
+ * @steps: (array length=n_steps): for each axis, 1 to take every element of the tile, 2 every other, and so on to 8; or none for all 1
+ * @n_steps: the length of `steps`
+ * @swizzle: how the tile is shuffled in shared memory
+ * @fill_with_nan: whether floats beyond the tensor's edge load as NaN
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `new()`, with the other settings.
+ *
+ * CUDA calls: `cuTensorMapEncodeTiled`.
+ *
+ * Returns: (transfer full): the new `CudaGstTensorMap`
+ */
+CudaGstTensorMap *cuda_gst_tensor_map_new_full (CudaGstTensor *tensor, const guint *tile, gsize n_tile, const guint *steps, gsize n_steps, CudaGstSwizzle swizzle, gboolean fill_with_nan, GError **error);
 
 /**
  * cuda_gst_texture_get_handle:

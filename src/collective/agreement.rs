@@ -4,6 +4,8 @@
 //! goes with its complement, so every rank sees any difference. Ahead of a send, the receiver gets the sender's
 //! description on top of its own. Either way, a word that has changed is a disagreement, so no wait is needed.
 
+use std::sync::Arc;
+
 use super::operation::{NCCL_UINT64, Operation};
 use crate::driver::{self, Collective, Current, NcclCall, PinnedWords};
 use crate::types::{DataType, Enumeration, Error, ReduceOp, Result, digest, error};
@@ -115,8 +117,8 @@ impl Check {
         ))
     }
 
-    /// Once its group is done.
-    pub(super) fn finish(self) {
-        self.pinned_words.recycle();
+    /// For one who has no more work that uses it.
+    pub(super) fn finish(self: Arc<Self>) {
+        Arc::into_inner(self).into_iter().for_each(|check| check.pinned_words.recycle());
     }
 }

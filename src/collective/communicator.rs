@@ -4,12 +4,13 @@ use glib::Bytes;
 use glib::prelude::ObjectExt;
 
 use super::connection::Connection;
-use super::guard::{ConnectionGuard, end_at_exit};
+use super::guard::{ConnectionGuard, SharedConnection, end_at_exit};
 use super::operation::Operation;
+use super::queueing;
 use crate::driver::{Collective, ID_SIZE, Nccl};
 use crate::ffi::{Class, class};
 use crate::memory::Tensor;
-use crate::runtime::{Context, ContextRef, Deferred, InContext, Need, Resource, Stream, resource};
+use crate::runtime::{Context, ContextRef, InContext, Need, Resource, Stream, resource};
 use crate::sync::Mutex;
 use crate::types::{ReduceOp, Result, ensure, error};
 
@@ -26,7 +27,7 @@ class! {
 }
 
 pub(crate) struct CommunicatorState {
-    connection: Deferred<ConnectionGuard>,
+    connection: SharedConnection,
     /// What waits for `end_group()`.
     group: Mutex<Option<Vec<Operation>>>,
     rank: u32,
@@ -65,7 +66,7 @@ impl Communicator {
     ) -> Result<()> {
         let (state, stream) = (self.state()?, stream.state()?);
         state.context.check_same(&stream.context, "communicator", "stream")?;
-        stream.check_not_capturing(&state.context.driver.enter()?)?;
+        queueing::capture_for(&state.context.driver.enter()?, &stream)?;
         let operation = Operation::new(&stream, collective, (from, to), (state.rank, state.size))?;
         if let Some(group) = &mut *state.group.lock() {
             group.push(operation);
@@ -86,7 +87,7 @@ impl Communicator {
             INVALID_VALUE,
             "what a rank sends to itself it must receive in the same group, in the same sizes"
         );
-        state.connection.0.run(operations).map_err(|failure| state.connection.0.told(failure))
+        queueing::run(&state.connection, operations).map_err(|failure| state.connection.0.told(failure))
     }
 
     /// A new id, which one rank makes and the launcher hands to all. It is NCCL's own 128 bytes.
@@ -132,7 +133,7 @@ impl Communicator {
         let joined = connection.0.join(size);
         end_at_exit(&connection.0);
         joined?;
-        Ok(resource(CommunicatorState { connection, group: Mutex::default(), rank, size, context }))
+        Ok(resource(CommunicatorState { connection: connection.into(), group: Mutex::default(), rank, size, context }))
     }
 
     /// Gives every rank's `destination` the reduction of all ranks' `source`. The two may be the same tensor.

@@ -5,15 +5,17 @@
 
 use std::collections::VecDeque;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
+use std::sync::atomic::{
+    AtomicBool, AtomicU32,
+    Ordering::{Relaxed, SeqCst},
+};
 use std::time::{Duration, Instant};
 
 use super::agreement::{Check, SideStream};
-use super::operation::Operation;
 use super::teardown::{self, Teardown};
 use crate::driver::{self, Comm, Current, ID_SIZE};
 use crate::ffi::interrupt;
-use crate::runtime::{Blocking, ContextRef, ContextState, FailureSource, Submission};
+use crate::runtime::{ContextRef, ContextState, FailureSource};
 use crate::sync::{Mutex, Workers, rank};
 use crate::types::{Error, Result, error};
 
@@ -25,9 +27,9 @@ const WATCH_EVERY: Duration = Duration::from_millis(20);
 const MOST_PENDING: usize = 64;
 
 pub(super) struct Connection {
-    context: &'static ContextState,
+    pub(super) context: &'static ContextState,
     /// Locked from the start of a group until it is queued, which can take as long as the stream is full.
-    turn: Mutex<(), rank::Operation>,
+    pub(super) turn: Mutex<(), rank::Operation>,
     /// Locked only briefly, so that the watch can always abort. After a failure, that is what it holds.
     comm: Mutex<Result<Comm>, rank::Communicator>,
     pub(super) timeout_ms: AtomicU32,
@@ -49,12 +51,16 @@ struct Watch {
     disagreement: Option<(Error, bool)>,
 }
 
-/// A group, with an event on either side of its work on each of its streams.
+/// An event on either side of some work on one stream.
+pub(super) type Marks = [Arc<driver::Event>; 2];
+
+/// A group, or a launch of a graph, with marks on each of its streams.
 struct Pending {
-    marks: Vec<[Arc<driver::Event>; 2]>,
-    checks: Vec<Check>,
+    marks: Vec<Marks>,
+    /// A graph has a share too.
+    checks: Vec<Arc<Check>>,
     /// Until then, its caller learns of a failure.
-    is_queued: bool,
+    is_queued: Arc<AtomicBool>,
     /// The time limit counts from here, and not from when it was queued behind other work.
     running_since: Option<Instant>,
 }
@@ -62,7 +68,7 @@ struct Pending {
 impl Watch {
     fn forget_finished(&mut self, current: &Current) {
         let is_finished = |pending: &Pending| {
-            pending.is_queued && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
+            pending.is_queued.load(SeqCst) && pending.marks.iter().all(|[_, end]| end.is_done(current).unwrap_or(false))
         };
         while self.pending.front().is_some_and(is_finished) {
             self.compare(1);
@@ -77,7 +83,7 @@ impl Watch {
     fn compare(&mut self, count: usize) {
         if self.disagreement.is_none() {
             let mut checks = self.pending.iter().take(count).flat_map(|pending| &pending.checks);
-            let found = checks.find_map(Check::disagreement);
+            let found = checks.find_map(|check| check.disagreement());
             self.disagreement = found.map(|failure| (failure.advise(ABORTED), false));
         }
     }
@@ -107,6 +113,10 @@ impl Connection {
         let connection = Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, watch, aborting });
         context.sticky_error.add_source(Arc::<Self>::downgrade(&connection));
         Ok(connection)
+    }
+
+    pub(super) fn checks_its_ranks(&self) -> bool {
+        self.has_peers && self.checks_ranks.load(Relaxed)
     }
 
     /// Raises the sticky error, if the ranks have disagreed.
@@ -154,7 +164,7 @@ impl Connection {
     }
 
     /// If `work` fails, that is the end of the communicator.
-    fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
+    pub(super) fn with_comm<T>(&self, work: impl FnOnce(&Comm) -> Result<T>) -> Result<T> {
         let mut comm = self.comm.lock();
         let open = comm.as_ref().map_err(Clone::clone)?;
         let known = self.watch.lock().disagreement.as_ref().map(|(failure, _)| failure.clone());
@@ -168,7 +178,8 @@ impl Connection {
 
     fn give_up(&self, comm: &mut Result<Comm>, reason: &Error) {
         let teardown = Teardown::begin(self.context);
-        if self.take_unfinished().iter().any(|pending| pending.is_queued) && self.disagreement().is_none() {
+        if self.take_unfinished().iter().any(|pending| pending.is_queued.load(SeqCst)) && self.disagreement().is_none()
+        {
             self.context.sticky_error.raise(reason);
         }
         if let Ok(comm) = std::mem::replace(comm, Err(reason.clone())) {
@@ -206,13 +217,16 @@ impl Connection {
         if driver::is_forked() { 0 } else { self.comm.lock().as_ref().map_or(0, Comm::handle) }
     }
 
-    fn event(&self, current: &Current) -> Result<Arc<driver::Event>> {
-        let spare = self.watch.lock().spare_events.pop();
-        spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
+    pub(super) fn marks(&self, current: &Current) -> Result<Marks> {
+        let event = || {
+            let spare = self.watch.lock().spare_events.pop();
+            spare.map_or_else(|| driver::Event::untimed(current).map(Arc::new), Ok)
+        };
+        Ok([event()?, event()?])
     }
 
     /// The first call makes its communicator, which a rank that does not check must not be asked to join.
-    fn side_stream(&self, current: &Current) -> Result<Arc<SideStream>> {
+    pub(super) fn side_stream(&self, current: &Current) -> Result<Arc<SideStream>> {
         let turn = self.turn.lock();
         if self.with_comm(|comm| Ok(comm.child().is_none()))? {
             self.with_comm(|comm| comm.split(current))?;
@@ -224,78 +238,33 @@ impl Connection {
         Ok(self.watch.lock().side_stream.get_or_insert(side).clone())
     }
 
-    pub(super) fn run(self: &Arc<Self>, operations: &[Operation]) -> Result<()> {
-        let current = self.context.driver.enter()?;
-        let mut streams: Vec<_> = operations.iter().map(|operation| &operation.stream).collect();
-        // Whoever locks several locks them in this order.
-        streams.sort_by_key(|stream| stream.id());
-        streams.dedup_by_key(|stream| stream.id());
-        let mut marks = Vec::new();
-        for stream in &streams {
-            stream.wait_for_submit_queue()?;
-            marks.push([self.event(&current)?, self.event(&current)?]);
-        }
-        let checked = if self.has_peers && self.checks_ranks.load(Relaxed) { operations } else { &[] };
-        let shared = Check::of_collectives(&current, checked)?;
-        let pairwise = checked.iter().map(|it| Check::of_pair(&current, it)).collect::<Result<Vec<_>>>()?;
-        let side = shared.as_ref().map(|_| self.side_stream(&current)).transpose()?;
-        let mut orders = Vec::new();
-        for stream in &streams {
-            let own = operations.iter().filter(|operation| operation.stream.id() == stream.id());
-            let accesses: Vec<_> =
-                own.map(Operation::accesses).collect::<Result<Vec<_>>>()?.into_iter().flatten().collect();
-            orders.push((stream.find_waits(&accesses)?, accesses));
-        }
-        let turn = self.turn.lock();
+    /// Waits until the watch has room for another group.
+    pub(super) fn wait_for_room(&self, current: &Current) -> Result<()> {
         interrupt::poll(|_| {
             let mut watch = self.watch.lock();
             if watch.pending.len() >= MOST_PENDING {
-                watch.forget_finished(&current);
+                watch.forget_finished(current);
             }
             Ok((watch.pending.len() < MOST_PENDING).then_some(()))
-        })?;
-        let mut locked = Vec::new();
-        for (stream, (waits, accesses)) in streams.iter().zip(&orders) {
-            locked.push(stream.submit_after(&current, waits, accesses, Blocking::Barrier)?);
-            // Only now: the start of a capture does not know of a group's calls, but it does need the lock.
-            stream.check_not_capturing(&current)?;
-        }
-        let raw =
-            |operation: &Operation| locked[streams.partition_point(|it| it.id() < operation.stream.id())].stream();
-        let mut calls = Vec::new();
-        for (index, operation) in operations.iter().enumerate() {
-            calls.extend(pairwise.get(index).into_iter().flatten().map(|check| check.call(raw(operation))));
-            calls.push(operation.call(raw(operation)));
-        }
-        let record = |side: usize| {
-            marks.iter().zip(&locked).try_for_each(|(marks, locked)| marks[side].record(&current, locked.stream()))
-        };
+        })
+    }
 
+    /// Watches what `queue` puts on `streams`, which are locked. It is given an event at the start of each.
+    pub(super) fn watched(
+        self: &Arc<Self>,
+        current: &Current,
+        (streams, marks): (&[&driver::Stream], Vec<Marks>),
+        checks: Vec<Arc<Check>>,
+        queue: impl FnOnce(&[Marks]) -> Result<()>,
+    ) -> Result<()> {
+        let record =
+            |side: usize| marks.iter().zip(streams).try_for_each(|(marks, it)| marks[side].record(current, it));
         record(0)?;
-        let asking = shared.as_ref().zip(side.as_ref()).map(|(check, side)| (check.call(&side.stream), side));
-        let checks = shared.into_iter().chain(pairwise.into_iter().flatten()).collect();
-        self.with_comm(|_| {
-            self.watch_over(Pending { marks: marks.clone(), checks, is_queued: false, running_since: None })
-        })?;
-        if let Some((call, side)) = asking {
-            self.with_comm(|comm| {
-                marks.iter().try_for_each(|[start, _]| side.stream.wait_event(&current, start))?;
-                comm.child().map_or(Ok(()), |child| child.queue(&current, &[call]))
-            })?;
-            teardown::poll(|_| self.with_comm(Comm::finish_call))?;
-        }
-        if !calls.is_empty() {
-            self.with_comm(|comm| comm.queue(&current, &calls))?;
-            teardown::poll(|_| self.with_comm(Comm::finish_call))?;
-        }
-        let joined = side.as_ref().map_or(Ok(()), |side| side.join(&current, locked.iter().map(Submission::stream)));
-        let recorded = joined.and_then(|()| record(1));
-        self.with_comm(|_| {
-            recorded.map(|()| _ = self.watch.lock().pending.back_mut().map(|last| last.is_queued = true))
-        })?;
-        let continuations: Result<Vec<_>> = locked.into_iter().map(Submission::unlock).collect();
-        drop(turn);
-        continuations?.into_iter().try_for_each(|continuation| continuation())
+        let is_queued = Arc::new(AtomicBool::new(false));
+        let pending = Pending { marks: marks.clone(), checks, is_queued: is_queued.clone(), running_since: None };
+        self.with_comm(|_| self.watch_over(pending))?;
+        let recorded = queue(&marks).and_then(|()| record(1));
+        self.with_comm(|_| recorded.map(|()| is_queued.store(true, SeqCst)))
     }
 
     fn watch_over(self: &Arc<Self>, pending: Pending) -> Result<()> {

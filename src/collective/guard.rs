@@ -5,12 +5,16 @@ use std::sync::{Arc, Once, Weak};
 use super::connection::Connection;
 use super::teardown::{self, GRACE_PERIOD};
 use crate::driver;
+use crate::runtime::Deferred;
 use crate::sync::Mutex;
 
 static CONNECTIONS: Mutex<Vec<Weak<Connection>>> = Mutex::new(Vec::new());
 
 /// Ends the connection when it is dropped, which waits for every stream.
 pub(super) struct ConnectionGuard(pub(super) Arc<Connection>);
+
+/// A communicator has a share, and so has each graph with its collectives.
+pub(super) type SharedConnection = Arc<Deferred<ConnectionGuard>>;
 
 impl Drop for ConnectionGuard {
     fn drop(&mut self) {

@@ -2,8 +2,8 @@
 
 use crate::driver::{self, Collective, NcclCall};
 use crate::ffi::Class;
-use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::{Access, StreamState};
+use crate::memory::{Layout, MemoryUse, Span, Tensor};
+use crate::runtime::{Access, Capture, StreamState};
 use crate::types::{DataType, Enumeration, PrefixError, ReduceOp, Result, bail, ensure, error};
 
 /// NCCL's types, each at its number.
@@ -124,6 +124,12 @@ impl Operation {
         let from = self.source.as_ref().map(|span| span.source(&self.stream)).transpose()?;
         let to = self.destination.as_ref().map(|span| span.destination(&self.stream)).transpose()?;
         Ok(from.into_iter().chain(to).filter_map(|used| used.access()))
+    }
+
+    pub(super) fn keep_in(&self, capture: &Capture) {
+        for (span, writes) in [(&self.source, false), (&self.destination, true)] {
+            span.iter().for_each(|span| capture.keep(MemoryUse(span.for_graph(capture), writes)));
+        }
     }
 
     /// `stream` is this one's own, locked.

@@ -8,7 +8,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use cudarc::driver::sys::*;
 
 use super::{Context, Current, Device, Region, Stream};
-use crate::types::{DeviceAttribute, ErrorCode, MemoryType, Result};
+use crate::types::{DeviceAttribute, ErrorCode, MemoryAdvice, MemoryType, Result};
 
 /// Device memory, or managed memory.
 pub(crate) struct DeviceBlock(&'static Context, Region);
@@ -51,10 +51,20 @@ impl Drop for DeviceBlock {
     }
 }
 
+const HOST: CUdevice = -1;
+
+impl Region {
+    /// For managed memory. With no device, the advice is about the host.
+    pub(crate) fn advise(self, current: &Current, advice: MemoryAdvice, device: Option<Device>) -> Result<()> {
+        let device = device.map_or(HOST, |device| device.0);
+        // SAFETY: the region lies in one allocation.
+        current.check(unsafe { current.cuda.cuMemAdvise(self.address, self.size as usize, advice.0, device) })
+    }
+}
+
 impl Stream {
     /// Moves managed memory to a device, or with none to the host.
     pub(crate) fn prefetch(&self, current: &Current, region: Region, to: Option<Device>) -> Result<()> {
-        const HOST: CUdevice = -1;
         let to = to.map_or(HOST, |device| device.0);
         // SAFETY: the region lies in one allocation.
         current.check(unsafe { current.cuda.cuMemPrefetchAsync(region.address, region.size as usize, to, self.raw()) })

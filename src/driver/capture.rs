@@ -9,6 +9,9 @@ use cudarc::driver::sys::{CUgraph, CUstreamCaptureMode, CUstreamCaptureStatus};
 use super::{Current, Graph, Node, Stream};
 use crate::types::{Error, Result, error};
 
+/// In the stricter modes, another thread's allocation or query would break the capture.
+const RELAXED: CUstreamCaptureMode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
+
 pub(crate) fn legacy_would_break_capture() -> Error {
     error!(
         STREAM_CAPTURE_IMPLICIT,
@@ -72,22 +75,42 @@ impl Stream {
         Ok(self.capture_info(current)?.map(|info| info.dependencies).unwrap_or_default())
     }
 
+    fn update_capture_dependencies(&self, current: &Current, nodes: &mut [Node], replaces: bool) -> Result<()> {
+        let (list, count) = (nodes.as_mut_ptr().cast(), nodes.len());
+        // SAFETY: the stream is alive, and the call reads that many handles.
+        current
+            .check(unsafe { current.cuda.cuStreamUpdateCaptureDependencies(self.raw(), list, count, replaces.into()) })
+    }
+
     /// Makes the stream's next node depend on `nodes` too, which are in the same capture.
     pub(crate) fn add_capture_dependencies(&self, current: &Current, nodes: &[Node]) -> Result<()> {
-        const ADD: u32 = 0;
         let known = self.capture_dependencies(current)?;
-        let mut new: Vec<_> = nodes.iter().filter(|node| !known.contains(node)).map(|node| node.0 as _).collect();
-        // SAFETY: the stream is alive, and the call reads that many handles.
+        let mut new: Vec<_> = nodes.iter().copied().filter(|node| !known.contains(node)).collect();
+        if new.is_empty() { Ok(()) } else { self.update_capture_dependencies(current, &mut new, false) }
+    }
+
+    /// Puts a copy of `child` into the stream's capture, as the next node.
+    pub(crate) fn capture_child(&self, current: &Current, child: &Graph) -> Result<()> {
+        let info = self.capture_info(current)?.filter(|info| info.is_intact);
+        let info =
+            info.ok_or_else(|| error!(STREAM_CAPTURE_INVALIDATED, "the capture has been invalidated; end it"))?;
+        let graph = Graph::adopt(current, info.graph).disown();
+        let node = graph.add_child(current, &info.dependencies, child)?;
+        self.update_capture_dependencies(current, &mut [node], true).inspect_err(|_| graph.remove(current, node))
+    }
+
+    /// Captures into `graph`, behind `after`. If that capture fails, the driver destroys the graph, even a node's body.
+    pub(crate) fn resume_capture(&self, current: &Current, graph: &Graph, after: &[Node]) -> Result<()> {
+        let (mode, list) = (RELAXED, if after.is_empty() { null() } else { after.as_ptr().cast() });
+        // SAFETY: the stream and the graph are alive, and the call reads that many handles.
         current.check(unsafe {
-            current.cuda.cuStreamUpdateCaptureDependencies(self.raw(), new.as_mut_ptr(), new.len(), ADD)
+            current.cuda.cuStreamBeginCaptureToGraph(self.raw(), graph.raw(), list, null(), after.len(), mode)
         })
     }
 
-    /// In the stricter modes, another thread's allocation or query would break the capture.
     pub(crate) fn begin_capture(&self, current: &Current) -> Result<()> {
-        let mode = CUstreamCaptureMode::CU_STREAM_CAPTURE_MODE_RELAXED;
         // SAFETY: the stream is alive.
-        current.check(unsafe { current.cuda.cuStreamBeginCapture_v2(self.raw(), mode) })
+        current.check(unsafe { current.cuda.cuStreamBeginCapture_v2(self.raw(), RELAXED) })
     }
 
     /// The capture is over even if this fails.

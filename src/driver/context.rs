@@ -316,6 +316,17 @@ impl Current {
         Ok((least, greatest))
     }
 
+    /// The driver would take the nearest that it has, in silence.
+    pub(crate) fn check_priority(&self, priority: i32) -> Result<()> {
+        let (least, greatest) = self.stream_priorities()?;
+        ensure!(
+            (greatest..=least).contains(&priority),
+            INVALID_VALUE,
+            "priority {priority} is not in {greatest} to {least}"
+        );
+        Ok(())
+    }
+
     pub(crate) fn enable_peer_access(&self, peer: &Context) -> Result<()> {
         // SAFETY: the peer is alive.
         let outcome = unsafe { self.cuda.cuCtxEnablePeerAccess(peer.raw(), 0) };

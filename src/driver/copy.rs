@@ -2,6 +2,9 @@
 
 use std::mem::MaybeUninit;
 
+use cudarc::driver::sys::CUmemcpyAttributes;
+
+use super::table::MISSING;
 use super::{Context, Current, Region, Stream};
 use crate::types::{Result, ensure};
 
@@ -62,6 +65,39 @@ impl Stream {
         }
         // SAFETY: each region lies in one allocation, and they are the same size.
         current.check(unsafe { current.cuda.cuMemcpyAsync(to.address, from.address, to.size as usize, self.raw()) })
+    }
+
+    /// Each pair is a destination and its source, of one size above 0. No copy may depend on another.
+    ///
+    /// They go one by one where the driver has no batches: before CUDA 12.8, on the legacy stream, and in a capture.
+    pub(crate) fn copy_all(&self, current: &Current, copies: &[(Region, Region)]) -> Result<()> {
+        if copies.len() > 1 && !self.is_legacy() && !self.may_be_captured() {
+            let (mut to, mut from): (Vec<_>, Vec<_>) = copies.iter().map(|it| (it.0.address, it.1.address)).unzip();
+            let mut sizes: Vec<_> = copies.iter().map(|(to, _)| to.size as usize).collect();
+            // The order of the stream is 1, and the rest of the attributes are 0.
+            let mut attributes = [1_u32, 0, 0, 0, 0, 0];
+            const _: () = assert!(size_of::<CUmemcpyAttributes>() == 24);
+            // SAFETY: each list has that many entries, and each region lies in one allocation.
+            let outcome = unsafe {
+                let (to, from, sizes, attributes) =
+                    (to.as_mut_ptr(), from.as_mut_ptr(), sizes.as_mut_ptr(), attributes.as_mut_ptr().cast());
+                current.cuda.cuMemcpyBatchAsync(
+                    to,
+                    from,
+                    sizes,
+                    copies.len(),
+                    attributes,
+                    &mut 0,
+                    1,
+                    &mut 0,
+                    self.raw(),
+                )
+            };
+            if outcome.code != MISSING {
+                return current.check(outcome);
+            }
+        }
+        copies.iter().try_for_each(|(to, from)| self.copy(current, *to, *from))
     }
 
     /// Without peer access, the driver takes the bytes through the host.

@@ -72,6 +72,11 @@ impl Device {
         Ok((major * 10 + self.attribute(DeviceAttribute::COMPUTE_CAPABILITY_MINOR)?) as u32)
     }
 
+    /// Older drivers have it in streams, and cannot capture it.
+    pub(crate) fn has_dependent_launch(self) -> Result<bool> {
+        Ok(self.capability()? >= 90 && library::driver_version()? >= 12030)
+    }
+
     pub(crate) fn total_memory(self) -> Result<u64> {
         let mut size = 0;
         // SAFETY: writes one size.

@@ -1,4 +1,4 @@
-//! Graphs, their nodes, and the executable form that is launched.
+//! Graphs and their nodes.
 
 use std::ffi::{CString, c_void};
 use std::fs::File;
@@ -11,19 +11,21 @@ use cudarc::driver::sys::*;
 use super::context::Discarded;
 use super::strided::row_copy;
 use super::table::Outcome;
-use super::{Argument, Context, Current, Event, Fill, Function, Geometry, MemOp, Region, Stream, check_same_size};
+use super::{Argument, Context, Current, Event, Fill, Function, Geometry, MemOp, Region, check_same_size};
 use crate::types::{GraphNodeType, Result, ensure, error};
 
 /// The driver does not lock it: its owner must.
-pub(crate) struct Graph(&'static Context, usize);
+pub(crate) struct Graph {
+    context: &'static Context,
+    handle: usize,
+    /// A conditional node owns its bodies, and a capture the graph that it is filling.
+    is_owned: bool,
+}
 
 /// Valid for as long as its graph.
 #[repr(transparent)]
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct Node(pub(super) usize);
-
-/// The driver lets a launch in flight finish when this is destroyed.
-pub(crate) struct Executable(&'static Context, usize);
 
 /// There must be one argument for each parameter, and none may be smaller than it.
 pub(crate) struct KernelCall<'a> {
@@ -32,8 +34,20 @@ pub(crate) struct KernelCall<'a> {
     pub(crate) arguments: Vec<&'a Argument<Box<[u8]>>>,
 }
 
+/// What a node is to do from now on. A copy is to its first region, and neither it nor a fill is empty.
+pub(crate) enum Step<'a> {
+    Kernel(KernelCall<'a>),
+    Copy(Region, Region),
+    Fill(Region, Fill),
+}
+
+pub(super) fn fill_parameters(to: Region, fill: Fill) -> Result<CUDA_MEMSET_NODE_PARAMS> {
+    let ((value, size), width) = (fill.value_and_size(), fill.count_in(to)?);
+    Ok(CUDA_MEMSET_NODE_PARAMS { dst: to.address, pitch: 0, value, elementSize: size, width, height: 1 })
+}
+
 impl KernelCall<'_> {
-    fn with_parameters(&self, call: impl FnOnce(&CUDA_KERNEL_NODE_PARAMS) -> Outcome) -> Outcome {
+    pub(super) fn with_parameters(&self, call: impl FnOnce(&CUDA_KERNEL_NODE_PARAMS) -> Outcome) -> Outcome {
         let mut pointers: Vec<*mut c_void> =
             self.arguments.iter().map(|argument| argument.pointer().cast_mut()).collect();
         let Geometry { grid, block, shared_memory, .. } = *self.geometry;
@@ -55,7 +69,7 @@ impl KernelCall<'_> {
 }
 
 impl Node {
-    fn raw(self) -> CUgraphNode {
+    pub(super) fn raw(self) -> CUgraphNode {
         self.0 as CUgraphNode
     }
 
@@ -66,7 +80,18 @@ impl Node {
 
 impl Graph {
     pub(super) fn adopt(current: &Current, graph: CUgraph) -> Self {
-        Self(current.context, graph as usize)
+        Self { context: current.context, handle: graph as usize, is_owned: true }
+    }
+
+    /// The same graph, which dropping the result does not destroy.
+    pub(crate) fn borrow(&self) -> Self {
+        Self { is_owned: false, ..*self }
+    }
+
+    /// For one that the driver owns, or has destroyed.
+    pub(crate) fn disown(mut self) -> Self {
+        self.is_owned = false;
+        self
     }
 
     pub(crate) fn new(current: &Current) -> Result<Self> {
@@ -84,12 +109,20 @@ impl Graph {
         Ok(Self::adopt(current, graph))
     }
 
-    pub(crate) fn handle(&self) -> u64 {
-        self.1 as u64
+    /// For a duplicate of the graph that `node` is in.
+    pub(crate) fn counterpart_of(&self, current: &Current, node: Node) -> Result<Node> {
+        let mut found = null_mut();
+        // SAFETY: both are alive, and the call writes one handle.
+        current.check(unsafe { current.cuda.cuGraphNodeFindInClone(&mut found, node.raw(), self.raw()) })?;
+        Ok(Node(found as usize))
     }
 
-    fn raw(&self) -> CUgraph {
-        self.1 as CUgraph
+    pub(crate) fn handle(&self) -> u64 {
+        self.handle as u64
+    }
+
+    pub(super) fn raw(&self) -> CUgraph {
+        self.handle as CUgraph
     }
 
     pub(crate) fn nodes(&self, current: &Current) -> Result<Vec<(Node, GraphNodeType)>> {
@@ -112,8 +145,8 @@ impl Graph {
     }
 
     /// `add` gets the first four arguments, which all such calls share. `after` are distinct nodes of this graph.
-    fn add(
-        &mut self,
+    pub(super) fn add(
+        &self,
         current: &Current,
         after: &[Node],
         add: impl FnOnce(*mut CUgraphNode, CUgraph, *const CUgraphNode, usize) -> Outcome,
@@ -123,21 +156,23 @@ impl Graph {
         Ok(Node(node as usize))
     }
 
-    pub(crate) fn add_empty(&mut self, current: &Current, after: &[Node]) -> Result<Node> {
+    pub(crate) fn add_empty(&self, current: &Current, after: &[Node]) -> Result<Node> {
         // SAFETY: see `add`.
         self.add(current, after, |node, graph, after, count| unsafe {
             current.cuda.cuGraphAddEmptyNode(node, graph, after, count)
         })
     }
 
-    pub(crate) fn add_kernel(&mut self, current: &Current, after: &[Node], call: &KernelCall) -> Result<Node> {
-        let cuda = current.cuda;
-        let node = self.add(current, after, |node, graph, after, count| {
+    pub(crate) fn add_kernel(&self, current: &Current, after: &[Node], call: &KernelCall) -> Result<Node> {
+        let (cuda, geometry) = (current.cuda, call.geometry);
+        // In a graph, dependent launch is a kind of edge and no attribute.
+        let (plain, early) = if geometry.dependent { (&[][..], after) } else { (after, &[][..]) };
+        let node = self.add(current, plain, |node, graph, after, count| {
             // SAFETY: see `add`. The driver copies the arguments.
             call.with_parameters(|kernel| unsafe { cuda.cuGraphAddKernelNode_v2(node, graph, after, count, kernel) })
         })?;
-        let mut outcome = Ok(());
-        call.geometry.each_attribute(|CUlaunchAttribute { id, value, .. }| {
+        let mut outcome = early.iter().try_for_each(|from| self.add_edge(current, *from, node, true));
+        Geometry { dependent: false, ..*geometry }.each_attribute(|CUlaunchAttribute { id, value, .. }| {
             if outcome.is_ok() {
                 // SAFETY: the node is a kernel's, and the value is of this attribute.
                 outcome = current.check(unsafe { cuda.cuGraphKernelNodeSetAttribute(node.raw(), id, &value) });
@@ -146,13 +181,22 @@ impl Graph {
         outcome.map(|()| node).inspect_err(|_| self.remove(current, node))
     }
 
+    /// With `is_dependent`, `to` is a kernel that waits for the one ahead of it by itself.
+    pub(crate) fn add_edge(&self, current: &Current, from: Node, to: Node, is_dependent: bool) -> Result<()> {
+        // The programmatic port and the programmatic type are both 1, and are for edges between kernels.
+        let kind = u8::from(is_dependent && self.type_of(current, from)? == GraphNodeType::KERNEL);
+        let edge = CUgraphEdgeData { from_port: kind, to_port: 0, type_: kind, reserved: [0; _] };
+        // SAFETY: both nodes are this graph's, and the call reads one of each.
+        current.check(unsafe { current.cuda.cuGraphAddDependencies_v2(self.raw(), &from.raw(), &to.raw(), &edge, 1) })
+    }
+
     /// For a node that has only just been added.
-    pub(crate) fn remove(&mut self, current: &Current, node: Node) {
+    pub(crate) fn remove(&self, current: &Current, node: Node) {
         // SAFETY: the node is this graph's, and nobody else has its handle.
         let _ = unsafe { current.cuda.cuGraphDestroyNode(node.raw()) };
     }
 
-    pub(crate) fn add_copy(&mut self, current: &Current, after: &[Node], to: Region, from: Region) -> Result<Node> {
+    pub(crate) fn add_copy(&self, current: &Current, after: &[Node], to: Region, from: Region) -> Result<Node> {
         check_same_size(to.size, from.size)?;
         if to.size == 0 {
             return self.add_empty(current, after);
@@ -164,12 +208,11 @@ impl Graph {
         })
     }
 
-    pub(crate) fn add_fill(&mut self, current: &Current, after: &[Node], to: Region, fill: Fill) -> Result<Node> {
-        let ((value, size), width) = (fill.value_and_size(), fill.count_in(to)?);
-        if width == 0 {
+    pub(crate) fn add_fill(&self, current: &Current, after: &[Node], to: Region, fill: Fill) -> Result<Node> {
+        let fill = fill_parameters(to, fill)?;
+        if fill.width == 0 {
             return self.add_empty(current, after);
         }
-        let fill = CUDA_MEMSET_NODE_PARAMS { dst: to.address, pitch: 0, value, elementSize: size, width, height: 1 };
         // SAFETY: see `add`. The region lies in one allocation, and holds that many values.
         self.add(current, after, |node, graph, after, count| unsafe {
             current.cuda.cuGraphAddMemsetNode(node, graph, after, count, &fill, current.context.raw())
@@ -177,7 +220,7 @@ impl Graph {
     }
 
     /// There are from 1 to `MOST_MEM_OPS` of them.
-    pub(crate) fn add_mem_ops(&mut self, current: &Current, after: &[Node], ops: &mut [MemOp]) -> Result<Node> {
+    pub(crate) fn add_mem_ops(&self, current: &Current, after: &[Node], ops: &mut [MemOp]) -> Result<Node> {
         let (ctx, count) = (current.context.raw(), ops.len() as u32);
         let batch = CUDA_BATCH_MEM_OP_NODE_PARAMS { ctx, count, paramArray: ops.as_mut_ptr().cast(), flags: 0 };
         // SAFETY: see `add`. The operations have the driver's layout, and it copies them.
@@ -186,40 +229,40 @@ impl Graph {
         })
     }
 
-    pub(crate) fn add_record(&mut self, current: &Current, after: &[Node], event: &Event) -> Result<Node> {
+    pub(crate) fn add_record(&self, current: &Current, after: &[Node], event: &Event) -> Result<Node> {
         // SAFETY: see `add`. The event is alive.
         self.add(current, after, |node, graph, after, count| unsafe {
             current.cuda.cuGraphAddEventRecordNode(node, graph, after, count, event.raw())
         })
     }
 
-    pub(crate) fn add_wait(&mut self, current: &Current, after: &[Node], event: &Event) -> Result<Node> {
+    pub(crate) fn add_wait(&self, current: &Current, after: &[Node], event: &Event) -> Result<Node> {
         // SAFETY: see `add`. The event is alive.
         self.add(current, after, |node, graph, after, count| unsafe {
             current.cuda.cuGraphAddEventWaitNode(node, graph, after, count, event.raw())
         })
     }
 
-    pub(crate) fn add_child(&mut self, current: &Current, after: &[Node], child: &Self) -> Result<Node> {
+    pub(crate) fn add_child(&self, current: &Current, after: &[Node], child: &Self) -> Result<Node> {
         // SAFETY: see `add`. The child is alive, and the driver copies it.
         self.add(current, after, |node, graph, after, count| unsafe {
             current.cuda.cuGraphAddChildGraphNode(node, graph, after, count, child.raw())
         })
     }
 
-    pub(crate) fn set_kernel(&mut self, current: &Current, node: Node, call: &KernelCall) -> Result<()> {
-        // SAFETY: the node is a kernel's, and the driver copies the arguments.
-        current.check(
-            call.with_parameters(|kernel| unsafe { current.cuda.cuGraphKernelNodeSetParams_v2(node.raw(), kernel) }),
-        )
-    }
-
-    pub(crate) fn instantiate(&self, current: &Current) -> Result<Executable> {
-        current.destroy_discarded();
-        let mut executable = null_mut();
-        // SAFETY: the graph is alive, and the call writes one handle.
-        current.check(unsafe { current.cuda.cuGraphInstantiateWithFlags(&mut executable, self.raw(), 0) })?;
-        Ok(Executable(current.context, executable as usize))
+    /// `node` is of the same kind as `step`.
+    pub(crate) fn set(&self, current: &Current, node: Node, step: &Step) -> Result<()> {
+        let (cuda, node) = (current.cuda, node.raw());
+        // SAFETY: each region lies in one allocation, and the driver copies what it is given.
+        current.check(unsafe {
+            match step {
+                Step::Kernel(call) => call.with_parameters(|kernel| cuda.cuGraphKernelNodeSetParams_v2(node, kernel)),
+                Step::Copy(to, from) => {
+                    cuda.cuGraphMemcpyNodeSetParams(node, &row_copy(to.address, from.address, to.size))
+                }
+                Step::Fill(to, fill) => cuda.cuGraphMemsetNodeSetParams(node, &fill_parameters(*to, *fill)?),
+            }
+        })
     }
 
     /// The driver writes only to a path, so it gets that of a file in memory.
@@ -243,28 +286,8 @@ impl Graph {
 
 impl Drop for Graph {
     fn drop(&mut self) {
-        self.0.discard(Discarded::Graph(self.1));
-    }
-}
-
-impl Executable {
-    #[inline]
-    pub(crate) fn launch(&mut self, current: &Current, stream: &Stream) -> Result<()> {
-        // SAFETY: both are alive.
-        current.check(unsafe { current.cuda.cuGraphLaunch(self.1 as CUgraphExec, stream.raw()) })
-    }
-
-    /// Launches that are queued already keep the old arguments.
-    pub(crate) fn set_kernel(&mut self, current: &Current, node: Node, call: &KernelCall) -> Result<()> {
-        // SAFETY: the node is a kernel's in the graph that this was made from, and the driver copies the arguments.
-        current.check(call.with_parameters(|kernel| unsafe {
-            current.cuda.cuGraphExecKernelNodeSetParams_v2(self.1 as CUgraphExec, node.raw(), kernel)
-        }))
-    }
-}
-
-impl Drop for Executable {
-    fn drop(&mut self) {
-        self.0.discard(Discarded::Executable(self.1));
+        if self.is_owned {
+            self.context.discard(Discarded::Graph(self.handle));
+        }
     }
 }

@@ -5,10 +5,10 @@ use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 use std::sync::atomic::Ordering::Relaxed;
 
-use cudarc::driver::sys::{CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig};
+use cudarc::driver::sys::{CUlaunchAttribute, CUlaunchAttributeID, CUlaunchAttributeValue, CUlaunchConfig, CUstream};
 
 use super::table::Outcome;
-use super::{Function, Stream};
+use super::{Current, Function, Stream};
 use crate::types::{ErrorCode, Result};
 
 /// A launch with no more arguments than this stays off the heap.
@@ -28,6 +28,9 @@ pub(crate) struct Geometry {
     pub(crate) cluster: Option<[u32; 3]>,
     pub(crate) shared_memory: u32,
     pub(crate) cooperative: bool,
+    /// Whether it may start before the kernel ahead of it has ended. It must then wait for that itself.
+    pub(crate) dependent: bool,
+    pub(crate) priority: Option<i32>,
 }
 
 impl<B: AsRef<[u8]>> Argument<B> {
@@ -44,15 +47,16 @@ impl Geometry {
     /// Along x alone.
     #[inline]
     pub(crate) fn new(blocks: u32, threads: u32) -> Self {
-        Self { grid: [blocks, 1, 1], block: [threads, 1, 1], cluster: None, shared_memory: 0, cooperative: false }
+        let (grid, block) = ([blocks, 1, 1], [threads, 1, 1]);
+        Self { grid, block, cluster: None, shared_memory: 0, cooperative: false, dependent: false, priority: None }
     }
 
-    /// There are at most two.
+    /// There are at most four.
     #[inline(always)]
     pub(super) fn each_attribute(&self, mut take: impl FnMut(CUlaunchAttribute)) {
         let mut add = |id, words: &[u32]| {
             let mut value = CUlaunchAttributeValue { pad: [0; _] };
-            // SAFETY: both attributes are a few 32-bit words at the start of the 64-byte union.
+            // SAFETY: each attribute is a few 32-bit words at the start of the 64-byte union.
             unsafe { (&raw mut value).cast::<u32>().copy_from_nonoverlapping(words.as_ptr(), words.len()) };
             take(CUlaunchAttribute { id, pad: [0; _], value });
         };
@@ -62,6 +66,35 @@ impl Geometry {
         if let Some(cluster) = &self.cluster {
             add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION, cluster);
         }
+        if self.dependent {
+            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION, &[1]);
+        }
+        if let Some(priority) = self.priority {
+            add(CUlaunchAttributeID::CU_LAUNCH_ATTRIBUTE_PRIORITY, &[priority as u32]);
+        }
+    }
+
+    #[inline(always)]
+    fn with_config<T>(&self, stream: CUstream, call: impl FnOnce(&CUlaunchConfig) -> T) -> T {
+        let mut attributes = [MaybeUninit::<CUlaunchAttribute>::uninit(); 4];
+        let mut count = 0;
+        self.each_attribute(|attribute| {
+            attributes[count].write(attribute);
+            count += 1;
+        });
+        let Self { grid, block, .. } = self;
+        call(&CUlaunchConfig {
+            gridDimX: grid[0],
+            gridDimY: grid[1],
+            gridDimZ: grid[2],
+            blockDimX: block[0],
+            blockDimY: block[1],
+            blockDimZ: block[2],
+            sharedMemBytes: self.shared_memory,
+            hStream: stream,
+            attrs: attributes.as_mut_ptr().cast(),
+            numAttrs: count as u32,
+        })
     }
 }
 
@@ -83,29 +116,33 @@ impl Function {
             pointer.write(argument.pointer());
         }
 
-        let mut attributes = [MaybeUninit::<CUlaunchAttribute>::uninit(); 2];
-        let mut count = 0;
-        geometry.each_attribute(|attribute| {
-            attributes[count].write(attribute);
-            count += 1;
-        });
-
-        let Geometry { grid, block, .. } = geometry;
-        let config = CUlaunchConfig {
-            gridDimX: grid[0],
-            gridDimY: grid[1],
-            gridDimZ: grid[2],
-            blockDimX: block[0],
-            blockDimY: block[1],
-            blockDimZ: block[2],
-            sharedMemBytes: geometry.shared_memory,
-            hStream: stream.raw(),
-            attrs: attributes.as_mut_ptr().cast(),
-            numAttrs: count as u32,
-        };
         let (cuda, pointers) = (stream.context.cuda, pointers.as_mut_ptr().cast());
-        // SAFETY: the arguments match the parameters, and the driver copies them before it returns.
-        in_context_of(stream, || unsafe { cuda.cuLaunchKernelEx(&config, self.raw(), pointers, null_mut()) })
+        geometry.with_config(
+            stream.raw(),
+            #[inline(always)]
+            |config| {
+                // SAFETY: the arguments match the parameters, and the driver copies them before it returns.
+                in_context_of(stream, || unsafe { cuda.cuLaunchKernelEx(config, self.raw(), pointers, null_mut()) })
+            },
+        )
+    }
+
+    pub(crate) fn max_active_clusters(self, current: &Current, geometry: &Geometry) -> Result<u32> {
+        let mut clusters = 0;
+        // SAFETY: the function is alive, and the call writes one integer.
+        current.check(geometry.with_config(null_mut(), |config| unsafe {
+            current.cuda.cuOccupancyMaxActiveClusters(&mut clusters, self.raw(), config)
+        }))?;
+        Ok(clusters as u32)
+    }
+
+    pub(crate) fn max_cluster_size(self, current: &Current, geometry: &Geometry) -> Result<u32> {
+        let mut blocks = 0;
+        // SAFETY: the function is alive, and the call writes one integer.
+        current.check(geometry.with_config(null_mut(), |config| unsafe {
+            current.cuda.cuOccupancyMaxPotentialClusterSize(&mut blocks, self.raw(), config)
+        }))?;
+        Ok(blocks as u32)
     }
 }
 

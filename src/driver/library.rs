@@ -60,6 +60,19 @@ pub(crate) fn driver_version() -> Result<i32> {
     Ok(version)
 }
 
+/// Fails unless the driver supports that version of CUDA, which brought `what`.
+pub(crate) fn require_driver(least: i32, what: &str) -> Result<()> {
+    let (version, spelled) = (driver_version()?, |version: i32| format!("{}.{}", version / 1000, version % 1000 / 10));
+    ensure!(
+        version >= least,
+        CALL_REQUIRES_NEWER_DRIVER,
+        "{what} needs a driver for CUDA {}, and this one is for {}; update it",
+        spelled(least),
+        spelled(version)
+    );
+    Ok(())
+}
+
 static STARTED: OnceLock<Result<&Cuda>> = OnceLock::new();
 
 /// Sets this thread's `CUstreamCaptureMode`, and returns the one before. It does not start the driver.

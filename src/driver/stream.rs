@@ -2,9 +2,10 @@
 
 use std::ptr::null_mut;
 
-use cudarc::driver::sys::CUstream;
+use cudarc::driver::sys::{CUcontext, CUstream};
 
 use super::context::Discarded;
+use super::table::{Cuda, MISSING, Outcome};
 use super::{Context, Current, Device, Event, library};
 use crate::types::{ErrorCode, Result, StreamFlags, ensure};
 
@@ -17,13 +18,29 @@ pub(crate) struct Stream {
     owned: bool,
 }
 
+/// For a green context's stream, that is the primary context. `handle` is a stream's.
+#[inline]
+fn context_of(cuda: &Cuda, handle: u64) -> (Outcome, CUcontext) {
+    let (stream, mut context) = (handle as CUstream, null_mut());
+    // SAFETY: each pointer is written once. The older call knows of no green context.
+    let outcome = unsafe {
+        let outcome = cuda.cuStreamGetCtx_v2(stream, &mut context, &mut null_mut());
+        if outcome.code == MISSING { cuda.cuStreamGetCtx(stream, &mut context) } else { outcome }
+    };
+    (outcome, context)
+}
+
 impl Stream {
-    pub(crate) fn new(current: &Current, flags: u32, priority: i32) -> Result<Self> {
+    pub(super) fn create(current: &Current, create: impl FnOnce(*mut CUstream) -> Outcome) -> Result<Self> {
         current.destroy_discarded();
         let mut handle = null_mut();
-        // SAFETY: writes one handle.
-        current.check(unsafe { current.cuda.cuStreamCreateWithPriority(&mut handle, flags, priority) })?;
+        current.check(create(&mut handle))?;
         Ok(Self { context: current.context, handle: handle as usize, owned: true })
+    }
+
+    pub(crate) fn new(current: &Current, flags: u32, priority: i32) -> Result<Self> {
+        // SAFETY: writes one handle.
+        Self::create(current, |stream| unsafe { current.cuda.cuStreamCreateWithPriority(stream, flags, priority) })
     }
 
     /// For the library's own use.
@@ -49,9 +66,8 @@ impl Stream {
             return Ok(stream);
         }
         ensure!(handle >= 4096, INVALID_HANDLE, "{handle} is no stream's handle");
-        let mut context = null_mut();
-        // SAFETY: the handle is a stream's, and the call writes one handle.
-        current.check(unsafe { current.cuda.cuStreamGetCtx(stream.raw(), &mut context) })?;
+        let (outcome, context) = context_of(current.cuda, handle);
+        current.check(outcome)?;
         ensure!(context == current.context.raw(), INVALID_CONTEXT, "the stream belongs to another context");
         Ok(stream)
     }
@@ -62,9 +78,8 @@ impl Stream {
             return Ok(None);
         }
         ensure!(handle >= 4096, INVALID_HANDLE, "{handle} is no stream's handle");
-        let mut context = null_mut();
-        // SAFETY: the handle is a stream's, and the call writes one handle.
-        unsafe { library::started()?.cuStreamGetCtx(handle as CUstream, &mut context) }.ok()?;
+        let (outcome, context) = context_of(library::started()?, handle);
+        outcome.ok()?;
         Ok(Some(Context::borrowed(context as u64)?.device))
     }
 

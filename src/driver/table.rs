@@ -91,9 +91,21 @@ table! { Cuda, cuda, CUresult;
     cuCtxGetStreamPriorityRange(least: *mut c_int, greatest: *mut c_int);
     cuCtxEnablePeerAccess(peer: CUcontext, flags: c_uint);
 
+    cuDeviceGetDevResource(device: CUdevice, resource: *mut CUdevResource, kind: CUdevResourceType);
+    cuDevSmResourceSplitByCount(
+        parts: *mut CUdevResource, count: *mut c_uint, whole: *const CUdevResource, rest: *mut CUdevResource,
+        flags: c_uint, least: c_uint
+    );
+    cuDevResourceGenerateDesc(description: *mut CUdevResourceDesc, resources: *mut CUdevResource, count: c_uint);
+    cuGreenCtxCreate(green: *mut CUgreenCtx, description: CUdevResourceDesc, device: CUdevice, flags: c_uint);
+    cuGreenCtxGetDevResource(green: CUgreenCtx, resource: *mut CUdevResource, kind: CUdevResourceType);
+    cuGreenCtxStreamCreate(stream: *mut CUstream, green: CUgreenCtx, flags: c_uint, priority: c_int);
+    cuGreenCtxDestroy(green: CUgreenCtx);
+
     cuStreamCreateWithPriority(stream: *mut CUstream, flags: c_uint, priority: c_int);
     cuStreamDestroy_v2(stream: CUstream);
     cuStreamGetCtx(stream: CUstream, context: *mut CUcontext);
+    cuStreamGetCtx_v2(stream: CUstream, context: *mut CUcontext, green: *mut CUgreenCtx);
     cuStreamGetFlags(stream: CUstream, flags: *mut c_uint);
     cuStreamGetPriority(stream: CUstream, priority: *mut c_int);
     cuStreamIsCapturing(stream: CUstream, status: *mut u32 as *mut CUstreamCaptureStatus);
@@ -102,6 +114,10 @@ table! { Cuda, cuda, CUresult;
     cuStreamWaitEvent(stream: CUstream, event: CUevent, flags: c_uint);
     cuStreamBatchMemOp_v2(stream: CUstream, count: c_uint, ops: *mut CUstreamBatchMemOpParams, flags: c_uint);
     cuStreamBeginCapture_v2(stream: CUstream, mode: CUstreamCaptureMode);
+    cuStreamBeginCaptureToGraph(
+        stream: CUstream, graph: CUgraph, after: *const CUgraphNode, edges: *const CUgraphEdgeData, count: usize,
+        mode: CUstreamCaptureMode
+    );
     cuStreamEndCapture(stream: CUstream, graph: *mut CUgraph);
     cuStreamUpdateCaptureDependencies(stream: CUstream, nodes: *mut CUgraphNode, count: usize, flags: c_uint);
     cuStreamGetCaptureInfo_v2(
@@ -125,6 +141,7 @@ table! { Cuda, cuda, CUresult;
     cuMemAllocManaged(address: *mut CUdeviceptr, size: usize, flags: c_uint);
     cuMemFree_v2(address: CUdeviceptr);
     cuMemPrefetchAsync(address: CUdeviceptr, size: usize, to: CUdevice, stream: CUstream);
+    cuMemAdvise(address: CUdeviceptr, size: usize, advice: i32 as CUmem_advise, device: CUdevice);
     cuMemHostAlloc(address: *mut *mut c_void, size: usize, flags: c_uint);
     cuMemFreeHost(address: *mut c_void);
     cuMemHostRegister_v2(address: *mut c_void, size: usize, flags: c_uint);
@@ -167,6 +184,10 @@ table! { Cuda, cuda, CUresult;
     cuIpcOpenEventHandle(event: *mut CUevent, handle: CUipcEventHandle);
 
     cuMemcpyAsync(to: CUdeviceptr, from: CUdeviceptr, size: usize, stream: CUstream);
+    cuMemcpyBatchAsync(
+        to: *mut CUdeviceptr, from: *mut CUdeviceptr, sizes: *mut usize, count: usize, attributes: *mut CUmemcpyAttributes,
+        starts: *mut usize, attribute_count: usize, failed: *mut usize, stream: CUstream
+    );
     cuMemcpyPeerAsync(to: CUdeviceptr, to_context: CUcontext, from: CUdeviceptr, from_context: CUcontext, size: usize, stream: CUstream);
     cuMemcpyHtoDAsync_v2(to: CUdeviceptr, from: *const c_void, size: usize, stream: CUstream);
     cuMemcpyDtoHAsync_v2(to: *mut c_void, from: CUdeviceptr, size: usize, stream: CUstream);
@@ -189,6 +210,11 @@ table! { Cuda, cuda, CUresult;
     cuTexObjectDestroy(texture: u64);
     cuSurfObjectCreate(surface: *mut u64, source: *const CUDA_RESOURCE_DESC);
     cuSurfObjectDestroy(surface: u64);
+    cuTensorMapEncodeTiled(
+        map: *mut CUtensorMap, dtype: CUtensorMapDataType, rank: u32, address: *mut c_void, shape: *const u64,
+        strides: *const u64, tile: *const u32, steps: *const u32, interleave: CUtensorMapInterleave,
+        swizzle: i32 as CUtensorMapSwizzle, promotion: CUtensorMapL2promotion, fill: i32 as CUtensorMapFloatOOBfill
+    );
 
     cuImportExternalMemory(memory: *mut CUexternalMemory, handle: *const CUDA_EXTERNAL_MEMORY_HANDLE_DESC);
     cuExternalMemoryGetMappedBuffer(
@@ -238,6 +264,8 @@ table! { Cuda, cuda, CUresult;
         grid: *mut c_int, threads: *mut c_int, function: CUfunction, shared_for: CUoccupancyB2DSize, shared: usize,
         limit: c_int
     );
+    cuOccupancyMaxActiveClusters(clusters: *mut c_int, function: CUfunction, config: *const CUlaunchConfig);
+    cuOccupancyMaxPotentialClusterSize(blocks: *mut c_int, function: CUfunction, config: *const CUlaunchConfig);
     cuLaunchKernelEx(config: *const CUlaunchConfig, function: CUfunction, params: *mut *mut c_void, extra: *mut *mut c_void);
 
     cuGraphCreate(graph: *mut CUgraph, flags: c_uint);
@@ -276,10 +304,27 @@ table! { Cuda, cuda, CUresult;
         node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
         child: CUgraph
     );
+    cuGraphAddNode(
+        node: *mut CUgraphNode, graph: CUgraph, after: *const CUgraphNode, count: usize,
+        parameters: *mut CUgraphNodeParams
+    );
+    cuGraphAddDependencies_v2(
+        graph: CUgraph, from: *const CUgraphNode, to: *const CUgraphNode, edges: *const CUgraphEdgeData, count: usize
+    );
+    cuGraphConditionalHandleCreate(handle: *mut u64, graph: CUgraph, context: CUcontext, initial: c_uint, flags: c_uint);
+    cuGraphNodeFindInClone(found: *mut CUgraphNode, node: CUgraphNode, clone: CUgraph);
+    cuGraphMemcpyNodeSetParams(node: CUgraphNode, copy: *const CUDA_MEMCPY3D);
+    cuGraphMemsetNodeSetParams(node: CUgraphNode, fill: *const CUDA_MEMSET_NODE_PARAMS);
     cuGraphKernelNodeSetParams_v2(node: CUgraphNode, kernel: *const CUDA_KERNEL_NODE_PARAMS);
     cuGraphKernelNodeSetAttribute(node: CUgraphNode, id: CUkernelNodeAttrID, value: *const CUkernelNodeAttrValue);
     cuGraphInstantiateWithFlags(executable: *mut CUgraphExec, graph: CUgraph, flags: u64);
     cuGraphExecKernelNodeSetParams_v2(executable: CUgraphExec, node: CUgraphNode, kernel: *const CUDA_KERNEL_NODE_PARAMS);
+    cuGraphExecMemcpyNodeSetParams(executable: CUgraphExec, node: CUgraphNode, copy: *const CUDA_MEMCPY3D, context: CUcontext);
+    cuGraphExecMemsetNodeSetParams(
+        executable: CUgraphExec, node: CUgraphNode, fill: *const CUDA_MEMSET_NODE_PARAMS, context: CUcontext
+    );
+    cuGraphNodeSetEnabled(executable: CUgraphExec, node: CUgraphNode, is_enabled: c_uint);
+    cuGraphExecUpdate_v2(executable: CUgraphExec, graph: CUgraph, result: *mut [usize; 3] as *mut CUgraphExecUpdateResultInfo);
     cuGraphExecDestroy(executable: CUgraphExec);
     cuGraphLaunch(executable: CUgraphExec, stream: CUstream);
 }

@@ -4,28 +4,40 @@ use std::sync::Arc;
 
 use glib::Value;
 
-use super::contents::{Need, Node};
-use super::object::GraphState;
+use super::condition::{Added, Body, Condition};
+use super::contents::Node;
+use super::needs::{Need, unfit_for_body};
 use super::{Graph, GraphNode};
-use crate::driver::{self, Current, Fill, MOST_MEM_OPS, Region};
+use crate::driver::{self, Current, Fill, Flow, MOST_MEM_OPS, Region};
 use crate::ffi::Class;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
-use crate::memory::{Buffer, MemOp, MemoryUse, Span, copy};
-use crate::runtime::{ContextRef, Event, LentEvent};
+use crate::memory::{Buffer, MemOp, MemoryUse, Span, Tensor, copy};
+use crate::runtime::{ContextRef, Event, LentEvent, check_fits};
 use crate::types::{PrefixError, Result};
 
 /// What the nodes that are being added will need.
 struct Needs<'a> {
     context: &'a ContextRef,
     all: Vec<Need>,
+    /// These two are the nodes' own, since they can be changed.
     plan: Option<Arc<Plan>>,
+    memory: Vec<MemoryUse>,
+}
+
+/// What has been added besides the last node.
+#[derive(Default)]
+struct Others {
+    chain: Vec<driver::Node>,
+    /// The kernel that reads a condition, which is not shown as a node.
+    test: Option<driver::Node>,
+    bodies: Vec<Body>,
 }
 
 impl Needs<'_> {
     fn memory(&mut self, span: Span, writes: bool) -> Result<Region> {
         span.check_access(self.context, writes)?;
         let region = span.region;
-        self.all.push(Need::Memory(MemoryUse(span, writes)));
+        self.memory.push(MemoryUse(span, writes));
         Ok(region)
     }
 
@@ -56,33 +68,36 @@ impl Graph {
         &self,
         after: &[GraphNode],
         gather: impl FnOnce(&mut Needs) -> Result<T>,
-        add: impl FnOnce(
-            &mut driver::Graph,
-            &Current,
-            &[driver::Node],
-            &mut T,
-            &mut Vec<driver::Node>,
-        ) -> Result<driver::Node>,
+        add: impl FnOnce(&driver::Graph, &Current, &[driver::Node], &mut T, &mut Others) -> Result<driver::Node>,
     ) -> Result<GraphNode> {
-        let GraphState(core) = &*self.state()?;
+        let state = self.state()?;
+        let (core, body) = (&state.0, state.1);
         core.context.driver.check_usable()?;
-        let mut after =
-            after.iter().map(|node| node.handle_in(core)).collect::<Result<Vec<_>>>().prefix_error("in after")?;
+        let mut needs = Needs { context: &core.context, all: Vec::new(), plan: None, memory: Vec::new() };
+        let mut gathered = gather(&mut needs)?;
+        check_fits(body.is_some(), unfit_for_body(&needs.all))?;
+
+        let (current, mut contents, mut others) =
+            (core.context.driver.enter()?, core.contents.lock(), Others::default());
+        let graph = contents.graph_of(body)?.borrow();
+        let after = after.iter().map(|node| node.handle_in(&state, &contents)).collect::<Result<Vec<_>>>();
+        let mut after = after.prefix_error("in after")?;
         after.sort_by_key(|node| node.handle());
         after.dedup();
-        let mut needs = Needs { context: &core.context, all: Vec::new(), plan: None };
-        let mut gathered = gather(&mut needs)?;
-
-        let (current, mut contents, mut chain) = (core.context.driver.enter()?, core.contents.lock(), Vec::new());
-        let nodes = add(&mut contents.graph, &current, &after, &mut gathered, &mut chain).and_then(|last| {
-            chain.push(last);
+        let nodes = add(&graph, &current, &after, &mut gathered, &mut others).and_then(|last| {
+            others.chain.push(last);
+            if let Some(test) = body.and_then(|body| contents.bodies[body].test) {
+                graph.add_edge(&current, last, test, false)?;
+            }
             let describe = |&handle| {
-                Ok(Node { handle, kind: contents.graph.type_of(&current, handle)?, plan: needs.plan.clone() })
+                let node = Node::new((handle, graph.type_of(&current, handle)?), body);
+                Ok(Node { plan: needs.plan.clone(), memory: needs.memory.clone(), ..node })
             };
-            chain.iter().map(describe).collect::<Result<Vec<_>>>()
+            others.chain.iter().map(describe).collect::<Result<Vec<_>>>()
         });
-        let nodes = nodes.inspect_err(|_| chain.iter().for_each(|node| contents.graph.remove(&current, *node)))?;
-        contents.nodes.extend(nodes);
+        let added = others.chain.iter().chain(&others.test);
+        contents.nodes.extend(nodes.inspect_err(|_| added.for_each(|node| graph.remove(&current, *node)))?);
+        contents.bodies.append(&mut others.bodies);
         contents.needs.append(&mut needs.all);
         (contents.executable, contents.summary) = Default::default();
         Ok(GraphNode::of(core, &contents, contents.nodes.len() - 1))
@@ -133,7 +148,7 @@ impl Graph {
             let bounce = needs.memory(Span::allocate_now(needs.context, to.size())?, true)?;
             Ok(vec![(bounce, from), (to, bounce)])
         };
-        self.add(after, gather, |graph, current, after, steps, chain| {
+        self.add(after, gather, |graph, current, after, steps, Others { chain, .. }| {
             add_chain(after, steps, chain, |after, (to, from)| graph.add_copy(current, after, *to, *from))?;
             chain.pop().map_or_else(|| graph.add_empty(current, after), Ok)
         })
@@ -187,10 +202,10 @@ impl Graph {
         let gather = |needs: &mut Needs| {
             let (raw, blocking) =
                 MemOp::prepare(ops, needs.context, true, |word, writes| needs.memory(word.clone(), writes).map(drop))?;
-            needs.all.push(Need::Blocking(blocking));
+            needs.all.extend([Need::Blocking(blocking), Need::TopLevel("memory operations")]);
             Ok(raw)
         };
-        self.add(after, gather, |graph, current, after, ops, chain| {
+        self.add(after, gather, |graph, current, after, ops, Others { chain, .. }| {
             add_chain(after, ops.chunks_mut(MOST_MEM_OPS), chain, |after, batch| {
                 graph.add_mem_ops(current, after, batch)
             })?;
@@ -234,14 +249,62 @@ impl Graph {
     /// Calls: cuGraphClone, cuGraphAddChildGraphNode
     pub fn add_child(&self, after: &[GraphNode], child: &Graph) -> Result<GraphNode> {
         let gather = |needs: &mut Needs| {
-            let GraphState(child) = &*child.state()?;
+            let child = child.state()?.whole()?.clone();
             needs.context.check_same(&child.context, "graph", "child")?;
             // Copied first, so that no two graphs are locked at once.
-            let contents = child.contents.lock();
-            needs.all = contents.all_needs();
-            contents.graph.duplicate(&child.context.driver.enter()?)
+            let (all, copy) = child.copy_for_child(&child.context.driver.enter()?)?;
+            needs.all = all;
+            Ok(copy)
         };
         self.add(after, gather, |graph, current, after, child, _| graph.add_child(current, after, child))
+    }
+
+    fn add_conditional(&self, after: &[GraphNode], tensor: &Tensor, flow: Flow, cases: u32) -> Result<GraphNode> {
+        let gather = |needs: &mut Needs| {
+            Condition::new(needs.context, tensor, flow, cases).inspect(|condition| needs.all = condition.needs())
+        };
+        self.add(after, gather, |graph, current, after, condition, others| {
+            let Added { conditional, test, node, bodies } = condition.add_to(current, graph, after, None)?;
+            (others.test, others.bodies) = (Some(test), bodies);
+            if let (Flow::While, [body]) = (flow, &mut others.bodies[..]) {
+                let test = condition.add_test(current, &body.graph, &[], conditional);
+                body.test = Some(test.inspect_err(|_| others.chain.push(node))?);
+            }
+            Ok(node)
+        })
+    }
+
+    /// Adds a loop, which repeats its body for as long as `condition` is not 0. It needs CUDA 12.4.
+    ///
+    /// Add the body's nodes to `GraphNode.get_body()`. The GPU reads the condition before each pass, the first too.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @condition: one integer or bool, which the body must write
+    /// Returns: the new node
+    /// Calls: cuGraphConditionalHandleCreate, cuGraphAddNode
+    pub fn add_while(&self, after: &[GraphNode], condition: &Tensor) -> Result<GraphNode> {
+        self.add_conditional(after, condition, Flow::While, 0)
+    }
+
+    /// Adds a branch. Its body 0 runs if `condition` is not 0, and else its body 1. They need CUDA 12.4 and 12.8.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @condition: one integer or bool
+    /// Returns: the new node
+    /// Calls: cuGraphConditionalHandleCreate, cuGraphAddNode
+    pub fn add_if(&self, after: &[GraphNode], condition: &Tensor) -> Result<GraphNode> {
+        self.add_conditional(after, condition, Flow::If, 0)
+    }
+
+    /// Adds a choice among `cases` bodies. It needs CUDA 12.8.
+    ///
+    /// @after: the nodes that must be done before this one starts
+    /// @selector: one integer, which is the number of the body to run. With any other number, none runs.
+    /// @cases: how many there are, from 1 to 4096
+    /// Returns: the new node
+    /// Calls: cuGraphConditionalHandleCreate, cuGraphAddNode
+    pub fn add_switch(&self, after: &[GraphNode], selector: &Tensor, cases: u32) -> Result<GraphNode> {
+        self.add_conditional(after, selector, Flow::Switch, cases)
     }
 
     /// Adds a node that does nothing, for others to wait for in place of all those in `after`.

@@ -1,14 +1,37 @@
 //! Makes a graph from the work that is queued on streams.
 
 use std::collections::HashMap;
+use std::sync::Arc;
 
 use super::Graph;
-use super::contents::{Contents, Need, Node};
+use super::captured_flow::structure_of;
+use super::contents::{Contents, Node};
+use super::needs::Need;
 use crate::ffi::Class;
 use crate::kernel::CapturedLaunch;
 use crate::memory::MemoryUse;
-use crate::runtime::Stream;
+use crate::runtime::{Capture, Stream};
 use crate::types::{Result, error};
+
+/// Gives each kernel's node its plan, and returns the rest of what the capture has kept.
+fn hand_out(capture: &Capture, nodes: &mut [Node]) -> Result<Vec<Need>> {
+    let places: HashMap<_, _> = nodes.iter().enumerate().map(|(index, node)| (node.handle, index)).collect();
+    let mut needs = vec![Need::Blocking(capture.blocking())];
+    needs.extend(capture.unfit_for_body().map(Need::TopLevel));
+    for thing in capture.take_kept() {
+        if let Some(CapturedLaunch(node, plan)) = thing.downcast_ref() {
+            match node.and_then(|node| places.get(&node)) {
+                Some(index) => nodes[*index].plan = Some(plan.clone()),
+                None => needs.push(Need::Kernel(plan.clone())),
+            }
+        } else if let Some(memory) = thing.downcast_ref::<MemoryUse>() {
+            needs.push(Need::Memory(memory.clone()));
+        } else {
+            needs.extend(*thing.downcast::<Vec<Need>>().map_err(|_| error!(INTERNAL, "a capture kept a stranger"))?);
+        }
+    }
+    Ok(needs)
+}
 
 impl Stream {
     /// From now on, work on the stream goes into a graph, and does not run.
@@ -30,26 +53,21 @@ impl Stream {
     /// Calls: cuStreamEndCapture
     pub fn end_capture(&self) -> Result<Graph> {
         let stream = self.state()?;
-        let (captured, blocking, graph) = stream.end_capture()?;
-        let handles = graph.nodes(&stream.context.driver.enter()?)?;
-        let mut nodes: Vec<_> = handles.into_iter().map(|(handle, kind)| Node { handle, kind, plan: None }).collect();
-        let places: HashMap<_, _> =
-            nodes.iter().enumerate().map(|(index, node)| (node.handle.handle(), index)).collect();
-        let mut needs = vec![Need::Blocking(blocking)];
-        for thing in captured {
-            match thing.downcast::<CapturedLaunch>().map(|launch| *launch) {
-                Ok(CapturedLaunch(node, plan)) => match node.and_then(|node| places.get(&node.handle())) {
-                    Some(index) => nodes[*index].plan = Some(plan),
-                    None => needs.push(Need::Kernel(plan)),
-                },
-                Err(thing) => {
-                    let memory =
-                        thing.downcast::<MemoryUse>().map_err(|_| error!(INTERNAL, "a capture kept a stranger"))?;
-                    needs.push(Need::Memory(*memory));
-                }
-            }
+        // The graph is last, so that a failure drops it before what it uses.
+        let (capture, graph) = stream.end_capture()?;
+        let (structure, current) =
+            (std::mem::take(&mut *structure_of(&capture).lock()), stream.context.driver.enter()?);
+        structure.check_all_ended()?;
+        let bodies = structure.bodies.iter().enumerate().map(|(index, body)| (Some(index), &body.graph));
+        let mut nodes = Vec::new();
+        for (body, graph) in [(None, &graph)].into_iter().chain(bodies) {
+            let shown = graph.nodes(&current)?.into_iter().filter(|(handle, _)| !structure.tests.contains(handle));
+            nodes.extend(shown.map(|node| Node::new(node, body)));
         }
-        Ok(Graph::of(&stream.context, Contents::new(graph, nodes, needs)))
+        let needs = hand_out(&capture, &mut nodes)?;
+        let mut contents = Contents::new(Arc::new(graph), nodes, needs);
+        contents.bodies = structure.bodies;
+        Ok(Graph::of(&stream.context, contents))
     }
 
     /// Returns: whether work on the stream would go into a graph, ours or another library's

@@ -3,20 +3,21 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use super::condition::Body;
+use super::needs::{Need, Observer, launch_observed};
 use super::tracking::Tracking;
 use crate::driver::{self, Current, Executable};
 use crate::kernel::Plan;
 use crate::memory::{MemoryUse, Span};
 use crate::runtime::{Blocking, ContextRef, LentEvent, Release, StreamState, Usage};
 use crate::sync::{Mutex, rank};
-use crate::types::{GraphNodeType, PrefixError, Result, bail};
+use crate::types::{GraphNodeType, PrefixError, Result, bail, ensure};
 
 /// After so many launches with no change, the nodes that were altered count as settled.
 const SETTLED_AFTER: u32 = 16;
 
 pub(super) struct Core {
     pub(super) contents: Mutex<Contents, rank::Contents>,
-    pub(super) handle: u64,
     /// The streams that it was launched on.
     pub(super) usage: Usage,
     pub(super) context: ContextRef,
@@ -26,9 +27,13 @@ pub(super) struct Core {
 pub(super) struct Contents {
     /// Made by the first launch after a node was added.
     pub(super) executable: Option<Executable>,
-    pub(super) graph: driver::Graph,
+    pub(super) graph: Arc<driver::Graph>,
+    pub(super) origin: Origin,
+    /// Those in bodies too.
     pub(super) nodes: Vec<Node>,
-    /// Besides the nodes' plans.
+    /// Of all the conditional nodes, however deep. Those of one node are together.
+    pub(super) bodies: Vec<Body>,
+    /// Besides the nodes' own.
     pub(super) needs: Vec<Need>,
     /// `None` after a change.
     pub(super) summary: Option<Summary>,
@@ -38,19 +43,26 @@ pub(super) struct Contents {
     launches_unaltered: u32,
 }
 
-pub(super) struct Node {
-    pub(super) handle: driver::Node,
-    pub(super) kind: GraphNodeType,
-    pub(super) plan: Option<Arc<Plan>>,
+/// How the executable came to do what the graph says.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Origin {
+    Instantiated,
+    /// It knows its nodes by their handles in an earlier graph.
+    Updated,
+    /// It is all that there is. The driver cannot copy a conditional node, so the graph is still another's.
+    UpdatedForGood,
 }
 
 #[derive(Clone)]
-pub(super) enum Need {
-    Memory(MemoryUse),
-    Kernel(Arc<Plan>),
-    Record(LentEvent),
-    Wait(#[expect(dead_code, reason = "it is held for its drop")] LentEvent),
-    Blocking(Blocking),
+pub(super) struct Node {
+    pub(super) handle: driver::Node,
+    pub(super) kind: GraphNodeType,
+    /// The body that it is in.
+    pub(super) body: Option<usize>,
+    pub(super) plan: Option<Arc<Plan>>,
+    /// That of a copy or a fill.
+    pub(super) memory: Vec<MemoryUse>,
+    pub(super) is_enabled: bool,
 }
 
 /// What a launch needs to know, in a form whose cost does not grow with the graph.
@@ -58,38 +70,60 @@ pub(super) struct Summary {
     /// The memory that the device could lose its access to.
     revocable: Vec<MemoryUse>,
     recorded: Vec<LentEvent>,
+    observers: Vec<Arc<dyn Observer>>,
     blocking: Blocking,
     /// Of all but the altered nodes.
     tracking: Tracking,
 }
 
-impl Need {
-    /// Each piece of memory, and whether it is written.
-    fn memory(&self) -> Vec<(&Span, bool)> {
-        match self {
-            Self::Memory(MemoryUse(span, writes)) => vec![(span, *writes)],
-            Self::Kernel(plan) => plan.memory().collect(),
-            Self::Record(_) | Self::Wait(_) | Self::Blocking(_) => Vec::new(),
-        }
+impl Node {
+    pub(super) fn new((handle, kind): (driver::Node, GraphNodeType), body: Option<usize>) -> Self {
+        Self { handle, kind, body, plan: None, memory: Vec::new(), is_enabled: true }
     }
 
-    fn blocking(&self) -> Blocking {
-        match self {
-            Self::Blocking(blocking) => *blocking,
-            Self::Wait(_) => Blocking::Barrier,
-            _ => Blocking::No,
-        }
+    fn needs(&self) -> impl Iterator<Item = Need> {
+        self.plan.iter().cloned().map(Need::Kernel).chain(self.memory.iter().cloned().map(Need::Memory))
+    }
+
+    fn memory(&self) -> impl Iterator<Item = (&Span, bool)> {
+        let own = self.memory.iter().map(|MemoryUse(span, writes)| (span, *writes));
+        self.plan.iter().flat_map(|plan| plan.memory()).chain(own)
     }
 }
 
 impl Contents {
-    pub(super) fn new(graph: driver::Graph, nodes: Vec<Node>, needs: Vec<Need>) -> Self {
-        Self { executable: None, graph, nodes, needs, summary: None, altered: BTreeSet::new(), launches_unaltered: 0 }
+    pub(super) fn new(graph: Arc<driver::Graph>, nodes: Vec<Node>, needs: Vec<Need>) -> Self {
+        let (executable, bodies, summary, altered, launches_unaltered) = Default::default();
+        Self {
+            executable,
+            graph,
+            origin: Origin::Instantiated,
+            nodes,
+            bodies,
+            needs,
+            summary,
+            altered,
+            launches_unaltered,
+        }
+    }
+
+    /// For all but a launch and another update.
+    pub(super) fn check_has_nodes(&self) -> Result<()> {
+        ensure!(
+            self.origin != Origin::UpdatedForGood,
+            NOT_SUPPORTED,
+            "a graph with a loop or a branch has no nodes of its own after update(); it can be launched, and updated again"
+        );
+        Ok(())
+    }
+
+    pub(super) fn graph_of(&self, body: Option<usize>) -> Result<&driver::Graph> {
+        self.check_has_nodes().map(|()| body.map_or(&*self.graph, |body| &self.bodies[body].graph))
     }
 
     fn needs_but(&self, is_left_out: impl Fn(usize) -> bool) -> Vec<Need> {
         let nodes = self.nodes.iter().enumerate().filter(|(index, _)| !is_left_out(*index));
-        nodes.filter_map(|(_, node)| node.plan.clone()).map(Need::Kernel).chain(self.needs.iter().cloned()).collect()
+        nodes.flat_map(|(_, node)| node.needs()).chain(self.needs.iter().cloned()).collect()
     }
 
     pub(super) fn all_needs(&self) -> Vec<Need> {
@@ -108,7 +142,9 @@ impl Contents {
         let (all, settled) = (self.all_needs(), self.needs_but(|index| self.altered.contains(&index)));
         let kept = |(span, writes): (&Span, bool)| MemoryUse(span.clone(), writes);
         let recorded = all.iter().filter_map(|need| if let Need::Record(event) = need { Some(event) } else { None });
+        let observers = all.iter().filter_map(|need| if let Need::Observer(it) = need { Some(it) } else { None });
         Summary {
+            observers: observers.cloned().collect(),
             revocable: all.iter().flat_map(Need::memory).filter(|(span, _)| span.is_revocable()).map(kept).collect(),
             recorded: recorded.cloned().collect(),
             blocking: all.iter().map(Need::blocking).max().unwrap_or_default(),
@@ -125,10 +161,26 @@ impl Contents {
         for MemoryUse(span, writes) in self.summary.iter().flat_map(|summary| &summary.revocable) {
             span.check_access(context, *writes).prefix_error(format_args!("the graph uses {span}"))?;
         }
-        if self.executable.is_none() {
-            self.executable = Some(self.graph.instantiate(current).prefix_error("preparing the graph")?);
+        if self.executable.is_none() { self.instantiate(current).prefix_error("preparing the graph") } else { Ok(()) }
+    }
+
+    pub(super) fn has_priorities(&self) -> bool {
+        self.all_needs().iter().any(Need::has_priority)
+    }
+
+    #[inline(never)]
+    pub(super) fn instantiate(&mut self, current: &Current) -> Result<()> {
+        let mut executable = Executable::new(current, &self.graph, self.has_priorities())?;
+        for node in self.nodes.iter().filter(|node| !node.is_enabled) {
+            executable.set_enabled(current, node.handle, false)?;
         }
+        (self.executable, self.origin) = (Some(executable), Origin::Instantiated);
         Ok(())
+    }
+
+    /// Has the executable follow a change to a node. If it cannot, the next launch makes another.
+    pub(super) fn follow(&mut self, change: impl FnOnce(&mut Executable) -> Result<()>) {
+        self.executable.take_if(|executable| self.origin != Origin::Instantiated || change(executable).is_err());
     }
 
     #[inline]
@@ -143,23 +195,31 @@ impl Contents {
         let Self { summary: Some(summary), executable: Some(executable), nodes, altered, .. } = self else {
             bail!(INTERNAL, "the graph is not prepared")
         };
-        let altered = || altered.iter().filter_map(|index| nodes[*index].plan.as_ref()).flat_map(|plan| plan.memory());
+        let altered = || altered.iter().flat_map(|index| nodes[*index].memory());
         let submission = summary.tracking.submit(stream, usage, altered, summary.blocking)?;
         summary.recorded.iter().try_for_each(|event| event.prepare_to_record(current))?;
-        executable.launch(current, submission.stream())?;
+        launch_observed(&summary.observers, current, submission.stream(), &mut || {
+            executable.launch(current, submission.stream())
+        })?;
         submission.finish()
     }
 }
 
+impl Core {
+    /// Keeps the events among `needs` for the launches that are queued. Memory and code see to their own release.
+    pub(super) fn retire(&self, mut needs: Vec<Need>) {
+        needs.retain(|need| matches!(need, Need::Record(_) | Need::Wait(_)));
+        if !needs.is_empty() {
+            self.context.tracker.release(Release::new(Arc::new(needs), self.usage.release_points()));
+        }
+    }
+}
+
 impl Drop for Core {
-    /// Memory and code see to their own release.
     fn drop(&mut self) {
         if !driver::is_forked() {
-            let mut needs = self.contents.get_mut().all_needs();
-            needs.retain(|need| matches!(need, Need::Record(_) | Need::Wait(_)));
-            if !needs.is_empty() {
-                self.context.tracker.release(Release::new(Arc::new(needs), self.usage.release_points()));
-            }
+            let needs = self.contents.get_mut().needs.clone();
+            self.retire(needs);
         }
     }
 }

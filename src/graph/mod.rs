@@ -2,10 +2,17 @@
 
 mod building;
 mod capture;
+mod captured_flow;
+mod changing;
+mod condition;
 mod contents;
+mod needs;
+mod nesting;
 mod node;
 mod object;
 mod tracking;
+mod updating;
 
+pub(crate) use needs::{Observer, observe_launches};
 pub use node::GraphNode;
 pub use object::Graph;

@@ -1,10 +1,10 @@
 use std::sync::{Arc, Weak};
 
-use glib::Value;
-
 use super::contents::{Contents, Core};
+use super::object::{Graph, GraphState};
 use crate::driver;
 use crate::ffi::{Class, class};
+use crate::runtime::resource;
 use crate::types::{GraphNodeType, Result, ensure, error};
 
 class! {
@@ -15,32 +15,36 @@ class! {
 pub(crate) struct NodeState {
     graph: Weak<Core>,
     index: usize,
-    handle: driver::Node,
     kind: GraphNodeType,
+    /// For when the graph is gone.
     kernel_name: Option<String>,
+}
+
+fn kernel_name(contents: &Contents, index: usize) -> Option<String> {
+    Some(contents.nodes.get(index)?.plan.as_ref()?.kernel_name().into())
 }
 
 impl GraphNode {
     pub(super) fn of(graph: &Arc<Core>, contents: &Contents, index: usize) -> Self {
-        let node = &contents.nodes[index];
-        let kernel_name = node.plan.as_ref().map(|plan| plan.kernel_name().into());
-        Self::from_state(NodeState {
-            graph: Arc::downgrade(graph),
-            index,
-            handle: node.handle,
-            kind: node.kind,
-            kernel_name,
-        })
+        let (kind, kernel_name) = (contents.nodes[index].kind, kernel_name(contents, index));
+        Self::from_state(NodeState { graph: Arc::downgrade(graph), index, kind, kernel_name })
     }
 
-    pub(super) fn handle_in(&self, graph: &Arc<Core>) -> Result<driver::Node> {
+    /// Its graph, and its position among all the nodes there.
+    pub(super) fn place(&self) -> Result<(Arc<Core>, usize)> {
+        let node = self.state()?;
+        Ok((node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?, node.index))
+    }
+
+    /// `contents` are those of `graph`, and have nodes.
+    pub(super) fn handle_in(&self, GraphState(graph, body): &GraphState, contents: &Contents) -> Result<driver::Node> {
         let node = self.state()?;
         ensure!(
-            std::ptr::eq(node.graph.as_ptr(), Arc::as_ptr(graph)),
+            std::ptr::eq(node.graph.as_ptr(), Arc::as_ptr(graph)) && contents.nodes[node.index].body == *body,
             INVALID_VALUE,
             "the node belongs to another graph"
         );
-        Ok(node.handle)
+        Ok(contents.nodes[node.index].handle)
     }
 
     /// What it does. One that has nothing to do, such as a copy of no bytes, is `EMPTY`.
@@ -52,44 +56,36 @@ impl GraphNode {
 
     /// Returns: the name of its kernel, if it is a launch of a `Kernel`
     pub fn get_kernel_name(&self) -> Option<String> {
-        self.peek(|node| node.kernel_name.clone())
+        match self.place() {
+            Ok((core, index)) => kernel_name(&core.contents.lock(), index),
+            Err(_) => self.peek(|node| node.kernel_name.clone()),
+        }
     }
 
     /// Returns: the raw `CUgraphNode`, or 0 once the graph is gone
     pub fn get_handle(&self) -> u64 {
-        self.peek(|node| if node.graph.strong_count() > 0 { node.handle.handle() } else { 0 })
+        self.place().map_or(0, |(core, index)| core.contents.lock().nodes.get(index).map_or(0, |it| it.handle.handle()))
     }
 
-    /// Replaces the kernel's argument at `index`, counted from 0, with the checks of a launch.
+    /// A body of a loop or a branch, to list its nodes and add more. It keeps the whole graph.
     ///
-    /// Launches that are queued already keep the old one, and so does the node if the new one is refused.
-    ///
-    /// @index: the parameter's position, counted from 0
-    /// @value: the new argument
-    /// Calls: cuGraphKernelNodeSetParams, cuGraphExecKernelNodeSetParams
-    pub fn set_arg(&self, index: u32, value: &Value) -> Result<()> {
-        let node = self.state()?;
-        let core = node.graph.upgrade().ok_or_else(|| error!(CLOSED, "the node's Graph is closed or dropped"))?;
-        let current = core.context.driver.enter()?;
-        let mut contents = core.contents.lock();
-        let Contents { graph, executable, nodes, .. } = &mut *contents;
-        let plan = nodes[node.index].plan.as_mut();
-        let plan =
-            plan.ok_or_else(|| error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments"))?;
-
-        let mut changed = (**plan).clone();
-        let old = changed.replace(index as usize, plan.convert(index as usize, value)?);
-        if let Some(call) = changed.call() {
-            graph.set_kernel(&current, node.handle, &call)?;
-            // What cannot be updated is made again.
-            executable.take_if(|executable| executable.set_kernel(&current, node.handle, &call).is_err());
-        }
-        let memory = || changed.arguments()[index as usize].memory().chain(old.memory());
-        let (has_memory, is_revocable) = (memory().next().is_some(), memory().any(|(span, _)| span.is_revocable()));
-        *plan = Arc::new(changed);
-        let _outdated = has_memory.then(|| contents.note_altered(node.index, is_revocable));
-        // The old argument goes after these.
-        drop((contents, current));
-        Ok(())
+    /// @index: 0 for a loop's body or an if's, 1 for the else, or the number of a switch's case
+    /// Returns: the body, which runs only as a part of its graph
+    pub fn get_body(&self, index: u32) -> Result<Graph> {
+        let (core, node) = self.place()?;
+        let contents = core.contents.lock();
+        contents.check_has_nodes()?;
+        let owner = contents.nodes[node].handle;
+        let own: Vec<_> = (0..contents.bodies.len()).filter(|body| contents.bodies[*body].owner == owner).collect();
+        drop(contents);
+        ensure!(!own.is_empty(), INVALID_VALUE, "the node is no loop or branch, so it has no body");
+        let body = own.get(index as usize).ok_or_else(|| {
+            error!(
+                INVALID_VALUE,
+                "the node has {} bodies, so none has the index {index}; an else needs CUDA 12.8",
+                own.len()
+            )
+        })?;
+        Ok(resource(GraphState(core, Some(*body))))
     }
 }

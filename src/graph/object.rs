@@ -6,7 +6,7 @@ use crate::driver;
 use crate::ffi::{Class, class};
 use crate::runtime::{Context, ContextRef, InContext, Resource, Stream, Usage, resource};
 use crate::sync::Mutex;
-use crate::types::Result;
+use crate::types::{Result, ensure};
 
 class! {
     /// Work with its dependencies, captured from streams or built node by node, and launched as one.
@@ -16,7 +16,16 @@ class! {
     pub struct Graph(GraphState);
 }
 
-pub(crate) struct GraphState(pub(super) Arc<Core>);
+/// With the position of a body, it stands for that body of a conditional node.
+pub(crate) struct GraphState(pub(super) Arc<Core>, pub(super) Option<usize>);
+
+impl GraphState {
+    #[inline]
+    pub(super) fn whole(&self) -> Result<&Arc<Core>> {
+        ensure!(self.1.is_none(), INVALID_VALUE, "this is the body of a loop or a branch; use the graph that it is in");
+        Ok(&self.0)
+    }
+}
 
 impl InContext for GraphState {
     fn context(&self) -> &ContextRef {
@@ -26,12 +35,8 @@ impl InContext for GraphState {
 
 impl Graph {
     pub(super) fn of(context: &ContextRef, contents: Contents) -> Self {
-        resource(GraphState(Arc::new(Core {
-            handle: contents.graph.handle(),
-            contents: Mutex::new(contents),
-            usage: Usage::default(),
-            context: context.clone(),
-        })))
+        let core = Core { contents: Mutex::new(contents), usage: Usage::default(), context: context.clone() };
+        resource(GraphState(Arc::new(core), None))
     }
 
     /// A graph with no nodes.
@@ -41,24 +46,24 @@ impl Graph {
     pub fn new(context: &Context) -> Result<Self> {
         let context = context.state()?;
         let graph = driver::Graph::new(&context.driver.enter()?)?;
-        Ok(Self::of(&context, Contents::new(graph, Vec::new(), Vec::new())))
+        Ok(Self::of(&context, Contents::new(Arc::new(graph), Vec::new(), Vec::new())))
     }
 
     /// Queues all of the graph's work on `stream`. Until a node is added, its launches never overlap, on any streams.
     ///
     /// It is ordered against other streams as one call that reads and writes all that its nodes do. The first launch
-    /// after a node was added takes longer; see `prepare()`.
+    /// after a node was added takes longer; see `prepare()`. In a capture, a copy of the graph becomes a node there.
     ///
     /// @stream: the stream that the work is queued on
-    /// Calls: cuGraphLaunch
+    /// Calls: cuGraphLaunch, cuGraphAddChildGraphNode
     #[inline]
     pub fn launch(&self, stream: &Stream) -> Result<()> {
-        let (GraphState(core), stream) = (&*self.state()?, stream.state()?);
+        let (graph, stream) = (self.state()?, stream.state()?);
+        let core = graph.whole()?;
         core.context.check_same(&stream.context, "graph", "stream")?;
         let current = core.context.driver.enter()?;
-        let reason = "the stream is being captured, and a graph's launch cannot be; see Graph.add_child()";
         if stream.is_capturing(&current)? {
-            return Err(stream.driver_stream().capture_refusal(reason));
+            return core.launch_into_capture(&current, &stream);
         }
         stream.wait_for_submit_queue()?;
         core.contents.lock().launch(&current, &stream, &core.usage)
@@ -68,29 +73,31 @@ impl Graph {
     ///
     /// Calls: cuGraphInstantiateWithFlags
     pub fn prepare(&self) -> Result<()> {
-        let GraphState(core) = &*self.state()?;
+        let core = self.state()?.whole()?.clone();
         core.contents.lock().prepare(&core.context.driver.enter()?, &core.context)
     }
 
-    /// Its nodes, in the order that they were captured or added. Those within a child are not among them.
+    /// Its nodes, in the order that they were captured or added. Those within a child or a body are not among them.
     ///
     /// Returns: its nodes, in the order that they were captured or added
     /// Calls: cuGraphGetNodes, cuGraphNodeGetType
     pub fn list_nodes(&self) -> Result<Vec<GraphNode>> {
-        let GraphState(core) = &*self.state()?;
+        let GraphState(core, body) = &*self.state()?;
         let contents = core.contents.lock();
-        Ok((0..contents.nodes.len()).map(|index| GraphNode::of(core, &contents, index)).collect())
+        contents.check_has_nodes()?;
+        let own = (0..contents.nodes.len()).filter(|index| contents.nodes[*index].body == *body);
+        Ok(own.map(|index| GraphNode::of(core, &contents, index)).collect())
     }
 
     /// Returns: the graph in Graphviz's DOT language
     /// Calls: cuGraphDebugDotPrint
     pub fn to_dot(&self) -> Result<String> {
-        let GraphState(core) = &*self.state()?;
-        core.contents.lock().graph.to_dot(&core.context.driver.enter()?)
+        let GraphState(core, body) = &*self.state()?;
+        core.contents.lock().graph_of(*body)?.to_dot(&core.context.driver.enter()?)
     }
 
-    /// Returns: the raw `CUgraph`, to be read and not changed
+    /// Returns: the raw `CUgraph`, to be read and not changed. `update()` replaces it.
     pub fn get_handle(&self) -> u64 {
-        self.peek(|GraphState(core)| core.handle)
+        self.peek(|GraphState(core, body)| core.contents.lock().graph_of(*body).map_or(0, driver::Graph::handle))
     }
 }

@@ -24,6 +24,7 @@ impl ArrayState {
     /// For a copy that has a first step to take.
     fn check(&self, stream: &StreamState, direction: Direction) -> Result<()> {
         stream.context.driver.check_usable()?;
+        stream.check_not_in_body("a copy of an Array")?;
         self.span.check_access(&stream.context, direction == IntoArray)
     }
 

@@ -53,6 +53,7 @@ fn queue(
         .enumerate()
         .map(|(index, state)| (&**state.semaphore, params.get(index).copied().unwrap_or_default()));
     let uses = states.iter().map(|state| state.span.destination(&stream)).collect::<Result<Vec<_>>>()?;
+    stream.check_not_in_body("an external semaphore")?;
     let blocking = if matches!(step, SemaphoreStep::Wait) { Blocking::Hold } else { Blocking::No };
     let queued = queue_blocking_work(&stream, &uses, blocking, |current, it| it.queue_semaphores(current, step, each));
     queued.map_err(|failure| match failure.code() {

@@ -228,6 +228,7 @@ impl Stream {
     pub fn batch_mem_op(&self, ops: &[&MemOp]) -> Result<()> {
         let (stream, mut words) = (self.state()?, Vec::new());
         stream.context.driver.check_usable()?;
+        stream.check_not_in_body("memory operations")?;
         let (mut raw, blocking) =
             MemOp::prepare(ops, &stream.context, stream.context.has_captures(), |word, writes| {
                 word.use_on(&stream, writes).map(|used| words.push(used))

@@ -5,9 +5,8 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use super::captures::{Capture, Captured};
+use super::captures::Capture;
 use super::stream::StreamState;
-use super::tracker::Blocking;
 use crate::driver::{self, Current, legacy_would_break_capture};
 use crate::types::{ErrorCode, Result, bail, ensure, error};
 
@@ -41,19 +40,33 @@ impl StreamState {
                 _ => failure,
             })
         };
+        let members = self.context.captures.find(|capture| capture.has_stream(self.id()));
+        if let Some(capture) = members {
+            // Its streams are in no capture for a moment while it moves.
+            let _settled = capture.order.lock();
+            if ask()?.is_some_and(|info| info.id == capture.id()) {
+                return Ok(Some(capture.clone()));
+            }
+        }
         // First without the lock, since the driver may block a question about a stream that is full.
         if ask()?.is_none() {
             return Ok(None);
         }
         let _settled = self.handle.capture_start.lock();
-        let found = ask()?.and_then(|info| self.context.captures.find(|capture| capture.id == info.id));
+        let found = ask()?.and_then(|info| self.context.captures.find(|capture| capture.id() == info.id));
         if let Some(capture) = found.as_ref().filter(|capture| capture.origin != self.id()) {
             let mut forks = capture.forks.lock();
-            if forks.iter().all(|(fork, _)| *fork != self.id()) {
-                forks.push((self.id(), Box::new(self.clone())));
+            if forks.iter().all(|(fork, ..)| *fork != self.id()) {
+                forks.push((self.id(), self.handle.clone(), Box::new(self.clone())));
             }
         }
         Ok(found)
+    }
+
+    /// For work that a conditional node's body cannot hold.
+    #[inline]
+    pub(crate) fn check_not_in_body(&self, what: &'static str) -> Result<()> {
+        self.capture()?.map_or(Ok(()), |capture| capture.admit_at_top(what))
     }
 
     fn own_capture(&self) -> Option<Arc<Capture>> {
@@ -108,7 +121,7 @@ impl StreamState {
     }
 
     /// The graph is last, so that a caller who binds both and then fails drops it before what it uses.
-    pub(crate) fn end_capture(&self) -> Result<(Vec<Captured>, Blocking, driver::Graph)> {
+    pub(crate) fn end_capture(&self) -> Result<(Arc<Capture>, driver::Graph)> {
         let queue = self.enter()?;
         let Some(capture) = self.own_capture() else {
             ensure!(
@@ -118,11 +131,9 @@ impl StreamState {
             );
             bail!(ILLEGAL_STATE, "the stream is not being captured; call begin_capture() first");
         };
-        let graph = queue.stream.end_capture(&queue.current);
+        let graph = capture.end(&queue.current, queue.stream);
         self.context.captures.remove(&self.context.tracker.capture_gate, &capture);
         drop(queue);
-        let captured = std::mem::take(&mut *capture.for_graph.lock());
-        let blocking = *capture.blocking.lock();
-        Ok((captured, blocking, graph?))
+        Ok((capture, graph?))
     }
 }

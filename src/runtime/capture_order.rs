@@ -25,6 +25,8 @@ pub(super) struct CaptureOrder {
     accesses: HashMap<usize, BTreeMap<StreamId, Footprint>>,
     /// By the event's handle.
     events: HashMap<u64, Clock>,
+    /// Recorded where the capture last moved. It stands for the events from before that, which the driver has forgotten.
+    start: Option<Arc<driver::Event>>,
 }
 
 impl Branch {
@@ -41,6 +43,11 @@ fn raise(clock: &mut Clock, stream: StreamId, count: u64) {
 }
 
 impl CaptureOrder {
+    /// For a move, which all later work follows.
+    pub(super) fn restart(&mut self, start: Arc<driver::Event>) {
+        *self = Self { start: Some(start), ..Self::default() };
+    }
+
     fn branch(&mut self, id: StreamId, stream: &Arc<driver::Stream>) -> &mut Branch {
         let new = || Branch { stream: stream.clone(), ends: Vec::new(), calls: 0, follows: Clock::new() };
         self.branches.entry(id).or_insert_with(new)
@@ -87,7 +94,8 @@ impl CaptureOrder {
         event: &driver::Event,
     ) -> Result<()> {
         self.branch(id, stream).end_call(current)?;
-        stream.wait_event(current, event)?;
+        let start = self.start.as_deref().filter(|_| !self.events.contains_key(&event.handle()));
+        stream.wait_event(current, start.unwrap_or(event))?;
         for (other, count) in self.events.get(&event.handle()).cloned().unwrap_or_default() {
             raise(&mut self.branch(id, stream).follows, other, count);
         }

@@ -5,22 +5,38 @@ use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
+use super::stream_handle::StreamHandle;
 use super::tracker::{Blocking, StreamId};
 use crate::driver;
 use crate::sync::{Mutex, rank};
+use crate::types::{Result, ensure};
 
 /// For the layers above, which this one knows nothing of.
 pub(crate) type Captured = Box<dyn Any + Send>;
 
-pub(crate) struct Capture {
+/// Where in its graph a capture is.
+#[derive(Default)]
+pub(super) struct Place {
+    /// The driver's, which is another one after each move.
     pub(super) id: u64,
+    /// The whole graph, while work goes into the body of a conditional node. Otherwise the driver has it.
+    pub(super) root: Option<driver::Graph>,
+    /// A number for each body that the capture is within, the outermost first.
+    pub(super) bodies: Vec<u64>,
+    /// The name of something in the graph that no body can hold.
+    pub(super) unfit_for_body: Option<&'static str>,
+}
+
+pub(crate) struct Capture {
+    pub(super) place: Mutex<Place>,
+    extras: Mutex<Vec<Arc<dyn Any + Send + Sync>>>,
     pub(super) origin: StreamId,
     pub(super) for_graph: Mutex<Vec<Captured>>,
     /// Whether a launch of the graph can stop its stream for ever.
     pub(super) blocking: Mutex<Blocking>,
     pub(super) order: Mutex<CaptureOrder, rank::Capture>,
     /// Destroying one of these streams or events would break the capture.
-    pub(super) forks: Mutex<Vec<(StreamId, Captured)>>,
+    pub(super) forks: Mutex<Vec<(StreamId, Arc<StreamHandle>, Captured)>>,
     pub(super) events: Mutex<Vec<Arc<driver::Event>>>,
 }
 
@@ -31,11 +47,79 @@ pub(super) struct Captures {
     pub(super) foreign: Mutex<Vec<(u64, Weak<Capture>)>, rank::Table>,
 }
 
+pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
+    ensure!(
+        !is_body || unfit.is_none(),
+        NOT_SUPPORTED,
+        "the body of a loop or a branch cannot hold {}; put it before or after",
+        unfit.unwrap_or_default()
+    );
+    Ok(())
+}
+
 impl Capture {
     /// The `origin` of another library's is 0.
     pub(super) fn new(id: u64, origin: StreamId) -> Arc<Self> {
-        let (for_graph, blocking, order, forks, events) = Default::default();
-        Arc::new(Self { id, origin, for_graph, blocking, order, forks, events })
+        let (extras, for_graph, blocking, order, forks, events) = Default::default();
+        let place = Mutex::new(Place { id, ..Place::default() });
+        Arc::new(Self { place, extras, origin, for_graph, blocking, order, forks, events })
+    }
+
+    pub(super) fn id(&self) -> u64 {
+        self.place.lock().id
+    }
+
+    pub(super) fn has_stream(&self, stream: StreamId) -> bool {
+        self.origin == stream || self.forks.lock().iter().any(|(fork, ..)| *fork == stream)
+    }
+
+    /// The capture's one `T`, for a layer above.
+    pub(crate) fn extra<T: Any + Default + Send + Sync>(&self) -> Arc<T> {
+        let mut extras = self.extras.lock();
+        extras.iter().find_map(|extra| extra.clone().downcast().ok()).unwrap_or_else(|| {
+            let new = Arc::<T>::default();
+            extras.push(new.clone());
+            new
+        })
+    }
+
+    /// A number for the body that the capture is in, or 0 at the top.
+    pub(crate) fn level(&self) -> u64 {
+        self.place.lock().bodies.last().copied().unwrap_or(0)
+    }
+
+    /// For work that a conditional node's body cannot hold.
+    pub(crate) fn admit_at_top(&self, what: &'static str) -> Result<()> {
+        let mut place = self.place.lock();
+        check_fits(!place.bodies.is_empty(), Some(what))?;
+        place.unfit_for_body = Some(what);
+        Ok(())
+    }
+
+    pub(crate) fn unfit_for_body(&self) -> Option<&'static str> {
+        self.place.lock().unfit_for_body
+    }
+
+    pub(crate) fn blocking(&self) -> Blocking {
+        *self.blocking.lock()
+    }
+
+    pub(crate) fn take_kept(&self) -> Vec<Captured> {
+        std::mem::take(&mut self.for_graph.lock())
+    }
+
+    /// Has the driver stop capturing, and returns the whole graph.
+    pub(super) fn end(&self, current: &driver::Current, origin: &driver::Stream) -> Result<driver::Graph> {
+        let (ended, root) = (origin.end_capture(current), self.place.lock().root.take());
+        let Some(root) = root else { return ended };
+        match ended.map(driver::Graph::disown) {
+            Ok(_) => Ok(root),
+            Err(failure) => {
+                // The driver has freed the body under its node, and would crash in destroying that.
+                root.disown();
+                Err(failure)
+            }
+        }
     }
 
     pub(crate) fn keep(&self, thing: impl Any + Send) {
@@ -45,7 +129,8 @@ impl Capture {
 
 impl Captures {
     pub(super) fn find(&self, wanted: impl Fn(&Capture) -> bool) -> Option<Arc<Capture>> {
-        self.own.lock().iter().find(|capture| wanted(capture)).cloned()
+        let all = self.own.lock().clone();
+        all.into_iter().find(|capture| wanted(capture))
     }
 
     pub(super) fn add(&self, gate: &CaptureGate, id: u64, origin: StreamId) -> Arc<Capture> {

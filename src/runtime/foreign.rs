@@ -20,7 +20,7 @@ impl ContextRef {
         ensure!(
             self.is_primary() || std::ptr::eq(self.driver, driver::Context::primary(self.driver.device)?),
             INVALID_CONTEXT,
-            "other libraries work in the device's primary context, and this is another; use Device.get_context()"
+            "this needs the device's primary context, where other libraries work too, and it is another; use Device.get_context()"
         );
         Ok(())
     }

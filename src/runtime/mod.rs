@@ -2,6 +2,7 @@
 
 mod capture;
 mod capture_gate;
+mod capture_moves;
 mod capture_order;
 mod captures;
 mod completion;
@@ -14,6 +15,7 @@ mod event;
 mod export;
 mod foreign;
 mod foreign_capture;
+mod green;
 mod profiling;
 mod recent;
 mod recording;
@@ -27,7 +29,8 @@ mod thread;
 mod tracker;
 mod version;
 
-pub(crate) use captures::Capture;
+pub(crate) use capture_moves::Move;
+pub(crate) use captures::{Capture, check_fits};
 pub use context::Context;
 pub(crate) use context_ref::{ContextRef, WeakContextRef};
 pub(crate) use context_state::{Caches, ContextState};
@@ -35,6 +38,7 @@ pub(crate) use descriptor::{Descriptor, Subject};
 pub use device::Device;
 pub use event::Event;
 pub(crate) use export::{Export, Import};
+pub use green::GreenContext;
 pub use profiling::{mark, pop_range, push_range};
 pub(crate) use recent::Recent;
 pub(crate) use recording::LentEvent;

@@ -141,11 +141,9 @@ impl Stream {
         let recording = event.recording.lock();
         let theirs = if let Place::Capture(capture) = &recording.place { capture.upgrade() } else { None };
         let is_recorded = !matches!(recording.place, Place::Unknown);
-        let their_id = match recording.place {
-            Place::ForeignCapture(id) => Some(id),
-            _ => theirs.as_ref().map(|capture| capture.id),
-        };
+        let foreign_id = if let Place::ForeignCapture(id) = recording.place { Some(id) } else { None };
         drop(recording);
+        let their_id = foreign_id.or(theirs.as_ref().map(|capture| capture.id()));
         let wait = || {
             let queue = stream.enter()?;
             match &theirs {
@@ -157,7 +155,7 @@ impl Stream {
         };
         // The driver's own refusals would end the capture, be it ours or another library's.
         let own_id = match stream.capture()? {
-            Some(capture) => Some(capture.id),
+            Some(capture) => Some(capture.id()),
             None => stream.capture_id(&stream.context.driver.enter()?)?,
         };
         match (own_id, their_id) {

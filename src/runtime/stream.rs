@@ -49,7 +49,7 @@ impl Drop for ObjectCount {
             && context.has_captures()
             && let Some(capture) = context.captures.find(|capture| capture.origin == handle.timeline.id)
         {
-            let _ = context.driver.enter().and_then(|current| handle.stream.end_capture(&current));
+            let _ = context.driver.enter().and_then(|current| capture.end(&current, &handle.stream));
             context.captures.remove(&context.tracker.capture_gate, &capture);
         }
     }
@@ -220,12 +220,7 @@ impl Stream {
             "flags is {flags}, which is no stream_flags"
         );
         let open = |current: &Current| {
-            let (least, greatest) = current.stream_priorities()?;
-            ensure!(
-                (greatest..=least).contains(&priority),
-                INVALID_VALUE,
-                "priority {priority} is not in {greatest} to {least}"
-            );
+            current.check_priority(priority)?;
             driver::Stream::new(current, flags, priority)
         };
         Ok(resource(StreamState::new(&*context.state()?, Owner::default(), open)?))

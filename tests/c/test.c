@@ -303,6 +303,21 @@ test_callbacks (void)
 }
 
 static void
+test_a_loop (void)
+{
+  g_autoptr (GBytes) yes = g_bytes_new ("\1", 1);
+  g_autoptr (CudaGstTensor) flag = cuda_gst_tensor_new_from_bytes (stream, CUDA_GST_DATA_TYPE_BOOL, NULL, 0, yes, NULL);
+  g_autoptr (CudaGstBuffer) memory = cuda_gst_tensor_get_buffer (flag);
+  guint8 found = 1;
+
+  g_assert_true (cuda_gst_stream_begin_capture (stream, NULL) && cuda_gst_stream_begin_while (stream, flag, NULL));
+  g_assert_true (cuda_gst_buffer_fill (memory, stream, 0, NULL) && cuda_gst_stream_end_while (stream, NULL));
+  g_autoptr (CudaGstGraph) graph = cuda_gst_stream_end_capture (stream, NULL);
+  g_assert_true (cuda_gst_graph_launch (graph, stream, NULL) && cuda_gst_tensor_read_into (flag, stream, &found, 1, NULL));
+  g_assert_cmpint (found, ==, 0);
+}
+
+static void
 test_lists_of_pointers (void)
 {
   g_autoptr (CudaGstGraph) graph = cuda_gst_graph_new (context, NULL);
@@ -366,6 +381,7 @@ main (int argc, char **argv)
   g_test_add_func ("/memory/host", test_host_memory);
   g_test_add_func ("/callbacks", test_callbacks);
   g_test_add_func ("/lists-of-pointers", test_lists_of_pointers);
+  g_test_add_func ("/loop", test_a_loop);
   g_test_add_func ("/dlpack", test_dlpack);
   return g_test_run ();
 }

@@ -76,6 +76,18 @@ cuStreamBeginCapture_v2 (CUstream stream, int mode)
   return capture_join (stream, captures->data, NULL);
 }
 
+#ifndef BEFORE_CUDA_12_4
+CUresult
+cuStreamBeginCaptureToGraph (CUstream stream, Graph *graph, Node **after, gpointer edges, size_t count, int mode)
+{
+  ENTER_CONTEXT;
+  stream = stream_for_work (stream);
+  CHECK (!stream->capture, ILLEGAL_STATE);
+  captures = g_list_prepend (captures, g_memdup2 (&(Capture) { checked (graph, GRAPH), mode, g_thread_self () }, sizeof (Capture)));
+  return capture_join (stream, captures->data, &(GPtrArray) { (gpointer *) after, count });
+}
+#endif
+
 CUresult
 cuStreamEndCapture (CUstream stream, Graph **graph)
 {
@@ -145,7 +157,9 @@ CUresult
 cuStreamUpdateCaptureDependencies (CUstream stream, Node **nodes, size_t count, guint flags)
 {
   ENTER_CONTEXT;
-  CHECK ((stream = stream_resolve (stream))->capture && flags == 0, ILLEGAL_STATE);
+  CHECK ((stream = stream_resolve (stream))->capture, ILLEGAL_STATE);
+  if (flags == 1)
+    g_ptr_array_set_size (stream->tips, 0);
   for (size_t i = 0; i < count; i++)
     g_ptr_array_add (stream->tips, nodes[i]);
   return CUDA_SUCCESS;

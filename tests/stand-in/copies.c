@@ -63,6 +63,24 @@ cuMemcpyAsync (gpointer to, gpointer from, size_t size, CUstream stream)
   return queue_copy (stream, to, from, size, NULL, 0);
 }
 
+#ifndef BEFORE_CUDA_12_4
+/* Read by the tests. */
+guint standInBatches;
+
+/* The last goes first, since a batch has no order. */
+CUresult
+cuMemcpyBatchAsync (char **to, char **from, size_t *sizes, size_t count, int *attributes, size_t *starts, size_t n_attributes,
+                    size_t *failed, CUstream stream)
+{
+  ENTER_CONTEXT;
+  CHECK ((guintptr) stream > 1 && n_attributes == 1 && attributes[0] == 1, INVALID_VALUE);
+  TRY (refuse_on_capturing (stream_for_work (stream)));
+  for (standInBatches++; count > 0; count--)
+    TRY (queue_copy (stream, to[count - 1], from[count - 1], sizes[count - 1], NULL, 0));
+  return CUDA_SUCCESS;
+}
+#endif
+
 CUresult
 cuMemcpyPeerAsync (char *to, CUcontext to_context, char *from, CUcontext from_context, size_t size, CUstream stream)
 {

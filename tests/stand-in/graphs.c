@@ -6,31 +6,6 @@
 
 #include "stand-in.h"
 
-struct Node {
-  CUgraphNodeType type;
-  guint index;
-  GPtrArray *after, *work;
-};
-
-/* An executable graph is one too. */
-struct Graph {
-  Handle handle;
-  GPtrArray *nodes, *objects;
-};
-
-typedef struct {
-  CUfunction function;
-  guint grid[3], block[3], shared_memory;
-  gpointer *parameters;
-} KernelNode;
-
-typedef struct {
-  char *to;
-  size_t pitch;
-  guint value, width;
-  size_t count, height;
-} FillNode;
-
 typedef struct {
   CUcontext context;
   guint count;
@@ -84,7 +59,14 @@ let_object_go (Work *work)
 void
 graph_destroy (Graph *graph)
 {
-  handle_destroy (graph);
+  /* A body that a failed capture has destroyed is found here, where the driver crashes. */
+  handle_destroy (checked (graph, GRAPH));
+  for (guint i = 0; i < graph->nodes->len; i++)
+    {
+      Node *node = graph->nodes->pdata[i];
+      for (guint j = 0; node->bodies && node->graph == graph && j < node->bodies->len; j++)
+        graph_destroy (node->bodies->pdata[j]);
+    }
   g_ptr_array_foreach (graph->objects, object_unref, NULL);
 }
 
@@ -114,11 +96,11 @@ cuGraphRetainUserObject (Graph *graph, UserObject *object, guint count, guint is
   return CUDA_SUCCESS;
 }
 
-static Node *
+Node *
 node_new (Graph *graph, CUgraphNodeType type, Node **after, size_t count)
 {
   Node *node = g_new (Node, 1);
-  *node = (Node) { type, graph->nodes->len, g_ptr_array_new (), g_ptr_array_new () };
+  *node = (Node) { type, graph->nodes->len, g_ptr_array_new (), g_ptr_array_new (), graph };
   for (size_t i = 0; i < count; i++)
     {
       REQUIRE (g_ptr_array_find (graph->nodes, after[i], NULL) && !g_ptr_array_find (node->after, after[i], NULL));
@@ -164,21 +146,44 @@ cuGraphCreate (Graph **graph, guint flags)
   return CUDA_SUCCESS;
 }
 
+static Graph *
+graph_copy (Graph *graph)
+{
+  Graph *copy = graph_new ();
+  for (guint i = 0; i < graph->nodes->len; i++)
+    g_ptr_array_add (copy->nodes, g_memdup2 (graph->nodes->pdata[i], sizeof (Node)));
+  g_ptr_array_extend (copy->objects, graph->objects, object_ref, NULL);
+  return copy;
+}
+
 CUresult
 cuGraphClone (Graph **copy, Graph *graph)
 {
   ENTER_CONTEXT;
-  *copy = graph_new ();
-  for (guint i = 0; i < ((Graph *) checked (graph, GRAPH))->nodes->len; i++)
-    g_ptr_array_add ((*copy)->nodes, g_memdup2 (graph->nodes->pdata[i], sizeof (Node)));
-  g_ptr_array_extend ((*copy)->objects, graph->objects, object_ref, NULL);
+  CHECK (!graph_has_bodies (checked (graph, GRAPH)), NOT_SUPPORTED);
+  *copy = graph_copy (graph);
+  for (guint i = 0; i < graph->nodes->len; i++)
+    ((Node *) (*copy)->nodes->pdata[i])->graph = *copy;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuGraphNodeFindInClone (Node **found, Node *node, Graph *clone)
+{
+  ENTER_CONTEXT;
+  *found = ((Graph *) checked (clone, GRAPH))->nodes->pdata[node->index];
   return CUDA_SUCCESS;
 }
 
 CUresult
 cuGraphInstantiateWithFlags (Graph **executable, Graph *graph, guint64 flags)
 {
-  return cuGraphClone (executable, graph);
+  ENTER_CONTEXT;
+  REQUIRE (!((Graph *) checked (graph, GRAPH))->is_body);
+  CHECK (graph_has_fitting_bodies (graph), INVALID_VALUE);
+  CHECK (!graph_has_bodies (graph) || !graph->executable || !graph->executable->handle.alive, NOT_SUPPORTED);
+  *executable = graph->executable = graph_copy (graph);
+  return CUDA_SUCCESS;
 }
 
 static void
@@ -194,7 +199,8 @@ cuGraphDestroy (Graph *graph)
 {
   ENTER_CONTEXT;
   wait_for_blocked_launches ();
-  graph_destroy (checked (graph, GRAPH));
+  REQUIRE (!((Graph *) checked (graph, GRAPH))->is_body);
+  graph_destroy (graph);
   for (guint i = 0; i < graph->nodes->len; i++)
     g_ptr_array_foreach (((Node *) graph->nodes->pdata[i])->work, require_code, NULL);
   return CUDA_SUCCESS;
@@ -243,7 +249,7 @@ cuGraphDebugDotPrint (Graph *graph, const char *path, guint flags)
 }
 
 /* A stream that is in no list, so that the calls which queue work can build a node. */
-static CUstream
+CUstream
 stream_into (Graph *graph, Node **after, size_t count)
 {
   static Capture capture;
@@ -259,7 +265,7 @@ stream_into (Graph *graph, Node **after, size_t count)
 #define PLACE Node **node, Graph *graph, Node **after, size_t count
 #define ADD(call) ENTER_CONTEXT; CUstream stream = stream_into (graph, after, count); TRY (call); *node = stream->node; return CUDA_SUCCESS
 
-static CUresult
+CUresult
 queue_kernel (CUstream stream, const KernelNode *kernel)
 {
   LaunchConfig config = { .shared_memory = kernel->shared_memory, .stream = stream };
@@ -293,8 +299,9 @@ waits (Work *work)
 static CUresult
 queue_child (CUstream stream, Graph *child)
 {
+  CHECK (!graph_has_bodies (checked (child, GRAPH)), NOT_SUPPORTED);
   capture_start_node (stream, CU_GRAPH_NODE_TYPE_GRAPH);
-  for (guint i = 0; i < ((Graph *) checked (child, GRAPH))->nodes->len; i++)
+  for (guint i = 0; i < child->nodes->len; i++)
     g_ptr_array_extend (stream->node->work, ((Node *) child->nodes->pdata[i])->work, NULL, NULL);
   return CUDA_SUCCESS;
 }
@@ -313,7 +320,9 @@ cuGraphDestroyNode (Node *node)
 {
   ENTER_CONTEXT;
   /* The library removes only what it has just added, so an empty node can take its place. */
-  *node = (Node) { CU_GRAPH_NODE_TYPE_EMPTY, node->index, g_ptr_array_new (), g_ptr_array_new () };
+  for (guint i = 0; node->bodies && i < node->bodies->len; i++)
+    graph_destroy (node->bodies->pdata[i]);
+  *node = (Node) { CU_GRAPH_NODE_TYPE_EMPTY, node->index, g_ptr_array_new (), g_ptr_array_new (), node->graph };
   return CUDA_SUCCESS;
 }
 
@@ -321,52 +330,62 @@ CUresult
 cuGraphKernelNodeSetAttribute (Node *node, int id, const guint *value)
 {
   ENTER_CONTEXT;
-  REQUIRE (node->type == CU_GRAPH_NODE_TYPE_KERNEL && (id == 2 || id == 4));
+  REQUIRE (node->type == CU_GRAPH_NODE_TYPE_KERNEL && (id == 2 || id == 4 || id == 8));
   return CUDA_SUCCESS;
 }
 
+#ifndef BEFORE_CUDA_12_4
 CUresult
-cuGraphKernelNodeSetParams_v2 (Node *node, const KernelNode *kernel)
+cuGraphAddDependencies_v2 (Graph *graph, Node **from, Node **to, const guchar *edge, size_t count)
 {
   ENTER_CONTEXT;
-  Graph *scratch = graph_new ();
-  CUstream stream = stream_into (scratch, NULL, 0);
-  handle_destroy (scratch);
-  REQUIRE (node->type == CU_GRAPH_NODE_TYPE_KERNEL);
-  TRY (queue_kernel (stream, kernel));
-  node->work = stream->node->work;
+  REQUIRE (count == 1 && (*from)->graph == checked (graph, GRAPH) && (*to)->graph == graph);
+  CHECK (!edge[2] || ((*from)->type == CU_GRAPH_NODE_TYPE_KERNEL && (*to)->type == CU_GRAPH_NODE_TYPE_KERNEL), INVALID_VALUE);
+  CHECK (!g_ptr_array_find ((*to)->after, *from, NULL), INVALID_VALUE);
+  g_ptr_array_add ((*to)->after, *from);
   return CUDA_SUCCESS;
 }
+#endif
 
-CUresult
-cuGraphExecKernelNodeSetParams_v2 (Graph *executable, Node *node, const KernelNode *kernel)
+/* Takes the work of the nodes that it depends on, and then its own, unless it is among those that are `taken`. */
+static void
+take_node (Graph *graph, Node *node, gboolean *taken, void (*take) (Work *, gpointer), gpointer data)
 {
-  TRY (injected (__func__, __builtin_return_address (0)));
-  return cuGraphKernelNodeSetParams_v2 (((Graph *) checked (executable, GRAPH))->nodes->pdata[node->index], kernel);
+  if (taken[node->index])
+    return;
+  taken[node->index] = TRUE;
+  for (guint i = node->after->len; i > 0; i--)
+    take_node (graph, graph->nodes->pdata[((Node *) node->after->pdata[i - 1])->index], taken, take, data);
+  for (guint i = 0; !node->is_disabled && i < node->work->len; i++)
+    take (node->work->pdata[i], data);
 }
 
-/* Queues the nodes that it depends on, and then its own work, unless it is among those that are `queued`. */
-static void
-queue_node (CUstream stream, Graph *graph, Node *node, gboolean *queued)
+void
+graph_each_work (Graph *graph, void (*take) (Work *, gpointer), gpointer data)
 {
-  if (queued[node->index])
-    return;
-  queued[node->index] = TRUE;
-  for (guint i = node->after->len; i > 0; i--)
-    queue_node (stream, graph, graph->nodes->pdata[((Node *) node->after->pdata[i - 1])->index], queued);
-  for (Work **work = (Work **) node->work->pdata; work < (Work **) node->work->pdata + node->work->len; work++)
-    if ((*work)->run == records)
-      queue_record (stream, (*work)->to);
-    else if ((*work)->run == waits)
-      queue_wait (stream, (*work)->to);
-    else
-      {
-        Work *copy = stream_push (stream, **work);
-        copy->axes = g_memdup2 (copy->axes, copy->axes ? copy->value * sizeof (Axis) : 0);
-        g_ptr_array_extend (copy->needs, (*work)->needs, NULL, NULL);
-        if (copy->launch)
-          launch_was_queued (copy);
-      }
+  guint count = graph->nodes->len;
+  g_autofree gboolean *taken = g_new0 (gboolean, count);
+  for (guint i = 0; i < count; i++)
+    take_node (graph, graph->nodes->pdata[is_worst_order () ? count - 1 - i : i], taken, take, data);
+}
+
+static void
+queue_again (Work *work, gpointer stream)
+{
+  if (work->run == records)
+    queue_record (stream, work->to);
+  else if (work->run == waits)
+    queue_wait (stream, work->to);
+  else
+    {
+      Work *copy = stream_push (stream, *work);
+      copy->axes = g_memdup2 (copy->axes, copy->axes ? copy->value * sizeof (Axis) : 0);
+      g_ptr_array_extend (copy->needs, work->needs, NULL, NULL);
+      if (copy->launch)
+        launch_was_queued (copy);
+      if (copy->renew)
+        copy->renew (copy);
+    }
 }
 
 CUresult
@@ -376,10 +395,7 @@ cuGraphLaunch (Graph *executable, CUstream stream)
   stream = stream_for_work (stream);
   if (stream->capture)
     return capture_break (stream->capture, CUDA_ERROR_STREAM_CAPTURE_UNSUPPORTED);
-  guint count = ((Graph *) checked (executable, GRAPH))->nodes->len;
-  g_autofree gboolean *queued = g_new0 (gboolean, count);
-  for (guint i = 0; i < count; i++)
-    queue_node (stream, executable, executable->nodes->pdata[is_worst_order () ? count - 1 - i : i], queued);
+  graph_each_work (checked (executable, GRAPH), queue_again, stream);
   for (guint i = 0; i < executable->objects->len; i++)
     stream_push (stream, (Work) { let_object_go, .to = object_ref (executable->objects->pdata[i], NULL) });
   return CUDA_SUCCESS;

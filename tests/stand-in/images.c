@@ -235,3 +235,20 @@ cuSurfObjectDestroy (gpointer handle)
 {
   return cuTexObjectDestroy (handle);
 }
+
+/* The map is its address, and then the length, the stride and the tile of each axis. */
+CUresult
+cuTensorMapEncodeTiled (guint64 *map, int dtype, guint rank, gpointer address, const guint64 *shape, const guint64 *strides,
+                        const guint *tile)
+{
+  ENTER_CONTEXT;
+  CHECK ((guintptr) map % 64 == 0 && (guintptr) address % 16 == 0 && rank >= 1 && rank <= 5, INVALID_VALUE);
+  *map++ = (guintptr) address;
+  for (guint axis = 0; axis < rank; axis++)
+    {
+      *map++ = shape[axis];
+      *map++ = axis ? strides[axis - 1] : 0;
+      *map++ = tile[axis];
+    }
+  return CUDA_SUCCESS;
+}

@@ -207,13 +207,24 @@ cuMemPrefetchAsync (gpointer address, size_t size, CUdevice to, CUstream stream)
   return CUDA_SUCCESS;
 }
 
-/* It knows only where the last prefetch went. */
+CUresult
+cuMemAdvise (gpointer address, size_t size, int advice, CUdevice device)
+{
+  ENTER_CONTEXT;
+  Block *block = block_at (address, size);
+  CHECK (block && block->origin == MANAGED && size > 0, INVALID_VALUE);
+  if (advice <= 2)
+    block->is_read_mostly = advice == 1;
+  return CUDA_SUCCESS;
+}
+
+/* It knows only whether the memory is mostly read, and where the last prefetch went. */
 CUresult
 cuMemRangeGetAttribute (int *value, size_t value_size, int attribute, gpointer address, size_t size)
 {
   ENTER_CONTEXT;
-  REQUIRE (attribute == 4);
-  *value = block_at (address, size)->prefetched_to;
+  REQUIRE (attribute == 1 || attribute == 4);
+  *value = attribute == 1 ? block_at (address, size)->is_read_mostly : block_at (address, size)->prefetched_to;
   return CUDA_SUCCESS;
 }
 

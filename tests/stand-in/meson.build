@@ -2,8 +2,8 @@
 stand_ins = []
 foreach name, flags : {'cuda': [], 'cuda-old': ['-DBEFORE_CUDA_12_4']}
   stand_ins += shared_library(name,
-    'captures.c', 'copies.c', 'core.c', 'external.c', 'gl.c', 'graphs.c', 'gstreamer.c', 'images.c', 'mem-ops.c',
-    'math.c', 'memory.c', 'modules.c', 'nccl.c', 'pools.c', 'streams.c', 'virtual.c',
+    'captures.c', 'conditionals.c', 'copies.c', 'core.c', 'external.c', 'gl.c', 'graph-changes.c', 'graphs.c', 'green.c',
+    'gstreamer.c', 'images.c', 'mem-ops.c', 'math.c', 'memory.c', 'modules.c', 'nccl.c', 'pools.c', 'streams.c', 'virtual.c',
     c_args: ['-D_GNU_SOURCE', flags],
     include_directories: '../../include',
     dependencies: [dependency('glib-2.0'), cc.find_library('dl'), cc.find_library('m')],

@@ -8,7 +8,6 @@
 
 #define FATBIN_MAGIC "\x50\xed\x55\xba"
 #define THREADS_PER_MULTIPROCESSOR 2048
-#define MULTIPROCESSORS 4
 
 struct CUmod_st {
   Handle handle;
@@ -25,7 +24,7 @@ struct CUfunc_st {
 
 /* The parameters follow one another with no padding. */
 typedef struct {
-  guint count, grid[3], block[3], cluster[3], shared_memory, cooperative, size;
+  guint count, grid[3], block[3], cluster[3], shared_memory, cooperative, dependent, priority, size;
   char parameters[32768];
 } LastLaunch;
 
@@ -243,10 +242,38 @@ cuOccupancyMaxPotentialBlockSize (int *grid, int *threads, CUfunction function, 
   return CUDA_SUCCESS;
 }
 
+static guint
+cluster_blocks (const LaunchConfig *config)
+{
+  for (LaunchAttribute *attribute = config->attributes; attribute < config->attributes + config->n_attributes; attribute++)
+    if (attribute->id == 4)
+      return attribute->value[0] * attribute->value[1] * attribute->value[2];
+  return 0;
+}
+
+CUresult
+cuOccupancyMaxActiveClusters (int *clusters, CUfunction function, const LaunchConfig *config)
+{
+  ENTER_CONTEXT;
+  CHECK (cluster_blocks (config), INVALID_CLUSTER_SIZE);
+  *clusters = THREADS_PER_MULTIPROCESSOR / config->block[0] * MULTIPROCESSORS / cluster_blocks (config);
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuOccupancyMaxPotentialClusterSize (int *blocks, CUfunction function, const LaunchConfig *config)
+{
+  ENTER_CONTEXT;
+  *blocks = 8;
+  return CUDA_SUCCESS;
+}
+
 static gboolean
 run_launch (Work *work)
 {
   work->stream->launches--;
+  if (work->from)
+    set_conditional (work);
   if (work->axes)
     {
       guint32 *to = (guint32 *) work->axes->to, *from = (guint32 *) work->axes->from;
@@ -267,13 +294,14 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
   CUstream stream = stream_for_work (config->stream);
   const guint *grid = config->grid, *block = config->block;
   double threads = (double) block[0] * block[1] * block[2], blocks = (double) grid[0] * grid[1] * grid[2];
-  guint cooperative = 0, cluster[3] = { 0 };
+  guint cooperative = 0, dependent = 0, priority = 0, cluster[3] = { 0 };
 
   REQUIRE (((Handle *) checked (function->module, MODULE))->context == stream->handle.context);
   for (LaunchAttribute *attribute = config->attributes; attribute < config->attributes + config->n_attributes; attribute++)
     {
-      REQUIRE (attribute->id == 2 || attribute->id == 4);
-      memcpy (attribute->id == 2 ? &cooperative : cluster, attribute->value, attribute->id == 2 ? 4 : 12);
+      guint *by_id[] = { [2] = &cooperative, [4] = cluster, [6] = &dependent, [8] = &priority };
+      REQUIRE (attribute->id <= 8 && by_id[attribute->id]);
+      memcpy (by_id[attribute->id], attribute->value, attribute->id == 4 ? 12 : 4);
     }
   CHECK (threads > 0 && threads <= function->attributes[CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK] && block[2] <= 64, INVALID_VALUE);
   CHECK (blocks > 0 && grid[0] <= G_MAXINT && grid[1] <= 65535 && grid[2] <= 65535, INVALID_VALUE);
@@ -293,7 +321,7 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
       return queue_copy (config->stream, copy->to, copy->from, copy->word, axes, copy->n_axes);
     }
 
-  LastLaunch last = { .shared_memory = config->shared_memory, .cooperative = cooperative };
+  LastLaunch last = { .shared_memory = config->shared_memory, .cooperative = cooperative, .dependent = dependent, .priority = priority };
   memcpy (last.grid, grid, 12);
   memcpy (last.block, block, 12);
   memcpy (last.cluster, cluster, 12);
@@ -309,6 +337,8 @@ queue_launch (const LaunchConfig *config, CUfunction function, gpointer *paramet
       work->axes = g_memdup2 (&operands, sizeof operands);
       work->value = 1;
     }
+  if (g_str_equal (function->name, "test_condition"))
+    work->from = g_memdup2 (parameters[0], function->sizes[0]);
   for (size_t i = 0; i < function->n_parameters; i++)
     {
       gpointer address = NULL;

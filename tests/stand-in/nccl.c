@@ -114,14 +114,26 @@ exchange (Work *work)
   return TRUE;
 }
 
+/* Gives the messages their turns, as each launch of a graph does anew. */
+static void
+number_messages (Work *work)
+{
+  GArray *messages = work->from = g_array_copy (work->from);
+  for (guint i = 0; i < messages->len; i++)
+    {
+      Message *it = &g_array_index (messages, Message, i);
+      int from = it->is_outgoing ? it->comm->rank : it->peer, to = it->is_outgoing ? it->peer : it->comm->rank;
+      guint *count = it->is_outgoing ? it->comm->sent : it->comm->received;
+      it->path = g_strdup_printf ("%s/%d-%d-%u", it->comm->id.folder, from, to, count[it->peer]++);
+    }
+  work->stream->launches++;
+}
+
 static void
 add (Comm *comm, int peer, Message message)
 {
-  int from = message.is_outgoing ? comm->rank : peer, to = message.is_outgoing ? peer : comm->rank;
-  guint *count = message.is_outgoing ? comm->sent : comm->received;
   message.comm = comm;
   message.peer = peer;
-  message.path = g_strdup_printf ("%s/%d-%d-%u", comm->id.folder, from, to, count[peer]++);
   g_array_append_val (group, message);
 }
 
@@ -158,9 +170,13 @@ ncclGroupEnd (void)
 {
   g_autoptr (GMutexLocker) locker = g_mutex_locker_new (&lock);
   GArray *messages = g_steal_pointer (&group);
-  Work *work = group_stream ? stream_push (stream_for_work (group_stream), (Work) { exchange, .from = messages }) : NULL;
-  if (work)
-    work->stream->launches++;
+  if (!group_stream)
+    return SUCCESS;
+  CUstream stream = stream_for_work (group_stream);
+  capture_start_node (stream, CU_GRAPH_NODE_TYPE_KERNEL);
+  Work *work = stream_push (stream, (Work) { exchange, .from = messages, .renew = number_messages });
+  if (!stream->capture)
+    number_messages (work);
   for (guint i = 0; i < messages->len; i++)
     {
       Message *message = &g_array_index (messages, Message, i);

@@ -10,6 +10,7 @@
 #include <cudagst/cudagst-cuda.h>
 
 #define DEVICE_MEMORY ((size_t) 8 << 30)
+#define MULTIPROCESSORS 4
 #define MOST_PARAMETERS 128
 #define LARGEST_IMAGE 65536
 
@@ -37,6 +38,25 @@ struct CUctx_st {
 
 typedef struct Graph Graph;
 typedef struct Node Node;
+
+struct Node {
+  CUgraphNodeType type;
+  guint index;
+  GPtrArray *after, *work;
+  Graph *graph;
+  gboolean is_disabled;
+  /* Of a conditional node. */
+  GPtrArray *bodies;
+};
+
+/* An executable graph is one too. */
+struct Graph {
+  Handle handle;
+  GPtrArray *nodes, *objects;
+  gboolean is_body;
+  /* The last that was made from it. */
+  Graph *executable;
+};
 
 typedef struct {
   Graph *graph;
@@ -70,7 +90,7 @@ typedef struct {
   Origin origin;
   char *start;
   size_t size;
-  int device, fd, opens, prefetched_to;
+  int device, fd, opens, prefetched_to, is_read_mostly;
   guint64 id;
   CUmemoryPool pool;
   /* For a mapping: the start of its reservation, and what it maps. */
@@ -137,6 +157,19 @@ typedef struct {
   guint64 alias, pad;
 } MemOp;
 
+typedef struct {
+  CUfunction function;
+  guint grid[3], block[3], shared_memory;
+  gpointer *parameters;
+} KernelNode;
+
+typedef struct {
+  char *to;
+  size_t pitch;
+  guint value, width;
+  size_t count, height;
+} FillNode;
+
 typedef struct Work Work;
 struct Work {
   /* Returns FALSE while the stream must wait. */
@@ -151,6 +184,8 @@ struct Work {
   GBytes *launch;
   /* Handles that must still be alive when it runs. */
   GPtrArray *needs;
+  /* For a node's work that must be made anew for each launch. */
+  void (*renew) (Work *work);
 };
 
 extern GMutex lock;
@@ -195,6 +230,13 @@ CUresult refuse_on_capturing (CUstream stream);
 void break_captures_behind_legacy (CUstream stream);
 Graph *graph_new (void);
 void graph_destroy (Graph *graph);
+Node *node_new (Graph *graph, CUgraphNodeType type, Node **after, size_t count);
+CUstream stream_into (Graph *graph, Node **after, size_t count);
+void graph_each_work (Graph *graph, void (*take) (Work *work, gpointer data), gpointer data);
+gboolean graph_has_bodies (Graph *graph);
+gboolean graph_has_fitting_bodies (Graph *graph);
+void set_conditional (Work *work);
+CUresult queue_kernel (CUstream stream, const KernelNode *kernel);
 gboolean node_leads_to (Node *node, GPtrArray *tips);
 
 CUresult queue_copy (CUstream stream, char *to, char *from, size_t run, const Axis *axes, guint n_axes);

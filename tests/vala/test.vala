@@ -142,6 +142,25 @@ void graphs (CudaGst.Context context, CudaGst.Stream stream) throws Error {
     assert (word.read (stream, 3, 2).compare (new Bytes ({ 1, 2 })) == 0 && graph.list_nodes ().length () == 3);
 }
 
+void branches (CudaGst.Context context, CudaGst.Stream stream) throws Error {
+    var flag = new CudaGst.Tensor.from_bytes (stream, BOOL, {}, new Bytes ({ 1 }));
+    CudaGst.Buffer word = new CudaGst.Buffer (stream, 1), copy = new CudaGst.Buffer (stream, 1);
+    stream.begin_capture ();
+    stream.begin_if (flag);
+    word.fill (stream, 1);
+    stream.begin_else ();
+    word.fill (stream, 2);
+    stream.end_if ();
+    var graph = stream.end_capture ();
+    graph.add_while ({ graph.list_nodes ().data }, flag).get_body (0).add_fill ({}, flag.get_buffer (), 0);
+    var green = new CudaGst.Stream.green (context.split (2).data, 0);
+    for (uint8 expected = 1; expected <= 2; expected++) {
+        graph.launch (stream);
+        CudaGst.Buffer.copy_batch (green, { word }, { copy });
+        assert (copy.read (stream, 0, 1)[0] == expected);
+    }
+}
+
 int main (string[] args) {
     Test.init (ref args);
     Test.add_func ("/round-trip", () => run (round_trip));
@@ -153,5 +172,6 @@ int main (string[] args) {
     Test.add_func ("/virtual-memory", () => run (virtual_memory));
     Test.add_func ("/yielding", () => run (yielding));
     Test.add_func ("/graphs", () => run (graphs));
+    Test.add_func ("/branches", () => run (branches));
     return Test.run ();
 }

@@ -21,6 +21,7 @@ __device__ __noinline__ int exact_bin(Edge x, int bins, double low, double high,
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) histogram(Parameters p) {
+    begin_kernel();
     extern __shared__ uint32 tally[];
     constexpr int V = 16 / sizeof(T);
     int bins = p.bins;

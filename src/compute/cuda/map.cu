@@ -8,6 +8,7 @@ struct Parameters {
 };
 
 extern "C" __global__ void __launch_bounds__(BLOCK) map(Parameters p) {
+    begin_kernel();
     uint64 first = uint64(blockIdx.x) * (BLOCK * UNROLL) + threadIdx.x;
     const Axis &innermost = p.walk.axes[0];
     if constexpr (V == 1) {

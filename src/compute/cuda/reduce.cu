@@ -102,6 +102,7 @@ INLINE Partial across_threads(Partial value, int lane, int lanes, int apart) {
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) reduce(Parameters p) {
+    begin_kernel();
     int lanes = 1 << p.lanes_log2, slots = BLOCK >> p.lanes_log2;
     int lane = IS_INNER ? threadIdx.x & (lanes - 1) : threadIdx.x >> (8 - p.lanes_log2);
     uint64 number = uint64(blockIdx.x) * slots + (IS_INNER ? threadIdx.x >> p.lanes_log2 : threadIdx.x & (slots - 1));
@@ -154,6 +155,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) reduce(Parameters p) {
 }
 
 extern "C" __global__ void __launch_bounds__(BLOCK) finish(Parameters p) {
+    begin_kernel();
     int lanes = 1 << p.lanes_log2, lane = threadIdx.x & (lanes - 1);
     uint64 number = (uint64(blockIdx.x) * BLOCK + threadIdx.x) >> p.lanes_log2;
     Places places = p.start;

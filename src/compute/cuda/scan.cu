@@ -18,6 +18,7 @@ struct Parameters {
 
 // For many short lines, or lines that lie side by side: one thread walks each.
 extern "C" __global__ void __launch_bounds__(BLOCK) lines(Parameters p) {
+    begin_kernel();
     uint64 line = uint64(blockIdx.x) * BLOCK + threadIdx.x, outer = line / p.inner;
     if (outer >= p.outer) return;
     uint64 at = outer * p.length * p.inner + (line - outer * p.inner);
@@ -126,5 +127,5 @@ template <int ROWS> INLINE void scan_tile(const Parameters &p) {
     }
 }
 
-extern "C" __global__ void __launch_bounds__(BLOCK) small_tiles(Parameters p) { scan_tile<1>(p); }
-extern "C" __global__ void __launch_bounds__(BLOCK) large_tiles(Parameters p) { scan_tile<16>(p); }
+extern "C" __global__ void __launch_bounds__(BLOCK) small_tiles(Parameters p) { begin_kernel(), scan_tile<1>(p); }
+extern "C" __global__ void __launch_bounds__(BLOCK) large_tiles(Parameters p) { begin_kernel(), scan_tile<16>(p); }

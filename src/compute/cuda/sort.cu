@@ -49,6 +49,7 @@ template <class U> INLINE int compare(U a, U b) {
 
 // For short rows: each element counts those that go before it.
 extern "C" __global__ void __launch_bounds__(BLOCK) rank(Parameters p) {
+    begin_kernel();
     uint64 at = uint64(blockIdx.x) * BLOCK + threadIdx.x;
     if (at >= p.rows * p.length) return;
     int length = p.length, index = at % length, place = 0, sign = p.flip ? -1 : 1;
@@ -61,6 +62,7 @@ extern "C" __global__ void __launch_bounds__(BLOCK) rank(Parameters p) {
 
 // Counts the digits of every pass. Each row is shared among `tiles` blocks.
 extern "C" __global__ void __launch_bounds__(BLOCK) count(Parameters p) {
+    begin_kernel();
     __shared__ uint32 tally[PASSES][DIGITS];
     uint64 row = blockIdx.x / p.tiles;
     const T *from = p.from + row * p.length;
@@ -107,6 +109,7 @@ INLINE uint32 peers_of(uint32 digit) {
 // One pass of a radix sort, which reads and writes each element once. A tile learns where its digits go by looking back
 // at earlier tiles, each of which publishes first its own counts and then the running ones.
 extern "C" __global__ void __launch_bounds__(THREADS, RESIDENT) scatter(Parameters p) {
+    begin_kernel();
     __shared__ uint32 tally[WARPS][DIGITS];
     __shared__ union { T values[TILE]; Index indices[TILE]; } sorted;
     __shared__ int64 shifts[DIGITS];

@@ -1,5 +1,7 @@
 //! Checks and reads compiled code: cubin, fatbin and PTX. The driver takes no length, and would read past a cut.
 
+use std::collections::HashSet;
+
 use object::LittleEndian as LE;
 use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
@@ -14,7 +16,7 @@ pub(in crate::kernel) const IMAGE_LIMIT: u64 = 1 << 30;
 const FATBIN_MAGIC: [u8; 4] = 0xba55_ed50u32.to_le_bytes();
 const LTO_MAGIC: [u8; 4] = 0x7f4e_43edu32.to_le_bytes();
 /// The functions that the driver gives every module.
-const OF_DRIVER: [&str; 4] = ["vprintf", "malloc", "free", "__assertfail"];
+const OF_DRIVER: [&str; 5] = ["vprintf", "malloc", "free", "__assertfail", "cudaGraphSetConditional"];
 const EM_CUDA: u16 = 190;
 /// In a symbol's `st_other`: the function is a kernel.
 const ENTRY: u8 = 0x10;
@@ -216,6 +218,39 @@ fn ptx_symbols(text: &str) -> Symbols {
         }
     }
     found
+}
+
+/// The kernels of an image that have `griddepcontrol.wait`, without which a dependent launch would read old values.
+pub(in crate::kernel) enum Waiting<'a> {
+    Kernels(HashSet<&'a [u8]>),
+    /// The driver compiles it or unpacks it, so the program is taken at its word.
+    Unknown,
+}
+
+impl<'a> Waiting<'a> {
+    pub(in crate::kernel) fn of(image: &'a [u8]) -> Self {
+        let cubin = match kind(image) {
+            InputKind::Fatbin => check_fatbin(image).flatten().unwrap_or_default(),
+            InputKind::Ptx if !String::from_utf8_lossy(image).contains("griddepcontrol.wait") => {
+                return Self::Kernels(HashSet::new());
+            }
+            _ => image,
+        };
+        let Some(sections) = elf_header(cubin).and_then(|header| header.sections(LE, cubin).ok()) else {
+            return Self::Unknown;
+        };
+        // An instruction has 16 bytes. Its low 12 bits are the opcode, and this is that of ACQBULK.
+        let waits = |code: &[u8]| code.chunks_exact(16).any(|it| u16::from_le_bytes([it[0], it[1]]) & 0xfff == 0x82e);
+        let found = sections.iter().filter_map(|section| {
+            let symbol = sections.section_name(LE, section).ok()?.strip_prefix(b".text.")?;
+            waits(section.data(LE, cubin).ok()?).then_some(symbol)
+        });
+        Self::Kernels(found.collect())
+    }
+
+    pub(in crate::kernel) fn includes(&self, symbol: &str) -> bool {
+        if let Self::Kernels(symbols) = self { symbols.contains(symbol.as_bytes()) } else { true }
+    }
 }
 
 fn number<const N: usize>(bytes: &[u8], offset: usize) -> Option<usize> {

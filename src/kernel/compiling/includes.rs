@@ -46,7 +46,10 @@ const PACKAGES: [(&str, &str); 6] = [
 const FOR_THE_HOST: [&str; 10] =
     ["chrono", "fstream", "iomanip", "iostream", "map", "sstream", "string", "time.h", "unistd.h", "vector"];
 
-const VIEW: (&str, &str) = ("cudagst/view.h", include_str!("../../../include/cudagst/view.h"));
+const OWN: [(&str, &str); 2] = [
+    ("cudagst/view.h", include_str!("../../../include/cudagst/view.h")),
+    ("cudagst/dependent.h", include_str!("../../../include/cudagst/dependent.h")),
+];
 /// What NVRTC says of code that is for the host.
 const SIGNS_OF_HOST_CODE: [&str; 5] =
     ["\"cudaMalloc", "\"cudaMemcpy", "\"cudaDeviceSynchronize", "host functions", "std::cout"];
@@ -172,10 +175,10 @@ impl Gatherer<'_> {
     /// The absolute name of a header of the user's, or our name for a standard one. Any other is left for NVRTC to find or to miss.
     fn resolve(&mut self, delimited: &str, from: &Path) -> Option<String> {
         let name = Path::new(&delimited[1..delimited.len() - 1]);
-        // The library fills its fields, so no other copy will do.
-        if name == Path::new(VIEW.0) {
-            self.standard.entry(VIEW.0.into()).or_insert_with(|| VIEW.1.into());
-            return Some(VIEW.0.into());
+        // The library fills a view's fields, so no other copy will do.
+        if let Some((own, text)) = OWN.into_iter().find(|(own, _)| name == Path::new(own)) {
+            self.standard.entry(own.into()).or_insert_with(|| text.into());
+            return Some(own.into());
         }
         let is_quoted = delimited.starts_with('"') || name.is_absolute();
         // NVRTC knows a header by its real name, so it would look beside a link's target too.

@@ -11,7 +11,7 @@ use super::refusal::Refusal;
 use crate::driver::Argument;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Borrowed, Class, Given};
-use crate::image::{Binding, Surface, Texture};
+use crate::image::{Binding, Surface, TensorMapState, Texture};
 use crate::kernel::signature::parameter::{Composite, Kind, Parameter, Pointee};
 use crate::memory::{Buffer, BufferState, Denial, Span, Tensor, TensorState};
 use crate::runtime::{Access, ContextRef, InContext};
@@ -22,6 +22,7 @@ pub(in crate::kernel) enum Memory<'a> {
     Buffer(Borrowed<'a, BufferState>),
     Tensor(Borrowed<'a, TensorState>),
     Image(Arc<Binding>),
+    Tiles(Borrowed<'a, TensorMapState>),
 }
 
 impl Memory<'_> {
@@ -31,6 +32,7 @@ impl Memory<'_> {
             Self::Buffer(buffer) => &buffer.span,
             Self::Tensor(tensor) => &tensor.span,
             Self::Image(binding) => &binding.span,
+            Self::Tiles(map) => &map.span,
         }
     }
 
@@ -39,6 +41,7 @@ impl Memory<'_> {
     pub(in crate::kernel) fn is_written(&self, parameter: &Parameter) -> bool {
         match self {
             Self::Image(binding) => binding.writes,
+            Self::Tiles(map) => map.writes,
             _ => parameter.is_writable(),
         }
     }

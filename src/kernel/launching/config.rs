@@ -38,7 +38,7 @@ fn blocks_for(elements: u64, block: u32) -> Result<u32> {
 
 impl LaunchConfig {
     fn plain(grid: [u32; 3], block: [u32; 3], elements: Option<u64>) -> Self {
-        Self { geometry: Geometry { grid, block, cluster: None, shared_memory: 0, cooperative: false }, elements }
+        Self { geometry: Geometry { grid, block, ..Geometry::new(1, 1) }, elements }
     }
 
     /// The geometry for a kernel whose blocks can have `max_threads`.
@@ -87,6 +87,25 @@ impl LaunchConfig {
         Self { geometry: Geometry { cooperative, ..self.geometry }, ..*self }
     }
 
+    /// A copy whose kernel may start while the kernel ahead of it is ending, which is programmatic dependent launch.
+    ///
+    /// The kernel calls `cudagst::wait_for_previous()` of `<cudagst/dependent.h>` before it touches memory. One that
+    /// never waits is launched in the usual way, and so is any before sm_90 or CUDA 12.3.
+    ///
+    /// @dependent: whether it may start early
+    /// Returns: the changed copy
+    pub fn with_dependent_launch(&self, dependent: bool) -> Self {
+        Self { geometry: Geometry { dependent, ..self.geometry }, ..*self }
+    }
+
+    /// A copy that has a priority of its own, in place of its stream's. Running blocks are not stopped for it.
+    ///
+    /// @priority: one of a stream's priorities; a lower number is more urgent
+    /// Returns: the changed copy
+    pub fn with_priority(&self, priority: i32) -> Self {
+        Self { geometry: Geometry { priority: Some(priority), ..self.geometry }, ..*self }
+    }
+
     /// A copy whose blocks form clusters of this shape, which must divide the grid. It needs sm_90 or later.
     ///
     /// @cluster: the blocks of a cluster along x, and then y and z if there are any
@@ -121,5 +140,15 @@ impl LaunchConfig {
     /// Returns: whether the launch is cooperative
     pub fn is_cooperative(&self) -> bool {
         self.geometry.cooperative
+    }
+
+    /// Returns: whether dependent launch was asked for
+    pub fn is_dependent_launch(&self) -> bool {
+        self.geometry.dependent
+    }
+
+    /// Returns: its own priority, or 0 if it takes its stream's
+    pub fn get_priority(&self) -> i32 {
+        self.geometry.priority.unwrap_or(0)
     }
 }

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use glib::Value;
+use glib::prelude::ToValue;
 use smallvec::SmallVec;
 
 use super::argument::{self, Memory};
@@ -12,7 +13,7 @@ use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::listing::type_names;
 use crate::kernel::signature::parameter::Parameter;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
-use crate::runtime::{Access, Accesses, Blocking, Capture, Stream, StreamState, Submission};
+use crate::runtime::{Access, Accesses, Blocking, Capture, Resource, Stream, StreamState, Submission};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
 
 /// An argument, with the memory that it borrows until the launch is queued.
@@ -65,8 +66,33 @@ impl Kernel {
                 Err(_) => return self.launch_packed(object, config, args),
             }
         }
-        let geometry = config.geometry(kernel.function.max_threads)?;
+        let geometry = kernel.geometry(config)?;
         kernel.queue_converted(&stream, &geometry, parameters, &converted)
+    }
+
+    /// Like `launch()`, for a binding that is slow to make `GValue`s. `cudagst.js` calls it by itself.
+    ///
+    /// @stream: the stream that the work is queued on
+    /// @config: the grid, the block and the rest of the launch's shape
+    /// @numbers: one for each of the kernel's parameters, with NaN for each that takes the next of `objects`
+    /// @objects: the tensors, buffers and other objects among the arguments, in order
+    /// Calls: cuLaunchKernelEx
+    pub fn launch_split(
+        &self,
+        stream: &Stream,
+        config: &LaunchConfig,
+        numbers: &[f64],
+        objects: &[Resource],
+    ) -> Result<()> {
+        let (places, given) = (numbers.iter().filter(|number| number.is_nan()).count(), objects.len());
+        ensure!(places == given, INVALID_VALUE, "numbers has {places} places for objects, and there are {given}");
+        let mut objects = objects.iter();
+        let value = |number: &f64| match number.is_nan().then(|| objects.next()).flatten() {
+            Some(object) => object.to_value(),
+            None if f64::from(*number as i32).to_bits() == number.to_bits() => (*number as i32).to_value(),
+            None => number.to_value(),
+        };
+        self.launch(stream, config, &numbers.iter().map(value).collect::<SmallVec<[Value; 16]>>())
     }
 
     /// For all that `argument::convert` does not take, bad arguments included.
@@ -89,6 +115,25 @@ impl KernelState {
     pub(in crate::kernel) fn check_stream(&self, stream: &StreamState) -> Result<()> {
         self.context.driver.check_usable()?;
         self.context.check_same(&stream.context, "kernel", "stream")
+    }
+
+    #[inline(always)]
+    pub(in crate::kernel) fn geometry(&self, config: &LaunchConfig) -> Result<Geometry> {
+        let mut geometry = config.geometry(self.function.max_threads)?;
+        geometry.dependent &= self.function.can_start_early;
+        geometry.priority.map_or(Ok(()), |priority| self.check_priority(priority)).map(|()| geometry)
+    }
+
+    #[cold]
+    fn check_priority(&self, priority: i32) -> Result<()> {
+        self.context.driver.enter()?.check_priority(priority)
+    }
+
+    /// For a launch that the driver will see only later.
+    pub(in crate::kernel) fn checked_geometry(&self, config: &LaunchConfig) -> Result<Geometry> {
+        let geometry = self.geometry(config)?;
+        self.check_geometry(&geometry)?;
+        self.function.allow_shared_memory(&self.context, geometry.shared_memory).map(|()| geometry)
     }
 
     #[inline(always)]
@@ -178,7 +223,7 @@ impl KernelState {
     }
 
     #[cold]
-    pub(in crate::kernel) fn check_geometry(&self, geometry: &Geometry) -> Result<()> {
+    fn check_geometry(&self, geometry: &Geometry) -> Result<()> {
         use DeviceAttribute as A;
         let (device, name, most) = (self.context.driver.device, &self.function.name, self.function.max_threads);
         let Geometry { grid, block, cluster, cooperative, .. } = geometry;

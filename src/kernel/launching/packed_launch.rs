@@ -44,7 +44,7 @@ impl KernelState {
             return Ok(false);
         }
         let Packer { bytes, used, producers, kept, .. } = &mut packer;
-        let (geometry, mut rest) = (config.geometry(self.function.max_threads)?, &bytes[..]);
+        let (geometry, mut rest) = (self.geometry(config)?, &bytes[..]);
         let mut arguments = SmallVec::<[Argument<&[u8]>; 16]>::new();
         for parameter in parameters {
             arguments.push(Argument::Bytes(rest.split_off(..parameter.size).unwrap_or_default()));

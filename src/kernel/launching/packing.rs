@@ -17,6 +17,7 @@ use crate::exchange::ForeignTensor;
 use crate::ffi::boxed::held_by;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
+use crate::image::TensorMap;
 use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::parameter::{Composite, Field, Kind, Parameter, Parts, View};
 use crate::memory::Tensor;
@@ -86,6 +87,11 @@ impl<'a> Packer<'a> {
                 let reporter = self.kernel.reporter()?;
                 return self.put_view(view, composite, value, at, reporter).map_err(refuse);
             }
+            (Kind::Struct | Kind::Named | Kind::Untyped, _)
+                if parameter.may_be_tensor_map() && matches!(Given::read(value), Given::Object(_)) =>
+            {
+                return self.put_tensor_map(value, at).map_err(refuse);
+            }
             (Kind::Struct | Kind::Named | Kind::Untyped, composite) => match (held_by::<Aggregate>(value), composite) {
                 (Some(aggregate), _) => return self.put_aggregate(parameter, aggregate, value, at),
                 (None, Some(Composite { parts: Parts::Complex(part), .. }))
@@ -139,6 +145,16 @@ impl<'a> Packer<'a> {
         tensor.span.admits(&self.kernel.context, writes).map_err(Refusal::Denied)?;
         view.write(&mut self.bytes[at..], Some(&elements), reporter, self.argument);
         self.used.push(Used { memory: Memory::Tensor(tensor), writes, value });
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn put_tensor_map(&mut self, value: &'a Value, at: usize) -> std::result::Result<(), Refusal> {
+        let Given::Object(object) = Given::read(value) else { return Err(Refusal::WrongKind) };
+        let map = exactly::<TensorMap>(object).ok_or(Refusal::WrongKind)?.slot().borrow().ok_or(Refusal::Closed)?;
+        map.span.admits(&self.kernel.context, map.writes).map_err(Refusal::Denied)?;
+        self.bytes[at..at + map.descriptor.len()].copy_from_slice(&map.descriptor);
+        self.used.push(Used { writes: map.writes, memory: Memory::Tiles(map), value });
         Ok(())
     }
 

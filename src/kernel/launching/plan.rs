@@ -12,11 +12,11 @@ use super::refusal::Refusal;
 use crate::driver::{Argument, Geometry, KernelCall, Node};
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
-use crate::image::{Binding, Surface, Texture};
+use crate::image::{Binding, Surface, TensorMap, Texture};
 use crate::kernel::loading::function::KernelState;
 use crate::kernel::{Kernel, LaunchConfig};
 use crate::memory::{Buffer, Span, Tensor};
-use crate::runtime::{ContextRef, StreamState};
+use crate::runtime::{Capture, ContextRef, StreamState};
 use crate::types::{Result, ensure, error};
 
 #[derive(Clone)]
@@ -39,7 +39,8 @@ pub(crate) struct Bound {
 #[derive(Clone)]
 struct Kept {
     span: Span,
-    passed: Passed,
+    /// A graph has no use for it.
+    passed: Option<Passed>,
     /// A graph must keep a texture's object even once that is closed.
     _binding: Option<Arc<Binding>>,
     writes: bool,
@@ -52,6 +53,7 @@ enum Passed {
     Tensor(Tensor),
     Texture(Texture),
     Surface(Surface),
+    TensorMap(TensorMap),
 }
 
 impl Passed {
@@ -61,6 +63,7 @@ impl Passed {
         memory
             .or_else(|| exactly(object).cloned().map(Self::Texture))
             .or_else(|| exactly(object).cloned().map(Self::Surface))
+            .or_else(|| exactly(object).cloned().map(Self::TensorMap))
     }
 
     fn to_value(&self) -> Value {
@@ -69,6 +72,7 @@ impl Passed {
             Self::Tensor(tensor) => tensor.to_value(),
             Self::Texture(texture) => texture.to_value(),
             Self::Surface(surface) => surface.to_value(),
+            Self::TensorMap(map) => map.to_value(),
         }
     }
 
@@ -79,6 +83,7 @@ impl Passed {
             Self::Tensor(tensor) => tensor.slot().is_open(),
             Self::Texture(texture) => texture.slot().is_open(),
             Self::Surface(surface) => surface.slot().is_open(),
+            Self::TensorMap(map) => map.slot().is_open(),
         }
     }
 }
@@ -94,7 +99,7 @@ impl Bound {
         let keep = |Used { memory, writes, value }: &Used| {
             let _binding = if let Memory::Image(binding) = memory { Some(binding.clone()) } else { None };
             let passed = Passed::of(value).ok_or_else(|| error!(INTERNAL, "memory came from no object"))?;
-            Ok(Kept { span: memory.used_span()?, passed, _binding, writes: *writes })
+            Ok(Kept { span: memory.used_span()?, passed: Some(passed), _binding, writes: *writes })
         };
         Ok(Self {
             argument: Argument::Bytes(packer.bytes[..].into()),
@@ -115,10 +120,34 @@ impl Plan {
         kernel.context.driver.check_usable()?;
         kernel.parameters_for(args)?;
         let arguments = args.iter().enumerate().map(|(index, value)| Bound::new(&kernel, index, value));
-        let (arguments, geometry) = (arguments.collect::<Result<_>>()?, config.geometry(kernel.function.max_threads)?);
-        kernel.check_geometry(&geometry)?;
-        kernel.function.allow_shared_memory(&kernel.context, geometry.shared_memory)?;
-        Ok(Self { arguments, geometry, kernel })
+        let arguments = arguments.collect::<Result<_>>()?;
+        Ok(Self { arguments, geometry: kernel.checked_geometry(config)?, kernel })
+    }
+
+    /// For a graph's node, of which only the grid, the block and the shared memory can change.
+    pub(crate) fn reshaped(&self, config: &LaunchConfig) -> Result<Self> {
+        let (old, new) = (&self.geometry, self.kernel.checked_geometry(config)?);
+        ensure!(new.grid[0] > 0, INVALID_VALUE, "a node's grid cannot become empty; see set_enabled()");
+        ensure!(
+            (old.cluster, old.cooperative, old.dependent, old.priority)
+                == (new.cluster, new.cooperative, new.dependent, new.priority),
+            INVALID_VALUE,
+            "only a node's grid, block and shared memory can change, so give the rest of its configuration as it was"
+        );
+        Ok(Self { geometry: new, ..self.clone() })
+    }
+
+    /// It does not keep the program's objects, so the capture can reuse the memory of those that are dropped.
+    fn for_graph(&self, capture: &Capture) -> Self {
+        let mut plan = self.clone();
+        for kept in plan.arguments.iter_mut().flat_map(|bound| &mut bound.memory) {
+            (kept.span, kept.passed) = (kept.span.for_graph(capture), None);
+        }
+        plan
+    }
+
+    pub(crate) fn has_priority(&self) -> bool {
+        self.geometry.priority.is_some()
     }
 
     pub(in crate::kernel) fn kernel(&self) -> &Arc<KernelState> {
@@ -165,6 +194,7 @@ impl Plan {
         kernel.check_stream(stream)?;
         for (index, bound) in self.arguments.iter().enumerate() {
             for Kept { span, passed, writes, .. } in &bound.memory {
+                let Some(passed) = passed else { continue };
                 ensure!(
                     passed.is_open(),
                     CLOSED,
@@ -189,7 +219,7 @@ impl Plan {
             if let Some(capture) = submission.capture() {
                 let nodes = kernel.context.driver.enter().and_then(|it| submission.stream().capture_dependencies(&it));
                 let node = nodes.ok().filter(|nodes| nodes.len() == 1).map(|nodes| nodes[0]);
-                capture.keep(CapturedLaunch(node, self.clone()));
+                capture.keep(CapturedLaunch(node, Arc::new(self.for_graph(capture))));
             }
             Ok(())
         })

@@ -8,7 +8,7 @@ use super::records;
 use crate::ffi::boxed::held_by;
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
-use crate::image::{Surface, Texture};
+use crate::image::{Surface, TensorMap, Texture};
 use crate::kernel::signature::parameter::{Kind, Parameter, Parts, Pointee, View};
 use crate::memory::{Buffer, Denial, Tensor};
 use crate::types::{Error, error};
@@ -41,6 +41,7 @@ impl Refusal {
                 let failure = of_tensor.or_else(|| exactly::<Buffer>(object)?.state().err());
                 let failure = failure.or_else(|| exactly::<Texture>(object)?.state().err());
                 let failure = failure.or_else(|| exactly::<Surface>(object)?.state().err());
+                let failure = failure.or_else(|| exactly::<TensorMap>(object)?.state().err());
                 return failure.unwrap_or_else(|| error!(CLOSED, "the memory is closed"));
             }
             (Self::Denied(Denial::Unmapped), ..) => {
@@ -105,6 +106,7 @@ impl Refusal {
             }
             (_, Kind::Pointer(_), _) => "; pass a Buffer, a Tensor or null".into(),
             (_, Kind::View(_), _) => "; pass a Tensor, which has a type and a shape, or null".into(),
+            _ if parameter.may_be_tensor_map() && parameter.kind != Kind::Untyped => "; pass a TensorMap".into(),
             (_, Kind::Struct, _) if parameter.composite.is_some() && !matches!(given, Given::Bytes(_)) => {
                 let parts = match parameter.composite.as_deref().map(|whole| &whole.parts) {
                     None => String::new(),

@@ -7,9 +7,10 @@ use smallvec::SmallVec;
 
 use super::code::when_streams_are_done;
 use super::compile_async::{start, wait_until_idle};
-use crate::driver::{self, Argument, Geometry};
+use crate::driver::{self, Argument, Geometry, KernelCall};
 use crate::ffi::Task;
 use crate::kernel::compiling::build::Build;
+use crate::kernel::compiling::image::Waiting;
 use crate::kernel::compiling::request::{CompileRequest, Target};
 use crate::memory::{Use, queue_launch};
 use crate::runtime::{ContextRef, Deferred, Recent, StreamState};
@@ -24,6 +25,12 @@ impl Default for Loaded {
     }
 }
 
+/// Each kernel starts with `begin_kernel()`, so that it can be launched while the one ahead of it is ending.
+const PRELUDE: &str = concat!(
+    include_str!("../../../include/cudagst/dependent.h"),
+    "__device__ __forceinline__ void begin_kernel() { cudagst::wait_for_previous(), cudagst::allow_next(); }\n"
+);
+
 /// A source, and the kernels that are wanted of it.
 pub(crate) struct Source {
     pub(crate) text: String,
@@ -32,8 +39,14 @@ pub(crate) struct Source {
 
 pub(crate) struct Builtin {
     _module: Deferred<driver::Module>,
-    /// Each with the most blocks that the GPU runs at once.
-    functions: Vec<(driver::Function, u64)>,
+    functions: Vec<Function>,
+}
+
+struct Function {
+    handle: driver::Function,
+    /// The most blocks that the GPU runs at once.
+    resident_blocks: u64,
+    can_start_early: bool,
 }
 
 /// A kernel's struct, which is all 64-bit words.
@@ -57,7 +70,8 @@ impl Source {
         let capability = context.driver.device.capability()?;
         // NumPy rounds a product before it adds to it.
         let options = ["--fmad=false", "--device-int128", "-w"];
-        let request = CompileRequest::new(&self.text, Path::new("builtin.cu"), Target::Device(capability), &options)?;
+        let text = [PRELUDE, &self.text].concat();
+        let request = CompileRequest::new(&text, Path::new("builtin.cu"), Target::Device(capability), &options)?;
         request.without_signatures().build(Vec::new())?.to_loadable(capability)
     }
 
@@ -67,10 +81,17 @@ impl Source {
             let current = &context.driver.enter()?;
             let module = driver::Module::load(current, &build.image)?;
             let multiprocessors = context.driver.device.attribute(DeviceAttribute::MULTIPROCESSOR_COUNT)? as u64;
+            let (has_dependent_launch, waiting) =
+                (context.driver.device.has_dependent_launch()?, Waiting::of(&build.image));
             let find = |name: &&str| {
                 let function = module.function(current, name)?;
                 let threads = function.attribute(current, FunctionAttribute::MAX_THREADS_PER_BLOCK)? as u32;
-                Ok((function, multiprocessors * u64::from(function.max_active_blocks(current, threads, 0)?.max(1))))
+                Ok(Function {
+                    handle: function,
+                    resident_blocks: multiprocessors
+                        * u64::from(function.max_active_blocks(current, threads, 0)?.max(1)),
+                    can_start_early: has_dependent_launch && waiting.includes(name),
+                })
             };
             let functions = kernels.iter().map(find).collect::<Result<_>>()?;
             Ok(Arc::new(Builtin { _module: context.stalling(module, build.image.len() as u64), functions }))
@@ -101,7 +122,20 @@ impl Source {
 
 impl Builtin {
     pub(crate) fn resident_blocks(&self, kernel: usize) -> u64 {
-        self.functions[kernel].1
+        self.functions[kernel].resident_blocks
+    }
+
+    /// Gives `add` what a graph's node needs for such a launch as `launch` makes.
+    pub(crate) fn with_call<T>(
+        &self,
+        kernel: usize,
+        geometry: Geometry,
+        words: &Words,
+        add: impl FnOnce(&KernelCall) -> T,
+    ) -> T {
+        let Function { handle: function, can_start_early: dependent, .. } = self.functions[kernel];
+        let argument = Argument::Bytes(words.0.as_flattened().into());
+        add(&KernelCall { function, geometry: &Geometry { dependent, ..geometry }, arguments: vec![&argument] })
     }
 
     /// `kernel` is a position in `Source::kernels`, and `words` are the whole of its struct.
@@ -120,7 +154,8 @@ impl Builtin {
             NOT_SUPPORTED,
             "there are too many tensors with too many axes for one kernel; pack() some of them"
         );
-        let function = self.functions[kernel].0;
+        let Function { handle: function, can_start_early: dependent, .. } = self.functions[kernel];
+        let geometry = Geometry { dependent, ..geometry };
         queue_launch(
             stream,
             uses,

@@ -8,6 +8,7 @@ use super::variables::{ChangedBy, Variables};
 use crate::driver::{self, Current};
 use crate::ffi::interrupt;
 use crate::kernel::compiling::build::Build;
+use crate::kernel::compiling::image::Waiting;
 use crate::kernel::launching::bounds::Reporters;
 use crate::kernel::signature::listing::{self, Listed};
 use crate::kernel::signature::parameter::Parameter;
@@ -39,6 +40,8 @@ pub(in crate::kernel) struct Function {
     pub(in crate::kernel) name: String,
     pub(in crate::kernel) parameters: Vec<Parameter>,
     pub(in crate::kernel) max_threads: u32,
+    /// Whether it waits for the kernel ahead of it by itself, and the GPU lets it.
+    pub(in crate::kernel) can_start_early: bool,
     /// The dynamic shared memory that the driver allows it at present.
     shared_limit: AtomicU32,
     changing_limit: Mutex<()>,
@@ -87,8 +90,10 @@ impl Code {
                 listing::list_symbols(symbols, [].iter())
             }
         };
+        let (has_dependent_launch, waiting) = (context.driver.device.has_dependent_launch()?, Waiting::of(image));
         let load = |kernel: &Listed| {
-            Function::load(&current, &module, kernel).prefix_error(format_args!("loading {}", kernel.name))
+            Function::load(&current, &module, kernel, has_dependent_launch && waiting.includes(&kernel.symbol))
+                .prefix_error(format_args!("loading {}", kernel.name))
         };
         let functions = kernels.iter().map(load).collect::<Result<_>>()?;
         let symbols = Variables::of(image);
@@ -115,7 +120,7 @@ fn reconcile(declared: Option<&[Parameter]>, sizes: Option<Vec<usize>>) -> Resul
 }
 
 impl Function {
-    fn load(current: &Current, module: &driver::Module, kernel: &Listed) -> Result<Arc<Self>> {
+    fn load(current: &Current, module: &driver::Module, kernel: &Listed, can_start_early: bool) -> Result<Arc<Self>> {
         let handle = module.function(current, &kernel.symbol)?;
         // Asking past the last parameter shows up as an error in compute-sanitizer, so only where we must.
         let complete = kernel.parameters.as_ref().filter(|known| known.iter().all(|parameter| parameter.size > 0));
@@ -125,6 +130,7 @@ impl Function {
             name: kernel.name.clone(),
             parameters: reconcile(kernel.parameters.as_deref(), sizes)?,
             max_threads: handle.attribute(current, FunctionAttribute::MAX_THREADS_PER_BLOCK)? as u32,
+            can_start_early,
             shared_limit: AtomicU32::new(
                 handle.attribute(current, FunctionAttribute::MAX_DYNAMIC_SHARED_SIZE_BYTES)? as u32
             ),

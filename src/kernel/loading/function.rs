@@ -1,14 +1,15 @@
 use std::sync::{Arc, OnceLock};
 
 use super::code::{Code, Function};
-use crate::driver::Current;
+use crate::driver::{Current, Geometry};
 use crate::ffi::{Class, class};
+use crate::kernel::LaunchConfig;
 use crate::kernel::compiling::build::Build;
 use crate::kernel::launching::bounds::Reporter;
 use crate::kernel::signature::listing::type_names;
 use crate::kernel::signature::parameter::{Kind, Parameter};
 use crate::runtime::{ContextRef, InContext, Resource, resource};
-use crate::types::{Enumeration, FunctionAttribute, PrefixError, Result, ensure};
+use crate::types::{DeviceAttribute, Enumeration, FunctionAttribute, PrefixError, Result, ensure};
 
 class! {
     /// A function that can be launched on the GPU. It keeps its module's code loaded.
@@ -68,6 +69,13 @@ impl KernelState {
         let (current, size) = (self.context.driver.enter()?, u32::try_from(shared_memory).unwrap_or(u32::MAX));
         self.function.allow_shared_memory(&self.context, size)?;
         Ok((current, size))
+    }
+
+    fn prepare_clusters(&self, config: &LaunchConfig) -> Result<(Current, Geometry)> {
+        let (current, geometry) = (self.context.driver.enter()?, self.checked_geometry(config)?);
+        self.context.driver.device.require(DeviceAttribute::CLUSTER_LAUNCH, "clusters")?;
+        ensure!(geometry.grid[0] > 0, INVALID_VALUE, "the launch has no blocks");
+        Ok((current, Geometry { dependent: false, priority: None, ..geometry }))
     }
 }
 
@@ -207,5 +215,28 @@ impl Kernel {
         let state = self.state()?;
         let (current, shared_memory) = state.prepare(shared_memory)?;
         state.function.handle.best_block_size(&current, shared_memory)
+    }
+
+    /// @config: a launch with a cluster, unless the kernel states its own
+    /// Returns: how many of those clusters fit on the GPU at once
+    /// Calls: cuOccupancyMaxActiveClusters
+    pub fn get_max_active_clusters(&self, config: &LaunchConfig) -> Result<u32> {
+        let state = self.state()?;
+        let ((current, geometry), handle) = (state.prepare_clusters(config)?, state.function.handle);
+        ensure!(
+            geometry.cluster.is_some() || handle.attribute(&current, FunctionAttribute::REQUIRED_CLUSTER_WIDTH)? != 0,
+            INVALID_CLUSTER_SIZE,
+            "neither the kernel nor the configuration has a cluster; see LaunchConfig.with_cluster()"
+        );
+        handle.max_active_clusters(&current, &geometry)
+    }
+
+    /// @config: the launch, whose own cluster does not count
+    /// Returns: the most blocks that a cluster of that launch can have
+    /// Calls: cuOccupancyMaxPotentialClusterSize
+    pub fn get_max_cluster_size(&self, config: &LaunchConfig) -> Result<u32> {
+        let state = self.state()?;
+        let (current, geometry) = state.prepare_clusters(config)?;
+        state.function.handle.max_cluster_size(&current, &Geometry { cluster: None, ..geometry })
     }
 }

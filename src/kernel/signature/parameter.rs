@@ -3,6 +3,7 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use crate::driver::TENSOR_MAP_SIZE;
 use crate::types::DataType;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -129,6 +130,12 @@ impl Parameter {
             Kind::Pointer(Pointee { writable: false, .. })
                 | Kind::View(View { element: Pointee { writable: false, .. }, .. })
         )
+    }
+
+    /// Whether it is a `CUtensorMap`, or could be one for all that is known of it.
+    pub(in crate::kernel) fn may_be_tensor_map(&self) -> bool {
+        self.size == TENSOR_MAP_SIZE
+            && (self.kind == Kind::Untyped || self.name.contains("TensorMap") || self.name.contains("CUtensorMap"))
     }
 
     /// Whether it is a texture or a surface, or could be one for all that its type says.

@@ -42,6 +42,15 @@ pub(in crate::memory) fn bytes(stream: &StreamState, to: Use, from: Use) -> Resu
     Ok(())
 }
 
+/// Like `bytes`, for memory of any GPU.
+#[inline]
+pub(in crate::memory) fn buffer(stream: &StreamState, to: &Span, from: &Span) -> Result<()> {
+    if crosses_gpus(stream, to, from) {
+        return bytes_between_gpus(stream, to, from);
+    }
+    bytes(stream, to.destination(stream)?, from.source(stream)?)
+}
+
 /// Some elements of a span.
 #[derive(Clone, Copy)]
 pub(crate) struct View<'a>(pub(crate) &'a Span, pub(crate) &'a Layout);

@@ -9,6 +9,7 @@ use super::pinned_cache::block_size;
 use super::pool_share::Share;
 use super::reclaim::{AllocationRequest, reclaiming, reusing};
 use super::span::Span;
+use super::temporaries::Temporaries;
 use crate::driver::{DeviceBlock, HostBlock, Pool, Region};
 use crate::runtime::{ContextRef, Need, StreamState};
 use crate::types::{ErrorCode, MemoryType, Result};
@@ -56,7 +57,12 @@ impl Span {
         if stream.driver_stream().is_legacy() {
             stream.check_not_capturing(&stream.context.driver.enter()?)?;
         }
-        Self::allocate_now(&stream.context, size)
+        let Some(capture) = stream.capture()? else { return Self::allocate_now(&stream.context, size) };
+        let (temporaries, level) = (capture.extra::<Temporaries>(), capture.level());
+        let reused = temporaries.take(stream.id(), level, size).map(Self::whole);
+        let mut span = reused.map_or_else(|| Self::allocate_now(&stream.context, size), Ok)?;
+        span.lease = Some(Arc::new(temporaries.lease(span.allocation.clone(), stream.id(), level)));
+        span.part(0, size)
     }
 
     /// Device memory, in `stream`'s order.

@@ -14,3 +14,4 @@ pub(super) mod shared;
 pub(super) mod span;
 pub(super) mod spare;
 pub(super) mod staging;
+pub(super) mod temporaries;

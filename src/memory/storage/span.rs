@@ -9,8 +9,11 @@ use std::sync::atomic::Ordering::Relaxed;
 use super::access::AccessScope;
 use super::allocation::{Allocation, Backing};
 use super::host_ranges;
+use super::temporaries::Lease;
 use crate::driver::{self, Current, Region};
-use crate::runtime::{Access, Blocking, ContextRef, InContext, KeepAlive, Mode, StreamState, Submission, Usage};
+use crate::runtime::{
+    Access, Blocking, Capture, ContextRef, InContext, KeepAlive, Mode, StreamState, Submission, Usage,
+};
 use crate::types::{Error, MemAccessFlags, MemoryType, Result, error};
 
 /// It keeps the allocation alive.
@@ -22,6 +25,7 @@ pub(crate) struct Span {
     /// Others can see the memory, and a consumer may ignore that it is read-only.
     pub(crate) is_copy_on_export: bool,
     order: Order,
+    pub(in crate::memory) lease: Option<Arc<Lease>>,
 }
 
 /// How work on a span is ordered against that of other streams.
@@ -80,7 +84,7 @@ impl From<Allocation> for Span {
 impl Span {
     pub(in crate::memory) fn whole(allocation: Arc<Allocation>) -> Self {
         let (region, read_only) = (allocation.region, allocation.read_only);
-        Self { region, read_only, is_copy_on_export: false, order: Order::Usual, allocation }
+        Self { region, read_only, is_copy_on_export: false, order: Order::Usual, lease: None, allocation }
     }
 
     /// The span that is exactly this host memory, if it lies within one buffer.
@@ -138,6 +142,12 @@ impl Span {
 
     pub(crate) fn ordered_as(self, order: Order) -> Self {
         Self { order, ..self }
+    }
+
+    /// What the graph keeps for work in `capture`. It does not hold a temporary back from being reused there.
+    pub(crate) fn for_graph(&self, capture: &Capture) -> Self {
+        let is_reusable = |lease: &Arc<Lease>| self.order == Order::Usual && lease.is_from(&capture.extra());
+        Self { lease: self.lease.clone().filter(|lease| !is_reusable(lease)), ..self.clone() }
     }
 
     pub(in crate::memory) fn as_read_only(&self) -> Self {
@@ -344,7 +354,7 @@ fn submit<'s>(stream: &'s StreamState, uses: &[Use], blocking: Blocking) -> Resu
     let submission = stream.submit(|| uses.iter().filter_map(Use::access), blocking)?;
     if let Some(capture) = submission.capture() {
         for (span, region, writes) in uses.iter().filter_map(|each| each.tracked) {
-            capture.keep(MemoryUse(Span { region, ..span.clone() }, writes));
+            capture.keep(MemoryUse(Span { region, ..span.for_graph(capture) }, writes));
         }
     }
     Ok(submission)

@@ -180,10 +180,7 @@ impl Buffer {
     /// Calls: cuMemcpyAsync, cuMemcpyPeerAsync
     pub fn copy_from(&self, stream: &Stream, source: &Buffer) -> Result<()> {
         let (span, stream, source) = (self.span()?, stream.state()?, source.span()?);
-        if copy::crosses_gpus(&stream, &span, &source) {
-            return copy::bytes_between_gpus(&stream, &span, &source);
-        }
-        copy::bytes(&stream, span.destination(&stream)?, source.source(&stream)?)
+        copy::buffer(&stream, &span, &source)
     }
 
     /// Copies `height` rows of `width` bytes from `source`, in `stream`'s order.

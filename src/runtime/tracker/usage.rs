@@ -179,6 +179,11 @@ impl Usage {
         }))
     }
 
+    /// Whether nothing has used it since it was allocated, on a stream of the library's own.
+    pub(crate) fn is_untouched(&self) -> bool {
+        self.record.lock().streams.len() <= 1 && !self.has_partners()
+    }
+
     pub(crate) fn has_partners(&self) -> bool {
         !self.record.lock().is_private_to(0)
     }

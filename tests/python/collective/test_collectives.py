@@ -5,7 +5,7 @@ import time
 
 import numpy as np
 import pytest
-from support import PROLOGUE, ROOT, CudaGst, fails, held, isolated, needs, needs_gpu, on_stand_in, run_python
+from support import PROLOGUE, ROOT, CudaGst, capturing, fails, held, isolated, needs, needs_gpu, on_stand_in, run_python
 from support.ranks import Communicator, Op, need_nccl, need_two_ranks, on_two_ranks, run_ranks
 
 Tensor, DataType = CudaGst.Tensor, CudaGst.DataType
@@ -323,11 +323,10 @@ def test_it_does_not_wait_or_break_a_capture(stream, alone):
     with held(stream):
         alone.all_reduce(stream, source, result, Op.SUM)
         time.sleep(0.05)
-    stream.begin_capture()
-    with fails("STREAM_CAPTURE_UNSUPPORTED"):
-        alone.all_reduce(stream, source, result, Op.SUM)
-    time.sleep(0.05)
-    assert stream.end_capture()
+    with capturing(stream):
+        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+            alone.all_reduce(stream, source, result, Op.SUM)
+        time.sleep(0.05)
 
 
 def test_a_missing_or_old_nccl():

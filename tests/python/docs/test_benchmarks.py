@@ -241,7 +241,7 @@ def answers(monkeypatch, tmp_path):
 
 
 WITHOUT_CONTENDERS = ("heap", "import", "staging", "endurance", "views", "compiling", "computing", "mapping")
-WITHOUT_CONTENDERS += ("analytics", "long-batching")
+WITHOUT_CONTENDERS += ("analytics", "long-batching", "loops")
 
 
 @pytest.mark.parametrize("part", [part for part in parts.PARTS if part not in WITHOUT_CONTENDERS])

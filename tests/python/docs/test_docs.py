@@ -161,7 +161,7 @@ def test_await(code):
     assert isolated(script) == "[1 2]\n"
 
 
-@block("graphs.md", "begin_capture")
+@block("graphs.md", "range(100)")
 def test_capturing(code, execute, stream, kernel):
     x = Tensor.from_numpy(stream, VALUES)
     assert len(execute(code, step=kernel("step"), config=FOUR, x=x, n=4)["graph"].list_nodes()) == 100
@@ -181,7 +181,7 @@ def test_building_and_changing(code, sequel, execute, context, stream, kernel):
         assert_ran(stream, result, factor * VALUES.sum(), "fQQ", factor, x, total.get_address())
 
 
-@block("graphs.md", "batch_mem_op")
+@block("memory-operations.md", "batch_mem_op")
 def test_holding_a_stream(code, execute, stream, kernel):
     x, (holding, releasing) = Tensor.from_numpy(stream, VALUES), code.split("# does not run yet")
     names = execute(holding, kernel=kernel("twice"), config=FOUR, args=[x])

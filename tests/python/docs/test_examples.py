@@ -46,6 +46,20 @@ def test_the_image_statistics(language):
     assert json.loads(products) == (rows @ rows.T).tolist()
 
 
+@pytest.mark.parametrize("language", ["Python", "GJS"])
+def test_conjugate_gradients(language):
+    *runner, path = COMMANDS[language]
+    result = run([*runner, path.with_stem("conjugate_gradients")], STAND_IN_SKIPS_LOOPS=1)
+    assert (result.returncode, result.stderr) == (0, "")
+    rest_needs_gpu()
+    # The sines are the stencil's eigenvectors, which gives the exact solution.
+    angles = np.pi * np.arange(1, 257) / 257
+    sines, values = np.sin(np.outer(angles, np.arange(1, 257))) * (2 / 257) ** 0.5, 2 - 2 * np.cos(angles)
+    exact = sines @ (sines @ np.ones((256, 256)) @ sines / (values[:, None] + values)) @ sines
+    steps, *_, middle = result.stdout.split()
+    assert 300 < int(steps) < 700 and float(middle) == pytest.approx(exact[128, 128], abs=0.01)
+
+
 def test_the_ring():
     result = run([sys.executable, EXAMPLES / "ring.py"])
     assert (result.returncode, result.stderr, result.stdout) == (0, "", "100 of 100 frames arrived intact\n")

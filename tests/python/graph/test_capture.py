@@ -123,11 +123,10 @@ def test_closing_the_stream_ends_its_capture(context, stream):
 
 
 def test_what_cannot_be_captured_is_refused_and_the_capture_goes_on(context, stream):
-    buffer, managed, pool, graph = (
+    buffer, managed, pool = (
         Buffer.new(stream, 4),
         Buffer.new_managed(context, 4),
         new_pool(context),
-        Graph.new(context),
     )
     inside, outside, elsewhere = (Event.new(context, 0) for _ in range(3))
     second, fork, legacy = Stream.new(context), Stream.new(context), Stream.new_wrapped(context, 0)
@@ -145,7 +144,6 @@ def test_what_cannot_be_captured_is_refused_and_the_capture_goes_on(context, str
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", buffer.write, stream, 0, b"x"),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", buffer.read, stream, 0, 1),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", managed.prefetch, stream, None),
-        ("STREAM_CAPTURE_UNSUPPORTED", "add_child", graph.launch, stream),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", Call(stream, "synchronize").wait),
         ("STREAM_CAPTURE_UNSUPPORTED", "captured", Call(buffer, "read", stream, 0, 1).wait),
         ("STREAM_CAPTURE_UNSUPPORTED", "legacy", legacy.begin_capture),
@@ -203,12 +201,13 @@ def captured_by_another_library(stream, mode=RELAXED):
 def test_another_librarys_capture_is_left_whole(context, stream):
     graph, event, other, third = Graph.new(context), Event.new(context, 0), Stream.new(context), Stream.new(context)
     buffer, legacy = Buffer.new(third, MIB), Stream.new_wrapped(context, 0)
+    graph.add_event_record([], Event.new(context, 0))
     with held(other), current(context):
         event.record(other)
         pending = Call(event, "synchronize")
         with captured_by_another_library(stream, GLOBAL):
             event.record(stream)
-            with fails("STREAM_CAPTURE_UNSUPPORTED", "captured"):
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "cannot take a graph with an event node"):
                 graph.launch(stream)
             with fails("STREAM_CAPTURE_UNSUPPORTED", "legacy"):
                 legacy.wait_event(event)

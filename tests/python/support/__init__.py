@@ -182,6 +182,8 @@ class LastLaunch(ctypes.Structure):
         ("cluster", c_uint * 3),
         ("shared_memory", c_uint),
         ("cooperative", c_uint),
+        ("dependent", c_uint),
+        ("priority", ctypes.c_int),
         ("size", c_uint),
         ("parameters", ctypes.c_ubyte * 32768),
     )

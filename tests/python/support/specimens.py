@@ -15,6 +15,7 @@ from gi.repository import GObject
 from support import MIB, ONE, SHARED_EVENT, CudaGst, GLib, new_raw_context
 from support.exporter import Headless, image_desc, open_vulkan, signal_of, wait_for
 from support.gir_model import ENUMS, FUNCTIONS, chosen_parameters, constructors_of
+from support.graphs import built
 from support.gstreamer import CUDA, IS_MODERN, CudaGstVideo, Frame, Gst, eventually, new_caps, sample_of
 from support.images import GL_TEXTURE_2D, Extent, Flags, new_array, new_mipmap, sampling, view_as
 from support.kinds import POSIX_FD, Access, new_pool
@@ -123,6 +124,10 @@ class Specimens:
         self.stream.begin_capture()
         return self.stream
 
+    def within(self, word, *more):
+        getattr(self.capturing(), f"begin_{word}")(self.keep(FLAG(self)), *more)
+        return self.stream
+
     def physical(self):
         return self.keep(CudaGst.PhysicalMemory.new(self.context, GRANULE, POSIX_FD))
 
@@ -220,6 +225,7 @@ BY_TYPE = {
     "Launch": lambda it: it.of_type("Kernel").bind(ONE, [it.of_type("Buffer"), 1]),
     "Graph": lambda it: it.of_type("GraphNode") and it.graph,
     "GraphNode": lambda it: it.graph.add_kernel([], it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 1]),
+    "GreenContext": lambda it: it.context.split(1)[1],
     "Expression": lambda it: CudaGst.Expression.new("x + y", ["x", "y"]),
     "RecordType": lambda it: CudaGst.RecordType.new(4),
     "Extent": lambda it: Extent.new(WIDTH, HEIGHT, 0),
@@ -246,6 +252,7 @@ MEMBERS = {
     "device_attribute": "WARP_SIZE", "function_attribute": "MAX_DYNAMIC_SHARED_SIZE_BYTES",
     "memAccess_flags": "READWRITE", "memAllocationType": "PINNED", "memLocationType": "DEVICE",
     "memPool_attribute": "RELEASE_THRESHOLD", "address_mode": "CLAMP", "resourceViewFormat": "UINT_4X8",
+    "MemoryAdvice": "SET_READ_MOSTLY",
     "ReduceOp": "MAX", "externalSemaphoreHandleType": "TIMELINE_SEMAPHORE_FD", "GLDeviceList": "ALL",
 }
 BY_NAME = {
@@ -253,6 +260,8 @@ BY_NAME = {
     "pitch": PITCH, "source_pitch": PITCH, "slice_pitch": SIZE, "source_slice_pitch": SIZE, "num_levels": 1,
     "shape": [HEIGHT, WIDTH, 4], "strides": [PITCH, 4, 1], "axes": [2, 0, 1], "stop": 1, "step": 1,
     "grid": [1], "block": [1], "cluster": [1], "block_size": 32, "ratio": 1, "high": 1, "timeout_ms": 5000,
+    "multiprocessors": 2, "cases": 2, "tile": [16], "steps": [1],
+    "condition": lambda it: FLAG(it), "selector": lambda it: FLAG(it),
     "name": "a", "arch": "sm_90", "options": None, "names": ["t<int>"], "types": ["unsigned char*", "int"],
     "id": Specimens.communicator_id, "folder": lambda it: str(it.folder),
     "args": lambda it: [it.of_type("GObject.Value"), given(GObject.TYPE_INT, 1)],
@@ -267,6 +276,9 @@ NUMBER = {"value": lambda it: given(GObject.TYPE_INT, 1)}
 BOXES, SCORES, INPUT = tensor("FLOAT32", 1, 1, 4), tensor("FLOAT32", 1, 1), tensor("FLOAT32", 1, 3, HEIGHT, WIDTH)
 FOUND = {"boxes": BOXES, "scores": SCORES, "classes": tensor("INT64", 1, 1), "labels": ["a"]}
 WRITABLE = {"frames": lambda it: [it.keep(Frame.new(it.stream, new_caps("RGBA", WIDTH, HEIGHT, CUDA)))]}
+FLAG = tensor("INT32")
+CAPTURING, ROW = {"self": Specimens.capturing}, {"tensor": tensor("UINT8", SIZE)}
+FILLING = {"self": lambda it: it.graph.add_fill([], it.of_type("Buffer"), 0)}
 FED = {"self": Specimens.fed_batcher}
 BY_FUNCTION = {
     "Batcher.add_uri": {"uri": "absent://"},
@@ -313,7 +325,18 @@ BY_FUNCTION = {
     "Context.enable_peer_access": {"peer": lambda it: CudaGst.Device.new(1).get_context()},
     "Device.list_for_gl": {"which": lambda it: start_gl() or it.of_type("GLDeviceList")},
     "Stream.new_wrapped": {"handle": lambda it: it.stream.get_handle()},
-    "Stream.end_capture": {"self": Specimens.capturing},
+    **{f"Stream.{name}": CAPTURING for name in ("end_capture", "begin_while", "begin_if", "begin_switch")},
+    "Stream.end_while": {"self": lambda it: it.within("while")},
+    **{f"Stream.{name}": {"self": lambda it: it.within("if")} for name in ("begin_else", "end_if")},
+    "Stream.begin_case": {"self": lambda it: it.within("switch", 2), "index": 1},
+    "Stream.end_switch": {"self": lambda it: it.within("switch", 2)},
+    "Graph.update": {"other": lambda it: built(it.context, it.of_type("Kernel"), ONE, [it.of_type("Buffer"), 2])},
+    "GraphNode.get_body": {"self": lambda it: it.graph.add_if([], it.keep(FLAG(it)))},
+    "GraphNode.set_copy": {"self": lambda it: it.graph.add_copy([], it.of_type("Buffer"), it.of_type("Buffer"))},
+    **dict.fromkeys(["GraphNode.set_fill", "GraphNode.set_fill16", "GraphNode.set_fill32"], FILLING),
+    "Kernel.get_max_active_clusters": {"config": lambda it: ONE.with_cluster([1])},
+    **dict.fromkeys(["TensorMap.new", "TensorMap.new_full"], ROW),
+    "Buffer.advise": {"self": lambda it: Buffer.new_managed(it.context, SIZE)},
     "Event.export_ipc": {"self": Specimens.shared_event},
     "Event.new_from_ipc": {"bytes": lambda it: it.shared_event().export_ipc()},
     "Buffer.export_ipc": {"self": Specimens.shareable},

@@ -242,3 +242,14 @@ def test_nv12_has_a_faster_way_to_the_same_pixels(stream, size):
     boxes = Tensor.from_numpy(stream, np.array([[[3.5, 7, 140, 95]]] * 2))
     for batch in (prepare.run(stream, frames), prepare.run_regions(stream, frames, boxes)):
         assert difference(*batch.numpy(stream)) < 0.002
+
+
+def test_it_is_captured_as_it_is_written(stream):
+    frame, prepare = frame_of(stream, "RGB", [NOISE], writable=True), as_bytes(150, 90)
+    stream.begin_capture()
+    batch = prepare.run(stream, [frame])
+    graph = stream.end_capture()
+    frame.get_plane(0).write(stream, 255 - NOISE)
+    assert graph.launch(stream)
+    rest_needs_gpu()
+    assert np.array_equal(batch.numpy(stream)[0], 255 - NOISE)

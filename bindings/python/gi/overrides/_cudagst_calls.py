@@ -35,12 +35,13 @@ WAITING = {
     "Device": "get_context",
     "Event": "synchronize",
     "ExternalSemaphore": "new_from_fd",
+    "Graph": "add_if add_switch add_while",
     "GraphicsResource": "new_from_gl_buffer new_from_gl_image",
     "Mapping": "set_access",
     "MemoryPool": "set_access trim",
     "Program": "compile compile_file instantiate get_signature link",
     "Reservation": "new map",
-    "Stream": "synchronize",
+    "Stream": "synchronize begin_if begin_switch begin_while",
 }
 TAKING_A_STREAM = {
     "Array": "read read_into numpy",
@@ -56,7 +57,7 @@ TAKING_A_STREAM = {
 # These take one too. During PyTorch's or CuPy's capture they are captured or refused, and never run just once.
 QUEUING = {
     "Array": "copy_from copy_from_buffer copy_from_tensor copy_to_buffer copy_to_tensor write",
-    "Buffer": "copy_from copy_2d_from copy_3d_from fill fill16 fill32 write write_async",
+    "Buffer": "copy_batch copy_from copy_2d_from copy_3d_from fill fill16 fill32 write write_async",
     "Communicator": "all_gather all_reduce broadcast receive reduce reduce_scatter send",
     "ExternalSemaphore": "signal wait",
     "Tensor": "copy_from pack write",
@@ -75,9 +76,10 @@ COMPUTING = {
 TAKING_A_SIZE = {
     "Array": "copy_from_buffer copy_to_buffer slice",
     "Buffer": "new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow read read_async slice",
-    "Context": "set_limit",
+    "Context": "set_limit split",
     "Extent": "new set_depth set_height set_width",
     "ExternalMemory": "new_from_fd get_buffer",
+    "GreenContext": "split",
     "Kernel": "get_max_active_blocks suggest_block_size",
     "LaunchConfig": "new for_elements with_cluster with_shared_memory",
     "MemoryPool": "alloc trim",
@@ -85,6 +87,7 @@ TAKING_A_SIZE = {
     "RecordType": "new add_field",
     "Reservation": "new get_buffer map",
     "Tensor": "new_from_buffer new_pitched reshape select slice",
+    "TensorMap": "new new_full",
     "Texture": "new_from_pitched_buffer",
     "memPoolProps": "set_max_size",
 }

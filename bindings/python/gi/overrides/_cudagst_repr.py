@@ -26,7 +26,7 @@ def _shown(it: Any) -> str:
 
 
 def add_reprs(module: Any) -> None:
-    for root in (module.Resource, module.Device, module.GraphNode, module.Program):
+    for root in (module.Resource, module.Device, module.GraphNode, module.GreenContext, module.Program):
         root.__repr__ = _shown
     # Boxed values have no properties.
     module.MemOp.__repr__ = lambda it: f"<CudaGst.MemOp {it.get_operation().value_nick} at {it.get_address():#x}>"

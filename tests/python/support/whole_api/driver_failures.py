@@ -45,6 +45,8 @@ ESSENTIAL = {"Stream.is_capturing": "cuStreamIsCapturing", "Stream.is_done": "cu
 FREEING = "(Buffer|Tensor).read_async|MemoryPool.(alloc|import_buffer)"
 # A failure can use these calls' arguments up. A collective that cannot be watched aborts its communicator.
 CONSUMING = "Tensor.new_from_dlpack|ForeignTensor.to_tensor|Frame.pu(ll|sh)|Batcher.pull.*|Communicator.*"
+# A failure of these may end the capture.
+MOVING = "Stream.((begin|end)_(while|if|else|switch|case)|end_capture)"
 # When it cannot tell that its stream is idle, it makes one of the context's own, which is kept.
 CACHED = {"Buffer.write_async": {"stream": 1, "event": 10}}
 
@@ -77,7 +79,7 @@ def try_once(function, folder, nth, code):
     if failed == "cuInit":
         return failed, outcome, {}
     if outcome.code is not None or re.fullmatch(LENDING, function.name):
-        is_over = function.name == "Stream.end_capture" and not it.stream.is_capturing()
+        is_over = re.fullmatch(MOVING, function.name) and not it.stream.is_capturing()
         is_consumed = is_over or re.fullmatch(CONSUMING, function.name)
         again = call_c(function, arguments() if is_consumed else values)
         assert again.code is None, f"after {failed} had failed, a second try gave {again}"
@@ -95,7 +97,9 @@ def judge(function, code, failed, outcome, left, expected):
         left["pool"] -= 1
     elif code != Error.OUT_OF_MEMORY and not re.fullmatch(HOUSEKEEPING, failed):
         assert re.fullmatch(DISPENSABLE.get(failed, ""), function.name), f"{failed} failed in silence"
-    allowed = CACHED.get(function.name, {})
+    # The driver destroys a body whose capture fails, and the graph around it cannot be destroyed after that.
+    allowed = {"graph": 2} if failed == "cuStreamEndCapture" and "capture" not in function.name else {}
+    allowed |= CACHED.get(function.name, {})
     leaks = {
         kind: count - expected[kind] for kind, count in left.items() if count > expected[kind] + allowed.get(kind, 0)
     }
