@@ -1,5 +1,5 @@
 project('cudagst', 'c',
-  version: '0.1.0',
+  version: '0.2.0',
   license: 'MIT',
   meson_version: '>= 1.0.0',
   default_options: ['buildtype=release', 'warning_level=1', 'c_std=gnu11'],

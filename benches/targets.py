@@ -59,6 +59,7 @@ class Target(Enum):
     DEPENDENT_RAW = "loops", "dependent launch, time / raw", "<=", 1.03, "cupy", "cuda.core"
     WHILE_HOST = "loops", "a while node, time / the host's loop", "<=", 0.45, "cupy", "cuda.core"
     WHILE_PEER = "loops", "a while node, time / cuda.core's", "<=", 1.03, "cupy", "cuda.core"
+    GREEN_LATENCY = "loops", "a green part beside a full one / idle", "<=", 1.5, "cupy", "cuda.core"
     CONJUGATE_GRADIENTS = "loops", "conjugate gradients, rate / CuPy", ">=", 5, "cupy", "cuda.core"
 
     START_UP = "start-up", "first result, time / the driver's start", "<=", 1.25

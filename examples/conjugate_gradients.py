@@ -12,7 +12,7 @@ COUNT = CudaGst.Expression.new("steps + 1", ["steps"])
 GOES_ON = CudaGst.Expression.new(f"(now > {TOLERANCE**2} * first) & (steps < {MOST_STEPS})", ["now", "first", "steps"])
 
 
-def make_solver(stream: CudaGst.Stream, load: Tensor) -> tuple[CudaGst.Graph, Tensor, Tensor]:
+def make_solver(stream: CudaGst.Stream, load: CudaGst.Tensor) -> tuple[CudaGst.Graph, CudaGst.Tensor, CudaGst.Tensor]:
     """Returns a graph, and the tensors in which each launch leaves the solution and the number of steps."""
     stream.begin_capture()
     # The direction has a border of zeros, so that each neighbour is a slice.

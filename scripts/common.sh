@@ -73,6 +73,26 @@ need_wheels() {
     echo "$*" >"$folder/.requirements"
 }
 
+need_node_tools() {
+    local packages=(eslint@9 @eslint/js@9 typescript@5 @ts-for-gir/cli@5.4.0)
+    [ "$(cat "$TOOLS/node/.requirements" 2>/dev/null)" != "${packages[*]}" ] || return 0
+    command -v npm >/dev/null || need_packages npm
+    npm install --silent --prefix "$TOOLS/node" "${packages[@]}"
+    echo "${packages[*]}" >"$TOOLS/node/.requirements"
+}
+
+# generate_types FOLDER: writes TypeScript's declarations for the two namespaces, for all that they use, and for cudagst.js.
+generate_types() {
+    local bin=$TOOLS/node/node_modules/.bin log
+    need_node_tools
+    rm -rf "$1"
+    # Ours is first, since gst-plugins-bad has a CudaGst too.
+    log=$("$bin/ts-for-gir" generate CudaGst-1.0 CudaGstVideo-1.0 --girDirectories gir /usr/share/gir-1.0 --outdir "$1" \
+        --ignoreVersionConflicts 2>&1) || die "$log"
+    "$bin/tsc" --allowJs --declaration --emitDeclarationOnly --strict --skipLibCheck --target es2022 --lib es2022 \
+        --module preserve --outDir "$1" "$1/index.d.ts" bindings/gjs/cudagst.js
+}
+
 need_cuda_13() {
     need_wheels cuda13 'nvidia-cuda-nvrtc==13.0.*' 'nvidia-cuda-runtime==13.0.*' 'nvidia-cuda-cccl==13.0.*' \
         'nvidia-cuda-crt==13.0.*' 'nvidia-nvjitlink==13.0.*'

@@ -17,6 +17,7 @@ from solver.solver import BLOCK, GRID, GUESS, LOAD, SPACING_SQUARED, SWEEPS, N, 
 
 SOURCE = (HERE / "solver/loops.cu").read_text()
 TOLERANCE = 2.0**-12
+START = numpy.array([1, 0], numpy.int32)
 Way = Callable[[], object]
 
 
@@ -31,20 +32,22 @@ class Problem:
         self.device.set_current()
         self.stream = CudaGst.Stream.new(self.context)
         self.cupy_stream, self.core_stream = self.cupy.cuda.Stream(non_blocking=True), self.device.create_stream()
-        values = LOAD, GUESS, GUESS, numpy.int32([1, 0])
+        values = LOAD, GUESS, GUESS, START
         self.tensors = self.load, self.field, self.spare, self.state = [
             CudaGst.Tensor.from_numpy(self.stream, each) for each in values
         ]
         self.wait = self.device.sync
+        # What the peers' graphs use, and do not keep themselves.
+        self.kept: list[object] = []
 
     def reset(self) -> None:
         self.field.write(self.stream, GUESS)
-        self.state.write(self.stream, numpy.int32([1, 0]))
+        self.state.write(self.stream, START)
         self.wait()
 
     def steps(self, is_ours: bool) -> list[tuple[object, ...]]:
         """The arguments of two sweeps and a test."""
-        load, field, spare, state = self.tensors if is_ours else [numpy.uint64(it.get_address()) for it in self.tensors]
+        load, field, spare, state = (it if is_ours else numpy.uint64(it.get_address()) for it in self.tensors)
         spacing, n = numpy.float32(SPACING_SQUARED), numpy.int32(N)
         test = field, spare, n, numpy.float32(TOLERANCE), state
         return [(spacing, load, field, spare, n), (spacing, load, spare, field, n), test]
@@ -94,13 +97,15 @@ class Problem:
                 self.cupy.cuda.runtime.memcpyAsync(pinned.ptr, self.state.get_address(), 4, 2, stream.ptr)
             graph = stream.end_capture()
 
-        def loop(keep: object = (pinned, sweep)) -> None:
+        self.kept += pinned, sweep
+
+        def loop() -> None:
             verdict[0] = 1
             while verdict[0]:
                 graph.launch(stream)
                 stream.synchronize()
 
-        return loop if converges else lambda keep=sweep: graph.launch(stream)
+        return loop if converges else lambda: graph.launch(stream)
 
     def core_graph(self, converges: bool, is_dependent: bool) -> Way:
         core, (*sweeps, test) = self.core, self.steps(False)
@@ -117,7 +122,8 @@ class Problem:
             core.launch(body, narrow, code.get_kernel("test"), *test, condition)
             body.end_building()
         graph = whole.end_building().complete()
-        return lambda keep=(code, whole, body): graph.launch(self.core_stream)
+        self.kept += code, whole, body
+        return lambda: graph.launch(self.core_stream)
 
     def solve(self, way: Way) -> tuple[float, int, Any]:
         """The µs from the first launch to the end, the count of tests, and the field."""
@@ -206,9 +212,37 @@ def race_conjugate_gradients(problem: Problem, rounds: int) -> Iterator[Reading]
     )
 
 
+def race_beside_a_full_gpu(problem: Problem, rounds: int) -> Iterator[Reading]:
+    ours, context = problem.ours, problem.context
+    source = (
+        "__global__ void spin(long long cycles) { for (long long start = clock64(); clock64() - start < cycles;) {} }"
+    )
+    spin, parts = ours.Module.new_from_source(context, source, None).get_kernel("spin"), context.split(8)
+    one, all_of_it = ours.LaunchConfig.new([1], [1]), ours.LaunchConfig.new([4096], [1024])
+    green, plain = [ours.Stream.new_green(part, 0) for part in parts], [ours.Stream.new(context) for _ in parts]
+
+    def latency(quiet: Any, crowded: Any = None) -> float:
+        if crowded:
+            spin.launch(crowded, all_of_it, [500_000])
+        time.sleep(0.0002)
+        start = time.perf_counter()
+        spin.launch(quiet, one, [1])
+        quiet.synchronize()
+        elapsed = time.perf_counter() - start
+        problem.wait()
+        return elapsed * 1e6
+
+    print("\nA short kernel's launch and wait")
+    rows = [Row("on an idle GPU", "", "", column="raw"), Row("beside a long one", "", "")]
+    rows.append(Row("the same, in two green contexts", "", "", Target.GREEN_LATENCY))
+    yield from print_table(
+        rows, [[latency(green[0]), latency(*plain), latency(*green)] for _ in range(2 * rounds)], "µs"
+    )
+
+
 def measure_loops(rounds: int, peers: list[str]) -> Iterator[Reading]:
     if not {"cupy", "cuda.core"} <= set(peers):
         raise Skipped("needs CuPy and cuda.core")
     problem = Problem()
-    for race in (race_conjugate_gradients, race_dependent_launch, race_to_convergence):
+    for race in (race_conjugate_gradients, race_dependent_launch, race_to_convergence, race_beside_a_full_gpu):
         yield from race(problem, rounds)

@@ -93,13 +93,16 @@ refuseFractions('Buffer', 'read read_async slice write write_async');
 refuseFractions('Context', 'set_limit split');
 refuseFractions('Extent', 'new set_depth set_height set_width');
 refuseFractions('ExternalMemory', 'new_from_fd get_buffer');
+refuseFractions('Graph', 'add_switch');
+refuseFractions('GraphNode', 'get_body');
 refuseFractions('GreenContext', 'split');
 refuseFractions('Kernel', 'get_max_active_blocks suggest_block_size');
-refuseFractions('LaunchConfig', 'new for_elements with_cluster with_shared_memory');
+refuseFractions('LaunchConfig', 'new for_elements with_cluster with_priority with_shared_memory');
 refuseFractions('MemoryPool', 'alloc trim');
 refuseFractions('PhysicalMemory', 'new new_from_fd');
 refuseFractions('RecordType', 'new add_field');
 refuseFractions('Reservation', 'new get_buffer map');
+refuseFractions('Stream', 'begin_case begin_switch');
 refuseFractions('Tensor', 'new new_from_buffer new_from_bytes new_pitched reshape select slice');
 refuseFractions('Tensor', 'new_full new_normal new_uniform irfft irfft_into', 2);
 refuseFractions('Tensor', 'histogram histogram_into top_k top_k_into', 1);
@@ -199,6 +202,11 @@ const ARRAYS = new Map([
     [DataType.COMPLEX64, [Float32Array, 2]],
     [DataType.COMPLEX128, [Float64Array, 2]],
 ]);
+
+/**
+ * @typedef {Int8Array|Int16Array|Int32Array|BigInt64Array|Uint8Array|Uint8ClampedArray|Uint16Array|Uint32Array|
+ *     BigUint64Array|Float32Array|Float64Array} TypedArray
+ */
 
 /**
  * @param {ArrayBufferView} array

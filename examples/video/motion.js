@@ -11,7 +11,7 @@ const stream = CudaGst.Stream.new(context);
 // A small picture has less noise.
 const shrink = new CudaGstVideo.Preprocessor({width: 160, height: 90, fit: CudaGstVideo.Fit.STRETCH});
 const changed = CudaGst.Expression.new('abs(now - before) > 0.1', ['now', 'before']);
-const videos = CudaGstVideo.Batcher.new(context, 8, 40 * Gst.MSECOND);
+const videos = CudaGstVideo.Batcher.new(context, 8, 40 * Number(Gst.MSECOND));
 System.programArgs.forEach(uri => videos.add_uri(uri));
 
 const latest = new Map();

@@ -21,10 +21,13 @@ const context = CudaGst.Context.get_default();
 const stream = CudaGst.Stream.new(context);
 const invert = CudaGst.Module.new_from_source(context, SOURCE, null).get_kernel('invert');
 
+/** @param {string} description @returns {any} since only GStreamer knows which elements and properties that has */
+const parse = description => Gst.parse_launch(description), SECOND = Number(Gst.SECOND);
+
 Gst.init(null);
-const reader = Gst.parse_launch(`filesrc name=file ! decodebin ! cudaupload ! cudaconvert
+const reader = parse(`filesrc name=file ! decodebin ! cudaupload ! cudaconvert
     ! video/x-raw(memory:CUDAMemory),format=NV12 ! appsink name=sink max-buffers=2 enable-last-sample=false`);
-const writer = Gst.parse_launch(`appsrc name=source format=time ! cudadownload ! video/x-raw ! ${output}`);
+const writer = parse(`appsrc name=source format=time ! cudadownload ! video/x-raw ! ${output}`);
 const [sink, source] = [reader.get_by_name('sink'), writer.get_by_name('source')];
 reader.get_by_name('file').location = video;
 for (const pipeline of [reader, writer]) {
@@ -34,7 +37,7 @@ for (const pipeline of [reader, writer]) {
 
 const failure = () => reader.get_bus().pop_filtered(Gst.MessageType.ERROR) ?? writer.get_bus().pop_filtered(Gst.MessageType.ERROR);
 let last;
-for (let frame; !(last = failure()) && (frame = CudaGstVideo.Frame.pull(stream, sink, true, 10 * Gst.SECOND));) {
+for (let frame; !(last = failure()) && (frame = CudaGstVideo.Frame.pull(stream, sink, true, 10 * SECOND));) {
     for (let index = 0; index < frame.n_planes; index++) {
         const plane = frame.get_plane(index);
         const [rows, columns, channels = 1] = plane.get_shape();
@@ -46,7 +49,7 @@ for (let frame; !(last = failure()) && (frame = CudaGstVideo.Frame.pull(stream, 
 
 const hasEnded = sink.eos;
 source.emit('end-of-stream');
-last ??= failure() ?? writer.get_bus().timed_pop_filtered(60 * Gst.SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS);
+last ??= failure() ?? writer.get_bus().timed_pop_filtered(60 * SECOND, Gst.MessageType.ERROR | Gst.MessageType.EOS);
 for (const pipeline of [reader, writer])
     pipeline.set_state(Gst.State.NULL);
 if (!hasEnded || last?.type !== Gst.MessageType.EOS) {

@@ -6942,6 +6942,19 @@ gboolean cuda_gst_stream_begin_switch (CudaGstStream *self, CudaGstTensor *selec
 gboolean cuda_gst_stream_begin_while (CudaGstStream *self, CudaGstTensor *condition, GError **error);
 
 /**
+ * cuda_gst_stream_cancel_capture:
+ * @self: the `CudaGstStream`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Ends the stream's capture, even within a loop or a branch, and drops its work. With no capture, it does nothing.
+ *
+ * CUDA calls: `cuStreamEndCapture`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_stream_cancel_capture (CudaGstStream *self, GError **error);
+
+/**
  * cuda_gst_stream_end_capture:
  * @self: the `CudaGstStream`
  * @error: where to put the reason for a failure, or `NULL`
@@ -8505,7 +8518,7 @@ CudaGstTensorMap *cuda_gst_tensor_map_new (CudaGstTensor *tensor, const guint *t
  * @tensor: 1 to 5 axes, of which the last is packed. Its address and its other strides are multiples of 16.
  * @tile: (array length=n_tile): 1 to 256 elements along each axis, in the tensor's order. A row is a multiple of 16 bytes.
  * @n_tile: the length of `tile`
- * @steps: (array length=n_steps): for each axis, 1 to take every element of the tile, 2 every other, and so on to 8; or none for all 1
+ * @steps: (array length=n_steps) (nullable): for each axis, 1 to take every element of the tile, 2 every other, and so on to 8; or none for all 1
  * @n_steps: the length of `steps`
  * @swizzle: how the tile is shuffled in shared memory
  * @fill_with_nan: whether floats beyond the tensor's edge load as NaN

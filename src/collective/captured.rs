@@ -13,6 +13,7 @@ use crate::types::Result;
 
 pub(super) struct Captured {
     connection: SharedConnection,
+    _counted: Arc<()>,
     /// It joins the capture, so the communicator's own would be lost to calls outside.
     pub(super) side_stream: Arc<SideStream>,
     checks: Mutex<Vec<Arc<Check>>>,
@@ -32,7 +33,13 @@ impl Captured {
             return Ok(known);
         }
         let (side_stream, (checks, marks)) = (Arc::new(SideStream::new(current)?), Default::default());
-        let new = Arc::new(Self { connection: connection.clone(), side_stream, checks, marks });
+        let new = Arc::new(Self {
+            _counted: connection.0.graphs.clone(),
+            connection: connection.clone(),
+            side_stream,
+            checks,
+            marks,
+        });
         all.push(Arc::downgrade(&new));
         observe_launches(capture, new.clone());
         Ok(new)

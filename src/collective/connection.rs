@@ -35,6 +35,8 @@ pub(super) struct Connection {
     pub(super) timeout_ms: AtomicU32,
     pub(super) checks_ranks: AtomicBool,
     has_peers: bool,
+    /// Each graph with its collectives has a share.
+    pub(super) graphs: Arc<()>,
     watch: Mutex<Watch, rank::Record>,
     /// The abort that a failure has begun, for `end` to wait for.
     aborting: Mutex<Option<teardown::Done>>,
@@ -108,9 +110,10 @@ impl Connection {
         timeout_ms: u32,
     ) -> Result<Arc<Self>> {
         let comm = Mutex::new(Ok(Comm::new(&context.driver.enter()?, id, rank as i32, size as i32)?));
-        let (turn, watch, aborting) = Default::default();
+        let (turn, graphs, watch, aborting) = Default::default();
         let (timeout_ms, checks_ranks, has_peers) = (timeout_ms.into(), true.into(), size > 1);
-        let connection = Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, watch, aborting });
+        let connection =
+            Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, graphs, watch, aborting });
         context.sticky_error.add_source(Arc::<Self>::downgrade(&connection));
         Ok(connection)
     }
@@ -245,7 +248,9 @@ impl Connection {
             if watch.pending.len() >= MOST_PENDING {
                 watch.forget_finished(current);
             }
-            Ok((watch.pending.len() < MOST_PENDING).then_some(()))
+            // One that is not queued yet may be this very launch's, for another graph within it.
+            let queued = watch.pending.iter().take_while(|pending| pending.is_queued.load(SeqCst));
+            Ok((queued.count() < MOST_PENDING).then_some(()))
         })
     }
 

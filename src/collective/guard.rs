@@ -27,8 +27,16 @@ pub(super) fn end_at_exit(connection: &Arc<Connection>) {
     extern "C" fn end_all() {
         if !driver::is_forked() {
             let connections = std::mem::take(&mut *CONNECTIONS.lock());
-            connections.iter().filter_map(Weak::upgrade).for_each(|connection| drop(connection.end()));
-            teardown::wait_for_all();
+            let mut limit = GRACE_PERIOD;
+            for connection in connections.iter().filter_map(Weak::upgrade) {
+                // NCCL frees no communicator before its graphs, so with one left there is only its last bytes to wait for.
+                let _ = connection.context.driver.enter().map(|current| current.finish_discarding());
+                if Arc::strong_count(&connection.graphs) > 1 {
+                    limit = GRACE_PERIOD / 20;
+                }
+                drop(connection.end());
+            }
+            teardown::wait_for_all(limit);
         }
     }
     static REGISTERED: Once = Once::new();

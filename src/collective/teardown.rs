@@ -23,8 +23,8 @@ pub(super) fn poll(mut is_over: impl FnMut(Duration) -> Result<bool>) -> Result<
     interrupt::suspended(|| interrupt::poll(|waited| Ok(is_over(waited)?.then_some(()))))
 }
 
-pub(super) fn wait_for_all() {
-    let _ = poll(|waited| Ok(UNDER_WAY.load(SeqCst) == 0 || waited > GRACE_PERIOD));
+pub(super) fn wait_for_all(limit: Duration) {
+    let _ = poll(|waited| Ok(UNDER_WAY.load(SeqCst) == 0 || waited > limit));
 }
 
 /// Holds up the process's exit, which would pull the CUDA runtime from under NCCL.

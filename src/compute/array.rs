@@ -67,7 +67,7 @@ impl Array<'_> {
     /// Packed, and not cleared.
     pub(super) fn new(stream: &StreamState, dtype: DataType, shape: &[u64]) -> Result<Array<'static>> {
         let layout = Layout::packed(dtype, shape)?;
-        Ok(Array { span: Cow::Owned(Span::allocate(stream, layout.size)?), layout: Cow::Owned(layout) })
+        Ok(Array { span: Cow::Owned(Span::allocate_result(stream, layout.size)?), layout: Cow::Owned(layout) })
     }
 
     pub(super) fn zeros(stream: &StreamState, dtype: DataType, shape: &[u64]) -> Result<Array<'static>> {

@@ -3,10 +3,10 @@
 use std::ptr::null_mut;
 
 use cudarc::driver::sys::{
-    CUDA_CONDITIONAL_NODE_PARAMS, CUgraphConditionalNodeType, CUgraphNodeParams, CUgraphNodeType,
+    CUDA_CONDITIONAL_NODE_PARAMS, CUcontext, CUgraphConditionalNodeType, CUgraphNodeParams, CUgraphNodeType,
 };
 
-use super::{Current, Graph, Node, Stream};
+use super::{Current, Graph, Node, Stream, StreamContext};
 use crate::types::Result;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -20,19 +20,24 @@ pub(crate) enum Flow {
 #[derive(Clone, Copy)]
 pub(crate) struct Conditional {
     pub(crate) handle: u64,
-    context: usize,
+    /// That of the stream which captures its bodies. Its kernels must be added there too.
+    pub(crate) context: Option<StreamContext>,
 }
 
 impl Conditional {
-    /// For a node in `graph`. If `stream` is to capture its bodies, they are in that stream's context, which may be green.
+    fn raw_context(self, current: &Current) -> CUcontext {
+        self.context.map_or(current.context.raw(), |context| context.0 as CUcontext)
+    }
+
+    /// For a node in `graph`, whose bodies `stream` may be about to capture.
     pub(crate) fn new(current: &Current, graph: &Graph, stream: Option<&Stream>) -> Result<Self> {
-        let (mut handle, mut context) = (0, current.context.raw());
-        // SAFETY: the stream and the graph are alive, and each call writes one handle.
-        unsafe {
-            stream.map_or(Ok(()), |stream| current.check(current.cuda.cuStreamGetCtx(stream.raw(), &mut context)))?;
-            current.check(current.cuda.cuGraphConditionalHandleCreate(&mut handle, graph.raw(), context, 0, 0))?;
-        }
-        Ok(Self { handle, context: context as usize })
+        let mut new = Self { handle: 0, context: stream.map(|stream| stream.own_context(current)).transpose()? };
+        let context = new.raw_context(current);
+        // SAFETY: the graph and the context are alive, and the call writes one handle.
+        current.check(unsafe {
+            current.cuda.cuGraphConditionalHandleCreate(&mut new.handle, graph.raw(), context, 0, 0)
+        })?;
+        Ok(new)
     }
 
     /// Returns the node and its `count` bodies, which are valid for as long as `graph`.
@@ -51,7 +56,7 @@ impl Conditional {
         // SAFETY: it is all numbers and pointers, and the node type 0 exists.
         let mut parameters: CUgraphNodeParams = unsafe { std::mem::zeroed() };
         parameters.type_ = CUgraphNodeType::CU_GRAPH_NODE_TYPE_CONDITIONAL;
-        let (handle, ctx) = (self.handle, self.context as _);
+        let (handle, ctx) = (self.handle, self.raw_context(current));
         parameters.__bindgen_anon_1.conditional =
             CUDA_CONDITIONAL_NODE_PARAMS { handle, type_, size: count, phGraph_out: null_mut(), ctx };
         // SAFETY: see `Graph::add`. The parameters are those of their type.

@@ -47,6 +47,10 @@ pub(crate) struct Current {
     _relaxed: RelaxedCaptureMode,
 }
 
+/// The context that a stream's kernels are captured in. It lasts as long as the primary one.
+#[derive(Clone, Copy)]
+pub(crate) struct StreamContext(pub(super) usize);
+
 /// In the stricter modes, an allocation or a query breaks any capture in the process, as PyTorch's is by default.
 struct RelaxedCaptureMode(&'static Cuda, u32);
 
@@ -237,6 +241,12 @@ impl Current {
     #[inline(always)]
     pub(super) fn check(&self, outcome: Outcome) -> Result<()> {
         self.context.check(outcome)
+    }
+
+    /// Makes the calls of `work` in a stream's own context, which is a green one for a green stream.
+    pub(crate) fn within<T>(&self, context: Option<StreamContext>, work: impl FnOnce() -> Result<T>) -> Result<T> {
+        let _switch = context.map(|context| Switch::to(self.cuda, context.0 as CUcontext)).transpose()?;
+        work()
     }
 
     fn is_in_a_capture(&self, stream: usize) -> bool {

@@ -46,7 +46,12 @@ impl GreenContext {
             }
         })?;
         let total = multiprocessors(&all);
-        ensure!((1..total).contains(&least), INVALID_VALUE, "{total} multiprocessors cannot be split at {least}");
+        ensure!(
+            (1..total).contains(&least),
+            INVALID_VALUE,
+            "a part of {total} multiprocessors has 1 to {} of them, not {least}",
+            total - 1
+        );
         // SAFETY: there is room for `count` parts and the rest.
         current.check(unsafe { cuda.cuDevSmResourceSplitByCount(&mut part, &mut count, &all, &mut rest, 0, least) })?;
         ensure!(

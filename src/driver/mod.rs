@@ -48,7 +48,7 @@ pub(crate) use blocks::{DeviceBlock, HostBlock, Registration};
 pub(crate) use byte_lock::ByteLock;
 pub(crate) use capture::{CaptureInfo, legacy_would_break_capture};
 pub(crate) use conditional::{Conditional, Flow};
-pub(crate) use context::{Context, Current};
+pub(crate) use context::{Context, Current, StreamContext};
 pub(crate) use copy::{Fill, check_same_size};
 pub(crate) use copy_pool::fault_in;
 pub(crate) use device::Device;

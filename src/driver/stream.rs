@@ -6,7 +6,7 @@ use cudarc::driver::sys::{CUcontext, CUstream};
 
 use super::context::Discarded;
 use super::table::{Cuda, MISSING, Outcome};
-use super::{Context, Current, Device, Event, library};
+use super::{Context, Current, Device, Event, StreamContext, library};
 use crate::types::{ErrorCode, Result, StreamFlags, ensure};
 
 const LEGACY: u64 = 1;
@@ -81,6 +81,13 @@ impl Stream {
         let (outcome, context) = context_of(library::started()?, handle);
         outcome.ok()?;
         Ok(Some(Context::borrowed(context as u64)?.device))
+    }
+
+    pub(crate) fn own_context(&self, current: &Current) -> Result<StreamContext> {
+        let mut context = null_mut();
+        // SAFETY: the stream is alive, and the call writes one handle.
+        current.check(unsafe { current.cuda.cuStreamGetCtx(self.raw(), &mut context) })?;
+        Ok(StreamContext(context as usize))
     }
 
     /// Whether the handle means a different stream in each context.

@@ -37,6 +37,7 @@ impl Needs<'_> {
     fn memory(&mut self, span: Span, writes: bool) -> Result<Region> {
         span.check_access(self.context, writes)?;
         let region = span.region;
+        self.all.extend(span.unfit_for_body().map(Need::TopLevel));
         self.memory.push(MemoryUse(span, writes));
         Ok(region)
     }
@@ -269,6 +270,7 @@ impl Graph {
             if let (Flow::While, [body]) = (flow, &mut others.bodies[..]) {
                 let test = condition.add_test(current, &body.graph, &[], conditional);
                 body.test = Some(test.inspect_err(|_| others.chain.push(node))?);
+                body.awaited = Some(condition.span.clone());
             }
             Ok(node)
         })

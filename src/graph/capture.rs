@@ -6,31 +6,27 @@ use std::sync::Arc;
 use super::Graph;
 use super::captured_flow::structure_of;
 use super::contents::{Contents, Node};
-use super::needs::Need;
+use super::needs::{Need, needs_of};
 use crate::ffi::Class;
 use crate::kernel::CapturedLaunch;
-use crate::memory::MemoryUse;
 use crate::runtime::{Capture, Stream};
-use crate::types::{Result, error};
+use crate::types::Result;
 
 /// Gives each kernel's node its plan, and returns the rest of what the capture has kept.
-fn hand_out(capture: &Capture, nodes: &mut [Node]) -> Result<Vec<Need>> {
+fn hand_out(capture: &Capture, nodes: &mut [Node]) -> Vec<Need> {
     let places: HashMap<_, _> = nodes.iter().enumerate().map(|(index, node)| (node.handle, index)).collect();
     let mut needs = vec![Need::Blocking(capture.blocking())];
     needs.extend(capture.unfit_for_body().map(Need::TopLevel));
     for thing in capture.take_kept() {
-        if let Some(CapturedLaunch(node, plan)) = thing.downcast_ref() {
-            match node.and_then(|node| places.get(&node)) {
-                Some(index) => nodes[*index].plan = Some(plan.clone()),
-                None => needs.push(Need::Kernel(plan.clone())),
-            }
-        } else if let Some(memory) = thing.downcast_ref::<MemoryUse>() {
-            needs.push(Need::Memory(memory.clone()));
+        if let Some(CapturedLaunch(Some((node, context)), plan)) = thing.downcast_ref()
+            && let Some(&index) = places.get(node)
+        {
+            (nodes[index].plan, nodes[index].context) = (Some(plan.clone()), Some(*context));
         } else {
-            needs.extend(*thing.downcast::<Vec<Need>>().map_err(|_| error!(INTERNAL, "a capture kept a stranger"))?);
+            needs.extend(needs_of(&thing));
         }
     }
-    Ok(needs)
+    needs
 }
 
 impl Stream {
@@ -64,10 +60,21 @@ impl Stream {
             let shown = graph.nodes(&current)?.into_iter().filter(|(handle, _)| !structure.tests.contains(handle));
             nodes.extend(shown.map(|node| Node::new(node, body)));
         }
-        let needs = hand_out(&capture, &mut nodes)?;
+        let needs = hand_out(&capture, &mut nodes);
         let mut contents = Contents::new(Arc::new(graph), nodes, needs);
         contents.bodies = structure.bodies;
         Ok(Graph::of(&stream.context, contents))
+    }
+
+    /// Ends the stream's capture, even within a loop or a branch, and drops its work. With no capture, it does nothing.
+    ///
+    /// Calls: cuStreamEndCapture
+    pub fn cancel_capture(&self) -> Result<()> {
+        let stream = self.state()?;
+        stream.context.driver.check_usable()?;
+        // A capture that has been broken ends with an error, and is over all the same.
+        let ended = stream.own_capture().map_or(Ok(()), |_| stream.end_capture().map(|(_capture, _graph)| ()));
+        ended.or_else(|failure| stream.own_capture().map_or(Ok(()), |_| Err(failure)))
     }
 
     /// Returns: whether work on the stream would go into a graph, ours or another library's

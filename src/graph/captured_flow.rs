@@ -3,7 +3,8 @@
 use std::collections::HashSet;
 use std::sync::Arc;
 
-use super::condition::{Added, Body, Condition, require_else};
+use super::condition::{Added, Body, Condition, check_can_end, require_else};
+use super::needs::{Need, needs_of};
 use crate::driver::{self, Conditional, Current, Flow, Node};
 use crate::ffi::Class;
 use crate::memory::Tensor;
@@ -28,6 +29,8 @@ struct Open {
     /// Positions in `Structure::bodies`: all of its own, and the one that is being captured.
     bodies: std::ops::Range<usize>,
     present: usize,
+    /// How much the capture had kept before the body.
+    kept: usize,
 }
 
 pub(super) fn structure_of(capture: &Capture) -> Arc<Mutex<Structure, rank::Contents>> {
@@ -85,10 +88,16 @@ impl StreamState {
             Ok(Move::In(new.bodies[0].graph.borrow()))
         })?;
         if let Some(Added { conditional, test, bodies, .. }) = added {
-            let first = structure.bodies.len();
-            structure.open.push(Open { condition, conditional, bodies: first..first + bodies.len(), present: first });
+            let (first, kept) = (structure.bodies.len(), capture.with_kept(<[_]>::len));
+            structure.open.push(Open {
+                condition,
+                conditional,
+                bodies: first..first + bodies.len(),
+                present: first,
+                kept,
+            });
+            structure.tests.extend(bodies.iter().filter_map(|body| body.test).chain([test]));
             structure.bodies.extend(bodies);
-            structure.tests.insert(test);
         }
         Ok(())
     }
@@ -123,7 +132,11 @@ impl StreamState {
         let capture = self.capture_for_flow()?;
         let structure = structure_of(&capture);
         let mut structure = structure.lock();
-        let (&Open { ref condition, conditional, present, .. }, mut test) = (structure.innermost(flow)?, None);
+        let (&Open { ref condition, conditional, present, kept, .. }, mut test) = (structure.innermost(flow)?, None);
+        if flow == Flow::While {
+            let needs: Vec<_> = capture.with_kept(|all| all[kept..].iter().flat_map(needs_of).collect());
+            check_can_end(&condition.span, needs.iter().flat_map(Need::memory))?;
+        }
         self.move_capture(&capture, structure.body(0), |current, graph, ends| {
             check_nodes(current, graph)?;
             test = (flow == Flow::While).then(|| condition.add_test(current, graph, ends, conditional)).transpose()?;
@@ -131,7 +144,7 @@ impl StreamState {
         })?;
         structure.open.pop();
         structure.tests.extend(test);
-        structure.bodies[present].test = test;
+        structure.bodies[present].test = structure.bodies[present].test.or(test);
         Ok(())
     }
 }

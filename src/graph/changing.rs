@@ -9,7 +9,7 @@ use super::contents::{Contents, Node};
 use crate::driver::{Current, Fill, Step};
 use crate::kernel::{LaunchConfig, Plan};
 use crate::memory::{Buffer, MemoryUse, Span, copy};
-use crate::runtime::ContextRef;
+use crate::runtime::{ContextRef, check_fits};
 use crate::types::{Enumeration, GraphNodeType, Result, ensure, error};
 
 struct Change<'a> {
@@ -27,15 +27,17 @@ impl Change<'_> {
     fn plan(&mut self) -> Result<&mut Arc<Plan>> {
         let plan = self.node().plan.as_mut();
         plan.ok_or_else(|| {
-            error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments and no grid")
+            error!(INVALID_VALUE, "the node is no launch of a Kernel, so it has no arguments and no grid; a formula changes by Graph.update()")
         })
     }
 
     fn set(&mut self, step: &Step) -> Result<()> {
-        let (current, handle) = (self.current, self.node().handle);
-        self.contents.graph.set(current, handle, step)?;
-        self.contents.follow(|executable| executable.set(current, handle, step));
-        Ok(())
+        let (current, &mut Node { handle, context, .. }) = (self.current, self.node());
+        current.within(context, || {
+            self.contents.graph.set(current, handle, step)?;
+            self.contents.follow(|executable| executable.set(current, handle, step));
+            Ok(())
+        })
     }
 
     fn set_plan(&mut self, plan: Plan) -> Result<Arc<Plan>> {
@@ -46,9 +48,11 @@ impl Change<'_> {
     /// Returns what has the old memory.
     fn set_memory(&mut self, kind: GraphNodeType, step: &Step, memory: Vec<MemoryUse>) -> Result<impl Sized + use<>> {
         let found = self.node().kind;
-        ensure!(found == kind, INVALID_VALUE, "the node is a {}, and this is for a {}", found.name(), kind.name());
+        let wanted = if kind == GraphNodeType::MEMCPY { "copy" } else { "fill" };
+        ensure!(found == kind, INVALID_VALUE, "this is for a {wanted}, and the node is a {}", found.name());
         for MemoryUse(span, writes) in &memory {
             span.check_access(self.context, *writes)?;
+            check_fits(self.node().body.is_some(), span.unfit_for_body())?;
             ensure!(span.region.size() > 0, INVALID_VALUE, "a node's buffer cannot become empty; see set_enabled()");
         }
         self.set(step)?;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use super::needs::Need;
-use crate::driver::{self, Conditional, Current, Flow, Geometry, Node, require_driver};
+use crate::driver::{self, Conditional, Current, Flow, Geometry, KernelCall, Node, require_driver};
 use crate::ffi::Class;
 use crate::kernel::{Builtin, Source, Words, get_nvrtc_version};
 use crate::memory::{MemoryUse, Span, Tensor};
@@ -21,12 +21,14 @@ pub(super) struct Body {
     pub(super) owner: Node,
     /// In a loop, the kernel that tests the condition again. It runs behind all the other nodes.
     pub(super) test: Option<Node>,
+    /// In a loop that is being built, the condition.
+    pub(super) awaited: Option<Span>,
 }
 
 pub(super) struct Condition {
     pub(super) flow: Flow,
     bodies: u32,
-    span: Span,
+    pub(super) span: Span,
     is_signed: bool,
     kernel: Arc<Builtin>,
 }
@@ -38,6 +40,17 @@ pub(super) struct Added {
     pub(super) test: Node,
     pub(super) node: Node,
     pub(super) bodies: Vec<Body>,
+}
+
+/// `memory` is all that a loop's body uses, and whether it writes each piece.
+pub(super) fn check_can_end<'a>(condition: &Span, mut memory: impl Iterator<Item = (&'a Span, bool)>) -> Result<()> {
+    ensure!(
+        !condition.is_fully_tracked() || memory.any(|(span, writes)| writes && span.region.overlaps(condition.region)),
+        INVALID_VALUE,
+        "the loop's body never writes its condition, so the loop could not end; write that very tensor, as map_into() \
+         does. If something else writes it, give the loop its view_unordered()"
+    );
+    Ok(())
 }
 
 pub(super) fn require_else() -> Result<()> {
@@ -91,7 +104,8 @@ impl Condition {
     ) -> Result<Node> {
         let (region, cases) = (self.span.region, if self.flow == Flow::Switch { self.bodies } else { 0 });
         let words = Words::of([of.handle, region.address(), region.size(), self.is_signed.into(), cases.into()]);
-        self.kernel.with_call(0, Geometry::new(1, 1), &words, |call| graph.add_kernel(current, after, call))
+        let add = |call: &KernelCall| current.within(of.context, || graph.add_kernel(current, after, call));
+        self.kernel.with_call(0, Geometry::new(1, 1), &words, add)
     }
 
     /// A loop's body has no test yet. `stream` is the one that will capture the bodies, if any.
@@ -106,7 +120,14 @@ impl Condition {
         let test = self.add_test(current, graph, after, conditional)?;
         let added = conditional.add_to(current, graph, &[test], (self.flow, self.bodies));
         let (node, bodies) = added.inspect_err(|_| graph.remove(current, test))?;
-        let bodies = bodies.into_iter().map(|graph| Body { graph, owner: node, test: None }).collect();
+        let mut bodies: Vec<_> =
+            bodies.into_iter().map(|graph| Body { graph, owner: node, test: None, awaited: None }).collect();
+        // Drivers before 12.8 cannot have an empty body, and one more test does no harm.
+        if let (Flow::If, [body]) = (self.flow, &mut bodies[..]) {
+            let padding = self.add_test(current, &body.graph, &[], conditional);
+            body.test =
+                Some(padding.inspect_err(|_| [node, test].into_iter().for_each(|it| graph.remove(current, it)))?);
+        }
         Ok(Added { conditional, test, node, bodies })
     }
 }

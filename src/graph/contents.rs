@@ -1,9 +1,10 @@
 //! A graph's nodes, and all that they use.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
+use std::iter::successors;
 use std::sync::Arc;
 
-use super::condition::Body;
+use super::condition::{Body, check_can_end};
 use super::needs::{Need, Observer, launch_observed};
 use super::tracking::Tracking;
 use crate::driver::{self, Current, Executable};
@@ -60,6 +61,8 @@ pub(super) struct Node {
     /// The body that it is in.
     pub(super) body: Option<usize>,
     pub(super) plan: Option<Arc<Plan>>,
+    /// Where a launch was captured, and where a change must leave it.
+    pub(super) context: Option<driver::StreamContext>,
     /// That of a copy or a fill.
     pub(super) memory: Vec<MemoryUse>,
     pub(super) is_enabled: bool,
@@ -78,7 +81,7 @@ pub(super) struct Summary {
 
 impl Node {
     pub(super) fn new((handle, kind): (driver::Node, GraphNodeType), body: Option<usize>) -> Self {
-        Self { handle, kind, body, plan: None, memory: Vec::new(), is_enabled: true }
+        Self { handle, kind, body, plan: None, context: None, memory: Vec::new(), is_enabled: true }
     }
 
     fn needs(&self) -> impl Iterator<Item = Need> {
@@ -143,8 +146,10 @@ impl Contents {
         let kept = |(span, writes): (&Span, bool)| MemoryUse(span.clone(), writes);
         let recorded = all.iter().filter_map(|need| if let Need::Record(event) = need { Some(event) } else { None });
         let observers = all.iter().filter_map(|need| if let Need::Observer(it) = need { Some(it) } else { None });
+        // Each copy of a child has brought the same ones.
+        let observers: HashMap<_, _> = observers.map(|it| (Arc::as_ptr(it).addr(), it.clone())).collect();
         Summary {
-            observers: observers.cloned().collect(),
+            observers: observers.into_values().collect(),
             revocable: all.iter().flat_map(Need::memory).filter(|(span, _)| span.is_revocable()).map(kept).collect(),
             recorded: recorded.cloned().collect(),
             blocking: all.iter().map(Need::blocking).max().unwrap_or_default(),
@@ -168,9 +173,27 @@ impl Contents {
         self.all_needs().iter().any(Need::has_priority)
     }
 
+    fn check_loops_can_end(&self) -> Result<()> {
+        let places: HashMap<_, _> = self.nodes.iter().map(|node| (node.handle, node.body)).collect();
+        let around = |body: &usize| places.get(&self.bodies[*body].owner).copied().flatten();
+        for (index, condition) in self.bodies.iter().enumerate().filter_map(|(at, it)| Some((at, it.awaited.as_ref()?)))
+        {
+            let within = self.nodes.iter().filter(|node| successors(node.body, around).any(|body| body == index));
+            // A child's memory is not known apart from the whole graph's.
+            let (children, others): (Vec<_>, Vec<_>) = within.partition(|node| node.kind == GraphNodeType::GRAPH);
+            let shared = self.needs.iter().filter(|_| !children.is_empty()).flat_map(Need::memory);
+            check_can_end(condition, others.into_iter().flat_map(Node::memory).chain(shared))?;
+        }
+        Ok(())
+    }
+
     #[inline(never)]
     pub(super) fn instantiate(&mut self, current: &Current) -> Result<()> {
-        let mut executable = Executable::new(current, &self.graph, self.has_priorities())?;
+        self.check_loops_can_end()?;
+        let made = Executable::new(current, &self.graph, self.has_priorities());
+        let advice = "no body can hold a kernel that launches kernels, or kernels on different parts of the GPU";
+        let mut executable =
+            made.map_err(|failure| if self.bodies.is_empty() { failure } else { failure.advise(advice) })?;
         for node in self.nodes.iter().filter(|node| !node.is_enabled) {
             executable.set_enabled(current, node.handle, false)?;
         }

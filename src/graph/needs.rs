@@ -3,9 +3,9 @@
 use std::sync::Arc;
 
 use crate::driver::{self, Current};
-use crate::kernel::Plan;
+use crate::kernel::{CapturedLaunch, Plan};
 use crate::memory::{MemoryUse, Span};
-use crate::runtime::{Blocking, Capture, KeepAlive, LentEvent};
+use crate::runtime::{Blocking, Capture, Captured, KeepAlive, LentEvent};
 use crate::types::Result;
 
 #[derive(Clone)]
@@ -39,6 +39,13 @@ pub(super) fn launch_observed(
 ) -> Result<()> {
     let [first, rest @ ..] = observers else { return launch() };
     first.around(current, stream, &mut || launch_observed(rest, current, stream, launch))
+}
+
+/// For something that a capture has kept.
+pub(super) fn needs_of(thing: &Captured) -> Vec<Need> {
+    let launch = thing.downcast_ref().map(|CapturedLaunch(_, plan)| vec![Need::Kernel(plan.clone())]);
+    let memory = || thing.downcast_ref().cloned().map(|memory| vec![Need::Memory(memory)]);
+    launch.or_else(memory).or_else(|| thing.downcast_ref().cloned()).unwrap_or_default()
 }
 
 pub(super) fn unfit_for_body(needs: &[Need]) -> Option<&'static str> {

@@ -80,11 +80,7 @@ impl GraphNode {
         drop(contents);
         ensure!(!own.is_empty(), INVALID_VALUE, "the node is no loop or branch, so it has no body");
         let body = own.get(index as usize).ok_or_else(|| {
-            error!(
-                INVALID_VALUE,
-                "the node has {} bodies, so none has the index {index}; an else needs CUDA 12.8",
-                own.len()
-            )
+            error!(INVALID_VALUE, "the node's bodies are 0 to {}, so there is no body {index}", own.len() - 1)
         })?;
         Ok(resource(GraphState(core, Some(*body))))
     }

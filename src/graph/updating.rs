@@ -6,7 +6,7 @@ use super::Graph;
 use super::contents::{Contents, Origin};
 use crate::driver::{Current, Update};
 use crate::ffi::Class;
-use crate::types::{Result, ensure};
+use crate::types::{PrefixError, Result, ensure};
 
 const OTHER_SHAPE: &str = "the graphs differ in shape; both need the same kinds of nodes, made in the same order, \
                            with the same dependencies";
@@ -32,7 +32,12 @@ impl Contents {
         other.check_has_nodes()?;
         let kinds = |contents: &Self| contents.nodes.iter().map(|node| node.kind).collect::<Vec<_>>();
         let is_comparable = self.bodies.is_empty() && self.origin != Origin::UpdatedForGood;
-        ensure!(!is_comparable || kinds(self) == kinds(other), INVALID_VALUE, "{OTHER_SHAPE}");
+        let (own, theirs) = (self.nodes.len(), other.nodes.len());
+        ensure!(
+            !is_comparable || kinds(self) == kinds(other),
+            INVALID_VALUE,
+            "{OTHER_SHAPE}; they have {own} and {theirs}"
+        );
         let mut new = other.duplicate(current)?;
         if self.executable.is_none() {
             self.instantiate(current)?;
@@ -63,7 +68,8 @@ impl Graph {
     /// @other: a graph with the same kinds of nodes, made in the same order, with the same dependencies
     /// Calls: cuGraphExecUpdate, cuGraphClone, cuGraphNodeFindInClone
     pub fn update(&self, other: &Graph) -> Result<()> {
-        let (this, other) = (self.state()?.whole()?.clone(), other.state()?.whole()?.clone());
+        let this = self.state()?.whole()?.clone();
+        let other = other.state().and_then(|other| other.whole().cloned()).prefix_error("in other")?;
         this.context.check_same(&other.context, "graph", "other graph")?;
         let current = this.context.driver.enter()?;
         if Arc::ptr_eq(&this, &other) {

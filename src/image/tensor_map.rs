@@ -48,10 +48,15 @@ fn check_layout(Layout { dtype, shape, strides, .. }: &Layout, address: u64) -> 
     let outer = shape.iter().zip(strides).take(rank - 1);
     let outer: Vec<_> = outer.map(|(length, stride)| if *length == 1 { ALIGNMENT } else { *stride as u64 }).collect();
     ensure!(
-        address.is_multiple_of(ALIGNMENT) && outer.iter().all(|it| it.is_multiple_of(ALIGNMENT) && *it < 1 << 40),
+        address.is_multiple_of(ALIGNMENT),
         INVALID_VALUE,
-        "the tensor's address {address:#x} and its strides {strides:?}, but for the last, must be multiples of \
-         {ALIGNMENT} that are not negative; see Tensor.new_pitched()"
+        "the tensor's first element is not aligned to {ALIGNMENT} bytes; start the slice elsewhere, or pack() it"
+    );
+    ensure!(
+        outer.iter().all(|stride| stride.is_multiple_of(ALIGNMENT) && *stride < 1 << 40),
+        INVALID_VALUE,
+        "the tensor's strides {strides:?}, but for the last, must be multiples of {ALIGNMENT} that are not negative; \
+         see Tensor.new_pitched()"
     );
     Ok(outer)
 }
@@ -87,7 +92,7 @@ impl TensorMap {
     /// @tile: 1 to 256 elements along each axis, in the tensor's order. A row is a multiple of 16 bytes.
     /// Calls: cuTensorMapEncodeTiled
     pub fn new(tensor: &Tensor, tile: &[u32]) -> Result<Self> {
-        Self::new_full(tensor, tile, &[], Swizzle::NONE, false)
+        Self::new_full(tensor, tile, None, Swizzle::NONE, false)
     }
 
     /// Like `new()`, with the other settings.
@@ -101,7 +106,7 @@ impl TensorMap {
     pub fn new_full(
         tensor: &Tensor,
         tile: &[u32],
-        steps: &[u32],
+        steps: Option<&[u32]>,
         swizzle: Swizzle,
         fill_with_nan: bool,
     ) -> Result<Self> {
@@ -114,7 +119,7 @@ impl TensorMap {
         ensure!(capability >= 90, NOT_SUPPORTED, "tensor maps need sm_90, and this GPU is sm_{capability}");
         tensor.span.check_access(context, false)?;
         let (strides, ones) = (check_layout(layout, address)?, vec![1; layout.shape.len()]);
-        let steps = if steps.is_empty() { &ones } else { steps };
+        let steps = steps.filter(|steps| !steps.is_empty()).unwrap_or(&ones);
         check_tile(layout, tile, steps, swizzle)?;
         let tiling = Tiling {
             dtype: layout.dtype,

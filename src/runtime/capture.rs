@@ -69,7 +69,7 @@ impl StreamState {
         self.capture()?.map_or(Ok(()), |capture| capture.admit_at_top(what))
     }
 
-    fn own_capture(&self) -> Option<Arc<Capture>> {
+    pub(crate) fn own_capture(&self) -> Option<Arc<Capture>> {
         self.context.captures.find(|capture| capture.origin == self.id())
     }
 
@@ -96,7 +96,11 @@ impl StreamState {
         let (queue, captures, gate) = (self.enter()?, &self.context.captures, &self.context.tracker.capture_gate);
         let (current, stream) = (&queue.current, queue.stream);
         ensure!(!stream.is_legacy(), STREAM_CAPTURE_UNSUPPORTED, "the legacy default stream cannot be captured");
-        ensure!(!stream.is_capturing(current)?, ILLEGAL_STATE, "the stream is being captured already");
+        ensure!(
+            !stream.is_capturing(current)?,
+            ILLEGAL_STATE,
+            "the stream is being captured already; see end_capture() and cancel_capture()"
+        );
         queue.guard.mark_before_capture(current)?;
         let (unsettled, context_waits) = (self.handle.capture_start.lock(), gate.enter());
         if context_waits.is_none() || !is_alone() {

@@ -1,12 +1,13 @@
 //! The captures that are under way in a context, and what the work in each one needs kept.
 
 use std::any::Any;
+use std::collections::HashSet;
 use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
 use super::stream_handle::StreamHandle;
-use super::tracker::{Blocking, StreamId};
+use super::tracker::{Access, Blocking, Mode, StreamId, Usage};
 use crate::driver;
 use crate::sync::{Mutex, rank};
 use crate::types::{Result, ensure};
@@ -25,6 +26,8 @@ pub(super) struct Place {
     pub(super) bodies: Vec<u64>,
     /// The name of something in the graph that no body can hold.
     pub(super) unfit_for_body: Option<&'static str>,
+    /// The addresses of the `Usage`s of what was allocated in the capture.
+    allocated: HashSet<usize>,
 }
 
 pub(crate) struct Capture {
@@ -104,6 +107,15 @@ impl Capture {
         *self.blocking.lock()
     }
 
+    pub(crate) fn note_allocated(&self, usage: &Usage) {
+        self.place.lock().allocated.insert(std::ptr::from_ref(usage).addr());
+    }
+
+    /// Gives `look` all that has been kept so far, in order.
+    pub(crate) fn with_kept<T>(&self, look: impl FnOnce(&[Captured]) -> T) -> T {
+        look(&self.for_graph.lock())
+    }
+
     pub(crate) fn take_kept(&self) -> Vec<Captured> {
         std::mem::take(&mut self.for_graph.lock())
     }
@@ -131,6 +143,21 @@ impl Captures {
     pub(super) fn find(&self, wanted: impl Fn(&Capture) -> bool) -> Option<Arc<Capture>> {
         let all = self.own.lock().clone();
         all.into_iter().find(|capture| wanted(capture))
+    }
+
+    /// For work that is about to run, outside any capture.
+    pub(super) fn check_has_values(&self, accesses: &[Access]) -> Result<()> {
+        for Access { usage, .. } in accesses.iter().filter(|access| access.mode == Mode::Read) {
+            let address = std::ptr::from_ref(*usage).addr();
+            ensure!(
+                self.find(|capture| capture.place.lock().allocated.contains(&address)).is_none()
+                    || !usage.is_untouched(),
+                STREAM_CAPTURE_UNSUPPORTED,
+                "the memory was allocated in a capture, and has no values until its graph is launched; to decide on it \
+                 there, use begin_if() or begin_while(), and to read it on another stream, have that join the capture"
+            );
+        }
+        Ok(())
     }
 
     pub(super) fn add(&self, gate: &CaptureGate, id: u64, origin: StreamId) -> Arc<Capture> {

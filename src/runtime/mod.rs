@@ -30,7 +30,7 @@ mod tracker;
 mod version;
 
 pub(crate) use capture_moves::Move;
-pub(crate) use captures::{Capture, check_fits};
+pub(crate) use captures::{Capture, Captured, check_fits};
 pub use context::Context;
 pub(crate) use context_ref::{ContextRef, WeakContextRef};
 pub(crate) use context_state::{Caches, ContextState};

@@ -146,6 +146,9 @@ impl StreamState {
         {
             return self.submit_to_capture(&current, self.timeline().lock(), &accesses, blocking, entered);
         }
+        if self.context.has_captures() {
+            self.context.captures.check_has_values(&accesses)?;
+        }
         self.submit_after(&current, &self.find_waits(&accesses)?, &accesses, blocking)
     }
 

@@ -117,7 +117,7 @@ stored (CudaGstBuffer *out)
   gint64 value;
   g_assert_true (cuda_gst_buffer_read_into (out, stream, 0, &value, sizeof value, NULL));
   if (record)
-    memcpy (&value, record + 13, sizeof value);
+    memcpy (&value, record + 15, sizeof value);
   return value;
 }
 

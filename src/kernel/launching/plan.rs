@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use super::argument::Memory;
 use super::packing::{Packer, Used};
 use super::refusal::Refusal;
-use crate::driver::{Argument, Geometry, KernelCall, Node};
+use crate::driver::{Argument, Geometry, KernelCall, Node, StreamContext};
 use crate::ffi::from_c::exactly;
 use crate::ffi::{Class, Given};
 use crate::image::{Binding, Surface, TensorMap, Texture};
@@ -27,7 +27,7 @@ pub(crate) struct Plan {
 }
 
 /// What a launch leaves with the capture that it went into.
-pub(crate) struct CapturedLaunch(pub(crate) Option<Node>, pub(crate) Arc<Plan>);
+pub(crate) struct CapturedLaunch(pub(crate) Option<(Node, StreamContext)>, pub(crate) Arc<Plan>);
 
 /// A converted argument that owns what it refers to.
 #[derive(Clone)]
@@ -217,8 +217,11 @@ impl Plan {
         kernel.queue(stream, &self.geometry, arguments, accesses, |submission| {
             // Kept before the stream's lock opens, or another thread could end the capture without it.
             if let Some(capture) = submission.capture() {
-                let nodes = kernel.context.driver.enter().and_then(|it| submission.stream().capture_dependencies(&it));
-                let node = nodes.ok().filter(|nodes| nodes.len() == 1).map(|nodes| nodes[0]);
+                let (current, stream) = (kernel.context.driver.enter().ok(), submission.stream());
+                let node = current.and_then(|current| match stream.capture_dependencies(&current).ok()?[..] {
+                    [node] => Some((node, stream.own_context(&current).ok()?)),
+                    _ => None,
+                });
                 capture.keep(CapturedLaunch(node, Arc::new(self.for_graph(capture))));
             }
             Ok(())

@@ -3,7 +3,7 @@
 use super::copy;
 use crate::driver::Region;
 use crate::ffi::Class;
-use crate::memory::storage::span::{Span, queue_work};
+use crate::memory::storage::span::{Span, queue_copy};
 use crate::memory::views::buffer::Buffer;
 use crate::runtime::{Stream, StreamState};
 use crate::types::{PrefixError, Result, ensure};
@@ -48,11 +48,9 @@ impl Buffer {
         ensure!(given == wanted, INVALID_VALUE, "there are {given} sources and {wanted} destinations");
         let (mut spans, mut is_plain) = (Vec::new(), true);
         for (index, (to, from)) in destinations.iter().zip(sources).enumerate() {
-            let checked = to.span().and_then(|to| {
-                let from = from.span()?;
-                Ok((check(&stream, &to, &from)?, to, from))
-            });
-            let (fits, to, from) = checked.prefix_error(format_args!("copy {index}"))?;
+            let to = to.span().prefix_error(format_args!("the destination of copy {index}"))?;
+            let from = from.span().prefix_error(format_args!("the source of copy {index}"))?;
+            let fits = check(&stream, &to, &from).prefix_error(format_args!("copy {index}"))?;
             is_plain &= fits;
             spans.extend((to.region.size() > 0).then_some((to, from)));
         }
@@ -61,6 +59,6 @@ impl Buffer {
             return spans.iter().try_for_each(|(to, from)| copy::buffer(&stream, to, from));
         }
         let uses = spans.iter().flat_map(|(to, from)| [to.destination(&stream), from.source(&stream)]);
-        queue_work(&stream, &uses.collect::<Result<Vec<_>>>()?, |current, it| it.copy_all(current, &copies))
+        queue_copy(&stream, &uses.collect::<Result<Vec<_>>>()?, |current, it| it.copy_all(current, &copies))
     }
 }

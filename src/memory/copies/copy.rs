@@ -2,7 +2,7 @@
 
 use super::pattern;
 use crate::driver::{Region, check_same_size};
-use crate::memory::storage::span::{Denial, Span, Use, queue_work};
+use crate::memory::storage::span::{Denial, Span, Use, queue_copy, queue_work};
 use crate::memory::views::layout::Layout;
 use crate::runtime::{InContext, StreamState};
 use crate::types::{Result, ensure};
@@ -26,7 +26,7 @@ pub(in crate::memory) fn bytes(stream: &StreamState, to: Use, from: Use) -> Resu
     check_apart(to.region, from.region)?;
     let total = to.region.size();
     if !must_bounce(to.region, from.region) {
-        return queue_work(stream, &[to, from], |current, stream| stream.copy(current, to.region, from.region));
+        return queue_copy(stream, &[to, from], |current, stream| stream.copy(current, to.region, from.region));
     }
     let bounce = match stream.capture()? {
         // In one piece, or two runs of the graph at once could mix their pieces up.
@@ -74,7 +74,7 @@ pub(crate) fn elements(stream: &StreamState, destination: View, source: View) ->
         let (packed, layout) = pack(stream, source)?;
         elements(stream, destination, View(&packed, &layout))
     } else if (written.is_on_host() || read.is_on_host()) && pattern.suits_driver() {
-        queue_work(stream, &uses, |current, stream| stream.copy_pitched(current, to.region, from.region, &pattern))
+        queue_copy(stream, &uses, |current, stream| stream.copy_pitched(current, to.region, from.region, &pattern))
     } else {
         let kernel = stream.context.strided_kernel()?;
         queue_work(stream, &uses, |_, stream| kernel.launch(stream, to.region, from.region, &pattern))
@@ -84,7 +84,7 @@ pub(crate) fn elements(stream: &StreamState, destination: View, source: View) ->
 /// A packed copy on the device.
 pub(crate) fn pack(stream: &StreamState, source: View) -> Result<(Span, Layout)> {
     let layout = Layout::packed(source.1.dtype, &source.1.shape)?;
-    let packed = Span::allocate(stream, layout.size)?;
+    let packed = Span::allocate_result(stream, layout.size)?;
     elements(stream, View(&packed, &layout), source)?;
     Ok((packed, layout))
 }

@@ -53,26 +53,38 @@ impl Span {
 
     /// The memory exists from now on, and the graph keeps it once its work has used it.
     #[cold]
-    fn allocate_for_graph(stream: &StreamState, size: u64) -> Result<Self> {
+    fn allocate_for_graph(stream: &StreamState, size: u64, may_reuse: bool) -> Result<Self> {
         if stream.driver_stream().is_legacy() {
             stream.check_not_capturing(&stream.context.driver.enter()?)?;
         }
         let Some(capture) = stream.capture()? else { return Self::allocate_now(&stream.context, size) };
         let (temporaries, level) = (capture.extra::<Temporaries>(), capture.level());
-        let reused = temporaries.take(stream.id(), level, size).map(Self::whole);
+        let reused = may_reuse.then(|| temporaries.take(stream.id(), level, size)).flatten().map(Self::whole);
         let mut span = reused.map_or_else(|| Self::allocate_now(&stream.context, size), Ok)?;
+        capture.note_allocated(span.usage());
         span.lease = Some(Arc::new(temporaries.lease(span.allocation.clone(), stream.id(), level)));
         span.part(0, size)
     }
 
     /// Device memory, in `stream`'s order.
+    #[inline]
     pub(crate) fn allocate(stream: &StreamState, size: u64) -> Result<Self> {
+        Self::allocate_on_device(stream, size, false)
+    }
+
+    /// For memory that the caller's own work fills. Other memory may be a graph's input, and so shares with no temporary.
+    #[inline]
+    pub(crate) fn allocate_result(stream: &StreamState, size: u64) -> Result<Self> {
+        Self::allocate_on_device(stream, size, true)
+    }
+
+    fn allocate_on_device(stream: &StreamState, size: u64, is_result: bool) -> Result<Self> {
         let (context, heap) = (&stream.context, Heap::of(&stream.context)?);
         if size == 0 {
             return Ok(Allocation::new(context, Region::empty(MemoryType::DEVICE), Backing::Nothing).into());
         }
         if stream.may_be_captured() && stream.is_capturing(&context.driver.enter()?)? {
-            return Self::allocate_for_graph(stream, size);
+            return Self::allocate_for_graph(stream, size, is_result);
         }
         let Some(pool) = heap.pool else {
             let fits = |block: &DeviceBlock| block.is_like(MemoryType::DEVICE, size);

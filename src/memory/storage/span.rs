@@ -224,6 +224,20 @@ impl Span {
         }
     }
 
+    /// Why the body of a conditional node cannot copy or fill it, if that is so.
+    pub(crate) fn unfit_for_body(&self) -> Option<&'static str> {
+        (self.region.memory_type() == MemoryType::UNIFIED).then_some("a copy or a fill of managed memory")
+    }
+
+    /// Whether only the work that the tracker sees can change it.
+    pub(crate) fn is_fully_tracked(&self) -> bool {
+        let is_own = matches!(self.allocation.backing, Backing::Pooled(_)) && self.allocation.export.get().is_none();
+        is_own
+            && self.region.memory_type() == MemoryType::DEVICE
+            && self.order == Order::Usual
+            && !self.usage().has_partners()
+    }
+
     /// Whether its owner can take it back while there are views of it.
     pub(crate) fn is_loaned(&self) -> bool {
         matches!(self.allocation.scope, AccessScope::Loaned(_))
@@ -321,7 +335,19 @@ pub(crate) fn queue_work(
     queue_blocking_work(stream, uses, Blocking::No, work)
 }
 
-/// The same, for work that may stop the stream for ever.
+/// The same, for the driver's own copies and fills.
+#[inline]
+pub(crate) fn queue_copy(
+    stream: &StreamState,
+    uses: &[Use],
+    work: impl FnOnce(&Current, &driver::Stream) -> Result<()>,
+) -> Result<()> {
+    let unfit = uses.iter().find_map(|each| each.tracked?.0.unfit_for_body());
+    unfit.map_or(Ok(()), |what| stream.check_not_in_body(what))?;
+    queue_work(stream, uses, work)
+}
+
+/// Like `queue_work`, for work that may stop the stream for ever.
 #[inline]
 pub(crate) fn queue_blocking_work(
     stream: &StreamState,

@@ -13,7 +13,11 @@ use crate::sync::Mutex;
 type Free = BTreeMap<(StreamId, u64, u64), Vec<Arc<Allocation>>>;
 
 #[derive(Default)]
-pub(in crate::memory) struct Temporaries(Mutex<Free>);
+pub(in crate::memory) struct Temporaries {
+    free: Mutex<Free>,
+    /// The capture knows its allocations by their addresses, so these too must last as long.
+    unfit: Mutex<Vec<Arc<Allocation>>>,
+}
 
 /// Every view of the program's has a share, and the graph has none.
 pub(in crate::memory) struct Lease {
@@ -26,7 +30,7 @@ pub(in crate::memory) struct Lease {
 impl Temporaries {
     /// Only what was allocated at the same `level`. A loop reads older memory again in its next pass, dropped or not.
     pub(in crate::memory) fn take(&self, stream: StreamId, level: u64, size: u64) -> Option<Arc<Allocation>> {
-        let mut free = self.0.lock();
+        let mut free = self.free.lock();
         let (key, blocks) = free.range_mut((stream, level, size)..=(stream, level, size.saturating_mul(2))).next()?;
         let (key, block) = (*key, blocks.pop());
         if blocks.is_empty() {
@@ -34,7 +38,11 @@ impl Temporaries {
         }
         drop(free);
         // What other work has written, such as an upload, is an input of each launch.
-        block.filter(|block| block.usage.is_untouched())
+        if block.as_ref()?.usage.is_untouched() {
+            return block;
+        }
+        self.unfit.lock().extend(block);
+        None
     }
 
     pub(in crate::memory) fn lease(
@@ -57,7 +65,7 @@ impl Drop for Lease {
     fn drop(&mut self) {
         if let Some(temporaries) = self.temporaries.upgrade() {
             let key = (self.stream, self.level, self.allocation.region.size());
-            temporaries.0.lock().entry(key).or_default().push(self.allocation.clone());
+            temporaries.free.lock().entry(key).or_default().push(self.allocation.clone());
         }
     }
 }

@@ -7,7 +7,7 @@ use crate::driver::Fill;
 use crate::ffi::{Class, class, filled_bytes};
 use crate::memory::copies::copy::{self, View};
 use crate::memory::copies::transfer;
-use crate::memory::storage::span::{Order, Span, queue_work};
+use crate::memory::storage::span::{Order, Span, queue_copy};
 use crate::memory::virtual_memory::growth::Growth;
 use crate::runtime::{Context, ContextRef, InContext, Resource, Stream, resource};
 use crate::types::{MemoryType, PrefixError, Result};
@@ -286,6 +286,6 @@ impl Buffer {
     fn fill_with(&self, stream: &Stream, fill: Fill) -> Result<()> {
         let (span, stream) = (self.span()?, stream.state()?);
         let to = span.destination(&stream)?;
-        queue_work(&stream, &[to], |current, stream| stream.fill(current, to.region, fill))
+        queue_copy(&stream, &[to], |current, stream| stream.fill(current, to.region, fill))
     }
 }

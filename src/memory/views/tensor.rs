@@ -210,7 +210,9 @@ impl Tensor {
         if layout.packed {
             return transfer::upload(&stream, &tensor.span, layout.offset, bytes);
         }
-        let packed = TensorState::allocate(&stream, Layout::packed(layout.dtype, &layout.shape)?)?;
+        let layout = Layout::packed(layout.dtype, &layout.shape)?;
+        let span = Span::allocate_result(&stream, layout.size)?;
+        let packed = TensorState { span, layout, record_type: None, buffer: Mutex::default() };
         transfer::upload(&stream, &packed.span, 0, bytes)?;
         copy::elements(&stream, tensor.view(), packed.view())
     }

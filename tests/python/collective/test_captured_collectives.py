@@ -64,3 +64,16 @@ def test_a_launch_that_no_peer_joins_times_out(tmp_path):
         meet("over")
     """
     on_two_ranks(tmp_path, CAPTURE + script)
+
+
+def test_more_copies_of_a_graph_than_the_watch_has_room_for(tmp_path):
+    script = """
+        ranks.all_reduce(stream, x, x, Op.MAX)
+        step = stream.end_capture()
+        stream.begin_capture()
+        for _ in range(70):
+            step.launch(stream)
+        stream.end_capture().launch(stream)
+        print(x.numpy(stream)[0])
+    """
+    assert on_two_ranks(tmp_path, CAPTURE + script) == ["2\n"] * 2

@@ -227,14 +227,22 @@ def test_a_kernels_argument_is_reused_behind_its_readers(context, stream, tally)
     fork.wait_event(event)
     addresses = set()
     for digit in (1, 2, 3):
-        with Buffer.new(stream, 4) as temporary:
-            temporary.fill32(stream, digit)
+        with tally.digits[digit : digit + 1].pack(stream) as temporary:
             tally.kernel.launch(fork, ONE, [tally.word, temporary, 1])
             addresses.add(temporary.get_address())
     event.record(fork)
     stream.wait_event(event)
     tally.check(stream.end_capture(), 1, 2, 3)
     assert len(addresses) == 1
+
+
+def test_an_input_shares_with_no_temporary(stream, tally):
+    stream.begin_capture()
+    tally.digits[9:].pack(stream).close()
+    tally.kernel.launch(stream, ONE, [tally.word, given := Buffer.new(stream, 4), 1])
+    graph = stream.end_capture()
+    given.fill32(stream, 1)
+    tally.check(graph, 1)
 
 
 @pytest.mark.parametrize("why", ["a view", "a bound launch", "an upload", "a loop", "an unordered view"])
@@ -251,7 +259,7 @@ def test_what_is_still_needed_is_not_reused(context, stream, tally, why):
     def use_and_drop():
         tally.kernel.launch(stream, ONE, arguments)
         arguments.clear(), held_back.close()
-        assert filled(stream, 9, 4).get_address() != address
+        assert tally.digits[9:].pack(stream).get_address() != address
 
     if why == "a loop":
         with count.captured_loop():

@@ -216,6 +216,7 @@ def test_what_a_body_cannot_hold_is_refused_and_the_capture_goes_on(context, str
         Graph.new(context),
     )
     with_event.add_event_record([], event)
+    managed = CudaGst.Buffer.new_managed(context, 128)
     body = with_branch.add_if([], flag).get_body(0)
     stream.begin_capture()
     stream.begin_if(flag)
@@ -223,6 +224,8 @@ def test_what_a_body_cannot_hold_is_refused_and_the_capture_goes_on(context, str
         (lambda: stream.batch_mem_op([write]), "cannot hold memory operations"),
         (lambda: body.add_batch_mem_op([], [write]), "cannot hold memory operations"),
         (lambda: array.copy_to_buffer(stream, word, 32), "cannot hold a copy of an Array"),
+        (lambda: managed.fill(stream, 0), "cannot hold a copy or a fill of managed memory"),
+        (lambda: body.add_copy([], managed, word), "cannot hold a copy or a fill of managed memory"),
         (lambda: with_event.launch(stream), "cannot hold an event node"),
         (lambda: body.add_child([], with_event), "cannot hold an event node"),
         (lambda: body.add_event_wait([], event), "cannot hold an event node"),
@@ -237,6 +240,46 @@ def test_what_a_body_cannot_hold_is_refused_and_the_capture_goes_on(context, str
     stream.batch_mem_op([write])
     tally.check(stream.end_capture(), 1)
     assert body.list_nodes() == [] and read(word, stream)[0] == 1
+
+
+def test_a_loop_that_could_not_end_is_refused(context, stream, tally, flag):
+    flag.get_buffer().fill(stream, 1)
+    stream.begin_capture()
+    stream.begin_while(flag)
+    tally.add(1)
+    with fails("INVALID_VALUE", "never writes its condition"):
+        stream.end_while()
+    flag.get_buffer().fill(stream, 0)
+    stream.end_while()
+    tally.check(stream.end_capture(), 1)
+
+    body = (graph := Graph.new(context)).add_while([graph.add_fill([], flag.get_buffer(), 1)], flag).get_body(0)
+    tally.add_node(body, 2)
+    with fails("INVALID_VALUE", "never writes its condition"):
+        graph.launch(stream)
+    body.add_if([], flag).get_body(0).add_fill([], flag.get_buffer(), 0)
+    tally.check(graph, 2)
+    assert (unseen := Graph.new(context)).add_while([], flag.view_unordered()) and unseen.prepare()
+
+
+def test_the_host_cannot_decide_on_what_a_capture_has_yet_to_compute(context, stream):
+    other = Stream.new(context)
+    stream.begin_capture()
+    (made := Tensor.new(stream, CudaGst.DataType.INT32, [])).get_buffer().fill32(stream, 5)
+    for refused in (bool, str, lambda it: it.pack(other)):
+        with fails("STREAM_CAPTURE_UNSUPPORTED", "no values until its graph is launched"):
+            refused(made)
+    assert stream.end_capture().launch(stream) and int(made) == 5
+
+
+def test_cancelling(stream, tally, flag):
+    for depth in range(3):
+        stream.begin_capture()
+        for _ in range(depth):
+            stream.begin_if(flag)
+        tally.add(1)
+        assert stream.cancel_capture() and stream.cancel_capture() and not stream.is_capturing()
+    assert tally.word.numpy(stream)[0] == 0
 
 
 def test_calls_out_of_order(context, stream, tally, flag):
@@ -290,7 +333,7 @@ def test_bad_conditions_and_misused_bodies(context, stream, tally, flag):
         branch.get_body(0).launch(stream)
     with fails("INVALID_VALUE", "has no body"):
         outside.get_body(0)
-    with fails("INVALID_VALUE", "2 bodies"):
+    with fails("INVALID_VALUE", "bodies are 0 to 1"):
         branch.get_body(2)
     with fails("INVALID_VALUE"):
         branch.get_body(0).add_kernel([], tally.kernel, ONE, [flag, flag, 1])

@@ -120,7 +120,7 @@ def test_each_rule_is_named(stream, x):
         (x[0, 0], [], "0 axes"),
         (x[:0], [4, 8], "1 to 2^32"),
         (x[:, ::2], [4, 8], "not packed"),
-        (x[:, 1:], [4, 8], "multiples of 16"),
+        (x[:, 1:], [4, 8], "not aligned to 16"),
         (x[::-1], [4, 8], "not negative"),
         (x.reshape([80, 10]), [4, 8], "multiples of 16"),
         (x, [8], "each of the tensor's 2 axes"),

@@ -45,6 +45,9 @@ def hopper(context):
 @pytest.mark.parametrize("name", ["waits", "forgets"])
 def test_only_a_kernel_that_waits_starts_early(context, stream, kernel, hopper, name, route):
     x, seen = (Tensor.from_numpy(stream, np.int32(it)) for it in ([0], [7, 7]))
+    # A new stream records an event behind each of its first calls, which would come between the two.
+    for _ in range(10):
+        kernel("busy").launch(stream, ONE, [1])
     if route == "built":
         graph = built(context, kernel("slow"), ONE, [x])
         graph.add_kernel(graph.list_nodes(), kernel(name), EARLY, [x, seen])
@@ -59,6 +62,18 @@ def test_only_a_kernel_that_waits_starts_early(context, stream, kernel, hopper, 
         assert last_launch().dependent == (name == "waits" and route != "built")
     else:
         assert list(seen.numpy(stream)) == [name == "forgets", 1]
+
+
+@needs_gpu
+def test_a_dependent_node_that_is_switched_off_keeps_the_order(context, stream, kernel):
+    x, seen, unused = (Tensor.from_numpy(stream, np.int32(it)) for it in ([0], [7, 7], [7, 7]))
+    stream.begin_capture()
+    kernel("slow").launch(stream, ONE, [x])
+    for each in (unused, seen):
+        kernel("waits").launch(stream, EARLY, [x, each])
+    (graph := stream.end_capture()).list_nodes()[1].set_enabled(False)
+    graph.launch(stream)
+    assert (seen.numpy(stream)[1], unused.numpy(stream)[1]) == (1, 7)
 
 
 def test_a_dependent_launch_waits_for_copies_and_other_streams(context, stream, kernel):
@@ -187,6 +202,20 @@ def test_each_part_has_its_own_multiprocessors(context, kernel, parts):
     assert [each.sum() for each in seen] == [part.get_multiprocessors() for part in parts] and not (
         seen[0] & seen[1]
     ).any()
+
+
+@needs_gpu
+def test_a_graph_stays_on_its_part_when_it_is_changed(context, stream, kernel, parts):
+    green, (first, second) = (
+        Stream.new_green(parts[0], 0),
+        (Tensor.from_numpy(stream, np.zeros(1024, "i4")) for _ in "12"),
+    )
+    green.begin_capture()
+    kernel("where").launch(green, filling(context, 1), [first])
+    (graph := green.end_capture()).launch(green)
+    graph.list_nodes()[0].set_arg(0, second)
+    graph.launch(green)
+    assert [each.numpy(stream).sum() for each in (first, second)] == [parts[0].get_multiprocessors()] * 2
 
 
 @needs_gpu

@@ -125,7 +125,8 @@ class Specimens:
         return self.stream
 
     def within(self, word, *more):
-        getattr(self.capturing(), f"begin_{word}")(self.keep(FLAG(self)), *more)
+        getattr(self.capturing(), f"begin_{word}")(flag := self.keep(FLAG(self)), *more)
+        flag.get_buffer().fill(self.stream, 0)
         return self.stream
 
     def physical(self):
@@ -325,7 +326,8 @@ BY_FUNCTION = {
     "Context.enable_peer_access": {"peer": lambda it: CudaGst.Device.new(1).get_context()},
     "Device.list_for_gl": {"which": lambda it: start_gl() or it.of_type("GLDeviceList")},
     "Stream.new_wrapped": {"handle": lambda it: it.stream.get_handle()},
-    **{f"Stream.{name}": CAPTURING for name in ("end_capture", "begin_while", "begin_if", "begin_switch")},
+    **{f"Stream.{name}": CAPTURING for name in ("cancel_capture", "end_capture")},
+    **{f"Stream.begin_{name}": CAPTURING for name in ("while", "if", "switch")},
     "Stream.end_while": {"self": lambda it: it.within("while")},
     **{f"Stream.{name}": {"self": lambda it: it.within("if")} for name in ("begin_else", "end_if")},
     "Stream.begin_case": {"self": lambda it: it.within("switch", 2), "index": 1},

@@ -3,7 +3,7 @@
 from typing import Any
 
 # A list cannot be a property. The first of these that an object has is shown too.
-_LISTS = ("get_shape", "list_kernels", "get_signature")
+_LISTS = ("get_shape", "list_kernels", "get_signature", "get_tile")
 
 
 def _field(name: str, value: Any) -> str:

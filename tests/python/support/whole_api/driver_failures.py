@@ -35,6 +35,7 @@ DISPENSABLE = {
     **dict.fromkeys(["cuModuleLoadDataEx", "cuModuleGetFunction"], "Context.(get_default|new_wrapped)"),
     # These wait for a stream that is idle already, so that a pool hears of its frees.
     "cuStreamSynchronize": f"Stream.new(_full)?|{FRAME_MAKERS}",
+    "cuStreamEndCapture": "Stream.cancel_capture",
     "cuInit": "CudaGst.is_available",
     "cuDeviceGetCount": "CudaGst.is_available",
     "cuPointerGetAttributes": "MemoryPool.import_buffer",
