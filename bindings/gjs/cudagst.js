@@ -145,26 +145,28 @@ function toArgument(value, depth = 0) {
 
 const toArguments = args => Array.isArray(args) && args.some(hasParts) ? args.map(each => toArgument(each)) : args;
 
-const {launch, launch_split: launchSplit, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
+const {launch, launch_flat: launchFlat, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
 const {Resource} = CudaGst, {isPrototypeOf} = Object.prototype, RESOURCES = Resource.prototype;
 
-// GJS takes about a microsecond to make a GValue of an object, and much less to pass a list of one type.
+// GJS is slow to pass a list, so the usual arguments go one by one.
 CudaGst.Kernel.prototype.launch = function (stream, config, args) {
+    const o = [null, null, null, null, null, null], n = [0, 0, 0, 0, 0, 0];
+    let kinds = 1, objects = 0, numbers = 0;
     if (!Array.isArray(args))
         return launch.call(this, stream, config, args);
-    const numbers = [], objects = [];
     for (let i = 0; i < args.length; i++) {
         const each = args[i];
-        if (typeof each === 'number' && !Number.isNaN(each)) {
-            numbers.push(each);
-        } else if (isPrototypeOf.call(RESOURCES, each)) {
-            numbers.push(NaN);
-            objects.push(each);
+        if (typeof each === 'number' && numbers < n.length) {
+            n[numbers++] = each;
+            kinds = 2 * kinds;
+        } else if (isPrototypeOf.call(RESOURCES, each) && objects < o.length) {
+            o[objects++] = each;
+            kinds = 2 * kinds + 1;
         } else {
             return launch.call(this, stream, config, toArguments(args));
         }
     }
-    return launchSplit.call(this, stream, config, numbers, objects);
+    return launchFlat.call(this, stream, config, kinds, o[0], o[1], o[2], o[3], o[4], o[5], n[0], n[1], n[2], n[3], n[4], n[5]);
 };
 CudaGst.Kernel.prototype.bind = function (config, args) {
     return bind.call(this, config, toArguments(args));

@@ -5345,23 +5345,32 @@ gchar **cuda_gst_kernel_get_signature (CudaGstKernel *self);
 gboolean cuda_gst_kernel_launch (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const GValue *args, gsize n_args, GError **error);
 
 /**
- * cuda_gst_kernel_launch_split:
+ * cuda_gst_kernel_launch_flat:
  * @self: the `CudaGstKernel`
  * @stream: the stream that the work is queued on
  * @config: the grid, the block and the rest of the launch's shape
- * @numbers: (array length=n_numbers): one for each of the kernel's parameters, with NaN for each that takes the next of `objects`
- * @n_numbers: the length of `numbers`
- * @objects: (array length=n_objects) (nullable): the tensors, buffers and other objects among the arguments, in order
- * @n_objects: the length of `objects`
+ * @kinds: in binary, a 1, and then for each argument in turn 1 if it is the next object, or 0 if the next number
+ * @a: (nullable): the first object
+ * @b: (nullable): the second object
+ * @c: (nullable): the third object
+ * @d: (nullable): the fourth object
+ * @e: (nullable): the fifth object
+ * @f: (nullable): the sixth object
+ * @u: the first number
+ * @v: the second number
+ * @w: the third number
+ * @x: the fourth number
+ * @y: the fifth number
+ * @z: the sixth number
  * @error: where to put the reason for a failure, or `NULL`
  *
- * Like `launch()`, for a binding that is slow to make `GValue`s. `cudagst.js` calls it by itself.
+ * Like `launch()`, for up to six objects and six numbers. It is for bindings, and `cudagst.js` calls it by itself.
  *
  * CUDA calls: `cuLaunchKernelEx`.
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
-gboolean cuda_gst_kernel_launch_split (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, const gdouble *numbers, gsize n_numbers, CudaGstResource **objects, gsize n_objects, GError **error);
+gboolean cuda_gst_kernel_launch_flat (CudaGstKernel *self, CudaGstStream *stream, const CudaGstLaunchConfig *config, guint kinds, CudaGstResource *a, CudaGstResource *b, CudaGstResource *c, CudaGstResource *d, CudaGstResource *e, CudaGstResource *f, gdouble u, gdouble v, gdouble w, gdouble x, gdouble y, gdouble z, GError **error);
 
 /**
  * cuda_gst_kernel_set_attribute:

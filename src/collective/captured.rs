@@ -7,7 +7,8 @@ use super::connection::Marks;
 use super::guard::SharedConnection;
 use crate::driver::{self, Current};
 use crate::graph::{Observer, observe_launches};
-use crate::runtime::Capture;
+use crate::memory::Span;
+use crate::runtime::{Capture, StreamState};
 use crate::sync::{Mutex, rank};
 use crate::types::Result;
 
@@ -16,6 +17,10 @@ pub(super) struct Captured {
     _counted: Arc<()>,
     /// It joins the capture, so the communicator's own would be lost to calls outside.
     pub(super) side_stream: Arc<SideStream>,
+    /// `Capture::moves` at its first collective.
+    pub(super) moves: u64,
+    /// Those that are captured as children count as writing this, which keeps them in order on any streams.
+    pub(super) turn: Span,
     checks: Mutex<Vec<Arc<Check>>>,
     /// Destroying these would break the capture.
     marks: Mutex<Vec<Marks>>,
@@ -26,16 +31,19 @@ pub(super) struct Captured {
 struct InCapture(Mutex<Vec<Weak<Captured>>, rank::Table>);
 
 impl Captured {
-    pub(super) fn of(capture: &Capture, current: &Current, connection: &SharedConnection) -> Result<Arc<Self>> {
+    pub(super) fn of(capture: &Capture, stream: &StreamState, connection: &SharedConnection) -> Result<Arc<Self>> {
         let all = capture.extra::<InCapture>();
         let mut all = all.0.lock();
         if let Some(known) = all.iter().filter_map(Weak::upgrade).find(|it| Arc::ptr_eq(&it.connection, connection)) {
             return Ok(known);
         }
-        let (side_stream, (checks, marks)) = (Arc::new(SideStream::new(current)?), Default::default());
+        let (side_stream, (checks, marks)) =
+            (Arc::new(SideStream::new(&stream.context.driver.enter()?)?), Default::default());
         let new = Arc::new(Self {
             _counted: connection.0.graphs.clone(),
             connection: connection.clone(),
+            moves: capture.moves(),
+            turn: Span::opaque(&stream.context, Arc::new(()), 0),
             side_stream,
             checks,
             marks,

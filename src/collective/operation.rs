@@ -15,6 +15,7 @@ const TYPES: [DataType; 10] = {
 pub(super) const NCCL_UINT64: i32 = 5;
 
 /// It keeps its memory, so a group can end after the tensors were closed.
+#[derive(Clone)]
 pub(super) struct Operation {
     pub(super) stream: StreamState,
     pub(super) collective: Collective,
@@ -112,6 +113,10 @@ impl Operation {
         let elements = (smaller.dtype, smaller.size / smaller.dtype.size());
         let (source, destination) = (from.map(|(span, _)| span), to.map(|(span, _)| span));
         Ok(Self { stream: stream.clone(), collective, source, destination, elements, count, dtype })
+    }
+
+    pub(super) fn on(&self, stream: &StreamState) -> Self {
+        Self { stream: stream.clone(), ..self.clone() }
     }
 
     /// In bytes.

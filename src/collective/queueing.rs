@@ -9,6 +9,8 @@ use super::guard::SharedConnection;
 use super::operation::Operation;
 use super::teardown;
 use crate::driver::{Comm, Current};
+use crate::graph::capture_as_child;
+use crate::memory::MemoryUse;
 use crate::runtime::{Blocking, Capture, StreamState, Submission};
 use crate::types::{Result, ensure};
 
@@ -39,7 +41,16 @@ pub(super) fn run(shared_connection: &SharedConnection, operations: &[Operation]
         stream.wait_for_submit_queue()?;
         marks.push(connection.marks(current)?);
     }
-    let captured = capture.as_ref().map(|capture| Captured::of(capture, current, shared_connection)).transpose()?;
+    let captured = capture.as_ref().map(|capture| Captured::of(capture, streams[0], shared_connection)).transpose()?;
+    if let Some((capture, captured)) = capture.as_ref().zip(captured.as_ref())
+        && captured.moves != capture.moves()
+    {
+        // NCCL would take its own streams to be in the capture still, which they left at a loop or a branch.
+        return capture_as_child(streams[0], |own| {
+            own.capture()?.inspect(|inner| inner.keep(MemoryUse(captured.turn.clone(), true)));
+            run(shared_connection, &operations.iter().map(|operation| operation.on(own)).collect::<Vec<_>>())
+        });
+    }
     let checked = if connection.checks_its_ranks() { operations } else { &[] };
     let shared = Check::of_collectives(current, checked)?;
     let pairwise = checked.iter().map(|it| Check::of_pair(current, it)).collect::<Result<Vec<_>>>()?;

@@ -9,7 +9,7 @@ use super::contents::{Contents, Node};
 use super::needs::{Need, needs_of};
 use crate::ffi::Class;
 use crate::kernel::CapturedLaunch;
-use crate::runtime::{Capture, Stream};
+use crate::runtime::{Capture, Stream, StreamState};
 use crate::types::Result;
 
 /// Gives each kernel's node its plan, and returns the rest of what the capture has kept.
@@ -27,6 +27,23 @@ fn hand_out(capture: &Capture, nodes: &mut [Node]) -> Vec<Need> {
         }
     }
     needs
+}
+
+pub(super) fn end_capture(stream: &StreamState) -> Result<Graph> {
+    // The graph is last, so that a failure drops it before what it uses.
+    let (capture, graph) = stream.end_capture()?;
+    let (structure, current) = (std::mem::take(&mut *structure_of(&capture).lock()), stream.context.driver.enter()?);
+    structure.check_all_ended()?;
+    let bodies = structure.bodies.iter().enumerate().map(|(index, body)| (Some(index), &body.graph));
+    let mut nodes = Vec::new();
+    for (body, graph) in [(None, &graph)].into_iter().chain(bodies) {
+        let shown = graph.nodes(&current)?.into_iter().filter(|(handle, _)| !structure.tests.contains(handle));
+        nodes.extend(shown.map(|node| Node::new(node, body)));
+    }
+    let needs = hand_out(&capture, &mut nodes);
+    let mut contents = Contents::new(Arc::new(graph), nodes, needs);
+    contents.bodies = structure.bodies;
+    Ok(Graph::of(&stream.context, contents))
 }
 
 impl Stream {
@@ -48,22 +65,7 @@ impl Stream {
     /// Returns: the captured graph
     /// Calls: cuStreamEndCapture
     pub fn end_capture(&self) -> Result<Graph> {
-        let stream = self.state()?;
-        // The graph is last, so that a failure drops it before what it uses.
-        let (capture, graph) = stream.end_capture()?;
-        let (structure, current) =
-            (std::mem::take(&mut *structure_of(&capture).lock()), stream.context.driver.enter()?);
-        structure.check_all_ended()?;
-        let bodies = structure.bodies.iter().enumerate().map(|(index, body)| (Some(index), &body.graph));
-        let mut nodes = Vec::new();
-        for (body, graph) in [(None, &graph)].into_iter().chain(bodies) {
-            let shown = graph.nodes(&current)?.into_iter().filter(|(handle, _)| !structure.tests.contains(handle));
-            nodes.extend(shown.map(|node| Node::new(node, body)));
-        }
-        let needs = hand_out(&capture, &mut nodes);
-        let mut contents = Contents::new(Arc::new(graph), nodes, needs);
-        contents.bodies = structure.bodies;
-        Ok(Graph::of(&stream.context, contents))
+        end_capture(&*self.state()?)
     }
 
     /// Ends the stream's capture, even within a loop or a branch, and drops its work. With no capture, it does nothing.

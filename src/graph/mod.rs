@@ -14,5 +14,6 @@ mod tracking;
 mod updating;
 
 pub(crate) use needs::{Observer, observe_launches};
+pub(crate) use nesting::capture_as_child;
 pub use node::GraphNode;
 pub use object::Graph;

@@ -1,10 +1,20 @@
 //! One graph as a node of another.
 
+use super::capture::end_capture;
 use super::contents::Core;
 use super::needs::{Need, unfit_for_body};
 use crate::driver::{self, Current};
-use crate::runtime::StreamState;
+use crate::ffi::Class;
+use crate::runtime::{InternalStream, StreamState};
 use crate::types::{Result, ensure, error};
+
+/// Captures what `work` queues on a stream of its own, and puts that into the capture of `stream` as one node.
+pub(crate) fn capture_as_child(stream: &StreamState, work: impl FnOnce(&StreamState) -> Result<()>) -> Result<()> {
+    let own = InternalStream::default().get(&stream.context)?;
+    own.begin_capture(|| true)?;
+    let (queued, child) = (work(&own), end_capture(&own));
+    queued.and(child)?.state()?.0.launch_into_capture(&stream.context.driver.enter()?, stream)
+}
 
 impl Core {
     /// A copy of the graph as it is now, and all that it needs. The copy is last, so that it is dropped first.

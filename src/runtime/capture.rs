@@ -44,7 +44,8 @@ impl StreamState {
         if let Some(capture) = members {
             // Its streams are in no capture for a moment while it moves.
             let _settled = capture.order.lock();
-            if ask()?.is_some_and(|info| info.id == capture.id()) {
+            // The driver gives no id for one that has been invalidated.
+            if ask()?.is_some_and(|info| info.id == capture.id() || !info.is_intact) {
                 return Ok(Some(capture.clone()));
             }
         }

@@ -85,6 +85,7 @@ impl StreamState {
             rejoined.inspect_err(|_| drop(capture.end(&current, own))).map(|()| moved)
         });
         order.restart(relay);
+        capture.place.lock().moves += 1;
         let moved = resumed.map_err(|failure| {
             self.context.captures.remove(&self.context.tracker.capture_gate, capture);
             failure.advise("the capture is over")

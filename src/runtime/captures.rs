@@ -18,8 +18,9 @@ pub(crate) type Captured = Box<dyn Any + Send>;
 /// Where in its graph a capture is.
 #[derive(Default)]
 pub(super) struct Place {
-    /// The driver's, which is another one after each move.
+    /// The driver's, which a move can change.
     pub(super) id: u64,
+    pub(super) moves: u64,
     /// The whole graph, while work goes into the body of a conditional node. Otherwise the driver has it.
     pub(super) root: Option<driver::Graph>,
     /// A number for each body that the capture is within, the outermost first.
@@ -89,6 +90,11 @@ impl Capture {
     /// A number for the body that the capture is in, or 0 at the top.
     pub(crate) fn level(&self) -> u64 {
         self.place.lock().bodies.last().copied().unwrap_or(0)
+    }
+
+    /// How often the driver's capture has been ended and begun again.
+    pub(crate) fn moves(&self) -> u64 {
+        self.place.lock().moves
     }
 
     /// For work that a conditional node's body cannot hold.

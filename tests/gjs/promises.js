@@ -12,6 +12,21 @@ const stream = CudaGst.Stream.new(context);
 const rejection = promise => promise.then(() => Promise.reject(new Error('it succeeded')), error => error);
 
 run({
+    'numbers and objects reach their own parameters, however many there are'() {
+        for (const count of [1, 6, 7]) {
+            const each = text => Array.from({length: count}, (_, index) => text(index));
+            const source = `__global__ void k(${each(it => `int n${it}, int *p${it}`)}) { ${each(it => `*p${it} = n${it}`)}; }`;
+            const kernel = CudaGst.Module.new_from_source(context, source, null).get_kernel('k');
+            const words = each(() => tensorFromArray(stream, new Int32Array(1))), one = CudaGst.LaunchConfig.new([1], [1]);
+            const args = words.flatMap((word, index) => [index + 1, word]);
+            fails('INVALID_VALUE', `argument ${2 * count - 1}`, () => kernel.launch(stream, one, [...args.slice(0, -2), 0.5, words[0]]));
+            fails('INVALID_VALUE', `not ${2 * count - 1}`, () => kernel.launch(stream, one, args.slice(1)));
+            kernel.launch(stream, one, args);
+            if (context.device.name !== 'Stand-in GPU')
+                equal(words.map(word => tensorToArray(stream, word)[0]), each(index => index + 1));
+        }
+        return context.device.name === 'Stand-in GPU' ? 'all but the results were checked, and those need a GPU' : undefined;
+    },
     async 'every call gives a promise'() {
         const module = await CudaGst.Module.compile_async(context, '__global__ void k() {}', null);
         const tensor = CudaGst.Tensor.new(stream, DataType.INT16, [2]), event = CudaGst.Event.new(context, 0);

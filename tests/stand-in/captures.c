@@ -184,7 +184,7 @@ cuStreamGetCaptureInfo_v2 (CUstream stream, int *status, guint64 *id, Graph **gr
   TRY (refuse_legacy_beside_captures (stream));
   if ((*status = capture_status (stream)))
     {
-      *id = (guintptr) stream->capture;
+      *id = stream->capture->broken ? 0 : (guintptr) stream->capture->graph;
       *graph = stream->capture->graph;
       *nodes = stream->tips->pdata;
       *count = stream->tips->len;

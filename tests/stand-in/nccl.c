@@ -23,6 +23,7 @@ typedef struct Comm {
   gboolean aborted, has_lost_a_peer;
   guint sent[MOST_RANKS], received[MOST_RANKS];
   struct Comm *parent;
+  Capture *capture;
 } Comm;
 
 /* A part of a group: bytes for one rank, or from one. */
@@ -144,6 +145,10 @@ collective (Comm *comm, CUstream stream, size_t count, int dtype, int op, char *
 {
   size_t size = count * size_of (dtype);
   REQUIRE (group && !comm->aborted && (!group_stream || group_stream == stream));
+  /* NCCL knows a capture by its graph, and takes the streams that it forked for that to be in it still. */
+  Capture *capture = stream_resolve (stream)->capture;
+  REQUIRE (!capture || !comm->capture || !comm->capture->ended || comm->capture->graph != capture->graph);
+  comm->capture = capture ? capture : comm->capture;
   group_stream = stream;
   for (int peer = 0; size && peer < comm->size; peer++)
     {

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use glib::Value;
-use glib::prelude::ToValue;
 use smallvec::SmallVec;
 
 use super::argument::{self, Memory};
@@ -13,7 +12,7 @@ use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::listing::type_names;
 use crate::kernel::signature::parameter::Parameter;
 use crate::kernel::{Kernel, LaunchConfig, Plan};
-use crate::runtime::{Access, Accesses, Blocking, Capture, Resource, Stream, StreamState, Submission};
+use crate::runtime::{Access, Accesses, Blocking, Capture, Stream, StreamState, Submission};
 use crate::types::{DeviceAttribute, Error, ErrorCode, Result, ensure};
 
 /// An argument, with the memory that it borrows until the launch is queued.
@@ -68,31 +67,6 @@ impl Kernel {
         }
         let geometry = kernel.geometry(config)?;
         kernel.queue_converted(&stream, &geometry, parameters, &converted)
-    }
-
-    /// Like `launch()`, for a binding that is slow to make `GValue`s. `cudagst.js` calls it by itself.
-    ///
-    /// @stream: the stream that the work is queued on
-    /// @config: the grid, the block and the rest of the launch's shape
-    /// @numbers: one for each of the kernel's parameters, with NaN for each that takes the next of `objects`
-    /// @objects: the tensors, buffers and other objects among the arguments, in order
-    /// Calls: cuLaunchKernelEx
-    pub fn launch_split(
-        &self,
-        stream: &Stream,
-        config: &LaunchConfig,
-        numbers: &[f64],
-        objects: &[Resource],
-    ) -> Result<()> {
-        let (places, given) = (numbers.iter().filter(|number| number.is_nan()).count(), objects.len());
-        ensure!(places == given, INVALID_VALUE, "numbers has {places} places for objects, and there are {given}");
-        let mut objects = objects.iter();
-        let value = |number: &f64| match number.is_nan().then(|| objects.next()).flatten() {
-            Some(object) => object.to_value(),
-            None if f64::from(*number as i32).to_bits() == number.to_bits() => (*number as i32).to_value(),
-            None => number.to_value(),
-        };
-        self.launch(stream, config, &numbers.iter().map(value).collect::<SmallVec<[Value; 16]>>())
     }
 
     /// For all that `argument::convert` does not take, bad arguments included.

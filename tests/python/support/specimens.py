@@ -336,6 +336,7 @@ BY_FUNCTION = {
     "GraphNode.get_body": {"self": lambda it: it.graph.add_if([], it.keep(FLAG(it)))},
     "GraphNode.set_copy": {"self": lambda it: it.graph.add_copy([], it.of_type("Buffer"), it.of_type("Buffer"))},
     **dict.fromkeys(["GraphNode.set_fill", "GraphNode.set_fill16", "GraphNode.set_fill32"], FILLING),
+    "Kernel.launch_flat": {"kinds": 0b110},
     "Kernel.get_max_active_clusters": {"config": lambda it: ONE.with_cluster([1])},
     **dict.fromkeys(["TensorMap.new", "TensorMap.new_full"], ROW),
     "Buffer.advise": {"self": lambda it: Buffer.new_managed(it.context, SIZE)},
