@@ -166,7 +166,12 @@ CudaGst.Kernel.prototype.launch = function (stream, config, args) {
             return launch.call(this, stream, config, toArguments(args));
         }
     }
-    return launchFlat.call(this, stream, config, kinds, o[0], o[1], o[2], o[3], o[4], o[5], n[0], n[1], n[2], n[3], n[4], n[5]);
+    try {
+        return launchFlat.call(this, stream, config, kinds, o[0], o[1], o[2], o[3], o[4], o[5], n[0], n[1], n[2], n[3], n[4], n[5]);
+    } catch (error) {
+        // The message names the call that the program made.
+        throw error instanceof CudaGst.Error ? new CudaGst.Error({code: error.code, message: error.message.replace('_flat', '')}) : error;
+    }
 };
 CudaGst.Kernel.prototype.bind = function (config, args) {
     return bind.call(this, config, toArguments(args));

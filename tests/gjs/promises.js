@@ -19,8 +19,8 @@ run({
             const kernel = CudaGst.Module.new_from_source(context, source, null).get_kernel('k');
             const words = each(() => tensorFromArray(stream, new Int32Array(1))), one = CudaGst.LaunchConfig.new([1], [1]);
             const args = words.flatMap((word, index) => [index + 1, word]);
-            fails('INVALID_VALUE', `argument ${2 * count - 1}`, () => kernel.launch(stream, one, [...args.slice(0, -2), 0.5, words[0]]));
-            fails('INVALID_VALUE', `not ${2 * count - 1}`, () => kernel.launch(stream, one, args.slice(1)));
+            fails(CudaGst.Error.INVALID_VALUE, `Kernel.launch: argument ${2 * count - 1}`, () => kernel.launch(stream, one, [...args.slice(0, -2), 0.5, words[0]]));
+            fails(CudaGst.Error.INVALID_VALUE, `not ${2 * count - 1}`, () => kernel.launch(stream, one, args.slice(1)));
             kernel.launch(stream, one, args);
             if (context.device.name !== 'Stand-in GPU')
                 equal(words.map(word => tensorToArray(stream, word)[0]), each(index => index + 1));

@@ -11,26 +11,7 @@ import zipfile
 from pathlib import Path
 
 import pytest
-
-CHECKOUT = Path(__file__).resolve().parents[2]
-HAS_GPU = Path("/dev/nvidiactl").exists()
-STAND_IN = f"{os.environ.get('CUDAGST_TEST_STAND_INS')}/libcuda.so.1"
-# Nothing that leads to a CudaGst or to NVRTC. A machine with no GPU still needs its driver named.
-BARE = {"PATH": "/usr/bin:/bin"} | ({} if HAS_GPU else {"CUDAGST_DRIVER_LIBRARY": STAND_IN})
-OURS = ("PYTHONPATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "PKG_CONFIG_PATH", "GST_PLUGIN_PATH")
-# An unoptimised build, whose dependencies the linters and the unit tests have compiled.
-BUILDING = {name: value for name, value in os.environ.items() if name not in OURS}
-BUILDING |= {"CARGO_TARGET_DIR": str(CHECKOUT / "target")}
-QUICKLY = "--config-settings=setup-args=-Doptimization=0"
-GSTCUDA = "import gi; gi.require_version('GstCuda', '1.0'); from gi.repository import GstCuda\n"
-
-needs_git = pytest.mark.skipif(not (CHECKOUT / ".git").exists(), reason="this is no git checkout")
-
-
-def run(*command, env=BARE, cwd="/", succeeds=True):
-    result = subprocess.run(command, env=env, cwd=cwd, capture_output=True, text=True, timeout=1200, check=False)
-    assert (result.returncode == 0) == succeeds, result.stdout + result.stderr
-    return result.stdout if succeeds else result.stderr
+from installing import BARE, BUILDING, CHECKOUT, GSTCUDA, HAS_GPU, QUICKLY, STAND_IN, assert_it_scales, needs_git, run
 
 
 def install(prefix, *what):
@@ -43,26 +24,11 @@ def new_environment(folder):
     return folder
 
 
-def assert_it_scales(*command, **options):
-    output = run(*command, **options)
-    assert output == "2 4 6 8\n" or (not HAS_GPU and len(output.split()) == 4)
-
-
 def assert_it_works(prefix):
     environment = BARE | {"HOME": str(prefix / "home")}
     assert_it_scales(prefix / "bin/python", shutil.copy(CHECKOUT / "examples/scale.py", prefix), env=environment)
     info = dict(line.split(":", 1) for line in run(prefix / "bin/cudagst-info").splitlines() if ":" in line)
     assert str(prefix) in info["NVRTC"] and str(prefix) in info["Typelib"]
-
-
-@pytest.fixture(scope="module")
-def wheel(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("wheel")
-    # This one is optimised, as a user's is. The other tests' build has compiled it.
-    environment = BUILDING | {"CARGO_TARGET_DIR": str(CHECKOUT / "build/cargo")}
-    run(sys.executable, "-m", "pip", "wheel", "--no-deps", "-w", folder, CHECKOUT, env=environment)
-    [built] = folder.iterdir()
-    return built
 
 
 @pytest.fixture(scope="module")
@@ -72,9 +38,18 @@ def python(tmp_path_factory, wheel):
 
 def test_the_wheel_is_abi3_and_keeps_to_itself(wheel):
     names = zipfile.ZipFile(wheel).namelist()
-    assert "-abi3-" in wheel.name and all(name.startswith("cudagst") for name in names)
+    assert "-abi3-manylinux_" in wheel.name and all(name.startswith("cudagst") for name in names)
     libraries = {Path(name).name for name in names if ".so" in name}
     assert libraries == {"_cudagst.abi3.so", "libcudagst.so.1.0.0", "libcudagst-video.so.1.0.0"}
+
+
+@pytest.mark.parametrize(("abi", "is_taken"), [("cp313", True), ("cp313t", False)])
+def test_free_threaded_python_does_not_take_the_wheel(python, wheel, tmp_path, abi, is_taken):
+    run(python, "-m", "pip", "install", "--target", tmp_path / "new", "pip>=24.2", env=BUILDING)
+    options = "--no-deps", "--no-index", "--only-binary=:all:", "--python-version=3.13", f"--abi={abi}"
+    pip = BARE | {"PYTHONPATH": str(tmp_path / "new")}
+    output = run(python, "-m", "pip", "download", *options, wheel, env=pip, cwd=tmp_path, succeeds=is_taken)
+    assert is_taken or "not a supported wheel" in output
 
 
 def test_the_wheel(python):

@@ -1,5 +1,7 @@
 """A seeded random program on eight threads, which hand buffers round and close each other's objects.
 
+No event orders one stream behind another, so the data is right only if the tracker is.
+
 Seeds give different programs. One does not replay a run, which also depends on how the threads interleave.
 """
 
@@ -39,7 +41,6 @@ M_MMAP_THRESHOLD = -3
 class Cell:
     buffer: CudaGst.Buffer
     model: np.ndarray
-    ready: CudaGst.Event
 
 
 class Captures:
@@ -76,6 +77,12 @@ class Shared:
         if UNDER_SANITIZER:
             print("Skipped Vulkan: compute-sanitizer forgets memory that takes the address of a departing import")
         possible = {"reduce_on_one_rank": self.ranks, "pass_through_vulkans_memory": self.has_vulkan}
+        self.parts = optional(lambda: self.context.split(2))
+        probe = CudaGst.Tensor.new(CudaGst.Stream.new(self.context), CudaGst.DataType.UINT8, [16])
+        possible |= {
+            "move_to_a_green_stream": self.parts,
+            "map_tiles": optional(lambda: bool(CudaGst.TensorMap.new(probe, [16]))),
+        }
         self.steps = [step for step in STEPS if possible.get(step.__name__, True)]
 
 
@@ -113,12 +120,10 @@ class Worker:
     def take_cell(self):
         with contextlib.suppress(IndexError):
             if len(self.shared.cells) > self.random.randrange(MOST_CELLS):
-                cell = self.shared.cells.popleft()
-                self.stream.wait_event(cell.ready)
-                return cell
+                return self.shared.cells.popleft()
         # A few are larger than a slab of staging space.
         size = 9 * MIB if self.random.random() < 0.01 else SMALLEST << self.random.randrange(10)
-        cell = Cell(self.random.choice(NEW)(self.stream, size), self.noise(size), None)
+        cell = Cell(self.random.choice(NEW)(self.stream, size), self.noise(size))
         cell.buffer.write(self.stream, 0, cell.model)
         return cell
 
@@ -135,7 +140,6 @@ class Worker:
         if fate < 0.1:
             cell.buffer.close()
         elif fate > 0.2:
-            cell.ready = self.mark()
             self.shared.cells.append(cell)
         with contextlib.suppress(IndexError):
             if self.random.random() < 0.5:
@@ -157,7 +161,7 @@ def check_and_clear(shared, workers, rounds):
     """Gives what is in use once everything has been dropped."""
     with CudaGst.Stream.new(shared.context) as stream:
         while shared.cells:
-            stream.wait_event((cell := shared.cells.pop()).ready)
+            cell = shared.cells.pop()
             assert_same(cell.buffer.read(stream, 0, cell.model.size).get_data(), cell.model)
     cell = None
     shared.exposed.clear()

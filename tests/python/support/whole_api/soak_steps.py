@@ -6,7 +6,7 @@ from gi.repository import Gio
 from support import ON_STAND_IN, CudaGst, GLib
 from support.dlpack import consume, give_back
 from support.exporter import MemoryType, SemaphoreType, signal_of, wait_for
-from support.gstreamer import Frame, new_caps, sample_of, system_buffer
+from support.gstreamer import CudaGstVideo, Frame, new_caps, sample_of, system_buffer
 from support.images import new_array, new_mipmap, sampling
 from support.waiting import Call
 
@@ -15,7 +15,10 @@ UINT8, NON_BLOCKING = CudaGst.DataType.UINT8, CudaGst.stream_flags.NON_BLOCKING
 SOURCE = """extern "C" __global__ void add(unsigned char *x, unsigned n, unsigned char k) {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) x[i] += k;
-}"""
+}
+struct alignas(64) TensorMap { long long opaque[16]; };
+__global__ void hold(const __grid_constant__ TensorMap) {}"""
+PLUS = CudaGst.Expression.new("x + k", ["x", "k"])
 # Every buffer has at least a picture of 8 by 4 RGBA texels.
 SHAPE, SMALLEST = (4, 8, 4), 128
 STEPS = []
@@ -87,9 +90,7 @@ def copy_on_a_stream_that_is_dropped(it, cell):
     view, model = some_part(it, cell)
     source = Tensor.from_numpy(it.stream, values := it.noise(model.size)).get_buffer()
     copy, side = it.expose(Buffer.new(it.stream, model.size)), CudaGst.Stream.new(it.context)
-    side.wait_event(it.mark())
     copy.copy_from(side, source)
-    it.stream.wait_event(it.mark(side))
     del source, side
     view.copy_from(it.stream, copy)
     model[:] = values
@@ -139,6 +140,85 @@ def build_a_graph(it, cell):
         graph.launch(it.stream)
         model[:] = byte
         added(model, amount)
+
+
+@step(3)
+def compute(it, cell):
+    (tensor, model), amount = some_picture(it, cell), it.random.randrange(256)
+    # The stand-in runs no kernels, so there a result holds nothing.
+    result = it.expose(it.expose(PLUS.map(it.stream, [tensor[::-1], amount])).sort(it.stream, 1))
+    if not ON_STAND_IN:
+        tensor.copy_from(it.stream, result)
+        model[:] = np.sort(model[::-1] + np.uint8(amount), 1)
+
+
+@step(2)
+def capture_a_loop_and_a_branch(it, cell):
+    (view, model), kernel, is_taken = some_part(it, cell), it.module.get_kernel("add"), it.random.random() < 0.5
+    goes_on, flag = (Tensor.from_numpy(it.stream, np.uint8([each])) for each in (1, is_taken))
+    with it.shared.captures.allowed():
+        it.stream.begin_capture()
+        try:
+            chosen = Buffer.new(it.stream, model.size)
+            it.stream.begin_while(goes_on)
+            it.stream.begin_if(flag)
+            chosen.fill(it.stream, 5)
+            it.stream.begin_else()
+            chosen.fill(it.stream, 7)
+            it.stream.end_if()
+            kernel.launch(it.stream, *launch_on(chosen, model, 1))
+            goes_on.get_buffer().fill(it.stream, 0)
+            it.stream.end_while()
+            view.copy_from(it.stream, chosen)
+            graph = it.expose(it.stream.end_capture())
+        finally:
+            it.stream.cancel_capture()
+    graph.launch(it.stream)
+    model[:] = 5 if is_taken else 7
+    added(model, 1)
+
+
+@step(2)
+def update_a_graph(it, cell):
+    (first, _), (second, model), graphs = (
+        some_part(it, cell),
+        some_part(it, cell),
+        [Graph.new(it.context) for _ in "12"],
+    )
+    node, _ = (graph.add_fill([], view, 1) for graph, view in zip(graphs, (first, second), strict=True))
+    it.expose(graphs[0]).update(it.expose(graphs[1]))
+    graphs[0].launch(it.stream)
+    model[:] = 1
+    node.set_fill(second, byte := it.random.randrange(256))
+    graphs[0].launch(it.stream)
+    model[:] = byte
+
+
+@step(2)
+def copy_a_batch(it, cell):
+    parts = [some_part(it, cell) for _ in range(3)]
+    values = [it.noise(model.size) for _, model in parts]
+    sources = [Tensor.from_numpy(it.stream, each).get_buffer() for each in values]
+    Buffer.copy_batch(it.stream, sources, [view for view, _ in parts])
+    for (_, model), each in zip(parts, values, strict=True):
+        model[:] = each
+
+
+@step(1)
+def map_tiles(it, cell):
+    tiles = it.expose(CudaGst.TensorMap.new(scratch_with(it, it.noise(SMALLEST)), [16]))
+    it.module.get_kernel("hold").launch(it.stream, CudaGst.LaunchConfig.for_elements(1), [tiles])
+
+
+@step(1)
+def preprocess(it, cell):
+    (tensor, model), caps, values = some_picture(it, cell), new_caps("RGBA", 8, 4), it.noise(SMALLEST).reshape(SHAPE)
+    frame = it.expose(Frame.new_from_sample(it.stream, sample_of(system_buffer(caps, [values]), caps), False))
+    prepare = CudaGstVideo.Preprocessor(width=8, height=4, dtype=UINT8, layout=CudaGstVideo.Layout.NHWC)
+    batch = it.expose(prepare.run(it.stream, [frame]))
+    if not ON_STAND_IN:
+        tensor[:, :, :3].copy_from(it.stream, batch[0])
+        model[:, :, :3] = values[:, :, :3]
 
 
 def finish_or_cancel(it, owner, name, *arguments):
@@ -253,5 +333,10 @@ def wait_for_everything(it, cell):
 @step(1)
 def change_streams(it, cell):
     old, it.stream = it.stream, CudaGst.Stream.new_full(it.context, NON_BLOCKING, -it.random.randrange(2))
-    it.stream.wait_event(it.mark(old))
+    it.expose(old)
+
+
+@step(1)
+def move_to_a_green_stream(it, cell):
+    old, it.stream = it.stream, CudaGst.Stream.new_green(it.random.choice(it.shared.parts), 0)
     it.expose(old)
