@@ -12,6 +12,14 @@ foreach name, about : namespaces
     output: name + '.toml',
     configuration: {'VERSION': meson.project_version(), 'DESCRIPTION': about[1]},
   )
+  if name == 'CudaGst'
+    settings = custom_target(
+      input: settings,
+      output: 'with-guides.toml',
+      command: [find_program('python3'), files('guides.py'), '@INPUT@', '@OUTDIR@'],
+      build_always_stale: true,
+    )
+  endif
   arguments = ['--quiet', '--config', settings, '--add-include-path', meson.project_build_root(), '@INPUT@']
   documented = custom_target(
     input: about[0],
@@ -24,7 +32,7 @@ foreach name, about : namespaces
     output: name + '-1.0',
     command: [
       gi_docgen, 'generate', arguments, '--fatal-warnings', '--content-dir', meson.current_source_dir(),
-      '--no-namespace-dir', '--output-dir', '@OUTPUT@',
+      '--content-dir', meson.current_build_dir(), '--no-namespace-dir', '--output-dir', '@OUTPUT@',
     ],
     depends: documented,
     depend_files: 'urlmap.js',

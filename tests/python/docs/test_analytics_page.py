@@ -35,6 +35,14 @@ def test_the_loop(code, execute):
     assert sum(size[0] for size in sizes) == 90 and {size[1:] for size in sizes} == {(3, 640, 640)}
 
 
+@needs_gpu
+@block("README.md", "cameras")
+def test_the_readmes_loop(code, execute):
+    sizes, names = [], {"CudaGstVideo": CudaGstVideo, "Gst": Gst, "torch": pytest.importorskip("torch")}
+    execute(code, uris=[str(ROCKET)], model=lambda batch: sizes.append(batch.shape), **names)
+    assert sizes == [(1, 3, 224, 224)]
+
+
 @block("analytics.md", "run_regions(stream, frames, boxes)\nCuda")
 def test_results(code, execute, stream):
     frame = frame_of(stream, "RGB", [image := smooth(200, 100)], writable=True)

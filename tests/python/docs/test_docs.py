@@ -56,6 +56,8 @@ def prefix():
 
 def test_every_block_has_a_test():
     tested = [block_with(*each) for each in [*blocks_with_tests(), *NOT_RUN_HERE]]
+    # One test runs all of these in a row.
+    tested += [each for each in blocks_of("tutorial.md") if each.language == "python"]
     assert [each for page in PAGES for each in blocks_of(page) if each not in tested] == []
 
 
@@ -434,6 +436,9 @@ def test_putting_our_typelib_first(code):
 
 NOT_RUN_HERE = {
     ("README.md", "scripts/demo"): "it would build and test again; test_examples.py runs the demo's program",
+    ("tutorial.md", "python3 -m venv"): "it installs; tests/install does that in a bare Debian",
+    ("installing.md", "apt install python3-gi"): "it installs; tests/install does that in a bare Debian",
+    ("installing.md", "dist/*.deb"): "it installs; tests/install does that in a bare Debian",
     ("installing.md", "pip install '.[cu13]'"): "it installs; tests/install does that with pip",
     ("installing.md", "meson setup"): "it installs as root; tests/install does that in a prefix of its own",
     ("installing.md", "pip install nvidia"): "it installs; scripts/test fetches those wheels",

@@ -1,0 +1,17 @@
+"""The manual and the reference are one site, whose guides' links all lead somewhere."""
+
+import re
+
+from installing import BUILDING, CHECKOUT, run
+
+
+def test_every_guide_is_there_with_its_links():
+    run(CHECKOUT / "scripts/reference", env=BUILDING)
+    site = CHECKOUT / "build/docs/reference/CudaGst-1.0"
+    index = (site / "index.html").read_text()
+    assert "../CudaGstVideo-1.0/index.html" in index and (site / "../CudaGstVideo-1.0/index.html").exists()
+    for name in ["overview", "changelog", *(page.stem for page in CHECKOUT.glob("docs/*.md"))]:
+        assert f'href="{name}.html"' in index
+        for file, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', (site / f"{name}.html").read_text()):
+            target = site / (file or f"{name}.html")
+            assert target.exists() and (not anchor or f'id="{anchor}"' in target.read_text()), (name, file, anchor)
