@@ -1,4 +1,4 @@
-"""guides.py SETTINGS FOLDER: writes the manual's pages to FOLDER as gi-docgen takes them, and settings that list them."""
+"""guides.py SETTINGS FOLDER: writes the manual to FOLDER as gi-docgen takes it, and settings that list its pages."""
 
 import json
 import re

@@ -12,6 +12,7 @@ def test_every_guide_is_there_with_its_links():
     assert "../CudaGstVideo-1.0/index.html" in index and (site / "../CudaGstVideo-1.0/index.html").exists()
     for name in ["overview", "changelog", *(page.stem for page in CHECKOUT.glob("docs/*.md"))]:
         assert f'href="{name}.html"' in index
-        for file, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', (site / f"{name}.html").read_text()):
+        page = (site / f"{name}.html").read_text()
+        for file, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', page):
             target = site / (file or f"{name}.html")
             assert target.exists() and (not anchor or f'id="{anchor}"' in target.read_text()), (name, file, anchor)

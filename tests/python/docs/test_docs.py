@@ -93,6 +93,19 @@ def test_precompiled_code(code, execute, context, stream):
     assert_ran(stream, x, 2 * VALUES, "fQQi", 2, x, x, 4)
 
 
+@block("lifetimes.md", "closed early")
+def test_closing_early(code, execute, stream):
+    names = execute(code, values=VALUES)
+    assert names["x"].is_closed()
+    rest_needs_gpu()
+    assert names["doubled"].numpy(stream).tolist() == [2, 4, 6, 8]
+
+
+@block("memory.md", "a view, with no copy")
+def test_a_view_of_a_column(code, execute, stream):
+    assert execute(code)["matrix"].numpy(stream).tolist() == [[0, 2, 2], [3, 5, 5]]
+
+
 @block("memory.md", "new_pinned")
 def test_pinned_memory_in_numpy(code, execute):
     frame = execute(code)["frame"]
