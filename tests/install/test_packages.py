@@ -5,6 +5,7 @@ import shlex
 import shutil
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
@@ -53,6 +54,12 @@ def assert_has_no_compiler(debian):
     assert debian("command -v cc gcc clang rustc valac || true") == ""
 
 
+def test_the_wheel_carries_the_licences(wheel):
+    with zipfile.ZipFile(wheel) as archive:
+        [text] = [archive.read(name).decode() for name in archive.namelist() if name.endswith("dist-info/LICENSE")]
+    assert text.startswith((CHECKOUT / "LICENSE").read_text()) and " glib " in text and " encoding_rs " in text
+
+
 def test_the_wheel_with_and_without_gstreamer(debian, wheel):
     wanted = f"{wheel}[cu13]"
     run(sys.executable, "-m", "pip", "download", "-q", "-d", debian.root / "wheels", wanted, env=BUILDING)
@@ -82,6 +89,8 @@ def test_the_debian_packages_beside_gstreamers_typelib(debian, first):
     assert debian(module).strip() == debian("cudagst-info").split()[1]
     assert [len(debian(command).split()) for command in ("python3 scale.py", "gjs -m scale.js")] == [4, 4]
     assert "cudagstkernel" in debian("gst-inspect-1.0 cudagstkernel") and debian(THEIRS) == "0 True\n"
+    video = "from cudagst import CudaGstVideo; print(CudaGstVideo.Preprocessor.new(8, 4).props.width)"
+    assert debian(f"python3 -c '{video}'") == "8\n"
     if first == "theirs":
         debian(f"{APT} install /dist/*-dev_*.deb gcc libc6-dev pkg-config valac")
         for build in (
@@ -105,10 +114,13 @@ def test_the_types_check_a_program(dist, tmp_path):
         print(tensorToArray(stream, tensorFromArray(stream, new Float32Array(4)).sort(stream, 0)).length);
         tensorFromArray(stream, [1, 2]).sorted();
     """)
-    options = "--noEmit", "--strict", "--skipLibCheck", "--lib", "es2022", "--module", "preserve", "--types", "cudagst"
-    command = [CHECKOUT / ".tools/node/node_modules/.bin/tsc", *options, "main.ts"]
+    manual = (CHECKOUT / "docs/installing.md").read_text()
+    (tmp_path / "tsconfig.json").write_text(manual.partition("```json")[2].partition("```")[0])
+    command = [CHECKOUT / ".tools/node/node_modules/.bin/tsc"]
     path = BARE | {"PATH": BUILDING["PATH"]}
     errors = subprocess.run(command, cwd=tmp_path, env=path, capture_output=True, text=True, check=False).stdout
-    lines = [line for line in errors.splitlines() if line.startswith("main.ts")]
+    lines = [line for line in errors.splitlines() if "error TS" in line]
     assert [line[:10] for line in lines] == ["main.ts(5,"] * 2, errors
     assert "'TypedArray'" in lines[0] and "'sorted' does not exist on type 'Tensor'" in lines[1]
+    (tmp_path / "main.js").write_text((tmp_path / "main.js").read_text().rpartition("tensorFromArray")[0])
+    assert run("gjs", "-m", tmp_path / "main.js", env=os.environ | BARE) == "4\n"

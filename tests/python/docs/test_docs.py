@@ -93,6 +93,12 @@ def test_precompiled_code(code, execute, context, stream):
     assert_ran(stream, x, 2 * VALUES, "fQQi", 2, x, x, 4)
 
 
+@block("languages.md", "except GLib.Error")
+def test_catching_an_error(code, execute, capsys):
+    execute(code)
+    assert "bytes were asked for" in capsys.readouterr().out
+
+
 @block("lifetimes.md", "closed early")
 def test_closing_early(code, execute, stream):
     names = execute(code, values=VALUES)
@@ -453,6 +459,7 @@ NOT_RUN_HERE = {
     ("installing.md", "apt install python3-gi"): "it installs; tests/install does that in a bare Debian",
     ("installing.md", "dist/*.deb"): "it installs; tests/install does that in a bare Debian",
     ("installing.md", "pip install '.[cu13]'"): "it installs; tests/install does that with pip",
+    ("installing.md", "compilerOptions"): "tests/install checks and runs a program with it",
     ("installing.md", "meson setup"): "it installs as root; tests/install does that in a prefix of its own",
     ("installing.md", "pip install nvidia"): "it installs; scripts/test fetches those wheels",
     ("performance.md", "scripts/bench"): "it would build again; test_benchmarks.py runs the benchmark's program",

@@ -7,7 +7,7 @@ import time
 
 import pytest
 from gi.repository import Gio, GLib
-from support import fails, needs_gpu
+from support import ROOT, fails, needs_gpu
 from support.gstreamer import SINK, CudaGstVideo, Gst, GstVideo, clip, eventually, need_elements, playing, pop
 from support.waiting import spin
 
@@ -73,6 +73,21 @@ def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
     names = [*bad[:-1], "absent://host/a"]
     assert len(failures) == len(bad) and all(any(name in each for each in failures) for name in names), failures
     assert any(sound in each and "no video" in each for each in failures) and "secret" not in str(failures)
+
+
+def test_a_missing_decoder_is_named(batcher, stream):
+    need_elements("jpegdec")
+    decoders = Gst.ElementFactory.list_get_elements(Gst.ELEMENT_FACTORY_TYPE_DECODER, Gst.Rank.MARGINAL)
+    ranks = [(each, each.get_rank()) for each in decoders]
+    try:
+        for each in decoders:
+            each.set_rank(Gst.Rank.NONE)
+        batcher.add_uri(str(ROOT / "examples/rocket.jpg"))
+        _, [failure] = drain(batcher, stream)
+    finally:
+        for each, rank in ranks:
+            each.set_rank(rank)
+    assert "rocket.jpg" in failure and "has no JPEG decoder; install" in failure
 
 
 def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(batcher, stream, tmp_path):

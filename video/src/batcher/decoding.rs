@@ -1,7 +1,7 @@
 //! A pipeline that decodes a URI's video into an appsink.
 
-use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
 
@@ -27,6 +27,8 @@ struct Contents {
     has_other_streams: AtomicBool,
     uses_gpu: AtomicBool,
     avoids_gpu: AtomicBool,
+    /// The first element that GStreamer lacked for the video, as in "H.264 (High Profile) decoder".
+    missing: OnceLock<String>,
 }
 
 fn element(factory: &str) -> Result<gst::Element> {
@@ -86,6 +88,14 @@ fn cause_of(failure: &gst::message::Error) -> Error {
     }
 }
 
+/// What a `missing-plugin` message asks for, if the video needs that.
+fn missing_element(message: &gst::Message) -> Option<String> {
+    let fields = message.structure().filter(|fields| fields.name() == "missing-plugin")?;
+    let caps = fields.get::<gst::Caps>("detail").ok()?;
+    let kind = caps.structure(0)?.name();
+    (kind.starts_with("video/") || kind.starts_with("image/")).then(|| fields.get("name").ok())?
+}
+
 impl Contents {
     fn meet(&self, caps: &gst::Caps) {
         let is = |start| caps.structure(0).is_some_and(|fields| fields.name().starts_with(start));
@@ -132,12 +142,14 @@ impl Decoding {
         });
         let weak = sink.downgrade();
         decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink)));
-        let first = failure.clone();
+        let (first, of_messages) = (failure.clone(), contents.clone());
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
                 first.lock().get_or_insert(cause_of(failure));
                 ring();
+            } else if let Some(name) = missing_element(message) {
+                let _ = of_messages.missing.set(name);
             }
             gst::BusSyncReply::Drop
         };
@@ -186,7 +198,9 @@ impl Decoding {
             it if it.uses_gpu.load(Relaxed) => {
                 failure.with_prefix("the GPU could not decode it, and neither could the CPU")
             }
-            _ => failure,
+            it => it.missing.get().map_or(failure, |name| {
+                error!(NOT_SUPPORTED, "GStreamer has no {name}; install gst-plugins-good, gst-plugins-bad or gst-libav")
+            }),
         }
     }
 

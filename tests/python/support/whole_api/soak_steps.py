@@ -12,9 +12,14 @@ from support.waiting import Call
 
 Buffer, Tensor, Graph, MemOp = CudaGst.Buffer, CudaGst.Tensor, CudaGst.Graph, CudaGst.MemOp
 UINT8, NON_BLOCKING = CudaGst.DataType.UINT8, CudaGst.stream_flags.NON_BLOCKING
-SOURCE = """extern "C" __global__ void add(unsigned char *x, unsigned n, unsigned char k) {
+SOURCE = """#include <cudagst/view.h>
+extern "C" __global__ void add(unsigned char *x, unsigned n, unsigned char k) {
     unsigned i = blockIdx.x * blockDim.x + threadIdx.x;
     if (i < n) x[i] += k;
+}
+struct Shift { unsigned char *from; unsigned char k; };
+__global__ void shift(cudagst::view<unsigned char, 3> x, Shift by) {
+    x(blockIdx.x, threadIdx.y, threadIdx.x) += by.k + *by.from;
 }
 struct alignas(64) TensorMap { long long opaque[16]; };
 __global__ void hold(const __grid_constant__ TensorMap) {}"""
@@ -150,6 +155,14 @@ def compute(it, cell):
     if not ON_STAND_IN:
         tensor.copy_from(it.stream, result)
         model[:] = np.sort(model[::-1] + np.uint8(amount), 1)
+
+
+@step(2)
+def launch_on_a_view_and_a_struct(it, cell):
+    (tensor, model), amount = some_picture(it, cell), it.random.randrange(255)
+    by = {"from": scratch_with(it, np.uint8([1])), "k": amount}
+    it.module.get_kernel("shift").launch(it.stream, CudaGst.LaunchConfig.new([4], [4, 8]), [tensor[::-1], by])
+    added(model, amount + 1)
 
 
 @step(2)
