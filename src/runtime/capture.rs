@@ -110,6 +110,7 @@ impl StreamState {
         stream.begin_capture(current)?;
         let info = stream.capture_info(current).inspect_err(|_| drop(stream.end_capture(current)))?;
         let id = info.ok_or_else(|| error!(ILLEGAL_STATE, "another library ended the capture at once"))?.id;
+        queue.guard.note_capture(id);
         // Another library may have ended an earlier one.
         let stale = self.own_capture().inspect(|stale| captures.remove(gate, stale));
         let capture = captures.add(gate, id, self.id());

@@ -53,7 +53,7 @@ impl StreamState {
         let forks: Vec<_> = capture.forks.lock().iter().map(|(_, handle, _)| handle.clone()).collect();
         let mut all: Vec<_> = forks.iter().chain([&self.handle]).map(|handle| &handle.timeline).collect();
         all.sort_by_key(|timeline| timeline.id);
-        let _queuing: Vec<_> = all.into_iter().map(|timeline| timeline.lock()).collect();
+        let queuing: Vec<_> = all.into_iter().map(|timeline| timeline.lock()).collect();
         let mut order = capture.order.lock();
         ensure!(
             own.capture_info(&current)?.is_some_and(|info| info.is_intact && info.id == capture.id()),
@@ -78,7 +78,9 @@ impl StreamState {
                 None => drop(root.disown()),
             }
             let rejoined = own.capture_info(&current).and_then(|info| {
-                capture.place.lock().id = info.map_or(0, |info| info.id);
+                let id = info.map_or(0, |info| info.id);
+                capture.place.lock().id = id;
+                queuing.iter().for_each(|guard| guard.note_capture(id));
                 relay.record(&current, own)?;
                 forks.iter().try_for_each(|fork| fork.stream.wait_event(&current, &relay))
             });

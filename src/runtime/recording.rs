@@ -179,15 +179,18 @@ impl Stream {
                 "the event was recorded in a capture, which the legacy default stream cannot join"
             ),
             // Nothing can be recorded on the stream from here on, so its earlier work is marked now.
-            (None, Some(_)) => {
+            (None, Some(id)) => {
                 if theirs.is_some() {
                     stream.context.check_same(&event.context, "stream", "captured event")?;
                 } else {
                     stream.timeline().reveal_handle();
                 }
                 stream.enter().and_then(|queue| queue.guard.mark_before_capture(&queue.current))?;
+                wait().map_err(blame_ended_capture)?;
                 // Finding the capture makes it keep the stream.
-                wait().map_err(blame_ended_capture).and_then(|()| stream.capture().map(drop))
+                stream.capture()?;
+                stream.timeline().lock().note_capture(id);
+                Ok(())
             }
         }
     }

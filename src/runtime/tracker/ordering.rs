@@ -87,7 +87,8 @@ impl Waits {
         let mut events = SmallVec::new();
         for point in &found.points {
             if point.timeline.id != timeline.id && !timeline.is_behind(point) {
-                events.extend(point.timeline.event_behind(point.count)?);
+                let is_theirs = |it: &Partner| matches!(it, Partner::Stream(theirs) if theirs.id == point.timeline.id);
+                events.extend(point.timeline.event_behind(point.count, found.partners.iter().any(is_theirs))?);
             }
         }
         Ok(Self { found, events })
@@ -134,7 +135,7 @@ impl Waits {
 /// Makes a stream that has no timeline wait for `points`.
 pub(crate) fn wait_on_foreign(current: &Current, stream: &driver::Stream, points: &[Point]) -> Result<()> {
     for point in points {
-        if let Some(event) = point.timeline.event_behind(point.count)? {
+        if let Some(event) = point.timeline.event_behind(point.count, false)? {
             stream.wait_event(current, &event)?;
         }
     }

@@ -49,7 +49,16 @@ impl SubmitGuard<'_> {
 
     /// For a call that ends a stream's own work before a capture begins, during which nothing can be recorded.
     pub(crate) fn mark_before_capture(&self, current: &Current) -> Result<()> {
-        self.mark_before(current, Role::BeforeBarrier, true)
+        // Another library may have added work since the last mark, and only this call's own count is sure to have none.
+        let (timeline, count) = (self.timeline, self.count - u64::from(!self.timeline.is_shared()));
+        timeline.capture_id.store(0, Relaxed);
+        timeline.before_capture.store(count, Relaxed);
+        timeline.mark(current, &self.source, count, Role::BeforeBarrier, true).map(drop)
+    }
+
+    /// For a stream that has been in captures ever since `mark_before_capture`, and is now in this one.
+    pub(crate) fn note_capture(&self, id: u64) {
+        self.timeline.capture_id.store(id, Relaxed);
     }
 }
 
@@ -138,7 +147,8 @@ impl Timeline {
     }
 
     /// An event for another stream to wait for, behind the call `count`. `None` if that is done.
-    pub(super) fn event_behind(&self, count: u64) -> Result<Option<Arc<driver::Event>>> {
+    /// If this stream `is_to_follow` the other in turn, it must not be in a capture.
+    pub(super) fn event_behind(&self, count: u64, is_to_follow: bool) -> Result<Option<Arc<driver::Event>>> {
         let take_precautions = |mark: &mut Mark<_>| {
             if mark.count > count || mark.role == Role::Precaution {
                 self.marks_owed.store(PRECAUTIONS, Relaxed);
@@ -151,7 +161,17 @@ impl Timeline {
         if let Some(found) = self.find_mark(count, take_precautions) {
             return Ok(found);
         }
-        if let Source::Stream(stream, _) = &*source {
+        if let Source::Stream(stream, _) = &*source
+            && stream.is_capturing(&current)?
+        {
+            // Captured work does not run, so the mark at the capture's start is behind all that does.
+            let is_ours = |id| id != 0 && id == self.capture_id.load(Relaxed);
+            if !is_to_follow
+                && stream.capture_info(&current).is_ok_and(|info| info.is_some_and(|info| is_ours(info.id)))
+                && let Some(found) = self.find_mark(self.before_capture.load(Relaxed), |_| ())
+            {
+                return Ok(found);
+            }
             let reason = "another stream that has used the memory is being captured; end that capture first";
             stream.refuse_capture(&current, reason)?;
         }

@@ -67,6 +67,9 @@ pub(crate) struct Timeline {
     freed: AtomicU64,
     waited: AtomicU64,
     wait_through: AtomicU64,
+    /// The last capture that the library put the stream in, by the driver's id, and the last call before it.
+    pub(super) capture_id: AtomicU64,
+    pub(super) before_capture: AtomicU64,
     /// How many of the next calls are to mark the work before them.
     pub(super) marks_owed: AtomicU32,
     pub(super) marks: Mutex<Marks<driver::Event>, rank::Record>,
@@ -125,6 +128,8 @@ impl Timeline {
             handle: stream.map_or(0, |stream| stream.handle()),
             is_shared: stream.is_none_or(|stream| stream.is_borrowed()).into(),
             is_closed: false.into(),
+            capture_id: 0.into(),
+            before_capture: 0.into(),
             marks_owed: stream.map_or(0, |_| PRECAUTIONS).into(),
             source: Mutex::new(source),
             marks: Mutex::new(Marks::new(events)),

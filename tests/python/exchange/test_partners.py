@@ -196,7 +196,12 @@ def test_every_call_that_takes_a_stream_takes_theirs():
     for function in taking:
         owner, name = function.name.split(".")
         owner = getattr(CudaGst, owner, None) or getattr(CudaGstVideo, owner, CudaGstVideo)
-        if hasattr(owner, name) and function.name not in ("Kernel.launch", "Launch.run", "Graph.launch"):
+        if hasattr(owner, name) and function.name not in (
+            "Kernel.launch",
+            "Kernel.launch_flat",
+            "Launch.run",
+            "Graph.launch",
+        ):
             # Those that are written in Rust look at the number of their arguments first.
             rest = [
                 [1] if each.is_array else 1
@@ -318,6 +323,34 @@ def test_waiting_for_an_unknown_stream_leaves_a_capture_whole(context, stream, r
     with capturing(shared := Stream.new(context)), fails("STREAM_CAPTURE_UNSUPPORTED", "another library"):
         context.synchronize()
     assert shared.synchronize()
+
+
+@pytest.mark.parametrize("way", ["begins it", "joins it", "moves it"])
+def test_a_former_consumers_work_is_awaited_while_its_stream_is_in_our_capture(context, stream, way):
+    tensor, theirs, origin = Tensor.from_numpy(stream, np.uint8([1] * 4)), Stream.new(context), Stream.new(context)
+    origin, event = origin if way == "joins it" else theirs, CudaGst.Event.new(context, 0)
+    flag = Tensor.from_numpy(origin, np.uint8([1]))
+    # This loads the condition's kernel, which a held stream would keep from loading.
+    origin.begin_capture(), origin.begin_if(flag), origin.cancel_capture()
+    lent = consume(tensor, stream=theirs.get_handle())
+    context.synchronize()
+    with held_for_a_moment(theirs):
+        with current(context):
+            call(
+                "cuMemsetD8Async",
+                ctypes.c_uint64(lent.data),
+                7,
+                ctypes.c_size_t(4),
+                ctypes.c_void_p(theirs.get_handle()),
+            )
+        origin.begin_capture()
+        if way == "joins it":
+            event.record(origin), theirs.wait_event(event)
+        elif way == "moves it":
+            origin.begin_if(flag)
+        give_back(lent)
+        assert tensor.numpy(stream).tolist() == [7] * 4
+        origin.cancel_capture()
 
 
 def test_the_stand_in_refuses_during_a_capture_all_that_the_driver_does():

@@ -178,7 +178,7 @@ def test_prefetching(context, stream):
         buffer.prefetch(stream, device)
         assert stream.synchronize() and last_destination() == ordinal
     assert buffer.get_memory_type() == Type.UNIFIED and bytes(buffer) == b"\4" * MIB
-    with fails("INVALID_VALUE", "only managed"):
+    with fails("INVALID_VALUE", "only for managed"):
         Buffer.new(stream, 1).prefetch(stream, None)
 
 

@@ -237,7 +237,7 @@ def test_a_group_of_collectives_stays_out_of_a_capture_that_begins_as_it_ends():
         assert alone.begin_group() and alone.all_reduce(stream, tensor, tensor, Op.SUM)
         driver.standInDelay(b"cuEventCreate", 600)
         threading.Timer(0.2, stream.begin_capture).start()
-        with fails("STREAM_CAPTURE_UNSUPPORTED"):
+        with fails("STREAM_CAPTURE_MERGE"):
             alone.end_group()
         assert stream.end_capture().list_nodes() == [] and alone.check()
     """)

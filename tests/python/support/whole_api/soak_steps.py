@@ -301,10 +301,8 @@ def export_and_import(it, cell):
 @step(3)
 def lend_by_dlpack(it, cell):
     tensor, model = some_picture(it, cell)
-    # An export follows every stream that has used the memory, which it cannot while one is being captured.
-    with it.shared.captures.excluded():
-        give_back(consume(tensor, stream=it.stream.get_handle()))
-        borrowed = it.expose(Tensor.from_dlpack(it.stream, tensor))
+    give_back(consume(tensor, stream=it.stream.get_handle()))
+    borrowed = it.expose(Tensor.from_dlpack(it.stream, tensor))
     borrowed.write(it.stream, values := it.noise(SMALLEST))
     model[:] = values.reshape(SHAPE)
 
