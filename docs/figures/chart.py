@@ -1,4 +1,4 @@
-"""Draws the README's chart, speed.svg, from the tables of performance.md. Run it when those change."""
+"""Draws the README's chart, speed.svg, from the table of performance.md. Run it when that changes."""
 
 import re
 from collections.abc import Iterator
@@ -13,66 +13,58 @@ WIDTH, COLUMN, LABEL, LONGEST_BAR, ROW = 860, 290, 118, 115, 22
 
 class Bar(NamedTuple):
     label: str
-    colour: str
     row: str
-    column: str
+    colour: str = OURS
 
 
 class Panel(NamedTuple):
     title: str
     unit: str
-    section: str
     bars: list[Bar]
 
 
 LAUNCH = Panel(
     "A launch's cost to the host",
     "ratio to the raw driver; less is better",
-    "A launch",
     [
-        Bar("C", OURS, "C", "Ratio to raw"),
-        Bar("Vala", OURS, "Vala", "Ratio to raw"),
-        Bar("Python", OURS, "Python", "Ratio to raw"),
-        Bar("GJS, bound", OURS, "GJS, a bound `Launch`", "Ratio to raw"),
-        Bar("cuda.core", OTHERS, "cuda.core", "Ratio to raw"),
-        Bar("CuPy", OTHERS, "CuPy", "Ratio to raw"),
-        Bar("GJS, unbound", OURS, "GJS, `launch`", "Ratio to raw"),
+        Bar("C", "C"),
+        Bar("Vala", "Vala"),
+        Bar("Python", "Python"),
+        Bar("GJS, bound", "GJS, a bound `Launch`"),
+        Bar("cuda.core", "cuda.core", OTHERS),
+        Bar("CuPy", "CuPy", OTHERS),
+        Bar("GJS, unbound", "GJS, with `cudagst.js`"),
+    ],
+)
+COMPUTING = Panel(
+    "Computing on 2^26 floats",
+    "times as fast as CuPy or PyTorch",
+    [
+        Bar("histogram", "histogram"),
+        Bar("transposing", "transposing, beside PyTorch"),
+        Bar("fused sum", "`sum((x - y) ** 2)`"),
+        Bar("cumulative sum", "cumulative sum"),
+        Bar("sum", "sum"),
+        Bar("sort", "sort, beside CuPy"),
     ],
 )
 TRANSFERS = Panel(
     "Copying a 256 MiB NumPy array",
-    "GB/s; more is better",
-    "Transfers",
+    "times as fast as CuPy or PyTorch",
     [
-        Bar("CudaGst, up", OURS, "upload", "Python"),
-        Bar("PyTorch, up", OTHERS, "upload", "PyTorch"),
-        Bar("CuPy, up", OTHERS, "upload", "CuPy"),
-        Bar("CudaGst, down", OURS, "download into an array", "Python"),
-        Bar("PyTorch, down", OTHERS, "download into an array", "PyTorch"),
-        Bar("CuPy, down", OTHERS, "download into an array", "CuPy"),
+        Bar("upload", "upload"),
+        Bar("into an array", "download into an array"),
+        Bar("into a new array", "download into a new array"),
     ],
 )
-VIDEO = Panel(
-    "1080p H.264 into PyTorch",
-    "share of the decoder's rate; more is better",
-    "Decoded video",
-    [
-        Bar("CudaGst", OURS, "into PyTorch, as a `Frame`'s planes", "1080p"),
-        Bar("through the host", OTHERS, "into PyTorch, through host memory", "1080p"),
-    ],
-)
-PANELS = [LAUNCH, TRANSFERS, VIDEO]
+PANELS = [LAUNCH, COMPUTING, TRANSFERS]
 
 
-def figure(page: str, section: str, bar: Bar) -> str:
-    """As the page spells it. Of a cell with a time and a ratio, it is the ratio."""
-    text = page.partition(f"\n## {section}\n")[2].partition("\n## ")[0]
-    for table in re.findall(r"(?:^\|.*\n)+", text, re.MULTILINE):
-        head, _, *rows = ([cell.strip() for cell in line.split("|")[1:-1]] for line in table.splitlines())
-        for row in rows:
-            if row[0] == bar.row and bar.column in head:
-                return str(row[head.index(bar.column)]).split(", ")[-1]
-    raise LookupError(f"performance.md has no row {bar.row!r} with a column {bar.column!r} under {section!r}")
+def figure(page: str, bar: Bar) -> str:
+    """As the page spells it."""
+    if not (found := re.search(rf"^\| {re.escape(bar.row)} \| ([\d.]+) \|", page, re.MULTILINE)):
+        raise LookupError(f"performance.md has no row {bar.row!r}")
+    return found[1]
 
 
 def shapes(panel: Panel, figures: list[str]) -> Iterator[str]:
@@ -92,7 +84,7 @@ def draw(page: str) -> str:
         f'     font-family="Helvetica, Arial, sans-serif" font-size="13" fill="{TEXT}">',
     ]
     for index, panel in enumerate(PANELS):
-        figures = [figure(page, panel.section, bar) for bar in panel.bars]
+        figures = [figure(page, bar) for bar in panel.bars]
         lines += [f'<g transform="translate({index * COLUMN})">', *shapes(panel, figures), "</g>"]
     return "\n".join([*lines, "</svg>\n"])
 

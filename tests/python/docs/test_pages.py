@@ -39,11 +39,10 @@ def test_the_methods_that_are_named_exist():
     owners = {"CudaGst": CudaGst, "CudaGstVideo": CudaGstVideo, "Frame": CudaGstVideo.Frame}
     ours = [(owner, name) for owner, name in named if owner in owners or hasattr(CudaGst, owner)]
     missing = {(owner, name) for owner, name in ours if not hasattr(owners.get(owner) or getattr(CudaGst, owner), name)}
-    # That one is cuda.core's.
-    assert len(ours) > 50 and missing <= {("Device", "allocate")}
+    assert len(ours) > 50 and missing == set()
 
 
 def test_the_chart_has_the_figures_of_the_performance_page():
     draw, page = runpy.run_path(str(FIGURES / "chart.py"))["draw"], text_of("performance.md")
     assert (FIGURES / "speed.svg").read_text("utf-8") == draw(page), "run docs/figures/chart.py"
-    assert draw(re.sub(r"(?m)^(\| CuPy \|.*?\|) [\d.]+", r"\1 9.87", page)).count(">9.87<") == 1
+    assert draw(re.sub(r"(?m)^(\| CuPy \|) [\d.]+", r"\1 9.87", page)).count(">9.87<") == 1
