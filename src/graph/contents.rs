@@ -170,7 +170,8 @@ impl Contents {
     }
 
     pub(super) fn has_priorities(&self) -> bool {
-        self.all_needs().iter().any(Need::has_priority)
+        let mut plans = self.nodes.iter().filter_map(|node| node.plan.as_ref());
+        plans.any(|plan| plan.has_priority()) || self.needs.iter().any(Need::has_priority)
     }
 
     fn check_loops_can_end(&self) -> Result<()> {

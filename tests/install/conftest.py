@@ -1,11 +1,10 @@
 import pytest
-from installing import BUILDING, CHECKOUT, run
+from installing import CHECKOUT, RELEASING, run
 
 
 @pytest.fixture(scope="session")
 def dist():
-    # These are optimised, as a user's are. The other tests' build has compiled their dependencies.
-    run(CHECKOUT / "scripts/dist", env=BUILDING | {"CARGO_TARGET_DIR": str(CHECKOUT / "build/cargo")})
+    run(CHECKOUT / "scripts/dist", env=RELEASING)
     return CHECKOUT / "dist"
 
 

@@ -15,6 +15,8 @@ OURS = ("PYTHONPATH", "LD_LIBRARY_PATH", "GI_TYPELIB_PATH", "PKG_CONFIG_PATH", "
 # An unoptimised build, whose dependencies the linters and the unit tests have compiled.
 BUILDING = {name: value for name, value in os.environ.items() if name not in OURS}
 BUILDING |= {"CARGO_TARGET_DIR": str(CHECKOUT / "target")}
+# An optimised one, as a user's is, which the other tests' install has compiled.
+RELEASING = BUILDING | {"CARGO_TARGET_DIR": str(CHECKOUT / "build/cargo")}
 QUICKLY = "--config-settings=setup-args=-Doptimization=0"
 GSTCUDA = "import gi; gi.require_version('GstCuda', '1.0'); from gi.repository import GstCuda\n"
 

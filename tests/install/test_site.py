@@ -2,11 +2,11 @@
 
 import re
 
-from installing import BUILDING, CHECKOUT, run
+from installing import CHECKOUT, RELEASING, run
 
 
 def test_every_guide_is_there_with_its_links():
-    run(CHECKOUT / "scripts/reference", env=BUILDING)
+    run(CHECKOUT / "scripts/reference", env=RELEASING)
     site = CHECKOUT / "build/docs/reference/CudaGst-1.0"
     index = (site / "index.html").read_text()
     assert "../CudaGstVideo-1.0/index.html" in index and (site / "../CudaGstVideo-1.0/index.html").exists()

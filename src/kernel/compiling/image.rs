@@ -7,7 +7,7 @@ use object::elf::{self, FileHeader64};
 use object::read::elf::{FileHeader, ProgramHeader, SectionHeader, Sym};
 
 use super::source::{HEAD, SOURCE_LIMIT, decode};
-use crate::driver::InputKind;
+use crate::driver::{Device, InputKind};
 use crate::types::{Result, bail, ensure, error};
 
 /// For a file of compiled code.
@@ -228,7 +228,12 @@ pub(in crate::kernel) enum Waiting<'a> {
 }
 
 impl<'a> Waiting<'a> {
-    pub(in crate::kernel) fn of(image: &'a [u8]) -> Self {
+    /// None counts on a GPU that has no dependent launch.
+    pub(in crate::kernel) fn on(device: Device, image: &'a [u8]) -> Result<Self> {
+        Ok(if device.has_dependent_launch()? { Self::of(image) } else { Self::Kernels(HashSet::new()) })
+    }
+
+    fn of(image: &'a [u8]) -> Self {
         let cubin = match kind(image) {
             InputKind::Fatbin => check_fatbin(image).flatten().unwrap_or_default(),
             InputKind::Ptx if !String::from_utf8_lossy(image).contains("griddepcontrol.wait") => {

@@ -81,8 +81,7 @@ impl Source {
             let current = &context.driver.enter()?;
             let module = driver::Module::load(current, &build.image)?;
             let multiprocessors = context.driver.device.attribute(DeviceAttribute::MULTIPROCESSOR_COUNT)? as u64;
-            let (has_dependent_launch, waiting) =
-                (context.driver.device.has_dependent_launch()?, Waiting::of(&build.image));
+            let waiting = Waiting::on(context.driver.device, &build.image)?;
             let find = |name: &&str| {
                 let function = module.function(current, name)?;
                 let threads = function.attribute(current, FunctionAttribute::MAX_THREADS_PER_BLOCK)? as u32;
@@ -90,7 +89,7 @@ impl Source {
                     handle: function,
                     resident_blocks: multiprocessors
                         * u64::from(function.max_active_blocks(current, threads, 0)?.max(1)),
-                    can_start_early: has_dependent_launch && waiting.includes(name),
+                    can_start_early: waiting.includes(name),
                 })
             };
             let functions = kernels.iter().map(find).collect::<Result<_>>()?;

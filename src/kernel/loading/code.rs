@@ -90,9 +90,9 @@ impl Code {
                 listing::list_symbols(symbols, [].iter())
             }
         };
-        let (has_dependent_launch, waiting) = (context.driver.device.has_dependent_launch()?, Waiting::of(image));
+        let waiting = Waiting::on(context.driver.device, image)?;
         let load = |kernel: &Listed| {
-            Function::load(&current, &module, kernel, has_dependent_launch && waiting.includes(&kernel.symbol))
+            Function::load(&current, &module, kernel, waiting.includes(&kernel.symbol))
                 .prefix_error(format_args!("loading {}", kernel.name))
         };
         let functions = kernels.iter().map(load).collect::<Result<_>>()?;

@@ -211,10 +211,9 @@ impl Tensor {
             return transfer::upload(&stream, &tensor.span, layout.offset, bytes);
         }
         let layout = Layout::packed(layout.dtype, &layout.shape)?;
-        let span = Span::allocate_result(&stream, layout.size)?;
-        let packed = TensorState { span, layout, record_type: None, buffer: Mutex::default() };
-        transfer::upload(&stream, &packed.span, 0, bytes)?;
-        copy::elements(&stream, tensor.view(), packed.view())
+        let packed = Span::allocate_result(&stream, layout.size)?;
+        transfer::upload(&stream, &packed, 0, bytes)?;
+        copy::elements(&stream, tensor.view(), View(&packed, &layout))
     }
 
     /// Copies the elements of `source`, which has the same type and shape and any strides, in `stream`'s order.
