@@ -26,6 +26,11 @@ def movie(path, count):
     return written(path, f"videotestsrc num-buffers={count} ! {SMALL} ! matroskamux")
 
 
+def sound_of(tenths):
+    source = f"fakesrc num-buffers={tenths} sizetype=fixed sizemax=800 filltype=zero format=time datarate=8000"
+    return f"{source} ! audio/x-alaw,rate=8000,channels=1"
+
+
 def free_port():
     with socket.socket(type=socket.SOCK_DGRAM) as probe:
         probe.bind(("127.0.0.1", 0))
@@ -57,11 +62,7 @@ def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
     (tmp_path / "text.mp4").write_text("no video " * 100)
     (tmp_path / "empty.mp4").touch()
     (tmp_path / "cut.mkv").write_bytes((tmp_path / whole).read_bytes()[:200])
-    sound = written(
-        tmp_path / "sound.mka",
-        "fakesrc num-buffers=9 sizetype=fixed format=time datarate=8000"
-        " ! audio/x-alaw,rate=8000,channels=1 ! matroskamux",
-    )
+    sound = written(tmp_path / "sound.mka", f"{sound_of(9)} ! matroskamux")
     bad = [str(tmp_path / name) for name in ("absent.mp4", "text.mp4", "empty.mp4", "cut.mkv")] + [
         sound,
         "absent://me:secret@host/a",
@@ -90,12 +91,20 @@ def test_a_missing_decoder_is_named(batcher, stream):
     assert "rocket.jpg" in failure and "has no JPEG decoder; install" in failure
 
 
-def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(batcher, stream, tmp_path):
-    movie(path := tmp_path / "half.mkv", 90)
-    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
-    batcher.add_uri(str(path))
+@pytest.mark.parametrize("container", ["matroskamux", "qtmux faststart=true"])
+@pytest.mark.parametrize("tenths_of_sound", [0, 10, 30, 40, 100])
+def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(
+    batcher, stream, tmp_path, container, tenths_of_sound
+):
+    need_elements(container.split()[0], "jpegenc")
+    video = f"videotestsrc num-buffers=90 pattern=snow ! {SMALL} ! jpegenc ! queue ! {container} name=mux"
+    description = f"{sound_of(tenths_of_sound)} ! queue ! mux. {video}" if tenths_of_sound else video
+    batcher.add_uri(written(whole := tmp_path / "whole", description))
+    assert drain(batcher, stream) == ({0: list(range(90))}, [])
+    (cut := tmp_path / "cut").write_bytes(whole.read_bytes()[: whole.stat().st_size // 3])
+    batcher.add_uri(str(cut))
     times, (failure,) = drain(batcher, stream)
-    assert times[0] == list(range(len(times[0]))) and len(times[0]) > 40 and "cut short" in failure
+    assert times[1] == list(range(len(times[1]))) and len(times[1]) > 20 and str(cut) in failure
 
 
 @pytest.mark.parametrize("tag", [f"{flip}rotate-{angle}" for flip in ("", "flip-") for angle in (0, 90, 180, 270)])

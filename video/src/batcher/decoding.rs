@@ -1,6 +1,6 @@
 //! A pipeline that decodes a URI's video into an appsink.
 
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
@@ -10,6 +10,11 @@ use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
 use crate::sync::Mutex;
 use crate::types::{Error, ErrorCode, Result, ensure, error};
+
+/// How much earlier than its stated duration a whole file may end.
+const SLACK: gst::ClockTime = gst::ClockTime::from_mseconds(500);
+/// Sound that goes on for longer than this after the video is not just stored ahead of it.
+const INTERLEAVING: gst::ClockTime = gst::ClockTime::from_mseconds(1500);
 
 /// It stops when it is dropped.
 pub(super) struct Decoding {
@@ -29,6 +34,8 @@ struct Contents {
     avoids_gpu: AtomicBool,
     /// The first element that GStreamer lacked for the video, as in "H.264 (High Profile) decoder".
     missing: OnceLock<String>,
+    /// How far any of the container's streams has come, in nanoseconds.
+    furthest: AtomicU64,
 }
 
 fn element(factory: &str) -> Result<gst::Element> {
@@ -96,6 +103,25 @@ fn missing_element(message: &gst::Message) -> Option<String> {
     (kind.starts_with("video/") || kind.starts_with("image/")).then(|| fields.get("name").ok())?
 }
 
+/// Sound is not decoded, so only the demuxer's own pads show how far it goes.
+fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
+    demuxer.connect_pad_added(move |_, pad| {
+        let contents = contents.clone();
+        pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
+            let given = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer());
+            let end = given.and_then(|(event, buffer)| end_in(event.segment(), buffer));
+            contents.furthest.fetch_max(end.unwrap_or_default().nseconds(), Relaxed);
+            gst::PadProbeReturn::Ok
+        });
+    });
+}
+
+/// Where a buffer ends, on the scale of the stream's duration.
+pub(super) fn end_in(segment: &gst::Segment, buffer: &gst::BufferRef) -> Option<gst::ClockTime> {
+    let start = segment.downcast_ref::<gst::ClockTime>()?.to_stream_time(buffer.pts())?;
+    start.checked_add(buffer.duration().unwrap_or_default())
+}
+
 impl Contents {
     fn meet(&self, caps: &gst::Caps) {
         let is = |start| caps.structure(0).is_some_and(|fields| fields.name().starts_with(start));
@@ -140,6 +166,12 @@ impl Decoding {
             let answers = glib::EnumClass::with_type(glib::Type::from_name("GstAutoplugSelectResult")?)?;
             answers.to_value_by_nick(if is_skipped { "skip" } else { "try" })
         });
+        let of_demuxers = contents.clone();
+        pipeline.connect_deep_element_added(move |_, _, added| {
+            if added.factory().is_some_and(|factory| factory.klass().contains("Demux")) {
+                follow_streams(added, of_demuxers.clone());
+            }
+        });
         let weak = sink.downgrade();
         decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink)));
         let (first, of_messages) = (failure.clone(), contents.clone());
@@ -167,12 +199,15 @@ impl Decoding {
 
     /// A demuxer takes a file that has been cut short for a whole one. `reached` is where its last frame ended.
     pub(super) fn check_is_whole(&self, reached: gst::ClockTime) -> Result<()> {
-        // The duration of a bare stream is a guess, and sound can last longer than the video.
-        let is_known = self.contents.has_container.load(Relaxed) && !self.contents.has_other_streams.load(Relaxed);
-        let Some(duration) = self.pipeline.query_duration::<gst::ClockTime>().filter(|_| is_known) else {
+        // The duration of a bare stream is a guess.
+        let has_container = self.contents.has_container.load(Relaxed);
+        let Some(duration) = self.pipeline.query_duration::<gst::ClockTime>().filter(|_| has_container) else {
             return Ok(());
         };
-        let is_whole = duration.saturating_sub(reached) < gst::ClockTime::from_mseconds(500);
+        // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.
+        let has_others = self.contents.has_other_streams.load(Relaxed);
+        let furthest = gst::ClockTime::from_nseconds(if has_others { self.contents.furthest.load(Relaxed) } else { 0 });
+        let is_whole = duration.saturating_sub(reached.max(furthest)) < SLACK || furthest > reached + INTERLEAVING;
         ensure!(is_whole, ILLEGAL_STATE, "it ends at {reached:.1} of its {duration:.1}, so it is cut short or damaged");
         Ok(())
     }

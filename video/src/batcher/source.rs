@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use gst::prelude::*;
 
-use super::decoding::{Decoding, usable_caps};
+use super::decoding::{Decoding, end_in, usable_caps};
 use crate::failures::Failures;
 use crate::layout::is_gap;
 use crate::sync::{Inbox as InboxRank, Mutex};
@@ -41,11 +41,6 @@ struct Inbox {
 fn take_from(sink: &gst::Element) -> Option<gst::Sample> {
     let samples = std::iter::from_fn(|| sink.emit_by_name::<Option<gst::Sample>>("try-pull-sample", &[&0u64]));
     samples.into_iter().find(|sample| !sample.buffer().is_some_and(is_gap))
-}
-
-fn end_of(sample: &gst::Sample) -> Option<gst::ClockTime> {
-    let buffer = sample.buffer()?;
-    sample.segment()?.downcast_ref::<gst::ClockTime>()?.to_stream_time(buffer.pts())?.checked_add(buffer.duration()?)
 }
 
 impl Inbox {
@@ -147,7 +142,8 @@ impl Source {
             self.sink.property::<bool>("eos") && (self.has_given || self.sink.current_state() >= gst::State::Paused);
         let mut waiting = self.inbox.waiting.lock();
         if let Some(sample) = waiting.pop_front().or_else(|| take_from(&self.sink)) {
-            (self.has_given, self.reached) = (true, end_of(&sample));
+            let timed = sample.segment().zip(sample.buffer().filter(|buffer| buffer.duration().is_some()));
+            (self.has_given, self.reached) = (true, timed.and_then(|(segment, buffer)| end_in(segment, buffer)));
             self.failure.iter_mut().for_each(|(_, since)| *since = Instant::now());
             return Ok(Next::Sample(sample));
         }
