@@ -70,7 +70,8 @@ class Captures:
 class Shared:
     def __init__(self):
         self.context = CudaGst.Context.get_default()
-        self.program = CudaGst.Program.compile(SOURCE, self.context.get_device().get_arch(), None)
+        arch = self.context.get_device().get_arch()
+        self.program, self.relocatable = (CudaGst.Program.compile(SOURCE, arch, each) for each in ([], ["-rdc=true"]))
         self.cells, self.exposed, self.captures = collections.deque(), collections.deque(maxlen=16), Captures()
         self.ranks = optional(lambda: CudaGst.Communicator.new(self.context, CudaGst.Communicator.create_id(), 0, 1))
         self.has_vulkan = not UNDER_SANITIZER and optional(open_vulkan)
@@ -80,6 +81,7 @@ class Shared:
         self.parts = optional(lambda: self.context.split(2))
         probe = CudaGst.Tensor.new(CudaGst.Stream.new(self.context), CudaGst.DataType.UINT8, [16])
         possible |= {
+            "load_a_linked_module": optional(lambda: CudaGst.Program.link([self.relocatable], None)),
             "move_to_a_green_stream": self.parts,
             "map_tiles": optional(lambda: bool(CudaGst.TensorMap.new(probe, [16]))),
         }

@@ -6,7 +6,7 @@ from gi.repository import Gio
 from support import ON_STAND_IN, CudaGst, GLib
 from support.dlpack import consume, give_back
 from support.exporter import MemoryType, SemaphoreType, signal_of, wait_for
-from support.gstreamer import CudaGstVideo, Frame, new_caps, sample_of, system_buffer
+from support.gstreamer import SINK, CudaGstVideo, Frame, new_caps, playing, sample_of, system_buffer
 from support.images import new_array, new_mipmap, sampling
 from support.waiting import Call
 
@@ -115,6 +115,11 @@ def launch(it, cell):
 @step(1)
 def load_the_module_again(it, cell):
     it.module = CudaGst.Module.new(it.context, it.shared.program)
+
+
+@step(1)
+def load_a_linked_module(it, cell):
+    it.module = CudaGst.Module.new(it.context, CudaGst.Program.link([it.shared.relocatable], None))
 
 
 @step(3)
@@ -232,6 +237,18 @@ def preprocess(it, cell):
     if not ON_STAND_IN:
         tensor[:, :, :3].copy_from(it.stream, batch[0])
         model[:, :, :3] = values[:, :, :3]
+
+
+@step(1)
+def pull_a_batch(it, cell):
+    (tensor, model), caps, values = some_picture(it, cell), new_caps("RGBA", 8, 4), it.noise(SMALLEST).reshape(SHAPE)
+    with playing(f"appsrc name=source format=time ! {SINK}", None) as pipeline:
+        batcher = it.expose(CudaGstVideo.Batcher.new(it.context, 1, 0))
+        batcher.add_sink(pipeline.get_by_name("sink"))
+        pipeline.get_by_name("source").emit("push-sample", sample_of(system_buffer(caps, [values]), caps))
+        [frame] = batcher.pull(it.stream)
+    tensor.copy_from(it.stream, it.expose(frame).get_plane(0))
+    model[:] = values
 
 
 def finish_or_cancel(it, owner, name, *arguments):
