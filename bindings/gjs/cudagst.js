@@ -1,6 +1,6 @@
 // CudaGst for GJS. Importing this makes the asynchronous calls return promises when they get no callback, has an
-// allocation run the garbage collector before it gives up, refuses a fraction for a size, and lets a kernel take an object
-// for a struct.
+// allocation run the garbage collector before it gives up, refuses a fraction for a size or a word of memory, and lets a
+// kernel take an object for a struct.
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import Gio from 'gi://Gio';
@@ -78,7 +78,7 @@ function refuseFractions(className, names, position = null) {
                 const isList = Array.isArray(each) || each instanceof Float32Array || each instanceof Float64Array;
                 const count = isList ? each.find(isFraction) : each;
                 if (isFraction(count)) {
-                    const message = `${className}.${name}: ${count} is not a whole number; round it up`;
+                    const message = `${className}.${name}: ${count} is not a whole number; round it first`;
                     throw new CudaGst.Error({code: CudaGst.Error.INVALID_VALUE, message});
                 }
             }
@@ -89,15 +89,16 @@ function refuseFractions(className, names, position = null) {
 
 refuseFractions('Array', 'copy_from_buffer copy_to_buffer slice');
 refuseFractions('Buffer', 'new new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow');
-refuseFractions('Buffer', 'read read_async slice write write_async');
+refuseFractions('Buffer', 'fill fill16 fill32 read read_async slice write write_async');
 refuseFractions('Context', 'set_limit split');
 refuseFractions('Extent', 'new set_depth set_height set_width');
 refuseFractions('ExternalMemory', 'new_from_fd get_buffer');
-refuseFractions('Graph', 'add_switch');
-refuseFractions('GraphNode', 'get_body');
+refuseFractions('Graph', 'add_fill add_fill16 add_fill32 add_switch');
+refuseFractions('GraphNode', 'get_body set_fill set_fill16 set_fill32');
 refuseFractions('GreenContext', 'split');
 refuseFractions('Kernel', 'get_max_active_blocks suggest_block_size');
 refuseFractions('LaunchConfig', 'new for_elements with_cluster with_priority with_shared_memory');
+refuseFractions('MemOp', 'new_wait_value32 new_wait_value64 new_write_value32 new_write_value64');
 refuseFractions('MemoryPool', 'alloc trim');
 refuseFractions('PhysicalMemory', 'new new_from_fd');
 refuseFractions('RecordType', 'new add_field');

@@ -42,10 +42,11 @@ run({
         for (const make of [() => LaunchConfig.new([1000 / 256], [256]), () => LaunchConfig.for_elements(NaN), () => config.with_cluster([1.5])])
             fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
     },
-    'so is one for a size or a shape'() {
+    'so is one for a size, a shape or a word'() {
         const tensor = CudaGst.Tensor.new(stream, DataType.UINT8, [4]);
         for (const make of [() => CudaGst.Buffer.new(stream, 2.5), () => CudaGst.Tensor.new(stream, DataType.UINT8, [2, 2.5]),
-            () => tensor.reshape(new Float32Array([4.5])), () => tensor.buffer.slice(0, 0.5), () => CudaGst.Extent.new(1.5, 1, 1)])
+            () => tensor.reshape(new Float32Array([4.5])), () => tensor.buffer.slice(0, 0.5), () => CudaGst.Extent.new(1.5, 1, 1),
+            () => tensor.buffer.fill32(stream, 1.5)])
             fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
     },
     'an object serves for a struct'() {

@@ -122,7 +122,9 @@ fn lengths(function: &str, shape: Any) -> PyResult<smallvec::SmallVec<[u64; 8]>>
             py.get_type::<pyo3::types::PyInt>().call1((item,))?.extract()
         }
     };
-    if shape.is_none() { Ok(Default::default()) } else { shape.try_iter()?.map(length).collect() }
+    let no_list =
+        |_| pyo3::exceptions::PyTypeError::new_err(format!("{function}: the shape is {shape}, and must be a list"));
+    if shape.is_none() { Ok(Default::default()) } else { shape.try_iter().map_err(no_list)?.map(length).collect() }
 }
 
 /// Allocates a packed tensor, not cleared, in `stream`'s order.

@@ -117,7 +117,7 @@ def test_launches_that_may_write_a_variable_are_ordered(context, stream, variabl
         assert not other.is_done() if is_ordered else other.synchronize()
 
 
-def test_a_fraction_for_a_size_is_refused(stream):
+def test_a_fraction_for_a_size_or_a_word_is_refused(stream):
     for call in [
         lambda: Tensor.new(stream, DataType.UINT8, [2, 2.5]),
         lambda: Tensor.new(stream, DataType.UINT8, np.float32([2.5])),
@@ -125,7 +125,12 @@ def test_a_fraction_for_a_size_is_refused(stream):
         lambda: CudaGst.Buffer.new_pinned(stream.get_context(), size=1000 / 256),
         lambda: CudaGst.Extent.new(1, np.float32(1.5), 1),
         lambda: ONE.with_shared_memory(0.5),
+        lambda: CudaGst.Buffer.new(stream, 4).fill32(stream, 1.5),
+        lambda: CudaGst.Graph.new(stream.get_context()).add_fill([], CudaGst.Buffer.new(stream, 4), 0.5),
+        lambda: CudaGst.MemOp.new_write_value32(CudaGst.Buffer.new_pinned(stream.get_context(), 4), 0, 0.5, 0),
     ]:
         with fails("INVALID_VALUE", "is not a whole number"):
             call()
     assert Tensor.new(stream, DataType.UINT8, (2.0, np.int8(3))).get_shape() == [2, 3]
+    with pytest.raises(TypeError, match="the shape is 3, and must be a list"):
+        Tensor.new(stream, DataType.UINT8, 3)

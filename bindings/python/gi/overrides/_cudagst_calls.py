@@ -1,4 +1,4 @@
-"""Wraps the calls that wait, allocate, take a stream or take a size.
+"""Wraps the calls that wait, allocate, take a stream or take whole numbers.
 
 Ctrl-C interrupts them, another library's stream serves as their stream, and Python's collector runs before one gives up
 on memory. The native methods, such as `Kernel.launch`, see to that themselves.
@@ -73,17 +73,19 @@ COMPUTING = {
     + " ".join(f"{name} {name}_into" for name in _WITH_INTO.split()),
 }
 # PyGObject would cut a fraction off, and `n / 256` blocks would silently be too few.
-TAKING_A_SIZE = {
+TAKING_WHOLE_NUMBERS = {
     "Array": "copy_from_buffer copy_to_buffer slice",
-    "Buffer": "new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow read read_async slice",
+    "Buffer": "new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow read read_async slice "
+    "fill fill16 fill32 write_async",
     "Context": "set_limit split",
     "Extent": "new set_depth set_height set_width",
     "ExternalMemory": "new_from_fd get_buffer",
-    "Graph": "add_switch",
-    "GraphNode": "get_body",
+    "Graph": "add_fill add_fill16 add_fill32 add_switch",
+    "GraphNode": "get_body set_fill set_fill16 set_fill32",
     "GreenContext": "split",
     "Kernel": "get_max_active_blocks suggest_block_size",
     "LaunchConfig": "new for_elements with_cluster with_priority with_shared_memory",
+    "MemOp": "new_wait_value32 new_wait_value64 new_write_value32 new_write_value64",
     "MemoryPool": "alloc trim",
     "PhysicalMemory": "new new_from_fd",
     "RecordType": "new add_field",
@@ -120,7 +122,7 @@ def check_whole(function: str, values: Any) -> None:
         if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:
             check_whole(function, value)
         elif isinstance(value, numbers.Real) and value % 1 != 0:
-            message = f"{function}: {value} is not a whole number; round it up"
+            message = f"{function}: {value} is not a whole number; round it first"
             raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
 
 
@@ -151,7 +153,7 @@ def wrap_call(owner: type, name: str, takes_a_stream: bool, is_queuing: bool = F
 
 
 def wrap_calls(namespace: Any) -> None:
-    for owner, names in TAKING_A_SIZE.items():
+    for owner, names in TAKING_WHOLE_NUMBERS.items():
         for name in names.split():
             refuse_fractions(getattr(namespace, owner), name)
     for name, (parameter, position) in ONE_SIZE_OF_TENSOR.items():
