@@ -76,7 +76,7 @@ COMPUTING = {
 TAKING_WHOLE_NUMBERS = {
     "Array": "copy_from_buffer copy_to_buffer slice",
     "Buffer": "new_growable new_managed new_pinned new_shareable copy_2d_from copy_3d_from grow read read_async slice "
-    "fill fill16 fill32 write_async",
+    "fill fill16 fill32",
     "Context": "set_limit split",
     "Extent": "new set_depth set_height set_width",
     "ExternalMemory": "new_from_fd get_buffer",
@@ -158,6 +158,7 @@ def wrap_calls(namespace: Any) -> None:
             refuse_fractions(getattr(namespace, owner), name)
     for name, (parameter, position) in ONE_SIZE_OF_TENSOR.items():
         refuse_fractions(namespace.Tensor, name, parameter, position)
+    refuse_fractions(namespace.Buffer, "write_async", "offset", 2)
     allocating, waiting, taking_a_stream, queuing, computing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
         for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING, COMPUTING)
