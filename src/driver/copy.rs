@@ -70,8 +70,9 @@ impl Stream {
     /// Each pair is a destination and its source, of one size above 0. No copy may depend on another.
     ///
     /// They go one by one where the driver has no batches: before CUDA 12.8, on the legacy stream, and in a capture.
+    /// So they do on a green stream, where a batch crashes driver 580.
     pub(crate) fn copy_all(&self, current: &Current, copies: &[(Region, Region)]) -> Result<()> {
-        if copies.len() > 1 && !self.is_legacy() && !self.may_be_captured() {
+        if copies.len() > 1 && !self.is_legacy() && !self.may_be_captured() && !self.is_green(current)? {
             let (mut to, mut from): (Vec<_>, Vec<_>) = copies.iter().map(|it| (it.0.address, it.1.address)).unzip();
             let mut sizes: Vec<_> = copies.iter().map(|(to, _)| to.size as usize).collect();
             // The order of the stream is 1, and the rest of the attributes are 0.

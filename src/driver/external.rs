@@ -216,15 +216,20 @@ impl Stream {
         if handles.is_empty() {
             return Ok(());
         }
-        let (cuda, count, stream) = (current.cuda, handles.len() as u32, self.raw());
-        let (handles, params) = (handles.as_ptr(), params.as_ptr());
-        // SAFETY: both lists have `count` entries in the driver's layout. The pointer in the parameters is only for a
-        // kind of semaphore that cannot be imported here.
-        current.check(unsafe {
-            match step {
-                SemaphoreStep::Wait => cuda.cuWaitExternalSemaphoresAsync(handles, params.cast(), count, stream),
-                SemaphoreStep::Signal => cuda.cuSignalExternalSemaphoresAsync(handles, params.cast(), count, stream),
-            }
+        let (cuda, count, handles, params) = (current.cuda, handles.len() as u32, handles.as_ptr(), params.as_ptr());
+        self.outside_green(current, |stream| {
+            // SAFETY: both lists have `count` entries in the driver's layout. The pointer in the parameters is only for a
+            // kind of semaphore that cannot be imported here.
+            current.check(unsafe {
+                match step {
+                    SemaphoreStep::Wait => {
+                        cuda.cuWaitExternalSemaphoresAsync(handles, params.cast(), count, stream.raw())
+                    }
+                    SemaphoreStep::Signal => {
+                        cuda.cuSignalExternalSemaphoresAsync(handles, params.cast(), count, stream.raw())
+                    }
+                }
+            })
         })
     }
 }

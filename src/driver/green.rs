@@ -5,7 +5,7 @@ use std::ptr::null_mut;
 use cudarc::driver::sys::CUdevResourceType::CU_DEV_RESOURCE_TYPE_SM;
 use cudarc::driver::sys::{CUdevResource, CUgreenCtx, CUgreenCtxCreate_flags};
 
-use super::{Current, Stream};
+use super::{Current, Event, Stream};
 use crate::types::{Result, StreamFlags, ensure};
 
 /// It is never destroyed, since other libraries' graphs and streams may refer to it.
@@ -79,5 +79,32 @@ impl GreenContext {
         Stream::create(current, |stream| unsafe {
             current.cuda.cuGreenCtxStreamCreate(stream, self.raw(), flags, priority)
         })
+    }
+}
+
+/// An ordinary stream, for the work that the driver refuses on a green one.
+pub(super) struct Relay {
+    stream: Stream,
+    event: Event,
+}
+
+impl Stream {
+    /// Has `queue` put its work on an ordinary stream, in this one's order. Calls on one stream must take turns.
+    pub(super) fn outside_green(&self, current: &Current, queue: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
+        if !self.is_green(current)? {
+            return queue(self);
+        }
+        let relay = match self.relay.get() {
+            Some(relay) => relay,
+            None => {
+                let new = Relay { stream: Self::non_blocking(current)?, event: Event::untimed(current)? };
+                self.relay.get_or_init(|| Box::new(new))
+            }
+        };
+        let pass =
+            |from, to: &Self| relay.event.record(current, from).and_then(|()| to.wait_event(current, &relay.event));
+        pass(self, &relay.stream)?;
+        // Even after a refusal, since a capture cannot end while the relay is forked from it.
+        queue(&relay.stream).and(pass(&relay.stream, self))
     }
 }

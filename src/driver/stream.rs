@@ -1,10 +1,12 @@
 //! A stream, ours or borrowed.
 
 use std::ptr::null_mut;
+use std::sync::OnceLock;
 
 use cudarc::driver::sys::{CUcontext, CUstream};
 
 use super::context::Discarded;
+use super::green::Relay;
 use super::table::{Cuda, MISSING, Outcome};
 use super::{Context, Current, Device, Event, StreamContext, library};
 use crate::types::{ErrorCode, Result, StreamFlags, ensure};
@@ -16,6 +18,8 @@ pub(crate) struct Stream {
     pub(super) context: &'static Context,
     handle: usize,
     owned: bool,
+    /// Only a green stream has one.
+    pub(super) relay: OnceLock<Box<Relay>>,
 }
 
 /// For a green context's stream, that is the primary context. `handle` is a stream's.
@@ -35,7 +39,7 @@ impl Stream {
         current.destroy_discarded();
         let mut handle = null_mut();
         current.check(create(&mut handle))?;
-        Ok(Self { context: current.context, handle: handle as usize, owned: true })
+        Ok(Self { context: current.context, handle: handle as usize, owned: true, relay: OnceLock::new() })
     }
 
     pub(crate) fn new(current: &Current, flags: u32, priority: i32) -> Result<Self> {
@@ -61,7 +65,12 @@ impl Stream {
     /// Like `borrowed`, for one call on this thread, so it may be the per-thread stream.
     #[inline]
     pub(crate) fn foreign(current: &Current, handle: u64) -> Result<Self> {
-        let stream = Self { context: current.context, handle: handle.max(LEGACY) as usize, owned: false };
+        let stream = Self {
+            context: current.context,
+            handle: handle.max(LEGACY) as usize,
+            owned: false,
+            relay: OnceLock::new(),
+        };
         if handle <= PER_THREAD {
             return Ok(stream);
         }
@@ -88,6 +97,19 @@ impl Stream {
         // SAFETY: the stream is alive, and the call writes one handle.
         current.check(unsafe { current.cuda.cuStreamGetCtx(self.raw(), &mut context) })?;
         Ok(StreamContext(context as usize))
+    }
+
+    /// Whether it is a green context's, be that ours or another library's.
+    pub(super) fn is_green(&self, current: &Current) -> Result<bool> {
+        let mut green = null_mut();
+        if self.handle() > PER_THREAD {
+            // SAFETY: the stream is alive, and the call writes two handles.
+            let outcome = unsafe { current.cuda.cuStreamGetCtx_v2(self.raw(), &mut null_mut(), &mut green) };
+            if outcome.code != MISSING {
+                current.check(outcome)?;
+            }
+        }
+        Ok(!green.is_null())
     }
 
     /// Whether the handle means a different stream in each context.

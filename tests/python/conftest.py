@@ -41,6 +41,15 @@ def stream(context):
         assert stream.is_closed() or stream.synchronize()
 
 
+@pytest.fixture(params=["ordinary", "green"])
+def either_stream(request, context):
+    """The driver takes some calls only on one of the two kinds."""
+    is_green = request.param == "green"
+    with CudaGst.Stream.new_green(context.split(2)[0], 0) if is_green else CudaGst.Stream.new(context) as stream:
+        yield stream
+        assert stream.synchronize()
+
+
 @pytest.fixture
 def raw_stream(context):
     return new_raw_stream(context)

@@ -74,6 +74,7 @@ cuMemcpyBatchAsync (char **to, char **from, size_t *sizes, size_t count, int *at
 {
   ENTER_CONTEXT;
   CHECK ((guintptr) stream > 1 && n_attributes == 1 && attributes[0] == 1, INVALID_VALUE);
+  REQUIRE (!stream_resolve (stream)->green);
   TRY (refuse_on_capturing (stream_for_work (stream)));
   for (standInBatches++; count > 0; count--)
     TRY (queue_copy (stream, to[count - 1], from[count - 1], sizes[count - 1], NULL, 0));

@@ -140,6 +140,7 @@ static CUresult
 queue_steps (Semaphore **semaphores, const CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS *params, guint count, CUstream stream, gboolean waits)
 {
   CHECK (count > 0, INVALID_VALUE);
+  CHECK (!stream_resolve (stream)->green, INVALID_HANDLE);
   memcpy (standInLastSemaphoreParams, params, MIN (count * sizeof *params, sizeof standInLastSemaphoreParams));
   for (guint i = 0; i < count; i++)
     CHECK (params[i].flags == 0, INVALID_VALUE);

@@ -66,6 +66,17 @@ cuGreenCtxStreamCreate (CUstream *stream, guintptr green, guint flags, int prior
   wait_for_blocked_launches ();
   CHECK (flags == CU_STREAM_NON_BLOCKING, INVALID_VALUE);
   *stream = stream_new (flags, priority);
+  (*stream)->green = green;
+  return CUDA_SUCCESS;
+}
+
+CUresult
+cuStreamGetCtx_v2 (CUstream stream, CUcontext *context, guintptr *green)
+{
+  ENTER;
+  CHECK (current () || (guintptr) stream > 2, INVALID_CONTEXT);
+  *context = stream_resolve (stream)->handle.context;
+  *green = stream_resolve (stream)->green;
   return CUDA_SUCCESS;
 }
 #endif

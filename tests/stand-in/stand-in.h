@@ -76,6 +76,7 @@ struct CUstream_st {
   guint64 queued, done, waited;
   int launches;
   gboolean blocked;
+  guintptr green;
   /* In a capture: the nodes that the next one follows, and the one that work goes into. */
   Capture *capture;
   GPtrArray *tips;

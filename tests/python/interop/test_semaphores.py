@@ -42,7 +42,8 @@ def test_vulkan_waits_for_a_timeline(context, stream, value):
     assert done.reaches(1, SOON) and not theirs.reaches(value + 1, 0)
 
 
-def test_a_binary_semaphore_both_ways(context, stream):
+def test_a_binary_semaphore_both_ways(context, either_stream):
+    stream = either_stream
     (theirs, ours), gate, done = new_semaphore(context, False), *(Headless.Semaphore.new(True) for _ in range(2))
     for round, (wait, signal) in enumerate([(None, None), (wait_for(0), signal_of(0))], 1):
         gate.relay(round, theirs, 0)
@@ -71,7 +72,8 @@ def test_several_in_a_call(context, stream):
         assert each.reaches(value + 5, SOON) and not each.reaches(value + 6, 0)
 
 
-def test_a_graph_waits_and_signals_and_keeps_the_semaphore(context, stream):
+def test_a_graph_waits_and_signals_and_keeps_the_semaphore(context, either_stream):
+    stream = either_stream
     (theirs, ours), source = new_semaphore(context), Headless.Memory.new_buffer(4, True)
     shared, copy = import_memory(context, source, True).get_buffer(0, 4), CudaGst.Buffer.new(stream, 4)
     stream.begin_capture()

@@ -14,6 +14,7 @@ from support import (
     needs_gpu,
     needs_stand_in,
     on_stand_in,
+    overlaps_kernels,
 )
 from support.graphs import Countdown, Tally, built, captured
 
@@ -41,6 +42,7 @@ def hopper(context):
         pytest.skip("this needs sm_90")
 
 
+@overlaps_kernels
 @pytest.mark.parametrize("route", ["plain", "bound", "captured", "built"])
 @pytest.mark.parametrize("name", ["waits", "forgets"])
 def test_only_a_kernel_that_waits_starts_early(context, stream, kernel, hopper, name, route):
@@ -129,6 +131,7 @@ def filling(context, waves):
 
 
 @needs_gpu
+@overlaps_kernels
 def test_an_urgent_launch_overtakes_blocks_that_have_yet_to_start(context, stream, kernel):
     crowd, busy = Stream.new(context), kernel("busy")
     busy.launch(crowd, filling(context, 400), [2_000_000])
@@ -219,6 +222,7 @@ def test_a_graph_stays_on_its_part_when_it_is_changed(context, stream, kernel, p
 
 
 @needs_gpu
+@overlaps_kernels
 def test_a_short_kernel_runs_beside_one_that_fills_the_other_part(context, kernel, parts):
     (quiet, crowd), busy = (Stream.new_green(part, 0) for part in parts), kernel("busy")
     busy.launch(quiet, ONE, [1]), quiet.synchronize()

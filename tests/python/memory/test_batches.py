@@ -17,9 +17,10 @@ def batches():
     return ctypes.c_uint.in_dll(driver, "standInBatches").value if ON_STAND_IN else 0
 
 
-@pytest.mark.parametrize("route", ["plain", "captured", "legacy"])
+@pytest.mark.parametrize("route", ["plain", "captured", "legacy", "green"])
 def test_every_kind_of_memory(context, stream, route):
     stream = Stream.new_wrapped(context, 0) if route == "legacy" else stream
+    stream = Stream.new_green(context.split(2)[0], 0) if route == "green" else stream
     kinds = [(Buffer.new, Buffer.new, 5), (pinned, Buffer.new, 4096), (Buffer.new, pinned, 1), (Buffer.new, pinned, 0)]
     sources = [filled(stream, index + 1, size, new) for index, (new, _, size) in enumerate(kinds)]
     destinations, before = [new(stream, size) for _, new, size in kinds], batches()

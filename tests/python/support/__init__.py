@@ -40,6 +40,7 @@ needs_stand_in = pytest.mark.skipif(not ON_STAND_IN, reason="it is for the stand
 destroys_a_held_stream = pytest.mark.skipif(
     UNDER_SANITIZER, reason="compute-sanitizer waits for a stream to destroy it"
 )
+overlaps_kernels = pytest.mark.skipif(UNDER_SANITIZER, reason="compute-sanitizer runs one kernel at a time")
 fills_a_stream = pytest.mark.skipif(UNDER_SANITIZER, reason="under compute-sanitizer, a full stream stalls the others")
 
 

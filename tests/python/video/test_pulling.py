@@ -82,7 +82,7 @@ def test_a_consumer_gets_a_copy_of_a_plane_that_others_can_see(stream, row_pool,
     sample = row_pool.sample(planes := random_planes("RGBA", ROW))
     kept = other_holder and (sample.get_buffer() if other_holder == "the buffer" else sample.get_buffer().get_memory(0))
     view = Frame.new_from_sample(stream, sample, False).get_plane(0)[:, 1:]
-    given, shown = consume(view), consume(view, copy=False)
+    given, shown = consume(view, stream=stream.get_handle()), consume(view, copy=False)
     addresses = [given.data, view.__cuda_array_interface__["data"][0]]
     assert [address != view.get_address() for address in addresses] == [bool(kept)] * 2
     assert shown.data == view.get_address() and view.is_copy_on_export() == bool(kept)
