@@ -22,6 +22,16 @@ struct Component {
 
 struct Box { float left, top, right, bottom; };
 
+// From a pixel's samples to colours from 0 to 1, as a matrix whose last column is added.
+struct ToRgb {
+    float4 rows[3];
+
+    INLINE float3 operator()(float3 it) const {
+        auto colour = [=](float4 row) { return __saturatef(fmaf(row.x, it.x, fmaf(row.y, it.y, fmaf(row.z, it.z, row.w)))); };
+        return make_float3(colour(rows[0]), colour(rows[1]), colour(rows[2]));
+    }
+};
+
 struct Picture {
     Component components[3];
     int width, height;
@@ -41,24 +51,20 @@ struct Picture {
         return turn & SWAP ? make_float2(y, x) : make_float2(x, y);
     }
 
-    // From 0 to 1.
-    INLINE float3 to_rgb(float3 samples) const {
-        float scale = __fdividef(1, span), y = (samples.x - black) * scale;
-        if (model == GREY) samples = make_float3(y, y, y);
-        else if (model == RGB) samples = make_float3(y, (samples.y - black) * scale, (samples.z - black) * scale);
-        else {
-            scale = __fdividef(2, chroma_span);
-            float r = (samples.z - middle) * scale * (1 - red), b = (samples.y - middle) * scale * (1 - blue);
-            samples = make_float3(y + r, y - __fdividef(red * r + blue * b, 1 - red - blue), y + b);
-        }
-        return make_float3(__saturatef(samples.x), __saturatef(samples.y), __saturatef(samples.z));
+    INLINE ToRgb to_rgb() const {
+        float y = __fdividef(1, span), floor = -black * y;
+        if (model == GREY) return {{{y, 0, 0, floor}, {y, 0, 0, floor}, {y, 0, 0, floor}}};
+        if (model == RGB) return {{{y, 0, 0, floor}, {0, y, 0, floor}, {0, 0, y, floor}}};
+        float r = __fdividef(2 - 2 * red, chroma_span), b = __fdividef(2 - 2 * blue, chroma_span), g = __fdividef(-1, 1 - red - blue);
+        auto row = [&](float u, float v) { return make_float4(y, u, v, floor - (u + v) * middle); };
+        return {{row(0, r), row(g * blue * b, g * red * r), row(b, 0)}};
     }
 
-    INLINE float from_rgb(float3 rgb, int component) const {
+    INLINE float3 from_rgb(float3 rgb) const {
+        if (model == RGB) return make_float3(black + span * rgb.x, black + span * rgb.y, black + span * rgb.z);
         float y = red * rgb.x + (1 - red - blue) * rgb.y + blue * rgb.z;
-        if (model == RGB) return black + span * (component == 0 ? rgb.x : component == 1 ? rgb.y : rgb.z);
-        if (component == 0) return black + span * y;
-        return middle + chroma_span / 2 * (component == 1 ? __fdividef(rgb.z - y, 1 - blue) : __fdividef(rgb.x - y, 1 - red));
+        auto chroma = [&](float colour, float luma) { return middle + chroma_span / 2 * __fdividef(colour - y, 1 - luma); };
+        return make_float3(black + span * y, chroma(rgb.z, blue), chroma(rgb.x, red));
     }
 };
 

@@ -1,7 +1,7 @@
 // Frames or parts of them to a model's input. `preprocessor.rs` writes `Output`.
 
 // A block has 32 by LINES threads, each of which takes ROWS pixels.
-constexpr int LINES = 8, ROWS = 8;
+constexpr int LINES = 8, ROWS = 8, TILE_HEIGHT = LINES * ROWS;
 enum { LETTERBOX, STRETCH, CROP };
 enum { NEAREST, BILINEAR, ANTIALIASED };
 
@@ -21,6 +21,7 @@ struct Ray {
     int length;
     bool is_cosited, is_inside;
 
+    Ray() = default;
     // `source`, which is in upright pixels, is shown at `placement`.
     INLINE Ray(const Picture &picture, Box source, Box placement, int filter, bool is_row, int pixel) {
         float start = is_row ? source.top : source.left, end = is_row ? source.bottom : source.right;
@@ -81,6 +82,8 @@ template <class Word, int STEP, int CHUNK> INLINE float weigh(const Component &c
 template <int N> struct FixedTaps {
     int first;
     float weights[N];
+    // The same in 15 bits, two to a word.
+    unsigned pairs[(N + 1) / 2];
 
     FixedTaps() = default;
     INLINE FixedTaps(Taps taps, int length) : first(max(min(int(floorf(taps.centre - 0.5f * (N - 1))), length - N), 0)) {
@@ -92,16 +95,26 @@ template <int N> struct FixedTaps {
         }
         sum = __fdividef(0x1p60f, sum);
 #pragma unroll
-        for (int each = 0; each < N; each++) weights[each] *= sum;
+        for (int each = 0; each < N; each++) {
+            unsigned whole = __float2uint_rn((weights[each] *= sum) * 0x1p-45f);
+            pairs[each / 2] = each % 2 ? pairs[each / 2] | whole << 16 : whole;
+        }
     }
 };
+
+// The compiler would spend several instructions on this.
+INLINE const char *row_of(const char *start, int row, int pitch) {
+    asm("mad.wide.s32 %0, %1, %2, %0;" : "+l"(start) : "r"(row), "r"(pitch));
+    return start;
+}
 
 // With no loop, all the reads are under way together. A Word of two bytes has both of NV12's chroma samples.
 template <class Word, int N> INLINE float2 weigh_few(const Component &it, FixedTaps<N> x, FixedTaps<N> y) {
     float2 sum = {};
-    const char *row = it.address + i64(y.first) * it.pitch + x.first * sizeof(Word);
+    const char *first = row_of(it.address + x.first * sizeof(Word), y.first, it.pitch);
 #pragma unroll
-    for (int down = 0; down < N; down++, row += it.pitch) {
+    for (int down = 0; down < N; down++) {
+        const char *row = down ? row_of(first, down, it.pitch) : first;
         float2 line = {};
 #pragma unroll
         for (int across = 0; across < N; across++) {
@@ -128,6 +141,37 @@ template <int N> INLINE float3 sample(const Picture &picture, const QuickRay<N> 
     return make_float3(weigh_few<u8>(picture.components[0], x.luma, y.luma).x, chroma.x, chroma.y);
 }
 
+#if __CUDA_ARCH__ >= 610
+// Whole words take half as many reads, and dp2a weighs two of their bytes at once. Each row starts on a word.
+INLINE float3 sample(const Picture &picture, const QuickRay<6> &x, const QuickRay<6> &y) {
+    const Component &luma = picture.components[0], &chroma = picture.components[1];
+    float3 sum = {};
+    int skipped = x.luma.first & 3;
+    const char *first = row_of(luma.address + (x.luma.first - skipped), y.luma.first, luma.pitch);
+#pragma unroll
+    for (int down = 0; down < 6; down++) {
+        const unsigned *row = (const unsigned *) (down ? row_of(first, down, luma.pitch) : first);
+        unsigned a = __ldg(row), b = __ldg(row + 1), c = skipped == 3 ? __ldg(row + 2) : 0;
+        unsigned low = __funnelshift_r(a, b, 8 * skipped), high = __funnelshift_r(b, c, 8 * skipped);
+        unsigned line = __dp2a_lo(x.luma.pairs[0], low, __dp2a_hi(x.luma.pairs[1], low, __dp2a_lo(x.luma.pairs[2], high, 0u)));
+        sum.x += y.luma.weights[down] * __uint_as_float(line);
+    }
+    skipped = x.chroma.first & 1;
+    first = row_of(chroma.address + 2 * (x.chroma.first - skipped), y.chroma.first, chroma.pitch);
+#pragma unroll
+    for (int down = 0; down < 3; down++) {
+        const unsigned *row = (const unsigned *) (down ? row_of(first, down, chroma.pitch) : first);
+        unsigned a = __ldg(row), b = __ldg(row + 1);
+        auto line = [&](unsigned places) {
+            unsigned bytes = __byte_perm(a, b, places + 0x222 * skipped);
+            return __uint_as_float(__dp2a_lo(x.chroma.pairs[0], bytes, __dp2a_hi(x.chroma.pairs[1], bytes, 0u)));
+        };
+        sum.y += y.chroma.weights[down] * line(0x420), sum.z += y.chroma.weights[down] * line(0x531);
+    }
+    return make_float3(sum.x * 0x1p74f, sum.y * 0x1p74f, sum.z * 0x1p74f);
+}
+#endif
+
 INLINE float3 sample(const Picture &picture, Ray across, Ray down) {
     float samples[3] = {};
 #pragma unroll
@@ -141,42 +185,55 @@ INLINE float3 sample(const Picture &picture, Ray across, Ray down) {
     return make_float3(samples[0], samples[1], samples[2]);
 }
 
-INLINE void store(const Output &out, char *address, int colour, float value) {
-    value = value * out.scales[colour] + out.offsets[colour], address += colour * out.strides[1];
-    if (out.size == 4) *(float *) address = value;
-    else if (out.size == 1) *(u8 *) address = __float2int_rn(value);
-    else asm("cvt.rn.f16.f32 %0, %1;" : "=h"(*(unsigned short *) address) : "f"(value));
-}
-
-// A thread works its column's ray out once, and the block its rows' rays.
-template <class AnyRay, bool MAY_BE_SWAPPED> INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image, void *room) {
-    int x = blockIdx.x * 32 + threadIdx.x, top = blockIdx.y * LINES * ROWS, thread = threadIdx.y * 32 + threadIdx.x;
-    AnyRay *rows = (AnyRay *) room;
-    if (thread < LINES * ROWS) rows[thread] = Ray(picture, source, placement, out.filter, true, top + thread);
-    AnyRay column = Ray(picture, source, placement, out.filter, false, x);
-    __syncthreads();
+// Stores `colour_at(line)` for each line of the block's tile that is this thread's.
+template <class ColourAt> INLINE void fill_tile(const Output &out, i64 image, ColourAt colour_at) {
+    int x = blockIdx.x * 32 + threadIdx.x, top = blockIdx.y * TILE_HEIGHT, end = x < out.width ? min(TILE_HEIGHT, out.height - top) : 0;
     char *address = out.address + image * out.strides[0] + (top + threadIdx.y) * out.strides[2] + x * out.strides[3];
 #pragma unroll 1
-    for (int line = threadIdx.y; x < out.width && line < LINES * ROWS && top + line < out.height; line += LINES, address += LINES * out.strides[2]) {
-        AnyRay row = rows[line];
-        float3 rgb = make_float3(out.pad, out.pad, out.pad);
-        if (row.is_inside && column.is_inside) {
-            bool is_swapped = MAY_BE_SWAPPED && picture.turn & SWAP;
-            rgb = picture.to_rgb(sample(picture, is_swapped ? AnyRay(row) : AnyRay(column), is_swapped ? AnyRay(column) : AnyRay(row)));
-        }
-        store(out, address, 0, rgb.x), store(out, address, 1, rgb.y), store(out, address, 2, rgb.z);
+    for (int line = threadIdx.y; line < end; line += LINES, address += LINES * out.strides[2]) {
+        float3 rgb = colour_at(line);
+        auto store = [&](auto convert) {
+            auto *red = (decltype(convert(0))*) address;
+            *red = convert(rgb.x * out.scales[0] + out.offsets[0]);
+            *decltype(red)(address + out.strides[1]) = convert(rgb.y * out.scales[1] + out.offsets[1]);
+            *decltype(red)(address + 2 * out.strides[1]) = convert(rgb.z * out.scales[2] + out.offsets[2]);
+        };
+        if (out.size == 2) store([](float value) { unsigned short bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; });
+        else if (out.size == 4) store([](float value) { return value; });
+        else store([](float value) { return u8(__float2int_rn(value)); });
     }
 }
 
+// The block's first threads each work out the ray of one row or column.
+template <class AnyRay, bool MAY_BE_SWAPPED> INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image, void *room) {
+    int thread = threadIdx.y * 32 + threadIdx.x, pixel = thread < 32 ? blockIdx.x * 32 + thread : blockIdx.y * TILE_HEIGHT + thread - 32;
+    AnyRay *columns = (AnyRay *) room, *rows = columns + 32;
+    if (thread < 32 + TILE_HEIGHT) columns[thread] = Ray(picture, source, placement, out.filter, thread >= 32, pixel);
+    ToRgb to_rgb = picture.to_rgb();
+    __syncthreads();
+    AnyRay column = columns[threadIdx.x];
+    fill_tile(out, image, [&](int line) {
+        AnyRay row = rows[line];
+        if (!row.is_inside || !column.is_inside) return make_float3(out.pad, out.pad, out.pad);
+        bool is_swapped = MAY_BE_SWAPPED && picture.turn & SWAP;
+        return to_rgb(sample(picture, is_swapped ? AnyRay(row) : AnyRay(column), is_swapped ? AnyRay(column) : AnyRay(row)));
+    });
+}
+
 INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image) {
-    __shared__ QuickRay<6> room[LINES * ROWS];
+    __shared__ QuickRay<6> room[32 + TILE_HEIGHT];
+    int left = blockIdx.x * 32, top = blockIdx.y * TILE_HEIGHT;
+    if (top >= placement.bottom || top + TILE_HEIGHT <= placement.top || left >= placement.right || left + 32 <= placement.left)
+        return fill_tile(out, image, [&](int) { return make_float3(out.pad, out.pad, out.pad); });
     const Component &luma = picture.components[0], &chroma = picture.components[1];
     bool is_nv12 = luma.step == 1 && chroma.step == 2 && chroma.is_narrow && chroma.is_short && picture.components[2].address == chroma.address + 1;
-    is_nv12 = is_nv12 && (i64(chroma.address) | chroma.pitch) % 2 == 0 && min(picture.width, picture.height) >= 6;
+    is_nv12 = is_nv12 && (i64(luma.address) | i64(chroma.address) | luma.pitch | chroma.pitch) % 4 == 0 && min(picture.width, picture.height) >= 6;
     auto scale = [&](bool is_row) { return Ray(picture, source, placement, out.filter, is_row, 0).scale; };
     float most = is_nv12 ? fmaxf(scale(false), scale(true)) : 99;
-    if (most < 1.001f) resize<QuickRay<2>, true>(picture, source, placement, out, image, room);
-    else if (most < 3.001f && !(picture.turn & SWAP)) resize<QuickRay<6>, false>(picture, source, placement, out, image, room);
+    bool is_swapped = picture.turn & SWAP;
+    if (most < 1.001f && is_swapped) resize<QuickRay<2>, true>(picture, source, placement, out, image, room);
+    else if (most < 1.001f) resize<QuickRay<2>, false>(picture, source, placement, out, image, room);
+    else if (most < 3.001f && !is_swapped) resize<QuickRay<6>, false>(picture, source, placement, out, image, room);
     else resize<Ray, true>(picture, source, placement, out, image, room);
 }
 
