@@ -107,6 +107,13 @@ def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(
     assert times[1] == list(range(len(times[1]))) and len(times[1]) > 20 and str(cut) in failure
 
 
+def test_another_video_track_may_be_longer(batcher, stream, tmp_path):
+    need_elements("matroskamux")
+    first, second = (f"videotestsrc num-buffers={count} ! {SMALL} ! queue" for count in (30, 60))
+    batcher.add_uri(written(tmp_path / "two.mkv", f"{first} ! mux. {second} ! matroskamux name=mux"))
+    assert drain(batcher, stream) in [({0: list(range(count))}, []) for count in (30, 60)]
+
+
 @pytest.mark.parametrize("tag", [f"{flip}rotate-{angle}" for flip in ("", "flip-") for angle in (0, 90, 180, 270)])
 def test_each_rotation_tag_means_what_gstreamer_says(batcher, stream, tag):
     tags = Gst.TagList.new_from_string(f"taglist,image-orientation={tag}")

@@ -34,8 +34,10 @@ struct Contents {
     avoids_gpu: AtomicBool,
     /// The first element that GStreamer lacked for the video, as in "H.264 (High Profile) decoder".
     missing: OnceLock<String>,
-    /// How far any of the container's streams has come, in nanoseconds.
-    furthest: AtomicU64,
+    streams: AtomicU64,
+    /// The latest start and the latest end of a buffer in any of those, in nanoseconds. A subtitle's can be far apart.
+    last_start: AtomicU64,
+    last_end: AtomicU64,
 }
 
 fn element(factory: &str) -> Result<gst::Element> {
@@ -107,19 +109,25 @@ fn missing_element(message: &gst::Message) -> Option<String> {
 fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
     demuxer.connect_pad_added(move |_, pad| {
         let contents = contents.clone();
+        contents.streams.fetch_add(1, Relaxed);
         pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
             let given = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer());
-            let end = given.and_then(|(event, buffer)| end_in(event.segment(), buffer));
-            contents.furthest.fetch_max(end.unwrap_or_default().nseconds(), Relaxed);
+            if let Some((start, end)) = given.and_then(|(event, buffer)| times_of(event.segment(), buffer)) {
+                contents.last_start.fetch_max(start.nseconds(), Relaxed);
+                contents.last_end.fetch_max(end.unwrap_or(start).nseconds(), Relaxed);
+            }
             gst::PadProbeReturn::Ok
         });
     });
 }
 
-/// Where a buffer ends, on the scale of the stream's duration.
-pub(super) fn end_in(segment: &gst::Segment, buffer: &gst::BufferRef) -> Option<gst::ClockTime> {
+/// Where a buffer starts and ends, on the scale of the stream's duration.
+pub(super) fn times_of(
+    segment: &gst::Segment,
+    buffer: &gst::BufferRef,
+) -> Option<(gst::ClockTime, Option<gst::ClockTime>)> {
     let start = segment.downcast_ref::<gst::ClockTime>()?.to_stream_time(buffer.pts())?;
-    start.checked_add(buffer.duration().unwrap_or_default())
+    Some((start, buffer.duration().and_then(|duration| start.checked_add(duration))))
 }
 
 impl Contents {
@@ -205,9 +213,11 @@ impl Decoding {
             return Ok(());
         };
         // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.
-        let has_others = self.contents.has_other_streams.load(Relaxed);
-        let furthest = gst::ClockTime::from_nseconds(if has_others { self.contents.furthest.load(Relaxed) } else { 0 });
-        let is_whole = duration.saturating_sub(reached.max(furthest)) < SLACK || furthest > reached + INTERLEAVING;
+        let Contents { streams, last_start, last_end, .. } = &*self.contents;
+        let [start, end] = [last_start, last_end].map(|time| gst::ClockTime::from_nseconds(time.load(Relaxed)));
+        let is_whole = duration.saturating_sub(reached) < SLACK
+            || streams.load(Relaxed) > 1
+                && (duration.saturating_sub(end) < SLACK || start.saturating_sub(reached) > INTERLEAVING);
         ensure!(is_whole, ILLEGAL_STATE, "it ends at {reached:.1} of its {duration:.1}, so it is cut short or damaged");
         Ok(())
     }

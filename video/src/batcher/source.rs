@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 
 use gst::prelude::*;
 
-use super::decoding::{Decoding, end_in, usable_caps};
+use super::decoding::{Decoding, times_of, usable_caps};
 use crate::failures::Failures;
 use crate::layout::is_gap;
 use crate::sync::{Inbox as InboxRank, Mutex};
@@ -142,8 +142,8 @@ impl Source {
             self.sink.property::<bool>("eos") && (self.has_given || self.sink.current_state() >= gst::State::Paused);
         let mut waiting = self.inbox.waiting.lock();
         if let Some(sample) = waiting.pop_front().or_else(|| take_from(&self.sink)) {
-            let timed = sample.segment().zip(sample.buffer().filter(|buffer| buffer.duration().is_some()));
-            (self.has_given, self.reached) = (true, timed.and_then(|(segment, buffer)| end_in(segment, buffer)));
+            let times = sample.segment().zip(sample.buffer()).and_then(|(segment, buffer)| times_of(segment, buffer));
+            (self.has_given, self.reached) = (true, times.and_then(|(_, end)| end));
             self.failure.iter_mut().for_each(|(_, since)| *since = Instant::now());
             return Ok(Next::Sample(sample));
         }
