@@ -2297,7 +2297,7 @@ gboolean cuda_gst_buffer_copy_3d_from (CudaGstBuffer *self, CudaGstStream *strea
  * Copies each of `sources` to the buffer at the same position of `destinations`, as `Buffer.copy_from()` does.
  *
  * The result is that of making the copies in order. All are checked first. Those that do not depend on each other
- * take one call to a driver for CUDA 12.8 or later.
+ * take one call to a driver for CUDA 12.8 or later, except in a capture or on a green or legacy stream.
  *
  * CUDA calls: `cuMemcpyBatchAsync`, `cuMemcpyAsync`.
  *

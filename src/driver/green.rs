@@ -76,9 +76,12 @@ impl GreenContext {
     pub(crate) fn new_stream(self, current: &Current, priority: i32) -> Result<Stream> {
         let flags = StreamFlags::NON_BLOCKING.0 as u32;
         // SAFETY: the green context is alive, and the call writes one handle.
-        Stream::create(current, |stream| unsafe {
+        let stream = Stream::create(current, |stream| unsafe {
             current.cuda.cuGreenCtxStreamCreate(stream, self.raw(), flags, priority)
-        })
+        })?;
+        // Making it can block behind a full stream, which may be waiting for the very signal that needs it.
+        stream.relay(current)?;
+        Ok(stream)
     }
 }
 
@@ -89,18 +92,20 @@ pub(super) struct Relay {
 }
 
 impl Stream {
+    fn relay(&self, current: &Current) -> Result<&Relay> {
+        if let Some(relay) = self.relay.get() {
+            return Ok(relay);
+        }
+        let new = Relay { stream: Self::non_blocking(current)?, event: Event::untimed(current)? };
+        Ok(self.relay.get_or_init(|| Box::new(new)))
+    }
+
     /// Has `queue` put its work on an ordinary stream, in this one's order. Calls on one stream must take turns.
     pub(super) fn outside_green(&self, current: &Current, queue: impl FnOnce(&Self) -> Result<()>) -> Result<()> {
         if !self.is_green(current)? {
             return queue(self);
         }
-        let relay = match self.relay.get() {
-            Some(relay) => relay,
-            None => {
-                let new = Relay { stream: Self::non_blocking(current)?, event: Event::untimed(current)? };
-                self.relay.get_or_init(|| Box::new(new))
-            }
-        };
+        let relay = self.relay(current)?;
         let pass =
             |from, to: &Self| relay.event.record(current, from).and_then(|()| to.wait_event(current, &relay.event));
         pass(self, &relay.stream)?;

@@ -142,7 +142,8 @@ template <int N> INLINE float3 sample(const Picture &picture, const QuickRay<N> 
 }
 
 #if __CUDA_ARCH__ >= 610
-// Whole words take half as many reads, and dp2a weighs two of their bytes at once. Each row starts on a word.
+// Whole words take half as many reads, and dp2a weighs two of their bytes at once. Each row starts on a word, and no
+// word is read that has none of the row's bytes.
 INLINE float3 sample(const Picture &picture, const QuickRay<6> &x, const QuickRay<6> &y) {
     const Component &luma = picture.components[0], &chroma = picture.components[1];
     float3 sum = {};
