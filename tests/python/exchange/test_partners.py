@@ -291,7 +291,7 @@ def test_work_on_our_stream_goes_into_the_capture_of_the_current_one(context, st
     cupy()
     with capturing(foreign(context, raw_stream)) as graphs:
         assert tensor.get_buffer().fill(stream, 7) and put.launch(stream, ONE, [tensor, 7])
-        assert put.bind(ONE, [tensor, 7]).run(stream) and Tensor.new(stream, UINT8, [1])
+        assert put.bind(ONE, [tensor, 7]).run(stream) and Tensor.new(stream, UINT8, [1]) is not None
         with fails("STREAM_CAPTURE_UNSUPPORTED"):
             tensor.write(stream, bytes(4))
     with current(context):
