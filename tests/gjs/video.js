@@ -43,8 +43,9 @@ run({
         element.source = '__global__ void k(const void *, int, void *, int, int, int) {}';
         equal(element.set_state(Gst.State.PAUSED), Gst.StateChangeReturn.SUCCESS);
         element.set_state(Gst.State.NULL);
-        // What waits for the main loop is a source of it.
-        equal(GLib.MainContext.default().pending(), false);
+        // What waits for the main loop is an idle source. After ten seconds GJS's own timer is due too, at a lower priority.
+        const [, priority] = GLib.MainContext.default().prepare();
+        equal(priority > GLib.PRIORITY_DEFAULT_IDLE, true);
     },
     'ten thousand frames go round one buffer, with no collection'() {
         inPipeline((source, sink) => {
