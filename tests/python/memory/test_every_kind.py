@@ -144,7 +144,7 @@ def test_out_of_memory_waits_for_work_that_holds_dropped_memory(context, stream)
 
 def test_out_of_memory_gives_up_on_work_that_is_held(context, stream):
     size, other = free_memory(context) * 6 // 10, Stream.new(context)
-    with held(other):
+    with held(other, watchdog=15):
         with Buffer.new_shareable(context, size) as buffer:
             buffer.slice(0, 1).fill(other, 0)
         with fails("OUT_OF_MEMORY", f"{size} bytes were asked for", "wait for the work"):

@@ -22,7 +22,7 @@ ROOT = Path(__file__).resolve().parents[3]
 ONE = CudaGst.LaunchConfig.new([1], [1])
 MIB = 1 << 20
 SHARED_EVENT = CudaGst.event_flags.INTERPROCESS | CudaGst.event_flags.DISABLE_TIMING
-CONNECTIONS = "CUDA_DEVICE_MAX_CONNECTIONS"
+CONNECTIONS, SANITIZER = "CUDA_DEVICE_MAX_CONNECTIONS", "CUDAGST_TEST_SANITIZER"
 PROLOGUE = f"import sys; sys.path.insert(0, {str(Path(__file__).parents[1])!r})\nfrom support import *\n"
 # What the stand-in counts, in the order of its own enum.
 HANDLE_KINDS = [
@@ -34,7 +34,9 @@ HANDLE_KINDS = [
 
 driver = ctypes.CDLL(os.environ.get("CUDAGST_DRIVER_LIBRARY", "libcuda.so.1"))
 ON_STAND_IN = hasattr(driver, "standInLive")
-UNDER_SANITIZER = "CUDAGST_TEST_SANITIZER" in os.environ
+UNDER_SANITIZER = SANITIZER in os.environ
+# The seconds for which a test may hold a stream. Under the sanitizer many tests wait that out, and are skipped.
+WATCHDOG = 3 if UNDER_SANITIZER else 15
 needs_gpu = pytest.mark.skipif(ON_STAND_IN, reason="the stand-in driver runs no kernels")
 needs_stand_in = pytest.mark.skipif(not ON_STAND_IN, reason="it is for the stand-in driver, and never uses the GPU")
 destroys_a_held_stream = pytest.mark.skipif(
@@ -116,7 +118,7 @@ def foreign(context, handle):
 @contextlib.contextmanager
 def _released_after(seconds, word, is_watchdog=True):
     """Sets a word that holds a stream, at the end or after some seconds."""
-    timer = threading.Timer(3 if UNDER_SANITIZER and is_watchdog else seconds, word.__setitem__, (0, 1))
+    timer = threading.Timer(seconds, word.__setitem__, (0, 1))
     timer.start()
     try:
         yield
@@ -131,7 +133,7 @@ def _released_after(seconds, word, is_watchdog=True):
 
 
 @contextlib.contextmanager
-def held(stream):
+def held(stream, watchdog=WATCHDOG):
     """Stops a stream. If the body waits for it, a watchdog lets it go and the test fails."""
     with current(stream.get_context()):
         word = (c_uint * 1).from_address(make("cuMemHostAlloc", c_size_t(4), 3))
@@ -139,7 +141,7 @@ def held(stream):
     # Collecting one of GStreamer's buffers would wait for the stream with the GIL, which the watchdog needs.
     gc.disable()
     try:
-        with _released_after(15, word):
+        with _released_after(watchdog, word):
             with current(stream.get_context()):
                 call("cuStreamWaitValue32_v2", c_void_p(stream.get_handle()), word, 1, 0)
             yield
@@ -148,7 +150,7 @@ def held(stream):
 
 
 @contextlib.contextmanager
-def holding(stream, seconds=None, watchdog=15):
+def holding(stream, seconds=None, watchdog=WATCHDOG):
     """Like `held`, with a wait-value that the library knows of. It can let the stream go after some `seconds`."""
     word = memoryview(flag := CudaGst.Buffer.new_pinned(stream.get_context(), 4))
     word[:] = bytes(4)
@@ -240,7 +242,8 @@ def kernel_from(context, source, name, options=None):
 def run(command, cwd=None, timeout=100, **variables):
     """Runs a program. A variable of None is removed from its environment."""
     # A program gets a user's number of connections, with which a context is also made much sooner.
-    variables = {CONNECTIONS: None} | variables
+    # The sanitizer does not follow it.
+    variables = {CONNECTIONS: None, SANITIZER: None} | variables
     environment = {name: str(value) for name, value in (os.environ | variables).items() if value is not None}
     return subprocess.run(
         command, env=environment, cwd=cwd, capture_output=True, text=True, timeout=timeout, check=False
