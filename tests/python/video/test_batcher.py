@@ -104,7 +104,8 @@ def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(
     (cut := tmp_path / "cut").write_bytes(whole.read_bytes()[: whole.stat().st_size // 3])
     batcher.add_uri(str(cut))
     times, (failure,) = drain(batcher, stream)
-    assert times[1] == list(range(len(times[1]))) and len(times[1]) > 20 and str(cut) in failure
+    assert times[1] == list(range(len(times[1]))) and len(times[1]) > 20
+    assert str(cut) in failure and "cut short" in failure
 
 
 def test_another_video_track_may_be_longer(batcher, stream, tmp_path):
