@@ -15,7 +15,8 @@ PRODUCED, CONSUMED, FIRST_SLOT = 0, 4, 256
 
 
 def slot(ring: CudaGst.Buffer, frame: int) -> CudaGst.Buffer:
-    return ring.slice(FIRST_SLOT + frame % SLOTS * FRAME_SIZE, FRAME_SIZE)
+    # The counts order the two processes, so no call needs to wait for its work.
+    return ring.slice(FIRST_SLOT + frame % SLOTS * FRAME_SIZE, FRAME_SIZE).view_unordered()
 
 
 def wait_for(stream: CudaGst.Stream, ring: CudaGst.Buffer, counter: int, count: int) -> None:
@@ -38,8 +39,6 @@ def consume(descriptor: bytes, verdict: Connection) -> None:
     frames = numpy.empty((FRAMES, FRAME_SIZE // 4), numpy.uint32)
     film.read_into(stream, 0, frames)
     intact = (frames == numpy.arange(FRAMES)[:, None]).all(axis=1).sum()
-    # This ends the import, which must come before the producer frees the ring.
-    context.synchronize()
     verdict.send(int(intact))
 
 
@@ -48,7 +47,6 @@ def produce() -> None:
     stream = CudaGst.Stream.new(context)
     with CudaGst.Buffer.new_shareable(context, FIRST_SLOT + SLOTS * FRAME_SIZE) as ring:
         ring.fill(stream, 0)
-        stream.synchronize()
         verdict, theirs = multiprocessing.Pipe(duplex=False)
         # CUDA does not survive a fork.
         spawning = multiprocessing.get_context("spawn")

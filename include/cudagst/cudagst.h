@@ -2338,6 +2338,7 @@ gboolean cuda_gst_buffer_end_writes (CudaGstBuffer *self, GError **error);
  *
  * A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
  *
+ * It waits for the earlier work on the buffer, and from now on each call on the memory waits for its own work.
  * The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
  *
  * CUDA calls: `cuIpcGetMemHandle`.
@@ -6008,8 +6009,8 @@ CudaGstBuffer *cuda_gst_memory_pool_alloc (CudaGstMemoryPool *self, CudaGstStrea
  *
  * Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
  *
- * The earlier writes to the buffer are done by then, on any stream. The memory lives, and the descriptor is
- * good, while this process has a view of it or another has it open.
+ * It waits for the earlier work on the buffer, and from now on each call on the memory waits for its own work.
+ * The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
  *
  * CUDA calls: `cuMemPoolExportPointer`.
  *
@@ -6440,7 +6441,8 @@ guint64 cuda_gst_physical_memory_get_size (CudaGstPhysicalMemory *self);
  *
  * Allocates `size` bytes, not cleared, which must be a multiple of `Context.get_granularity()`.
  *
- * `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
+ * `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`. With any flag,
+ * the memory counts as shared with other processes, and each call on it waits for its own work.
  *
  * CUDA calls: `cuMemCreate`.
  *

@@ -83,8 +83,12 @@ impl<'a> Submission<'a> {
                     _ => {}
                 }
             }
-            let is_for_host = event.is_some() && partners.iter().any(|it| !matches!(it, Partner::Stream(_)));
-            if is_for_host { state.synchronize() } else { Ok(()) }
+            let needs_wait = |partner: &Partner| match partner {
+                Partner::Stream(_) => false,
+                Partner::Process => !state.context.tracker.may_wait_for_hold(state.timeline()),
+                Partner::Host | Partner::Unknown => true,
+            };
+            if event.is_some() && partners.iter().any(needs_wait) { state.synchronize() } else { Ok(()) }
         })
     }
 }

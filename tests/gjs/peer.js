@@ -24,6 +24,7 @@ const commands = {
     },
     new_shareable: size => keep(CudaGst.Buffer.new_shareable(context, size)),
     export: object => encode(objects[object].export_ipc()),
+    view_unordered: buffer => keep(objects[buffer].view_unordered()),
     size: buffer => objects[buffer].size,
     read: (buffer, size) => encode(objects[buffer].read(stream, 0, size)),
     write: (buffer, bytes) => objects[buffer].write(stream, 0, decode(bytes)),

@@ -15,7 +15,9 @@ use crate::memory::storage::reclaim::{AllocationRequest, reusing};
 use crate::memory::storage::shared::{Shared, Table};
 use crate::memory::storage::span::{Span, queue_work};
 use crate::memory::views::buffer::{Buffer, BufferState};
-use crate::runtime::{Context, ContextRef, Deferred, Descriptor, Export, Import, InContext, Need, Stream, Subject};
+use crate::runtime::{
+    Context, ContextRef, Deferred, Descriptor, Export, Import, InContext, Need, Partner, Stream, Subject,
+};
 use crate::types::{IpcMemFlags, MemoryType, PrefixError, Result, ensure, error};
 
 /// The driver shares whole blocks of this size, and would put other allocations in the rest of one.
@@ -29,8 +31,12 @@ struct Shareable(DeviceBlock);
 struct Imported(ImportedBlock, #[expect(dead_code, reason = "it is held for its drop")] Option<Import>);
 
 impl BufferState {
-    fn describe(&self, subject: Subject, handle: IpcHandle) -> Result<Bytes> {
-        let (span, mut new) = (&self.span, Some(Export::new()?));
+    /// The importer cannot follow our streams, so the work so far is waited for here, and later work by its own call.
+    fn export(&self, subject: Subject, handle: IpcHandle) -> Result<Bytes> {
+        let span = &self.span;
+        span.usage().add_partner(Partner::Process, true);
+        span.access(!span.read_only).wait_on_host(|stream| !span.context().tracker.may_wait_for_hold(stream))?;
+        let mut new = Some(Export::new()?);
         let export = span.allocation.export.get_or_init(|| new.take().expect("it is taken only here"));
         new.into_iter().for_each(|unneeded| unneeded.end(()));
         let export_id = export.id_for(&span.allocation);
@@ -55,6 +61,7 @@ fn described_part(mut allocation: Allocation, descriptor: &Descriptor) -> Result
     allocation.region =
         allocation.region.part(descriptor.offset, descriptor.size).prefix_error("the descriptor is damaged")?;
     allocation.read_only = descriptor.flags & READ_ONLY != 0;
+    allocation.usage.add_partner(Partner::Process, true);
     let size = allocation.region.size();
     Ok(Buffer::origin(allocation.owning(size).with_aliases().into()))
 }
@@ -79,6 +86,7 @@ impl Buffer {
 
     /// A descriptor of this buffer, or this slice of one, for `new_from_ipc()`. It must be from `new_shareable()`.
     ///
+    /// It waits for the earlier work on the buffer, and from now on each call on the memory waits for its own work.
     /// The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
     ///
     /// Returns: a descriptor of this buffer, or this slice of one, for `new_from_ipc()`
@@ -93,7 +101,7 @@ impl Buffer {
             "only memory from Buffer.new_shareable() can be exported this way; see also MemoryPool.export_buffer()"
         );
         let handle = state.context().driver.enter()?.export_block(state.span.allocation.region)?;
-        state.describe(Subject::Buffer, handle)
+        state.export(Subject::Buffer, handle)
     }
 
     /// Opens what `export_ipc()` described.
@@ -159,8 +167,8 @@ impl Shared for PoolImport {
 impl MemoryPool {
     /// Waits for `stream`, and describes one of the pool's buffers, or a slice of one, for `import_buffer()`.
     ///
-    /// The earlier writes to the buffer are done by then, on any stream. The memory lives, and the descriptor is
-    /// good, while this process has a view of it or another has it open.
+    /// It waits for the earlier work on the buffer, and from now on each call on the memory waits for its own work.
+    /// The memory lives, and the descriptor is good, while this process has a view of it or another has it open.
     ///
     /// @stream: the stream to wait for
     /// @buffer: a buffer from `alloc()`, or a slice of one
@@ -179,7 +187,7 @@ impl MemoryPool {
         queue_work(&stream, &[buffer.span.source(&stream)?], |_, _| Ok(()))?;
         stream.synchronize()?;
         let handle = pool.context().driver.enter()?.export_pool_block(allocation.region)?;
-        buffer.describe(Subject::PoolBuffer, handle)
+        buffer.export(Subject::PoolBuffer, handle)
     }
 
     /// Opens what `export_buffer()` described, on a pool from `new_from_fd()`.

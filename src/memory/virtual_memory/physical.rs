@@ -61,7 +61,8 @@ impl Context {
 impl PhysicalMemory {
     /// Allocates `size` bytes, not cleared, which must be a multiple of `Context.get_granularity()`.
     ///
-    /// `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`.
+    /// `handle_types` are `memAllocationHandleType` flags. `export_fd()` needs `POSIX_FILE_DESCRIPTOR`. With any flag,
+    /// the memory counts as shared with other processes, and each call on it waits for its own work.
     ///
     /// @context: the context that the new object belongs to
     /// @size: how many bytes

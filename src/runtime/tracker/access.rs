@@ -178,11 +178,11 @@ impl<'a> Access<'a> {
         }
     }
 
-    /// Waits on the host for our work that it conflicts with.
-    pub(crate) fn wait_on_host(&self) -> Result<()> {
+    /// Waits on the host for our work that it conflicts with, on the streams that are `wanted`.
+    pub(crate) fn wait_on_host(&self, wanted: impl Fn(&Timeline) -> bool) -> Result<()> {
         let mut found = Conflicts::default();
         self.find_conflicts(0, &mut found)?;
-        for point in found.points {
+        for point in found.points.iter().filter(|point| wanted(&point.timeline)) {
             let reason = "a stream that has used the memory is being captured; end that capture first";
             ensure!(point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
         }

@@ -2,6 +2,7 @@
 //!
 //! Such a call would never return if the hold is one that the calling thread is to end.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
@@ -18,6 +19,12 @@ impl Tracker {
     /// For a call that has counted a hold, and is about to queue it. Whatever missed the count is over on return.
     pub(crate) fn admit_hold(&self) {
         drop(self.stall.lock());
+    }
+
+    /// Whether the stream's work may be waiting for a hold, its own or another stream's.
+    pub(crate) fn may_wait_for_hold(&self, timeline: &Timeline) -> bool {
+        let is_held = |it: &Arc<Timeline>| it.advance(it.hold.load(SeqCst), Marking::IfRoomy) == Status::Pending;
+        timeline.may_block() && self.timelines().iter().any(is_held)
     }
 
     /// Waits for the holds that are queued now, or until `is_wanted` says no. Work ahead of one may take any time.

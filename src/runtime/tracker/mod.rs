@@ -5,7 +5,7 @@
 //! - A [`Usage`] records, for one allocation, the point of each stream's last read and last write of each range.
 //! - Before work is queued, [`Waits`] finds the points that its accesses conflict with. It drops those that are done
 //!   or that the stream follows already, and has the stream wait for an event behind each of the rest.
-//! - Memory that is shared with another library has a [`Partner`], with which each access is ordered both ways.
+//! - Memory that is shared with another library or process has a [`Partner`], with which each access is ordered.
 //! - When a resource is dropped, it goes into the release queue with the points of the streams that used it. The
 //!   [`Tracker`] polls those, and lets an allocation wait for them once too much has piled up.
 

@@ -1,4 +1,4 @@
-//! Other libraries that use an allocation where the tracker cannot see it.
+//! Other libraries and processes that use an allocation where the tracker cannot see it.
 //!
 //! Any of a partner's work may use the memory. So our work on it waits for all that the partner has queued, and the
 //! partner then waits for ours.
@@ -12,6 +12,9 @@ pub(crate) enum Partner {
     Stream(Arc<Timeline>),
     /// The host reads and writes the memory itself, so our calls wait for their work.
     Host,
+    /// Another process may use the memory as soon as ours tells it to. So our calls wait for their work, unless that is
+    /// behind a hold.
+    Process,
     /// It works on streams that we cannot name. Our calls first wait for every stream, and then for their work.
     Unknown,
 }

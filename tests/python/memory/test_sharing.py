@@ -5,7 +5,7 @@ import os
 import struct
 
 import pytest
-from support import MIB, SHARED_EVENT, CudaGst, fails, free_memory, held, isolated, open_descriptors, read
+from support import MIB, SHARED_EVENT, CudaGst, fails, free_memory, held, holding, isolated, open_descriptors, read
 from support.kinds import POSIX_FD, Access, new_pool
 from support.peer import gjs_peer
 from support.waiting import spin
@@ -71,10 +71,10 @@ def test_an_event_orders_two_processes(context, stream):
     with Buffer.new_shareable(context, 4) as buffer, Event.new(context, SHARED_EVENT) as event, gjs_peer() as peer:
         there, signal = peer("open_buffer", buffer.export_ipc()), peer("open_event", event.export_ipc())
         with held(stream):
-            buffer.write(stream, 0, b"late")
+            buffer.view_unordered().write(stream, 0, b"late")
             event.record(stream)
             peer("wait_event", signal)
-            peer("write", there, b"LA")
+            peer("write", peer("view_unordered", there), b"LA")
             assert not peer("is_done")
         stream.synchronize()
         assert peer("record", signal) and peer("read", there, 4) == b"LAte"
@@ -177,7 +177,7 @@ def test_queued_work_sees_a_dropped_import(context, stream):
         there = peer("new_shareable", 4)
         assert peer("write", there, b"kept") and peer("synchronize")
         buffer = Buffer.new_from_ipc_full(context, peer("export", there), 0)
-        with held(stream):
+        with holding(stream):
             result.copy_from(stream, buffer)
             buffer.close()
             context.trim()
