@@ -28,7 +28,11 @@ pub(super) unsafe fn adopt_fd(fd: i32) -> OwnedFd {
 
 pub(crate) fn check_open(fd: i32) -> Result<()> {
     // SAFETY: only asks about the number.
-    ensure!(unsafe { libc::fcntl(fd, libc::F_GETFD) } != -1, INVALID_VALUE, "{fd} is not an open file descriptor");
+    ensure!(
+        unsafe { libc::fcntl(fd, libc::F_GETFD) } != -1,
+        INVALID_VALUE,
+        "{fd} is not an open file descriptor; another process's must be inherited, or sent over a Unix socket"
+    );
     Ok(())
 }
 

@@ -85,7 +85,7 @@ impl<'a> Submission<'a> {
             }
             let needs_wait = |partner: &Partner| match partner {
                 Partner::Stream(_) => false,
-                Partner::Process => !state.context.tracker.may_wait_for_hold(state.timeline()),
+                Partner::Process => !point.may_wait_for_hold(),
                 Partner::Host | Partner::Unknown => true,
             };
             if event.is_some() && partners.iter().any(needs_wait) { state.synchronize() } else { Ok(()) }

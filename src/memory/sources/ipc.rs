@@ -35,7 +35,7 @@ impl BufferState {
     fn export(&self, subject: Subject, handle: IpcHandle) -> Result<Bytes> {
         let span = &self.span;
         span.usage().add_partner(Partner::Process, true);
-        span.access(!span.read_only).wait_on_host(|stream| !span.context().tracker.may_wait_for_hold(stream))?;
+        span.access(!span.read_only).wait_on_host(|work| !work.may_wait_for_hold())?;
         let mut new = Some(Export::new()?);
         let export = span.allocation.export.get_or_init(|| new.take().expect("it is taken only here"));
         new.into_iter().for_each(|unneeded| unneeded.end(()));

@@ -2,29 +2,41 @@
 //!
 //! Such a call would never return if the hold is one that the calling thread is to end.
 
-use std::sync::Arc;
+use std::collections::HashSet;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
 
 use super::collector::Tracker;
 use super::polling::{Marking, Status};
-use super::progress::{Point, Timeline};
+use super::progress::{Point, Points, Timeline};
 use crate::ffi::interrupt;
 use crate::types::{Result, ensure};
 
 /// How long a stream may stay at one hold.
 const GRACE_PERIOD: Duration = Duration::from_secs(10);
 
+impl Point {
+    /// Whether the work may be waiting for a hold, on its own stream or on one that it follows, in any context.
+    pub(crate) fn may_wait_for_hold(&self) -> bool {
+        let (mut open, mut seen) = (Points::from_iter([self.clone()]), HashSet::new());
+        while let Some(Point { timeline, count }) = open.pop() {
+            if timeline.done() < count && timeline.may_block() && seen.insert((timeline.id, count)) {
+                let last = Some(timeline.hold.load(SeqCst)).filter(|last| *last <= count);
+                let hold = last.or_else(|| timeline.marks.lock().last_hold_through(count));
+                if hold.is_some_and(|hold| timeline.advance(hold, Marking::IfRoomy) == Status::Pending) {
+                    return true;
+                }
+                open.extend(timeline.follows.lock().iter().cloned());
+            }
+        }
+        false
+    }
+}
+
 impl Tracker {
     /// For a call that has counted a hold, and is about to queue it. Whatever missed the count is over on return.
     pub(crate) fn admit_hold(&self) {
         drop(self.stall.lock());
-    }
-
-    /// Whether the stream's work may be waiting for a hold, its own or another stream's.
-    pub(crate) fn may_wait_for_hold(&self, timeline: &Timeline) -> bool {
-        let is_held = |it: &Arc<Timeline>| it.advance(it.hold.load(SeqCst), Marking::IfRoomy) == Status::Pending;
-        timeline.may_block() && self.timelines().iter().any(is_held)
     }
 
     /// Waits for the holds that are queued now, or until `is_wanted` says no. Work ahead of one may take any time.

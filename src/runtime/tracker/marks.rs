@@ -63,6 +63,11 @@ impl<E> Marks<E> {
         self.pending.get_mut(index)
     }
 
+    /// The count of the last hold up to the call `count`, unless that is known to have ended.
+    pub(super) fn last_hold_through(&self, count: u64) -> Option<u64> {
+        self.pending.iter().rfind(|mark| mark.role == Role::AfterHold && mark.count <= count).map(|mark| mark.count)
+    }
+
     pub(super) fn push(&mut self, mark: Mark<E>) {
         self.pending.push_back(mark);
     }

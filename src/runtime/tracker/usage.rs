@@ -184,8 +184,10 @@ impl Usage {
         self.record.lock().streams.len() <= 1 && !self.has_partners()
     }
 
+    /// Whether something in this process may use it unseen.
     pub(crate) fn has_partners(&self) -> bool {
-        !self.record.lock().is_private_to(0)
+        let record = self.record.lock();
+        record.needs_fence() || record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
     }
 
     /// A stream that has given the memory back may have written it with any of the work that it has now.

@@ -7,6 +7,7 @@ import pytest
 from support import MIB, CudaGst, held, held_for_a_moment, holding, read
 from support.kinds import POSIX_FD, Access, new_pool
 from support.peer import gjs_peer
+from support.waiting import spin
 
 Buffer, Physical = CudaGst.Buffer, CudaGst.PhysicalMemory
 
@@ -101,6 +102,45 @@ def test_no_call_waits_for_a_hold_that_its_thread_is_to_end(context, stream, uns
     assert context.synchronize() and peer("read", there, 4) == b"3333"
     with held_for_a_moment(stream):
         assert buffer.fill(stream, ord("4")) and peer("read", there, 4) == b"4444"
+
+
+def test_a_hold_on_an_unrelated_stream_changes_nothing(context, stream, unshared):
+    (buffer, peer, share), source = unshared, Buffer.new(stream, 4)
+    there, second, unrelated = share(), CudaGst.Stream.new(context), CudaGst.Stream.new(context)
+    assert source.fill(stream, 0) and buffer.copy_from(second, source)
+    with holding(unrelated), held_for_a_moment(stream):
+        assert source.fill(stream, ord("2")) and buffer.copy_from(second, source) and second.is_done()
+    assert peer("read", there, 4) == b"2222"
+
+
+def test_no_call_waits_for_a_hold_in_another_context(context, stream, other_context):
+    theirs, event = CudaGst.Stream.new(other_context), CudaGst.Event.new(other_context, 0)
+    with Buffer.new_shareable(context, 4) as buffer:
+        buffer.export_ipc()
+        with holding(theirs):
+            assert event.record(theirs) and stream.wait_event(event)
+            assert buffer.fill(stream, 0) and not stream.is_done()
+        stream.synchronize()
+
+
+def test_an_asynchronous_call_waits_only_in_the_background(stream, unshared):
+    (buffer, peer, share), results = unshared, []
+    there = share()
+    with held(stream):
+        buffer.write_async(stream, 0, b"2222", None, lambda _, result: results.append(buffer.write_finish(result)))
+    spin(lambda: results)
+    assert results == [True] and peer("read", there, 4) == b"2222"
+
+
+def test_an_export_waits_for_the_work_ahead_of_a_hold(context, stream):
+    with Buffer.new_shareable(context, 4) as buffer, gjs_peer() as peer:
+        assert buffer.fill(stream, ord("1")) and stream.synchronize() and peer("is_done")
+        with held_for_a_moment(stream):
+            filled = CudaGst.Event.new(context, 0)
+            assert buffer.fill(stream, ord("2")) and filled.record(stream)
+            with holding(stream):
+                assert (descriptor := buffer.export_ipc()) and filled.is_done()
+        assert peer("read", peer("open_buffer", descriptor), 4) == b"2222"
 
 
 def test_an_export_does_not_wait_for_a_hold_that_the_importer_may_end(context, stream):
