@@ -5,7 +5,8 @@ import re
 from collections import Counter
 
 STARTS_A_PROCESS = re.compile(
-    r"\b(isolated|run|run_python|run_ranks|on_two_ranks|on_stand_in|gjs_peer|sharing|succeed|with_torch|in_gjs|bench|measured)\b"
+    r"\b(isolated|run|run_python|run_ranks|on_two_ranks|on_stand_in|gjs_peer|sharing|unshared|succeed|with_torch|in_gjs"
+    r"|bench|measured)\b"
 )
 TAKES_LONG = re.compile(
     r"hundred|torchvision|a_load_behind_a_hold|soak|test_benchmarks|test_stubs|_jax|jax_peer|nothing_leaks"
