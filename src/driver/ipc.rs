@@ -28,8 +28,9 @@ pub(super) unsafe fn adopt_fd(fd: i32) -> OwnedFd {
 
 pub(crate) fn check_open(fd: i32) -> Result<()> {
     // SAFETY: only asks about the number.
+    let is_open = unsafe { libc::fcntl(fd, libc::F_GETFD) } != -1;
     ensure!(
-        unsafe { libc::fcntl(fd, libc::F_GETFD) } != -1,
+        is_open,
         INVALID_VALUE,
         "{fd} is not an open file descriptor; another process's must be inherited, or sent over a Unix socket"
     );
