@@ -4,7 +4,7 @@ import struct
 import time
 
 import pytest
-from support import CudaGst, GLib, fails, free_memory, held, on_stand_in, read
+from support import UNDER_SANITIZER, CudaGst, GLib, fails, free_memory, held, on_stand_in, read
 from support.exporter import Headless, import_memory, new_semaphore, signal_of, wait_for
 from support.waiting import Call
 
@@ -72,7 +72,9 @@ def test_several_in_a_call(context, stream):
         assert each.reaches(value + 5, SOON) and not each.reaches(value + 6, 0)
 
 
-def test_a_graph_waits_and_signals_and_keeps_the_semaphore(context, either_stream):
+def test_a_graph_waits_and_signals_and_keeps_the_semaphore(request, context, either_stream):
+    if UNDER_SANITIZER and request.node.callspec.params["either_stream"] == "green":
+        pytest.skip("under compute-sanitizer, trim() waits for a graph that is held on a green stream")
     stream = either_stream
     (theirs, ours), source = new_semaphore(context), Headless.Memory.new_buffer(4, True)
     shared, copy = import_memory(context, source, True).get_buffer(0, 4), CudaGst.Buffer.new(stream, 4)
