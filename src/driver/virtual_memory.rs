@@ -47,6 +47,8 @@ pub(crate) struct Physical {
     context: &'static Context,
     handle: u64,
     pub(crate) size: u64,
+    /// `None` if it was imported.
+    pub(crate) handle_types: Option<u32>,
 }
 
 impl Physical {
@@ -58,7 +60,7 @@ impl Physical {
                 current.cuda.cuMemCreate(&mut handle, size as usize, (&raw const properties).cast(), 0)
             })?;
         }
-        Ok(Self { context: current.context, handle, size })
+        Ok(Self { context: current.context, handle, size, handle_types: Some(handle_types) })
     }
 
     /// The driver cannot tell the size, but refuses to map any other than the true one.
@@ -66,7 +68,7 @@ impl Physical {
         let (mut handle, fd) = (0, without_provenance_mut(fd as usize));
         // SAFETY: the pointer is the descriptor's number, and the call writes one handle.
         current.check(unsafe { current.cuda.cuMemImportFromShareableHandle(&mut handle, fd, POSIX_FD) })?;
-        Ok(Self { context: current.context, handle, size })
+        Ok(Self { context: current.context, handle, size, handle_types: None })
     }
 
     pub(crate) fn export(&self, current: &Current) -> Result<OwnedFd> {
@@ -133,7 +135,7 @@ pub(crate) struct Mapping {
     region: Region,
     offsets: Range<u64>,
     reservation: Arc<Reservation>,
-    _physical: Arc<Physical>,
+    physical: Arc<Physical>,
 }
 
 impl Mapping {
@@ -159,11 +161,16 @@ impl Mapping {
             current.check(unsafe { current.cuda.cuMemMap(address, size as usize, 0, physical.handle, 0) })?;
             taken.push(offsets.clone());
         }
-        Ok(Self { region, offsets, reservation: reservation.clone(), _physical: physical.clone() })
+        Ok(Self { region, offsets, reservation: reservation.clone(), physical: physical.clone() })
     }
 
     pub(crate) fn region(&self) -> Region {
         self.region
+    }
+
+    /// Whether its memory can be exported, or was imported.
+    pub(crate) fn is_shareable(&self) -> bool {
+        self.physical.handle_types != Some(0)
     }
 
     pub(crate) fn offsets(&self) -> Range<u64> {

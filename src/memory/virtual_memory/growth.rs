@@ -45,14 +45,7 @@ impl Growth {
                 let end = end_of(&mappings);
                 if needed > end {
                     let memory = Arc::new(driver::Physical::new(current, needed - end, 0)?);
-                    mappings.push(Mapped::new(
-                        context,
-                        &self.addresses,
-                        end,
-                        &memory,
-                        false,
-                        MemAccessFlags::READWRITE,
-                    )?);
+                    mappings.push(Mapped::new(context, &self.addresses, end, &memory, MemAccessFlags::READWRITE)?);
                 }
                 Ok(())
             })?;

@@ -14,18 +14,16 @@ use crate::types::{Enumeration, MemAccessFlags, PrefixError, Result};
 pub(in crate::memory) struct Mapped {
     pub(in crate::memory) mapping: Deferred<driver::Mapping>,
     pub(in crate::memory) grants: Arc<Grants>,
-    is_shareable: bool,
     _mirror: Option<Mirror>,
 }
 
 impl Mapped {
-    /// `access` is for the context's device. Memory `is_shareable` if it can be exported, or was imported.
+    /// `access` is for the context's device.
     pub(in crate::memory) fn new(
         context: &ContextRef,
         reservation: &Arc<driver::Reservation>,
         offset: u64,
         memory: &Arc<driver::Physical>,
-        is_shareable: bool,
         access: MemAccessFlags,
     ) -> Result<Arc<Self>> {
         check_flags(access)?;
@@ -34,7 +32,7 @@ impl Mapped {
         let grants = Arc::<Grants>::default();
         grant(context, &mapping, &grants, context.driver.device, access)?;
         let _mirror = context.aliases.add_mapping(memory.handle(), mapping.region().addresses());
-        Ok(Arc::new(Self { mapping: Deferred::unbound(mapping), grants, is_shareable, _mirror }))
+        Ok(Arc::new(Self { mapping: Deferred::unbound(mapping), grants, _mirror }))
     }
 
     pub(in crate::memory) fn offsets(&self) -> Range<u64> {
@@ -44,7 +42,7 @@ impl Mapped {
     /// `mappings` must cover `region`.
     pub(in crate::memory) fn span(context: &ContextRef, region: Region, mappings: Vec<Arc<Self>>) -> Span {
         let scope = AccessScope::Granted(mappings.iter().map(|mapped| mapped.grants.clone()).collect());
-        let is_shareable = mappings.iter().any(|mapped| mapped.is_shareable);
+        let is_shareable = mappings.iter().any(|mapped| mapped.mapping.is_shareable());
         let allocation = Allocation::lent(context, region, scope, Arc::new(mappings)).with_aliases();
         if is_shareable {
             allocation.usage.add_partner(Partner::Process, true);

@@ -16,8 +16,6 @@ class! {
 
 pub(crate) struct PhysicalState {
     pub(in crate::memory) memory: Deferred<Arc<driver::Physical>>,
-    /// `None` if it was imported.
-    pub(in crate::memory) handle_types: Option<u32>,
     context: ContextRef,
 }
 
@@ -43,8 +41,8 @@ pub(in crate::memory) fn check_granular(context: &ContextRef, what: &str, bytes:
 }
 
 impl PhysicalState {
-    fn new(context: &ContextRef, memory: driver::Physical, handle_types: Option<u32>) -> Self {
-        Self { memory: Deferred::unbound(Arc::new(memory)), handle_types, context: context.clone() }
+    fn new(context: &ContextRef, memory: driver::Physical) -> Self {
+        Self { memory: Deferred::unbound(Arc::new(memory)), context: context.clone() }
     }
 }
 
@@ -76,7 +74,7 @@ impl PhysicalMemory {
         let memory = reclaiming(&context, AllocationRequest::Device(size), |current| {
             driver::Physical::new(current, size, handle_types)
         })?;
-        Ok(resource(PhysicalState::new(&context, memory, Some(handle_types))))
+        Ok(resource(PhysicalState::new(&context, memory)))
     }
 
     /// Imports what `export_fd()` gave. `size` must be the exporter's, or mapping fails. The caller keeps `fd`.
@@ -93,7 +91,7 @@ impl PhysicalMemory {
         context.tracker.reclaim(Need::Allocation)?;
         let memory = driver::Physical::import(&context.driver.enter()?, fd, size)
             .map_err(|failure| explain_fd(failure, fd, "PhysicalMemory"))?;
-        Ok(resource(PhysicalState::new(&context, memory, None)))
+        Ok(resource(PhysicalState::new(&context, memory)))
     }
 
     /// A new file descriptor, which the caller must close. It keeps the memory alive, and so does each import.
@@ -102,9 +100,10 @@ impl PhysicalMemory {
     /// Calls: cuMemExportToShareableHandle
     pub fn export_fd(&self) -> Result<OwnedFd> {
         let state = self.state()?;
-        ensure!(state.handle_types.is_some(), NOT_PERMITTED, "the memory is imported; pass its file descriptor on");
+        let handle_types = state.memory.handle_types;
+        ensure!(handle_types.is_some(), NOT_PERMITTED, "the memory is imported; pass its file descriptor on");
         ensure!(
-            state.handle_types.is_some_and(allows_fd),
+            handle_types.is_some_and(allows_fd),
             INVALID_VALUE,
             "the memory was made without POSIX_FILE_DESCRIPTOR among its handle types"
         );

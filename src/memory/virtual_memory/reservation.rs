@@ -88,18 +88,18 @@ impl Reservation {
             "{size} bytes at offset {offset} do not fit in a reservation of {total} bytes"
         );
         context.tracker.reclaim(Need::Allocation)?;
-        let is_shareable = physical.handle_types != Some(0);
-        let mapped = Mapped::new(context, &state.addresses, offset, &physical.memory, is_shareable, access).map_err(
-            |failure| match failure.code() {
-                ErrorCode::ALREADY_MAPPED => {
-                    failure.advise("close that mapping and its buffers, and wait for the work on them")
-                }
-                ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.handle_types.is_none() => {
-                    error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")
-                }
-                _ => failure,
-            },
-        )?;
+        let mapped =
+            Mapped::new(context, &state.addresses, offset, &physical.memory, access).map_err(
+                |failure| match failure.code() {
+                    ErrorCode::ALREADY_MAPPED => {
+                        failure.advise("close that mapping and its buffers, and wait for the work on them")
+                    }
+                    ErrorCode::NOT_SUPPORTED | ErrorCode::INVALID_VALUE if physical.memory.handle_types.is_none() => {
+                        error!(INVALID_VALUE, "the memory was imported as {size} bytes; is that its size? ({failure})")
+                    }
+                    _ => failure,
+                },
+            )?;
         let mut mappings = state.mappings.lock();
         mappings.retain(|known| known.strong_count() > 0);
         mappings.push(Arc::downgrade(&mapped));
