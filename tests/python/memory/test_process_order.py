@@ -1,39 +1,38 @@
 """Processes that take turns on shared memory, and tell each other through a pipe, need no events."""
 
 import contextlib
-import os
 
 import pytest
 from support import MIB, CudaGst, held, held_for_a_moment, holding, read
-from support.kinds import POSIX_FD, Access, new_pool
+from support.exporter import exported
+from support.kinds import POSIX_FD, map_whole, new_pool
 from support.peer import gjs_peer
 from support.waiting import spin
 
 Buffer, Physical = CudaGst.Buffer, CudaGst.PhysicalMemory
 
 
-def mapped(context, memory):
-    return CudaGst.Reservation.new(context, memory.get_size(), 0).map(0, memory, Access.READWRITE).get_buffer()
-
-
 @pytest.fixture(params=["shareable", "pool", "physical"])
 def unshared(request, context, stream):
     """Four bytes that are b"1111", the peer, and a function that opens them there."""
     pool, memory = new_pool(context, handle_types=POSIX_FD), Physical.new(context, 2 * MIB, POSIX_FD)
-    fds = pool.export_fd(), memory.export_fd()
     new, share = {
         "shareable": (lambda: Buffer.new_shareable(context, 4), lambda: peer("open_buffer", buffer.export_ipc())),
         "pool": (
             lambda: pool.alloc(stream, 4),
-            lambda: peer("import_buffer", peer("open_pool", fds[0]), pool.export_buffer(idle, buffer)),
+            lambda: peer("import_buffer", peer("open_pool", pool_fd), pool.export_buffer(idle, buffer)),
         ),
-        "physical": (lambda: mapped(context, memory).slice(0, 4), lambda: peer("open_physical", fds[1], 2 * MIB)),
+        "physical": (lambda: map_whole(memory).slice(0, 4), lambda: peer("open_physical", memory_fd, 2 * MIB)),
     }[request.param]
-    with new() as buffer, CudaGst.Stream.new(context) as idle, gjs_peer(*fds) as peer:
+    with (
+        exported(pool) as pool_fd,
+        exported(memory) as memory_fd,
+        new() as buffer,
+        CudaGst.Stream.new(context) as idle,
+        gjs_peer(pool_fd, memory_fd) as peer,
+    ):
         assert buffer.fill(stream, ord("1")) and stream.synchronize() and peer("is_done")
         yield buffer, peer, share
-    for fd in fds:
-        os.close(fd)
 
 
 def test_an_importer_sees_the_work_before_the_export(stream, unshared):
@@ -73,16 +72,14 @@ def test_a_call_on_an_import_waits_for_its_work(context, stream, kind):
         if kind == "shareable":
             peer = stack.enter_context(gjs_peer())
             buffer = Buffer.new_from_ipc(context, peer("export", peer("new_shareable", 4)))
+        elif kind == "pool":
+            pool = new_pool(context, handle_types=POSIX_FD)
+            fd = stack.enter_context(exported(pool))
+            descriptor = pool.export_buffer(stream, stack.enter_context(pool.alloc(stream, 4)))
+            buffer = CudaGst.MemoryPool.new_from_fd(context, fd).import_buffer(descriptor)
         else:
-            owner = (
-                new_pool(context, handle_types=POSIX_FD) if kind == "pool" else Physical.new(context, 2 * MIB, POSIX_FD)
-            )
-            stack.callback(os.close, fd := owner.export_fd())
-            if kind == "pool":
-                descriptor = owner.export_buffer(stream, stack.enter_context(owner.alloc(stream, 4)))
-                buffer = CudaGst.MemoryPool.new_from_fd(context, fd).import_buffer(descriptor)
-            else:
-                buffer = mapped(context, Physical.new_from_fd(context, fd, 2 * MIB))
+            fd = stack.enter_context(exported(Physical.new(context, 2 * MIB, POSIX_FD)))
+            buffer = map_whole(Physical.new_from_fd(context, fd, 2 * MIB))
         with buffer, held_for_a_moment(stream):
             assert buffer.fill(stream, 1) and stream.is_done()
 

@@ -6,7 +6,7 @@ import struct
 
 import pytest
 from support import MIB, SHARED_EVENT, CudaGst, fails, free_memory, held, holding, isolated, open_descriptors, read
-from support.kinds import POSIX_FD, Access, new_pool
+from support.kinds import POSIX_FD, map_whole, new_pool
 from support.peer import gjs_peer
 from support.waiting import spin
 
@@ -56,7 +56,7 @@ def test_closing_one_of_two_imports_leaves_the_other(sharing):
 def test_physical_memory_outlives_its_exporters_hold(context, stream):
     unit = context.get_granularity(0)
     with CudaGst.PhysicalMemory.new(context, unit, POSIX_FD) as memory:
-        buffer = CudaGst.Reservation.new(context, unit, 0).map(0, memory, Access.READWRITE).get_buffer()
+        buffer = map_whole(memory)
         fd = memory.export_fd()
     with gjs_peer(fd) as peer:
         os.close(fd)

@@ -5,7 +5,7 @@ import os
 import numpy as np
 import pytest
 from support import ONE, CudaGst, fails, free_memory, held, kernel_from, on_stand_in, open_descriptors, read
-from support.kinds import POSIX_FD, Access
+from support.kinds import POSIX_FD, Access, map_whole
 
 Buffer, Physical, Reservation = CudaGst.Buffer, CudaGst.PhysicalMemory, CudaGst.Reservation
 Granularity = CudaGst.memAllocationGranularity_flags
@@ -150,20 +150,17 @@ def test_what_belongs_to_no_context_is_freed_after_a_wrapped_one_has_gone():
 
 
 def test_a_file_descriptor_keeps_the_memory(context, stream, unit):
-    def mapped(memory):
-        return Reservation.new(context, memory.get_size(), 0).map(0, memory, Access.READWRITE).get_buffer()
-
-    with Physical.new(context, unit, POSIX_FD) as memory, mapped(memory) as buffer:
+    with Physical.new(context, unit, POSIX_FD) as memory, map_whole(memory) as buffer:
         buffer.write(stream, 0, b"kept")
         fd = memory.export_fd()
     free_memory(context)
     before = open_descriptors()
     with Physical.new_from_fd(context, fd, unit) as imported:
-        assert not os.get_inheritable(fd) and mapped(imported).read(stream, 0, 4).get_data() == b"kept"
+        assert not os.get_inheritable(fd) and map_whole(imported).read(stream, 0, 4).get_data() == b"kept"
         with fails("NOT_PERMITTED", "imported"):
             imported.export_fd()
     with fails("INVALID_VALUE", "is that its size?"):
-        mapped(Physical.new_from_fd(context, fd, 2 * unit))
+        map_whole(Physical.new_from_fd(context, fd, 2 * unit))
     free_memory(context)
     assert open_descriptors() == before
     os.close(fd)

@@ -15,14 +15,16 @@ def new_pool(context, **fields):
     return CudaGst.MemoryPool.new(context, with_fields(CudaGst.memPoolProps.new(context.get_device()), **fields))
 
 
+def map_whole(memory):
+    reservation = CudaGst.Reservation.new(memory.get_context(), memory.get_size(), 0)
+    return reservation.map(0, memory, Access.READWRITE).get_buffer()
+
+
 def mapped(stream, size):
     context = stream.get_context()
     unit = context.get_granularity(CudaGst.memAllocationGranularity_flags.MINIMUM)
     whole = -(-size // unit) * unit
-    reservation = CudaGst.Reservation.new(context, whole, 0)
-    return (
-        reservation.map(0, CudaGst.PhysicalMemory.new(context, whole, 0), Access.READWRITE).get_buffer().slice(0, size)
-    )
+    return map_whole(CudaGst.PhysicalMemory.new(context, whole, 0)).slice(0, size)
 
 
 def wrapped(stream, size):
