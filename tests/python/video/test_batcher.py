@@ -91,7 +91,7 @@ def test_a_missing_decoder_is_named(batcher, stream):
     assert "rocket.jpg" in failure and "has no JPEG decoder; install" in failure
 
 
-@pytest.mark.parametrize("container", ["matroskamux", "qtmux faststart=true"])
+@pytest.mark.parametrize("container", ["matroskamux", "qtmux faststart=true", "avimux"])
 @pytest.mark.parametrize("tenths_of_sound", [0, 10, 30, 40, 100])
 def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(
     batcher, stream, tmp_path, container, tenths_of_sound
@@ -106,6 +106,25 @@ def test_a_file_that_is_cut_short_gives_its_frames_and_then_fails(
     times, (failure,) = drain(batcher, stream)
     assert times[1] == list(range(len(times[1]))) and len(times[1]) > 20
     assert str(cut) in failure and "cut short" in failure
+
+
+@pytest.mark.parametrize("size_of", [lambda _: 0, lambda _: 2**32 - 1, len], ids=["zero", "open", "with its header"])
+def test_an_avi_file_with_a_loosely_stated_size_is_whole(batcher, stream, tmp_path, size_of):
+    need_elements("avimux", "jpegenc")
+    written(path := tmp_path / "clip.avi", f"videotestsrc num-buffers=30 ! {SMALL} ! jpegenc ! avimux")
+    data = path.read_bytes()
+    path.write_bytes(data[:4] + size_of(data).to_bytes(4, "little") + data[8:])
+    batcher.add_uri(str(path))
+    assert drain(batcher, stream) == ({0: list(range(30))}, [])
+
+
+def test_an_avi_file_may_be_cut_in_a_later_chunk(batcher, stream, tmp_path):
+    need_elements("avimux", "jpegenc")
+    written(path := tmp_path / "clip.avi", f"videotestsrc num-buffers=30 ! {SMALL} ! jpegenc ! avimux")
+    path.write_bytes(path.read_bytes() + b"RIFF" + (1 << 20).to_bytes(4, "little") + b"AVIX")
+    batcher.add_uri(str(path))
+    times, (failure,) = drain(batcher, stream)
+    assert times == {0: list(range(30))} and "cut short" in failure
 
 
 def test_another_video_track_may_be_longer(batcher, stream, tmp_path):

@@ -1,10 +1,12 @@
 //! A pipeline that decodes a URI's video into an appsink.
 
+use std::path::PathBuf;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
 
+use super::avi;
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -19,6 +21,7 @@ const INTERLEAVING: gst::ClockTime = gst::ClockTime::from_mseconds(1500);
 /// It stops when it is dropped.
 pub(super) struct Decoding {
     pipeline: gst::Pipeline,
+    path: Option<PathBuf>,
     pub(super) sink: gst::Element,
     failure: Arc<Mutex<Option<Error>>>,
     contents: Arc<Contents>,
@@ -196,7 +199,8 @@ impl Decoding {
         if let Some(bus) = pipeline.bus() {
             bus.set_sync_handler(note);
         }
-        Ok(Self { pipeline, sink, failure, contents })
+        let path = glib::filename_from_uri(uri).ok().map(|(path, _)| path);
+        Ok(Self { pipeline, path, sink, failure, contents })
     }
 
     pub(super) fn start(&self) {
@@ -207,6 +211,9 @@ impl Decoding {
 
     /// A demuxer takes a file that has been cut short for a whole one. `reached` is where its last frame ended.
     pub(super) fn check_is_whole(&self, reached: gst::ClockTime) -> Result<()> {
+        if let Some((length, stated)) = self.path.as_deref().and_then(avi::shortfall) {
+            return Err(error!(ILLEGAL_STATE, "it has {length} of its {stated} bytes, so it is cut short"));
+        }
         // The duration of a bare stream is a guess.
         let has_container = self.contents.has_container.load(Relaxed);
         let Some(duration) = self.pipeline.query_duration::<gst::ClockTime>().filter(|_| has_container) else {

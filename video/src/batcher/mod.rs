@@ -1,5 +1,6 @@
 //! Frames from many sources, a batch at a time.
 
+mod avi;
 mod decoding;
 mod object;
 mod source;
