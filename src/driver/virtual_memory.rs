@@ -135,7 +135,7 @@ pub(crate) struct Mapping {
     region: Region,
     offsets: Range<u64>,
     reservation: Arc<Reservation>,
-    physical: Arc<Physical>,
+    _physical: Arc<Physical>,
 }
 
 impl Mapping {
@@ -161,16 +161,11 @@ impl Mapping {
             current.check(unsafe { current.cuda.cuMemMap(address, size as usize, 0, physical.handle, 0) })?;
             taken.push(offsets.clone());
         }
-        Ok(Self { region, offsets, reservation: reservation.clone(), physical: physical.clone() })
+        Ok(Self { region, offsets, reservation: reservation.clone(), _physical: physical.clone() })
     }
 
     pub(crate) fn region(&self) -> Region {
         self.region
-    }
-
-    /// Whether its memory can be exported, or was imported.
-    pub(crate) fn is_shareable(&self) -> bool {
-        self.physical.handle_types != Some(0)
     }
 
     pub(crate) fn offsets(&self) -> Range<u64> {

@@ -1,3 +1,4 @@
+use std::ops::Range;
 use std::sync::Arc;
 
 use smallvec::SmallVec;
@@ -6,7 +7,7 @@ use super::vocabulary::{CPU, CUDA, MANAGED, PINNED, our_type};
 use crate::ffi::dlpack::{DlTensor, DlType, Managed};
 use crate::ffi::{Class, boxed};
 use crate::memory::{Layout, Span, Tensor};
-use crate::runtime::{KeepAlive, Partner, Stream, StreamState};
+use crate::runtime::{ContextRef, KeepAlive, Partner, Stream, StreamState};
 use crate::types::{DataType, ErrorCode, Result, bail, ensure, error};
 
 boxed! {
@@ -68,6 +69,20 @@ impl ForeignTensor {
             count = count.wrapping_mul(shape[axis]);
         }
         (shape.iter().map(|length| *length as u64).collect(), in_bytes)
+    }
+
+    /// Whether a tensor that is plain lies in memory of ours that another process may use.
+    #[inline]
+    pub(crate) fn is_shared_with_process(&self, context: &ContextRef) -> bool {
+        context.aliases.is_shared_range(|| self.addresses())
+    }
+
+    #[inline(never)]
+    fn addresses(&self) -> Range<u64> {
+        self.layout().map_or(0..0, |layout| {
+            let start = self.managed.tensor().address.wrapping_sub(layout.offset);
+            start..start.saturating_add(layout.end())
+        })
     }
 
     /// What a launch must keep until its work is done.

@@ -186,7 +186,15 @@ impl MemOp {
             && words.is_some_and(|(own, its)| own.shares_allocation_with(its) && own.read_only == its.read_only)
     }
 
-    /// Checks them all for the context's device, and gives them as the driver takes them, and whether one waits.
+    fn blocking(&self) -> Blocking {
+        match &self.word {
+            Some(word) if self.raw.waits() && word.is_shared_with_process() => Blocking::SharedHold,
+            _ if self.raw.waits() => Blocking::Hold,
+            _ => Blocking::No,
+        }
+    }
+
+    /// Checks them all for the context's device, and gives them as the driver takes them, and how far they block.
     ///
     /// `admit` gets their memory, and whether it is written. A batch mostly stays within one allocation, so a run of
     /// like operations is checked once, unless a graph `needs_each` word.
@@ -207,13 +215,13 @@ impl MemOp {
             }
             op.word.as_ref().map_or(Ok(()), |word| admit(word, op.raw.writes()))
         };
-        let (mut index, mut waits) = (0, false);
+        let (mut index, mut blocking) = (0, Blocking::No);
         for run in ops.chunk_by(|one, next| !needs_each && one.is_like(next)) {
             check(run[0]).prefix_error(format_args!("the operation at index {index}"))?;
-            waits |= run[0].raw.waits();
+            blocking = blocking.max(run[0].blocking());
             index += run.len();
         }
-        Ok((ops.iter().map(|op| op.raw.for_driver()).collect(), if waits { Blocking::Hold } else { Blocking::No }))
+        Ok((ops.iter().map(|op| op.raw.for_driver()).collect(), blocking))
     }
 }
 

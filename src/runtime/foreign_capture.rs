@@ -110,9 +110,10 @@ impl StreamState {
                 other.refuse_capture(current, "")?;
             }
             relays.relay(current, other, |event| self.enter_barrier()?.stream.wait_event(current, event))?;
-            work(self)?;
-            let event = self.enter()?.guard.into_mark(current)?;
-            return event.map_or(Ok(()), |event| other.wait_event(current, &event));
+            // Work that fails in its wait on the host has been queued all the same.
+            let outcome = work(self);
+            let mark = self.enter().and_then(|queue| queue.guard.into_mark(current));
+            return outcome.and(mark.and_then(|event| event.map_or(Ok(()), |it| other.wait_event(current, &it))));
         };
         let Some(own_capture) = own_capture else {
             // If this stream joined the capture, its later work would keep that from ending.

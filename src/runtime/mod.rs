@@ -52,6 +52,6 @@ pub(crate) use tasks::Awaited;
 pub use thread::{check_interrupt, exchange_capture_mode, set_current_streams, set_interrupt_func};
 pub(crate) use tracker::{
     Access, Accesses, Blocking, Deferred, Footprint, KeepAlive, Mirror, Mode, Need, Partner, Partnership, Points,
-    Release, Replay, StreamId, Timeline, Tracker, Usage,
+    Release, Replay, SharedRange, StreamId, Timeline, Tracker, Usage,
 };
 pub use version::*;

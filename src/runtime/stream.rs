@@ -68,7 +68,7 @@ impl InternalStream {
 }
 
 impl StreamState {
-    pub(super) fn new(
+    pub(crate) fn new(
         context: &ContextRef,
         owner: Owner,
         open: impl FnOnce(&Current) -> Result<driver::Stream>,

@@ -11,6 +11,7 @@ use super::tasks::Awaited;
 use super::thread::current_streams;
 use super::tracker::{
     Access, Accesses, Blocking, Conflicts, KeepAlive, Mode, Partner, Points, Release, SubmitGuard, Waits,
+    wait_for_holds_before,
 };
 use crate::driver::{self, Current};
 use crate::types::Result;
@@ -29,7 +30,7 @@ pub(crate) struct Submission<'a> {
 #[derive(Default)]
 struct Continuation {
     capture: Option<Arc<Capture>>,
-    is_hold: bool,
+    blocking: Blocking,
     partners: Vec<Partner>,
 }
 
@@ -68,10 +69,10 @@ impl<'a> Submission<'a> {
     #[inline(never)]
     pub(crate) fn unlock(self) -> Result<impl FnOnce() -> Result<()> + 'a> {
         let Self { guard, state, continuation, .. } = self;
-        let (Continuation { capture, is_hold, partners }, enter) =
+        let (Continuation { capture, blocking, partners }, enter) =
             (*continuation.unwrap_or_default(), || state.context.driver.enter());
-        if is_hold {
-            guard.mark_after_hold(&enter()?)?;
+        if blocking.is_hold() {
+            guard.mark_after_hold(&enter()?, blocking)?;
         }
         let event = if partners.is_empty() || capture.is_some() { None } else { guard.mark_after(&enter()?)? };
         let point = state.timeline().point(guard.count);
@@ -83,12 +84,13 @@ impl<'a> Submission<'a> {
                     _ => {}
                 }
             }
-            let needs_wait = |partner: &Partner| match partner {
-                Partner::Stream(_) => false,
-                Partner::Process => !point.may_wait_for_hold(),
-                Partner::Host | Partner::Unknown => true,
-            };
-            if event.is_some() && partners.iter().any(needs_wait) { state.synchronize() } else { Ok(()) }
+            if event.is_none() || !partners.iter().any(Partner::needs_host_wait) {
+                return Ok(());
+            } else if blocking == Blocking::Hold {
+                // A graph can have a hold of its own.
+                wait_for_holds_before([point].into_iter().collect())?;
+            }
+            state.synchronize()
         })
     }
 }
@@ -168,7 +170,7 @@ impl StreamState {
         let mut most = capture.blocking.lock();
         *most = blocking.max(*most);
         drop(most);
-        let continuation = Continuation { capture: Some(capture), is_hold: false, partners };
+        let continuation = Continuation { capture: Some(capture), blocking: Blocking::No, partners };
         Ok(Submission { guard, is_repeatable: true, state: self, continuation: Some(Box::new(continuation)) })
     }
 
@@ -178,8 +180,17 @@ impl StreamState {
         if found.partners.iter().any(|partner| matches!(partner, Partner::Stream(_))) {
             self.add_current_streams(&mut found)?;
         }
+        if self.handle.submit_queue.is_running_here() {
+            // An asynchronous call completes only after its work, and the program tells no other process before that.
+            found.partners.retain(|partner| !matches!(partner, Partner::Process));
+        }
         self.context.wait_for_unknown_streams(&found)?;
-        Waits::new(self.timeline(), found)
+        let waits = Waits::new(self.timeline(), found)?;
+        if waits.found.partners.iter().any(Partner::needs_host_wait) {
+            // Waiting for these first lets the call fail with nothing queued.
+            wait_for_holds_before(waits.found.points.iter().cloned().chain([self.timeline().latest()]).collect())?;
+        }
+        Ok(waits)
     }
 
     /// A library may have moved on from the stream that it had when the memory crossed.
@@ -202,17 +213,17 @@ impl StreamState {
         blocking: Blocking,
     ) -> Result<Submission<'_>> {
         let (guard, keep_alive) = (self.timeline().lock(), self.context.keep_alive());
-        let (is_hold, partners) = (waits.queue(&guard, current, blocking)? == Blocking::Hold, &waits.found.partners);
-        if is_hold {
+        let (blocking, partners) = (waits.queue(&guard, current, blocking)?, &waits.found.partners);
+        if blocking.is_hold() {
             self.context.tracker.admit_hold();
         }
         let is_repeatable = accesses.iter().filter(|access| !waits.note(&guard, access, &keep_alive)).count() == 0;
-        let continuation = || Box::new(Continuation { capture: None, is_hold, partners: partners.clone() });
+        let continuation = || Box::new(Continuation { capture: None, blocking, partners: partners.clone() });
         Ok(Submission {
             guard,
             is_repeatable,
             state: self,
-            continuation: (is_hold || !partners.is_empty()).then(continuation),
+            continuation: (blocking.is_hold() || !partners.is_empty()).then(continuation),
         })
     }
 

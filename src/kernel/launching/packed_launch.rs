@@ -15,7 +15,7 @@ use crate::ffi::boxed::held_by;
 use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::parameter::{Kind, Parameter};
 use crate::kernel::{Kernel, LaunchConfig};
-use crate::runtime::{Stream, StreamState};
+use crate::runtime::{Mode, Partner, Stream, StreamState, Usage};
 use crate::types::{PrefixError, Result, ensure};
 
 type Work<'a> = &'a mut dyn FnMut(&StreamState) -> Result<()>;
@@ -23,6 +23,14 @@ type Work<'a> = &'a mut dyn FnMut(&StreamState) -> Result<()>;
 pub(crate) fn in_order_with_all(stream: &StreamState, producers: &[u64], work: Work) -> Result<()> {
     let [first, rest @ ..] = producers else { return work(stream) };
     stream.in_order_with(*first, &mut |stream| in_order_with_all(stream, rest, work))
+}
+
+/// Stands for the tensors that the tracker has no record of, and makes the launch one on shared memory.
+#[cold]
+fn shared_record() -> Box<Usage> {
+    let usage = Box::<Usage>::default();
+    usage.add_partner(Partner::Process, true);
+    usage
 }
 
 impl KernelState {
@@ -43,6 +51,7 @@ impl KernelState {
         if packer.must_import {
             return Ok(false);
         }
+        let shared = packer.is_shared.then(shared_record);
         let Packer { bytes, used, producers, kept, .. } = &mut packer;
         let (geometry, mut rest) = (self.geometry(config)?, &bytes[..]);
         let mut arguments = SmallVec::<[Argument<&[u8]>; 16]>::new();
@@ -54,7 +63,7 @@ impl KernelState {
                 stream,
                 &geometry,
                 arguments.iter(),
-                || used.iter().map(|it| it.access()),
+                (|| used.iter().map(|it| it.access()), shared.as_ref().map(|usage| usage.whole(Mode::Read))),
                 |submission| {
                     submission
                         .capture()

@@ -54,6 +54,8 @@ pub(super) struct Packer<'a> {
     pub(super) kept: Vec<KeepAlive>,
     /// Whether one of them is not plainly right. It has been left out.
     pub(super) must_import: bool,
+    /// Whether one of them is in memory that is shared with another process.
+    pub(super) is_shared: bool,
     argument: u32,
 }
 
@@ -61,7 +63,17 @@ impl<'a> Packer<'a> {
     #[inline(always)]
     pub(super) fn new(kernel: &'a KernelState, stream: Option<&'a StreamState>) -> Self {
         let (bytes, used, producers) = (SmallVec::new(), SmallVec::new(), SmallVec::new());
-        Self { kernel, stream, bytes, used, producers, kept: Vec::new(), must_import: false, argument: 0 }
+        Self {
+            kernel,
+            stream,
+            bytes,
+            used,
+            producers,
+            kept: Vec::new(),
+            must_import: false,
+            is_shared: false,
+            argument: 0,
+        }
     }
 
     /// Puts the argument at `index` behind the bytes that there are.
@@ -195,6 +207,7 @@ impl<'a> Packer<'a> {
         if !self.producers.contains(&found.producer) {
             self.producers.push(found.producer);
         }
+        self.is_shared |= tensor.is_shared_with_process(&stream.context);
         self.kept.extend(tensor.keep_alive());
         Ok(true)
     }

@@ -41,7 +41,7 @@ pub(crate) fn upload(stream: &StreamState, span: &Span, offset: u64, bytes: &[u8
     stream.check_not_capturing(&stream.context.driver.enter()?)?;
     let to = span.destination(stream)?.part(offset, bytes.len() as u64)?;
     if let Some(pinned) = Span::around(bytes).filter(|pinned| pinned.admits(&stream.context, false).is_ok()) {
-        pinned.access(false).wait_on_host(|_| true)?;
+        pinned.access(false).wait_on_host()?;
         // Staging a few bytes takes less time than a wait.
         if to.region.size() >= SMALLEST_PIECE && !to.region.overlaps(pinned.region) {
             order(stream, &[to])?;

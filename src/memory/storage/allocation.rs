@@ -10,7 +10,7 @@ use super::heap::Pooled;
 use super::host_ranges;
 use super::pool_share::QuotaShare;
 use crate::driver::{self, Region};
-use crate::runtime::{Awaited, ContextRef, Export, KeepAlive, Release, Usage};
+use crate::runtime::{Awaited, ContextRef, Export, KeepAlive, Partner, Release, SharedRange, Usage};
 
 /// What borrowed memory counts as at least while it waits for a fence, so that many small pieces bring one about too.
 const LEAST_FENCED: u64 = 64 << 10;
@@ -35,6 +35,7 @@ pub(in crate::memory) struct Allocation {
     /// For memory of a `MemoryPool`.
     pub(in crate::memory) charge: Option<QuotaShare>,
     pub(in crate::memory) export: OnceLock<Export>,
+    shared_range: OnceLock<Option<SharedRange>>,
     pub(in crate::memory) has_unknown_consumer: AtomicBool,
     /// Whether lent memory must go back with no further call of the program's.
     pub(in crate::memory) is_awaited: bool,
@@ -52,6 +53,7 @@ impl Allocation {
             owned: AtomicU64::new(0),
             charge: None,
             export: OnceLock::new(),
+            shared_range: OnceLock::new(),
             has_unknown_consumer: AtomicBool::new(false),
             is_awaited: false,
             context: context.clone(),
@@ -80,6 +82,12 @@ impl Allocation {
         self
     }
 
+    /// From now on, calls on the memory wait for their work. The region must be the driver's whole block.
+    pub(in crate::memory) fn share_with_process(&self) {
+        self.usage.add_partner(Partner::Process, true);
+        self.shared_range.get_or_init(|| self.context.aliases.add_shared_range(self.region.addresses()));
+    }
+
     /// What keeps the memory, if its owner is waiting to have the memory back.
     fn awaited(&self) -> Option<Weak<dyn Any + Send + Sync>> {
         match &self.backing {
@@ -95,6 +103,7 @@ impl Drop for Allocation {
             return std::mem::forget(take(&mut self.backing));
         }
         host_ranges::remove(self.region, self);
+        self.shared_range.take();
         if *self.has_unknown_consumer.get_mut() {
             self.usage.outlast(self.context.tracker.whole_context.now());
         }

@@ -238,6 +238,10 @@ impl Span {
             && !self.usage().has_partners()
     }
 
+    pub(in crate::memory) fn is_shared_with_process(&self) -> bool {
+        self.context().aliases.is_shared_range(|| self.region.addresses())
+    }
+
     /// Whether its owner can take it back while there are views of it.
     pub(crate) fn is_loaned(&self) -> bool {
         matches!(self.allocation.scope, AccessScope::Loaned(_))

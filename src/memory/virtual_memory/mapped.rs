@@ -7,11 +7,13 @@ use crate::driver::{self, Region};
 use crate::memory::storage::access::{AccessScope, Grants, check_flags};
 use crate::memory::storage::allocation::Allocation;
 use crate::memory::storage::span::Span;
-use crate::runtime::{ContextRef, Deferred, Mirror, Partner};
+use crate::runtime::{ContextRef, Deferred, Mirror, SharedRange};
 use crate::types::{Enumeration, MemAccessFlags, PrefixError, Result};
 
 /// What a mapping's object and its buffers share.
 pub(in crate::memory) struct Mapped {
+    /// If the memory can be exported, or was imported. It is dropped before the addresses are free again.
+    _shared_range: Option<SharedRange>,
     pub(in crate::memory) mapping: Deferred<driver::Mapping>,
     pub(in crate::memory) grants: Arc<Grants>,
     _mirror: Option<Mirror>,
@@ -31,8 +33,10 @@ impl Mapped {
         // After a failure it is unmapped at once, so that the caller can try the same place again.
         let grants = Arc::<Grants>::default();
         grant(context, &mapping, &grants, context.driver.device, access)?;
-        let _mirror = context.aliases.add_mapping(memory.handle(), mapping.region().addresses());
-        Ok(Arc::new(Self { mapping: Deferred::unbound(mapping), grants, _mirror }))
+        let (aliases, addresses) = (&context.aliases, mapping.region().addresses());
+        let _mirror = aliases.add_mapping(memory.handle(), addresses.clone());
+        let _shared_range = (memory.handle_types != Some(0)).then(|| aliases.add_shared_range(addresses)).flatten();
+        Ok(Arc::new(Self { _shared_range, mapping: Deferred::unbound(mapping), grants, _mirror }))
     }
 
     pub(in crate::memory) fn offsets(&self) -> Range<u64> {
@@ -42,12 +46,7 @@ impl Mapped {
     /// `mappings` must cover `region`.
     pub(in crate::memory) fn span(context: &ContextRef, region: Region, mappings: Vec<Arc<Self>>) -> Span {
         let scope = AccessScope::Granted(mappings.iter().map(|mapped| mapped.grants.clone()).collect());
-        let is_shareable = mappings.iter().any(|mapped| mapped.mapping.is_shareable());
-        let allocation = Allocation::lent(context, region, scope, Arc::new(mappings)).with_aliases();
-        if is_shareable {
-            allocation.usage.add_partner(Partner::Process, true);
-        }
-        allocation.into()
+        Allocation::lent(context, region, scope, Arc::new(mappings)).with_aliases().into()
     }
 }
 

@@ -71,10 +71,15 @@ impl SerialQueue {
         if self.is_empty() { Ok(()) } else { self.sleep() }
     }
 
+    /// Whether this thread is running one of the jobs.
+    pub(crate) fn is_running_here(&self) -> bool {
+        std::ptr::eq(RUNNING.get(), self)
+    }
+
     #[cold]
     fn sleep(&self) -> Result<()> {
         let (added, mut waiting) = (self.added.load(Relaxed), Waiting::begin());
-        let is_behind = || self.finished.load(Acquire) < added && !std::ptr::eq(RUNNING.get(), self);
+        let is_behind = || self.finished.load(Acquire) < added && !self.is_running_here();
         while is_behind() {
             drop(self.jobs.lock().wait_while(&self.changed, Duration::from_millis(20), |_| is_behind()));
             waiting.check()?;

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use super::partners::Partner;
 use super::pending::{PendingCall, PendingCalls};
-use super::progress::{Point, Points, StreamId, Timeline};
+use super::progress::{Points, StreamId, Timeline};
 use super::usage::{ID_SHIFT, KeepAlive, MAY_READ, MAY_WRITE, RIGHTS, Record, Slot, Usage};
 use crate::types::{Result, ensure};
 
@@ -178,11 +178,11 @@ impl<'a> Access<'a> {
         }
     }
 
-    /// Waits on the host for our work that it conflicts with, as far as that is `wanted`.
-    pub(crate) fn wait_on_host(&self, wanted: impl Fn(&Point) -> bool) -> Result<()> {
+    /// Waits on the host for our work that it conflicts with.
+    pub(crate) fn wait_on_host(&self) -> Result<()> {
         let mut found = Conflicts::default();
         self.find_conflicts(0, &mut found)?;
-        for point in found.points.iter().filter(|point| wanted(point)) {
+        for point in &found.points {
             let reason = "a stream that has used the memory is being captured; end that capture first";
             ensure!(point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
         }

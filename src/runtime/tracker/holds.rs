@@ -1,4 +1,4 @@
-//! Keeps the driver's calls that wait for every stream apart from a stream that is on hold.
+//! Keeps calls that wait on the host, for every stream or for their own work, apart from a stream that is on hold.
 //!
 //! Such a call would never return if the hold is one that the calling thread is to end.
 
@@ -15,22 +15,39 @@ use crate::types::{Result, ensure};
 /// How long a stream may stay at one hold.
 const GRACE_PERIOD: Duration = Duration::from_secs(10);
 
-impl Point {
-    /// Whether the work may be waiting for a hold, on its own stream or on one that it follows, in any context.
-    pub(crate) fn may_wait_for_hold(&self) -> bool {
-        let (mut open, mut seen) = (Points::from_iter([self.clone()]), HashSet::new());
-        while let Some(Point { timeline, count }) = open.pop() {
-            if timeline.done() < count && timeline.may_block() && seen.insert((timeline.id, count)) {
-                let last = Some(timeline.hold.load(SeqCst)).filter(|last| *last <= count);
-                let hold = last.or_else(|| timeline.marks.lock().last_hold_through(count));
-                if hold.is_some_and(|hold| timeline.advance(hold, Marking::IfRoomy) == Status::Pending) {
-                    return true;
-                }
-                open.extend(timeline.follows.lock().iter().cloned());
-            }
+const FOR_EVERY_STREAM: &str =
+    "this call waits for every stream; end that wait first, or make the call before queuing it";
+const FOR_OWN_WORK: &str = "a call on memory that is shared with the host or another process waits for its work; end that \
+                            wait first, or work on view_unordered() of the memory";
+
+/// Waits for the holds that `points` may be behind, on their own streams or on those that they follow, in any context.
+/// It leaves out those that another process can end.
+pub(crate) fn wait_for_holds_before(mut points: Points) -> Result<()> {
+    let (mut holds, mut seen) = (Vec::new(), HashSet::new());
+    while let Some(Point { timeline, count }) = points.pop() {
+        if timeline.done() < count && timeline.may_block() && seen.insert((timeline.id, count)) {
+            holds.extend(timeline.marks.lock().last_hold_through(count).map(|hold| timeline.point(hold)));
+            points.extend(timeline.follows.lock().iter().cloned());
         }
-        false
     }
+    if holds.is_empty() { Ok(()) } else { wait_for(holds, FOR_OWN_WORK, || Ok(true)) }
+}
+
+/// Waits for `holds`, or until `is_wanted` says no. Work ahead of one may take any time.
+fn wait_for(holds: Vec<Point>, reason: &str, is_wanted: impl Fn() -> Result<bool>) -> Result<()> {
+    let mut held: Vec<_> = holds.into_iter().map(|hold| (hold.timeline.done(), Instant::now(), hold)).collect();
+    interrupt::poll(|_| {
+        held.retain(|(.., hold)| hold.timeline.advance(hold.count, Marking::IfRoomy) == Status::Pending);
+        for (done, since, Point { timeline, .. }) in &mut held {
+            // On a stream that is full, the mark behind the hold may still be waiting for room.
+            let is_stopped = timeline.is_at_hold() || timeline.is_queuing();
+            if !is_stopped || std::mem::replace(done, timeline.done()) != *done {
+                *since = Instant::now();
+            }
+            check_timeout(timeline, *since, reason)?;
+        }
+        Ok((!is_wanted()? || held.is_empty()).then_some(()))
+    })
 }
 
 impl Tracker {
@@ -39,23 +56,11 @@ impl Tracker {
         drop(self.stall.lock());
     }
 
-    /// Waits for the holds that are queued now, or until `is_wanted` says no. Work ahead of one may take any time.
+    /// Waits for the holds that are queued now, or until `is_wanted` says no.
     pub(crate) fn wait_for_holds(&self, is_wanted: impl Fn() -> bool) -> Result<()> {
         let held = self.timelines().into_iter().filter(|timeline| timeline.may_be_held());
-        let mut held: Vec<_> = held.map(|it| (it.point(it.hold.load(SeqCst)), it.done(), Instant::now())).collect();
-        interrupt::poll(|_| {
-            self.driver.check_usable()?;
-            held.retain(|(hold, ..)| hold.timeline.advance(hold.count, Marking::IfRoomy) == Status::Pending);
-            for (Point { timeline, .. }, done, since) in &mut held {
-                // On a stream that is full, the mark behind the hold may still be waiting for room.
-                let is_stopped = timeline.is_at_hold() || timeline.is_queuing();
-                if !is_stopped || std::mem::replace(done, timeline.done()) != *done {
-                    *since = Instant::now();
-                }
-                check_timeout(timeline, *since)?;
-            }
-            Ok((held.is_empty() || !is_wanted()).then_some(()))
-        })
+        let holds = held.map(|timeline| timeline.point(timeline.hold.load(SeqCst))).collect();
+        wait_for(holds, FOR_EVERY_STREAM, || self.driver.check_usable().map(|()| is_wanted()))
     }
 
     /// For work on memory that streams which we cannot name may be using.
@@ -70,19 +75,20 @@ impl Tracker {
             self.wait_for_holds(|| true)?;
             let _stall = self.stall.lock();
             match self.timelines().iter().find(|timeline| timeline.may_be_held()) {
-                Some(timeline) => check_timeout(timeline, *first_try.get_or_insert_with(Instant::now))?,
+                Some(timeline) => {
+                    check_timeout(timeline, *first_try.get_or_insert_with(Instant::now), FOR_EVERY_STREAM)?
+                }
                 None => return call(),
             }
         }
     }
 }
 
-fn check_timeout(timeline: &Timeline, since: Instant) -> Result<()> {
+fn check_timeout(timeline: &Timeline, since: Instant, reason: &str) -> Result<()> {
     ensure!(
         since.elapsed() < GRACE_PERIOD,
         TIMEOUT,
-        "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and this call waits for \
-         every stream; end that wait first, or make the call before queuing it",
+        "the stream {:#x} has been held by a wait-value or a semaphore wait for {} seconds, and {reason}",
         timeline.handle,
         GRACE_PERIOD.as_secs()
     );

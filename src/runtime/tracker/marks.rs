@@ -16,7 +16,9 @@ pub(super) enum Role {
     Precaution,
     /// What follows it may block for ever, so no later mark can stand in for it.
     BeforeBarrier,
-    /// It directly follows a wait-value or a semaphore wait.
+    /// It directly follows a wait-value that another process can end.
+    AfterSharedHold,
+    /// It directly follows any other wait-value, or a semaphore wait.
     AfterHold,
 }
 
@@ -63,7 +65,7 @@ impl<E> Marks<E> {
         self.pending.get_mut(index)
     }
 
-    /// The count of the last hold up to the call `count`, unless that is known to have ended.
+    /// The count of the last `AfterHold` up to the call `count`, unless that is known to be done.
     pub(super) fn last_hold_through(&self, count: u64) -> Option<u64> {
         self.pending.iter().rfind(|mark| mark.role == Role::AfterHold && mark.count <= count).map(|mark| mark.count)
     }

@@ -20,8 +20,16 @@ pub(crate) enum Blocking {
     No,
     /// It waits for something outside the library's sight: a collective, or another library's event.
     Barrier,
-    /// A wait-value or a semaphore wait, which this very thread may have to end.
+    /// A wait-value on memory that is shared with another process, which may rightly take any time to end it.
+    SharedHold,
+    /// Any other wait-value, or a semaphore wait, which this very thread may have to end.
     Hold,
+}
+
+impl Blocking {
+    pub(crate) fn is_hold(self) -> bool {
+        self >= Self::SharedHold
+    }
 }
 
 impl Timeline {
@@ -109,10 +117,10 @@ impl Waits {
         };
         match role {
             Some(_) if !is_waiting && stream.is_capturing(current)? => blocking = Blocking::No,
-            Some(role) => guard.mark_before(current, role, blocking == Blocking::Hold)?,
+            Some(role) => guard.mark_before(current, role, blocking.is_hold())?,
             None => {}
         }
-        for (counter, least) in [(&timeline.barrier, Blocking::Barrier), (&timeline.hold, Blocking::Hold)] {
+        for (counter, least) in [(&timeline.barrier, Blocking::Barrier), (&timeline.hold, Blocking::SharedHold)] {
             if blocking >= least {
                 counter.store(guard.count, SeqCst);
             }

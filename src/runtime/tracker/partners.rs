@@ -12,8 +12,7 @@ pub(crate) enum Partner {
     Stream(Arc<Timeline>),
     /// The host reads and writes the memory itself, so our calls wait for their work.
     Host,
-    /// Another process may use the memory as soon as ours tells it to. So our calls wait for their work, unless that is
-    /// behind a hold.
+    /// Another process may use the memory as soon as ours tells it to. So our plain calls wait for their work.
     Process,
     /// It works on streams that we cannot name. Our calls first wait for every stream, and then for their work.
     Unknown,
@@ -37,6 +36,11 @@ impl Partner {
             (Self::Stream(own), Self::Stream(its)) => own.id == its.id,
             _ => std::mem::discriminant(self) == std::mem::discriminant(other),
         }
+    }
+
+    /// Whether it cannot follow our streams, so that a call must wait for its own work.
+    pub(crate) fn needs_host_wait(&self) -> bool {
+        !matches!(self, Self::Stream(_))
     }
 
     fn is_stream(&self, stream: StreamId) -> bool {

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use super::marks::{Mark, Role};
+use super::ordering::Blocking;
 use super::progress::{END, PRECAUTIONS, Point, Source, SubmitGuard, Timeline};
 use crate::driver::{self, Current};
 use crate::ffi::interrupt;
@@ -43,8 +44,9 @@ impl SubmitGuard<'_> {
     }
 
     /// For a call that has queued a wait-value or a semaphore wait. The mark tells when that has ended.
-    pub(crate) fn mark_after_hold(&self, current: &Current) -> Result<()> {
-        self.timeline.mark(current, &self.source, self.count, Role::AfterHold, true).map(drop)
+    pub(crate) fn mark_after_hold(&self, current: &Current, blocking: Blocking) -> Result<()> {
+        let role = if blocking == Blocking::Hold { Role::AfterHold } else { Role::AfterSharedHold };
+        self.timeline.mark(current, &self.source, self.count, role, true).map(drop)
     }
 
     /// For a call that ends a stream's own work before a capture begins, during which nothing can be recorded.
@@ -271,7 +273,7 @@ impl Timeline {
 
     /// Whether the stream has done all that came before a wait-value or a semaphore wait, and not yet that.
     pub(super) fn is_at_hold(&self) -> bool {
-        self.marks.lock().oldest().is_some_and(|mark| mark.role == Role::AfterHold)
+        self.marks.lock().oldest().is_some_and(|mark| mark.role >= Role::AfterSharedHold)
     }
 
     /// Leaves a last mark in the stream's place, since a wrapped handle may be destroyed from now on.

@@ -14,6 +14,7 @@ use super::pending::PendingCalls;
 use super::progress::{Point, Points, StreamId, Timeline};
 use super::ranges::Footprint;
 use super::replay::Replay;
+use super::shared_ranges::{SharedRange, SharedRanges};
 use crate::driver;
 use crate::sync::{Mutex, rank};
 
@@ -70,6 +71,7 @@ pub(crate) struct Usage {
     /// In that record, it rises whenever another stream uses any alias. An alias has the value that its rights date from.
     pub(super) epoch: AtomicU64,
     pub(super) mirrors: Option<Arc<Mirrors>>,
+    shared_ranges: Option<Arc<SharedRanges>>,
     pub(super) record: Mutex<Record, rank::Record>,
     /// The memory's own context, if another's streams may use it.
     context: Option<&'static driver::Context>,
@@ -103,7 +105,20 @@ impl Usage {
 
     /// The record that orders a context's aliases by their addresses.
     pub(crate) fn of_aliases() -> Self {
-        Self { mirrors: Some(Arc::default()), ..Self::default() }
+        Self { mirrors: Some(Arc::default()), shared_ranges: Some(Arc::default()), ..Self::default() }
+    }
+
+    /// In that record, notes that another process may use `addresses`. It is then a partner of every alias of them.
+    pub(crate) fn add_shared_range(&self, addresses: Range<u64>) -> Option<SharedRange> {
+        let range = self.shared_ranges.as_ref()?.add(addresses);
+        self.revoke(&mut self.record.lock(), 0, RIGHTS);
+        Some(range)
+    }
+
+    /// In that record, whether another process may use any of the `addresses`.
+    #[inline]
+    pub(crate) fn is_shared_range(&self, addresses: impl FnOnce() -> Range<u64>) -> bool {
+        self.shared_ranges.as_ref().is_some_and(|ranges| ranges.overlaps(addresses))
     }
 
     /// In that record, notes that the physical `memory` is mapped at `addresses`.
@@ -190,8 +205,12 @@ impl Usage {
         record.needs_fence() || record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
     }
 
-    /// A stream that has given the memory back may have written it with any of the work that it has now.
+    /// A stream that has given the memory back may have written it with any of the work that it has now. And an alias
+    /// may have been exported under another name.
     pub(super) fn settle_partners(&self, record: &mut Record) {
+        if self.aliases.as_ref().is_some_and(|(all, addresses)| all.is_shared_range(|| addresses.clone())) {
+            record.partners.add(Partner::Process, true);
+        }
         while let Some(partner) = record.partners.take_one_that_is_over() {
             if let Partner::Stream(timeline) = partner {
                 let index = self.entry(record, &timeline, None);

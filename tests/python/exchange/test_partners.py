@@ -29,6 +29,7 @@ from support import (
 from support.capture_rules import calls_that_break_a_capture
 from support.dlpack import PINNED, Producer, ProducerWithTable, consume, give_back
 from support.gir_model import NAMESPACES, chosen_parameters, committed, functions_of
+from support.peer import gjs_peer
 from support.waiting import Call, spin
 
 Buffer, Stream, Tensor, UINT8 = CudaGst.Buffer, CudaGst.Stream, CudaGst.Tensor, CudaGst.DataType.UINT8
@@ -148,6 +149,16 @@ def test_their_stream_waits_for_a_launch_on_their_array(context, stream, theirs,
     spin(lambda: array.lent == 0)
 
 
+def test_another_process_sees_their_work_before_the_export(context, stream, theirs):
+    with Buffer.new_shareable(context, 4) as buffer, gjs_peer() as peer:
+        assert buffer.fill(stream, 0) and stream.synchronize() and peer("is_done")
+        lent = consume(Tensor.new_from_buffer(buffer, UINT8, [4], None, 0), stream=theirs.handle)
+        with held_for_a_moment(theirs.stream):
+            theirs.fill(lent.data, ord("2"))
+            assert peer("read", peer("open_buffer", buffer.export_ipc()), 4) == b"2222"
+        give_back(lent)
+
+
 def test_the_host_sees_our_work_on_pinned_memory_that_it_has(context, stream):
     pinned = Tensor.new_from_buffer(Buffer.new_pinned(context, 4), UINT8, [4], None, 0)
     producer = ProducerWithTable(Buffer.new_pinned(context, 4), [4], device=(PINNED, 0), **BYTES)
@@ -247,11 +258,13 @@ def test_their_graph_keeps_what_our_work_uses(context, stream, raw_stream):
     spin(lambda: context.synchronize() and live("module") < modules)
 
 
+@pytest.mark.parametrize("is_exported", [False, True])
 def test_a_launch_on_our_stream_goes_into_the_capture_of_its_arrays_stream(
-    context, stream, raw_stream, put, monkeypatch
+    context, stream, raw_stream, put, monkeypatch, is_exported
 ):
     monkeypatch.setattr(ProducerWithTable, "current_stream", raw_stream)
     array, count = ProducerWithTable(Buffer.new_shareable(context, 4), [4], **BYTES), ctypes.c_size_t()
+    assert not is_exported or array.buffer.export_ipc()
     with capturing(foreign(context, raw_stream)) as graphs:
         assert put.launch(stream, ONE, [array, 7]) and Buffer.new(stream, 1).fill(stream, 0)
     with current(context):
@@ -368,4 +381,22 @@ def test_ctrl_c_ends_a_launch_that_waits_for_an_unknown_stream():
             threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
             kernel.launch(stream, ONE, [tensor])
         assert kernel.launch(stream, ONE, [tensor])
+    """)
+
+
+def test_their_stream_follows_a_launch_whose_wait_was_interrupted():
+    on_stand_in("""
+        import signal
+        from support.dlpack import ProducerWithTable
+        stream = CudaGst.Stream.new(context := CudaGst.Context.get_default())
+        kernel = kernel_from(context, "__global__ void k(void *x) {}", "k")
+        array = ProducerWithTable(CudaGst.Buffer.new_shareable(context, 4), [1])
+        array.buffer.export_ipc()
+        with held(stream):
+            with pytest.raises(KeyboardInterrupt):
+                threading.Timer(0.2, os.kill, (os.getpid(), signal.SIGINT)).start()
+                kernel.launch(stream, ONE, [array])
+            with current(context):
+                assert driver.cuStreamQuery(c_void_p(1)) != 0
+        context.synchronize()
     """)
