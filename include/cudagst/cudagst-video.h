@@ -326,7 +326,7 @@ CudaGstVideoBatcher *cuda_gst_video_batcher_new (CudaGstContext *context, guint 
  *
  * Waits for a first frame, and then up to the timeout for a full batch, taking the sources in turn.
  *
- * A source that fails makes one pull fail, with its name and the cause. The others go on, and lose nothing.
+ * A source that fails makes one pull fail after its last frame, with its name and the cause. The others go on, and lose nothing.
  *
  * Returns: (transfer full) (element-type CudaGstVideoFrame): the frames, or none once every source has ended
  */

@@ -9,7 +9,7 @@ import pytest
 from gi.repository import Gio, GLib
 from support import ROOT, fails, needs_gpu
 from support.gstreamer import SINK, CudaGstVideo, Gst, GstVideo, clip, eventually, need_elements, playing, pop
-from support.waiting import spin
+from support.waiting import Call, spin
 
 Batcher = CudaGstVideo.Batcher
 SMALL = "video/x-raw,format=I420,width=32,height=24"
@@ -76,6 +76,29 @@ def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
     assert any(sound in each and "no video" in each for each in failures) and "secret" not in str(failures)
 
 
+@pytest.mark.parametrize(("container", "size"), [("qtmux", 20000), ("matroskamux", 100), ("avimux", 300)])
+def test_a_demuxer_that_fails_at_once_is_always_heard(batcher, stream, tmp_path, container, size):
+    need_elements(container, "jpegenc")
+    written(path := tmp_path / "cut", f"videotestsrc num-buffers=90 pattern=snow ! {SMALL} ! jpegenc ! {container}")
+    path.write_bytes(path.read_bytes()[:size])
+    # It races with the thread that plugs the demuxer in.
+    for _ in range(60):
+        batcher.add_uri(str(path))
+        with pytest.raises(GLib.Error, match=str(path)):
+            Call(batcher, "pull", stream).wait()
+
+
+def test_a_failure_comes_after_the_sources_last_frame(context, stream, tmp_path):
+    whole = movie(path := tmp_path / "cut.mkv", 90)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 3])
+    with Batcher.new(context, 100, 30 * Gst.SECOND) as batcher:
+        batcher.add_uri(whole)
+        assert len(batcher.pull(stream)) > 20
+        with pytest.raises(GLib.Error, match="cut short"):
+            batcher.pull(stream)
+        assert batcher.pull(stream) == []
+
+
 def test_a_missing_decoder_is_named(batcher, stream):
     need_elements("jpegdec")
     decoders = Gst.ElementFactory.list_get_elements(Gst.ELEMENT_FACTORY_TYPE_DECODER, Gst.Rank.MARGINAL)
@@ -125,6 +148,16 @@ def test_an_avi_file_may_be_cut_in_a_later_chunk(batcher, stream, tmp_path):
     batcher.add_uri(str(path))
     times, (failure,) = drain(batcher, stream)
     assert times == {0: list(range(30))} and "cut short" in failure
+
+
+def test_an_avi_file_may_be_replaced_while_it_is_decoded(batcher, stream, tmp_path):
+    need_elements("avimux", "jpegenc")
+    written(path := tmp_path / "clip.avi", f"videotestsrc num-buffers=90 ! {SMALL} ! jpegenc ! avimux")
+    batcher.add_uri(str(path))
+    first = len(batcher.pull(stream))
+    (newer := tmp_path / "newer.avi").write_bytes(path.read_bytes()[:2000])
+    newer.replace(path)
+    assert drain(batcher, stream) == ({0: list(range(first, 90))}, [])
 
 
 def test_another_video_track_may_be_longer(batcher, stream, tmp_path):

@@ -1,16 +1,19 @@
 //! Whether an AVI file is whole. Its demuxer gives the duration of what is left, so only the file's length can tell.
 
-use std::fs::{File, metadata};
+use std::fs::File;
 use std::os::unix::fs::FileExt;
-use std::path::Path;
 
 const CHUNK_HEADER: u64 = 8;
 
+/// The file behind `uri`, if it is a regular one. It is opened at the start, since its name may pass to another.
+pub(super) fn open(uri: &str) -> Option<File> {
+    // Opening a pipe would block.
+    File::open(Some(glib::filename_from_uri(uri).ok()?.0).filter(|path| path.is_file())?).ok()
+}
+
 /// The length of the file and the length that it states, if it is an AVI file and is shorter than that.
-pub(super) fn shortfall(path: &Path) -> Option<(u64, u64)> {
-    // Opening a pipe again would block.
-    let length = metadata(path).ok().filter(|it| it.is_file())?.len();
-    let (file, mut end) = (File::open(path).ok()?, 0u64);
+pub(super) fn shortfall(file: &File) -> Option<(u64, u64)> {
+    let (length, mut end) = (file.metadata().ok()?.len(), 0u64);
     // Some writers count the header in the size. A file of over a gigabyte has several chunks.
     while end <= length + CHUNK_HEADER {
         let (start, mut header) = (end.next_multiple_of(2), [0; 12]);

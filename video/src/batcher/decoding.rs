@@ -1,6 +1,6 @@
 //! A pipeline that decodes a URI's video into an appsink.
 
-use std::path::PathBuf;
+use std::fs::File;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, OnceLock};
 
@@ -21,7 +21,7 @@ const INTERLEAVING: gst::ClockTime = gst::ClockTime::from_mseconds(1500);
 /// It stops when it is dropped.
 pub(super) struct Decoding {
     pipeline: gst::Pipeline,
-    path: Option<PathBuf>,
+    file: Option<File>,
     pub(super) sink: gst::Element,
     failure: Arc<Mutex<Option<Error>>>,
     contents: Arc<Contents>,
@@ -124,6 +124,24 @@ fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
     });
 }
 
+/// Decodebin drops an element's errors while it plugs that in, even those of a thread that the element has already started.
+/// Nothing would then end the stream, so `note` gets them straight from the element.
+fn tap_errors(element: &gst::Element, note: impl Fn(&gst::message::Error) + Send + Sync + 'static) {
+    let (Some(onward), plugging) = (element.bus(), std::thread::current().id()) else { return };
+    let tap = glib::Object::builder::<gst::Bus>().property("enable-async", false).build();
+    tap.set_sync_handler(move |_, message| {
+        // After an error on its own thread, decodebin tries another element.
+        if let gst::MessageView::Error(failure) = message.view()
+            && std::thread::current().id() != plugging
+        {
+            note(failure);
+        }
+        let _ = onward.post(message.clone());
+        gst::BusSyncReply::Drop
+    });
+    element.set_bus(Some(&tap));
+}
+
 /// Where a buffer starts and ends, on the scale of the stream's duration.
 pub(super) fn times_of(
     segment: &gst::Segment,
@@ -153,7 +171,7 @@ impl Contents {
 
 impl Decoding {
     /// `ring` is called when it fails.
-    pub(super) fn new(uri: &str, context: &Context, ring: impl Fn() + Send + Sync + 'static) -> Result<Self> {
+    pub(super) fn new(uri: &str, context: &Context, ring: impl Fn() + Clone + Send + Sync + 'static) -> Result<Self> {
         let (pipeline, decoder, sink) = (gst::Pipeline::new(), element("uridecodebin")?, element("appsink")?);
         let video = gst::Caps::builder("video/x-raw").any_features().build();
         decoder.set_properties(&[("uri", &uri), ("caps", &video), ("expose-all-streams", &false)]);
@@ -177,20 +195,28 @@ impl Decoding {
             let answers = glib::EnumClass::with_type(glib::Type::from_name("GstAutoplugSelectResult")?)?;
             answers.to_value_by_nick(if is_skipped { "skip" } else { "try" })
         });
-        let of_demuxers = contents.clone();
+        let first = failure.clone();
+        let fail = move |failure: &gst::message::Error| {
+            first.lock().get_or_insert(cause_of(failure));
+            ring();
+        };
+        let (of_demuxers, on_error) = (contents.clone(), fail.clone());
         pipeline.connect_deep_element_added(move |_, _, added| {
-            if added.factory().is_some_and(|factory| factory.klass().contains("Demux")) {
+            let is = |kind| added.factory().is_some_and(|factory| factory.klass().contains(kind));
+            if is("Demux") {
                 follow_streams(added, of_demuxers.clone());
+            }
+            if is("Demux") || is("Parse") {
+                tap_errors(added, on_error.clone());
             }
         });
         let weak = sink.downgrade();
         decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink)));
-        let (first, of_messages) = (failure.clone(), contents.clone());
+        let of_messages = contents.clone();
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
-                first.lock().get_or_insert(cause_of(failure));
-                ring();
+                fail(failure);
             } else if let Some(name) = missing_element(message) {
                 let _ = of_messages.missing.set(name);
             }
@@ -199,8 +225,7 @@ impl Decoding {
         if let Some(bus) = pipeline.bus() {
             bus.set_sync_handler(note);
         }
-        let path = glib::filename_from_uri(uri).ok().map(|(path, _)| path);
-        Ok(Self { pipeline, path, sink, failure, contents })
+        Ok(Self { pipeline, file: avi::open(uri), sink, failure, contents })
     }
 
     pub(super) fn start(&self) {
@@ -211,7 +236,7 @@ impl Decoding {
 
     /// A demuxer takes a file that has been cut short for a whole one. `reached` is where its last frame ended.
     pub(super) fn check_is_whole(&self, reached: gst::ClockTime) -> Result<()> {
-        if let Some((length, stated)) = self.path.as_deref().and_then(avi::shortfall) {
+        if let Some((length, stated)) = self.file.as_ref().and_then(avi::shortfall) {
             return Err(error!(ILLEGAL_STATE, "it has {length} of its {stated} bytes, so it is cut short"));
         }
         // The duration of a bare stream is a guess.

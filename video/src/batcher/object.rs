@@ -12,7 +12,7 @@ use crate::ffi::{Task, class};
 use crate::frame::{Frame, check_class};
 use crate::mapping::usable_context;
 use crate::sync::{Batching, Mutex, start_thread};
-use crate::types::{Error, Result, ensure, error};
+use crate::types::{Result, ensure, error};
 
 /// How often a wait looks for an interrupt, and for the failure of a pipeline of the program's.
 const TURN: Duration = Duration::from_millis(10);
@@ -38,9 +38,8 @@ struct State {
     /// In the order of their next turns.
     sources: VecDeque<Source>,
     added: i32,
-    /// The frames that no pull has given out yet.
-    gathered: VecDeque<Frame>,
-    failures: VecDeque<Error>,
+    /// What no pull has given out yet. A source's failure comes after its frames.
+    gathered: VecDeque<Result<Frame>>,
     /// Of the sources that have gone after dropping any.
     dropped: BTreeMap<i32, u64>,
 }
@@ -52,7 +51,7 @@ impl Drop for OnClose {
         let state = self.0.state.lock().take();
         self.0.bell.ring();
         // A decoder cannot stop while it waits for their buffers.
-        state.iter().flat_map(|state| &state.gathered).for_each(Closing::close);
+        state.iter().flat_map(|state| &state.gathered).flatten().for_each(Closing::close);
     }
 }
 
@@ -64,9 +63,10 @@ impl Delivery {
     pub(crate) fn claim(self) -> Result<Vec<Frame>> {
         loop {
             let take = |state: &mut State| {
-                state.failures.pop_front().map_or(Ok(()), Err)?;
-                let count = state.gathered.len().min(state.size);
-                Ok((count > 0 || state.sources.is_empty()).then(|| state.gathered.drain(..count).collect()))
+                let frames = state.gathered.iter().take(state.size).take_while(|it| it.is_ok()).count();
+                // A failure takes a pull of its own.
+                let count = frames.max(1).min(state.gathered.len());
+                (count > 0 || state.sources.is_empty()).then(|| state.gathered.drain(..count).collect()).transpose()
             };
             match self.0.with(take)? {
                 Some(frames) => return Ok(frames),
@@ -93,7 +93,7 @@ impl State {
             let has_more = source.next().and_then(|next| {
                 idle = if let Next::Sample(sample) = &next {
                     let frame = Frame::of_sink(stream, &source.sink, sample, self.is_writable)?;
-                    frame.set_source(source.number).map(|()| self.gathered.push_back(frame))?;
+                    frame.set_source(source.number).map(|()| self.gathered.push_back(Ok(frame)))?;
                     0
                 } else {
                     idle + usize::from(matches!(next, Next::Nothing))
@@ -104,7 +104,7 @@ impl State {
                 Ok(true) => self.sources.push_back(source),
                 outcome => {
                     let name = format_args!("source {}, {}", source.number, source.name);
-                    self.failures.extend(outcome.err().map(|failure| failure.with_prefix(name)));
+                    self.gathered.extend(outcome.err().map(|failure| Err(failure.with_prefix(name))));
                     gone.push(self.retire(source));
                 }
             }
@@ -124,8 +124,9 @@ impl Shared {
             let mut gone = Vec::new();
             let pause = self.with(|state| {
                 state.gather(stream, &mut gone);
-                let is_ready =
-                    state.gathered.len() >= state.size || state.sources.is_empty() || !state.failures.is_empty();
+                let is_ready = state.gathered.len() >= state.size
+                    || state.sources.is_empty()
+                    || state.gathered.iter().any(Result::is_err);
                 Ok(match state.gathered.is_empty() {
                     _ if is_ready => Duration::ZERO,
                     true => TURN,
@@ -191,10 +192,10 @@ impl Batcher {
     pub fn new(context: &Context, size: u32, timeout: Option<gst::ClockTime>) -> Result<Self> {
         check_started()?;
         ensure!((1..=LARGEST).contains(&size), INVALID_VALUE, "a batch has 1 to {LARGEST} frames, not {size}");
-        let (new, (sources, gathered, failures, dropped)) = (glib::Object::new::<Self>(), Default::default());
+        let (new, (sources, gathered, dropped)) = (glib::Object::new::<Self>(), Default::default());
         let (size, timeout) = (size as usize, timeout.map_or(Duration::MAX, Duration::from));
         *new.inner().state.lock() =
-            Some(State { size, timeout, is_writable: false, sources, added: 0, gathered, failures, dropped });
+            Some(State { size, timeout, is_writable: false, sources, added: 0, gathered, dropped });
         new.open(context, OnClose(new.inner().clone())).map(|()| new)
     }
 
@@ -270,7 +271,7 @@ impl Batcher {
 
     /// Waits for a first frame, and then up to the timeout for a full batch, taking the sources in turn.
     ///
-    /// A source that fails makes one pull fail, with its name and the cause. The others go on, and lose nothing.
+    /// A source that fails makes one pull fail after its last frame, with its name and the cause. The others go on, and lose nothing.
     ///
     /// @stream: the stream that will use the frames
     /// Returns: the frames, or none once every source has ended
