@@ -1,6 +1,7 @@
 """What a tensor computes by itself is what NumPy does."""
 
 import math
+import operator
 
 import numpy as np
 import pytest
@@ -296,3 +297,11 @@ def test_strided_copies_of_every_shape(stream, dtype):
             out.copy_from(stream, upload(stream, values, random))
             assert np.array_equal(out.numpy(stream), values)
         assert np.array_equal(upload(stream, values).transpose(None).numpy(stream), values.T)
+
+
+def test_a_tensor_is_not_compared_with_a_number(stream):
+    x, y = (Tensor.from_numpy(stream, np.zeros(1, "i4")) for _ in range(2))
+    for compare in (lambda: x == 0, lambda: x != 0.5, lambda: operator.eq(1, x), lambda: x == np.float32(0)):
+        with pytest.raises(TypeError, match=r"use int\(\) or float\(\)"):
+            compare()
+    assert x != y and [None, y, x].index(x) == 2 and len({x, x, y}) == 2

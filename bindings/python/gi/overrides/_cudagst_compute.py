@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from numbers import Number
 from typing import Any
 
 from . import _cudagst as native
@@ -52,6 +53,16 @@ def _item(tensor: Any) -> Any:
     return tensor.__array__().item()
 
 
+def _refusing_numbers(plain: Callable[[object, object], Any]) -> Callable[[object, object], Any]:
+    def compare(tensor: object, other: object) -> Any:
+        # No tensor equals a number, so `while count != 0` would never end.
+        if isinstance(other, Number):
+            raise TypeError("a tensor cannot be compared with a number; use int() or float() of it, or write a formula")
+        return plain(tensor, other)
+
+    return compare
+
+
 def taking_tensors(plain: Callable[..., Any], places: str, stream_at: int = 1) -> Callable[..., Any]:
     def call(*arguments: object, **keywords: object) -> Any:
         given, words = list(arguments), places.split()
@@ -69,6 +80,8 @@ def taking_tensors(plain: Callable[..., Any], places: str, stream_at: int = 1) -
 def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
     for name, places in TAKING_TENSORS.items():
         setattr(CudaGst.Tensor, name, taking_tensors(getattr(CudaGst.Tensor, name), places))
+    for name in "__eq__", "__ne__":
+        setattr(CudaGst.Tensor, name, _refusing_numbers(getattr(CudaGst.Tensor, name)))
     plain_reduce, plain_reduce_into = CudaGst.Expression.reduce, CudaGst.Expression.reduce_into
     plain_map_async, plain_reduce_async = CudaGst.Expression.prepare_map_async, CudaGst.Expression.prepare_reduce_async
     plain_new_full, plain_fill = CudaGst.Tensor.new_full, CudaGst.Tensor.fill
