@@ -4,7 +4,10 @@ use std::time::Duration;
 
 use super::context_ref::ContextRef;
 use super::stream::{Stream, StreamState};
-use super::tracker::{Conflicts, Mode, Partner, Partnership, Points, StreamId, Usage, wait_on_foreign};
+use super::thread::current_streams;
+use super::tracker::{
+    Access, Conflicts, Mode, Partner, Partnership, Points, StreamId, Usage, wait_for_holds_before, wait_on_foreign,
+};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, interrupt};
 use crate::types::{ErrorCode, PrefixError, Result, ensure};
@@ -45,6 +48,33 @@ impl ContextRef {
             self.wait_for_every_stream().prefix_error("the memory is shared with a library whose stream is unknown")?;
         }
         Ok(())
+    }
+
+    /// A library may have moved on from the stream that it had when the memory crossed.
+    #[inline]
+    pub(super) fn add_current_streams(&self, own: StreamId, found: &mut Conflicts) -> Result<()> {
+        if !found.partners.iter().any(|partner| matches!(partner, Partner::Stream(_))) {
+            return Ok(());
+        }
+        for handle in current_streams() {
+            if let Some(theirs) = self.known_stream(handle)?.filter(|theirs| theirs.id() != own)
+                && !theirs.handle.stream.may_be_captured()
+            {
+                Partner::Stream(theirs.timeline().clone()).add_to(&mut found.partners);
+            }
+        }
+        Ok(())
+    }
+
+    /// Waits on the host for all the work that `access` conflicts with, other libraries' too.
+    pub(crate) fn wait_for_users(&self, access: &Access) -> Result<()> {
+        let mut found = Conflicts::default();
+        access.find_conflicts(0, &mut found)?;
+        self.add_current_streams(0, &mut found)?;
+        self.wait_for_unknown_streams(&found)?;
+        found.cover_partner_streams();
+        wait_for_holds_before(&found.points)?;
+        found.wait_on_host()
     }
 
     /// No event leads into a capture or out of one, and a captured stream cannot even be asked about.

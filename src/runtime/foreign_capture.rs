@@ -12,7 +12,7 @@ use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
 use crate::driver::{self, CaptureInfo, Current};
 use crate::ffi::Owner;
 use crate::sync::Workers;
-use crate::types::{Result, ensure};
+use crate::types::{ErrorCode, Result, ensure};
 
 /// The driver's callback must not call the driver.
 static WORKERS: Workers = Workers::new("cudagst-graph");
@@ -110,8 +110,11 @@ impl StreamState {
                 other.refuse_capture(current, "")?;
             }
             relays.relay(current, other, |event| self.enter_barrier()?.stream.wait_event(current, event))?;
-            // Work that fails in its wait on the host has been queued all the same.
             let outcome = work(self);
+            // Work whose wait on the host was interrupted has been queued all the same.
+            if outcome.as_ref().is_err_and(|failure| failure.code() != ErrorCode::INTERRUPTED) {
+                return outcome;
+            }
             let mark = self.enter().and_then(|queue| queue.guard.into_mark(current));
             return outcome.and(mark.and_then(|event| event.map_or(Ok(()), |it| other.wait_event(current, &it))));
         };

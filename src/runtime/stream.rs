@@ -68,7 +68,7 @@ impl InternalStream {
 }
 
 impl StreamState {
-    pub(crate) fn new(
+    pub(super) fn new(
         context: &ContextRef,
         owner: Owner,
         open: impl FnOnce(&Current) -> Result<driver::Stream>,

@@ -8,7 +8,6 @@ use smallvec::SmallVec;
 use super::captures::Capture;
 use super::stream::StreamState;
 use super::tasks::Awaited;
-use super::thread::current_streams;
 use super::tracker::{
     Access, Accesses, Blocking, Conflicts, KeepAlive, Mode, Partner, Points, Release, SubmitGuard, Waits,
     wait_for_holds_before,
@@ -88,7 +87,7 @@ impl<'a> Submission<'a> {
                 return Ok(());
             } else if blocking == Blocking::Hold {
                 // A graph can have a hold of its own.
-                wait_for_holds_before([point].into_iter().collect())?;
+                wait_for_holds_before([&point])?;
             }
             state.synchronize()
         })
@@ -177,9 +176,7 @@ impl StreamState {
     /// The two halves of `submit` outside a capture, for a call that locks several streams.
     pub(crate) fn find_waits(&self, accesses: &[Access]) -> Result<Waits> {
         let mut found = Conflicts::of(self.id(), accesses)?;
-        if found.partners.iter().any(|partner| matches!(partner, Partner::Stream(_))) {
-            self.add_current_streams(&mut found)?;
-        }
+        self.context.add_current_streams(self.id(), &mut found)?;
         if self.handle.submit_queue.is_running_here() {
             // An asynchronous call completes only after its work, and the program tells no other process before that.
             found.partners.retain(|partner| !matches!(partner, Partner::Process));
@@ -188,21 +185,9 @@ impl StreamState {
         let waits = Waits::new(self.timeline(), found)?;
         if waits.found.partners.iter().any(Partner::needs_host_wait) {
             // Waiting for these first lets the call fail with nothing queued.
-            wait_for_holds_before(waits.found.points.iter().cloned().chain([self.timeline().latest()]).collect())?;
+            wait_for_holds_before(waits.found.points.iter().chain([&self.timeline().latest()]))?;
         }
         Ok(waits)
-    }
-
-    /// A library may have moved on from the stream that it had when the memory crossed.
-    fn add_current_streams(&self, found: &mut Conflicts) -> Result<()> {
-        for handle in current_streams() {
-            if let Some(theirs) = self.context.known_stream(handle)?.filter(|theirs| theirs.id() != self.id())
-                && !theirs.handle.stream.may_be_captured()
-            {
-                Partner::Stream(theirs.timeline().clone()).add_to(&mut found.partners);
-            }
-        }
-        Ok(())
     }
 
     pub(crate) fn submit_after(

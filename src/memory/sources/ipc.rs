@@ -1,24 +1,22 @@
 //! Buffers that other processes can open.
 
-use std::iter::once;
 use std::sync::Arc;
 
 use glib::Bytes;
 
 use super::pool::MemoryPool;
-use crate::driver::{self, Current, DeviceBlock, ImportedBlock, IpcHandle, PoolBlock, Region};
-use crate::ffi::{Class, Owner};
+use crate::driver::{DeviceBlock, ImportedBlock, IpcHandle, PoolBlock};
+use crate::ffi::Class;
 use crate::memory::storage::access::AccessScope;
 use crate::memory::storage::allocation::Allocation;
 use crate::memory::storage::heap::{Heap, unless_failed};
 use crate::memory::storage::pool_share::Share;
 use crate::memory::storage::reclaim::{AllocationRequest, reusing};
 use crate::memory::storage::shared::{Shared, Table};
-use crate::memory::storage::span::Span;
+use crate::memory::storage::span::{Span, queue_work};
 use crate::memory::views::buffer::{Buffer, BufferState};
 use crate::runtime::{
-    Blocking, Context, ContextRef, Deferred, Descriptor, Export, Import, InContext, Need, Partner, Stream, StreamState,
-    Subject,
+    Context, ContextRef, Deferred, Descriptor, Export, Import, InContext, Need, Partner, Stream, Subject,
 };
 use crate::types::{IpcMemFlags, MemoryType, PrefixError, Result, ensure, error};
 
@@ -33,18 +31,12 @@ struct Shareable(DeviceBlock);
 struct Imported(ImportedBlock, #[expect(dead_code, reason = "it is held for its drop")] Option<Import>);
 
 impl BufferState {
-    /// The importer cannot follow our streams. So this begins as an empty call on shared memory, which waits for the work
-    /// so far, other libraries' too.
-    fn export(
-        &self,
-        stream: &StreamState,
-        subject: Subject,
-        handle: fn(&Current, Region) -> Result<IpcHandle>,
-    ) -> Result<Bytes> {
+    /// The importer cannot follow our streams, so the work so far is waited for here, and later work by its own call.
+    fn export(&self, subject: Subject, handle: IpcHandle) -> Result<Bytes> {
         let span = &self.span;
+        // If the wait fails, the memory is not shared.
         let _partnership = span.usage().add_partner(Partner::Process, false);
-        stream.submit(|| once(span.access(!span.read_only)), Blocking::No)?.finish()?;
-        let handle = handle(&span.context().driver.enter()?, span.allocation.region)?;
+        span.context().wait_for_users(&span.access(!span.read_only))?;
         span.allocation.share_with_process();
         let mut new = Some(Export::new()?);
         let export = span.allocation.export.get_or_init(|| new.take().expect("it is taken only here"));
@@ -110,8 +102,8 @@ impl Buffer {
             INVALID_VALUE,
             "only memory from Buffer.new_shareable() can be exported this way; see also MemoryPool.export_buffer()"
         );
-        let stream = StreamState::new(state.context(), Owner::default(), driver::Stream::non_blocking)?;
-        state.export(&stream, Subject::Buffer, Current::export_block)
+        let handle = state.context().driver.enter()?.export_block(state.span.allocation.region)?;
+        state.export(Subject::Buffer, handle)
     }
 
     /// Opens what `export_ipc()` described.
@@ -194,10 +186,10 @@ impl MemoryPool {
             "the buffer is not from this pool"
         );
         stream.check_not_capturing(&stream.context.driver.enter()?)?;
-        buffer.span.source(&stream)?;
-        let descriptor = buffer.export(&stream, Subject::PoolBuffer, Current::export_pool_block)?;
-        // The export of an unordered view has waited for nothing.
-        stream.synchronize().map(|()| descriptor)
+        queue_work(&stream, &[buffer.span.source(&stream)?], |_, _| Ok(()))?;
+        stream.synchronize()?;
+        let handle = pool.context().driver.enter()?.export_pool_block(allocation.region)?;
+        buffer.export(Subject::PoolBuffer, handle)
     }
 
     /// Opens what `export_buffer()` described, on a pool from `new_from_fd()`.

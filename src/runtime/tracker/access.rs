@@ -3,13 +3,12 @@
 use std::ops::Range;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, Release};
-use std::time::Duration;
 
 use super::partners::Partner;
 use super::pending::{PendingCall, PendingCalls};
 use super::progress::{Points, StreamId, Timeline};
 use super::usage::{ID_SHIFT, KeepAlive, MAY_READ, MAY_WRITE, RIGHTS, Record, Slot, Usage};
-use crate::types::{Result, ensure};
+use crate::types::Result;
 
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub(crate) enum Mode {
@@ -182,11 +181,7 @@ impl<'a> Access<'a> {
     pub(crate) fn wait_on_host(&self) -> Result<()> {
         let mut found = Conflicts::default();
         self.find_conflicts(0, &mut found)?;
-        for point in &found.points {
-            let reason = "a stream that has used the memory is being captured; end that capture first";
-            ensure!(point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
-        }
-        Ok(())
+        found.wait_on_host()
     }
 
     /// Returns the index of the stream's entry.

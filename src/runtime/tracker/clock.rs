@@ -64,8 +64,11 @@ impl SubmitGuard<'_> {
 
     /// For a call that has made the stream wait for `points`.
     pub(crate) fn note_follows<'a>(&self, points: impl IntoIterator<Item = &'a Point>) {
-        let mut follows = self.timeline.follows.lock();
         for point in points.into_iter().filter(|point| point.timeline.id != self.timeline.id && !point.is_done()) {
+            if point.timeline.may_block() {
+                self.inherit_holds(point);
+            }
+            let mut follows = self.timeline.follows.lock();
             if follows.len() == follows.capacity() {
                 follows.retain(|known| !known.is_done());
             }

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::time::Duration;
 
 use smallvec::SmallVec;
 
@@ -11,7 +12,7 @@ use super::partners::Partner;
 use super::progress::{Point, Source, StreamId, SubmitGuard, Timeline};
 use super::usage::KeepAlive;
 use crate::driver::{self, Current};
-use crate::types::Result;
+use crate::types::{Result, ensure};
 
 /// Whether a call's work can stop its stream for ever.
 #[derive(Clone, Copy, Default, PartialEq, Eq, PartialOrd, Ord)]
@@ -81,17 +82,31 @@ impl Conflicts {
         }
         Ok(found)
     }
+
+    /// Any of the work that a partner's stream has now may use the memory.
+    #[inline]
+    pub(crate) fn cover_partner_streams(&mut self) {
+        for partner in &self.partners {
+            if let Partner::Stream(theirs) = partner {
+                self.points.retain(|point| point.timeline.id != theirs.id);
+                self.points.push(theirs.now());
+            }
+        }
+    }
+
+    pub(crate) fn wait_on_host(&self) -> Result<()> {
+        for point in &self.points {
+            let reason = "a stream that has used the memory is being captured; end that capture first";
+            ensure!(point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
+        }
+        Ok(())
+    }
 }
 
 impl Waits {
     /// For a stream that is not being captured.
     pub(crate) fn new(timeline: &Timeline, mut found: Conflicts) -> Result<Self> {
-        for partner in &found.partners {
-            if let Partner::Stream(theirs) = partner {
-                found.points.retain(|point| point.timeline.id != theirs.id);
-                found.points.push(theirs.now());
-            }
-        }
+        found.cover_partner_streams();
         let mut events = SmallVec::new();
         for point in &found.points {
             if point.timeline.id != timeline.id && !timeline.is_behind(point) {

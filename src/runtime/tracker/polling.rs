@@ -272,8 +272,8 @@ impl Timeline {
     }
 
     /// Whether the stream has done all that came before a wait-value or a semaphore wait, and not yet that.
-    pub(super) fn is_at_hold(&self) -> bool {
-        self.marks.lock().oldest().is_some_and(|mark| mark.role >= Role::AfterSharedHold)
+    pub(super) fn is_at_hold(&self, least: Role) -> bool {
+        self.marks.lock().oldest().is_some_and(|mark| mark.role >= least)
     }
 
     /// Leaves a last mark in the stream's place, since a wrapped handle may be destroyed from now on.

@@ -1,8 +1,8 @@
 //! How much work a stream has been given, and how much of that is known to be done.
 
-use std::sync::Arc;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, Release, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU32, AtomicU64};
+use std::sync::{Arc, Weak};
 
 use smallvec::SmallVec;
 
@@ -75,6 +75,14 @@ pub(crate) struct Timeline {
     pub(super) marks: Mutex<Marks<driver::Event>, rank::Record>,
     /// By stream id.
     pub(super) follows: Mutex<Vec<Point>, rank::Record>,
+    pub(super) inherited_holds: Mutex<Vec<InheritedHold>, rank::Record>,
+}
+
+/// Another stream's hold, which a stream's work is behind from the call `since`.
+pub(super) struct InheritedHold {
+    pub(super) since: u64,
+    pub(super) timeline: Weak<Timeline>,
+    pub(super) count: u64,
 }
 
 /// The right to queue one call's work on a stream.
@@ -134,6 +142,7 @@ impl Timeline {
             source: Mutex::new(source),
             marks: Mutex::new(Marks::new(events)),
             follows: Mutex::new(Vec::with_capacity(4)),
+            inherited_holds: Mutex::default(),
             context,
             queued,
             requested,

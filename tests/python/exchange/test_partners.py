@@ -400,3 +400,13 @@ def test_their_stream_follows_a_launch_whose_wait_was_interrupted():
                 assert driver.cuStreamQuery(c_void_p(1)) != 0
         context.synchronize()
     """)
+
+
+def test_their_stream_does_not_follow_a_launch_that_was_refused(context, stream, theirs, put):
+    array = ProducerWithTable(Buffer.new_shareable(context, 4), [4], **BYTES)
+    with held(stream):
+        with fails("INVALID_VALUE", "4096"):
+            put.launch(stream, CudaGst.LaunchConfig.new([1], [4096]), [array, 7])
+        theirs.call("cuStreamSynchronize")
+        assert not stream.is_done()
+    spin(lambda: array.lent == 0)

@@ -182,6 +182,8 @@ def test_a_long_hold_fails_a_call_unless_another_process_can_end_it(context, oth
     def ended_by_a_shared_word(stream, buffer, word, writer):
         ready.wait()
         stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(word, 0, 1, GEQ)])
+        # The time at the first wait does not count against this one, which passes at once.
+        stream.batch_mem_op([CudaGst.MemOp.new_wait_value32(zero, 0, 0, GEQ)])
         threading.Timer(11, writer.batch_mem_op, [[CudaGst.MemOp.new_write_value32(word, 0, 1, 0)]]).start()
         assert buffer.fill(stream, 1) and stream.is_done()
         return read(buffer, stream)
@@ -190,9 +192,9 @@ def test_a_long_hold_fails_a_call_unless_another_process_can_end_it(context, oth
         buffer.fill(stream, 1)
 
     first, second, third, fourth, writer = (Stream.new(context) for _ in range(5))
-    pinned = Buffer.new_pinned(context, 4)
+    pinned, zero = Buffer.new_pinned(context, 4), Buffer.new_pinned(context, 4)
     on_host = np.from_dlpack(Tensor.new_from_buffer(pinned, CudaGst.DataType.UINT8, [4], None, 0))
-    memoryview(pinned)[:] = bytes(4)
+    memoryview(pinned)[:] = memoryview(zero)[:] = bytes(4)
     cases = [
         (refused, first, shared(first), fill, first),
         (refused, second, shared(second), fill, Stream.new(other_context)),
@@ -254,6 +256,15 @@ def test_an_export_does_not_wait_for_a_later_hold(context, stream):
             with holding(stream):
                 assert (descriptor := buffer.export_ipc()) and filled.is_done()
         assert peer("read", peer("open_buffer", descriptor), 4) == b"2222"
+
+
+def test_a_hold_that_a_stream_follows_only_later_fails_nothing(context, stream):
+    stopped, third = Stream.new(context), Stream.new(context)
+    buffer, source, unrelated = Buffer.new_shareable(context, 4), Buffer.new(stream, 4), Buffer.new(stopped, 4)
+    with holding(stopped, watchdog=40):
+        assert unrelated.fill(stopped, 0) and buffer.fill(stream, 1) and source.fill(stream, 2)
+        assert unrelated.fill(stream, 0) and buffer.export_ipc() and buffer.copy_from(third, source)
+        assert read(buffer, third) == b"\2" * 4 and not stream.is_done()
 
 
 def test_memory_that_is_reused_is_no_longer_shared(context, stream, put):

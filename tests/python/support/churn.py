@@ -16,7 +16,8 @@ def lent(stream, size):
 
 def exported(stream, size):
     (buffer := Buffer.new_shareable(stream.get_context(), size)).export_ipc()
-    return buffer
+    # Calls on the buffer itself would wait for their work.
+    return buffer.view_unordered()
 
 
 def loaded(stream, size):
