@@ -178,7 +178,7 @@ def test_queued_work_sees_a_dropped_import(context, stream):
         assert peer("write", there, b"kept") and peer("synchronize")
         buffer = Buffer.new_from_ipc_full(context, peer("export", there), 0)
         with holding(stream):
-            result.copy_from(stream, buffer)
+            result.copy_from(stream, buffer.view_unordered())
             buffer.close()
             context.trim()
         assert context.synchronize() and read(result, stream) == b"kept"
