@@ -3,7 +3,7 @@ import importlib
 import pytest
 
 pytest.register_assert_rewrite("support")
-from support import CudaGst, new_raw_context, new_raw_stream, quick
+from support import CudaGst, kernel_from, new_raw_context, new_raw_stream, quick
 
 
 def pytest_configure(config):
@@ -53,6 +53,11 @@ def either_stream(request, context):
 @pytest.fixture
 def raw_stream(context):
     return new_raw_stream(context)
+
+
+@pytest.fixture(scope="module")
+def put(context):
+    return kernel_from(context, "__global__ void put(unsigned char *x, int value) { *x = value; }", "put")
 
 
 @pytest.fixture

@@ -2,6 +2,7 @@
 //!
 //! Such a call would never return if the hold is one that the calling thread is to end.
 
+use std::cmp::Reverse;
 use std::sync::Arc;
 use std::sync::atomic::Ordering::SeqCst;
 use std::time::{Duration, Instant};
@@ -35,7 +36,7 @@ fn holds_before<'a>(points: impl IntoIterator<Item = &'a Point>) -> Vec<Point> {
         let inherited = timeline.inherited_holds.lock();
         holds.extend(inherited.iter().filter(|hold| hold.since <= *count).filter_map(InheritedHold::pending));
     }
-    holds.sort_unstable_by_key(|hold| (hold.timeline.id, u64::MAX - hold.count));
+    holds.sort_unstable_by_key(|hold| (hold.timeline.id, Reverse(hold.count)));
     holds.dedup_by_key(|hold| hold.timeline.id);
     holds
 }

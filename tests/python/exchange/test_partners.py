@@ -97,11 +97,6 @@ def tensor(request, stream, theirs):
         spin(lambda: stream.synchronize() and producer.lent == 0)
 
 
-@pytest.fixture(scope="module")
-def put(context):
-    return kernel_from(context, "__global__ void put(unsigned char *x, int value) { *x = value; }", "put")
-
-
 def test_we_read_what_they_wrote(stream, theirs, tensor):
     for value, read in enumerate([tensor.read, lambda on: Call(tensor, "read", on).wait()], 1):
         with held_for_a_moment(theirs.stream):

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
-from support import MIB, ON_STAND_IN, ONE, CudaGst, fails, held, held_for_a_moment, holding, kernel_from, read
+from support import MIB, ON_STAND_IN, ONE, CudaGst, fails, held, held_for_a_moment, holding, read
 from support.dlpack import ProducerWithTable
 from support.exporter import exported
 from support.kinds import POSIX_FD, map_whole, new_pool
@@ -20,11 +20,6 @@ GEQ = CudaGst.streamWaitValue_flags.GEQ
 def array_of(buffer):
     """Another library's array of four of the buffer's bytes."""
     return ProducerWithTable(buffer, [4], code=1, bits=8)
-
-
-@pytest.fixture(scope="module")
-def put(context):
-    return kernel_from(context, "__global__ void put(unsigned char *x, int value) { *x = value; }", "put")
 
 
 @pytest.fixture(params=["shareable", "pool", "physical"])
@@ -169,14 +164,14 @@ def test_a_long_hold_fails_a_call_unless_another_process_can_end_it(context, oth
         assert buffer.fill(stream, 0) and buffer.export_ipc()
         return buffer
 
-    def refused(stream, buffer, work, holder):
+    def refused(stream, buffer, holder):
         ready.wait()
         with holding(holder, watchdog=40):
             if holder is not stream:
                 event = CudaGst.Event.new(holder.get_context(), 0)
                 assert event.record(holder) and stream.wait_event(event)
             with fails("TIMEOUT", f"{holder.get_handle():#x}", "wait-value", "view_unordered()"):
-                work(buffer, stream)
+                buffer.fill(stream, 1)
         return read(buffer, stream)
 
     def ended_by_a_shared_word(stream, buffer, word, writer):
@@ -188,17 +183,14 @@ def test_a_long_hold_fails_a_call_unless_another_process_can_end_it(context, oth
         assert buffer.fill(stream, 1) and stream.is_done()
         return read(buffer, stream)
 
-    def fill(buffer, stream):
-        buffer.fill(stream, 1)
-
     first, second, third, fourth, writer = (Stream.new(context) for _ in range(5))
     pinned, zero = Buffer.new_pinned(context, 4), Buffer.new_pinned(context, 4)
     on_host = np.from_dlpack(Tensor.new_from_buffer(pinned, CudaGst.DataType.UINT8, [4], None, 0))
     memoryview(pinned)[:] = memoryview(zero)[:] = bytes(4)
     cases = [
-        (refused, first, shared(first), fill, first),
-        (refused, second, shared(second), fill, Stream.new(other_context)),
-        (refused, third, pinned, fill, third),
+        (refused, first, shared(first), first),
+        (refused, second, shared(second), Stream.new(other_context)),
+        (refused, third, pinned, third),
         (ended_by_a_shared_word, fourth, shared(fourth), shared(fourth), writer),
     ]
     ready = threading.Barrier(len(cases))
