@@ -238,7 +238,9 @@ impl<'a, 'py> Arguments<'a, 'py> {
             return Ok(number);
         }
         let parts = in_python(item.py(), intern!(item.py(), "as_parts"), (item, self.depth > 0))?;
-        if !parts.is_none() {
+        if self.is_for_formula && parts.is_instance_of::<PyList>() {
+            return foreign(item);
+        } else if !parts.is_none() {
             self.push(bridge, parts)?;
             return Ok(self.values.pop().unwrap_or(pointer(G_TYPE_POINTER, std::ptr::null_mut())));
         }

@@ -79,6 +79,8 @@ fn signature(function: &Function, terms: &[Term]) -> Result<(DataType, DataType)
     let same = |dtype| (dtype, dtype);
     Ok(match function.rule {
         Rule::Power | Rule::Division | Rule::Shift if kind == Kind::Bool => same(DataType::INT8),
+        Rule::Rounding if kind == Kind::Bool && name == "round" => same(float),
+        Rule::Angle if kind == Kind::Bool => same(DataType::FLOAT64),
         Rule::TrueDivision if kind <= Kind::Integer => same(DataType::FLOAT64),
         Rule::Comparison | Rule::Test => (dtype, DataType::BOOL),
         Rule::SignBit => (float, DataType::BOOL),
