@@ -7485,6 +7485,21 @@ gboolean cuda_gst_tensor_concatenate_into (CudaGstStream *stream, CudaGstTensor 
 gboolean cuda_gst_tensor_copy_from (CudaGstTensor *self, CudaGstStream *stream, CudaGstTensor *source, GError **error);
 
 /**
+ * cuda_gst_tensor_create_reading_stream:
+ * @self: the `CudaGstTensor`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Makes a stream to download the elements on, for a caller who was given none, such as a conversion to a number.
+ *
+ * It fails if this thread has written the tensor in a capture that is under way, since the values would be the old ones.
+ *
+ * CUDA calls: `cuStreamCreateWithPriority`.
+ *
+ * Returns: (transfer full): a new stream in the tensor's context
+ */
+CudaGstStream *cuda_gst_tensor_create_reading_stream (CudaGstTensor *self, GError **error);
+
+/**
  * cuda_gst_tensor_cumsum:
  * @self: the `CudaGstTensor`
  * @stream: the stream that the work is queued on
@@ -7518,7 +7533,7 @@ gboolean cuda_gst_tensor_cumsum_into (CudaGstTensor *self, CudaGstStream *stream
 /**
  * cuda_gst_tensor_describe:
  * @self: the `CudaGstTensor`
- * @stream: (nullable): the stream to read them on, or none for a new one
+ * @stream: (nullable): the stream to read them on, or none for one from `create_reading_stream()`
  * @error: where to put the reason for a failure, or `NULL`
  *
  * Waits for the tensor's elements, and gives its type, its shape and its first values, such as `"int32 [3] [1, 2, 3]"`.

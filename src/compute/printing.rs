@@ -6,7 +6,7 @@ use half::{bf16, f16};
 use super::array::Array;
 use crate::ffi::Class;
 use crate::memory::Tensor;
-use crate::runtime::{InContext, Stream};
+use crate::runtime::Stream;
 use crate::types::{DataType, Result};
 
 /// Of each axis, and in all.
@@ -51,7 +51,7 @@ fn nested(dtype: DataType, bytes: &[u8], shown: &[u64], whole: &[u64]) -> String
 impl Tensor {
     /// Waits for the tensor's elements, and gives its type, its shape and its first values, such as "int32 [3] [1, 2, 3]".
     ///
-    /// @stream: the stream to read them on, or none for a new one
+    /// @stream: the stream to read them on, or none for one from `create_reading_stream()`
     /// Returns: one line of text
     /// Calls: cuMemcpyAsync
     pub fn describe(&self, stream: Option<&Stream>) -> Result<String> {
@@ -64,8 +64,7 @@ impl Tensor {
             room /= (*length).max(1);
         }
         let corner = Self::from(Array::relaid(array, &shown, &array.layout.strides, 0)?);
-        let new = || Stream::new(&array.span.context().object());
-        let bytes = corner.read(&stream.cloned().map_or_else(new, Ok)?)?;
+        let bytes = corner.read(&stream.cloned().map_or_else(|| self.create_reading_stream(), Ok)?)?;
         Ok(format!("{dtype} {whole:?} {}", nested(dtype, &bytes, &shown, whole)))
     }
 }

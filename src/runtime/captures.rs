@@ -6,6 +6,7 @@ use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
+use super::capture_writes::CaptureWrites;
 use super::stream_handle::StreamHandle;
 use super::tracker::{Access, Blocking, Mode, StreamId, Usage};
 use crate::driver;
@@ -39,6 +40,7 @@ pub(crate) struct Capture {
     /// Whether a launch of the graph can stop its stream for ever.
     pub(super) blocking: Mutex<Blocking>,
     pub(super) order: Mutex<CaptureOrder, rank::Capture>,
+    pub(super) writes: Mutex<CaptureWrites>,
     /// Destroying one of these streams or events would break the capture.
     pub(super) forks: Mutex<Vec<(StreamId, Arc<StreamHandle>, Captured)>>,
     pub(super) events: Mutex<Vec<Arc<driver::Event>>>,
@@ -64,9 +66,9 @@ pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
 impl Capture {
     /// The `origin` of another library's is 0.
     pub(super) fn new(id: u64, origin: StreamId) -> Arc<Self> {
-        let (extras, for_graph, blocking, order, forks, events) = Default::default();
+        let (extras, for_graph, blocking, order, writes, forks, events) = Default::default();
         let place = Mutex::new(Place { id, ..Place::default() });
-        Arc::new(Self { place, extras, origin, for_graph, blocking, order, forks, events })
+        Arc::new(Self { place, extras, origin, for_graph, blocking, order, writes, forks, events })
     }
 
     pub(super) fn id(&self) -> u64 {

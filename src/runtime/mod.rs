@@ -4,6 +4,7 @@ mod capture;
 mod capture_gate;
 mod capture_moves;
 mod capture_order;
+mod capture_writes;
 mod captures;
 mod completion;
 mod context;

@@ -166,6 +166,7 @@ impl StreamState {
         (capture, partners): (Arc<Capture>, Vec<Partner>),
     ) -> Result<Submission<'s>> {
         capture.order.lock().begin_call(current, (self.id(), &self.handle.stream), accesses)?;
+        capture.writes.lock().note(&Arc::downgrade(&self.handle), accesses);
         let mut most = capture.blocking.lock();
         *most = blocking.max(*most);
         drop(most);

@@ -235,6 +235,23 @@ impl Tensor {
         copy::elements(&*stream.state()?, to.view(), from.view())
     }
 
+    /// Makes a stream to download the elements on, for a caller who was given none, such as a conversion to a number.
+    ///
+    /// It fails if this thread has written the tensor in a capture that is under way, since the values would be the old ones.
+    ///
+    /// Returns: a new stream in the tensor's context
+    /// Calls: cuStreamCreateWithPriority
+    pub fn create_reading_stream(&self) -> Result<Stream> {
+        let span = self.state()?.used_span()?;
+        ensure!(
+            !span.context().is_written_in_capture(&span.access(false))?,
+            STREAM_CAPTURE_UNSUPPORTED,
+            "a capture writes the tensor, and gives it no values until its graph is launched; to decide on it there, \
+             use begin_if() or begin_while()"
+        );
+        Stream::new(&span.context().object())
+    }
+
     /// Waits for `stream`, and returns the elements, packed.
     ///
     /// @stream: the stream to wait for

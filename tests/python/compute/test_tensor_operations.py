@@ -276,15 +276,19 @@ def test_a_tensor_prints_and_is_an_array(stream):
         assert str(upload(stream, values)) == text
     assert len(Tensor.new(stream, DataType.UINT8, [9] * 6).describe(None)) < 500
     assert (np.asarray(x[0, :3]).tolist(), np.asarray(x, "f4").dtype) == ([-2, -1, 0], "f4")
-    assert (float(x[0, 0]), int(x[2, 9:]), complex(x[0, 1]), bool(x[0, 2]), bool(x)) == (-2, 27, -1, False, True)
+    assert (float(x[0, 0]), int(x[2, 9:]), complex(x[0, 1]), bool(x[0, 2]), bool(x[0, 3])) == (-2, 27, -1, False, True)
+    for ambiguous in x, x[:0]:
+        with pytest.raises(ValueError, match="neither true nor false"):
+            bool(ambiguous)
     with pytest.raises(TypeError, match="one element"):
         float(x)
     with fails("INVALID_VALUE", "records are no numbers"):
         upload(stream, np.zeros(2, "f4,i4")).sort(stream, 0)
     x.close()
     assert "closed" in str(x)
-    with fails("CLOSED"):
-        np.asarray(x)
+    for convert in np.asarray, bool:
+        with fails("CLOSED"):
+            convert(x)
 
 
 @pytest.mark.parametrize("dtype", ["u1", "i2", "f4", "f8", "c16"])

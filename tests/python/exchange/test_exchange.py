@@ -146,7 +146,8 @@ def test_an_old_array_interface_is_behind_the_legacy_stream(context, stream, ten
     context.synchronize()
     view = Tensor.from_cuda_array_interface(stream, SimpleNamespace(__cuda_array_interface__=interface))
     with held_for_a_moment(foreign(context, 1)):
-        assert view.pack(stream) and not is_busy(context, 1)
+        view.pack(stream)
+        assert not is_busy(context, 1)
 
 
 def test_read_only(stream, tensor):

@@ -2,6 +2,7 @@
 
 import ctypes
 import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -270,6 +271,43 @@ def test_the_host_cannot_decide_on_what_a_capture_has_yet_to_compute(context, st
         with fails("STREAM_CAPTURE_UNSUPPORTED", "no values until its graph is launched"):
             refused(made)
     assert stream.end_capture().launch(stream) and int(made) == 5
+
+
+HOST_READS = bool, int, str, np.asarray, lambda it: it.__dlpack__(dl_device=(1, 0), copy=True, max_version=(1, 0))
+
+
+@pytest.mark.parametrize("way", ["directly", "in a body", "by a graph"])
+def test_nor_on_an_older_tensor_that_the_capture_has_written(context, stream, way):
+    words, other = Tensor.from_numpy(stream, np.int32([1, 2])), Stream.new(context)
+    first = words.get_buffer().slice(0, 4)
+    (child := CudaGst.Graph.new(context)).add_fill([], first, 0)
+    stream.begin_capture()
+    assert int(words[0]) == 1
+    if way == "in a body":
+        stream.begin_if(words[1])
+    child.launch(stream) if way == "by a graph" else first.fill(stream, 0)
+    if way == "in a body":
+        stream.end_if()
+    for read in HOST_READS:
+        with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
+            read(words[0])
+    # What the capture only reads, and a read that is plainly outside it, still have the present values.
+    with ThreadPoolExecutor(1) as thread:
+        assert (int(words[1]), words.numpy(other)[0], thread.submit(int, words[0]).result()) == (2, 1, 1)
+    graph = stream.end_capture()
+    assert int(words[0]) == 1
+    assert graph.launch(stream) and int(words[0]) == 0
+
+
+def test_nor_in_another_librarys_capture(stream):
+    word = Tensor.from_numpy(stream, np.int32(1))
+    stream.synchronize()
+    with capturing(stream):
+        word.get_buffer().fill(stream, 0)
+        for read in HOST_READS:
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
+                read(word)
+    assert int(word) == 1
 
 
 def test_cancelling(stream, tally, flag):

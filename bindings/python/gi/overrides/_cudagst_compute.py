@@ -44,7 +44,7 @@ def as_tensor(stream: Any, array: object) -> Any:
 
 
 def _has_one_element(tensor: Any) -> bool:
-    return not tensor.is_closed() and all(length == 1 for length in tensor.get_shape())
+    return all(length == 1 for length in tensor.get_shape())
 
 
 def _item(tensor: Any) -> Any:
@@ -135,13 +135,17 @@ def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
             """For `numpy.asarray`. It waits for the work on the tensor."""
             if copy is not None and not copy:
                 raise ValueError("a tensor's elements must be downloaded, which is a copy")
-            # If it has been closed, making a view raises the reason.
-            with CudaGst.Stream.new(self.get_context() or self[...]) as stream:
+            with self.create_reading_stream() as stream:
                 array = self.numpy(stream)
             return array if dtype is None else array.astype(dtype, copy=False)
 
         def __bool__(self: Any) -> bool:
-            return not _has_one_element(self) or bool(_item(self))
+            if not self.is_closed() and not _has_one_element(self):
+                raise ValueError(
+                    f"a tensor of the shape {self.get_shape()} is neither true nor false; "
+                    "reduce() it to one element, or write `is not None`"
+                )
+            return bool(_item(self))
 
         def __int__(self: Any) -> int:
             return int(_item(self))

@@ -46,6 +46,11 @@ def _copy_of(tensor: Any, kind: int, must_be_done: bool) -> Any:
         allocate = CudaGst.Buffer.new_managed if kind == MANAGED else CudaGst.Buffer.new_pinned
         memory = allocate(stream.get_context(), tensor.get_size())
         copy = CudaGst.Tensor.new_from_buffer(memory, tensor.get_dtype(), tensor.get_shape(), None, 0)
+        if kind == CPU:
+            # A download is never captured, and the host reads the copy at once.
+            with tensor.create_reading_stream() as reading:
+                tensor.read_into(reading, memory)
+            return copy
         copy.copy_from(stream, tensor)
     if must_be_done:
         stream.synchronize()
@@ -73,7 +78,7 @@ def export(
         kind, is_in_reach = _place(tensor, dl_device, copy)
         if is_copy := is_copy or not is_in_reach:
             # A consumer cannot order itself behind a copy that it does not know of.
-            tensor = _copy_of(tensor, kind, must_be_done=stream == NO_STREAM or kind == CPU)
+            tensor = _copy_of(tensor, kind, must_be_done=stream == NO_STREAM)
     if kind == CPU:
         stream = NO_STREAM if is_copy else LEGACY_STREAM
     elif stream > PER_THREAD_STREAM and stream not in permanent_handles:
