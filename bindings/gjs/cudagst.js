@@ -67,6 +67,13 @@ CudaGst.Tensor.prototype.toString = function () {
     return this.closed ? 'a closed Tensor' : this.describe(null);
 };
 
+// As a number its text would be NaN, and `while (residual > limit)` would end at once.
+CudaGst.Tensor.prototype[Symbol.toPrimitive] = function (hint) {
+    if (hint !== 'string')
+        throw new TypeError('a tensor is no number; read it with tensorToArray(), or for its text use String()');
+    return this.toString();
+};
+
 // GJS would cut the fraction off, and `n / 256` blocks would silently be too few.
 function refuseFractions(className, names, position = null) {
     for (const name of names.split(' ')) {

@@ -6,7 +6,6 @@ use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
-use super::capture_writes::CaptureWrites;
 use super::stream_handle::StreamHandle;
 use super::tracker::{Access, Blocking, Mode, StreamId, Usage};
 use crate::driver;
@@ -40,7 +39,6 @@ pub(crate) struct Capture {
     /// Whether a launch of the graph can stop its stream for ever.
     pub(super) blocking: Mutex<Blocking>,
     pub(super) order: Mutex<CaptureOrder, rank::Capture>,
-    pub(super) writes: Mutex<CaptureWrites>,
     /// Destroying one of these streams or events would break the capture.
     pub(super) forks: Mutex<Vec<(StreamId, Arc<StreamHandle>, Captured)>>,
     pub(super) events: Mutex<Vec<Arc<driver::Event>>>,
@@ -66,9 +64,9 @@ pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
 impl Capture {
     /// The `origin` of another library's is 0.
     pub(super) fn new(id: u64, origin: StreamId) -> Arc<Self> {
-        let (extras, for_graph, blocking, order, writes, forks, events) = Default::default();
+        let (extras, for_graph, blocking, order, forks, events) = Default::default();
         let place = Mutex::new(Place { id, ..Place::default() });
-        Arc::new(Self { place, extras, origin, for_graph, blocking, order, writes, forks, events })
+        Arc::new(Self { place, extras, origin, for_graph, blocking, order, forks, events })
     }
 
     pub(super) fn id(&self) -> u64 {
@@ -161,8 +159,8 @@ impl Captures {
                 self.find(|capture| capture.place.lock().allocated.contains(&address)).is_none()
                     || !usage.is_untouched(),
                 STREAM_CAPTURE_UNSUPPORTED,
-                "the memory was allocated in a capture, and has no values until its graph is launched; to decide on it \
-                 there, use begin_if() or begin_while(), and to read it on another stream, have that join the capture"
+                "the memory was allocated in a capture, and has no values until its graph is launched; to use it on \
+                 another stream, have that join the capture, and to decide on it, use begin_if() or begin_while()"
             );
         }
         Ok(())

@@ -7,7 +7,6 @@ use std::sync::{Arc, Weak};
 use std::time::Duration;
 
 use super::captures::Capture;
-use super::context_ref::ContextRef;
 use super::stream::StreamState;
 use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
 use crate::driver::{self, CaptureInfo, Current};
@@ -24,25 +23,6 @@ fn capture_of(stream: &driver::Stream, current: &Current) -> Result<Option<u64>>
         return Ok(None);
     }
     Ok(stream.capture_info(current)?.map(|info| info.id))
-}
-
-impl ContextRef {
-    /// Whether a capture that is under way, ours or another library's, has this thread's write to what `access` reads.
-    pub(crate) fn is_written_in_capture(&self, access: &Access) -> Result<bool> {
-        let writer_in = |capture: &Capture| capture.writes.lock().writer_of(access);
-        if self.captures.find(|capture| writer_in(capture).is_some()).is_some() {
-            return Ok(true);
-        }
-        let foreign: Vec<_> = self.captures.foreign.lock().iter().filter_map(|(_, it)| it.upgrade()).collect();
-        for capture in foreign {
-            if let Some(writer) = writer_in(&capture).and_then(|writer| writer.upgrade())
-                && capture_of(&writer.stream, &self.driver.enter()?)? == Some(capture.id())
-            {
-                return Ok(true);
-            }
-        }
-        Ok(false)
-    }
 }
 
 impl StreamState {

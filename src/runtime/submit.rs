@@ -166,7 +166,7 @@ impl StreamState {
         (capture, partners): (Arc<Capture>, Vec<Partner>),
     ) -> Result<Submission<'s>> {
         capture.order.lock().begin_call(current, (self.id(), &self.handle.stream), accesses)?;
-        capture.writes.lock().note(&Arc::downgrade(&self.handle), accesses);
+        self.note_captured_writes(&capture, accesses);
         let mut most = capture.blocking.lock();
         *most = blocking.max(*most);
         drop(most);

@@ -49,6 +49,12 @@ run({
             () => tensor.buffer.fill32(stream, 1.5)])
             fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
     },
+    async 'a tensor is text, and no number'() {
+        const tensor = tensorFromArray(stream, new Float32Array([2.5]));
+        equal(`${tensor}`, 'float32 [1] [2.5]');
+        for (const use of [() => tensor > 1, () => tensor + 1, () => CudaGst.LaunchConfig.for_elements(tensor)])
+            equal((await rejection(Promise.resolve().then(use))).name, 'TypeError');
+    },
     'an object serves for a struct'() {
         const source = 'struct P { float3 at; struct { long n; } inner; int *out; }; __global__ void k(P p) { *p.out = p.inner.n + p.at.y; }';
         const kernel = CudaGst.Module.new_from_source(context, source, null).get_kernel('k'), config = CudaGst.LaunchConfig.new([1], [1]);

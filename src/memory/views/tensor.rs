@@ -244,10 +244,10 @@ impl Tensor {
     pub fn create_reading_stream(&self) -> Result<Stream> {
         let span = self.state()?.used_span()?;
         ensure!(
-            !span.context().is_written_in_capture(&span.access(false))?,
+            !span.access(false).is_written_in_capture(),
             STREAM_CAPTURE_UNSUPPORTED,
-            "a capture writes the tensor, and gives it no values until its graph is launched; to decide on it there, \
-             use begin_if() or begin_while()"
+            "a capture writes the tensor, and gives it no values until its graph is launched; read it after that, \
+             or decide on it with begin_if() or begin_while(); if a kernel only reads it, declare the parameter const"
         );
         Stream::new(&span.context().object())
     }

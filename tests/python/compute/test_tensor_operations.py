@@ -1,6 +1,7 @@
 """What a tensor computes by itself is what NumPy does."""
 
 import math
+import itertools
 import operator
 
 import numpy as np
@@ -303,9 +304,12 @@ def test_strided_copies_of_every_shape(stream, dtype):
         assert np.array_equal(upload(stream, values).transpose(None).numpy(stream), values.T)
 
 
-def test_a_tensor_is_not_compared_with_a_number(stream):
+def test_a_tensor_is_not_compared_with_a_number_or_another(stream):
     x, y = (Tensor.from_numpy(stream, np.zeros(1, "i4")) for _ in range(2))
     for compare in (lambda: x == 0, lambda: x != 0.5, lambda: operator.eq(1, x), lambda: x == np.float32(0)):
-        with pytest.raises(TypeError, match=r"use int\(\) or float\(\)"):
+        with pytest.raises(TypeError, match=r"compare int\(\) or float\(\)"):
             compare()
-    assert x != y and [None, y, x].index(x) == 2 and len({x, x, y}) == 2
+    for compare, other in itertools.product([operator.eq, operator.ne, operator.lt, operator.ge], [y, 1]):
+        with pytest.raises(TypeError, match="or another tensor"):
+            compare(x, other)
+    assert [None, x].index(x) == 1 and len({x, x, y}) == 2

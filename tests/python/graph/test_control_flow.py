@@ -276,10 +276,11 @@ def test_the_host_cannot_decide_on_what_a_capture_has_yet_to_compute(context, st
 HOST_READS = bool, int, str, np.asarray, lambda it: it.__dlpack__(dl_device=(1, 0), copy=True, max_version=(1, 0))
 
 
-@pytest.mark.parametrize("way", ["directly", "in a body", "by a graph"])
+@pytest.mark.parametrize("way", ["directly", "in a body", "by a graph", "unordered"])
 def test_nor_on_an_older_tensor_that_the_capture_has_written(context, stream, way):
     words, other = Tensor.from_numpy(stream, np.int32([1, 2])), Stream.new(context)
-    first = words.get_buffer().slice(0, 4)
+    first = (words.view_unordered() if way == "unordered" else words).get_buffer().slice(0, 4)
+    stream.synchronize()
     (child := CudaGst.Graph.new(context)).add_fill([], first, 0)
     stream.begin_capture()
     assert int(words[0]) == 1
@@ -296,7 +297,18 @@ def test_nor_on_an_older_tensor_that_the_capture_has_written(context, stream, wa
         assert (int(words[1]), words.numpy(other)[0], thread.submit(int, words[0]).result()) == (2, 1, 1)
     graph = stream.end_capture()
     assert int(words[0]) == 1
-    assert graph.launch(stream) and int(words[0]) == 0
+    assert graph.launch(stream) and stream.synchronize() and int(words[0]) == 0
+
+
+def test_nor_on_pinned_memory_that_another_context_captures_a_write_to(context, other_context):
+    word = Tensor.new_from_buffer(CudaGst.Buffer.new_pinned(context, 4), CudaGst.DataType.INT32, [], None, 0)
+    with Stream.new(other_context) as stream:
+        stream.begin_capture()
+        word.get_buffer().fill(stream, 0)
+        for read in int, lambda it: it.__dlpack__(copy=True, max_version=(1, 0)):
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
+                read(word)
+        stream.cancel_capture()
 
 
 def test_nor_in_another_librarys_capture(stream):

@@ -53,11 +53,14 @@ def _item(tensor: Any) -> Any:
     return tensor.__array__().item()
 
 
-def _refusing_numbers(plain: Callable[[object, object], Any]) -> Callable[[object, object], Any]:
+def _refusing_values(plain: Callable[[object, object], Any]) -> Callable[[object, object], Any]:
     def compare(tensor: object, other: object) -> Any:
-        # No tensor equals a number, so `while count != 0` would never end.
-        if isinstance(other, Number):
-            raise TypeError("a tensor cannot be compared with a number; use int() or float() of it, or write a formula")
+        # PyGObject compares addresses, so `while count != 0` would never end, and `loss < best` would be chance.
+        if isinstance(other, Number | CudaGst.Tensor) and other is not tensor:
+            raise TypeError(
+                "a tensor cannot be compared with a number or another tensor; "
+                "compare int() or float() of it, write a formula, or use `is`"
+            )
         return plain(tensor, other)
 
     return compare
@@ -80,8 +83,8 @@ def taking_tensors(plain: Callable[..., Any], places: str, stream_at: int = 1) -
 def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
     for name, places in TAKING_TENSORS.items():
         setattr(CudaGst.Tensor, name, taking_tensors(getattr(CudaGst.Tensor, name), places))
-    for name in "__eq__", "__ne__":
-        setattr(CudaGst.Tensor, name, _refusing_numbers(getattr(CudaGst.Tensor, name)))
+    for name in "__eq__", "__ne__", "__lt__", "__le__", "__gt__", "__ge__":
+        setattr(CudaGst.Tensor, name, _refusing_values(getattr(CudaGst.Tensor, name)))
     plain_reduce, plain_reduce_into = CudaGst.Expression.reduce, CudaGst.Expression.reduce_into
     plain_map_async, plain_reduce_async = CudaGst.Expression.prepare_map_async, CudaGst.Expression.prepare_reduce_async
     plain_new_full, plain_fill = CudaGst.Tensor.new_full, CudaGst.Tensor.fill

@@ -46,7 +46,7 @@ def _copy_of(tensor: Any, kind: int, must_be_done: bool) -> Any:
         allocate = CudaGst.Buffer.new_managed if kind == MANAGED else CudaGst.Buffer.new_pinned
         memory = allocate(stream.get_context(), tensor.get_size())
         copy = CudaGst.Tensor.new_from_buffer(memory, tensor.get_dtype(), tensor.get_shape(), None, 0)
-        if kind == CPU:
+        if kind != MANAGED:
             # A download is never captured, and the host reads the copy at once.
             with tensor.create_reading_stream() as reading:
                 tensor.read_into(reading, memory)
