@@ -1,7 +1,7 @@
 """What a tensor computes by itself is what NumPy does."""
 
-import math
 import itertools
+import math
 import operator
 
 import numpy as np

@@ -289,9 +289,9 @@ def test_nor_on_an_older_tensor_that_the_capture_has_written(context, stream, wa
     child.launch(stream) if way == "by a graph" else first.fill(stream, 0)
     if way == "in a body":
         stream.end_if()
-    for read in HOST_READS:
+    for convert in HOST_READS:
         with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
-            read(words[0])
+            convert(words[0])
     # What the capture only reads, and a read that is plainly outside it, still have the present values.
     with ThreadPoolExecutor(1) as thread:
         assert (int(words[1]), words.numpy(other)[0], thread.submit(int, words[0]).result()) == (2, 1, 1)
@@ -305,9 +305,9 @@ def test_nor_on_pinned_memory_that_another_context_captures_a_write_to(context, 
     with Stream.new(other_context) as stream:
         stream.begin_capture()
         word.get_buffer().fill(stream, 0)
-        for read in int, lambda it: it.__dlpack__(copy=True, max_version=(1, 0)):
+        for convert in int, lambda it: it.__dlpack__(copy=True, max_version=(1, 0)):
             with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
-                read(word)
+                convert(word)
         stream.cancel_capture()
 
 
@@ -316,9 +316,9 @@ def test_nor_in_another_librarys_capture(stream):
     stream.synchronize()
     with capturing(stream):
         word.get_buffer().fill(stream, 0)
-        for read in HOST_READS:
+        for convert in HOST_READS:
             with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
-                read(word)
+                convert(word)
     assert int(word) == 1
 
 
