@@ -29,7 +29,8 @@ impl Spare {
 
 impl Spares {
     pub(in crate::memory) fn is_worth_keeping(block: &PoolBlock) -> bool {
-        block.region().size() <= MOST_BYTES / 4
+        // A model's batch of images is about this large, and a loop has two of them at a time.
+        block.region().size() <= MOST_BYTES / 2
     }
 
     /// Returns those that had to make room.

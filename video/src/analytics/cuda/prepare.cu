@@ -186,18 +186,24 @@ INLINE float3 sample(const Picture &picture, Ray across, Ray down) {
     return make_float3(samples[0], samples[1], samples[2]);
 }
 
-// Stores `colour_at(line)` for each line of the block's tile that is this thread's.
-template <class ColourAt> INLINE void fill_tile(const Output &out, i64 image, ColourAt colour_at) {
+// Stores `colour_at(line)` for each line of the block's tile that is this thread's. The reads of AT_ONCE lines overlap.
+template <int AT_ONCE, class ColourAt> INLINE void fill_tile(const Output &out, i64 image, ColourAt colour_at) {
     int x = blockIdx.x * 32 + threadIdx.x, top = blockIdx.y * TILE_HEIGHT, end = x < out.width ? min(TILE_HEIGHT, out.height - top) : 0;
     char *address = out.address + image * out.strides[0] + (top + threadIdx.y) * out.strides[2] + x * out.strides[3];
 #pragma unroll 1
-    for (int line = threadIdx.y; line < end; line += LINES, address += LINES * out.strides[2]) {
-        float3 rgb = colour_at(line);
+    for (int line = threadIdx.y; line < end; line += AT_ONCE * LINES) {
+        float3 colours[AT_ONCE];
+#pragma unroll
+        for (int each = 0; each < AT_ONCE; each++) colours[each] = colour_at(line + each * LINES);
         auto store = [&](auto convert) {
-            auto *red = (decltype(convert(0))*) address;
-            *red = convert(rgb.x * out.scales[0] + out.offsets[0]);
-            *decltype(red)(address + out.strides[1]) = convert(rgb.y * out.scales[1] + out.offsets[1]);
-            *decltype(red)(address + 2 * out.strides[1]) = convert(rgb.z * out.scales[2] + out.offsets[2]);
+#pragma unroll
+            for (int each = 0; each < AT_ONCE; each++, address += LINES * out.strides[2]) {
+                if (line + each * LINES >= end) break;
+                auto *red = (decltype(convert(0))*) address;
+                *red = convert(colours[each].x * out.scales[0] + out.offsets[0]);
+                *decltype(red)(address + out.strides[1]) = convert(colours[each].y * out.scales[1] + out.offsets[1]);
+                *decltype(red)(address + 2 * out.strides[1]) = convert(colours[each].z * out.scales[2] + out.offsets[2]);
+            }
         };
         if (out.size == 2) store([](float value) { unsigned short bits; asm("cvt.rn.f16.f32 %0, %1;" : "=h"(bits) : "f"(value)); return bits; });
         else if (out.size == 4) store([](float value) { return value; });
@@ -206,18 +212,21 @@ template <class ColourAt> INLINE void fill_tile(const Output &out, i64 image, Co
 }
 
 // The block's first threads each work out the ray of one row or column.
-template <class AnyRay, bool MAY_BE_SWAPPED> INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image, void *room) {
+// Only quick rays can take several lines at once, with no branch, since their taps are within the picture even for the bars.
+template <class AnyRay, bool MAY_BE_SWAPPED, int AT_ONCE = 1> INLINE void resize(const Picture &picture, Box source, Box placement, const Output &out, i64 image, void *room) {
     int thread = threadIdx.y * 32 + threadIdx.x, pixel = thread < 32 ? blockIdx.x * 32 + thread : blockIdx.y * TILE_HEIGHT + thread - 32;
     AnyRay *columns = (AnyRay *) room, *rows = columns + 32;
     if (thread < 32 + TILE_HEIGHT) columns[thread] = Ray(picture, source, placement, out.filter, thread >= 32, pixel);
     ToRgb to_rgb = picture.to_rgb();
     __syncthreads();
     AnyRay column = columns[threadIdx.x];
-    fill_tile(out, image, [&](int line) {
+    fill_tile<AT_ONCE>(out, image, [&](int line) {
         AnyRay row = rows[line];
-        if (!row.is_inside || !column.is_inside) return make_float3(out.pad, out.pad, out.pad);
+        bool is_inside = row.is_inside && column.is_inside;
+        if (AT_ONCE == 1 && !is_inside) return make_float3(out.pad, out.pad, out.pad);
         bool is_swapped = MAY_BE_SWAPPED && picture.turn & SWAP;
-        return to_rgb(sample(picture, is_swapped ? AnyRay(row) : AnyRay(column), is_swapped ? AnyRay(column) : AnyRay(row)));
+        float3 rgb = to_rgb(sample(picture, is_swapped ? AnyRay(row) : AnyRay(column), is_swapped ? AnyRay(column) : AnyRay(row)));
+        return make_float3(is_inside ? rgb.x : out.pad, is_inside ? rgb.y : out.pad, is_inside ? rgb.z : out.pad);
     });
 }
 
@@ -225,7 +234,7 @@ INLINE void resize(const Picture &picture, Box source, Box placement, const Outp
     __shared__ QuickRay<6> room[32 + TILE_HEIGHT];
     int left = blockIdx.x * 32, top = blockIdx.y * TILE_HEIGHT;
     if (top >= placement.bottom || top + TILE_HEIGHT <= placement.top || left >= placement.right || left + 32 <= placement.left)
-        return fill_tile(out, image, [&](int) { return make_float3(out.pad, out.pad, out.pad); });
+        return fill_tile<1>(out, image, [&](int) { return make_float3(out.pad, out.pad, out.pad); });
     const Component &luma = picture.components[0], &chroma = picture.components[1];
     bool is_nv12 = luma.step == 1 && chroma.step == 2 && chroma.is_narrow && chroma.is_short && picture.components[2].address == chroma.address + 1;
     is_nv12 = is_nv12 && (i64(luma.address) | i64(chroma.address) | luma.pitch | chroma.pitch) % 4 == 0 && min(picture.width, picture.height) >= 6;
@@ -233,8 +242,8 @@ INLINE void resize(const Picture &picture, Box source, Box placement, const Outp
     float most = is_nv12 ? fmaxf(scale(false), scale(true)) : 99;
     bool is_swapped = picture.turn & SWAP;
     if (most < 1.001f && is_swapped) resize<QuickRay<2>, true>(picture, source, placement, out, image, room);
-    else if (most < 1.001f) resize<QuickRay<2>, false>(picture, source, placement, out, image, room);
-    else if (most < 3.001f && !is_swapped) resize<QuickRay<6>, false>(picture, source, placement, out, image, room);
+    else if (most < 1.001f) resize<QuickRay<2>, false, 2>(picture, source, placement, out, image, room);
+    else if (most < 3.001f && !is_swapped) resize<QuickRay<6>, false, 2>(picture, source, placement, out, image, room);
     else resize<Ray, true>(picture, source, placement, out, image, room);
 }
 
