@@ -27,7 +27,7 @@ class Studio:
             raise Skipped("needs GStreamer's nvh264dec, and the clips, which a build makes where there is FFmpeg")
         self.video, self.gst = CudaGstVideo, Gst
         self.context = CudaGst.Context.get_default()
-        self.stream = CudaGst.Stream.new(self.context)
+        self.stream, self.second = (CudaGst.Stream.new(self.context) for _ in range(2))
         self.prepare = CudaGstVideo.Preprocessor(width=640, height=640, dtype=CudaGst.DataType.FLOAT16)
 
     def batcher(self, count: int, size: int = 8) -> Any:
@@ -42,16 +42,17 @@ class Studio:
         pipeline.set_state(self.gst.State.PLAYING)
         return pipeline
 
-    def pace(self, count: int, work: Callable[[list[Any]], object], is_writable: bool = False) -> float:
+    def pace(self, count: int, stream: Any, work: Callable[[list[Any]], object], is_writable: bool = False) -> float:
         """The µs for a frame, over the middle half of the clips, when all the decoders are running."""
         total, marks = 0, list[tuple[float, int]]()
         with self.batcher(count, count) as batcher:
             batcher.set_writable(is_writable)
-            while len(marks) < 2 and (frames := batcher.pull(self.stream)):
+            while len(marks) < 2 and (frames := batcher.pull(stream)):
                 total += len(frames)
                 work(frames)
                 if total >= count * LENGTH * (1 + 2 * len(marks)) // 4:
-                    self.stream.synchronize()
+                    stream.synchronize()
+                    self.second.synchronize()
                     marks.append((time.perf_counter(), total))
         return (marks[1][0] - marks[0][0]) / (marks[1][1] - marks[0][1]) * 1e6
 
@@ -117,28 +118,43 @@ def race_preprocessing(studio: Studio, torch: Any, rounds: int) -> Iterator[Read
 
 
 def race_whole_job(studio: Studio, torch: Any, repeats: int) -> Iterator[Reading]:
+    from cudagst import CudaGst
+
     model = importlib.import_module("torchvision.models").resnet18().cuda().half().eval().requires_grad_(False)
     batch, graph = torch.zeros(8, 3, 640, 640).cuda().half(), torch.cuda.CUDAGraph()
     corners = torch.rand(8, 50, 2).cuda() * 500
     boxes, classes = torch.cat([corners, corners + 100], 2), torch.randint(80, (8, 50)).cuda()
-    labels = [f"class {index}" for index in range(80)]
+    labels, side = [f"class {index}" for index in range(80)], torch.cuda.Stream()
     model(batch)
     with torch.cuda.graph(graph):
         model(batch)
 
-    def work(frames: list[Any]) -> None:
-        count, stream = len(frames), studio.stream
-        studio.prepare.run_into(stream, frames, batch[:count])
+    def infer(stream: Any, frames: list[Any]) -> Any:
+        studio.prepare.run_into(stream, frames, batch[: len(frames)])
         graph.replay()
-        mapped = studio.prepare.map_boxes(stream, frames, boxes[:count])
-        studio.video.draw_boxes(stream, frames, mapped, classes[:count], labels)
+        return studio.prepare.map_boxes(stream, frames, boxes[: len(frames)])
 
-    def alone() -> float:
-        return take_turns_here([graph.replay], 1, 50, torch.cuda.synchronize)[0][0] / 8
+    def plainly(frames: list[Any]) -> None:
+        studio.video.draw_boxes(studio.stream, frames, infer(studio.stream, frames), classes[: len(frames)], labels)
+
+    def overlapping(frames: list[Any]) -> None:
+        # The model's stream would wait for a drawing that read PyTorch's own tensor.
+        mapped, kinds = infer(side, frames), CudaGst.Tensor.from_dlpack(side, classes[: len(frames)]).pack(side)
+        studio.video.draw_boxes(studio.second, frames, mapped, kinds, labels)
+
+    def one_round() -> list[float]:
+        alone = take_turns_here([graph.replay], 1, 50, torch.cuda.synchronize)[0][0] / 8
+        plain = studio.pace(8, studio.stream, plainly, True)
+        with torch.cuda.stream(side):
+            return [alone, plain, studio.pace(8, side, overlapping, True)]
 
     print("\nA frame of eight streams through ResNet-18 in halves, with 50 boxes drawn")
-    rows = [Row("the model alone", "", "", column="raw"), Row("the whole job", "", "", Target.WHOLE_JOB)]
-    yield from print_rates(rows, [[alone(), studio.pace(8, work, True)] for _ in range(1 + repeats)][1:])
+    rows = [
+        Row("the model alone", "", "", column="raw"),
+        Row("the job on one stream of ours", "", ""),
+        Row("drawing beside the next batch", "", "", Target.WHOLE_JOB),
+    ]
+    yield from print_rates(rows, [one_round() for _ in range(1 + repeats)][1:])
 
 
 def measure_analytics(rounds: int, repeats: int, peers: list[str]) -> Iterator[Reading]:
@@ -152,7 +168,7 @@ def measure_analytics(rounds: int, repeats: int, peers: list[str]) -> Iterator[R
         times = [
             [
                 studio.pace_of_decoders(count),
-                studio.pace(count, lambda frames: studio.prepare.run(studio.stream, frames)),
+                studio.pace(count, studio.stream, lambda frames: studio.prepare.run(studio.stream, frames)),
             ]
             for _ in range(repeats)
         ]
