@@ -167,6 +167,8 @@ def slowest_interruption(count: int) -> float:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     source = Path(sys.argv[1]).read_text()
     slow = "".join(f"__global__ void k{n}(double *x) {{ *x = tgamma(pow(*x, {n}.5)); }}" for n in range(100))
+    # The first download imports NumPy, which Ctrl-C would break.
+    x.numpy(first)
     with held(first):
         waits = [first.synchronize, context.synchronize, partial(x.numpy, first)]
         waits.append(partial(CudaGst.Module.new_from_source, context, source, None))
