@@ -354,6 +354,8 @@ def test_the_array_interface_keeps_a_closed_tensors_memory(context, stream, raw_
     tensor, released = watched(stream)
     assert tensor.__cuda_array_interface__
     tensor.close()
+    # An earlier test's garbage may be GStreamer's, whose release would wait for the held stream.
+    gc.collect()
     context.synchronize()
     assert not released
     with held(foreign(context, raw_stream)):
