@@ -118,7 +118,16 @@ def test_launches_that_may_write_a_variable_are_ordered(context, stream, variabl
 
 
 def test_a_fraction_for_a_size_or_a_word_is_refused(stream):
+    half, rows = (Tensor.from_numpy(stream, values) for values in (np.float32(2.5), np.zeros((4, 4), "f4")))
     for call in [
+        lambda: Tensor.new(stream, DataType.UINT8, [half]),
+        lambda: Tensor.new(stream, DataType.UINT8, [np.array(2.5)]),
+        lambda: CudaGst.LaunchConfig.for_elements(half),
+        lambda: rows.top_k(stream, half, 0),
+        lambda: CudaGst.TensorMap.new(rows, [1.5, 4]),
+        lambda: CudaGst.TensorMap.new_full(rows, [2, 4], [1.5, 1], 0, False),
+        lambda: stream.begin_switch(half, 1.5),
+        lambda: CudaGst.Graph.new(stream.get_context()).add_switch([], half, 1.5),
         lambda: Tensor.new(stream, DataType.UINT8, [2, 2.5]),
         lambda: Tensor.new(stream, DataType.UINT8, np.float32([2.5])),
         lambda: Tensor.new(stream, DataType.UINT8, [4]).reshape([4.5]),

@@ -80,7 +80,7 @@ TAKING_WHOLE_NUMBERS = {
     "Context": "set_limit split",
     "Extent": "new set_depth set_height set_width",
     "ExternalMemory": "new_from_fd get_buffer",
-    "Graph": "add_fill add_fill16 add_fill32 add_switch",
+    "Graph": "add_fill add_fill16 add_fill32",
     "GraphNode": "get_body set_fill set_fill16 set_fill32",
     "GreenContext": "split",
     "Kernel": "get_max_active_blocks suggest_block_size",
@@ -90,9 +90,8 @@ TAKING_WHOLE_NUMBERS = {
     "PhysicalMemory": "new new_from_fd",
     "RecordType": "new add_field",
     "Reservation": "new get_buffer map",
-    "Stream": "begin_case begin_switch",
+    "Stream": "begin_case",
     "Tensor": "new_from_buffer new_pitched reshape select slice",
-    "TensorMap": "new new_full",
     "Texture": "new_from_pitched_buffer",
     "memPoolProps": "set_max_size",
 }
@@ -115,24 +114,32 @@ def _replace(owner: type, name: str, call: Callable[..., Any]) -> None:
     setattr(owner, name, staticmethod(call) if _is_static(owner, name) else call)
 
 
+def _refuse_fraction(function: str, value: object) -> None:
+    message = f"{function}: {value} is not a whole number; round it first"
+    raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
+
+
 def check_whole(function: str, values: Any) -> None:
     for value in values:
         if type(value) is int:
             continue
         if isinstance(value, list | tuple) or getattr(value, "ndim", 0) == 1:
             check_whole(function, value)
-        elif isinstance(value, numbers.Real) and value % 1 != 0:
-            message = f"{function}: {value} is not a whole number; round it first"
-            raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
+        elif isinstance(value, CudaGst.Tensor):
+            if "float" in value.get_dtype().value_nick:
+                _refuse_fraction(function, "a tensor of floats")
+        elif (isinstance(value, numbers.Real) or getattr(value, "ndim", None) == 0) and value % 1 != 0:
+            _refuse_fraction(function, value)
 
 
 def refuse_fractions(owner: type, name: str, parameter: str = "", position: int = 0) -> None:
-    """In one parameter if that is named, and else in all."""
+    """In one parameter if that is named, and else in all but `self`."""
+    first = int(not _is_static(owner, name))
     plain, function = getattr(owner, name), f"{owner.__name__}.{name}"
 
     def call(*arguments: object, **keywords: object) -> Any:
         chosen = (*arguments[position : position + 1], keywords.get(parameter))
-        check_whole(function, chosen if parameter else (*arguments, *keywords.values()))
+        check_whole(function, chosen if parameter else (*arguments[first:], *keywords.values()))
         return plain(*arguments, **keywords)
 
     _replace(owner, name, call)
@@ -159,6 +166,12 @@ def wrap_calls(namespace: Any) -> None:
     for name, (parameter, position) in ONE_SIZE_OF_TENSOR.items():
         refuse_fractions(namespace.Tensor, name, parameter, position)
     refuse_fractions(namespace.Buffer, "write_async", "offset", 2)
+    # These take a tensor as an operand too.
+    refuse_fractions(namespace.Graph, "add_switch", "cases", 3)
+    refuse_fractions(namespace.Stream, "begin_switch", "cases", 2)
+    refuse_fractions(namespace.TensorMap, "new", "tile", 1)
+    refuse_fractions(namespace.TensorMap, "new_full", "tile", 1)
+    refuse_fractions(namespace.TensorMap, "new_full", "steps", 2)
     allocating, waiting, taking_a_stream, queuing, computing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
         for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING, COMPUTING)
