@@ -21,7 +21,7 @@ struct Branch {
 #[derive(Default)]
 pub(super) struct CaptureOrder {
     branches: HashMap<StreamId, Branch>,
-    /// By the address of the allocation's `Usage`.
+    /// By the id of the allocation's `Usage`.
     accesses: HashMap<usize, BTreeMap<StreamId, Footprint>>,
     /// By the event's handle.
     events: HashMap<u64, Clock>,
@@ -64,7 +64,7 @@ impl CaptureOrder {
         let (count, mut needed) = (self.branch(id, stream).calls + 1, Clock::new());
         for access in accesses.iter().filter(|access| access.mode != Mode::Unordered) {
             let (Access { usage, range, .. }, writes) = (access.resolve(), access.mode == Mode::Write);
-            let footprints = self.accesses.entry(std::ptr::from_ref(usage).addr()).or_default();
+            let footprints = self.accesses.entry(usage.id()).or_default();
             footprints.iter().for_each(|(other, theirs)| raise(&mut needed, *other, theirs.conflict(&range, writes)));
             footprints.entry(id).or_default().note(range, writes, count);
         }

@@ -14,7 +14,7 @@ struct Writes {
     capture: Weak<Capture>,
     context: &'static driver::Context,
     streams: Vec<Weak<StreamHandle>>,
-    /// By the address of the allocation's `Usage`.
+    /// By the id of the allocation's `Usage`.
     ranges: HashMap<usize, Footprint>,
 }
 
@@ -27,7 +27,7 @@ impl Writes {
     fn is_under_way(&self) -> bool {
         let Some(capture) = self.capture.upgrade() else { return false };
         self.streams.iter().filter_map(Weak::upgrade).any(|handle| {
-            let owner = handle.owners.lock().iter().find_map(Weak::upgrade);
+            let owner = handle.owner();
             let ask = || self.context.enter().and_then(|current| handle.stream.capture_info(&current));
             owner.is_some() && ask().is_ok_and(|info| info.is_some_and(|info| info.id == capture.id()))
         })
@@ -50,7 +50,7 @@ impl StreamState {
             streams.retain(|known| known.strong_count() > 0 && !known.ptr_eq(&stream));
             streams.push(stream);
             for Access { usage, range, .. } in accesses.iter().filter(|it| it.mode != Mode::Read).map(Access::resolve) {
-                ranges.entry(std::ptr::from_ref(usage).addr()).or_default().note(range, true, 1);
+                ranges.entry(usage.id()).or_default().note(range, true, 1);
             }
         });
     }
@@ -60,9 +60,7 @@ impl Access<'_> {
     /// Whether a capture that is under way, ours or another library's, has this thread's write to that memory.
     pub(crate) fn is_written_in_capture(&self) -> bool {
         let Access { usage, range, .. } = self.resolve();
-        let is_in = |writes: &Writes| {
-            writes.ranges.get(&std::ptr::from_ref(usage).addr()).is_some_and(|it| it.conflict(&range, false) > 0)
-        };
+        let is_in = |writes: &Writes| writes.ranges.get(&usage.id()).is_some_and(|it| it.conflict(&range, false) > 0);
         // Asking can drop a stream's owner, which runs the program's code, so the list is not borrowed meanwhile.
         let mut all = WRITES.try_with(RefCell::take).unwrap_or_default();
         all.retain(|writes| !is_in(writes) || writes.is_under_way());

@@ -27,7 +27,7 @@ pub(super) struct Place {
     pub(super) bodies: Vec<u64>,
     /// The name of something in the graph that no body can hold.
     pub(super) unfit_for_body: Option<&'static str>,
-    /// The addresses of the `Usage`s of what was allocated in the capture.
+    /// The ids of the `Usage`s of what was allocated in the capture.
     allocated: HashSet<usize>,
 }
 
@@ -114,7 +114,7 @@ impl Capture {
     }
 
     pub(crate) fn note_allocated(&self, usage: &Usage) {
-        self.place.lock().allocated.insert(std::ptr::from_ref(usage).addr());
+        self.place.lock().allocated.insert(usage.id());
     }
 
     /// Gives `look` all that has been kept so far, in order.
@@ -154,9 +154,8 @@ impl Captures {
     /// For work that is about to run, outside any capture.
     pub(super) fn check_has_values(&self, accesses: &[Access]) -> Result<()> {
         for Access { usage, .. } in accesses.iter().filter(|access| access.mode == Mode::Read) {
-            let address = std::ptr::from_ref(*usage).addr();
             ensure!(
-                self.find(|capture| capture.place.lock().allocated.contains(&address)).is_none()
+                self.find(|capture| capture.place.lock().allocated.contains(&usage.id())).is_none()
                     || !usage.is_untouched(),
                 STREAM_CAPTURE_UNSUPPORTED,
                 "the memory was allocated in a capture, and has no values until its graph is launched; to use it on \

@@ -1,5 +1,5 @@
 use std::sync::atomic::Ordering::{AcqRel, Relaxed};
-use std::sync::{Arc, OnceLock, Weak};
+use std::sync::{Arc, OnceLock};
 
 use super::context::Context;
 use super::context_ref::ContextRef;
@@ -110,7 +110,7 @@ impl StreamState {
     /// The open stream with this handle, if there is one. The result keeps the handle valid.
     pub(super) fn find(context: &ContextRef, handle: u64) -> Option<Self> {
         let handle = context.streams.find(handle)?;
-        let owner = handle.owners.lock().iter().find_map(Weak::upgrade)?;
+        let owner = handle.owner()?;
         Some(Self::sharing(handle, Some(owner), context))
     }
 

@@ -42,6 +42,11 @@ type OpenStream = (Weak<StreamHandle>, Arc<SerialQueue>);
 pub(super) struct StreamTable(Mutex<HashMap<u64, OpenStream>>);
 
 impl StreamHandle {
+    /// Keeps the handle valid. `None` once every object for it has gone.
+    pub(super) fn owner(&self) -> Option<Arc<Owner>> {
+        self.owners.lock().iter().find_map(Weak::upgrade)
+    }
+
     /// `None` during a capture, which asking would invalidate.
     pub(super) fn flags_and_priority(&self, current: &Current) -> Result<Option<(u32, i32)>> {
         if self.known_flags_and_priority.get().is_none() && !self.stream.is_capturing(current)? {

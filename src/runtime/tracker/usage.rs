@@ -103,6 +103,11 @@ impl Usage {
         Self { context: Some(context), ..Self::default() }
     }
 
+    /// Its address, which a later one may have once it is gone.
+    pub(crate) fn id(&self) -> usize {
+        std::ptr::from_ref(self).addr()
+    }
+
     /// The record that orders a context's aliases by their addresses.
     pub(crate) fn of_aliases() -> Self {
         Self { mirrors: Some(Arc::default()), shared_ranges: Some(Arc::default()), ..Self::default() }

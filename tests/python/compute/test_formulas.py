@@ -143,6 +143,7 @@ def test_every_pair_of_types_promotes_as_in_numpy(stream):
         ("x + y ** 200", "f4", 10, "no integer of 127 bits"),
         ("x + y", "f4", "1", "y got a Python-str"),
         ("x + y", "f4", [1, 2], "y got a Python-list"),
+        ("x + y", "f4", np.ones(2), "upload host memory"),
         ("x + y", "f4", np.ones(2), "y got a Python-ndarray"),
         ("clip(x, y, 400)", "u1", 300, "300 does not fit in uint8"),
         ("x ^ y", "f4", 2, "write ** for a power"),

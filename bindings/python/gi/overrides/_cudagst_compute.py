@@ -43,12 +43,13 @@ def as_tensor(stream: Any, array: object) -> Any:
     return CudaGst.Tensor.from_cuda_array_interface(stream, array) if has_interface else array
 
 
-def _has_one_element(tensor: Any) -> bool:
-    return all(length == 1 for length in tensor.get_shape())
+def _is_no_scalar(tensor: Any) -> bool:
+    """A closed tensor is left for the download to refuse."""
+    return not tensor.is_closed() and any(length != 1 for length in tensor.get_shape())
 
 
 def _item(tensor: Any) -> Any:
-    if not tensor.is_closed() and not _has_one_element(tensor):
+    if _is_no_scalar(tensor):
         raise TypeError(f"only a tensor with one element is a number, and the shape is {tensor.get_shape()}")
     return tensor.__array__().item()
 
@@ -143,7 +144,7 @@ def add_computing(extends: Callable[[type], Callable[[type], None]]) -> None:
             return array if dtype is None else array.astype(dtype, copy=False)
 
         def __bool__(self: Any) -> bool:
-            if not self.is_closed() and not _has_one_element(self):
+            if _is_no_scalar(self):
                 raise ValueError(
                     f"a tensor of the shape {self.get_shape()} is neither true nor false; "
                     "reduce() it to one element, or write `is not None`"
