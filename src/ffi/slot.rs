@@ -5,6 +5,8 @@ use std::ops::Deref;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use crate::sync::Mutex;
+
 const OPEN: usize = 1;
 const BORROW: usize = 2;
 
@@ -69,10 +71,32 @@ impl<T> Slot<T> {
 
 pub(crate) struct Borrowed<'a, T>(&'a Slot<T>);
 
-impl<T> Borrowed<'_, T> {
-    /// Whether nobody else is borrowing. Whoever begins to afterwards sees all that this thread has done.
-    pub(crate) fn is_alone(&self) -> bool {
-        self.0.users.fetch_add(0, AcqRel) & !OPEN == BORROW
+/// Slots that stand for one thing, so that their borrowers count together.
+#[derive(Default)]
+pub(crate) struct SlotGroup(Mutex<Vec<Member>>);
+
+/// The address of a slot's `users`.
+#[derive(Clone, Copy, PartialEq)]
+pub(crate) struct Member(usize);
+
+impl SlotGroup {
+    /// # Safety
+    /// The slot stays where it is until the member has been removed, or `borrowers` is never called again.
+    pub(crate) unsafe fn add<T>(&self, slot: &Slot<T>) -> Member {
+        let member = Member(slot.users.as_ptr() as usize);
+        self.0.lock().push(member);
+        member
+    }
+
+    pub(crate) fn remove(&self, member: Member) {
+        self.0.lock().retain(|other| *other != member);
+    }
+
+    /// Whoever begins to borrow afterwards sees all that this thread has done.
+    pub(crate) fn borrowers(&self) -> usize {
+        // SAFETY: a member's slot is in place, and cannot be removed while the list is locked.
+        let count = |member: &Member| unsafe { AtomicUsize::from_ptr(member.0 as *mut usize) }.fetch_add(0, AcqRel);
+        self.0.lock().iter().map(|member| count(member) / BORROW).sum()
     }
 }
 

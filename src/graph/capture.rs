@@ -52,12 +52,11 @@ impl Stream {
     /// Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
     /// before the end. A call that a graph could not repeat is refused, and the capture goes on.
     /// It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
-    /// the stream, and for those that wait for the whole context.
+    /// the stream's handle, and for those that wait for the whole context.
     ///
     /// Calls: cuStreamBeginCapture
     pub fn begin_capture(&self) -> Result<()> {
-        let stream = self.state()?;
-        stream.begin_capture(|| stream.is_alone())
+        self.state()?.begin_capture()
     }
 
     /// Ends the capture, and returns its graph. If that fails, the streams still work again.

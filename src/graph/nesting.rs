@@ -11,7 +11,7 @@ use crate::types::{Result, ensure, error};
 /// Captures what `work` queues on a stream of its own, and puts that into the capture of `stream` as one node.
 pub(crate) fn capture_as_child(stream: &StreamState, work: impl FnOnce(&StreamState) -> Result<()>) -> Result<()> {
     let own = InternalStream::default().get(&stream.context)?;
-    own.begin_capture(|| true)?;
+    own.begin_capture()?;
     let (queued, child) = (work(&own), end_capture(&own));
     queued.and(child)?.state()?.0.launch_into_capture(&stream.context.driver.enter()?, stream)
 }

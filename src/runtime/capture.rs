@@ -1,4 +1,4 @@
-//! Beginning and ending a capture, and finding the one that a stream is in.
+//! Beginning, joining and ending a capture, and finding the one that a stream is in.
 //!
 //! The driver is asked which capture a stream is in, so a stream counts however it came to join.
 
@@ -7,10 +7,11 @@ use std::time::{Duration, Instant};
 
 use super::captures::Capture;
 use super::stream::StreamState;
+use super::stream_handle::StreamHandle;
 use crate::driver::{self, Current, legacy_would_break_capture};
 use crate::types::{ErrorCode, Result, bail, ensure, error};
 
-/// How long the start of a capture waits for other threads' calls.
+/// How long a stream that begins or joins a capture waits for other threads' calls.
 const GRACE_PERIOD: Duration = Duration::from_secs(1);
 
 impl StreamState {
@@ -33,6 +34,7 @@ impl StreamState {
 
     #[cold]
     fn find_capture(&self) -> Result<Option<Arc<Capture>>> {
+        self.wait_for_capture_start();
         let current = self.context.driver.enter()?;
         let ask = || {
             self.handle.stream.capture_info(&current).map_err(|failure| match failure.code() {
@@ -74,14 +76,13 @@ impl StreamState {
         self.context.captures.find(|capture| capture.origin == self.id())
     }
 
-    /// A call that is under way may have found no capture, and would put work into this one that nothing keeps.
-    /// So it begins only at a moment when `is_alone` finds none.
-    pub(crate) fn begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<()> {
-        // Both may take long, so they come before any lock and do not count toward the timeout.
-        self.context.driver.enter()?.destroy_discarded();
+    /// A call that is under way may have found no capture, and would put work into a new one that nothing keeps. So a
+    /// stream enters one only at a moment when it has no other call. This repeats `attempt` until it has found one.
+    fn when_undisturbed(&self, mut attempt: impl FnMut() -> Result<bool>) -> Result<()> {
+        // This may take long, so it does not count toward the timeout.
         self.wait_for_submit_queue()?;
         let start = Instant::now();
-        while !(is_alone() && self.try_to_begin_capture(&is_alone)?) {
+        while !attempt()? {
             self.context.driver.check_usable()?;
             if start.elapsed() >= GRACE_PERIOD {
                 let is_free = self.context.tracker.capture_gate.enter().is_some();
@@ -91,6 +92,39 @@ impl StreamState {
             std::thread::sleep(Duration::from_micros(50));
         }
         Ok(())
+    }
+
+    /// Has `wait` put the stream into the capture `id`. Returns false if another thread has put it into one first.
+    /// The caller has let go of the stream's object, so that two threads that join it do not wait for each other.
+    pub(super) fn join_capture(&self, id: u64, wait: impl Fn(&Current) -> Result<()>) -> Result<bool> {
+        let (StreamHandle { calls, submit_queue, capture_start, .. }, mut has_joined) = (&*self.handle, false);
+        self.when_undisturbed(|| {
+            if calls.borrowers() > 0 {
+                return Ok(false);
+            }
+            // A join cannot be undone, so the calls that begin from here on wait for this lock.
+            let (queue, _joining) = (self.enter()?, capture_start.lock());
+            if calls.borrowers() > 0 || !submit_queue.is_empty() {
+                return Ok(false);
+            }
+            if !queue.stream.is_capturing(&queue.current)? {
+                // Nothing can be recorded on the stream from here on, so its earlier work is marked now.
+                queue.guard.mark_before_capture(&queue.current)?;
+                wait(&queue.current)?;
+                queue.guard.note_capture(id);
+                has_joined = true;
+            }
+            Ok(true)
+        })?;
+        // Finding the capture makes it keep the stream.
+        self.capture().map(|_| has_joined)
+    }
+
+    pub(crate) fn begin_capture(&self) -> Result<()> {
+        // This may take long, so it comes before any lock.
+        self.context.driver.enter()?.destroy_discarded();
+        let is_alone = || self.handle.calls.borrowers() <= 1;
+        self.when_undisturbed(|| Ok(is_alone() && self.try_to_begin_capture(is_alone)?))
     }
 
     fn try_to_begin_capture(&self, is_alone: impl Fn() -> bool) -> Result<bool> {

@@ -2,10 +2,12 @@
 
 use std::any::Any;
 use std::collections::HashSet;
-use std::sync::{Arc, Weak};
+use std::sync::Arc;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::capture_gate::CaptureGate;
 use super::capture_order::CaptureOrder;
+use super::foreign_capture::ForeignCaptures;
 use super::stream_handle::StreamHandle;
 use super::tracker::{Access, Blocking, Mode, StreamId, Usage};
 use crate::driver;
@@ -47,8 +49,7 @@ pub(crate) struct Capture {
 #[derive(Default)]
 pub(super) struct Captures {
     own: Mutex<Vec<Arc<Capture>>>,
-    /// Other libraries'. Nothing tells when one ends, so it lives as long as its graph does.
-    pub(super) foreign: Mutex<Vec<(u64, Weak<Capture>)>, rank::Table>,
+    pub(super) foreign: Mutex<ForeignCaptures, rank::Table>,
 }
 
 pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
@@ -57,6 +58,19 @@ pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
         NOT_SUPPORTED,
         "the body of a loop or a branch cannot hold {}; put it before or after",
         unfit.unwrap_or_default()
+    );
+    Ok(())
+}
+
+/// For work that is about to run. It refuses to read a captured result that no launch of its graph has written.
+pub(super) fn check_graphs_have_run(accesses: &[Access]) -> Result<()> {
+    let awaiting = || accesses.iter().filter(|access| access.usage.awaits_graph.load(Relaxed));
+    // The graph's own launch reads it too.
+    awaiting().filter(|access| access.mode != Mode::Read).for_each(|it| it.usage.awaits_graph.store(false, Relaxed));
+    ensure!(
+        awaiting().next().is_none(),
+        ILLEGAL_STATE,
+        "the memory is a result of captured work, and no launch of its graph has given it values"
     );
     Ok(())
 }
@@ -117,6 +131,16 @@ impl Capture {
         self.place.lock().allocated.insert(usage.id());
     }
 
+    /// Marks the new memory that only the graph will give values.
+    pub(super) fn note_results(&self, accesses: &[Access]) {
+        for Access { usage, .. } in accesses.iter().filter(|access| access.mode == Mode::Write) {
+            let is_new = self.place.lock().allocated.contains(&usage.id());
+            if is_new && usage.is_untouched() {
+                usage.awaits_graph.store(true, Relaxed);
+            }
+        }
+    }
+
     /// Gives `look` all that has been kept so far, in order.
     pub(crate) fn with_kept<T>(&self, look: impl FnOnce(&[Captured]) -> T) -> T {
         look(&self.for_graph.lock())
@@ -149,6 +173,14 @@ impl Captures {
     pub(super) fn find(&self, wanted: impl Fn(&Capture) -> bool) -> Option<Arc<Capture>> {
         let all = self.own.lock().clone();
         all.into_iter().find(|capture| wanted(capture))
+    }
+
+    /// Whether `capture` has yet to end, be it ours or another library's.
+    pub(super) fn is_under_way(&self, current: &driver::Current, capture: &Capture) -> Result<bool> {
+        match (capture.origin, capture.id()) {
+            (0, id) => self.foreign.lock().has_under_way(current, |other| other == id),
+            _ => Ok(self.find(|own| std::ptr::eq(own, capture)).is_some()),
+        }
     }
 
     /// For work that is about to run, outside any capture.

@@ -144,8 +144,14 @@ impl ContextState {
         let no_captures = self.tracker.capture_gate.keep_out()?;
         self.wait_for_submit_queues()?;
         let current = self.driver.enter()?;
+        let is_observed = self.captures.foreign.lock().has_under_way(&current, |_| true)?;
         ensure!(
-            !self.tracker.timelines().iter().any(|timeline| timeline.is_shared() && timeline.is_capturing(&current)),
+            !is_observed
+                && !self
+                    .tracker
+                    .timelines()
+                    .iter()
+                    .any(|timeline| timeline.is_shared() && timeline.is_capturing(&current)),
             STREAM_CAPTURE_UNSUPPORTED,
             "another library is capturing a stream, and waiting for the whole context would break that"
         );

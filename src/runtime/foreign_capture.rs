@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::captures::Capture;
 use super::stream::StreamState;
 use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
-use crate::driver::{self, CaptureInfo, Current};
+use crate::driver::{self, CaptureInfo, Current, SpareEvents};
 use crate::ffi::Owner;
 use crate::sync::Workers;
 use crate::types::{ErrorCode, Result, ensure};
@@ -25,14 +25,44 @@ fn capture_of(stream: &driver::Stream, current: &Current) -> Result<Option<u64>>
     Ok(stream.capture_info(current)?.map(|info| info.id))
 }
 
+/// Other libraries' captures in one context.
+#[derive(Default)]
+pub(super) struct ForeignCaptures {
+    /// Nothing tells when one ends, so it lives as long as its graph does.
+    known: Vec<(u64, Weak<Capture>)>,
+    /// Streams of ours with no work, each with the id of the last capture that it joined. It is in that until the end,
+    /// and can be asked when the other library's stream may be gone.
+    observers: Vec<(u64, driver::Stream)>,
+}
+
+impl ForeignCaptures {
+    /// Whether one that we have put work into is under way, of those whose id is `wanted`.
+    pub(super) fn has_under_way(&self, current: &Current, wanted: impl Fn(u64) -> bool) -> Result<bool> {
+        let mut observers = self.observers.iter().filter(|(id, _)| wanted(*id));
+        observers.try_fold(false, |found, (_, observer)| Ok(found || observer.is_capturing(current)?))
+    }
+
+    fn observe(&mut self, current: &Current, relays: &SpareEvents, stream: &driver::Stream, id: u64) -> Result<()> {
+        let observer = match self.observers.iter().position(|(_, observer)| !observer.may_be_captured()) {
+            Some(idle) => self.observers.swap_remove(idle).1,
+            None => driver::Stream::non_blocking(current)?,
+        };
+        relays.relay(current, stream, |event| observer.wait_event(current, event))?;
+        relays.relay(current, &observer, |event| stream.wait_event(current, event))?;
+        self.observers.push((id, observer));
+        Ok(())
+    }
+}
+
 impl StreamState {
     fn foreign_capture(&self, current: &Current, info: &CaptureInfo) -> Result<Arc<Capture>> {
         ensure!(info.is_intact, STREAM_CAPTURE_INVALIDATED, "the stream's capture has been invalidated; end it");
         let mut all = self.context.captures.foreign.lock();
-        let known = all.iter().rev().find(|(id, _)| *id == info.id).and_then(|(_, capture)| capture.upgrade());
+        let known = all.known.iter().rev().find(|(id, _)| *id == info.id).and_then(|(_, capture)| capture.upgrade());
         if let Some(known) = known {
             return Ok(known);
         }
+        all.observe(current, &self.context.relays, &self.handle.stream, info.id)?;
         let capture = Capture::new(info.id, 0);
         let kept = capture.clone();
         // Without a worker, it is safer to leak.
@@ -41,8 +71,8 @@ impl StreamState {
             let _ = WORKERS.queue(move || drop(std::mem::ManuallyDrop::into_inner(kept)));
         };
         info.call_when_destroyed(current, Box::new(release))?;
-        all.retain(|(_, capture)| Weak::strong_count(capture) > 0);
-        all.push((info.id, Arc::downgrade(&capture)));
+        all.known.retain(|(_, capture)| Weak::strong_count(capture) > 0);
+        all.known.push((info.id, Arc::downgrade(&capture)));
         Ok(capture)
     }
 
@@ -57,6 +87,7 @@ impl StreamState {
         if stream.is_legacy() {
             return stream.refuse_capture(current, "").map(|()| None);
         }
+        self.wait_for_capture_start();
         let Some(info) = stream.may_be_captured().then(|| stream.capture_info(current)).transpose()?.flatten() else {
             return Ok(None);
         };
@@ -101,6 +132,7 @@ impl StreamState {
     fn in_order_with_another(&self, handle: u64, work: &mut dyn FnMut(&Self) -> Result<()>) -> Result<()> {
         let (current, own, relays) = (&self.context.driver.enter()?, &*self.handle.stream, &self.context.relays);
         let other = &driver::Stream::foreign(current, handle)?;
+        self.wait_for_capture_start();
         let own_capture = if self.timeline().is_shared() { capture_of(own, current)? } else { None };
         let Some(their_capture) = capture_of(other, current)? else {
             // A graph runs later, and what it must follow then is for its library to say.

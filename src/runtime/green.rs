@@ -1,6 +1,5 @@
 use super::context::Context;
 use super::context_ref::ContextRef;
-use super::resource::resource;
 use super::stream::{Stream, StreamState};
 use crate::driver::{self, Current};
 use crate::ffi::{Class, Owner, class};
@@ -83,6 +82,6 @@ impl Stream {
         let GreenState { part, context } = &*part.state()?;
         let open =
             |current: &Current| current.check_priority(priority).and_then(|()| part.new_stream(current, priority));
-        Ok(resource(StreamState::new(context, Owner::default(), open)?))
+        StreamState::new(context, Owner::default(), open).map(StreamState::into_object)
     }
 }

@@ -131,11 +131,18 @@ impl StreamState {
 impl Stream {
     /// Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
     ///
-    /// If the event was recorded in a capture, the stream joins that capture.
+    /// If the event was recorded in a capture, the stream joins that capture. For that, the call waits up to a second
+    /// for other threads' calls on the stream.
     ///
     /// @event: what to wait for
     /// Calls: cuStreamWaitEvent
     pub fn wait_event(&self, event: &Event) -> Result<()> {
+        while !self.try_to_wait_event(event)? {}
+        Ok(())
+    }
+
+    /// Returns false if another thread has put the stream into a capture meanwhile.
+    fn try_to_wait_event(&self, event: &Event) -> Result<bool> {
         let (stream, event) = (self.state()?, event.state()?);
         stream.context.driver.check_usable()?;
         let recording = event.recording.lock();
@@ -144,22 +151,20 @@ impl Stream {
         let foreign_id = if let Place::ForeignCapture(id) = recording.place { Some(id) } else { None };
         drop(recording);
         let their_id = foreign_id.or(theirs.as_ref().map(|capture| capture.id()));
-        let wait = || {
-            let queue = stream.enter()?;
-            match &theirs {
-                Some(capture) => {
-                    capture.order.lock().wait_event(&queue.current, (stream.id(), &stream.handle.stream), &event.handle)
-                }
-                None => queue.stream.wait_event(&queue.current, &event.handle),
+        let wait_on = |stream: &StreamState, current: &Current| match &theirs {
+            Some(capture) => {
+                capture.order.lock().wait_event(current, (stream.id(), &stream.handle.stream), &event.handle)
             }
+            None => stream.handle.stream.wait_event(current, &event.handle),
         };
+        let wait = || wait_on(&stream, &stream.enter()?.current).map(|()| true);
         // The driver's own refusals would end the capture, be it ours or another library's.
         let own_id = match stream.capture()? {
             Some(capture) => Some(capture.id()),
             None => stream.capture_id(&stream.context.driver.enter()?)?,
         };
         match (own_id, their_id) {
-            (None, None) => event.ask(|_| stream.wait_for_work(&event)),
+            (None, None) => event.ask(|_| stream.wait_for_work(&event)).map(|()| true),
             (Some(_), None) if is_recorded || event.is_lent.load(Relaxed) => bail!(
                 STREAM_CAPTURE_ISOLATION,
                 "the stream is being captured, and the event was recorded outside that capture; \
@@ -178,19 +183,15 @@ impl Stream {
                 STREAM_CAPTURE_UNSUPPORTED,
                 "the event was recorded in a capture, which the legacy default stream cannot join"
             ),
-            // Nothing can be recorded on the stream from here on, so its earlier work is marked now.
             (None, Some(id)) => {
                 if theirs.is_some() {
                     stream.context.check_same(&event.context, "stream", "captured event")?;
                 } else {
                     stream.timeline().reveal_handle();
                 }
-                stream.enter().and_then(|queue| queue.guard.mark_before_capture(&queue.current))?;
-                wait().map_err(blame_ended_capture)?;
-                // Finding the capture makes it keep the stream.
-                stream.capture()?;
-                stream.timeline().lock().note_capture(id);
-                Ok(())
+                let joining = StreamState::clone(&stream);
+                drop(stream);
+                joining.join_capture(id, |current| wait_on(&joining, current).map_err(blame_ended_capture))
             }
         }
     }

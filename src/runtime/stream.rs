@@ -8,7 +8,7 @@ use super::resource::{InContext, Resource, resource};
 use super::stream_handle::StreamHandle;
 use super::tracker::{StreamId, Timeline};
 use crate::driver::{self, Current};
-use crate::ffi::{Class, Owner, class, interrupt};
+use crate::ffi::{Class, Member, Owner, class, interrupt};
 use crate::types::{Result, StreamFlags, ensure};
 
 class! {
@@ -32,20 +32,30 @@ pub(crate) struct InternalStream(OnceLock<Arc<StreamHandle>>);
 
 /// Counts one of the program's objects for a stream. With the last, nobody is left to end a capture, though an export
 /// or the capture itself may keep the stream open.
-struct ObjectCount(Option<(Arc<StreamHandle>, &'static ContextState)>);
+#[derive(Default)]
+struct ObjectCount(Option<Box<Counted>>);
+
+struct Counted {
+    handle: Arc<StreamHandle>,
+    context: &'static ContextState,
+    slot: OnceLock<Member>,
+}
 
 /// A copy of an object's state is the library's own, and does not count.
 impl Clone for ObjectCount {
     fn clone(&self) -> Self {
-        Self(None)
+        Self::default()
     }
 }
 
-impl Drop for ObjectCount {
+impl Drop for Counted {
     fn drop(&mut self) {
-        if let Some((handle, context)) = &self.0
-            && handle.objects.fetch_sub(1, AcqRel) == 1
-            && !driver::is_forked()
+        let Self { handle, context, slot } = self;
+        if driver::is_forked() {
+            return;
+        }
+        slot.get().inspect(|slot| handle.calls.remove(**slot));
+        if handle.objects.fetch_sub(1, AcqRel) == 1
             && context.has_captures()
             && let Some(capture) = context.captures.find(|capture| capture.origin == handle.timeline.id)
         {
@@ -83,12 +93,26 @@ impl StreamState {
         owners.push(Arc::downgrade(&owner));
         drop(owners);
         handle.objects.fetch_add(1, AcqRel);
-        let _object = ObjectCount(Some((handle.clone(), **context)));
+        let _object =
+            ObjectCount(Some(Box::new(Counted { handle: handle.clone(), context: **context, slot: OnceLock::new() })));
         Ok(Self { _object, handle, _owner: Some(owner), context: context.clone() })
     }
 
+    /// Makes the program's object for a state that `new` has made.
+    pub(super) fn into_object(self) -> Stream {
+        let stream: Stream = resource(self);
+        if let Ok(state) = stream.state()
+            && let Some(counted) = &state._object.0
+        {
+            // SAFETY: an object's slot never moves, and the state in it removes the member as it is dropped. Only a
+            // forked child does not, and no call there gets as far as counting.
+            let _ = counted.slot.set(unsafe { state.handle.calls.add(stream.slot()) });
+        }
+        stream
+    }
+
     fn sharing(handle: Arc<StreamHandle>, _owner: Option<Arc<Owner>>, context: &ContextRef) -> Self {
-        Self { _object: ObjectCount(None), handle, _owner, context: context.clone() }
+        Self { _object: ObjectCount::default(), handle, _owner, context: context.clone() }
     }
 
     /// The stream in `cell`, which the first call makes.
@@ -144,8 +168,17 @@ impl StreamState {
         self.handle.submit_queue.wait()
     }
 
+    /// Comes before a call asks the driver about captures. A join that starts later sees that the stream is in use.
+    #[inline(always)]
+    pub(super) fn wait_for_capture_start(&self) {
+        if self.handle.capture_start.is_locked() {
+            drop(self.handle.capture_start.lock());
+        }
+    }
+
     /// A capture that is undone as it starts does not count, or its stream's work would run without its waits.
     pub(crate) fn is_capturing(&self, current: &Current) -> Result<bool> {
+        self.wait_for_capture_start();
         if !self.handle.stream.is_capturing(current)? {
             return Ok(false);
         }
@@ -160,12 +193,6 @@ impl StreamState {
         }
         let reason = "the stream is being captured into a graph, which this call cannot be part of";
         Err(self.handle.stream.capture_refusal(reason))
-    }
-
-    /// For a wait or a query, which takes no lock. A capture that starts after this sees that the stream is in use.
-    fn check_no_capture_starts(&self, current: &Current) -> Result<()> {
-        drop(self.handle.capture_start.lock());
-        self.check_not_capturing(current)
     }
 
     fn wait_interruptibly(&self, current: &Current) -> Result<()> {
@@ -184,7 +211,7 @@ impl StreamState {
         let heard = self.context.sticky_error.listen();
         {
             let current = self.context.driver.enter()?;
-            self.check_no_capture_starts(&current)?;
+            self.check_not_capturing(&current)?;
             self.wait_for_submit_queue()?;
             let clock = self.timeline().clock();
             match interrupt::is_interruptible() {
@@ -223,7 +250,7 @@ impl Stream {
             current.check_priority(priority)?;
             driver::Stream::new(current, flags, priority)
         };
-        Ok(resource(StreamState::new(&*context.state()?, Owner::default(), open)?))
+        StreamState::new(&*context.state()?, Owner::default(), open).map(StreamState::into_object)
     }
 
     /// Borrows a `CUstream` of `context`, and never destroys it. 0 and 1 are the legacy default stream.
@@ -236,9 +263,8 @@ impl Stream {
     /// @release: called once the library no longer needs what it borrows
     /// Calls: cuStreamGetCtx
     pub fn new_wrapped(context: &Context, handle: u64, release: Owner) -> Result<Self> {
-        Ok(resource(StreamState::new(&*context.state()?, release, |current| {
-            driver::Stream::borrowed(current, handle)
-        })?))
+        let open = |current: &Current| driver::Stream::borrowed(current, handle);
+        StreamState::new(&*context.state()?, release, open).map(StreamState::into_object)
     }
 
     /// Returns: the raw `CUstream`
@@ -285,7 +311,7 @@ impl Stream {
     pub fn is_done(&self) -> Result<bool> {
         let state = self.state()?;
         let current = state.context.driver.enter()?;
-        state.check_no_capture_starts(&current)?;
+        state.check_not_capturing(&current)?;
         let (is_queued, clock) = (state.handle.submit_queue.is_empty(), state.timeline().clock());
         let is_done = is_queued && state.handle.stream.is_done(&current)?;
         drop(current);

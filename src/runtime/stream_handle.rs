@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock, Weak};
 use super::tasks::{SerialQueue, next_turn};
 use super::tracker::{Timeline, Tracker};
 use crate::driver::{self, Current};
-use crate::ffi::Owner;
+use crate::ffi::{Owner, SlotGroup};
 use crate::sync::{Mutex, rank};
 use crate::types::Result;
 
@@ -24,10 +24,12 @@ pub(super) struct StreamHandle {
     pub(super) events_line: u64,
     /// What keeps a borrowed handle valid: one for each object that wraps it.
     pub(super) owners: Mutex<Vec<Weak<Owner>>>,
-    /// Locked for as long as a new capture may yet be undone.
+    /// Locked while the stream joins a capture, and for as long as one that it begins may yet be undone.
     pub(super) capture_start: Mutex<(), rank::CaptureStart>,
     /// How many of the program's objects stand for it.
     pub(super) objects: AtomicUsize,
+    /// Those objects' slots. Each borrower is a call that is under way.
+    pub(super) calls: SlotGroup,
     /// Whether another library queues work on it between our calls, which an asynchronous call must not let overtake.
     pub(super) is_lent: AtomicBool,
     pub(super) known_flags_and_priority: OnceLock<(u32, i32)>,
@@ -71,7 +73,7 @@ impl StreamTable {
             return Ok(known);
         }
         let stream = Arc::new(stream);
-        let (submit_queue, completions, owners, capture_start, objects) = Default::default();
+        let (submit_queue, completions, owners, capture_start, objects, calls) = Default::default();
         let new = Arc::new(StreamHandle {
             timeline: tracker.open_stream(current, stream.clone())?,
             own_line: next_turn(),
@@ -85,6 +87,7 @@ impl StreamTable {
             owners,
             capture_start,
             objects,
+            calls,
             tracker,
         });
         self.0.lock().insert(new.stream.handle(), (Arc::downgrade(&new), new.submit_queue.clone()));

@@ -5,8 +5,9 @@ use std::sync::Arc;
 
 use smallvec::SmallVec;
 
-use super::captures::Capture;
+use super::captures::{Capture, check_graphs_have_run};
 use super::stream::StreamState;
+use super::stream_handle::StreamHandle;
 use super::tasks::Awaited;
 use super::tracker::{
     Access, Accesses, Blocking, Conflicts, KeepAlive, Mode, Partner, Points, Release, SubmitGuard, Waits,
@@ -123,7 +124,8 @@ impl StreamState {
     /// Only another library that has the handle can begin a capture unseen.
     #[inline(always)]
     pub(crate) fn may_be_captured(&self) -> bool {
-        self.context.has_captures() || self.timeline().is_shared() && self.handle.stream.may_be_captured()
+        let StreamHandle { timeline, stream, capture_start, .. } = &*self.handle;
+        self.context.has_captures() || timeline.is_shared() && (capture_start.is_locked() || stream.may_be_captured())
     }
 
     #[inline(never)]
@@ -167,6 +169,7 @@ impl StreamState {
     ) -> Result<Submission<'s>> {
         capture.order.lock().begin_call(current, (self.id(), &self.handle.stream), accesses)?;
         self.note_captured_writes(&capture, accesses);
+        capture.note_results(accesses);
         let mut most = capture.blocking.lock();
         *most = blocking.max(*most);
         drop(most);
@@ -176,6 +179,7 @@ impl StreamState {
 
     /// The two halves of `submit` outside a capture, for a call that locks several streams.
     pub(crate) fn find_waits(&self, accesses: &[Access]) -> Result<Waits> {
+        check_graphs_have_run(accesses)?;
         let mut found = Conflicts::of(self.id(), accesses)?;
         self.context.add_current_streams(self.id(), &mut found)?;
         if self.handle.submit_queue.is_running_here() {

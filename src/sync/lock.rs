@@ -5,6 +5,7 @@
 
 use std::marker::PhantomData;
 use std::ops::{Deref, DerefMut};
+use std::sync::atomic::{Ordering, fence};
 use std::time::Duration;
 
 use rustix_futex_sync::{Condvar, MutexGuard};
@@ -82,6 +83,14 @@ impl<T, R: Rank> Mutex<T, R> {
     /// It never waits, so any lock may be held.
     pub(crate) fn try_lock(&self) -> Option<Guard<'_, T, R>> {
         Some(Guard(self.0.try_lock()?, Held::new(usize::MAX)))
+    }
+
+    /// If it is not, the caller sees all that its last holder did.
+    #[inline(always)]
+    pub(crate) fn is_locked(&self) -> bool {
+        let is_locked = self.0.is_locked();
+        fence(Ordering::Acquire);
+        is_locked
     }
 
     pub(crate) fn get_mut(&mut self) -> &mut T {

@@ -3,8 +3,8 @@
 use std::any::Any;
 use std::ops::Range;
 use std::sync::Arc;
-use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::{Acquire, Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64};
 
 use smallvec::SmallVec;
 
@@ -73,6 +73,8 @@ pub(crate) struct Usage {
     pub(super) mirrors: Option<Arc<Mirrors>>,
     shared_ranges: Option<Arc<SharedRanges>>,
     pub(super) record: Mutex<Record, rank::Record>,
+    /// For a result of captured work, until anything is queued that may write it, or a partner has it.
+    pub(crate) awaits_graph: AtomicBool,
     /// The memory's own context, if another's streams may use it.
     context: Option<&'static driver::Context>,
 }
@@ -173,6 +175,7 @@ impl Usage {
 
     /// From now on, our work on the memory is ordered both ways with `partner`'s.
     pub(crate) fn add_partner(&self, partner: Partner, is_permanent: bool) -> Partnership {
+        self.awaits_graph.store(false, Relaxed);
         let mut record = self.record.lock();
         let (partnership, is_new) = record.partners.add(partner, is_permanent);
         if is_new {
@@ -192,6 +195,7 @@ impl Usage {
         if self.aliases.is_some() || record.pending.has_any_beside(0) || !record.streams.iter().all(is_idle) {
             return None;
         }
+        self.awaits_graph.store(false, Relaxed);
         self.entry(&mut record, to, None);
         Some(record.partners.renew(to.id).unwrap_or_else(|| {
             self.revoke(&mut record, 0, RIGHTS);
@@ -208,6 +212,13 @@ impl Usage {
     pub(crate) fn has_partners(&self) -> bool {
         let record = self.record.lock();
         record.needs_fence() || record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
+    }
+
+    /// Whether a library in this process has it now.
+    pub(crate) fn is_lent(&self) -> bool {
+        let mut record = self.record.lock();
+        self.settle_partners(&mut record);
+        record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
     }
 
     /// A stream that has given the memory back may have written it with any of the work that it has now. And an alias

@@ -4,10 +4,27 @@ import ctypes
 import threading
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
-from support import ONE, CudaGst, capturing, current, driver, fails, held, isolated, needs, needs_gpu, on_stand_in, read
+from support import (
+    ONE,
+    CudaGst,
+    call,
+    capturing,
+    current,
+    driver,
+    fails,
+    foreign,
+    held,
+    isolated,
+    needs,
+    needs_gpu,
+    on_stand_in,
+    read,
+)
+from support.dlpack import consume, give_back
 from support.graphs import Countdown, Tally
 from support.images import new_array
 
@@ -311,15 +328,48 @@ def test_nor_on_pinned_memory_that_another_context_captures_a_write_to(context, 
         stream.cancel_capture()
 
 
-def test_nor_in_another_librarys_capture(stream):
-    word = Tensor.from_numpy(stream, np.int32(1))
+@pytest.mark.parametrize("is_open", [True, False], ids=["on an open stream", "on one that is wrapped for each call"])
+def test_nor_in_another_librarys_capture(context, stream, raw_stream, is_open):
+    first, second = (Tensor.from_numpy(stream, np.int32(1)) for _ in range(2))
     stream.synchronize()
-    with capturing(stream):
-        word.get_buffer().fill(stream, 0)
-        for convert in HOST_READS:
-            with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
-                convert(word)
-    assert int(word) == 1
+    theirs = (
+        stream if is_open else SimpleNamespace(__cuda_stream__=(0, raw_stream), **vars(foreign(context, raw_stream)))
+    )
+    for written, other in (first, second), (second, first):
+        with capturing(theirs) as graphs:
+            written.get_buffer().fill(theirs, 0)
+            for convert in HOST_READS:
+                with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
+                    convert(written)
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "another library is capturing"):
+                context.synchronize()
+            assert int(other) == 1
+        assert int(written) == 1 and context.synchronize()
+    assert len(graphs) == 1
+
+
+@pytest.mark.parametrize("ending", ["a launch", "a write", "another library's write"])
+def test_a_captured_result_cannot_be_read_before_it_has_values(context, stream, ending):
+    x, result = Tensor.from_numpy(stream, np.uint8([1, 2])), CudaGst.Buffer.new(stream, 2)
+    stream.begin_capture()
+    packed = x.pack(stream)
+    result.copy_from(stream, packed.get_buffer())
+    (copy := Tensor.new(stream, x.get_dtype(), [2])).copy_from(stream, x)
+    (early := Tensor.new(stream, x.get_dtype(), [2])).write(outside := Stream.new(context), b"ab")
+    early.copy_from(stream, x)
+    graph = stream.end_capture()
+    assert early.read(outside).get_data() == b"ab" and stream.synchronize()
+    for use in packed.numpy, copy.numpy, packed.pack, lambda on: result.copy_from(on, packed.get_buffer()):
+        with fails("ILLEGAL_STATE", "no launch of its graph"):
+            use(stream)
+    if ending == "another library's write":
+        lent = consume(packed, stream=1)
+        with current(context):
+            call("cuMemcpyAsync", *map(ctypes.c_void_p, (lent.data, x.get_address(), 2, 1)))
+        give_back(lent)
+    else:
+        assert graph.launch(stream) if ending == "a launch" else packed.copy_from(stream, x)
+    assert context.synchronize() and all(packed.numpy(Stream.new(context)).tolist() == [1, 2] for _ in range(3))
 
 
 def test_cancelling(stream, tally, flag):

@@ -126,6 +126,104 @@ def test_a_call_that_is_under_way_stays_out_of_a_capture(work):
     """)
 
 
+def test_so_does_one_through_another_object_for_the_stream():
+    check("""
+        stream = Stream.new(context)
+        twin, buffer = Stream.new_wrapped(context, stream.get_handle()), Buffer.new(stream, 8)
+        driver.standInDelay(b"cuStreamBeginCapture_v2", 400)
+        beginning = started(stream.begin_capture)
+        assert buffer.fill(twin, 1)
+        beginning.join()
+        assert stream.end_capture().list_nodes() == [] and read(buffer, stream) == bytes([1] * 8)
+    """)
+
+
+JOINING = """
+        import contextlib
+        origin, fork, event = Stream.new(context), Stream.new(context), Event.new(context, 0)
+        buffer = Buffer.new(origin, MIB)
+        context.synchronize()
+        @contextlib.contextmanager
+        def our_capture(stream):
+            stream.begin_capture()
+            yield (graphs := [])
+            graphs.append(stream.end_capture())
+        def rejoin():
+            assert event.record(fork) and origin.wait_event(event)
+"""
+each_capture = pytest.mark.parametrize("capture", ["our_capture", "capturing"])
+
+
+@each_capture
+def test_a_stream_joins_a_capture_after_the_call_that_is_under_way(capture):
+    check(f"""{JOINING}
+        with {capture}(origin):
+            event.record(origin)
+            driver.standInDelay(b"cuMemHostAlloc", 500)
+            writing = started(buffer.write, fork, 0, data := bytes([7]) * MIB)
+            assert fork.wait_event(event)
+            writing.join()
+            rejoin()
+        assert read(buffer, fork) == data
+    """)
+
+
+@each_capture
+def test_a_call_that_begins_during_a_join_sees_the_capture(capture):
+    check(f"""{JOINING}
+        with {capture}(origin):
+            event.record(origin)
+            driver.standInDelay(b"cuStreamWaitEvent", 500)
+            joining = started(fork.wait_event, event)
+            with fails("STREAM_CAPTURE_UNSUPPORTED", "being captured"):
+                buffer.write(fork, 0, b"late")
+            joining.join()
+            rejoin()
+    """)
+
+
+def test_a_graph_keeps_what_was_queued_during_a_join():
+    check(f"""{JOINING}
+        result = Buffer.new(origin, MIB)
+        assert buffer.fill(origin, 5)
+        with our_capture(origin) as graphs:
+            event.record(origin)
+            driver.standInDelay(b"cuStreamWaitEvent", 500)
+            joining = started(fork.wait_event, event)
+            assert result.copy_from(fork, buffer)
+            joining.join()
+            rejoin()
+        buffer.close()
+        free_memory(context)
+        assert graphs[0].launch(origin) and read(result, fork) == bytes([5]) * MIB
+    """)
+
+
+def test_a_join_is_refused_while_another_thread_stays_in_a_call():
+    check(f"""{JOINING}
+        with our_capture(origin):
+            event.record(origin)
+            with held(fork):
+                waiting = started(fork.synchronize)
+                with fails("ILLEGAL_STATE", "another call is using the stream"):
+                    fork.wait_event(event)
+            waiting.join()
+            assert fork.wait_event(event) and fork.is_capturing()
+            rejoin()
+    """)
+
+
+def test_two_threads_can_join_one_stream_to_a_capture():
+    check(f"""{JOINING}
+        with our_capture(origin):
+            event.record(origin)
+            with held(fork):
+                threads = [started(fork.synchronize), started(fork.wait_event, event), started(fork.wait_event, event)]
+            assert not any(thread.join() for thread in threads) and fork.is_capturing()
+            rejoin()
+    """)
+
+
 def test_an_asynchronous_call_that_is_under_way_stays_out_of_a_capture():
     check("""
         stream = Stream.new(context)
