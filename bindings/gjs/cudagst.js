@@ -74,18 +74,21 @@ CudaGst.Tensor.prototype[Symbol.toPrimitive] = function (hint) {
     return this.toString();
 };
 
-// GJS would cut the fraction off, and `n / 256` blocks would silently be too few.
+// GJS would cut the fraction off, and `n / 256` blocks would silently be too few. It would take `undefined` for 0.
 function refuseFractions(className, names, position = null) {
     for (const name of names.split(' ')) {
         const owner = name in CudaGst[className].prototype && !name.startsWith('new') ? CudaGst[className].prototype : CudaGst[className];
         const plain = owner[name];
-        const isFraction = count => typeof count === 'number' && !Number.isInteger(count);
+        const isFraction = count => count === undefined || (typeof count === 'number' && !Number.isInteger(count));
+        // An asynchronous call's cancellable and callback may be left out.
+        const [start, end] = position === null ? [0, name.endsWith('_async') ? 3 : Infinity] : [position, position + 1];
         owner[name] = function (...args) {
-            for (const each of position === null ? args : [args[position]]) {
+            for (const [index, each] of args.slice(start, end).entries()) {
                 const isList = Array.isArray(each) || each instanceof Float32Array || each instanceof Float64Array;
-                const count = isList ? each.find(isFraction) : each;
-                if (isFraction(count)) {
-                    const message = `${className}.${name}: ${count} is not a whole number; round it first`;
+                const counts = isList ? each : [each], at = counts.findIndex(isFraction);
+                if (at >= 0) {
+                    const advice = Number.isFinite(counts[at]) ? '; round it first' : '';
+                    const message = `${className}.${name}: in argument ${start + index + 1}, ${counts[at]} is not a whole number${advice}`;
                     throw new CudaGst.Error({code: CudaGst.Error.INVALID_VALUE, message});
                 }
             }

@@ -639,6 +639,12 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstBuffer, g_object_unref)
  */
 
 /**
+ * CudaGstBuffer:lent:
+ *
+ * Whether another library in this process has the memory now, as through DLPack.
+ */
+
+/**
  * CudaGstBuffer:read-only:
  *
  * Whether writing through this view is refused.
@@ -1893,7 +1899,8 @@ void cuda_gst_push_range (const gchar *name);
  *
  * Names the `CUstream`s that other libraries have current on this thread, for a language binding that can ask them.
  *
- * Work on memory that is shared with a library's stream is then ordered both ways with these too, if they are open.
+ * Work on memory that is shared with a library's stream is then ordered both ways with these too. If one is not
+ * an open `Stream`, that work waits on the host.
  */
 void cuda_gst_set_current_streams (const guint64 *handles, gsize n_handles);
 
@@ -2459,6 +2466,16 @@ gboolean cuda_gst_buffer_grow (CudaGstBuffer *self, guint64 size, GError **error
 gboolean cuda_gst_buffer_is_graphics_view (CudaGstBuffer *self);
 
 /**
+ * cuda_gst_buffer_is_lent:
+ * @self: the `CudaGstBuffer`
+ *
+ * Whether another library in this process has the memory now, as through DLPack.
+ *
+ * Returns: whether another library in this process has the memory now, as through DLPack
+ */
+gboolean cuda_gst_buffer_is_lent (CudaGstBuffer *self);
+
+/**
  * cuda_gst_buffer_is_read_only:
  * @self: the `CudaGstBuffer`
  *
@@ -2467,6 +2484,16 @@ gboolean cuda_gst_buffer_is_graphics_view (CudaGstBuffer *self);
  * Returns: whether writing through this view is refused
  */
 gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
+
+/**
+ * cuda_gst_buffer_is_tracked:
+ * @bytes: the memory to look for
+ *
+ * Whether `bytes` lie in some buffer's host memory. A transfer from there is ordered with the work on that buffer.
+ *
+ * Returns: whether `bytes` lie in some buffer's host memory
+ */
+gboolean cuda_gst_buffer_is_tracked (GBytes *bytes);
 
 /**
  * cuda_gst_buffer_new:
@@ -2756,6 +2783,21 @@ gboolean cuda_gst_buffer_read_into (CudaGstBuffer *self, CudaGstStream *stream, 
 CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint64 size, GError **error);
 
 /**
+ * cuda_gst_buffer_synchronize:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Waits for the work on these bytes, whichever streams have that, so that the host may touch them.
+ *
+ * A read-only view waits only for writes.
+ *
+ * CUDA calls: `cuEventQuery`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_synchronize (CudaGstBuffer *self, GError **error);
+
+/**
  * cuda_gst_buffer_view_copy_on_export:
  * @self: the `CudaGstBuffer`
  * @error: where to put the reason for a failure, or `NULL`
@@ -2789,6 +2831,21 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  * Returns: (transfer full): a view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose
  */
 CudaGstBuffer *cuda_gst_buffer_view_unordered (CudaGstBuffer *self, GError **error);
+
+/**
+ * cuda_gst_buffer_wait_for_work:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `synchronize()`, but leaves a failure of that work for a later call to report.
+ *
+ * It is for a language binding, where its caller might drop the error.
+ *
+ * CUDA calls: `cuEventQuery`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_wait_for_work (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_write:
@@ -6871,7 +6928,7 @@ gboolean cuda_gst_stream_batch_mem_op (CudaGstStream *self, CudaGstMemOp **ops, 
  * Another stream joins by waiting for an event that was recorded here, and this one must wait for it in turn
  * before the end. A call that a graph could not repeat is refused, and the capture goes on.
  * It waits for earlier asynchronous calls to be queued. Then it waits up to a second for other threads' calls on
- * the stream, and for those that wait for the whole context.
+ * the stream's handle, and for those that wait for the whole context.
  *
  * CUDA calls: `cuStreamBeginCapture`.
  *
@@ -7244,7 +7301,8 @@ gboolean cuda_gst_stream_synchronize_finish (CudaGstStream *self, GAsyncResult *
  *
  * Makes later work on the stream wait for `event`, which may be of another context. The caller does not wait.
  *
- * If the event was recorded in a capture, the stream joins that capture.
+ * If the event was recorded in a capture, the stream joins that capture. For that, the call waits up to a second
+ * for other threads' calls on the stream.
  *
  * CUDA calls: `cuStreamWaitEvent`.
  *

@@ -114,7 +114,7 @@ impl Connection {
         let (timeout_ms, checks_ranks, has_peers) = (timeout_ms.into(), true.into(), size > 1);
         let connection =
             Arc::new(Self { context, turn, comm, timeout_ms, checks_ranks, has_peers, graphs, watch, aborting });
-        context.sticky_error.add_source(Arc::<Self>::downgrade(&connection));
+        context.add_failure_source(Arc::<Self>::downgrade(&connection));
         Ok(connection)
     }
 
@@ -135,7 +135,9 @@ impl Connection {
 
     /// For a failure that the program is about to be given.
     pub(super) fn told(&self, failure: Error) -> Error {
-        self.disagreement().inspect(|_| self.context.sticky_error.note_heard()).unwrap_or(failure)
+        let failure = self.disagreement().unwrap_or(failure);
+        self.context.sticky_error.note_heard(&failure);
+        failure
     }
 
     /// Waits until all `size` ranks have joined.

@@ -128,7 +128,7 @@ impl Current {
     }
 
     /// The handle of the context that allocated the memory at `address`, or 0.
-    pub(super) fn context_of(&self, address: u64) -> Result<u64> {
+    pub(crate) fn context_of(&self, address: u64) -> Result<u64> {
         Ok(self.attributes(address)?.context as u64)
     }
 

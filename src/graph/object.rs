@@ -65,6 +65,7 @@ impl Graph {
         if stream.is_capturing(&current)? {
             return core.launch_into_capture(&current, &stream);
         }
+        core.context.sticky_error.check_alarm()?;
         stream.wait_for_submit_queue()?;
         core.contents.lock().launch(&current, &stream, &core.usage)
     }

@@ -57,10 +57,10 @@ impl ContextRef {
             return Ok(());
         }
         for handle in current_streams() {
-            if let Some(theirs) = self.known_stream(handle)?.filter(|theirs| theirs.id() != own)
-                && !theirs.handle.stream.may_be_captured()
-            {
-                Partner::Stream(theirs.timeline().clone()).add_to(&mut found.partners);
+            match self.known_stream(handle)? {
+                Some(theirs) if theirs.id() == own || theirs.handle.stream.may_be_captured() => {}
+                None if self.others().iter().any(|other| other.streams.find(handle).is_some()) => {}
+                theirs => StreamState::as_partner(theirs.as_ref()).add_to(&mut found.partners),
             }
         }
         Ok(())

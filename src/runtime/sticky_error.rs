@@ -1,10 +1,14 @@
 //! A failure of queued work that the driver knows nothing of. Without this, a wait for that work would succeed.
 
-use std::sync::Weak;
-use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
+use std::sync::atomic::Ordering::{Relaxed, SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicU64};
+use std::sync::{Arc, Once, OnceLock, Weak};
 
 use smallvec::SmallVec;
 
+use super::context_ref::ContextRef;
+use super::context_state::ContextState;
+use crate::driver::{self, Current};
 use crate::sync::Mutex;
 use crate::types::{Error, Result};
 
@@ -12,9 +16,14 @@ use crate::types::{Error, Result};
 pub(crate) trait FailureSource: Send + Sync {
     fn raise_failures(&self) {}
 
-    /// A failure that leaves nothing broken, and that only the wait which takes it reports.
+    /// A failure that leaves nothing broken, and that only the call which takes it reports.
     fn take_failure(&self) -> Option<Error> {
         None
+    }
+
+    /// Whether it can still be asked. By the exit, another library may have destroyed or reset the context.
+    fn is_alive(&self, _: &Current) -> bool {
+        true
     }
 }
 
@@ -26,6 +35,8 @@ pub(crate) struct StickyError {
     cleared: AtomicU64,
     sources: Mutex<Vec<Weak<dyn FailureSource>>>,
     has_sources: AtomicBool,
+    /// A word that the GPU sets when there is a failure to take.
+    alarm: OnceLock<&'static AtomicU64>,
 }
 
 struct Latest {
@@ -50,21 +61,44 @@ impl StickyError {
         self.raised.fetch_add(1, SeqCst);
     }
 
-    pub(crate) fn note_heard(&self) {
-        self.latest.lock().iter_mut().for_each(|latest| latest.is_heard = true);
+    pub(crate) fn note_heard(&self, failure: &Error) {
+        self.latest.lock().iter_mut().for_each(|latest| latest.is_heard |= latest.failure.code() == failure.code());
     }
 
-    pub(crate) fn add_source(&self, source: Weak<dyn FailureSource>) {
-        let mut sources = self.sources.lock();
-        sources.retain(|known| known.strong_count() > 0);
-        sources.push(source);
-        self.has_sources.store(true, SeqCst);
+    pub(crate) fn set_alarm(&self, word: &'static AtomicU64) {
+        let _ = self.alarm.set(word);
+    }
+
+    /// For a launch, since a program that waits through another library may never make a wait of ours.
+    #[inline(always)]
+    pub(crate) fn check_alarm(&self) -> Result<()> {
+        if self.alarm.get().is_some_and(|word| word.load(Relaxed) != 0) { self.answer_alarm() } else { Ok(()) }
+    }
+
+    #[cold]
+    fn answer_alarm(&self) -> Result<()> {
+        let failure = self.sources().iter().find_map(|source| source.take_failure());
+        failure
+            .map_or(Ok(()), |failure| Err(failure.with_prefix("nothing was launched, since earlier work has failed")))
+    }
+
+    fn sources(&self) -> SmallVec<[Arc<dyn FailureSource>; 4]> {
+        self.sources.lock().iter().filter_map(Weak::upgrade).collect()
+    }
+
+    /// Those that no call has reported.
+    fn take_unheard(&self, current: &Current) -> Vec<Error> {
+        let mut sources = self.sources();
+        sources.retain(|source| source.is_alive(current));
+        sources.iter().for_each(|source| source.raise_failures());
+        let latest = self.latest.lock().take_if(|latest| !latest.is_heard).map(|latest| latest.failure);
+        sources.iter().filter_map(|source| source.take_failure()).chain(latest).collect()
     }
 
     /// Returns how many have been raised.
     fn ask_sources(&self) -> Result<u64> {
         if self.has_sources.load(SeqCst) {
-            let sources: SmallVec<[_; 4]> = self.sources.lock().iter().filter_map(Weak::upgrade).collect();
+            let sources = self.sources();
             sources.iter().for_each(|source| source.raise_failures());
             sources.iter().find_map(|source| source.take_failure()).map_or(Ok(()), Err)?;
         }
@@ -78,7 +112,7 @@ impl StickyError {
     }
 
     /// To be called as a wait begins, and its result as that ends.
-    pub(super) fn listen(&'static self) -> impl FnOnce() -> Result<()> + Send {
+    pub(crate) fn listen(&'static self) -> impl FnOnce() -> Result<()> + Send {
         let cleared = self.cleared.load(SeqCst);
         move || {
             let outcome = self.check(self.ask_sources()? > cleared, false);
@@ -93,6 +127,38 @@ impl StickyError {
             let raised = self.ask_sources()?;
             self.cleared.fetch_max(raised, SeqCst);
             self.check(raised > cleared, true)
+        }
+    }
+}
+
+/// The contexts that have had a source.
+static WATCHED: Mutex<Vec<&'static ContextState>> = Mutex::new(Vec::new());
+
+/// The last work's failure has no later call to report it.
+extern "C" fn print_unheard() {
+    if driver::is_forked() {
+        return;
+    }
+    let watched = std::mem::take(&mut *WATCHED.lock());
+    for context in watched {
+        let unheard = context.driver.enter().map(|current| context.sticky_error.take_unheard(&current));
+        for failure in unheard.unwrap_or_default() {
+            glib::g_printerr!("CudaGst: work on the GPU has failed, and no call has reported it: {failure}\n");
+        }
+    }
+}
+
+impl ContextRef {
+    pub(crate) fn add_failure_source(&self, source: Weak<dyn FailureSource>) {
+        static REGISTERED: Once = Once::new();
+        let mut sources = self.sticky_error.sources.lock();
+        sources.retain(|known| known.strong_count() > 0);
+        sources.push(source);
+        drop(sources);
+        // A wrapped context may be gone by the exit.
+        if !self.sticky_error.has_sources.swap(true, SeqCst) && self.is_primary() {
+            WATCHED.lock().push(**self);
+            REGISTERED.call_once(|| driver::at_exit(print_unheard));
         }
     }
 }

@@ -39,7 +39,8 @@ thread_local! {
 
 /// Names the `CUstream`s that other libraries have current on this thread, for a language binding that can ask them.
 ///
-/// Work on memory that is shared with a library's stream is then ordered both ways with these too, if they are open.
+/// Work on memory that is shared with a library's stream is then ordered both ways with these too. If one is not
+/// an open `Stream`, that work waits on the host.
 ///
 /// @handles: the streams, or none
 pub fn set_current_streams(handles: &[u64]) {

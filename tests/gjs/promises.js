@@ -49,6 +49,11 @@ run({
             () => tensor.buffer.fill32(stream, 1.5)])
             fails(CudaGst.Error.INVALID_VALUE, 'not a whole number', make);
     },
+    'and so is undefined'() {
+        const tensor = CudaGst.Tensor.new(stream, DataType.UINT8, [4]);
+        for (const make of [() => CudaGst.LaunchConfig.for_elements(tensor.length), () => tensor.reshape([4, undefined])])
+            fails(CudaGst.Error.INVALID_VALUE, 'undefined', make);
+    },
     async 'a tensor is text, and no number'() {
         const tensor = tensorFromArray(stream, new Float32Array([2.5]));
         equal(`${tensor}`, 'float32 [1] [2.5]');

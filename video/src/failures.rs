@@ -9,9 +9,9 @@ use crate::types::{Error, Result, error};
 
 #[derive(Default)]
 struct Record {
-    /// The first since the pipeline was started, and its element.
-    first: Option<(Error, glib::WeakRef<gst::Object>)>,
-    /// The sinks that have reported it.
+    /// Each element's first since the pipeline was started, in order.
+    failures: Vec<(Error, glib::WeakRef<gst::Object>)>,
+    /// The sinks that have reported another branch's.
     told: Vec<glib::WeakRef<gst::Element>>,
     may_have_missed_one: bool,
 }
@@ -53,10 +53,13 @@ impl Failures {
                 let name = message.src().map_or_else(|| "an element".into(), |source| source.name());
                 let details = failure.debug().map(|text| format!(" ({})", text.replace('\n', " "))).unwrap_or_default();
                 let failure = error!(ILLEGAL_STATE, "the pipeline has failed at {name}: {}{details}", failure.error());
-                self.record
-                    .lock()
-                    .first
-                    .get_or_insert((failure, message.src().map(|it| it.downgrade()).unwrap_or_default()));
+                let known = self.record.lock().failures.clone();
+                if known.iter().all(|(_, source)| source.upgrade().as_ref() != message.src()) {
+                    self.record
+                        .lock()
+                        .failures
+                        .push((failure, message.src().map(|it| it.downgrade()).unwrap_or_default()));
+                }
             }
             gst::MessageView::StateChanged(change)
                 if change.current() == gst::State::Ready
@@ -86,9 +89,11 @@ impl Failures {
             let queued: Vec<_> = bus.iter().collect();
             queued.into_iter().for_each(|message| _ = bus.post(message));
         }
-        let Some((failure, source)) = self.record.lock().first.clone() else { return Ok(()) };
+        let failures = self.record.lock().failures.clone();
+        let upstream = failures.iter().find(|(_, source)| source.upgrade().is_some_and(|it| is_upstream(&it, sink)));
+        let Some((failure, _)) = upstream.or(failures.first()).cloned() else { return Ok(()) };
         let is_stopped = || has_ended() || has_failed() && sink.current_state() < gst::State::Paused;
-        if source.upgrade().is_some_and(|source| is_upstream(&source, sink)) || is_stopped() {
+        if upstream.is_some() || is_stopped() {
             return if is_empty { Err(failure) } else { Ok(()) };
         }
         let told = &mut self.record.lock().told;

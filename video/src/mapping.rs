@@ -111,6 +111,11 @@ impl Mapping {
         self.edits.is_some()
     }
 
+    /// Whether another library could go on writing the buffer's own memory, which `publish` cannot stop.
+    pub(crate) fn has_other_writer(&self) -> bool {
+        matches!(self.edits, Some(Edits::InPlace(_))) && self.bytes.is_lent()
+    }
+
     /// Has GStreamer see what all the work that is queued so far writes. For system memory it waits for that.
     /// After a failure it can be tried again.
     pub(crate) fn publish(&mut self) -> Result<()> {

@@ -15,7 +15,14 @@ pub struct View<'py>(Box<ffi::Py_buffer>, Python<'py>);
 
 impl<'py> View<'py> {
     fn new(object: &Bound<'py, PyAny>, flags: i32) -> PyResult<Self> {
-        let mut view = Box::new(ffi::Py_buffer::new());
+        // A transfer follows the work on a `Buffer` by itself, so the host need not wait for that here.
+        let unordered = match bridge()?.as_object(object) {
+            Some(_) => {
+                object.getattr_opt(pyo3::intern!(object.py(), "view_unordered"))?.map(|it| it.call0()).transpose()?
+            }
+            None => None,
+        };
+        let (object, mut view) = (unordered.as_ref().unwrap_or(object), Box::new(ffi::Py_buffer::new()));
         // SAFETY: the view has a stable address until it is released.
         if unsafe { ffi::PyObject_GetBuffer(object.as_ptr(), &mut *view, flags) } != 0 {
             return Err(PyErr::fetch(object.py()));
@@ -91,13 +98,19 @@ pub unsafe extern "C" fn release_kept(view: gpointer) {
     }
 }
 
-/// A `GLib.Bytes` that keeps the object's own memory, for a call that outlasts its caller.
+/// A `GLib.Bytes` for a call that outlasts its caller. It keeps the object's own memory, unless the program could change
+/// that unseen meanwhile. Then it has a copy.
 #[pyfunction]
 pub fn lend_bytes<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, view) = (bridge()?, View::readable(object)?);
     let (data, size) = view.parts();
     // SAFETY: the view keeps the memory until the bytes are freed, and they are a new reference.
     unsafe {
+        let glance = Bytes { raw: glib_sys::g_bytes_new_static(data, size), _view: None };
+        if !view.is_read_only() && cudagst_sys::cuda_gst_buffer_is_tracked(glance.raw) == 0 {
+            let copy = ffi::PyBytes_FromStringAndSize(data.cast(), size as isize);
+            return lend_bytes(&Bound::from_owned_ptr_or_err(object.py(), copy)?);
+        }
         let bytes = glib_sys::g_bytes_new_with_free_func(data, size, Some(release_kept), view.keep());
         bridge.adopt_boxed(object.py(), glib_sys::g_bytes_get_type(), bytes.cast())
     }

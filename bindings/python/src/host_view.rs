@@ -43,7 +43,7 @@ unsafe extern "C" fn get_buffer(this: *mut ffi::PyObject, view: *mut ffi::Py_buf
     })
 }
 
-/// The address, the size, and whether it is read-only.
+/// The address, the size, and whether it is read-only, once the work that is queued on the memory is done.
 ///
 /// From now on the object itself keeps the memory, even once it is closed. Ending that with the view would not do:
 /// NumPy lets a view go at once, and keeps only a reference to the object.
@@ -67,6 +67,8 @@ fn host_memory(this: &Bound<PyAny>) -> PyResult<(gpointer, isize, c_int)> {
         }
         let read_only = cuda_gst_buffer_is_read_only(whole);
         gobject_sys::g_object_set_data_full(buffer, c"cudagst-host-view".as_ptr(), whole.cast(), Some(unref));
+        // NumPy drops the errors of this protocol.
+        this.call_method0(pyo3::intern!(this.py(), "wait_for_work"))?;
         Ok((if size == 0 { std::ptr::dangling_mut() } else { address as gpointer }, size as isize, read_only))
     }
 }

@@ -1,4 +1,4 @@
-//! How a kernel's bad index into a view becomes the error of the next wait.
+//! How a kernel's bad index into a view becomes the error of the next wait or launch.
 //!
 //! The kernel writes it to a few words of pinned memory, `cudagst::detail::fault`, of which a context has one set.
 
@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU32, AtomicU64, Ordering::SeqCst};
 
-use crate::driver::HostBlock;
+use crate::driver::{Current, HostBlock};
 use crate::kernel::loading::function::KernelState;
 use crate::kernel::signature::parameter::View;
 use crate::runtime::{ContextRef, FailureSource};
@@ -45,6 +45,7 @@ static NEXT: AtomicU32 = AtomicU32::new(0);
 impl Reporter {
     /// For the library's own kernels, each kind of which has a `number` of its own.
     pub(crate) fn for_builtin(context: &ContextRef, number: u32, explain: Explain) -> Result<Self> {
+        context.sticky_error.check_alarm()?;
         let (log, kernel) = (FaultLog::of(context)?, u32::MAX - number);
         log.state.lock().kernels.insert(kernel, Culprit::Builtin(explain));
         Ok(Self { log: log.address, kernel })
@@ -73,7 +74,8 @@ impl FaultLog {
         let block = HostBlock::new(&current, 8 * WORDS as u64)?;
         let log =
             Arc::new(Self { address: block.region().address(), words: block.leak_as_words(), state: Mutex::default() });
-        context.sticky_error.add_source(Arc::<Self>::downgrade(&log));
+        context.add_failure_source(Arc::<Self>::downgrade(&log));
+        context.sticky_error.set_alarm(&log.words[0]);
         Ok(known.insert(log).clone())
     }
 
@@ -115,6 +117,10 @@ impl FailureSource for FaultLog {
         let mut state = self.state.lock();
         self.read(&mut state);
         state.pending.take()
+    }
+
+    fn is_alive(&self, current: &Current) -> bool {
+        current.context_of(self.address).is_ok_and(|context| context != 0)
     }
 }
 

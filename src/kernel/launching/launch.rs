@@ -176,6 +176,7 @@ impl KernelState {
         if geometry.grid[0] == 0 {
             return Ok(());
         }
+        self.context.sticky_error.check_alarm()?;
         self.function.allow_shared_memory(&self.context, geometry.shared_memory)?;
         let variables = self.code.used_variables().map(|(variables, writes)| variables.access(writes));
         let submission = stream.submit((accesses, variables), Blocking::No)?;

@@ -36,8 +36,13 @@ fn merge(named: Parameter, debugged: &Parameter) -> Parameter {
     match (named.kind, debugged.kind) {
         (_, Kind::Texture | Kind::Surface) if named.may_be_image() => debugged.clone(),
         (Kind::Named | Kind::Struct | Kind::View(_), _) => Parameter { name: named.name, ..debugged.clone() },
-        (Kind::Pointer(Pointee { dtypes: None, .. }), _) => {
-            Parameter { composite: debugged.composite.clone(), ..named }
+        (Kind::Pointer(own @ Pointee { dtypes: None, .. }), Kind::Pointer(Pointee { dtypes, .. })) => {
+            let composite = debugged.composite.clone();
+            Parameter {
+                kind: Kind::Pointer(Pointee { dtypes: composite.as_ref().and(dtypes), ..own }),
+                composite,
+                ..named
+            }
         }
         _ => named,
     }

@@ -107,6 +107,7 @@ fn pointer(name: &str, pointee: Option<&Parameter>) -> Parameter {
         if let Kind::Integer { .. } = pointee.kind {
             (*dtypes, *alignment) = (either_sign(pointee.size), pointee.size.next_power_of_two() as u64);
         } else if pointee.kind == Kind::Struct {
+            *dtypes = pointee.composite.as_deref().map(|whole| [dtype_of(whole), DataType::UINT8]);
             (*alignment, pointer.composite) = (alignment_of(pointee), pointee.composite.clone());
         }
     }
@@ -138,11 +139,10 @@ fn view(name: &str, data: &Parameter) -> Option<Parameter> {
     let mut parameter = Parameter::demangled(&format!("cudagst::view<{}, {rank}>", data.name.strip_suffix('*')?));
     let (Kind::View(view), Kind::Pointer(element)) = (&mut parameter.kind, data.kind) else { return None };
     if view.element_size == 0 {
-        let size = element.dtypes.map(|[dtype, _]| dtype.size() as usize).or(data.composite.as_ref().map(|it| it.size));
+        let size = data.composite.as_ref().map(|it| it.size).or(element.dtypes.map(|[dtype, _]| dtype.size() as usize));
         // A struct's own alignment divides its size.
         let alignment = size.map_or(1, |size| 1 << (size | 16).trailing_zeros());
-        let dtypes = element.dtypes.or(data.composite.as_deref().map(|whole| [dtype_of(whole), DataType::UINT8]));
-        *view = View { element: Pointee { alignment, dtypes, ..element }, element_size: size.unwrap_or(0), ..*view };
+        *view = View { element: Pointee { alignment, ..element }, element_size: size.unwrap_or(0), ..*view };
         parameter.composite = data.composite.clone();
     }
     Some(parameter)

@@ -105,6 +105,40 @@ impl Buffer {
         self.peek(|state| state.span.is_read_only())
     }
 
+    /// Returns: whether another library in this process has the memory now, as through DLPack
+    pub fn is_lent(&self) -> bool {
+        self.peek(|state| state.span.usage().is_lent())
+    }
+
+    /// Whether `bytes` lie in some buffer's host memory. A transfer from there is ordered with the work on that buffer.
+    ///
+    /// @bytes: the memory to look for
+    /// Returns: whether `bytes` lie in some buffer's host memory
+    pub fn is_tracked(bytes: Bytes) -> bool {
+        Span::around(&bytes[..]).is_some()
+    }
+
+    /// Waits for the work on these bytes, whichever streams have that, so that the host may touch them.
+    ///
+    /// A read-only view waits only for writes.
+    ///
+    /// Calls: cuEventQuery
+    pub fn synchronize(&self) -> Result<()> {
+        let heard = self.span()?.context().sticky_error.listen();
+        self.wait_for_work().and_then(|()| heard())
+    }
+
+    /// Like `synchronize()`, but leaves a failure of that work for a later call to report.
+    ///
+    /// It is for a language binding, where its caller might drop the error.
+    ///
+    /// Calls: cuEventQuery
+    pub fn wait_for_work(&self) -> Result<()> {
+        let span = self.span()?;
+        span.context().driver.check_usable()?;
+        span.context().wait_for_users(&span.access(!span.is_read_only()))
+    }
+
     /// Returns: whether it is a view of a `GraphicsResource`, whose memory goes at `unmap()` even if the buffer is kept
     pub fn is_graphics_view(&self) -> bool {
         self.peek(|state| state.span.is_loaned())

@@ -21,7 +21,7 @@ def test_only_a_blocking_stream_waits_for_the_legacy_one():
         buffer.fill(apart, 0), apart.synchronize()
         with held(legacy):
             buffer.slice(0, 1).fill(blocking, 1), buffer.slice(1, 1).fill(apart, 2), apart.synchronize()
-            print(blocking.is_done(), list(bytes(buffer)))
+            print(blocking.is_done(), list(bytes(buffer.view_unordered())))
         print(blocking.synchronize(), list(bytes(buffer)))
     """
     assert on_stand_in(script) == "False [0, 2]\nTrue [1, 2]\n"

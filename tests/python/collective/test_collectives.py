@@ -109,6 +109,19 @@ def test_peers_may_group_their_calls_differently(tmp_path):
     )
 
 
+def test_a_disagreement_that_no_call_reports_is_printed_at_the_exit(tmp_path):
+    script = """
+        x = CudaGst.Tensor.from_numpy(stream, np.ones(4, ["i4", "f4"][rank]))
+        assert ranks.all_reduce(stream, y := CudaGst.Tensor.new(stream, CudaGst.DataType.INT32, [4]), y, Op.SUM)
+        assert stream.synchronize() and ranks.all_reduce(stream, x, x, Op.SUM)
+        with current(stream.get_context()):
+            call("cuCtxSynchronize")
+        meet("done")
+        os.dup2(1, 2)
+    """
+    assert all("no call has reported it" in it and "the type" in it for it in on_two_ranks(tmp_path, script))
+
+
 def test_ranks_that_disagree_get_an_error(tmp_path):
     on_two_ranks(
         tmp_path,

@@ -39,6 +39,9 @@ def test_strided_arrays_as_views_and_fields(kernel, stream, library):
     kernel("twice").launch(stream, GRID, [x, out])
     with fails("OUT_OF_BOUNDS", ", out,", "[2, 3]"):
         stream.synchronize()
+    assert kernel("twice").launch(stream, GRID, [x, out]) and out.tolist()
+    with fails("OUT_OF_BOUNDS", "nothing was launched", ", out,"):
+        kernel("corner").launch(stream, ONE, [{"x": x.T, "out": one}])
 
 
 def test_cupys_records(kernel, stream):

@@ -151,6 +151,64 @@ def test_a_launch_in_cupys_graph(cupy, stream, put, move):
         assert x.item() == 7
 
 
+@pytest.fixture
+def core_stream():
+    core = pytest.importorskip("cuda.core")
+    core.Device().set_current()
+    with contextlib.closing(core.Device().create_stream()) as stream:
+        yield stream
+
+
+@pytest.mark.parametrize("on", ["its stream", "our stream"])
+def test_pytorchs_graph_on_an_external_stream(torch, context, stream, raw_stream, put, on):
+    ours, graph, theirs = zero(stream), torch.cuda.CUDAGraph(), torch.cuda.ExternalStream(raw_stream)
+    with torch.cuda.graph(graph, stream=theirs):
+        put.launch(stream if on == "our stream" else theirs, ONE, [ours, 7])
+        for refused in lambda: bool(ours), context.synchronize:
+            with fails("STREAM_CAPTURE_UNSUPPORTED"):
+                refused()
+    assert not ours
+    graph.replay()
+    assert float(ours) == 7
+
+
+def test_cupys_graph_on_a_borrowed_stream(cupy, stream, core_stream, put):
+    ours = zero(stream)
+    with cupy.cuda.Stream.from_external(core_stream) as theirs:
+        theirs.begin_capture()
+        put.launch(stream, ONE, [ours, 7])
+        graph = theirs.end_capture()
+        assert not ours
+        graph.launch()
+        assert float(ours) == 7
+
+
+def test_cuda_cores_graph(stream, core_stream, put):
+    ours, builder = zero(stream), core_stream.create_graph_builder().begin_building()
+    put.launch(builder, ONE, [ours, 7])
+    with fails("STREAM_CAPTURE_UNSUPPORTED", "a capture writes the tensor"):
+        bool(ours)
+    graph = builder.end_building().complete()
+    assert not ours
+    graph.launch(core_stream)
+    assert float(ours) == 7
+
+
+def test_a_tensor_follows_pytorch_to_an_external_stream(torch, stream, raw_stream, put):
+    view = Tensor.from_dlpack(stream, x := torch.zeros(1, device="cuda"))
+    with torch.cuda.stream(torch.cuda.ExternalStream(raw_stream)), held_for_a_moment(stream):
+        put.launch(stream, ONE, [view, 7])
+        assert x.item() == 7
+    assert view.numpy(stream)[0] == 7
+
+
+def test_another_reader_of_the_array_interface_is_an_unknown_one(torch, stream, put, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba.cuda", sys)
+    assert (ours := zero(stream)).__cuda_array_interface__
+    with held_for_a_moment(stream):
+        assert put.launch(stream, ONE, [ours, 7]) and stream.is_done()
+
+
 def test_cuda_cores_stream_serves(put):
     core = pytest.importorskip("cuda.core")
     core.Device().set_current()

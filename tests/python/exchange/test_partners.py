@@ -180,6 +180,25 @@ def test_their_later_work_does_not_overtake_an_asynchronous_transfer(context, th
     assert [read.wait().get_data()[0] for read in reads] == list(range(20))
 
 
+def test_a_shared_tensor_is_ordered_with_whichever_stream_they_have_current(context, stream, theirs):
+    tensor = Tensor.from_numpy(stream, np.zeros(4, "u1"))
+    lent = consume(tensor, stream=1)
+    assert context.synchronize() and tensor.get_buffer().is_lent()
+    CudaGst.set_current_streams([theirs.handle])
+    try:
+        with held_for_a_moment(theirs.stream):
+            theirs.fill(lent.data, 7)
+            assert tensor.numpy(stream).tolist() == [7] * 4
+        with held_for_a_moment(stream):
+            tensor.get_buffer().fill(stream, 9)
+            theirs.start_reading(lent.data)
+            assert theirs.finish_reading() == 9
+    finally:
+        CudaGst.set_current_streams([])
+        give_back(lent)
+    assert not tensor.get_buffer().is_lent()
+
+
 def test_any_object_with_the_protocol_serves_as_a_stream(theirs, put):
     tensor = Tensor.from_numpy(theirs, np.uint8([1, 2]))
     graph = CudaGst.Graph.new(theirs.context)

@@ -146,7 +146,7 @@ def test_structs_take_exactly_their_size(echo):
         ("__half*", {"float16"}),
         ("bool*", {"bool"}),
         ("void*", None),
-        ("Pair*", None),
+        ("Pair*", {"uint8"}),
     ],
 )
 def test_pointers_take_tensors_of_their_element_type(echo, stream, name, taken):

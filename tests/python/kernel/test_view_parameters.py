@@ -1,10 +1,11 @@
 """A `cudagst::view` takes a tensor of any strides, and a bad index touches no memory."""
 
 import struct
+import sys
 
 import numpy as np
 import pytest
-from support import ONE, CudaGst, fails, held, isolated, last_launch, needs_gpu, needs_stand_in
+from support import ONE, PROLOGUE, CudaGst, fails, held, isolated, last_launch, needs_gpu, needs_stand_in, run
 from support.views import report_bad_index
 from support.waiting import spin
 
@@ -164,7 +165,9 @@ def test_a_grid_still_synchronizes_after_a_bad_index(kernel, stream):
 
 
 @needs_stand_in
-@pytest.mark.parametrize("wait", ["stream", "event", "context", "download", "async", "after the module has gone"])
+@pytest.mark.parametrize(
+    "wait", ["stream", "event", "context", "buffer", "download", "async", "after the module has gone"]
+)
 def test_whichever_wait_is_next_reports_it_once(context, stream, wait):
     module = CudaGst.Module.new_from_source(context, SOURCE, None)
     x, event = Tensor.from_numpy(stream, VALUES), CudaGst.Event.new(context, 0)
@@ -179,12 +182,49 @@ def test_whichever_wait_is_next_reports_it_once(context, stream, wait):
         return stream.synchronize_finish(results[0])
 
     waits = {"event": event.synchronize, "context": context.synchronize, "async": wait_asynchronously}
+    waits["buffer"] = x.get_buffer().synchronize
     if wait.startswith("after"):
         module.close()
         context.trim()
     with fails("OUT_OF_BOUNDS", "twice gave its argument 2 (index 1), out, the index [6, -1]", "shape [6, 8]"):
         (waits | {"download": lambda: x.numpy(stream)}).get(wait, stream.synchronize)()
     assert stream.synchronize()
+
+
+@needs_stand_in
+@pytest.mark.parametrize("way", ["launch", "bound", "graph", "an operation"])
+def test_without_a_wait_the_next_launch_reports_it(kernel, context, stream, way):
+    x, graph = Tensor.from_numpy(stream, VALUES), CudaGst.Graph.new(context)
+    graph.add_fill([], x.get_buffer(), 0)
+    launches = {"bound": kernel("twice").bind(ONE, [x, x]).run, "graph": graph.launch}
+    launches["an operation"] = lambda on: x.take(on, Tensor.from_numpy(on, np.int32([0])), 0)
+    launch = launches.get(way, lambda on: kernel("twice").launch(on, ONE, [x, x]))
+    kernel("twice").launch(stream, ONE, [x, x])
+    report_bad_index(64, 2, [6, -1], [6, 8])
+    assert np.frombuffer(CudaGst.Buffer.new_pinned(context, 4), "u1").flags.writeable
+    with fails("OUT_OF_BOUNDS", "nothing was launched", "the index [6, -1]"):
+        launch(stream)
+    assert np.array_equal(x.numpy(stream), VALUES) and launch(stream) and stream.synchronize()
+
+
+@pytest.mark.parametrize("is_heard", [False, True])
+def test_with_no_later_call_it_is_printed_at_the_exit(is_heard):
+    script = f"""
+from support.views import report_bad_index
+stream = CudaGst.Stream.new(context := CudaGst.Context.get_default())
+x = CudaGst.Tensor.new(stream, CudaGst.DataType.FLOAT32, [6, 8])
+kernel_from(context, {SOURCE!r}, "twice").launch(stream, CudaGst.LaunchConfig.new([1, 7], [1]), [x, x])
+if ON_STAND_IN:
+    report_bad_index(0, 2, [6, 0], [6, 8])
+with current(context):
+    call("cuCtxSynchronize")
+if {is_heard}:
+    with fails("OUT_OF_BOUNDS"):
+        stream.synchronize()
+"""
+    result = run([sys.executable, "-c", PROLOGUE + script])
+    assert result.returncode == 0, result.stderr
+    assert result.stderr == "" if is_heard else "no call has reported it: twice gave its argument" in result.stderr
 
 
 def test_const_makes_it_a_read(kernel, context, stream):
@@ -229,14 +269,18 @@ def test_nothing_gets_past_the_checks_by_its_type(context, stream, linkage):
         struct Holder {{ Quad *quad; }};
         {linkage} __global__ void by_reference(const cudagst::view<float, 2> &x) {{ x(0, 0) = 1; }}
         {linkage} __global__ void held(Holder holder) {{ holder.quad->a = 1; }}
+        {linkage} __global__ void by_pointer(Quad *x) {{ x->a = 1; }}
         {linkage} __global__ void quads(cudagst::view<Quad, 1> x) {{ x[0].a = 1; }}"""
     program = CudaGst.Program.compile(source, context.get_device().get_arch(), None)
     get = CudaGst.Module.new(context, program).get_kernel
     floats, wholes, raw = (Tensor.from_numpy(stream, np.zeros((4, 4), dtype)) for dtype in ("f4", "i4", "u1"))
     assert get("quads").bind(ONE, [floats])
+    assert all(get("by_pointer").bind(ONE, [each]) for each in (floats, raw, wholes.get_buffer()))
     for name, argument, words in [
         ("by_reference", floats, "take a view by value"),
         ("quads", wholes, "not of float32"),
+        ("by_pointer", wholes, "not of float32"),
+        ("held", {"quad": wholes}, "not of float32"),
         ("quads", raw, "one of 16"),
         ("held", {"quad": raw[0, 1:]}, "aligned to 4"),
     ]:

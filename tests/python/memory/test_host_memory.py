@@ -7,7 +7,7 @@ from ctypes import addressof, byref, c_char, c_int, c_size_t, c_void_p
 
 import numpy as np
 import pytest
-from support import MIB, CudaGst, GLib, call, current, fails, free_memory, held, isolated, make, read
+from support import MIB, CudaGst, GLib, call, current, fails, free_memory, held, held_for_a_moment, isolated, make, read
 from support.kinds import each_kind
 
 Buffer, Stream, Type = CudaGst.Buffer, CudaGst.Stream, CudaGst.memorytype
@@ -24,6 +24,31 @@ def test_python_sees_the_bytes_in_place(stream, new):
     stream.synchronize()
     assert list(memoryview(buffer.slice(3, 4))) == [3, 99, 99, 6]
     assert memoryview(buffer.view_read_only()).readonly and bytes(buffer.slice(0, 0)) == b""
+
+
+@pytest.mark.parametrize("way", ["a new view", "synchronize"])
+def test_the_host_sees_the_work_that_is_queued(context, stream, way):
+    buffer, other = Buffer.new_pinned(context, 8), Stream.new(context)
+    (early := np.frombuffer(buffer, "u1"))[:] = 0
+    with held_for_a_moment(stream):
+        buffer.fill(stream, 7)
+        assert way == "a new view" or buffer.synchronize()
+        assert (np.frombuffer(buffer, "u1") if way == "a new view" else early).tolist() == [7] * 8
+    copy = Buffer.new(other, 8)
+    with held_for_a_moment(other):
+        copy.copy_from(other, buffer)
+        np.frombuffer(buffer, "u1")[:] = 1
+    assert read(copy, other) == bytes([7] * 8)
+
+
+def test_a_view_waits_for_no_other_work(context, stream):
+    buffer, copy = Buffer.new_pinned(context, 8), Buffer.new(stream, 4)
+    memoryview(buffer)[:] = bytes(8)
+    with held(stream):
+        assert buffer.slice(0, 2).fill(stream, 7) and copy.copy_from(stream, buffer.slice(4, 4))
+        views = buffer.slice(2, 2), buffer.slice(4, 4).view_read_only(), buffer.view_unordered()
+        assert not any(byte for view in views for byte in memoryview(view))
+        assert Buffer.new(other := Stream.new(context), 4).write(other, 0, buffer.slice(4, 4))
 
 
 @visible

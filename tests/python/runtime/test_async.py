@@ -162,9 +162,29 @@ def test_a_graph_that_records_an_event_again_does_not_delay_a_wait(context, stre
 def test_a_plain_wait_covers_a_transfer_that_was_started(context, stream):
     for wait in (stream.synchronize, context.synchronize):
         buffer = Buffer.new_pinned(context, 20 * MIB)
-        np.frombuffer(buffer, "u1")[:] = 0
+        (array := np.frombuffer(buffer, "u1"))[:] = 0
         call = Call(buffer, "write", stream, 0, b"\1" * (20 * MIB))
-        assert wait() and np.frombuffer(buffer, "u1").all() and call.wait()
+        assert wait() and array.all() and call.wait()
+
+
+def test_a_writes_source_can_be_filled_again_at_once(stream):
+    buffers, array, calls = [Buffer.new(stream, 20 * MIB) for _ in range(3)], np.empty(20 * MIB, "u1"), []
+    for value, buffer in enumerate(buffers):
+        array[:] = value
+        calls.append(Call(buffer, "write", stream, 0, array))
+    array[:] = 9
+    assert all(call.wait() for call in calls)
+    assert [read(buffer, stream) == bytes([value]) * (20 * MIB) for value, buffer in enumerate(buffers)] == [True] * 3
+
+
+@pytest.mark.parametrize("view", [lambda it: it, memoryview], ids=["itself", "a view"])
+def test_a_write_from_a_pinned_buffer_follows_its_work_without_waiting(context, stream, view):
+    pinned, buffer = Buffer.new_pinned(context, 8), Buffer.new(stream, 8)
+    source = view(pinned)
+    with held(stream):
+        pinned.fill(stream, 7)
+        call = Call(buffer, "write", stream, 0, source)
+    assert call.wait() and read(buffer, stream) == bytes([7] * 8)
 
 
 def test_a_strided_tensor_arrives_packed(stream):

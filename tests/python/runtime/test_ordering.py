@@ -390,10 +390,10 @@ def test_a_pinned_source_has_been_read_when_write_returns(context, stream, other
 
 
 def test_write_sees_what_the_gpu_was_to_put_in_its_source(context, stream, other, x):
-    pinned = Buffer.new_pinned(context, 2 * SIZE)
+    view = memoryview(pinned := Buffer.new_pinned(context, 2 * SIZE))
     with holding(stream, seconds=0.2):
         pinned.fill(stream, 6)
-        x.write(other, 0, memoryview(pinned))
+        x.write(other, 0, view)
     assert read(x, other) == b"\6" * 2 * SIZE
 
 

@@ -95,6 +95,33 @@ def test_rendering_into_an_empty_frame(context, stream, format):
         Frame.new(stream, new_caps(format))
 
 
+@pytest.mark.parametrize("origin", ["made", "pulled"])
+@pytest.mark.parametrize("is_kept", [True, False], ids=["a view that is kept", "one that is dropped"])
+def test_another_library_cannot_change_a_frame_that_was_handed_over(context, stream, origin, is_kept):
+    def fill(value):
+        with current(context):
+            call("cuMemsetD8Async", ctypes.c_void_p(address), value, ctypes.c_size_t(256), ctypes.c_void_p(1))
+
+    caps = new_caps("RGBA", 64, 1, CUDA)
+    frame = Frame.new(stream, caps)
+    if origin == "pulled":
+        frame = Frame.new_from_sample(stream, sample_of(frame.take_gst_buffer(), caps), True)
+    frame.set_times(7, 3)
+    lent = consume(frame.get_plane(0), stream=1)
+    address = lent.data
+    with held_for_a_moment(foreign(context, 1)):
+        fill(5)
+        if not is_kept:
+            give_back(lent)
+        buffer = frame.take_gst_buffer()
+        if is_kept:
+            fill(9)
+            give_back(lent)
+    assert context.synchronize() and (buffer.pts, buffer.extract_dup(0, 256)) == (7, bytes([5]) * 256)
+    with Frame.new_from_sample(stream, sample_of(buffer, caps), False) as given:
+        assert (given.get_plane(0).get_address() != address) == is_kept
+
+
 def test_an_unknown_consumers_edits_reach_the_buffer(context, stream, raw_stream):
     frame = Frame.new(stream, new_caps("RGBA", 64, 1, CUDA))
     lent = consume(frame.get_plane(0), stream=raw_stream)

@@ -6,7 +6,7 @@ import time
 
 import numpy as np
 import pytest
-from support import CudaGst, fails, isolated
+from support import CudaGst, GLib, fails, isolated
 from support.dlpack import consume, give_back
 from support.gstreamer import (
     CUDA,
@@ -30,7 +30,7 @@ from support.gstreamer import (
     system_buffer,
 )
 
-WORKING = f"videotestsrc ! video/x-raw,format=RGBA ! {SINK} async=false"
+WORKING = f"videotestsrc ! video/x-raw,format=RGBA ! {SINK} async=false drop=true"
 FAILING = "videotestsrc ! video/x-raw,format=RGBA ! identity name=culprit error-after=3 ! appsink name=sink sync=false"
 
 
@@ -137,11 +137,24 @@ def test_another_branchs_error_is_reported_once(stream):
 
 
 def test_another_branchs_error_does_not_wait_for_this_one_to_run_dry(stream):
-    with playing(f"{WORKING} {FAILING.replace('name=sink', 'async=false')}") as pipeline:
+    # An appsink that does not preroll would hang the start if it blocked, as it does when it is full or at its end.
+    with playing(f"{WORKING} {FAILING.replace('appsink name=sink', 'fakesink async=false')}") as pipeline:
         assert pop(pipeline, Gst.MessageType.ERROR) and pop(pipeline, Gst.MessageType.ERROR)
         with fails("ILLEGAL_STATE", "culprit"):
             Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND)
         assert Frame.pull(stream, pipeline.get_by_name("sink"), False, 10 * Gst.SECOND)
+
+
+def test_an_error_upstream_is_reported_after_another_branchs(stream):
+    with playing(f"appsrc name=source format=time ! {SINK} async=false {FAILING.replace('name=sink', '')}") as pipeline:
+        sink, source = pipeline.get_by_name("sink"), pipeline.get_by_name("source")
+        with fails("ILLEGAL_STATE", "culprit"):
+            Frame.pull(stream, sink, False, 10 * Gst.SECOND)
+        source.post_message(Gst.Message.new_error(source, GLib.Error("unplugged"), ""))
+        with fails("ILLEGAL_STATE", "at source: unplugged"):
+            Frame.pull(stream, sink, False, 10 * Gst.SECOND)
+        while pop(pipeline, Gst.MessageType.ERROR, 0.2):
+            pass
 
 
 def test_a_pull_passes_over_a_gap(stream, new_sample):

@@ -131,6 +131,20 @@ impl State {
         at_risk.try_for_each(|memory| self.mapping.bytes().precede(handle_of(&memory.stream())))
     }
 
+    /// Has the buffer show all the edits so far, and no later one. If another library has a plane, that takes a copy.
+    fn seal(&mut self) -> Result<()> {
+        if !self.mapping.has_other_writer() {
+            return self.mapping.publish().and_then(|()| self.put_buffer_behind_readers());
+        }
+        let (stream, mut copy) = (Stream::new(&self.mapping.bytes().context()?)?, self.buffer.copy());
+        let source = |(plane, _): &(Plane, _)| Ok((self.mapping.bytes_of(plane)?, plane.place().1));
+        let sources = self.planes.iter().map(source).collect::<Result<Vec<_>>>()?;
+        refill(&stream, copy.make_mut(), &self.info, &sources)?.0.publish()?;
+        self.mapping.publish()?;
+        self.buffer = copy;
+        Ok(())
+    }
+
     fn end(mut self) {
         self.close_planes();
         if let Err(failure) = self.mapping.publish() {
@@ -214,7 +228,7 @@ impl Frame {
     /// Closes the frame, and gives its buffer and its caps.
     pub(super) fn hand_over(&self) -> Result<(gst::Buffer, gst::Caps)> {
         let mut state = self.inner().state.take().ok_or_else(|| self.unusable())?;
-        if let Err(failure) = state.mapping.publish().and_then(|()| state.put_buffer_behind_readers()) {
+        if let Err(failure) = state.seal() {
             *self.inner().state.lock() = Some(state);
             return Err(failure);
         }

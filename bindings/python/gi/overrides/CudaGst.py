@@ -242,7 +242,7 @@ def _add_conversions() -> None:
             return native.buffer_write(self, stream, offset, bytes)
 
         def write_async(self, stream: Any, offset: int, bytes: object, *rest: Any, **keywords: Any) -> Any:
-            """Uploads any object with the buffer protocol, which must be left unchanged until that is done."""
+            """Uploads any object with the buffer protocol, which is copied first if it is writable and not pinned."""
             lent = bytes if isinstance(bytes, GLib.Bytes) else native.lend_bytes(bytes)
             return plain_write_async(self, stream, offset, lent, *rest, **keywords)
 

@@ -22,6 +22,8 @@ CPU, CUDA, PINNED, MANAGED = 1, 2, 3, 13
 TYPE_STRINGS = {"bool": "|b1", "int8": "|i1", "uint8": "|u1", "complex64": "<c8", "complex128": "<c16"} | {
     f"{kind}{bits}": f"<{kind[0]}{bits // 8}" for kind in ("int", "uint", "float") for bits in (16, 32, 64)
 }
+# These read the CUDA array interface too, and work on streams that we cannot ask for.
+OTHER_CONSUMERS = ("jax", "numba.cuda", "warp", "pycuda", "nvidia.dali", "rmm", "cvcuda")
 
 
 def raise_for_dlpack(error: Any) -> NoReturn:
@@ -92,7 +94,7 @@ def _lend_by_interface(tensor: Any) -> Any:
         tensor._lent = (_copy_of(tensor, CUDA, False) if tensor.is_copy_on_export() else tensor[...], {})
     lent, capsules = tensor._lent
     theirs = current_streams(_ordinal_of(tensor))
-    if not theirs or "jax" in sys.modules:
+    if not theirs or not sys.modules.keys().isdisjoint(OTHER_CONSUMERS):
         theirs.append(UNKNOWN_STREAM)
     for stream in {LEGACY_STREAM, *(max(handle, LEGACY_STREAM) for handle in theirs)}:
         capsules[stream] = native.to_capsule(lent, stream, (1, 0), False, False)

@@ -29,6 +29,11 @@ def _wrap(context: Any, handle: int, owner: object) -> Any:
     return CudaGst.Stream.new_wrapped(context, handle, lambda _: None, owner)
 
 
+def _wrap_for_call(handle: int, owner: object) -> Any:
+    """For a stream that its owner may destroy at any time."""
+    return _wrap(CudaGst.Device.new_for_stream(handle).get_context(), handle, owner)
+
+
 @functools.cache
 def permanent_stream(ordinal: int, handle: int) -> Any:
     """For the legacy stream and PyTorch's own, which are never destroyed."""
@@ -68,9 +73,7 @@ def wrap_stream(stream: Any) -> tuple[Any, bool]:
         ours = _of_cupy(cupy, stream)
     if ours:
         return ours, False
-    # Its owner may destroy it at any time, so it is wrapped for this call alone.
-    handle = handle_of(stream)
-    return _wrap(CudaGst.Device.new_for_stream(handle).get_context(), handle, stream), False
+    return _wrap_for_call(handle_of(stream), stream), False
 
 
 def _torch_stream(torch: Any, ordinal: int) -> int:
@@ -112,6 +115,18 @@ class _Thread(threading.local):
 _thread = _Thread()
 
 
+def _borrowed_for_call(library: str, handle: int) -> Any:
+    """For a current stream that the library has borrowed. `None` if its owner has closed it, or it cannot be wrapped."""
+    if handle <= PER_THREAD_STREAM:
+        return None
+    current = sys.modules["cupy"].cuda.get_current_stream() if library == "cupy" else None
+    owner = getattr(current, "_foreign_stream_ref", None)
+    try:
+        return _wrap_for_call(handle, owner) if owner is None or handle_of(owner) == handle else None
+    except Exception:  # Each owner has its own way of saying that it is closed.
+        return None
+
+
 def stream_for_call(stream: Any, is_queuing: bool) -> Any:
     """Tells the library of PyTorch's and CuPy's current streams. Work goes into the capture of either."""
     torch, cupy = sys.modules.get("torch"), sys.modules.get("cupy")
@@ -130,7 +145,8 @@ def stream_for_call(stream: Any, is_queuing: bool) -> Any:
             _thread.moved["cupy"] = handles[1], _of_cupy(cupy, cupy.cuda.get_current_stream()) if handles[1] else None
         CudaGst.set_current_streams([handle for handle, _ in _thread.moved.values()])
     if is_queuing and _thread.moved:
-        for _, theirs in _thread.moved.values():
+        for library, (handle, kept) in _thread.moved.items():
+            theirs = kept or _borrowed_for_call(library, handle)
             is_capturing = theirs and theirs.is_capturing() and isinstance(stream, CudaGst.Stream)
             if is_capturing and theirs.get_context() is stream.get_context() and not stream.is_capturing():
                 return theirs

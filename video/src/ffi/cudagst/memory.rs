@@ -69,6 +69,10 @@ impl Buffer {
         done(|error| checked!(cuda_gst_buffer_end_writes(self, error)))
     }
 
+    pub(crate) fn is_lent(&self) -> bool {
+        checked!(cuda_gst_buffer_is_lent(self)) != 0
+    }
+
     pub(crate) fn address(&self) -> u64 {
         checked!(cuda_gst_buffer_get_address(self))
     }
