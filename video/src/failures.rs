@@ -90,8 +90,13 @@ impl Failures {
             queued.into_iter().for_each(|message| _ = bus.post(message));
         }
         let failures = self.record.lock().failures.clone();
-        let upstream = failures.iter().find(|(_, source)| source.upgrade().is_some_and(|it| is_upstream(&it, sink)));
-        let Some((failure, _)) = upstream.or(failures.first()).cloned() else { return Ok(()) };
+        let Some((mut failure, _)) = failures.first().cloned() else { return Ok(()) };
+        let upstream =
+            failures.iter().position(|(_, source)| source.upgrade().is_some_and(|it| is_upstream(&it, sink)));
+        if let Some(later @ 1..) = upstream {
+            // The first may have caused it, as a failed sink stops its source.
+            failure = error!(ILLEGAL_STATE, "{failure}; then {}", failures[later].0);
+        }
         let is_stopped = || has_ended() || has_failed() && sink.current_state() < gst::State::Paused;
         if upstream.is_some() || is_stopped() {
             return if is_empty { Err(failure) } else { Ok(()) };

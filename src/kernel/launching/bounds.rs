@@ -79,13 +79,13 @@ impl FaultLog {
         Ok(known.insert(log).clone())
     }
 
-    fn read(&self, state: &mut State) {
+    /// Returns whether the words hold a failure. They stay set, as the context's alarm, until that is taken.
+    fn read(&self, state: &mut State) -> bool {
         if self.words[0].load(SeqCst) != WRITTEN {
-            return;
+            return false;
         }
         let [_, kernel, argument, rank, axes @ ..]: [u64; WORDS] =
             std::array::from_fn(|index| self.words[index].load(SeqCst));
-        self.words[0].store(0, SeqCst);
         let list = |start: usize| {
             axes[start..].iter().take(View::MOST_AXES.min(rank as usize)).map(|it| *it as i64).collect::<Vec<_>>()
         };
@@ -93,7 +93,7 @@ impl FaultLog {
             Some(Culprit::Kernel(kernel, parameters)) => (kernel, parameters),
             Some(Culprit::Builtin(explain)) => {
                 state.pending.get_or_insert_with(|| explain(&list(0), &list(View::MOST_AXES)));
-                return;
+                return true;
             }
             None => ("a kernel".into(), Vec::new()),
         };
@@ -109,13 +109,16 @@ impl FaultLog {
                 list(View::MOST_AXES)
             )
         });
+        true
     }
 }
 
 impl FailureSource for FaultLog {
     fn take_failure(&self) -> Option<Error> {
         let mut state = self.state.lock();
-        self.read(&mut state);
+        if self.read(&mut state) {
+            self.words[0].store(0, SeqCst);
+        }
         state.pending.take()
     }
 

@@ -97,7 +97,8 @@ impl Conflicts {
     pub(crate) fn wait_on_host(&self) -> Result<()> {
         for point in &self.points {
             let reason = "a stream that has used the memory is being captured; end that capture first";
-            ensure!(point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
+            // A stream that could not be asked counts as captured too, so it is asked once more.
+            ensure!(point.wait(Duration::MAX)? || point.wait(Duration::MAX)?, STREAM_CAPTURE_UNSUPPORTED, "{reason}");
         }
         Ok(())
     }

@@ -199,12 +199,15 @@ def test_without_a_wait_the_next_launch_reports_it(kernel, context, stream, way)
     launches = {"bound": kernel("twice").bind(ONE, [x, x]).run, "graph": graph.launch}
     launches["an operation"] = lambda on: x.take(on, Tensor.from_numpy(on, np.int32([0])), 0)
     launch = launches.get(way, lambda on: kernel("twice").launch(on, ONE, [x, x]))
-    kernel("twice").launch(stream, ONE, [x, x])
+    with CudaGst.Module.new_from_source(context, SOURCE, None) as gone:
+        gone.get_kernel("twice").launch(stream, ONE, [x, x])
+        assert stream.synchronize()
     report_bad_index(64, 2, [6, -1], [6, 8])
+    context.trim()
     assert np.frombuffer(CudaGst.Buffer.new_pinned(context, 4), "u1").flags.writeable
     with fails("OUT_OF_BOUNDS", "nothing was launched", "the index [6, -1]"):
         launch(stream)
-    assert np.array_equal(x.numpy(stream), VALUES) and launch(stream) and stream.synchronize()
+    assert np.array_equal(x.numpy(stream), VALUES) and launch(stream) is not None and stream.synchronize()
 
 
 @pytest.mark.parametrize("is_heard", [False, True])

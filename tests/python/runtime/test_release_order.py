@@ -224,16 +224,17 @@ def test_two_threads_can_join_one_stream_to_a_capture():
     """)
 
 
-def test_an_asynchronous_call_that_is_under_way_stays_out_of_a_capture():
-    check("""
+@pytest.mark.parametrize("call", ['Call(stream, "synchronize")', 'Call(buffer, "write", stream, 0, b"late")'])
+def test_an_asynchronous_call_that_is_under_way_stays_out_of_a_capture(call):
+    check(f"""
         stream = Stream.new(context)
         buffer = Buffer.new(stream, 8)
         driver.standInDelay(b"cuStreamBeginCapture_v2", 400)
         beginning = started(stream.begin_capture)
-        calls = Call(stream, "synchronize"), Call(buffer, "write", stream, 0, b"late")
+        call = {call}
         beginning.join()
-        assert all(call.wait() for call in calls) and stream.end_capture().list_nodes() == []
-        assert buffer.read(stream, 0, 4).get_data() == b"late"
+        assert call.wait() and stream.end_capture().list_nodes() == []
+        assert (buffer.read(stream, 0, 4).get_data() == b"late") == {"write" in call}
     """)
 
 
