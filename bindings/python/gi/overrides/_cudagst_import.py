@@ -33,7 +33,9 @@ def _library_of(array: object) -> str:
 
 def advise(error: Any, args: Sequence[object]) -> Any:
     """Puts a launch's error in the terms of the library whose array was refused."""
-    found = re.search(r"\(index (\d+)\)", getattr(error, "message", ""))
+    # An earlier launch's bad index names an argument of that launch.
+    is_own = getattr(error, "code", None) != CudaGst.Error.OUT_OF_BOUNDS
+    found = re.search(r"\(index (\d+)\)", getattr(error, "message", "")) if is_own else None
     if found and not isinstance(array := args[int(found[1])], CudaGst.Resource):
         for pattern, advice in ADVICE.items():
             if text := advice.get(_library_of(array), advice.get("")):
