@@ -116,7 +116,7 @@ _thread = _Thread()
 
 
 def _borrowed_for_call(library: str, handle: int) -> Any:
-    """For a current stream that the library has borrowed. `None` if its owner has closed it, or it cannot be wrapped."""
+    """For a current stream that the library has borrowed. `None` if it cannot be wrapped, or its owner closed it."""
     if handle <= PER_THREAD_STREAM:
         return None
     current = sys.modules["cupy"].cuda.get_current_stream() if library == "cupy" else None
