@@ -23,6 +23,6 @@ pub(crate) use host_bytes::{filled_bytes, freed_elsewhere};
 pub use interrupt::Interrupt;
 pub use owner::{NativeOwner, Owner};
 pub(crate) use shared::{from_c, property, to_c};
-pub(crate) use slot::{Borrowed, Member, Slot, SlotGroup};
+pub(crate) use slot::{Borrowed, Slot, SlotGroup};
 pub use task::Task;
 pub(crate) use value::Given;

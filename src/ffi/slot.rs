@@ -2,9 +2,13 @@
 
 use std::cell::UnsafeCell;
 use std::ops::Deref;
+use std::sync::Arc;
 use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed, Release};
 use std::sync::atomic::{AtomicBool, AtomicUsize};
 
+use glib::prelude::*;
+
+use super::Class;
 use crate::sync::Mutex;
 
 const OPEN: usize = 1;
@@ -71,32 +75,23 @@ impl<T> Slot<T> {
 
 pub(crate) struct Borrowed<'a, T>(&'a Slot<T>);
 
-/// Slots that stand for one thing, so that their borrowers count together.
+/// Objects that stand for one thing, so that their borrowers count together. It has the addresses of their counts.
 #[derive(Default)]
-pub(crate) struct SlotGroup(Mutex<Vec<Member>>);
-
-/// The address of a slot's `users`.
-#[derive(Clone, Copy, PartialEq)]
-pub(crate) struct Member(usize);
+pub(crate) struct SlotGroup(Mutex<Vec<usize>>);
 
 impl SlotGroup {
-    /// # Safety
-    /// The slot stays where it is until the member has been removed, or `borrowers` is never called again.
-    pub(crate) unsafe fn add<T>(&self, slot: &Slot<T>) -> Member {
-        let member = Member(slot.users.as_ptr() as usize);
-        self.0.lock().push(member);
-        member
-    }
-
-    pub(crate) fn remove(&self, member: Member) {
-        self.0.lock().retain(|other| *other != member);
+    /// It takes no reference, since that can call into an interpreter, and `borrowers` is called under locks.
+    pub(crate) fn add(self: Arc<Self>, object: &(impl Class + Send + Sync)) {
+        let users = object.slot().users.as_ptr() as usize;
+        self.0.lock().push(users);
+        object.add_weak_ref_notify(move || self.0.lock().retain(|other| *other != users));
     }
 
     /// Whoever begins to borrow afterwards sees all that this thread has done.
     pub(crate) fn borrowers(&self) -> usize {
-        // SAFETY: a member's slot is in place, and cannot be removed while the list is locked.
-        let count = |member: &Member| unsafe { AtomicUsize::from_ptr(member.0 as *mut usize) }.fetch_add(0, AcqRel);
-        self.0.lock().iter().map(|member| count(member) / BORROW).sum()
+        // SAFETY: an object leaves the list as it is disposed of, before it is freed, and the list is locked.
+        let count = |users: &usize| unsafe { AtomicUsize::from_ptr(*users as *mut usize) }.fetch_add(0, AcqRel);
+        self.0.lock().iter().map(|users| count(users) / BORROW).sum()
     }
 }
 
@@ -122,8 +117,6 @@ impl<T> Drop for Borrowed<'_, T> {
 
 #[cfg(test)]
 mod tests {
-    use std::sync::Arc;
-
     use super::*;
 
     #[test]

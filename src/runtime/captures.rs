@@ -2,12 +2,12 @@
 
 use std::any::Any;
 use std::collections::HashSet;
-use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Weak};
 
 use super::capture_gate::CaptureGate;
+use super::capture_observers::Observers;
 use super::capture_order::CaptureOrder;
-use super::foreign_capture::ForeignCaptures;
 use super::stream_handle::StreamHandle;
 use super::tracker::{Access, Blocking, Mode, StreamId, Usage};
 use crate::driver;
@@ -50,6 +50,14 @@ pub(crate) struct Capture {
 pub(super) struct Captures {
     own: Mutex<Vec<Arc<Capture>>>,
     pub(super) foreign: Mutex<ForeignCaptures, rank::Table>,
+}
+
+/// Other libraries' captures in one context.
+#[derive(Default)]
+pub(super) struct ForeignCaptures {
+    /// Each lives as long as its graph does.
+    pub(super) known: Vec<(u64, Weak<Capture>)>,
+    pub(super) observers: Observers,
 }
 
 pub(crate) fn check_fits(is_body: bool, unfit: Option<&str>) -> Result<()> {
@@ -178,7 +186,7 @@ impl Captures {
     /// Whether `capture` has yet to end, be it ours or another library's.
     pub(super) fn is_under_way(&self, current: &driver::Current, capture: &Capture) -> Result<bool> {
         match (capture.origin, capture.id()) {
-            (0, id) => self.foreign.lock().has_under_way(current, |other| other == id),
+            (0, id) => self.foreign.lock().observers.has_under_way(current, |other| other == id),
             _ => Ok(self.find(|own| std::ptr::eq(own, capture)).is_some()),
         }
     }

@@ -144,7 +144,7 @@ impl ContextState {
         let no_captures = self.tracker.capture_gate.keep_out()?;
         self.wait_for_submit_queues()?;
         let current = self.driver.enter()?;
-        let is_observed = self.captures.foreign.lock().has_under_way(&current, |_| true)?;
+        let is_observed = self.captures.foreign.lock().observers.has_under_way(&current, |_| true)?;
         ensure!(
             !is_observed
                 && !self

@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::captures::Capture;
 use super::stream::StreamState;
 use super::tracker::{Access, Conflicts, Mode, Partner, Timeline};
-use crate::driver::{self, CaptureInfo, Current, SpareEvents};
+use crate::driver::{self, CaptureInfo, Current};
 use crate::ffi::Owner;
 use crate::sync::Workers;
 use crate::types::{ErrorCode, Result, ensure};
@@ -25,35 +25,6 @@ fn capture_of(stream: &driver::Stream, current: &Current) -> Result<Option<u64>>
     Ok(stream.capture_info(current)?.map(|info| info.id))
 }
 
-/// Other libraries' captures in one context.
-#[derive(Default)]
-pub(super) struct ForeignCaptures {
-    /// Nothing tells when one ends, so it lives as long as its graph does.
-    known: Vec<(u64, Weak<Capture>)>,
-    /// Streams of ours with no work, each with the id of the last capture that it joined. It is in that until the end,
-    /// and can be asked when the other library's stream may be gone.
-    observers: Vec<(u64, driver::Stream)>,
-}
-
-impl ForeignCaptures {
-    /// Whether one that we have put work into is under way, of those whose id is `wanted`.
-    pub(super) fn has_under_way(&self, current: &Current, wanted: impl Fn(u64) -> bool) -> Result<bool> {
-        let mut observers = self.observers.iter().filter(|(id, _)| wanted(*id));
-        observers.try_fold(false, |found, (_, observer)| Ok(found || observer.is_capturing(current)?))
-    }
-
-    fn observe(&mut self, current: &Current, relays: &SpareEvents, stream: &driver::Stream, id: u64) -> Result<()> {
-        let observer = match self.observers.iter().position(|(_, observer)| !observer.may_be_captured()) {
-            Some(idle) => self.observers.swap_remove(idle).1,
-            None => driver::Stream::non_blocking(current)?,
-        };
-        relays.relay(current, stream, |event| observer.wait_event(current, event))?;
-        relays.relay(current, &observer, |event| stream.wait_event(current, event))?;
-        self.observers.push((id, observer));
-        Ok(())
-    }
-}
-
 impl StreamState {
     fn foreign_capture(&self, current: &Current, info: &CaptureInfo) -> Result<Arc<Capture>> {
         ensure!(info.is_intact, STREAM_CAPTURE_INVALIDATED, "the stream's capture has been invalidated; end it");
@@ -62,7 +33,7 @@ impl StreamState {
         if let Some(known) = known {
             return Ok(known);
         }
-        all.observe(current, &self.context.relays, &self.handle.stream, info.id)?;
+        all.observers.observe(current, &self.context.relays, &self.handle.stream, info.id)?;
         let capture = Capture::new(info.id, 0);
         let kept = capture.clone();
         // Without a worker, it is safer to leak.

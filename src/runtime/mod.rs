@@ -3,6 +3,7 @@
 mod capture;
 mod capture_gate;
 mod capture_moves;
+mod capture_observers;
 mod capture_order;
 mod capture_writes;
 mod captures;
@@ -28,6 +29,7 @@ mod submit;
 mod tasks;
 mod thread;
 mod tracker;
+mod unheard;
 mod version;
 
 pub(crate) use capture_moves::Move;

@@ -2,13 +2,11 @@
 
 use std::sync::atomic::Ordering::{Relaxed, SeqCst};
 use std::sync::atomic::{AtomicBool, AtomicU64};
-use std::sync::{Arc, Once, OnceLock, Weak};
+use std::sync::{Arc, OnceLock, Weak};
 
 use smallvec::SmallVec;
 
-use super::context_ref::ContextRef;
-use super::context_state::ContextState;
-use crate::driver::{self, Current};
+use crate::driver::Current;
 use crate::sync::Mutex;
 use crate::types::{Error, Result};
 
@@ -65,6 +63,14 @@ impl StickyError {
         self.latest.lock().iter_mut().for_each(|latest| latest.is_heard |= latest.failure.code() == failure.code());
     }
 
+    /// Returns whether it is the first ever.
+    pub(super) fn add_source(&self, source: Weak<dyn FailureSource>) -> bool {
+        let mut sources = self.sources.lock();
+        sources.retain(|known| known.strong_count() > 0);
+        sources.push(source);
+        !self.has_sources.swap(true, SeqCst)
+    }
+
     pub(crate) fn set_alarm(&self, word: &'static AtomicU64) {
         let _ = self.alarm.set(word);
     }
@@ -87,7 +93,7 @@ impl StickyError {
     }
 
     /// Those that no call has reported.
-    fn take_unheard(&self, current: &Current) -> Vec<Error> {
+    pub(super) fn take_unheard(&self, current: &Current) -> Vec<Error> {
         let mut sources = self.sources();
         sources.retain(|source| source.is_alive(current));
         sources.iter().for_each(|source| source.raise_failures());
@@ -127,38 +133,6 @@ impl StickyError {
             let raised = self.ask_sources()?;
             self.cleared.fetch_max(raised, SeqCst);
             self.check(raised > cleared, true)
-        }
-    }
-}
-
-/// The contexts that have had a source.
-static WATCHED: Mutex<Vec<&'static ContextState>> = Mutex::new(Vec::new());
-
-/// The last work's failure has no later call to report it.
-extern "C" fn print_unheard() {
-    if driver::is_forked() {
-        return;
-    }
-    let watched = std::mem::take(&mut *WATCHED.lock());
-    for context in watched {
-        let unheard = context.driver.enter().map(|current| context.sticky_error.take_unheard(&current));
-        for failure in unheard.unwrap_or_default() {
-            glib::g_printerr!("CudaGst: work on the GPU has failed, and no call has reported it: {failure}\n");
-        }
-    }
-}
-
-impl ContextRef {
-    pub(crate) fn add_failure_source(&self, source: Weak<dyn FailureSource>) {
-        static REGISTERED: Once = Once::new();
-        let mut sources = self.sticky_error.sources.lock();
-        sources.retain(|known| known.strong_count() > 0);
-        sources.push(source);
-        drop(sources);
-        // A wrapped context may be gone by the exit.
-        if !self.sticky_error.has_sources.swap(true, SeqCst) && self.is_primary() {
-            WATCHED.lock().push(**self);
-            REGISTERED.call_once(|| driver::at_exit(print_unheard));
         }
     }
 }

@@ -8,7 +8,7 @@ use super::resource::{InContext, Resource, resource};
 use super::stream_handle::StreamHandle;
 use super::tracker::{StreamId, Timeline};
 use crate::driver::{self, Current};
-use crate::ffi::{Class, Member, Owner, class, interrupt};
+use crate::ffi::{Class, Owner, class, interrupt};
 use crate::types::{Result, StreamFlags, ensure};
 
 class! {
@@ -32,30 +32,20 @@ pub(crate) struct InternalStream(OnceLock<Arc<StreamHandle>>);
 
 /// Counts one of the program's objects for a stream. With the last, nobody is left to end a capture, though an export
 /// or the capture itself may keep the stream open.
-#[derive(Default)]
-struct ObjectCount(Option<Box<Counted>>);
-
-struct Counted {
-    handle: Arc<StreamHandle>,
-    context: &'static ContextState,
-    slot: OnceLock<Member>,
-}
+struct ObjectCount(Option<(Arc<StreamHandle>, &'static ContextState)>);
 
 /// A copy of an object's state is the library's own, and does not count.
 impl Clone for ObjectCount {
     fn clone(&self) -> Self {
-        Self::default()
+        Self(None)
     }
 }
 
-impl Drop for Counted {
+impl Drop for ObjectCount {
     fn drop(&mut self) {
-        let Self { handle, context, slot } = self;
-        if driver::is_forked() {
-            return;
-        }
-        slot.get().inspect(|slot| handle.calls.remove(**slot));
-        if handle.objects.fetch_sub(1, AcqRel) == 1
+        if let Some((handle, context)) = &self.0
+            && handle.objects.fetch_sub(1, AcqRel) == 1
+            && !driver::is_forked()
             && context.has_captures()
             && let Some(capture) = context.captures.find(|capture| capture.origin == handle.timeline.id)
         {
@@ -93,26 +83,19 @@ impl StreamState {
         owners.push(Arc::downgrade(&owner));
         drop(owners);
         handle.objects.fetch_add(1, AcqRel);
-        let _object =
-            ObjectCount(Some(Box::new(Counted { handle: handle.clone(), context: **context, slot: OnceLock::new() })));
+        let _object = ObjectCount(Some((handle.clone(), **context)));
         Ok(Self { _object, handle, _owner: Some(owner), context: context.clone() })
     }
 
     /// Makes the program's object for a state that `new` has made.
     pub(super) fn into_object(self) -> Stream {
-        let stream: Stream = resource(self);
-        if let Ok(state) = stream.state()
-            && let Some(counted) = &state._object.0
-        {
-            // SAFETY: an object's slot never moves, and the state in it removes the member as it is dropped. Only a
-            // forked child does not, and no call there gets as far as counting.
-            let _ = counted.slot.set(unsafe { state.handle.calls.add(stream.slot()) });
-        }
+        let (calls, stream) = (self.handle.calls.clone(), resource(self));
+        calls.add(&stream);
         stream
     }
 
     fn sharing(handle: Arc<StreamHandle>, _owner: Option<Arc<Owner>>, context: &ContextRef) -> Self {
-        Self { _object: ObjectCount::default(), handle, _owner, context: context.clone() }
+        Self { _object: ObjectCount(None), handle, _owner, context: context.clone() }
     }
 
     /// The stream in `cell`, which the first call makes.

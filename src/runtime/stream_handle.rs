@@ -29,7 +29,7 @@ pub(super) struct StreamHandle {
     /// How many of the program's objects stand for it.
     pub(super) objects: AtomicUsize,
     /// Those objects' slots. Each borrower is a call that is under way.
-    pub(super) calls: SlotGroup,
+    pub(super) calls: Arc<SlotGroup>,
     /// Whether another library queues work on it between our calls, which an asynchronous call must not let overtake.
     pub(super) is_lent: AtomicBool,
     pub(super) known_flags_and_priority: OnceLock<(u32, i32)>,
