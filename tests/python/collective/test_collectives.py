@@ -222,7 +222,7 @@ def test_a_root_may_exit_before_its_bytes_arrive(tmp_path):
 
 
 def test_exit_and_fork_with_a_collective_pending(tmp_path):
-    on_two_ranks(
+    first, second = on_two_ranks(
         tmp_path,
         """
         import warnings
@@ -236,9 +236,12 @@ def test_exit_and_fork_with_a_collective_pending(tmp_path):
                     ranks.check()
                 os._exit(ranks.get_handle() != 0)
             assert os.waitpid(child, 0)[1] == 0
+            os.dup2(1, 2)
         meet("done")
         """,
     )
+    # If the other rank is gone first, the collective has failed by the exit, which says so.
+    assert second == "" and all("no call has reported it: NCCL failed" in line for line in first.splitlines())
 
 
 def test_a_rank_that_never_arrives_is_an_error():
