@@ -79,13 +79,13 @@ function refuseFractions(className, names, position = null) {
     for (const name of names.split(' ')) {
         const owner = name in CudaGst[className].prototype && !name.startsWith('new') ? CudaGst[className].prototype : CudaGst[className];
         const plain = owner[name];
-        const isFraction = count => count === undefined || (typeof count === 'number' && !Number.isInteger(count));
+        const isRefused = count => count === undefined || (typeof count === 'number' && !Number.isInteger(count));
         // An asynchronous call's cancellable and callback may be left out.
         const [start, end] = position === null ? [0, name.endsWith('_async') ? 3 : Infinity] : [position, position + 1];
         owner[name] = function (...args) {
             for (const [index, each] of args.slice(start, end).entries()) {
                 const isList = Array.isArray(each) || each instanceof Float32Array || each instanceof Float64Array;
-                const counts = isList ? each : [each], at = counts.findIndex(isFraction);
+                const counts = isList ? each : [each], at = counts.findIndex(isRefused);
                 if (at >= 0) {
                     const advice = Number.isFinite(counts[at]) ? '; round it first' : '';
                     const message = `${className}.${name}: in argument ${start + index + 1}, ${counts[at]} is not a whole number${advice}`;

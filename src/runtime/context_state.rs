@@ -7,7 +7,7 @@ use std::sync::{Arc, OnceLock};
 use super::captures::Captures;
 use super::sticky_error::StickyError;
 use super::stream_handle::{StreamHandle, StreamTable};
-use super::tracker::{Need, Tracker, Usage};
+use super::tracker::{Need, Timeline, Tracker, Usage};
 use crate::driver::{self, StridedKernel};
 use crate::ffi::interrupt;
 use crate::sync::Mutex;
@@ -145,13 +145,9 @@ impl ContextState {
         self.wait_for_submit_queues()?;
         let current = self.driver.enter()?;
         let is_observed = self.captures.foreign.lock().observers.has_under_way(&current, |_| true)?;
+        let is_captured = |timeline: &Arc<Timeline>| timeline.is_shared() && timeline.is_capturing(&current);
         ensure!(
-            !is_observed
-                && !self
-                    .tracker
-                    .timelines()
-                    .iter()
-                    .any(|timeline| timeline.is_shared() && timeline.is_capturing(&current)),
+            !is_observed && !self.tracker.timelines().iter().any(is_captured),
             STREAM_CAPTURE_UNSUPPORTED,
             "another library is capturing a stream, and waiting for the whole context would break that"
         );

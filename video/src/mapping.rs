@@ -2,7 +2,7 @@
 
 use std::time::{Duration, Instant};
 
-use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle};
+use crate::ffi::cudagst::{Buffer, Closing, Context, Stream, StreamHandle, View};
 use crate::ffi::gst_cuda::{CudaMemory, CudaStream};
 use crate::ffi::{MemoryMap, count_holders};
 use crate::layout::Plane;
@@ -100,6 +100,11 @@ impl Mapping {
     pub(crate) fn bytes_of(&self, plane: &Plane) -> Result<Buffer> {
         let extent = plane.place().0;
         self.bytes.slice(extent.start, extent.end - extent.start)
+    }
+
+    /// For a copy of these planes.
+    pub(crate) fn sources<'a>(&self, planes: impl IntoIterator<Item = &'a Plane>) -> Result<Vec<(Buffer, View)>> {
+        planes.into_iter().map(|plane| Ok((self.bytes_of(plane)?, plane.place().1))).collect()
     }
 
     /// Whether its views and their work keep the buffer from being written to.

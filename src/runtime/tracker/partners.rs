@@ -83,6 +83,10 @@ impl Partners {
         self.0.iter().position(Entry::is_over).map(|index| self.0.swap_remove(index).partner)
     }
 
+    pub(super) fn has_any_in_this_process(&self) -> bool {
+        self.beside(0).any(|partner| !matches!(partner, Partner::Process))
+    }
+
     /// Those that work on `stream` must be ordered with.
     pub(super) fn beside(&self, stream: StreamId) -> impl Iterator<Item = &Partner> {
         self.0.iter().map(|entry| &entry.partner).filter(move |partner| !partner.is_stream(stream))

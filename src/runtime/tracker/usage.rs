@@ -211,14 +211,14 @@ impl Usage {
     /// Whether something in this process may use it unseen.
     pub(crate) fn has_partners(&self) -> bool {
         let record = self.record.lock();
-        record.needs_fence() || record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
+        record.needs_fence() || record.partners.has_any_in_this_process()
     }
 
     /// Whether a library in this process has it now.
     pub(crate) fn is_lent(&self) -> bool {
         let mut record = self.record.lock();
         self.settle_partners(&mut record);
-        record.partners.beside(0).any(|partner| !matches!(partner, Partner::Process))
+        record.partners.has_any_in_this_process()
     }
 
     /// A stream that has given the memory back may have written it with any of the work that it has now. And an alias

@@ -137,8 +137,7 @@ impl State {
             return self.mapping.publish().and_then(|()| self.put_buffer_behind_readers());
         }
         let (stream, mut copy) = (Stream::new(&self.mapping.bytes().context()?)?, self.buffer.copy());
-        let source = |(plane, _): &(Plane, _)| Ok((self.mapping.bytes_of(plane)?, plane.place().1));
-        let sources = self.planes.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let sources = self.mapping.sources(self.planes.iter().map(|(plane, _)| plane))?;
         refill(&stream, copy.make_mut(), &self.info, &sources)?.0.publish()?;
         self.mapping.publish()?;
         self.buffer = copy;
@@ -187,8 +186,7 @@ impl Picture {
         }
         // GStreamer's own copy loses part of a plane that its pool has misplaced.
         let (original, mut buffer) = (Mapping::new(stream, &self.buffer, false)?, self.buffer.copy());
-        let source = |plane: &Plane| Ok((original.bytes_of(plane)?, plane.place().1));
-        let sources = planes_in(&self.info, &self.buffer)?.iter().map(source).collect::<Result<Vec<_>>>()?;
+        let sources = original.sources(&planes_in(&self.info, &self.buffer)?)?;
         let (mapping, planes) = refill(stream, buffer.make_mut(), &self.info, &sources)?;
         Frame::of(&stream.context()?, State::new(self.caps, self.info, buffer, mapping, planes))
     }
