@@ -148,6 +148,9 @@ JOINING = """
             stream.begin_capture()
             yield (graphs := [])
             graphs.append(stream.end_capture())
+        def join_slowly():
+            driver.standInDelay(b"cuStreamWaitEvent", 500)
+            return started(fork.wait_event, event)
         def rejoin():
             assert event.record(fork) and origin.wait_event(event)
 """
@@ -173,8 +176,7 @@ def test_a_call_that_begins_during_a_join_sees_the_capture(capture):
     check(f"""{JOINING}
         with {capture}(origin):
             event.record(origin)
-            driver.standInDelay(b"cuStreamWaitEvent", 500)
-            joining = started(fork.wait_event, event)
+            joining = join_slowly()
             with fails("STREAM_CAPTURE_UNSUPPORTED", "being captured"):
                 buffer.write(fork, 0, b"late")
             joining.join()
@@ -188,8 +190,7 @@ def test_a_graph_keeps_what_was_queued_during_a_join():
         assert buffer.fill(origin, 5)
         with our_capture(origin) as graphs:
             event.record(origin)
-            driver.standInDelay(b"cuStreamWaitEvent", 500)
-            joining = started(fork.wait_event, event)
+            joining = join_slowly()
             assert result.copy_from(fork, buffer)
             joining.join()
             rejoin()
