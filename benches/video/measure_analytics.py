@@ -185,7 +185,7 @@ def measure_long_batching() -> Iterator[Reading]:
             studio.prepare.run(studio.stream, frames)
             total += len(frames)
             if total >= (added - 7) * 250 or not frames:
-                batcher.remove(added - 8)
+                batcher.remove_source(added - 8)
                 added = 1 + batcher.add_uri(str(CLIP))
                 resident = int(Path("/proc/self/statm").read_text().split()[1]) * os.sysconf("SC_PAGE_SIZE")
                 counts = (len(os.listdir(f"/proc/self/{name}")) for name in ("task", "fd"))

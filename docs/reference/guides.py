@@ -3,12 +3,15 @@
 import json
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
+from xml.etree import ElementTree
 
 ROOT = Path(__file__).resolve().parents[2]
 LINK = re.compile(r"(!?)\[((?:`[^`]*`|[^]\[`])*)\]\((?!https?:)([^)#]*)(#[^)]*)?\)")
 CODE = re.compile(r"(^```.*?^```$)", re.MULTILINE | re.DOTALL)
 RENAMED = {"README.md": "overview.md", "CHANGELOG.md": "changelog.md"}
+IDENTIFIER = "{http://www.gtk.org/introspection/c/1.0}identifier"
 
 
 def relinked(link: re.Match[str]) -> str:
@@ -26,11 +29,24 @@ def converted(page: str) -> str:
     return f"Title: {title.replace('CudaGst', 'Overview')}\n{''.join(parts)}"
 
 
+def driver_calls() -> str:
+    """A page that leads from the driver's functions to ours, since the site's search knows only our names."""
+    callers = defaultdict(list)
+    for function in ElementTree.parse(ROOT / "gir/CudaGst-1.0.gir").iterfind(f".//*[@{IDENTIFIER}]"):
+        for call in re.findall(r"`(\w+)`", function.findtext("{*}doc", "").partition("CUDA calls:")[2]):
+            callers[call].append(f"[id@{function.get(IDENTIFIER)}]")
+    rows = (f"| `{call}` | {', '.join(functions)} |\n" for call, functions in sorted(callers.items()))
+    return f"Title: Driver calls\n\n| Call | Made by |\n|---|---|\n{''.join(rows)}"
+
+
 def main(settings: Path, folder: Path) -> None:
     listed = re.findall(r"^\| \[.*\]\((docs/.*?)\) \|", (ROOT / "README.md").read_text("utf-8"), re.MULTILINE)
-    pages = {RENAMED.get(page, Path(page).name): ROOT / page for page in ["README.md", *listed, "CHANGELOG.md"]}
-    for name, path in pages.items():
-        (folder / name).write_text(converted(path.read_text("utf-8")), "utf-8")
+    pages = {
+        RENAMED.get(page, Path(page).name): converted((ROOT / page).read_text("utf-8"))
+        for page in ["README.md", *listed, "CHANGELOG.md"]
+    } | {"driver-calls.md": driver_calls()}
+    for name, text in pages.items():
+        (folder / name).write_text(text, "utf-8")
     images = [str(path) for path in sorted((ROOT / "docs/figures").iterdir()) if path.suffix in (".jpg", ".svg")]
     lists = f"content_files = {json.dumps(list(pages))}\ncontent_images = {json.dumps(images)}\n"
     (folder / "with-guides.toml").write_text(settings.read_text("utf-8") + lists, "utf-8")

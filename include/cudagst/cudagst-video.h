@@ -221,6 +221,26 @@ gboolean cuda_gst_video_draw_boxes (CudaGstStream *stream, CudaGstVideoFrame **f
 gboolean cuda_gst_video_draw_masks (CudaGstStream *stream, CudaGstVideoFrame **frames, gsize n_frames, CudaGstTensor *masks, gdouble opacity, CudaGstVideoPreprocessor *preprocessor, GError **error);
 
 /**
+ * cuda_gst_video_non_max_suppression:
+ * @stream: the stream that the work is queued on
+ * @boxes: [frames, count, 4] of left, top, right and bottom
+ * @scores: [frames, count]
+ * @classes: (nullable): [frames, count] of integers, or none if all are of one class
+ * @score_threshold: a box with a lower score is left out
+ * @iou_threshold: the most intersection over union that two kept boxes may have
+ * @max_boxes: how many boxes to keep of each frame
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Keeps each frame's best boxes, leaving out any that overlaps a better one of its class, as torchvision's `batched_nms` does.
+ *
+ * Nothing waits, so the results have a fixed length. The places that are left over have an empty box, a score of 0,
+ * and -1 for the class and the index. The other calls pass over those.
+ *
+ * Returns: (transfer full) (element-type CudaGstTensor): four new tensors, best first: boxes [frames, max_boxes, 4], and their scores, classes and indices
+ */
+GList *cuda_gst_video_non_max_suppression (CudaGstStream *stream, CudaGstTensor *boxes, CudaGstTensor *scores, CudaGstTensor *classes, gdouble score_threshold, gdouble iou_threshold, guint max_boxes, GError **error);
+
+/**
  * cuda_gst_video_register_elements:
  * @plugin: (nullable): the plugin that is being loaded, or `NULL`
  * @error: where to put the reason for a failure, or `NULL`
@@ -244,26 +264,6 @@ gboolean cuda_gst_video_register_elements (GstPlugin *plugin, GError **error);
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
 gboolean cuda_gst_video_share_context (GstElement *element, CudaGstContext *context, GError **error);
-
-/**
- * cuda_gst_video_suppress:
- * @stream: the stream that the work is queued on
- * @boxes: [frames, count, 4] of left, top, right and bottom
- * @scores: [frames, count]
- * @classes: (nullable): [frames, count] of integers, or none if all are of one class
- * @least_score: a box with a lower score is left out
- * @most_overlap: the most intersection over union that two kept boxes may have
- * @most: how many boxes to keep of each frame
- * @error: where to put the reason for a failure, or `NULL`
- *
- * Keeps each frame's best boxes, leaving out any that overlaps a better one of its class, as torchvision's `batched_nms` does.
- *
- * Nothing waits, so the results have a fixed length. The places that are left over have an empty box, a score of 0,
- * and -1 for the class and the index. The other calls pass over those.
- *
- * Returns: (transfer full) (element-type CudaGstTensor): four new tensors, best first: the boxes [frames, most, 4], and their scores, classes and indices [frames, most]
- */
-GList *cuda_gst_video_suppress (CudaGstStream *stream, CudaGstTensor *boxes, CudaGstTensor *scores, CudaGstTensor *classes, gdouble least_score, gdouble most_overlap, guint most, GError **error);
 
 /**
  * cuda_gst_video_batcher_add_sink:
@@ -294,7 +294,7 @@ gint cuda_gst_video_batcher_add_sink (CudaGstVideoBatcher *self, GstElement *sin
 gint cuda_gst_video_batcher_add_uri (CudaGstVideoBatcher *self, const gchar *uri, GError **error);
 
 /**
- * cuda_gst_video_batcher_count_dropped:
+ * cuda_gst_video_batcher_get_dropped_count:
  * @self: the `CudaGstVideoBatcher`
  * @source: what `add_uri()` or `add_sink()` returned
  * @error: where to put the reason for a failure, or `NULL`
@@ -303,7 +303,7 @@ gint cuda_gst_video_batcher_add_uri (CudaGstVideoBatcher *self, const gchar *uri
  *
  * Returns: how many
  */
-guint64 cuda_gst_video_batcher_count_dropped (CudaGstVideoBatcher *self, gint source, GError **error);
+guint64 cuda_gst_video_batcher_get_dropped_count (CudaGstVideoBatcher *self, gint source, GError **error);
 
 /**
  * cuda_gst_video_batcher_new:
@@ -357,7 +357,7 @@ void cuda_gst_video_batcher_pull_async (CudaGstVideoBatcher *self, CudaGstStream
 GList *cuda_gst_video_batcher_pull_finish (CudaGstVideoBatcher *self, GAsyncResult *result, GError **error);
 
 /**
- * cuda_gst_video_batcher_remove:
+ * cuda_gst_video_batcher_remove_source:
  * @self: the `CudaGstVideoBatcher`
  * @source: what `add_uri()` or `add_sink()` returned
  * @error: where to put the reason for a failure, or `NULL`
@@ -366,7 +366,7 @@ GList *cuda_gst_video_batcher_pull_finish (CudaGstVideoBatcher *self, GAsyncResu
  *
  * Returns: `TRUE`, or `FALSE` with `error` set
  */
-gboolean cuda_gst_video_batcher_remove (CudaGstVideoBatcher *self, gint source, GError **error);
+gboolean cuda_gst_video_batcher_remove_source (CudaGstVideoBatcher *self, gint source, GError **error);
 
 /**
  * cuda_gst_video_batcher_set_writable:
@@ -712,7 +712,7 @@ GstBuffer *cuda_gst_video_frame_take_gst_buffer (CudaGstVideoFrame *self, GError
 CudaGstTensor *cuda_gst_video_frame_to_rgb (CudaGstVideoFrame *self, CudaGstStream *stream, GError **error);
 
 /**
- * cuda_gst_video_preprocessor_locate:
+ * cuda_gst_video_preprocessor_get_frame_bounds:
  * @self: the `CudaGstVideoPreprocessor`
  * @frame: any frame
  * @length: (out) (optional): where to put the length of the result
@@ -722,7 +722,7 @@ CudaGstTensor *cuda_gst_video_frame_to_rgb (CudaGstVideoFrame *self, CudaGstStre
  *
  * Returns: (transfer full) (array length=length): the left, top, right and bottom edges, in the input's pixels
  */
-gdouble *cuda_gst_video_preprocessor_locate (CudaGstVideoPreprocessor *self, CudaGstVideoFrame *frame, gsize *length, GError **error);
+gdouble *cuda_gst_video_preprocessor_get_frame_bounds (CudaGstVideoPreprocessor *self, CudaGstVideoFrame *frame, gsize *length, GError **error);
 
 /**
  * cuda_gst_video_preprocessor_map_boxes:

@@ -1150,7 +1150,7 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC (CudaGstGreenContext, g_object_unref)
  */
 
 /**
- * CudaGstGreenContext:multiprocessors:
+ * CudaGstGreenContext:multiprocessor-count:
  *
  * How many multiprocessors it has.
  */
@@ -2248,6 +2248,16 @@ gboolean cuda_gst_array_write (CudaGstArray *self, CudaGstStream *stream, GBytes
 gboolean cuda_gst_buffer_advise (CudaGstBuffer *self, CudaGstMemoryAdvice advice, CudaGstDevice *device, GError **error);
 
 /**
+ * cuda_gst_buffer_any_contains:
+ * @bytes: the memory to look for
+ *
+ * Whether `bytes` lie in some buffer's host memory. A transfer from there is ordered with the work on that buffer.
+ *
+ * Returns: whether `bytes` lie in some buffer's host memory
+ */
+gboolean cuda_gst_buffer_any_contains (GBytes *bytes);
+
+/**
  * cuda_gst_buffer_copy_2d_from:
  * @self: the `CudaGstBuffer`
  * @stream: the stream that the work is queued on
@@ -2484,16 +2494,6 @@ gboolean cuda_gst_buffer_is_lent (CudaGstBuffer *self);
  * Returns: whether writing through this view is refused
  */
 gboolean cuda_gst_buffer_is_read_only (CudaGstBuffer *self);
-
-/**
- * cuda_gst_buffer_is_tracked:
- * @bytes: the memory to look for
- *
- * Whether `bytes` lie in some buffer's host memory. A transfer from there is ordered with the work on that buffer.
- *
- * Returns: whether `bytes` lie in some buffer's host memory
- */
-gboolean cuda_gst_buffer_is_tracked (GBytes *bytes);
 
 /**
  * cuda_gst_buffer_new:
@@ -2798,6 +2798,21 @@ CudaGstBuffer *cuda_gst_buffer_slice (CudaGstBuffer *self, guint64 offset, guint
 gboolean cuda_gst_buffer_synchronize (CudaGstBuffer *self, GError **error);
 
 /**
+ * cuda_gst_buffer_synchronize_keeping_error:
+ * @self: the `CudaGstBuffer`
+ * @error: where to put the reason for a failure, or `NULL`
+ *
+ * Like `synchronize()`, but leaves a failure of that work for a later call to report.
+ *
+ * It is for a language binding, where its caller might drop the error.
+ *
+ * CUDA calls: `cuEventQuery`.
+ *
+ * Returns: `TRUE`, or `FALSE` with `error` set
+ */
+gboolean cuda_gst_buffer_synchronize_keeping_error (CudaGstBuffer *self, GError **error);
+
+/**
  * cuda_gst_buffer_view_copy_on_export:
  * @self: the `CudaGstBuffer`
  * @error: where to put the reason for a failure, or `NULL`
@@ -2831,21 +2846,6 @@ CudaGstBuffer *cuda_gst_buffer_view_read_only (CudaGstBuffer *self, GError **err
  * Returns: (transfer full): a view whose work is not ordered against other streams' work on the memory, for streams that share it on purpose
  */
 CudaGstBuffer *cuda_gst_buffer_view_unordered (CudaGstBuffer *self, GError **error);
-
-/**
- * cuda_gst_buffer_wait_for_work:
- * @self: the `CudaGstBuffer`
- * @error: where to put the reason for a failure, or `NULL`
- *
- * Like `synchronize()`, but leaves a failure of that work for a later call to report.
- *
- * It is for a language binding, where its caller might drop the error.
- *
- * CUDA calls: `cuEventQuery`.
- *
- * Returns: `TRUE`, or `FALSE` with `error` set
- */
-gboolean cuda_gst_buffer_wait_for_work (CudaGstBuffer *self, GError **error);
 
 /**
  * cuda_gst_buffer_write:
@@ -3631,7 +3631,7 @@ GList *cuda_gst_device_list_for_gl (CudaGstGLDeviceList which, GError **error);
 CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
 
 /**
- * cuda_gst_device_new_for_stream:
+ * cuda_gst_device_new_for_stream_handle:
  * @handle: the other library's `CUstream`
  * @error: where to put the reason for a failure, or `NULL`
  *
@@ -3641,7 +3641,7 @@ CudaGstDevice *cuda_gst_device_new (gint ordinal, GError **error);
  *
  * Returns: (transfer full): the new `CudaGstDevice`
  */
-CudaGstDevice *cuda_gst_device_new_for_stream (guint64 handle, GError **error);
+CudaGstDevice *cuda_gst_device_new_for_stream_handle (guint64 handle, GError **error);
 
 /**
  * cuda_gst_event_export_ipc:
@@ -5235,14 +5235,14 @@ gboolean cuda_gst_graphics_resource_unmap (CudaGstGraphicsResource *self, CudaGs
 guint64 cuda_gst_green_context_get_handle (CudaGstGreenContext *self);
 
 /**
- * cuda_gst_green_context_get_multiprocessors:
+ * cuda_gst_green_context_get_multiprocessor_count:
  * @self: the `CudaGstGreenContext`
  *
  * How many multiprocessors it has.
  *
  * Returns: how many multiprocessors it has
  */
-guint cuda_gst_green_context_get_multiprocessors (CudaGstGreenContext *self);
+guint cuda_gst_green_context_get_multiprocessor_count (CudaGstGreenContext *self);
 
 /**
  * cuda_gst_green_context_split:

@@ -40,7 +40,7 @@ impl Device {
     ///
     /// @handle: the other library's `CUstream`
     /// Calls: cuStreamGetCtx, cuCtxGetDevice
-    pub fn new_for_stream(handle: u64) -> Result<Self> {
+    pub fn new_for_stream_handle(handle: u64) -> Result<Self> {
         Self::new(driver::Stream::device_of(handle)?.map_or(0, |device| device.ordinal()))
     }
 

@@ -62,7 +62,7 @@ impl GreenContext {
     }
 
     /// Returns: how many multiprocessors it has
-    pub fn get_multiprocessors(&self) -> u32 {
+    pub fn get_multiprocessor_count(&self) -> u32 {
         self.peek(|state| state.part.multiprocessors)
     }
 

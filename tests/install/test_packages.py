@@ -1,6 +1,7 @@
 """Installs what scripts/dist builds in a bare Debian 12 with no compiler, and runs the examples there."""
 
 import os
+import re
 import shlex
 import shutil
 import subprocess
@@ -106,15 +107,17 @@ def test_the_debian_packages_beside_gstreamers_typelib(debian, first):
 
 
 def test_the_types_check_a_program(dist, tmp_path):
-    [package] = dist.glob("*.tgz")
-    run("npm", "install", "--silent", "--prefix", tmp_path, package, env=BUILDING)
+    manual = (CHECKOUT / "docs/installing.md").read_text()
+    (tmp_path / "dist").symlink_to(dist)
+    # Without its "./", npm would take the path for the name of a repository.
+    [package] = re.findall(r"`npm install (\./.*?)`", manual)
+    run("npm", "install", "--silent", "--prefix", tmp_path, package, env=BUILDING, cwd=tmp_path)
     (tmp_path / "main.ts").write_text("""
         import CudaGst, {tensorFromArray, tensorToArray} from './node_modules/cudagst/cudagst.js';
         const stream = CudaGst.Stream.new(CudaGst.Context.get_default());
         print(tensorToArray(stream, tensorFromArray(stream, new Float32Array(4)).sort(stream, 0)).length);
         tensorFromArray(stream, [1, 2]).sorted();
     """)
-    manual = (CHECKOUT / "docs/installing.md").read_text()
     (tmp_path / "tsconfig.json").write_text(manual.partition("```json")[2].partition("```")[0])
     command = [CHECKOUT / ".tools/node/node_modules/.bin/tsc"]
     path = BARE | {"PATH": BUILDING["PATH"]}

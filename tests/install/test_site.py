@@ -10,7 +10,8 @@ def test_every_guide_is_there_with_its_links():
     site = CHECKOUT / "build/docs/reference/CudaGst-1.0"
     index = (site / "index.html").read_text()
     assert "../CudaGstVideo-1.0/index.html" in index and (site / "../CudaGstVideo-1.0/index.html").exists()
-    for name in ["overview", "changelog", *(page.stem for page in CHECKOUT.glob("docs/*.md"))]:
+    assert re.search(r"cuMemAllocManaged.*?ctor.Buffer.new_managed.html", (site / "driver-calls.html").read_text(), re.DOTALL)
+    for name in ["overview", "changelog", "driver-calls", *(page.stem for page in CHECKOUT.glob("docs/*.md"))]:
         assert f'href="{name}.html"' in index
         page = (site / f"{name}.html").read_text()
         for file, anchor in re.findall(r'(?:href|src)="(?!https?:)([^"#]*)#?([^"]*)"', page):

@@ -32,7 +32,7 @@ mod element;
 
 mod exports;
 
-pub use analytics::{Fit, Interpolation, Layout, Preprocessor, draw_boxes, draw_masks, suppress};
+pub use analytics::{Fit, Interpolation, Layout, Preprocessor, draw_boxes, draw_masks, non_max_suppression};
 pub use batcher::{Batcher, Delivery};
 pub use context::share_context;
 pub use element::register_elements;

@@ -107,7 +107,7 @@ pub fn lend_bytes<'py>(object: &Bound<'py, PyAny>) -> PyResult<Bound<'py, PyAny>
     // SAFETY: the view keeps the memory until the bytes are freed, and they are a new reference.
     unsafe {
         let glance = Bytes { raw: glib_sys::g_bytes_new_static(data, size), _view: None };
-        if !view.is_read_only() && cudagst_sys::cuda_gst_buffer_is_tracked(glance.raw) == 0 {
+        if !view.is_read_only() && cudagst_sys::cuda_gst_buffer_any_contains(glance.raw) == 0 {
             let copy = ffi::PyBytes_FromStringAndSize(data.cast(), size as isize);
             return lend_bytes(&Bound::from_owned_ptr_or_err(object.py(), copy)?);
         }

@@ -68,7 +68,7 @@ fn host_memory(this: &Bound<PyAny>) -> PyResult<(gpointer, isize, c_int)> {
         let read_only = cuda_gst_buffer_is_read_only(whole);
         gobject_sys::g_object_set_data_full(buffer, c"cudagst-host-view".as_ptr(), whole.cast(), Some(unref));
         // NumPy drops the errors of this protocol.
-        this.call_method0(pyo3::intern!(this.py(), "wait_for_work"))?;
+        this.call_method0(pyo3::intern!(this.py(), "synchronize_keeping_error"))?;
         Ok((if size == 0 { std::ptr::dangling_mut() } else { address as gpointer }, size as isize, read_only))
     }
 }

@@ -114,7 +114,7 @@ impl Buffer {
     ///
     /// @bytes: the memory to look for
     /// Returns: whether `bytes` lie in some buffer's host memory
-    pub fn is_tracked(bytes: Bytes) -> bool {
+    pub fn any_contains(bytes: Bytes) -> bool {
         Span::around(&bytes[..]).is_some()
     }
 
@@ -125,7 +125,7 @@ impl Buffer {
     /// Calls: cuEventQuery
     pub fn synchronize(&self) -> Result<()> {
         let heard = self.span()?.context().sticky_error.listen();
-        self.wait_for_work().and_then(|()| heard())
+        self.synchronize_keeping_error().and_then(|()| heard())
     }
 
     /// Like `synchronize()`, but leaves a failure of that work for a later call to report.
@@ -133,7 +133,7 @@ impl Buffer {
     /// It is for a language binding, where its caller might drop the error.
     ///
     /// Calls: cuEventQuery
-    pub fn wait_for_work(&self) -> Result<()> {
+    pub fn synchronize_keeping_error(&self) -> Result<()> {
         let span = self.span()?;
         span.context().driver.check_usable()?;
         span.context().wait_for_users(&span.access(!span.is_read_only()))

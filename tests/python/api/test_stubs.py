@@ -45,7 +45,7 @@ def test_the_video_stub():
     [frame] = [node for node in stub.body if isinstance(node, ast.ClassDef) and node.name == "Frame"]
     assert ast.unparse(frame.bases) == "CudaGst.Resource" and "get_plane" in methods(frame)
     assert all(hasattr(CudaGstVideo.Frame, name) for name in methods(frame))
-    assert "suppress" in methods(stub) and all(hasattr(CudaGstVideo, name) for name in methods(stub))
+    assert "non_max_suppression" in methods(stub) and all(hasattr(CudaGstVideo, name) for name in methods(stub))
 
 
 def test_every_enum_member():

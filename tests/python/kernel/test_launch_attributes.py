@@ -157,11 +157,11 @@ def parts(context):
 
 def test_splitting(context, other_context, parts):
     total = context.get_device().get_attribute(CudaGst.device_attribute.MULTIPROCESSOR_COUNT)
-    small, rest = (part.get_multiprocessors() for part in parts)
+    small, rest = (part.get_multiprocessor_count() for part in parts)
     assert small + rest == total and [it.get_handle() for it in context.split(small)] == [
         it.get_handle() for it in parts
     ]
-    assert sum(part.props.multiprocessors for part in context.split(total // 2)[0].split(total // 4)) >= total // 2
+    assert sum(part.props.multiprocessor_count for part in context.split(total // 2)[0].split(total // 4)) >= total // 2
     for count in (0, total):
         with fails("INVALID_VALUE", f"{total} multiprocessors"):
             context.split(count)
@@ -202,7 +202,7 @@ def test_each_part_has_its_own_multiprocessors(context, kernel, parts):
         used = Tensor.new_full(stream := Stream.new_green(part, 0), CudaGst.DataType.INT32, [1024], 0)
         kernel("where").launch(stream, filling(context, 1), [used])
         seen.append(used.numpy(stream))
-    assert [each.sum() for each in seen] == [part.get_multiprocessors() for part in parts] and not (
+    assert [each.sum() for each in seen] == [part.get_multiprocessor_count() for part in parts] and not (
         seen[0] & seen[1]
     ).any()
 
@@ -218,7 +218,7 @@ def test_a_graph_stays_on_its_part_when_it_is_changed(context, stream, kernel, p
     (graph := green.end_capture()).launch(green)
     graph.list_nodes()[0].set_arg(0, second)
     graph.launch(green)
-    assert [each.numpy(stream).sum() for each in (first, second)] == [parts[0].get_multiprocessors()] * 2
+    assert [each.numpy(stream).sum() for each in (first, second)] == [parts[0].get_multiprocessor_count()] * 2
 
 
 @needs_gpu

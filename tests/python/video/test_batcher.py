@@ -70,7 +70,7 @@ def test_files_lose_no_frame_and_a_bad_one_is_named(batcher, stream, tmp_path):
     good = [whole, Gst.filename_to_uri(movie(tmp_path / "b.mkv", 7))]
     assert [batcher.add_uri(uri) for uri in good + bad] == list(range(8))
     times, failures = drain(batcher, stream)
-    assert times == {0: list(range(50)), 1: list(range(7))} and batcher.count_dropped(0) == 0
+    assert times == {0: list(range(50)), 1: list(range(7))} and batcher.get_dropped_count(0) == 0
     names = [*bad[:-1], "absent://host/a"]
     assert len(failures) == len(bad) and all(any(name in each for each in failures) for name in names), failures
     assert any(sound in each and "no video" in each for each in failures) and "secret" not in str(failures)
@@ -188,10 +188,10 @@ def test_sources_take_turns_and_come_and_go(context, stream):
                 lambda: time.sleep(0.05)
                 or [frame.get_source() for frame in batcher.pull(stream)] in ([0, 1] * 2, [1, 0] * 2)
             )
-            batcher.remove(0)
+            batcher.remove_source(0)
             assert {frame.get_source() for frame in batcher.pull(stream)} == {1}
             for words, action, argument in [
-                ("no source 2", batcher.remove, 2),
+                ("no source 2", batcher.remove_source, 2),
                 ("already", batcher.add_sink, second.get_by_name("sink")),
                 ("not an appsink", batcher.add_sink, second),
             ]:
@@ -211,11 +211,11 @@ def test_a_live_source_drops_its_oldest_and_a_stalled_one_holds_up_nothing(batch
             batcher.add_uri(f"udp://127.0.0.1:{free_port()}"),
         )
         with playing(f"{sender} ! udpsink host=127.0.0.1 port={port}", None):
-            eventually(lambda: batcher.count_dropped(live) == 36)
+            eventually(lambda: batcher.get_dropped_count(live) == 36)
         frames = batcher.pull(stream)
         assert [frame.get_source() for frame in frames] == [live] * 4 and frames[0].get_pts() > 100 * Gst.MSECOND
-        batcher.remove(live), batcher.remove(stalled)
-    assert (batcher.pull(stream), batcher.count_dropped(live), batcher.count_dropped(stalled)) == ([], 36, 0)
+        batcher.remove_source(live), batcher.remove_source(stalled)
+    assert (batcher.pull(stream), batcher.get_dropped_count(live), batcher.get_dropped_count(stalled)) == ([], 36, 0)
 
 
 def test_a_live_uri(batcher, stream, tmp_path):
@@ -227,7 +227,7 @@ def test_a_live_uri(batcher, stream, tmp_path):
         f" ! udpsink host=127.0.0.1 port={port}",
         None,
     ):
-        eventually(lambda: batcher.count_dropped(source) > 0)
+        eventually(lambda: batcher.get_dropped_count(source) > 0)
         assert [(frame.get_width(), frame.is_writable()) for frame in batcher.pull(stream)] == [(320, True)] * 4
 
 

@@ -73,7 +73,7 @@ def test_a_frame_says_how_it_is_read(stream, height, fields, expected):
 def test_where_a_frame_and_its_boxes_go(stream, fit, fields, turn, edges):
     (frame := frame_of(stream, "NV12", planes_of_nv12(192, 108), fields)).set_orientation(Orientation(turn))
     prepare = Preprocessor(width=64, height=64, fit=fit)
-    assert prepare.locate(frame) == edges
+    assert prepare.get_frame_bounds(frame) == edges
     middle = [(edges[0] + edges[2]) / 2, (edges[1] + edges[3]) / 2]
     boxes = prepare.map_boxes(stream, [frame], Tensor.from_numpy(stream, np.array([edges, [-99, -99, *middle]])))
     rest_needs_gpu()

@@ -18,10 +18,10 @@ def upload(stream, *arrays):
 def test_suppression_by_hand(stream):
     boxes = [[0, 0, 10, 10], [1, 0, 11, 10], [1, 0, 11, 10], [20, 20, 30, 30], [40, 40, 50, 50]]
     given = upload(stream, boxes, [0.5, 0.9, 0.6, np.nan, 0.1], [3, 3, 4, 3, 3])
-    kept = CudaGstVideo.suppress(stream, *given, 0.2, 0.5, 3)
+    kept = CudaGstVideo.non_max_suppression(stream, *given, 0.2, 0.5, 3)
     assert [each.get_shape() for each in kept] == [[1, 3, 4], [1, 3], [1, 3], [1, 3]]
     with fails("INVALID_VALUE", "the scores have the shape [4], and need [1, 5]"):
-        CudaGstVideo.suppress(stream, given[0], given[1][1:], None, 0, 0.5, 3)
+        CudaGstVideo.non_max_suppression(stream, given[0], given[1][1:], None, 0, 0.5, 3)
     rest_needs_gpu()
     found, scores, classes, indices = (each.numpy(stream)[0] for each in kept)
     assert (indices.tolist(), classes.tolist(), found.tolist()) == ([1, 2, -1], [3, 4, -1], [*boxes[1:3], [0] * 4])
@@ -39,7 +39,7 @@ def test_suppression_is_torchvisions(stream, count, kinds, most):
     boxes = torch.cat([corners, corners + 5 + torch.randint(60, (3, count, 2), generator=random)], 2)
     scores = torch.stack([torch.randperm(count, generator=random) for _ in range(3)]) / max(count, 1)
     classes = torch.randint(kinds, (3, count), generator=random)
-    *_, indices = CudaGstVideo.suppress(stream, boxes.cuda(), scores.cuda(), classes.cuda(), 0, 0.45, most)
+    *_, indices = CudaGstVideo.non_max_suppression(stream, boxes.cuda(), scores.cuda(), classes.cuda(), 0, 0.45, most)
     for found, *given in zip(indices.numpy(stream), boxes, scores, classes, strict=True):
         expected = ops.batched_nms(*given, 0.45)[:most].tolist()
         assert found.tolist() == expected + [-1] * (most - len(expected))

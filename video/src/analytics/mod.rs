@@ -13,4 +13,4 @@ mod tensors;
 pub use drawing::{draw_boxes, draw_masks};
 pub use preprocessor::Preprocessor;
 pub use settings::{Fit, Interpolation, Layout};
-pub use suppression::suppress;
+pub use suppression::non_max_suppression;

@@ -166,7 +166,7 @@ impl Preprocessor {
     ///
     /// @frame: any frame
     /// Returns: the left, top, right and bottom edges, in the input's pixels
-    pub fn locate(&self, frame: &Frame) -> Result<Vec<f64>> {
+    pub fn get_frame_bounds(&self, frame: &Frame) -> Result<Vec<f64>> {
         Ok(self.settings().place(&frame.pixels()?).into())
     }
 

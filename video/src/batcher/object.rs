@@ -245,7 +245,7 @@ impl Batcher {
     /// Stops taking a source's frames, and stops its decoding. One that has ended or failed is gone already.
     ///
     /// @source: what `add_uri()` or `add_sink()` returned
-    pub fn remove(&self, source: i32) -> Result<()> {
+    pub fn remove_source(&self, source: i32) -> Result<()> {
         self.own_context()?;
         let removed = self.inner().with(|state| {
             ensure!((0..state.added).contains(&source), INVALID_VALUE, "there has been no source {source}");
@@ -260,7 +260,7 @@ impl Batcher {
     ///
     /// @source: what `add_uri()` or `add_sink()` returned
     /// Returns: how many
-    pub fn count_dropped(&self, source: i32) -> Result<u64> {
+    pub fn get_dropped_count(&self, source: i32) -> Result<u64> {
         self.own_context()?;
         self.inner().with(|state| {
             ensure!((0..state.added).contains(&source), INVALID_VALUE, "there has been no source {source}");

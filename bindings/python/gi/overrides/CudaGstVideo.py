@@ -9,7 +9,7 @@ from gi.module import get_introspection_module
 from ._cudagst_calls import refuse_fractions, waiting, wrap_call
 from ._cudagst_compute import taking_tensors
 
-__all__ = ["draw_boxes", "draw_masks", "suppress"]
+__all__ = ["draw_boxes", "draw_masks", "non_max_suppression"]
 
 _video = get_introspection_module("CudaGstVideo")
 # By method, where it takes tensors, counted from the stream.
@@ -46,4 +46,4 @@ def _function(name: str, places: str) -> Any:
 
 _wrap_methods()
 draw_boxes, draw_masks = _function("draw_boxes", "2 boxes 3 classes"), _function("draw_masks", "2 masks")
-suppress = _function("suppress", "1 boxes 2 scores 3 classes")
+non_max_suppression = _function("non_max_suppression", "1 boxes 2 scores 3 classes")

@@ -29,7 +29,7 @@ ALLOCATING = {
     "Tensor": "new_pitched new_from_bytes from_numpy pack copy_from write read read_into",
 }
 WAITING = {
-    "Buffer": "export_ipc new_registered_at precede_handle synchronize wait_for_work",
+    "Buffer": "export_ipc new_registered_at precede_handle synchronize synchronize_keeping_error",
     "Communicator": "new new_full end_group",
     "Context": "get_default new_wrapped synchronize trim",
     "Device": "get_context",

@@ -31,7 +31,7 @@ def _wrap(context: Any, handle: int, owner: object) -> Any:
 
 def _wrap_for_call(handle: int, owner: object) -> Any:
     """For a stream that its owner may destroy at any time."""
-    return _wrap(CudaGst.Device.new_for_stream(handle).get_context(), handle, owner)
+    return _wrap(CudaGst.Device.new_for_stream_handle(handle).get_context(), handle, owner)
 
 
 @functools.cache
