@@ -27,8 +27,10 @@ fn export(symbol: &str, params: &str, returns: &str, body: &str) -> String {
     format!("#[unsafe(no_mangle)]\nunsafe extern \"C\" fn {symbol}({params}) -> {returns} {{\n    {body}\n}}\n\n")
 }
 
+/// Importing the library calls most of these, so they share a section, and few pages are read in.
 fn get_type(symbol: &str, source: &str) -> String {
-    export(symbol, "", "GType", &format!("{source}().into_glib()"))
+    let function = export(symbol, "", "GType", &format!("{source}().into_glib()"));
+    format!("#[unsafe(link_section = \".text.startup.types\")]\n{function}")
 }
 
 fn copy_and_free(class: &Class) -> String {

@@ -154,7 +154,13 @@ function toArgument(value, depth = 0) {
     return fields;
 }
 
-const toArguments = args => Array.isArray(args) && args.some(hasParts) ? args.map(each => toArgument(each)) : args;
+function toArguments(args) {
+    if (!Array.isArray(args))
+        return args;
+    if (args.includes(undefined))
+        throw new TypeError(`the kernel's argument ${args.findIndex(each => each === undefined) + 1} is undefined`);
+    return args.some(hasParts) ? args.map(each => toArgument(each)) : args;
+}
 
 const {launch, launch_flat: launchFlat, bind} = CudaGst.Kernel.prototype, {add_kernel: addKernel} = CudaGst.Graph.prototype;
 const {Resource} = CudaGst, {isPrototypeOf} = Object.prototype, RESOURCES = Resource.prototype;
@@ -221,6 +227,11 @@ const ARRAYS = new Map([
     [DataType.COMPLEX128, [Float64Array, 2]],
 ]);
 
+function checkStream(name, stream) {
+    if (!(stream instanceof CudaGst.Stream))
+        throw new TypeError(`${name}: the first argument must be a CudaGst.Stream`);
+}
+
 /**
  * @typedef {Int8Array|Int16Array|Int32Array|BigInt64Array|Uint8Array|Uint8ClampedArray|Uint16Array|Uint32Array|
  *     BigUint64Array|Float32Array|Float64Array} TypedArray
@@ -255,6 +266,7 @@ export function fromBytes(bytes, dtype) {
  * @returns {CudaGst.Tensor} a new tensor with the array's elements
  */
 export function tensorFromArray(stream, array, shape = null, dtype = null) {
+    checkStream('tensorFromArray', stream);
     const kind = array instanceof Uint8ClampedArray ? Uint8Array : array?.constructor;
     const fitting = [...ARRAYS].filter(([, [type]]) => type === kind).map(([type]) => type);
     if (fitting.length === 0)
@@ -271,6 +283,7 @@ export function tensorFromArray(stream, array, shape = null, dtype = null) {
  * @returns {TypedArray} its elements, packed
  */
 export function tensorToArray(stream, tensor) {
+    checkStream('tensorToArray', stream);
     return fromBytes(tensor.read(stream), tensor.dtype);
 }
 
@@ -281,6 +294,7 @@ export function tensorToArray(stream, tensor) {
  * @returns {Promise<TypedArray>} its elements, packed
  */
 export async function tensorToArrayAsync(stream, tensor, cancellable = null) {
+    checkStream('tensorToArrayAsync', stream);
     // Read first, since the tensor may be closed meanwhile.
     const {dtype} = tensor;
     return fromBytes(await tensor.read_async(stream, cancellable), dtype);

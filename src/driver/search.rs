@@ -142,8 +142,9 @@ impl Installation {
         let library = preferred.or_else(|| first_of(&["libnvrtc.so.13", "libnvrtc.so.12"])).ok_or_else(|| {
             error!(
                 NO_LIBRARY,
-                "NVRTC, the CUDA compiler library, was not found; run `pip install nvidia-cuda-nvrtc` in a virtual \
-                 environment and activate that, install a CUDA 12 or 13 toolkit, \
+                "NVRTC, the CUDA compiler library, was not found; run `pip install nvidia-cuda-nvrtc` in an active \
+                 virtual environment (make it with --system-site-packages to keep the system's Python packages), \
+                 install a CUDA 12 or 13 toolkit, \
                  or set CUDAGST_NVRTC_LIBRARY to the path of libnvrtc.so"
             )
         })?;

@@ -54,6 +54,14 @@ run({
         for (const make of [() => CudaGst.LaunchConfig.for_elements(tensor.length), () => tensor.reshape([4, undefined])])
             fails(CudaGst.Error.INVALID_VALUE, 'undefined', make);
     },
+    async 'a missing stream or argument is named'() {
+        const tensor = CudaGst.Tensor.new(stream, DataType.UINT8, [4]), config = CudaGst.LaunchConfig.for_elements(1);
+        const kernel = CudaGst.Module.new_from_source(context, '__global__ void k(char *x, int n) {}', null).get_kernel('k');
+        const messageOf = action => Promise.resolve().then(action).catch(error => error.message);
+        equal(await messageOf(() => kernel.launch(stream, config, [tensor, tensor.length])), 'the kernel\'s argument 2 is undefined');
+        for (const [call, argument] of [[tensorFromArray, new Uint8Array(4)], [tensorToArray, tensor], [tensorToArrayAsync, tensor]])
+            equal(await messageOf(() => call(argument)), `${call.name}: the first argument must be a CudaGst.Stream`);
+    },
     async 'a tensor is text, and no number'() {
         const tensor = tensorFromArray(stream, new Float32Array([2.5]));
         equal(`${tensor}`, 'float32 [1] [2.5]');

@@ -10,7 +10,8 @@ def test_every_guide_is_there_with_its_links():
     site = CHECKOUT / "build/docs/reference/CudaGst-1.0"
     index = (site / "index.html").read_text()
     assert "../CudaGstVideo-1.0/index.html" in index and (site / "../CudaGstVideo-1.0/index.html").exists()
-    assert re.search(r"cuMemAllocManaged.*?ctor.Buffer.new_managed.html", (site / "driver-calls.html").read_text(), re.DOTALL)
+    row = (site / "driver-calls.html").read_text().partition("cuMemAllocManaged")[2].partition("</tr>")[0]
+    assert 'href="ctor.Buffer.new_managed.html"' in row
     for name in ["overview", "changelog", "driver-calls", *(page.stem for page in CHECKOUT.glob("docs/*.md"))]:
         assert f'href="{name}.html"' in index
         page = (site / f"{name}.html").read_text()

@@ -27,7 +27,8 @@ def _import_pygobject() -> Any:
     spec = importlib.machinery.PathFinder.find_spec("gi", site.getsitepackages([sys.base_prefix]))
     if not (spec and spec.origin and spec.loader):
         raise ImportError(
-            "CudaGst needs PyGObject: install your distribution's python3-gi or conda-forge's pygobject, "
+            f"CudaGst needs PyGObject, and the Python in {sys.base_prefix} has none: "
+            "use /usr/bin/python3 with your distribution's python3-gi, install conda-forge's pygobject, "
             "or run `pip install PyGObject` ('PyGObject<3.52' on a GLib before 2.80)"
         )
     gi = sys.modules["gi"] = importlib.util.module_from_spec(spec)

@@ -20,7 +20,7 @@ use cudagst_sys::*;
 use glib_sys::{GBytes, GError, gboolean, gpointer};
 use gobject_sys::GObject;
 use pyo3::prelude::*;
-use pyo3::types::PyType;
+use pyo3::types::{PyTuple, PyType};
 
 use arguments::Arguments;
 use bulk::{Bytes, View, release_kept};
@@ -129,8 +129,9 @@ fn lengths(function: &str, shape: Any) -> PyResult<smallvec::SmallVec<[u64; 8]>>
 
 /// Allocates a packed tensor, not cleared, in `stream`'s order.
 #[pyfunction]
-fn tensor_new<'py>(py: Python<'py>, stream: Any, dtype: i32, shape: Any) -> PyResult<Bound<'py, PyAny>> {
+fn tensor_new<'py>(py: Python<'py>, stream: Any, dtype: Any, shape: Any) -> PyResult<Bound<'py, PyAny>> {
     let (bridge, shape) = (bridge()?, lengths("Tensor.new", shape)?);
+    let dtype = bridge.data_type(dtype)?;
     let (stream, _wrapper) = stream::for_call(bridge, stream, false)?;
     let new = || {
         // SAFETY: see the top of the file.
@@ -187,6 +188,19 @@ fn read_all(function: ReadAll, class: &str, this: Any, stream: Any, destination:
     bridge.call(py, |error| unsafe { function(this, stream, to, size, error) != 0 })
 }
 
+/// A tensor's type and shape. PyGObject's getters would be a good part of a small transfer's time.
+#[pyfunction]
+fn tensor_layout<'py>(tensor: Any<'_, 'py>) -> PyResult<(i32, Bound<'py, PyTuple>)> {
+    let (this, mut rank) = (bridge()?.object(tensor, "self", "Tensor")?, 0);
+    // SAFETY: see the top of the file. The shape has `rank` lengths, and is ours to free.
+    unsafe {
+        let lengths = cuda_gst_tensor_get_shape(this, &raw mut rank);
+        let shape = PyTuple::new(tensor.py(), (0..rank).map(|axis| *lengths.add(axis)));
+        glib_sys::g_free(lengths.cast());
+        Ok((cuda_gst_tensor_get_dtype(this), shape?))
+    }
+}
+
 #[pyfunction]
 fn tensor_write(tensor: Any, stream: Any, data: Any) -> PyResult<bool> {
     write_all(cuda_gst_tensor_write, "Tensor", tensor, stream, data)
@@ -230,11 +244,12 @@ fn buffer_read_into(py: Python, buffer: Any, stream: Any, offset: u64, destinati
 fn tensor_from_bytes<'py>(
     py: Python<'py>,
     stream: Any,
-    dtype: i32,
+    dtype: Any,
     shape: Vec<u64>,
     data: Any,
 ) -> PyResult<Bound<'py, PyAny>> {
     let bridge = bridge()?;
+    let dtype = bridge.data_type(dtype)?;
     let (stream, bytes) = (bridge.object(stream, "stream", "Stream")?, Bytes::new(bridge, data)?);
     // SAFETY: see the top of the file. The result is a new reference.
     unsafe {
@@ -293,6 +308,7 @@ mod _cudagst {
     #[pymodule_export]
     use super::{
         add_methods, array_read_into, array_write, bind, buffer_new, buffer_new_registered, buffer_read_into,
-        buffer_write, module_from_bytes, set_arg, tensor_from_bytes, tensor_new, tensor_read_into, tensor_write,
+        buffer_write, module_from_bytes, set_arg, tensor_from_bytes, tensor_layout, tensor_new, tensor_read_into,
+        tensor_write,
     };
 }

@@ -9,7 +9,7 @@ use gobject_sys::GObject;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyType};
+use pyo3::types::{PyDict, PyInt, PyType};
 
 /// The start of `PyGObject` and of `PyGBoxed`. Only the latter has `gtype`.
 #[repr(C)]
@@ -31,6 +31,7 @@ struct Functions {
 pub struct Bridge {
     object_type: Py<PyType>,
     boxed_type: Py<PyType>,
+    data_type: Py<PyType>,
     make_error: Py<PyAny>,
     pub as_number: Py<PyAny>,
     pub exchange: Py<PyAny>,
@@ -41,12 +42,13 @@ pub struct Bridge {
 
 static BRIDGE: OnceLock<Bridge> = OnceLock::new();
 
-/// Called once by the override, with `GObject.Object`, `GObject.GBoxed`, `GLib.Error` and its two converters.
+/// Called once by the override, with `GObject.Object`, `GObject.GBoxed`, `DataType`, `GLib.Error` and its two converters.
 #[pyfunction]
 pub fn initialize(
     py: Python,
     object_type: Py<PyType>,
     boxed_type: Py<PyType>,
+    data_type: Py<PyType>,
     make_error: Py<PyAny>,
     as_number: Py<PyAny>,
     exchange: Py<PyAny>,
@@ -58,7 +60,16 @@ pub fn initialize(
     };
     let functions = functions.ok_or_else(|| PyErr::fetch(py))?;
     let modules = py.import("sys")?.getattr("modules")?.extract()?;
-    BRIDGE.get_or_init(|| Bridge { object_type, boxed_type, make_error, as_number, exchange, modules, functions });
+    BRIDGE.get_or_init(|| Bridge {
+        object_type,
+        boxed_type,
+        data_type,
+        make_error,
+        as_number,
+        exchange,
+        modules,
+        functions,
+    });
     Ok(())
 }
 
@@ -107,6 +118,15 @@ impl Bridge {
     pub fn config(&self, value: &Bound<PyAny>) -> PyResult<gpointer> {
         let config = self.as_boxed(value).filter(|(gtype, _)| *gtype == cudagst_sys::cuda_gst_launch_config_get_type());
         config.map(|(_, config)| config).ok_or_else(|| wrong_type("config", "LaunchConfig", value))
+    }
+
+    /// A plain integer will do, as for PyGObject. A member of another enum is an integer too, and will not.
+    #[inline(always)]
+    pub fn data_type(&self, value: &Bound<PyAny>) -> PyResult<i32> {
+        match value.is_exact_instance(self.data_type.bind(value.py())) || value.is_exact_instance_of::<PyInt>() {
+            true => value.extract(),
+            false => Err(wrong_type("dtype", "DataType", value)),
+        }
     }
 
     /// Calls into the library without the GIL, since even a launch waits when its stream is full.

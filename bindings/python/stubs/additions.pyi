@@ -3,6 +3,7 @@
 # generate.py adds the rest, and uses these imports too.
 # ruff: noqa: F401, F821
 import builtins
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ContextDecorator
 from types import EllipsisType

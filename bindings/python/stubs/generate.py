@@ -55,6 +55,8 @@ class Stub:
                 found = "_Arguments" if item == "object" else f"{'Sequence' if is_input else 'builtins.list'}[{item}]"
             elif re.fullmatch(r"gu?(int\d*|intptr|size|short|char)", name):
                 found = "int"
+            elif name == "filename" and is_input:
+                found = "str | os.PathLike[str]"
             else:
                 found = PLAIN.get(name, name if name in self.classes or "." in name else "Any")
             return found + " | None" * (holder.get("nullable") == "1")

@@ -70,3 +70,12 @@ def test_a_range(code, execute, context, stream):
     execute(code, config=ONE, x=x, kernel=kernel_from(context, "__global__ void k(float *x) { *x = 2; }", "k"))
     rest_needs_gpu()
     assert x.numpy(stream) == 2
+
+
+@block("profiling.md", "get_elapsed_ms")
+def test_timing(code, execute, context):
+    kernel = kernel_from(context, "__global__ void k(int us) { while (us--) __nanosleep(1000); }", "k")
+    names = execute(code, config=ONE, x=2000, kernel=kernel)
+    assert names["end"].is_done()
+    rest_needs_gpu()
+    assert names["milliseconds"] > 0.1

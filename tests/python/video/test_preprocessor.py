@@ -103,6 +103,11 @@ def test_what_makes_no_sense_is_refused(stream):
     assert prepare.run(stream, []).get_shape() == [0, 8, 8, 3]
     for words, action, *arguments in [
         ("each side must be 1 to", Preprocessor.new, 0, 8),
+        ("the size is 0x64", Preprocessor(width=0, height=64).run, stream, [frame]),
+        ("the size is 224x40000", Preprocessor(height=40000).get_frame_bounds, frame),
+        ("pad is 256", Preprocessor(pad=256).run, stream, [frame]),
+        ("64.5 is not a whole number", lambda: Preprocessor(width=64.5)),
+        ("64.5 is not a whole number", Preprocessor.new, 64.5, 64),
         ("three numbers each", prepare.set_normalization, [0], [1]),
         ("by 255", prepare.set_normalization, [124, 116, 104], [58, 57, 57]),
         ("deviation", prepare.set_normalization, [0, 0, 0], [1, 0, 1]),

@@ -89,7 +89,8 @@ pub fn draw_masks(
     );
     let (batch, shape) = (Batch::new(frames, true)?, [Some(frames.len() as u64), None, None]);
     let (masks, _) = fitted(stream, "masks", masks, DataType::INT32, &shape)?;
-    let settings = preprocessor.map_or(Settings { fit: Fit::Stretch, ..Settings::default() }, Preprocessor::settings);
+    let settings =
+        preprocessor.map_or(Ok(Settings { fit: Fit::Stretch, ..Settings::default() }), Preprocessor::settings)?;
     let [width, height] = settings.size.map(Value::from);
     draw(stream, "draw_masks", &batch, settings, &[masks.to_value(), width, height, opacity.to_value()])
 }

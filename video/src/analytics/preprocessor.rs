@@ -4,7 +4,7 @@ use glib::prelude::*;
 use super::geometry::place;
 use super::kernels::kernel;
 use super::pixels::{Batch, floats, words};
-use super::settings::{Fit, Interpolation, LONGEST, Layout, Settings};
+use super::settings::{Fit, Interpolation, Layout, Settings};
 use super::tensors::{boxes_of, fitted};
 use crate::ffi::class;
 use crate::ffi::cudagst::{DataType, Stream, Tensor, type_name};
@@ -123,8 +123,8 @@ impl Settings {
 }
 
 impl Preprocessor {
-    pub(super) fn settings(&self) -> Settings {
-        *self.inner().lock()
+    pub(super) fn settings(&self) -> Result<Settings> {
+        self.inner().lock().checked()
     }
 
     /// Makes one with the usual settings, which its properties change. It needs no GPU.
@@ -132,11 +132,9 @@ impl Preprocessor {
     /// @width: the width of the model's input
     /// @height: its height
     pub fn new(width: u32, height: u32) -> Result<Self> {
-        let is_valid = [width, height].iter().all(|side| (1..=LONGEST).contains(side));
-        ensure!(is_valid, INVALID_VALUE, "the size is {width}x{height}, and each side must be 1 to {LONGEST}");
         let new = glib::Object::new::<Self>();
         new.inner().lock().size = [width, height];
-        Ok(new)
+        new.settings().map(|_| new)
     }
 
     /// Has each value, which is from 0 to 1, become (value - mean) / deviation. That goes for the bars too.
@@ -167,7 +165,7 @@ impl Preprocessor {
     /// @frame: any frame
     /// Returns: the left, top, right and bottom edges, in the input's pixels
     pub fn get_frame_bounds(&self, frame: &Frame) -> Result<Vec<f64>> {
-        Ok(self.settings().place(&frame.pixels()?).into())
+        Ok(self.settings()?.place(&frame.pixels()?).into())
     }
 
     /// Converts, turns upright and resizes the frames, with one launch for every 32. They can be closed at once.
@@ -176,7 +174,7 @@ impl Preprocessor {
     /// @frames: frames of any formats and sizes
     /// Returns: a new packed tensor, with an image for each frame
     pub fn run(&self, stream: &Stream, frames: &[Frame]) -> Result<Tensor> {
-        self.settings().run(stream, &Batch::new(frames, false)?, None, None)
+        self.settings()?.run(stream, &Batch::new(frames, false)?, None, None)
     }
 
     /// Like `run()`, into a tensor of the caller's, which has the result's type and shape, and any strides.
@@ -185,7 +183,7 @@ impl Preprocessor {
     /// @frames: frames of any formats and sizes
     /// @out: where the result goes
     pub fn run_into(&self, stream: &Stream, frames: &[Frame], out: &Tensor) -> Result<()> {
-        self.settings().run(stream, &Batch::new(frames, false)?, None, Some(out)).map(drop)
+        self.settings()?.run(stream, &Batch::new(frames, false)?, None, Some(out)).map(drop)
     }
 
     /// Like `run()`, for boxes within the frames. What lies outside a frame is padding, and so is all of an empty box.
@@ -195,7 +193,7 @@ impl Preprocessor {
     /// @boxes: [frames, count, 4] of left, top, right and bottom in upright pixels, or [count, 5] with a frame's index first
     /// Returns: a new packed tensor, with an image for each box
     pub fn run_regions(&self, stream: &Stream, frames: &[Frame], boxes: &Tensor) -> Result<Tensor> {
-        self.settings().run_regions(stream, frames, boxes, None)
+        self.settings()?.run_regions(stream, frames, boxes, None)
     }
 
     /// Like `run_regions()`, into a tensor of the caller's, which has the result's type and shape, and any strides.
@@ -205,7 +203,7 @@ impl Preprocessor {
     /// @boxes: as for `run_regions()`
     /// @out: where the result goes
     pub fn run_regions_into(&self, stream: &Stream, frames: &[Frame], boxes: &Tensor, out: &Tensor) -> Result<()> {
-        self.settings().run_regions(stream, frames, boxes, Some(out)).map(drop)
+        self.settings()?.run_regions(stream, frames, boxes, Some(out)).map(drop)
     }
 
     /// Takes boxes from the model's pixels to each upright frame's, and cuts them at its edges.
@@ -226,7 +224,7 @@ impl Preprocessor {
     /// @boxes: [frames, count, 4] of left, top, right and bottom
     /// @out: float32 of the same shape
     pub fn map_boxes_into(&self, stream: &Stream, frames: &[Frame], boxes: &Tensor, out: &Tensor) -> Result<()> {
-        let (settings, batch, (_, view)) = (self.settings(), Batch::new(frames, false)?, out.parts()?);
+        let (settings, batch, (_, view)) = (self.settings()?, Batch::new(frames, false)?, out.parts()?);
         let is_like = view.dtype == DataType::FLOAT32 && view.shape == boxes.parts()?.1.shape;
         ensure!(is_like, INVALID_VALUE, "the output must be float32, of the boxes' shape");
         let ((boxes, [_, count]), (out, _)) =

@@ -5,8 +5,9 @@ use glib::{ParamSpec, ParamSpecBoolean, ParamSpecEnum, ParamSpecUInt, Value};
 
 use crate::ffi::cudagst::{DataType, data_type_spec, data_type_value};
 use crate::ffi::property::Settable;
+use crate::types::{Result, ensure};
 
-pub(super) const LONGEST: u32 = 1 << 15;
+const LONGEST: u32 = 1 << 15;
 
 /// How a picture is fitted to a size of another shape.
 #[derive(Clone, Copy, PartialEq, Eq, glib::Enum)]
@@ -70,10 +71,21 @@ impl Default for Settings {
     }
 }
 
+impl Settings {
+    pub(super) fn checked(self) -> Result<Self> {
+        let Self { size: size @ [width, height], pad, .. } = self;
+        let is_valid = size.iter().all(|side| (1..=LONGEST).contains(side));
+        ensure!(is_valid, INVALID_VALUE, "the size is {width}x{height}, and each side must be 1 to {LONGEST}");
+        ensure!(pad <= 255, INVALID_VALUE, "pad is {pad}, and must be 0 to 255");
+        Ok(self)
+    }
+}
+
 impl Settable for Settings {
     fn specs() -> Vec<ParamSpec> {
         let usual = Self::default();
-        let side = |name| ParamSpecUInt::builder(name).minimum(1).maximum(LONGEST).default_value(usual.size[0]).build();
+        // GObject would ignore a value outside a range, so there are none, and `checked` refuses it.
+        let side = |name| ParamSpecUInt::builder(name).default_value(usual.size[0]).build();
         vec![
             side("width"),
             side("height"),
@@ -82,7 +94,7 @@ impl Settable for Settings {
             ParamSpecEnum::builder_with_default("layout", usual.layout).build(),
             data_type_spec(c"dtype", usual.dtype),
             ParamSpecBoolean::builder("bgr").build(),
-            ParamSpecUInt::builder("pad").maximum(255).default_value(usual.pad).build(),
+            ParamSpecUInt::builder("pad").default_value(usual.pad).build(),
         ]
     }
 

@@ -9,7 +9,7 @@ import operator
 import os
 import sys
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any, NoReturn
+from typing import TYPE_CHECKING, Any
 
 from gi.module import get_introspection_module, repository
 from gi.overrides import override
@@ -71,43 +71,12 @@ def _as_number(value: object) -> float | None:
     return _number_reader(kind)(value)
 
 
-def _refuse(code: int, message: str) -> NoReturn:
-    raise GLib.Error.new_literal(CudaGst.Error.quark(), message, code)
-
-
-@functools.cache
-def _numpy_dtype(dtype: Any) -> numpy.typing.DTypeLike:
-    name = str(dtype.value_nick).replace("-", "_")
-    if not name.startswith(("bfloat", "float8")):
-        return name
-    try:
-        import ml_dtypes
-    except ImportError:
-        _refuse(CudaGst.Error.NOT_SUPPORTED, f"Tensor.numpy: NumPy has no {name}; install ml_dtypes, or use read()")
-    kind: type = getattr(ml_dtypes, name)
-    return kind
-
-
-@functools.cache
-def _data_type(dtype: numpy.dtype[Any]) -> Any:
-    found = getattr(CudaGst.DataType, dtype.name.upper(), None)
-    if found is None:
-        _refuse(
-            CudaGst.Error.INVALID_VALUE,
-            f"Tensor.from_numpy: a tensor cannot hold {dtype}; convert the array with astype()",
-        )
-    return found
-
-
-def _download(source: Any, stream: Any) -> Any:
-    import numpy
-
-    array = numpy.empty(source.get_shape(), _numpy_dtype(source.get_dtype()))
-    source.read_into(stream, array)
-    return array
-
-
 def _view_by(tensor: Any, keys: tuple[Any, ...]) -> Any:
+    for key in keys:
+        if not isinstance(key, slice | type(...)) and (isinstance(key, bool) or not hasattr(key, "__index__")):
+            raise TypeError(
+                f"a tensor cannot be indexed by a {type(key).__name__}; take() takes indices, and reshape() adds axes"
+            )
     tensor = tensor.reshape(shape := tensor.get_shape())
     ellipses = [index for index, key in enumerate(keys) if key is ...]
     if len(ellipses) > 1 or len(keys) - len(ellipses) > len(shape):
@@ -116,8 +85,6 @@ def _view_by(tensor: Any, keys: tuple[Any, ...]) -> Any:
         axis = index if not ellipses or index < ellipses[0] else index + len(shape) - len(keys)
         if isinstance(key, slice):
             tensor = tensor.slice(axis, *key.indices(shape[axis]))
-        elif isinstance(key, bool):
-            raise TypeError("a tensor cannot be indexed by a bool")
         elif key is not ...:
             if not -shape[axis] <= operator.index(key) < shape[axis]:
                 raise IndexError(f"the index is {key}, and axis {axis} has {shape[axis]}")
@@ -138,8 +105,9 @@ def _with_buffer_protocol(introspected: Any) -> Any:
 def _add_conversions() -> None:
     from . import _cudagst as native
     from . import _cudagst_exchange, _cudagst_export, _cudagst_import, _cudagst_records, _cudagst_streams
+    from ._cudagst_elements import check_elements, data_type, numpy_dtype, refuse
 
-    native.initialize(GObject.Object, GObject.GBoxed, GLib.Error, _as_number, _cudagst_exchange)
+    native.initialize(GObject.Object, GObject.GBoxed, CudaGst.DataType, GLib.Error, _as_number, _cudagst_exchange)
     _extends(CudaGst.Tensor)(_cudagst_export.TensorAdditions)
     _extends(CudaGst.Tensor)(_cudagst_import.TensorAdditions)
     _extends(CudaGst.Stream)(_cudagst_streams.StreamAdditions)
@@ -265,15 +233,15 @@ def _add_conversions() -> None:
             import numpy
 
             if getattr(array, "mask", None) is not None and numpy.ma.is_masked(array):
-                _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: a tensor has no mask; use filled()")
+                refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: a tensor has no mask; use filled()")
             if isinstance(array, CudaGst.Tensor) or (not hasattr(array, "__array__") and hasattr(array, "__dlpack__")):
-                _refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: for a GPU array, use Tensor.from_dlpack()")
+                refuse(CudaGst.Error.INVALID_VALUE, "Tensor.from_numpy: for a GPU array, use Tensor.from_dlpack()")
             packed = numpy.asarray(array, order="C")
             if packed.dtype.names is not None:
                 record, shape = _cudagst_records.record_type(packed.dtype), (*packed.shape, packed.itemsize)
                 rows = packed.reshape(-1).view("u1")
                 return native.tensor_from_bytes(stream, CudaGst.DataType.UINT8, shape, rows).view_records(record)
-            dtype = _data_type(packed.dtype)
+            dtype = data_type(packed.dtype)
             if not packed.dtype.isnative:
                 packed = packed.astype(packed.dtype.newbyteorder("="))
             return native.tensor_from_bytes(stream, dtype, packed.shape, packed)
@@ -283,16 +251,22 @@ def _add_conversions() -> None:
             return _view_by(self, key if isinstance(key, tuple) else (key,))
 
         def write(self, stream: Any, bytes: object) -> bool:
-            """Sets the elements from any object with the buffer protocol, which must be exactly their size."""
+            """Sets the elements from bytes of exactly their size, or from an array of the same type and shape."""
+            check_elements("Tensor.write", self, *native.tensor_layout(self), bytes)
             return native.tensor_write(self, stream, bytes)
 
         def numpy(self: Any, stream: Any) -> Any:
             """Waits for `stream`, and returns the elements as a new array."""
-            array, record = _download(self, stream), self.get_record_type()
+            import numpy
+
+            dtype, shape = native.tensor_layout(self)
+            native.tensor_read_into(self, stream, array := numpy.empty(shape, numpy_dtype(dtype)))
+            record = self.get_record_type() if array.itemsize == 1 else None
             return array if record is None else _cudagst_records.as_records(array, record)
 
         def read_into(self, stream: Any, destination: object) -> bool:
-            """Waits for `stream`, and fills a writable, contiguous buffer of exactly the tensor's size."""
+            """Waits for `stream`, and fills writable, contiguous memory such as `write()` takes."""
+            check_elements("Tensor.read_into", self, *native.tensor_layout(self), destination)
             return native.tensor_read_into(self, stream, destination)
 
     plain_join, plain_join_full = CudaGst.Communicator.new, CudaGst.Communicator.new_full
@@ -311,16 +285,21 @@ def _add_conversions() -> None:
 
     @_extends(CudaGst.Array)
     class Array:
-        def write(self, stream: Any, bytes: object) -> bool:
-            """Sets the texels from any object with the buffer protocol, which must be exactly their size."""
+        def write(self: Any, stream: Any, bytes: object) -> bool:
+            """Sets the texels from bytes of exactly their size, or from an array of the same type and shape."""
+            check_elements("Array.write", self, self.get_dtype(), tuple(self.get_shape()), bytes)
             return native.array_write(self, stream, bytes)
 
-        def numpy(self, stream: Any) -> Any:
+        def numpy(self: Any, stream: Any) -> Any:
             """Waits for `stream`, and returns the texels as a new array of `get_dtype()` and `get_shape()`."""
-            return _download(self, stream)
+            import numpy
 
-        def read_into(self, stream: Any, destination: object) -> bool:
-            """Waits for `stream`, and fills a writable, contiguous buffer of exactly the array's size."""
+            native.array_read_into(self, stream, array := numpy.empty(self.get_shape(), numpy_dtype(self.get_dtype())))
+            return array
+
+        def read_into(self: Any, stream: Any, destination: object) -> bool:
+            """Waits for `stream`, and fills writable, contiguous memory such as `write()` takes."""
+            check_elements("Array.read_into", self, self.get_dtype(), tuple(self.get_shape()), destination)
             return native.array_read_into(self, stream, destination)
 
 

@@ -5,8 +5,9 @@ from __future__ import annotations
 from typing import Any
 
 from gi.module import get_introspection_module
+from gi.repository import GObject
 
-from ._cudagst_calls import refuse_fractions, waiting, wrap_call
+from ._cudagst_calls import accept_paths, check_whole, refuse_fractions, waiting, wrap_call
 from ._cudagst_compute import taking_tensors
 
 __all__ = ["draw_boxes", "draw_masks", "non_max_suppression"]
@@ -32,10 +33,17 @@ def _wrap_methods() -> None:
     wrap_call(_video.Frame, "push", takes_a_stream=False)
     wrap_call(_video.Frame, "to_rgb", takes_a_stream=True, is_queuing=True, may_repeat=True)
     refuse_fractions(_video.Batcher, "new")
+    refuse_fractions(_video.Preprocessor, "new")
+    accept_paths(_video.Batcher, "add_uri")
     for name in ("pull", "pull_async"):
         wrap_call(_video.Batcher, name, takes_a_stream=True)
     for name in ("run", "run_into", "run_regions", "run_regions_into", "map_boxes", "map_boxes_into"):
         wrap_call(_video.Preprocessor, name, takes_a_stream=True, is_queuing=True, may_repeat=True)
+
+
+def _initialize_preprocessor(self: object, **properties: object) -> None:
+    check_whole("Preprocessor", properties.values())
+    GObject.Object.__init__(self, **properties)
 
 
 def _function(name: str, places: str) -> Any:
@@ -45,5 +53,6 @@ def _function(name: str, places: str) -> Any:
 
 
 _wrap_methods()
+_video.Preprocessor.__init__ = _initialize_preprocessor
 draw_boxes, draw_masks = _function("draw_boxes", "2 boxes 3 classes"), _function("draw_masks", "2 masks")
 non_max_suppression = _function("non_max_suppression", "1 boxes 2 scores 3 classes")

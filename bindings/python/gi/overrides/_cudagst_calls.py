@@ -1,4 +1,4 @@
-"""Wraps the calls that wait, allocate, take a stream or take whole numbers.
+"""Wraps the calls that wait, allocate, or take a stream, whole numbers, options or a path.
 
 Ctrl-C interrupts them, another library's stream serves as their stream, and Python's collector runs before one gives up
 on memory. The native methods, such as `Kernel.launch`, see to that themselves.
@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import functools
 import numbers
+import os
 from collections.abc import Callable
 from typing import Any
 
@@ -18,7 +19,7 @@ from ._cudagst_streams import CudaGst
 
 # One that fails has changed nothing, so it can be made again.
 ALLOCATING = {
-    "Array": "new write read read_into copy_from copy_from_tensor copy_to_tensor",
+    "Array": "new write read read_into numpy copy_from copy_from_tensor copy_to_tensor",
     "Buffer": "new_pinned new_managed new_shareable new_growable new_registered new_from_ipc new_from_ipc_full "
     "grow write read read_into",
     "ExternalMemory": "new_from_fd get_mipmapped_array",
@@ -26,7 +27,7 @@ ALLOCATING = {
     "MipmappedArray": "new",
     "Module": "new new_from_source new_from_file new_from_bytes get_kernel",
     "PhysicalMemory": "new",
-    "Tensor": "new_pitched new_from_bytes from_numpy pack copy_from write read read_into",
+    "Tensor": "new_pitched new_from_bytes from_numpy pack copy_from write read read_into numpy",
 }
 WAITING = {
     "Buffer": "export_ipc new_registered_at precede_handle synchronize synchronize_keeping_error",
@@ -102,6 +103,12 @@ ONE_SIZE_OF_TENSOR = {
     **dict.fromkeys(["irfft", "irfft_into"], ("samples", 3)),
     **dict.fromkeys(["top_k", "top_k_into"], ("k", 2)),
 }
+# By call, where it takes a list of options. PyGObject would make an option of each letter of a string.
+TAKING_OPTIONS = {
+    "Module": {"new_from_source": 2, "new_from_file": 2, "compile_async": 2},
+    "Program": {"compile": 2, "compile_file": 2, "link": 1},
+}
+TAKING_A_PATH = {"Module": "new_from_file", "Program": "compile_file new_from_file"}
 
 
 def _is_static(owner: type, name: str) -> bool:
@@ -145,6 +152,42 @@ def refuse_fractions(owner: type, name: str, parameter: str = "", position: int 
     _replace(owner, name, call)
 
 
+def _refuse_lone_option(owner: type, name: str, position: int) -> None:
+    plain = getattr(owner, name)
+
+    def call(*arguments: object, **keywords: object) -> Any:
+        for options in (*arguments[position : position + 1], keywords.get("options")):
+            if isinstance(options, str):
+                raise TypeError(f"{owner.__name__}.{name}: the options are a list, as in {options.split()}")
+        return plain(*arguments, **keywords)
+
+    _replace(owner, name, call)
+
+
+def accept_paths(owner: type, name: str) -> None:
+    plain = getattr(owner, name)
+
+    def text(value: object) -> object:
+        return os.fspath(value) if isinstance(value, os.PathLike) else value
+
+    def call(*arguments: object, **keywords: object) -> Any:
+        return plain(*map(text, arguments), **{key: text(value) for key, value in keywords.items()})
+
+    _replace(owner, name, call)
+
+
+def _point_to_new(root: Any) -> None:
+    plain = root.__init__
+
+    def initialize(self: object, *arguments: object, **properties: object) -> None:
+        if arguments:
+            name = type(self).__name__
+            raise TypeError(f"{name}() takes no arguments; call one of the class's functions, such as {name}.new…()")
+        plain(self, **properties)
+
+    root.__init__ = initialize
+
+
 def waiting(
     plain: Callable[..., Any], stream_at: int | None, is_queuing: bool = False, may_repeat: bool = False
 ) -> Callable[..., Any]:
@@ -172,6 +215,14 @@ def wrap_calls(namespace: Any) -> None:
     refuse_fractions(namespace.TensorMap, "new", "tile", 1)
     refuse_fractions(namespace.TensorMap, "new_full", "tile", 1)
     refuse_fractions(namespace.TensorMap, "new_full", "steps", 2)
+    for owner, positions in TAKING_OPTIONS.items():
+        for name, position in positions.items():
+            _refuse_lone_option(getattr(namespace, owner), name, position)
+    for owner, names in TAKING_A_PATH.items():
+        for name in names.split():
+            accept_paths(getattr(namespace, owner), name)
+    for root in namespace.Resource, namespace.Device, namespace.Expression, namespace.Program:
+        _point_to_new(root)
     allocating, waiting, taking_a_stream, queuing, computing = (
         {(owner, name) for owner, names in table.items() for name in names.split()}
         for table in (ALLOCATING, WAITING, TAKING_A_STREAM, QUEUING, COMPUTING)
