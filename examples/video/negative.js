@@ -1,5 +1,6 @@
 // Plays a video as a negative, which a kernel makes of each frame in place.
 // Run it with: gjs -m negative.js VIDEO ['filesink location=out.nv12']
+// With GStreamer 1.22, its cudaconvert needs NVRTC 12; see docs/known-problems.md.
 
 import CudaGst from 'gi://CudaGst?version=1.0';
 import CudaGstVideo from 'gi://CudaGstVideo?version=1.0';

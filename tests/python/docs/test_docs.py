@@ -23,7 +23,7 @@ from support import (
     run,
     succeed,
 )
-from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, new_caps, playing, pull
+from support.gstreamer import CUDA, SINK, CudaGstVideo, Frame, Gst, clip, need_elements, new_caps, playing, pull
 from support.images import GL_TEXTURE_2D
 from support.manual import assert_ran, block, blocks_with_tests, package
 from support.pages import PAGES, block_with, blocks_of
@@ -327,6 +327,7 @@ def test_rendering_into_a_frame(code, execute, context, stream):
 @block("element.md", "gst-launch-1.0")
 def test_the_element_on_a_command_line(code, tmp_path):
     need_tools("gst-launch-1.0")
+    need_elements("cudaconvert")
     (tmp_path / "in.h264").symlink_to(clip(CLIP))
     (tmp_path / "examples").symlink_to(ROOT / "examples")
     succeed(["sh", "-c", code.replace("autovideosink", "video/x-raw,format=RGBA ! filesink location=out")], tmp_path)

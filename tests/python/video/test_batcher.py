@@ -227,7 +227,10 @@ def test_a_live_uri(batcher, stream, tmp_path):
         f" ! udpsink host=127.0.0.1 port={port}",
         None,
     ):
-        eventually(lambda: batcher.get_dropped_count(source) > 0)
+        # If the GPU's decoder fails, it is a pull that starts again without it.
+        assert batcher.pull(stream)
+        dropped = batcher.get_dropped_count(source)
+        eventually(lambda: batcher.get_dropped_count(source) > dropped)
         assert [(frame.get_width(), frame.is_writable()) for frame in batcher.pull(stream)] == [(320, True)] * 4
 
 

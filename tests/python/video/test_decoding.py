@@ -89,6 +89,7 @@ def test_every_plane_of_every_frame_equals_cudadownloads(stream, name, options):
     ],
 )
 def test_converted_frames_of_an_odd_size(stream, format, shapes):
+    need_elements("cudaconvertscale")
     source = f"{decoding(H264)} ! cudaconvertscale ! {ON_GPU},format={format},width=101,height=75"
     expected = downloaded(source, random_planes(format, shapes))
     with playing(f"{source} ! {SINK}") as pipeline:
@@ -178,6 +179,7 @@ def sobel(rgba):
 
 
 def test_the_element_in_gst_launch_through_a_change_of_resolution(tmp_path):
+    need_elements("cudaconvert")
     (tmp_path / "in.h264").write_bytes(clip(H264).read_bytes() + clip(LARGER).read_bytes())
     outputs = []
     for middle in (f"{ON_GPU},format=RGBA", f"cudagstkernel location={EXAMPLES / 'edges.cu'}"):
@@ -192,6 +194,7 @@ def test_the_element_in_gst_launch_through_a_change_of_resolution(tmp_path):
 
 
 def test_a_hundred_starts_and_stops_leak_nothing(context, stream):
+    need_elements("cudaconvert")
     description = f"{decoding(H264)} ! cudaconvert ! cudagstkernel location={EXAMPLES / 'edges.cu'} ! {SINK}"
 
     def usage_after(count):
@@ -212,6 +215,7 @@ def test_a_hundred_starts_and_stops_leak_nothing(context, stream):
 
 
 def test_the_gjs_filter(tmp_path):
+    need_elements("cudaconvert")
     result = run(["gjs", "-m", EXAMPLES / "negative.js", clip(H264), "filesink location=out"], cwd=tmp_path)
     assert (result.returncode, result.stderr) == (0, "")
     found = np.fromfile(tmp_path / "out", "u1").reshape(30, 363, 324)[..., :322]
