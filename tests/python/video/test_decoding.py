@@ -178,6 +178,7 @@ def sobel(rgba):
     return np.stack([strength] * 3 + [np.full_like(strength, 255)], -1).astype("u1")
 
 
+@pytest.mark.skipif(not IS_MODERN, reason="GStreamer 1.22's decoder loses the last frames before the change")
 def test_the_element_in_gst_launch_through_a_change_of_resolution(tmp_path):
     need_elements("cudaconvert")
     (tmp_path / "in.h264").write_bytes(clip(H264).read_bytes() + clip(LARGER).read_bytes())
