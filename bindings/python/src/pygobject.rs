@@ -9,7 +9,7 @@ use gobject_sys::GObject;
 use pyo3::exceptions::{PyRuntimeError, PyTypeError};
 use pyo3::ffi;
 use pyo3::prelude::*;
-use pyo3::types::{PyDict, PyInt, PyType};
+use pyo3::types::{PyDict, PyType};
 
 /// The start of `PyGObject` and of `PyGBoxed`. Only the latter has `gtype`.
 #[repr(C)]
@@ -120,13 +120,13 @@ impl Bridge {
         config.map(|(_, config)| config).ok_or_else(|| wrong_type("config", "LaunchConfig", value))
     }
 
-    /// A plain integer will do, as for PyGObject. A member of another enum is an integer too, and will not.
+    /// Any integer will do, as for PyGObject, except a member of another of its enums.
     #[inline(always)]
     pub fn data_type(&self, value: &Bound<PyAny>) -> PyResult<i32> {
-        match value.is_exact_instance(self.data_type.bind(value.py())) || value.is_exact_instance_of::<PyInt>() {
-            true => value.extract(),
-            false => Err(wrong_type("dtype", "DataType", value)),
-        }
+        let py = value.py();
+        let fits =
+            value.is_exact_instance(self.data_type.bind(py)) || !value.hasattr(pyo3::intern!(py, "__gtype__"))?;
+        value.extract().ok().filter(|_| fits).ok_or_else(|| wrong_type("dtype", "DataType", value))
     }
 
     /// Calls into the library without the GIL, since even a launch waits when its stream is full.

@@ -8,11 +8,15 @@ Tensor, Module, Program = CudaGst.Tensor, CudaGst.Module, CudaGst.Program
 SOURCE = "__global__ void k() {}"
 
 
-@pytest.mark.parametrize("dtype", [np.float32, "float32", CudaGst.ReduceOp.MAX, True])
+@pytest.mark.parametrize("dtype", [np.float32, "float32", CudaGst.ReduceOp.MAX])
 def test_a_type_is_a_data_type(stream, dtype):
     for make in lambda: Tensor.new(stream, dtype, [1]), lambda: Tensor.new_from_bytes(stream, dtype, [1], b"00"):
         with pytest.raises(TypeError, match=r"argument dtype: expected CudaGst\.DataType"):
             make()
+
+
+def test_any_other_integer_serves_as_a_type(stream):
+    assert Tensor.new(stream, np.int32(CudaGst.DataType.INT16), [1]).get_dtype() == CudaGst.DataType.INT16
 
 
 def test_a_class_with_arguments_points_to_its_functions(context):

@@ -30,6 +30,7 @@ def target(request, context, stream):
         (lambda: np.zeros((3, 2), "f4"), "the host's [3, 2]"),
         (lambda: memoryview(np.zeros((3, 2), "f4")), "the host's [3, 2]"),
         (lambda: memoryview(np.zeros(3, "c8")), "complex64"),
+        (lambda: np.zeros(2, "f4,i4,f4"), "int32 f1"),
         (lambda: array.array("I", [0] * 6), "uint32"),
         (lambda: (ctypes.c_double * 3)(), "float64"),
         (lambda: (ctypes.c_float.__ctype_be__ * 6)(), "big-endian float32"),
@@ -63,17 +64,41 @@ def test_the_same_elements_or_plain_bytes_pass(stream, target, make):
     assert not target.numpy(stream).any()
 
 
+def test_a_new_tensor_is_checked_too(stream):
+    with fails("INVALID_VALUE", "Tensor.new_from_bytes", "the host's int32"):
+        Tensor.new_from_bytes(stream, DataType.FLOAT32, [2, 3], VALUES.astype("i4"))
+
+
+def test_bfloat16_takes_its_bits(stream):
+    tensor = Tensor.new_from_bytes(stream, DataType.BFLOAT16, [2], np.uint16([1, 2]))
+    tensor.read_into(stream, bits := np.zeros(2, "u2"))
+    assert bits.tolist() == [1, 2]
+
+
 def test_a_tensor_of_bytes_takes_any_type_but_not_another_shape(stream):
     pixels = Tensor.new(stream, DataType.UINT8, [2, 3, 4])
-    pixels.write(stream, VALUES)
-    assert pixels.numpy(stream).tobytes() == VALUES.tobytes()
-    with fails("INVALID_VALUE", "is [2, 3, 4], and the host's [4, 2, 3]"):
-        pixels.write(stream, np.zeros((4, 2, 3), "u1"))
+    for same in VALUES, VALUES.view("u1"), VALUES.view("u1").reshape(6, 4):
+        pixels.write(stream, same)
+        assert pixels.numpy(stream).tobytes() == VALUES.tobytes()
+    for other in np.zeros((4, 2, 3), "u1"), np.zeros((3, 2), "f4"):
+        with fails("INVALID_VALUE", f"is [2, 3, 4], and the host's {list(other.shape)}"):
+            pixels.write(stream, other)
 
 
-def test_records_must_have_the_same_fields(stream):
-    points = Tensor.from_numpy(stream, np.zeros(2, fields := [("x", "f4"), ("id", "i4")]))
-    points.write(stream, np.ones(2, fields))
-    with fails("INVALID_VALUE", "the GPU's records are"):
-        points.write(stream, np.zeros(2, fields[::-1]))
-    assert points.numpy(stream).tolist() == [(1, 1)] * 2
+def test_records_must_have_the_same_fields_and_shape(stream):
+    class Point(ctypes.Structure):
+        _fields_ = (("x", ctypes.c_float), ("id", ctypes.c_int32))
+
+    class Swapped(ctypes.Structure):
+        _fields_ = Point._fields_[::-1]
+
+    points = Tensor.from_numpy(stream, np.zeros((2, 3), fields := [("x", "f4"), ("id", "i4")]))
+    ones, swapped = np.ones((2, 3), fields), np.zeros((2, 3), fields[::-1])
+    for same in (Point * 3 * 2)(), ones.view("u1"), memoryview(ones), ones:
+        points.write(stream, same)
+    for other in swapped, memoryview(swapped), (Swapped * 6)(), np.zeros((2, 3)):
+        with fails("INVALID_VALUE", "the GPU's elements are float32 x"):
+            points.write(stream, other)
+    with fails("INVALID_VALUE", "the host's [3, 2]"):
+        points.write(stream, np.zeros((3, 2), fields))
+    assert points.numpy(stream).tolist() == ones.tolist()

@@ -224,8 +224,10 @@ def _add_conversions() -> None:
 
         @staticmethod
         def new_from_bytes(stream: Any, dtype: int, shape: Sequence[int], bytes: object) -> Any:
-            """Uploads any object with the buffer protocol, which must be exactly the tensor's size."""
-            return native.tensor_from_bytes(stream, dtype, shape, bytes)
+            """Uploads bytes of exactly the tensor's size, or an array of its type and shape."""
+            tensor = native.tensor_from_bytes(stream, dtype, shape, bytes)
+            check_elements("Tensor.new_from_bytes", tensor, *native.tensor_layout(tensor), bytes)
+            return tensor
 
         @staticmethod
         def from_numpy(stream: Any, array: numpy.typing.ArrayLike) -> Any:
@@ -359,6 +361,11 @@ def _view_bytes(bytes: Any) -> memoryview:
     return memoryview(data).cast("B").toreadonly() if size else memoryview(b"")
 
 
+def _add_nvrtc_search_path(folder: str | os.PathLike[str]) -> Any:
+    """Adds a folder to those that are searched for NVRTC."""
+    return CudaGst.add_nvrtc_search_path(os.fspath(folder))
+
+
 class _ProfileRange(contextlib.ContextDecorator):
     """An NVTX range around a `with` block, or around each call of a function that it decorates."""
 
@@ -385,8 +392,8 @@ if hasattr(CudaGst, "Kernel"):
     wrap_calls(CudaGst)
     add_reprs(CudaGst)
     Buffer = _with_buffer_protocol(CudaGst.Buffer)
-    profile_range, view_bytes = _ProfileRange, _view_bytes
-    __all__ += ["Buffer", "profile_range", "view_bytes"]
+    add_nvrtc_search_path, profile_range, view_bytes = _add_nvrtc_search_path, _ProfileRange, _view_bytes
+    __all__ += ["Buffer", "add_nvrtc_search_path", "profile_range", "view_bytes"]
     for _folder in sys.path:
         if isinstance(_folder, str) and os.path.isdir(os.path.join(_folder, "nvidia")):
             CudaGst.add_nvrtc_search_path(_folder or ".")

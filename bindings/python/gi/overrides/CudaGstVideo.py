@@ -41,7 +41,9 @@ def _wrap_methods() -> None:
         wrap_call(_video.Preprocessor, name, takes_a_stream=True, is_queuing=True, may_repeat=True)
 
 
-def _initialize_preprocessor(self: object, **properties: object) -> None:
+def _initialize_preprocessor(self: object, *arguments: object, **properties: object) -> None:
+    if arguments:
+        raise TypeError("Preprocessor() takes its settings by name; or call Preprocessor.new(width, height)")
     check_whole("Preprocessor", properties.values())
     GObject.Object.__init__(self, **properties)
 

@@ -157,7 +157,7 @@ def _refuse_lone_option(owner: type, name: str, position: int) -> None:
 
     def call(*arguments: object, **keywords: object) -> Any:
         for options in (*arguments[position : position + 1], keywords.get("options")):
-            if isinstance(options, str):
+            if isinstance(options, str) and options:
                 raise TypeError(f"{owner.__name__}.{name}: the options are a list, as in {options.split()}")
         return plain(*arguments, **keywords)
 

@@ -3,6 +3,9 @@
 from __future__ import annotations
 
 import functools
+import itertools
+import math
+import operator
 import sys
 from collections.abc import Sequence
 from typing import Any, NoReturn
@@ -49,56 +52,76 @@ def data_type(dtype: Any) -> Any:
 
 
 @functools.lru_cache(maxsize=256)
-def _name_of_dtype(dtype: Any) -> str | None:
-    """None if the elements are no numbers."""
-    if dtype.kind in "SO" or dtype.name.startswith(("void", "record")):
-        return None
+def _element_of_dtype(dtype: Any) -> Any:
+    """A number's name, or the dtype of a record."""
+    if dtype.names is not None:
+        return dtype
+    if dtype.kind in "SO" or dtype.name.startswith("void"):
+        return _BYTES
     return str(dtype.name) if dtype.isnative else f"big-endian {dtype.name}"
 
 
-def _name_of_format(view: memoryview) -> str | None:
-    """None if the elements are no numbers."""
+def _element_of_view(view: memoryview) -> Any:
+    """A number's name, or the dtype or the ctypes class of a record."""
     code, order = view.format.lstrip("@=<>!"), "big-endian " if view.format[0] in ">!" and view.itemsize > 1 else ""
+    if code.startswith("T{"):
+        kind: Any = type(view.obj)
+        while hasattr(kind, "_length_"):
+            kind = kind._type_
+        return kind if hasattr(kind, "_fields_") else getattr(view.obj, "dtype", _BYTES)
     names = (f"{order}{kind}{8 * view.itemsize}" for codes, kind in _KINDS.items() if code in codes.split())
-    return "bool" if code == "?" else next(names, None)
+    return "bool" if code == "?" else next(names, _BYTES)
 
 
-def _check_records(function: str, target: Any, dtype: Any) -> None:
-    if isinstance(target, CudaGst.Tensor) and (ours := target.get_record_type()) is not None:
-        theirs = record_type(dtype)
-        if (ours.describe(), ours.get_size()) != (theirs.describe(), theirs.get_size()):
-            message = f"{function}: the GPU's records are {ours.describe()}, and the host's {theirs.describe()}"
-            refuse(CudaGst.Error.INVALID_VALUE, message)
+def _check_types(function: str, ours: Any, theirs: Any) -> None:
+    """`ours` is a number's name or a `RecordType`. Records and numbers agree if every field has the number's type."""
+    if any(isinstance(side, str) and side == _BYTES for side in (ours, theirs)):
+        return
+    sides: tuple[Any, Any] = ours, theirs if isinstance(theirs, str) else record_type(theirs)
+    texts = [side if isinstance(side, str) else side.describe() for side in sides]
+    if any(isinstance(side, str) for side in sides):
+        types = {field.partition(" ")[0] for text in texts for field in text.split(", ")}
+        # NumPy has no bfloat16, so its bits travel as uint16.
+        agree = len(types) == 1 or texts == ["bfloat16", "uint16"]
+    else:
+        agree = texts[0] == texts[1] and sides[0].get_size() == sides[1].get_size()
+    if not agree:
+        refuse(
+            CudaGst.Error.INVALID_VALUE,
+            f"{function}: the GPU's elements are {texts[0]}, and the host's {texts[1]}; "
+            "give the array that type, or to copy its bytes as they are, pass them as flat bytes",
+        )
 
 
-def _are_alike(*shapes: Sequence[int]) -> bool:
-    """Axes of 1 move no element, and a flat array can stand for any shape."""
-    first, second = ([length for length in shape if length != 1] for shape in shapes)
-    return first == second or min(len(first), len(second)) <= 1
+def _check_shapes(function: str, size: int, ours: Sequence[int], theirs: Sequence[int]) -> None:
+    """Joining or splitting axes moves no element, so one side's pitches must all be among the other's."""
+    shapes = ours, theirs
+    largest = max(size // math.prod(shape) for shape in shapes)
+    first, second = (
+        {pitch for rows in itertools.accumulate(shape, operator.mul) if largest < (pitch := size // rows) < size}
+        for shape in shapes
+    )
+    if not (first <= second or second <= first):
+        refuse(
+            CudaGst.Error.INVALID_VALUE,
+            f"{function}: the GPU's shape is {list(ours)}, and the host's {list(theirs)}; "
+            "transpose or flatten the array",
+        )
 
 
 def check_elements(function: str, target: Any, dtype: int, shape: tuple[int, ...], data: Any) -> None:
     """The C API takes bytes, so only Python can see that a transfer would make other numbers of them."""
     if (numpy := sys.modules.get("numpy")) and isinstance(data, numpy.ndarray | numpy.generic):
-        name = _name_of_dtype(data.dtype)
-        if data.dtype.names is not None:
-            _check_records(function, target, data.dtype)
-        given = data.shape
+        element, given, size = _element_of_dtype(data.dtype), data.shape, data.nbytes
     elif isinstance(data, bytes | GLib.Bytes | GObject.Object):
         return
     else:
         with memoryview(data) as view:
-            name, given = _name_of_format(view), view.shape or ()
-    if name is None or (name == (wanted := _name(dtype)) and given == shape) or target.is_closed():
+            element, given, size = _element_of_view(view), view.shape or (), view.nbytes
+    if (isinstance(element, str) and element == _name(dtype) and given == shape) or target.is_closed():
         return
-    if name != wanted and _BYTES not in (name, wanted):
-        advice = "give the array that type, or to copy its bytes as they are, view it as uint8"
-        refuse(
-            CudaGst.Error.INVALID_VALUE, f"{function}: the GPU's elements are {wanted}, and the host's {name}; {advice}"
-        )
-    if name == wanted and not _are_alike(given, shape):
-        advice = "transpose or reshape the array"
-        refuse(
-            CudaGst.Error.INVALID_VALUE,
-            f"{function}: the GPU's shape is {list(shape)}, and the host's {list(given)}; {advice}",
-        )
+    record = target.get_record_type() if isinstance(target, CudaGst.Tensor) else None
+    _check_types(function, record or _name(dtype), element)
+    # The library refuses another size.
+    if 0 < size == target.get_size():
+        _check_shapes(function, size, shape, given)
