@@ -11,7 +11,8 @@ ROOT = Path(__file__).resolve().parents[2]
 LINK = re.compile(r"(!?)\[((?:`[^`]*`|[^]\[`])*)\]\((?!https?:)([^)#]*)(#[^)]*)?\)")
 CODE = re.compile(r"(^```.*?^```$)", re.MULTILINE | re.DOTALL)
 RENAMED = {"README.md": "overview.md", "CHANGELOG.md": "changelog.md"}
-IDENTIFIER = "{http://www.gtk.org/introspection/c/1.0}identifier"
+# gi-docgen's links by C name take a constructor for a method, and lead nowhere.
+LINK_KINDS = {"constructor": "ctor", "method": "method", "function": "func"}
 
 
 def relinked(link: re.Match[str]) -> str:
@@ -32,9 +33,12 @@ def converted(page: str) -> str:
 def driver_calls() -> str:
     """A page that leads from the driver's functions to ours, since the site's search knows only our names."""
     callers = defaultdict(list)
-    for function in ElementTree.parse(ROOT / "gir/CudaGst-1.0.gir").iterfind(f".//*[@{IDENTIFIER}]"):
-        for call in re.findall(r"`(\w+)`", function.findtext("{*}doc", "").partition("CUDA calls:")[2]):
-            callers[call].append(f"[id@{function.get(IDENTIFIER)}]")
+    for owner in ElementTree.parse(ROOT / "gir/CudaGst-1.0.gir").iter():
+        scope = "CudaGst" if owner.tag.endswith("}namespace") else f"CudaGst.{owner.get('name')}"
+        for tag, kind in LINK_KINDS.items():
+            for function in owner.iterfind(f"{{*}}{tag}"):
+                for call in re.findall(r"`(\w+)`", function.findtext("{*}doc", "").partition("CUDA calls:")[2]):
+                    callers[call].append(f"[{kind}@{scope}.{function.get('name')}]")
     rows = (f"| `{call}` | {', '.join(functions)} |\n" for call, functions in sorted(callers.items()))
     return f"Title: Driver calls\n\n| Call | Made by |\n|---|---|\n{''.join(rows)}"
 
