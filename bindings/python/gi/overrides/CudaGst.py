@@ -105,7 +105,8 @@ def _with_buffer_protocol(introspected: Any) -> Any:
 def _add_conversions() -> None:
     from . import _cudagst as native
     from . import _cudagst_exchange, _cudagst_export, _cudagst_import, _cudagst_records, _cudagst_streams
-    from ._cudagst_elements import check_elements, data_type, numpy_dtype, refuse
+    from ._cudagst_elements import check_elements, data_type, numpy_dtype
+    from ._cudagst_errors import refuse
 
     native.initialize(GObject.Object, GObject.GBoxed, CudaGst.DataType, GLib.Error, _as_number, _cudagst_exchange)
     _extends(CudaGst.Tensor)(_cudagst_export.TensorAdditions)

@@ -12,9 +12,8 @@ import os
 from collections.abc import Callable
 from typing import Any
 
-from gi.repository import GLib
-
 from . import _cudagst as native
+from ._cudagst_errors import refuse
 from ._cudagst_streams import CudaGst
 
 # One that fails has changed nothing, so it can be made again.
@@ -122,8 +121,7 @@ def _replace(owner: type, name: str, call: Callable[..., Any]) -> None:
 
 
 def _refuse_fraction(function: str, value: object) -> None:
-    message = f"{function}: {value} is not a whole number; round it first"
-    raise GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
+    refuse(CudaGst.Error.INVALID_VALUE, f"{function}: {value} is not a whole number; round it first")
 
 
 def check_whole(function: str, values: Any) -> None:

@@ -8,20 +8,17 @@ import math
 import operator
 import sys
 from collections.abc import Sequence
-from typing import Any, NoReturn
+from typing import Any
 
 from gi.repository import GLib, GObject
 
+from ._cudagst_errors import refuse
 from ._cudagst_records import record_type
 from ._cudagst_streams import CudaGst
 
 # By the format of the buffer protocol. The size is the buffer's own.
 _KINDS = {"b h i l q n": "int", "B H I L Q N": "uint", "e f d g": "float", "Zf Zd Zg": "complex"}
 _BYTES = "uint8"
-
-
-def refuse(code: int, message: str) -> NoReturn:
-    raise GLib.Error.new_literal(CudaGst.Error.quark(), message, code)
 
 
 @functools.cache

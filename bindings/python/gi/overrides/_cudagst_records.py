@@ -9,6 +9,7 @@ from typing import Any
 
 from gi.repository import GLib
 
+from ._cudagst_errors import refuse
 from ._cudagst_streams import CudaGst
 
 # The name, the type, the offset and the count.
@@ -16,11 +17,6 @@ Field = tuple[str, str, int, int]
 MOST_NUMBERS = 32 << 10
 # By its description, the dtype that each record type was made from.
 _dtypes: dict[tuple[str, int], Any] = {}
-
-
-def _refuse(message: str) -> Exception:
-    error: Exception = GLib.Error.new_literal(CudaGst.Error.quark(), message, CudaGst.Error.INVALID_VALUE)
-    return error
 
 
 def _fields_of_dtype(dtype: Any, name: str, offset: int) -> Iterator[Field]:
@@ -33,7 +29,7 @@ def _fields_of_dtype(dtype: Any, name: str, offset: int) -> Iterator[Field]:
     elif base.kind == "S":
         yield name, "uint8", offset, dtype.itemsize
     elif not base.isnative:
-        raise _refuse(f"the field {name} is big-endian; convert the array with astype()")
+        refuse(CudaGst.Error.INVALID_VALUE, f"the field {name} is big-endian; convert the array with astype()")
     elif not base.name.startswith("void"):
         yield name, base.name, offset, count
 
@@ -68,7 +64,7 @@ def record_type(kind: Any) -> Any:
     fields = (_fields_of_ctype if is_ctype else _fields_of_dtype)(kind, "", 0)
     for name, dtype, offset, count in sorted(fields, key=lambda field: field[2]):
         if not hasattr(CudaGst.DataType, dtype.upper()):
-            raise _refuse(f"the field {name} is of {dtype}, which a kernel cannot take")
+            refuse(CudaGst.Error.INVALID_VALUE, f"the field {name} is of {dtype}, which a kernel cannot take")
         record.add_field(name, getattr(CudaGst.DataType, dtype.upper()), offset, count)
     if not is_ctype:
         _dtypes[record.describe(), kind.itemsize] = kind

@@ -1,5 +1,5 @@
-python.install_sources('CudaGst.py', '_cudagst_calls.py', '_cudagst_compute.py', '_cudagst_elements.py', '_cudagst_exchange.py',
-  '_cudagst_export.py', '_cudagst_import.py', '_cudagst_records.py', '_cudagst_repr.py', '_cudagst_streams.py',
+python.install_sources('CudaGst.py', '_cudagst_calls.py', '_cudagst_compute.py', '_cudagst_elements.py', '_cudagst_errors.py',
+  '_cudagst_exchange.py', '_cudagst_export.py', '_cudagst_import.py', '_cudagst_records.py', '_cudagst_repr.py', '_cudagst_streams.py',
   pure: false,
   subdir: overrides_subdir,
 )
