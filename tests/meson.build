@@ -32,14 +32,14 @@ foreach clip : ffmpeg.found() ? clips : []
   )
 endforeach
 
-if ffmpeg.found()
+foreach archive : ffmpeg.found() ? ['codecs', 'pictures'] : []
   custom_target(
-    output: 'pictures.tar.gz',
-    command: [find_program('make-pictures'), ffmpeg, '@OUTPUT@'],
+    output: archive + '.tar.gz',
+    command: [find_program('make-' + archive), ffmpeg, '@OUTPUT@'],
     install: get_option('installed_tests'),
     install_dir: tests_dir / 'clips',
   )
-endif
+endforeach
 
 if get_option('installed_tests')
   install_data('run', install_dir: tests_dir / 'tests', install_mode: 'rwxr-xr-x')

@@ -178,13 +178,13 @@ def sobel(rgba):
     return np.stack([strength] * 3 + [np.full_like(strength, 255)], -1).astype("u1")
 
 
-@pytest.mark.skipif(not IS_MODERN, reason="GStreamer 1.22's decoder loses the last frames before the change")
 def test_the_element_in_gst_launch_through_a_change_of_resolution(tmp_path):
     need_elements("cudaconvert")
     (tmp_path / "in.h264").write_bytes(clip(H264).read_bytes() + clip(LARGER).read_bytes())
-    outputs = []
+    # The one that the manual advises, since 1.22's nvh264dec drops frames at the change.
+    decoder, outputs = "nvh264dec" if IS_MODERN else "nvh264sldec", []
     for middle in (f"{ON_GPU},format=RGBA", f"cudagstkernel location={EXAMPLES / 'edges.cu'}"):
-        pipeline = f"filesrc location=in.h264 ! h264parse ! nvh264dec ! cudaconvert ! {middle} ! cudadownload"
+        pipeline = f"filesrc location=in.h264 ! h264parse ! {decoder} ! cudaconvert ! {middle} ! cudadownload"
         result = run(
             ["gst-launch-1.0", "-q", *f"{pipeline} ! video/x-raw ! filesink location=out".split()], cwd=tmp_path
         )

@@ -7,6 +7,7 @@ use std::sync::{Arc, OnceLock};
 use gst::prelude::*;
 
 use super::avi;
+use super::nvcodec::{self, Fault, device_of};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -35,6 +36,8 @@ struct Contents {
     has_other_streams: AtomicBool,
     uses_gpu: AtomicBool,
     avoids_gpu: AtomicBool,
+    /// Why the GPU's decoder was not used, or was stopped.
+    fault: OnceLock<Fault>,
     /// The first element that GStreamer lacked for the video, as in "H.264 (High Profile) decoder".
     missing: OnceLock<String>,
     streams: AtomicU64,
@@ -56,12 +59,6 @@ pub(super) fn usable_caps() -> gst::Caps {
         .structure_with_features(fields(), gst::CapsFeatures::new([CAPS_FEATURE]))
         .structure(fields())
         .build()
-}
-
-/// The GPU that one of nvcodec's decoders uses, as in nvh264device1dec.
-fn device_of(factory: &gst::ElementFactory) -> Option<i32> {
-    let name = (factory.plugin_name()? == "nvcodec").then(|| factory.name())?;
-    Some(name.split_once("device").and_then(|(_, rest)| rest.trim_end_matches("dec").parse().ok()).unwrap_or(0))
 }
 
 /// Whether another decoder is on our GPU, or this one is on another.
@@ -126,7 +123,7 @@ fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
 
 /// Decodebin drops an element's errors while it plugs that in, even those of a thread that the element has already started.
 /// Nothing would then end the stream, so `note` gets them straight from the element.
-fn tap_errors(element: &gst::Element, note: impl Fn(&gst::message::Error) + Send + Sync + 'static) {
+fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'static) {
     let (Some(onward), plugging) = (element.bus(), std::thread::current().id()) else { return };
     let tap = glib::Object::builder::<gst::Bus>().property("enable-async", false).build();
     tap.set_sync_handler(move |_, message| {
@@ -134,7 +131,7 @@ fn tap_errors(element: &gst::Element, note: impl Fn(&gst::message::Error) + Send
         if let gst::MessageView::Error(failure) = message.view()
             && std::thread::current().id() != plugging
         {
-            note(failure);
+            note(cause_of(failure));
         }
         let _ = onward.post(message.clone());
         gst::BusSyncReply::Drop
@@ -161,8 +158,12 @@ impl Contents {
 
     fn admits(&self, factory: &gst::ElementFactory, caps: &gst::Caps, device: i32) -> bool {
         let is_on_gpu = device_of(factory).is_some();
-        let is_admitted =
-            if self.avoids_gpu.load(Relaxed) { !is_on_gpu } else { !is_passed_over(factory, caps, device) };
+        let fault = nvcodec::fault_of(caps, &[]);
+        if is_on_gpu && let Some(fault) = fault {
+            let _ = self.fault.set(fault);
+        }
+        let avoids_gpu = fault.is_some() || self.avoids_gpu.load(Relaxed);
+        let is_admitted = if avoids_gpu { !is_on_gpu } else { !is_passed_over(factory, caps, device) };
         self.has_container.fetch_or(factory.klass().contains("Demux"), Relaxed);
         self.uses_gpu.fetch_or(is_admitted && is_on_gpu, Relaxed);
         is_admitted
@@ -196,18 +197,28 @@ impl Decoding {
             answers.to_value_by_nick(if is_skipped { "skip" } else { "try" })
         });
         let first = failure.clone();
-        let fail = move |failure: &gst::message::Error| {
-            first.lock().get_or_insert(cause_of(failure));
+        let fail = move |failure: Error| {
+            first.lock().get_or_insert(failure);
             ring();
         };
-        let (of_demuxers, on_error) = (contents.clone(), fail.clone());
+        let (of_elements, on_error) = (contents.clone(), fail.clone());
         pipeline.connect_deep_element_added(move |_, _, added| {
             let is = |kind| added.factory().is_some_and(|factory| factory.klass().contains(kind));
             if is("Demux") {
-                follow_streams(added, of_demuxers.clone());
+                follow_streams(added, of_elements.clone());
             }
             if is("Demux") || is("Parse") {
                 tap_errors(added, on_error.clone());
+            }
+            if added.factory().as_ref().and_then(device_of).is_some() {
+                let (contents, fail) = (of_elements.clone(), on_error.clone());
+                nvcodec::guard(added, move |fault| {
+                    let _ = contents.fault.set(fault);
+                    fail(error!(
+                        NOT_SUPPORTED,
+                        "it changes to {fault}, which the GPU decodes wrongly; decode it in software, and use add_sink"
+                    ));
+                });
             }
         });
         let weak = sink.downgrade();
@@ -216,7 +227,7 @@ impl Decoding {
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
-                fail(failure);
+                fail(cause_of(failure));
             } else if let Some(name) = missing_element(message) {
                 let _ = of_messages.missing.set(name);
             }
@@ -268,16 +279,19 @@ impl Decoding {
 
     /// For a failure before the first frame.
     pub(super) fn explain(&self, failure: Error) -> Error {
-        match &*self.contents {
-            it if it.has_other_streams.load(Relaxed) && !it.has_video.load(Relaxed) => {
-                error!(NOT_SUPPORTED, "it has no video")
-            }
-            it if it.uses_gpu.load(Relaxed) => {
+        let Contents { has_other_streams, has_video, uses_gpu, fault, missing, .. } = &*self.contents;
+        if has_other_streams.load(Relaxed) && !has_video.load(Relaxed) {
+            return error!(NOT_SUPPORTED, "it has no video");
+        }
+        let (other, remedy) =
+            (if fault.get().is_some() { "other " } else { "" }, "gst-plugins-good, gst-plugins-bad or gst-libav");
+        let lack = missing.get().map(|name| error!(NOT_SUPPORTED, "GStreamer has no {other}{name}; install {remedy}"));
+        match fault.get() {
+            Some(fault) => lack.unwrap_or(failure).with_prefix(format_args!("the GPU decodes {fault} wrongly")),
+            None if uses_gpu.load(Relaxed) => {
                 failure.with_prefix("the GPU could not decode it, and neither could the CPU")
             }
-            it => it.missing.get().map_or(failure, |name| {
-                error!(NOT_SUPPORTED, "GStreamer has no {name}; install gst-plugins-good, gst-plugins-bad or gst-libav")
-            }),
+            None => lack.unwrap_or(failure),
         }
     }
 

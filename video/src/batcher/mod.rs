@@ -2,6 +2,8 @@
 
 mod avi;
 mod decoding;
+mod headers;
+mod nvcodec;
 mod object;
 mod source;
 

@@ -1,0 +1,95 @@
+"""What a batcher gives for each codec that the GPU decodes, against FFmpeg's pictures."""
+
+import tarfile
+
+import numpy as np
+import pytest
+from gi.repository import GLib
+from support import needs_gpu
+from support.gstreamer import CudaGstVideo, GstVideo, clip, download, need_elements
+
+pytestmark = needs_gpu
+PART = 12
+CROPPED = {"left": (256, 240), "top": (320, 176)}
+DECODERS = {"mpeg1": "nvmpegvideodec", "mpeg2": "nvmpeg2videodec", "mpeg4": "nvmpeg4videodec"}
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    with tarfile.open(clip("codecs.tar.gz")) as archive:
+        folder = tmp_path_factory.mktemp("codecs")
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
+
+
+def in_order(planes):
+    """The samples of NV12 or I420, as FFmpeg writes them."""
+    return np.concatenate([np.moveaxis(np.atleast_3d(plane), -1, 0).ravel() for plane in planes]).astype(int)
+
+
+@pytest.fixture
+def decode(context, stream, videos):
+    """Checks every part that comes, and returns how many did, whether on the GPU, and the failure."""
+
+    def decode(name):
+        codec, *parts = name.split(".")[0].split("_")
+        need_elements(DECODERS.get(codec, f"nv{codec}dec"))
+        count, places, failure = 0, set(), None
+        with CudaGstVideo.Batcher.new(context, 1, 0) as batcher:
+            batcher.add_uri(str(videos / name))
+            try:
+                while frames := batcher.pull(stream):
+                    with frames[0] as frame:
+                        part, count = parts[count // PART], count + 1
+                        size = CROPPED.get(part) or tuple(map(int, part.split("x")))
+                        assert (frame.get_width(), frame.get_height()) == size
+                        assert frame.get_color_matrix() == GstVideo.VideoColorMatrix.BT601
+                        assert frame.get_color_range().value_nick == ("0-255" if codec == "jpeg" else "16-235")
+                        places.add("GPU" if "CUDAMemory" in frame.get_caps().to_string() else "CPU")
+                        if count % PART == 0:
+                            expected = np.fromfile(videos / f"{codec}_{part}.yuv", "u1")
+                            # JPEG and the older MPEG codecs leave the rounding of their transform open.
+                            slack = 8 if "peg" in codec else 0
+                            assert abs(in_order(download(frame, stream)) - expected).max() <= slack
+            except GLib.Error as error:
+                failure = error.message
+        return count / PART, places, failure
+
+    return decode
+
+
+@pytest.mark.parametrize(
+    "kind", ["h264.h264", "h265.h265", "vp8.mkv", "vp9.mkv", "mpeg1.m1v", "mpeg2.m2v", "jpeg.mkv"]
+)
+def test_a_change_of_size_loses_no_frame(decode, kind):
+    assert decode(kind.replace(".", "_320x242_400x300_256x192.")) == (3, {"GPU"}, None)
+
+
+@pytest.mark.parametrize("name", ["h264_322x242.mp4", "h265_322x242.mp4", "mpeg4_322x242.mkv"])
+def test_a_picture_that_ends_inside_a_macroblock_stays_on_the_gpu(decode, name):
+    assert decode(name) == (1, {"GPU"}, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [(f"{codec}_{size}.mkv", "odd") for codec in ("vp8", "vp9", "mpeg4", "jpeg") for size in ("321x242", "320x243")]
+    + [(name, "multiple of 16") for name in ("mpeg1_322x242.m1v", "mpeg2_322x242.m2v")]
+    + [(name, "cropped") for name in ("h264_left.h264", "h264_top.mp4", "h265_left.h265", "h265_top.mp4")],
+)
+def test_what_the_gpu_would_get_wrong_is_left_to_the_cpu(decode, name, cause):
+    parts, places, failure = decode(name)
+    if parts == 0 and cause in failure and "GStreamer has no other" in failure:
+        pytest.skip(f"it is refused, as it must be with no decoder for the CPU: {failure.split(': ')[-1]}")
+    assert (parts, places, failure) == (1, {"CPU"}, None)
+
+
+@pytest.mark.parametrize(
+    ("name", "cause"),
+    [(f"{codec}_320x242_320x243.mkv", "odd") for codec in ("vp8", "vp9", "jpeg")]
+    + [(f"{codec}_320x242_top.{codec}", "cropped") for codec in ("h264", "h265")]
+    + [("mpeg2_320x242_322x242.m2v", "multiple of 16")],
+)
+def test_a_change_to_what_the_gpu_would_get_wrong_fails_after_the_frames_before_it(decode, name, cause):
+    parts, places, failure = decode(name)
+    assert (parts, places) == (1, {"GPU"}) and name in failure and "changes to" in failure and cause in failure
