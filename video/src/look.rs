@@ -1,7 +1,10 @@
 //! How a frame's samples are to be read as a picture.
 
 use gst::prelude::*;
-use gst_video::{VideoChromaSite, VideoColorMatrix, VideoColorRange, VideoInfo, VideoOrientationMethod as Orientation};
+use gst_video::{
+    VideoChromaSite, VideoColorMatrix, VideoColorPrimaries, VideoColorRange, VideoColorimetry, VideoInfo,
+    VideoOrientationMethod as Orientation, VideoTransferFunction,
+};
 
 /// Each with its tag, and the way from the upright picture to the stored one, as `pixels.cu` has that.
 const ORIENTATIONS: [(Orientation, &str, u8); 8] = [
@@ -45,17 +48,33 @@ pub(crate) fn orientation_at(sink: &gst::Element) -> Orientation {
     events.find_map(named).unwrap_or(Orientation::Identity)
 }
 
+/// What caps say, with the rest unknown. A `VideoInfo` forgets all of it if the matrix is unknown.
+pub(crate) fn stated_colours(fields: &gst::StructureRef) -> VideoColorimetry {
+    fields.get::<&str>("colorimetry").ok().and_then(|text| text.parse().ok()).unwrap_or_else(|| {
+        VideoColorimetry::new(
+            VideoColorRange::Unknown,
+            VideoColorMatrix::Unknown,
+            VideoTransferFunction::Unknown,
+            VideoColorPrimaries::Unknown,
+        )
+    })
+}
+
+/// The matrix of a YUV picture.
+pub(crate) fn matrix_of(stated: &VideoColorimetry, height: u32) -> VideoColorMatrix {
+    match stated.matrix() {
+        matrix if matrix.kr_kb().is_ok() => matrix,
+        _ if height > STANDARD_HEIGHT => VideoColorMatrix::Bt709,
+        _ => VideoColorMatrix::Bt601,
+    }
+}
+
 impl Look {
     /// What the caps leave open is settled here, since GStreamer's own guesses vary with its version.
     pub(crate) fn of(caps: &gst::CapsRef, info: &VideoInfo) -> Self {
         let says = |field| caps.structure(0).is_some_and(|fields| fields.has_field(field));
-        let (colours, is_yuv) = (says("colorimetry").then(|| info.colorimetry()), info.is_yuv());
-        let matrix = match colours.map(|it| it.matrix()) {
-            _ if !is_yuv => VideoColorMatrix::Rgb,
-            Some(matrix) if matrix.kr_kb().is_ok() => matrix,
-            _ if info.height() > STANDARD_HEIGHT => VideoColorMatrix::Bt709,
-            _ => VideoColorMatrix::Bt601,
-        };
+        let (colours, is_yuv) = (caps.structure(0).map(stated_colours), info.is_yuv());
+        let matrix = colours.filter(|_| is_yuv).map_or(VideoColorMatrix::Rgb, |it| matrix_of(&it, info.height()));
         let range = match colours.map(|it| it.range()) {
             Some(range @ (VideoColorRange::Range0_255 | VideoColorRange::Range16_235)) => range,
             _ if is_yuv => VideoColorRange::Range16_235,

@@ -227,7 +227,6 @@ def test_a_live_uri(batcher, stream, tmp_path):
         f" ! udpsink host=127.0.0.1 port={port}",
         None,
     ):
-        # If the GPU's decoder fails, it is a pull that starts again without it.
         assert batcher.pull(stream)
         dropped = batcher.get_dropped_count(source)
         eventually(lambda: batcher.get_dropped_count(source) > dropped)

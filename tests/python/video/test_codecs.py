@@ -10,7 +10,7 @@ from support.gstreamer import CudaGstVideo, GstVideo, clip, download, need_eleme
 
 pytestmark = needs_gpu
 PART = 12
-CROPPED = {"left": (256, 240), "top": (320, 176)}
+SIZES = {"left": "256x240", "top": "320x176", "full": "320x240", "full601": "320x240", "422": "320x240"}
 DECODERS = {"mpeg1": "nvmpegvideodec", "mpeg2": "nvmpeg2videodec", "mpeg4": "nvmpeg4videodec"}
 
 
@@ -42,10 +42,10 @@ def decode(context, stream, videos):
                 while frames := batcher.pull(stream):
                     with frames[0] as frame:
                         part, count = parts[count // PART], count + 1
-                        size = CROPPED.get(part) or tuple(map(int, part.split("x")))
-                        assert (frame.get_width(), frame.get_height()) == size
+                        assert f"{frame.get_width()}x{frame.get_height()}" == SIZES.get(part, part)
                         assert frame.get_color_matrix() == GstVideo.VideoColorMatrix.BT601
-                        assert frame.get_color_range().value_nick == ("0-255" if codec == "jpeg" else "16-235")
+                        is_full = codec == "jpeg" or "full" in part
+                        assert frame.get_color_range().value_nick == ("0-255" if is_full else "16-235")
                         places.add("GPU" if "CUDAMemory" in frame.get_caps().to_string() else "CPU")
                         if count % PART == 0:
                             expected = np.fromfile(videos / f"{codec}_{part}.yuv", "u1")
@@ -60,7 +60,7 @@ def decode(context, stream, videos):
 
 
 @pytest.mark.parametrize(
-    "kind", ["h264.h264", "h265.h265", "vp8.mkv", "vp9.mkv", "mpeg1.m1v", "mpeg2.m2v", "jpeg.mkv"]
+    "kind", ["h264.h264", "h265.h265", "vp8.mkv", "vp9.mkv", "mpeg1.m1v", "mpeg2.m2v"]
 )
 def test_a_change_of_size_loses_no_frame(decode, kind):
     assert decode(kind.replace(".", "_320x242_400x300_256x192.")) == (3, {"GPU"}, None)
@@ -72,8 +72,29 @@ def test_a_picture_that_ends_inside_a_macroblock_stays_on_the_gpu(decode, name):
 
 
 @pytest.mark.parametrize(
+    "name",
+    ["vp9_full.mkv"]
+    + [f"{codec}_full601.mp4" for codec in ("h264", "h265")]
+    + [f"{codec}_{parts}.{codec}" for codec in ("h264", "h265") for parts in ("full", "400x300_full_256x192")],
+)
+def test_a_full_range_is_kept_though_little_else_is_stated(decode, name):
+    assert decode(name) == (name.count("_"), {"GPU"}, None)
+
+
+@pytest.mark.parametrize("name", ["jpeg_320x242.mp4", "jpeg_320x242_320x243.mkv"])
+def test_jpeg_is_left_to_the_cpu(decode, name):
+    assert decode(name) == (name.count("_"), {"CPU"}, None)
+
+
+def test_a_profile_that_would_crash_a_decoder_is_not_given_to_it(decode):
+    need_elements("libde265dec")
+    parts, _, failure = decode("h265_422.mp4")
+    assert (parts, failure) == (1, None) or (parts == 0 and "GStreamer has no H.265" in failure)
+
+
+@pytest.mark.parametrize(
     ("name", "cause"),
-    [(f"{codec}_{size}.mkv", "odd") for codec in ("vp8", "vp9", "mpeg4", "jpeg") for size in ("321x242", "320x243")]
+    [(f"{codec}_{size}.mkv", "odd") for codec in ("vp8", "vp9", "mpeg4") for size in ("321x242", "320x243")]
     + [(name, "multiple of 16") for name in ("mpeg1_322x242.m1v", "mpeg2_322x242.m2v")]
     + [(name, "cropped") for name in ("h264_left.h264", "h264_top.mp4", "h265_left.h265", "h265_top.mp4")],
 )
@@ -86,7 +107,7 @@ def test_what_the_gpu_would_get_wrong_is_left_to_the_cpu(decode, name, cause):
 
 @pytest.mark.parametrize(
     ("name", "cause"),
-    [(f"{codec}_320x242_320x243.mkv", "odd") for codec in ("vp8", "vp9", "jpeg")]
+    [(f"{codec}_320x242_320x243.mkv", "odd") for codec in ("vp8", "vp9")]
     + [(f"{codec}_320x242_top.{codec}", "cropped") for codec in ("h264", "h265")]
     + [("mpeg2_320x242_322x242.m2v", "multiple of 16")],
 )

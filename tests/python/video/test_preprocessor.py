@@ -40,6 +40,7 @@ def pictures(tmp_path_factory):
         (576, "", (Matrix.BT601, 2, Site.H_COSITED, 1)),
         (578, "", (Matrix.BT709, 2, Site.H_COSITED, 1)),
         (2160, ",colorimetry=(string)0:0:0:1", (Matrix.BT709, 2, Site.H_COSITED, 1)),
+        (720, ",colorimetry=(string)1:0:0:0", (Matrix.BT709, 1, Site.NONE, 1)),
         (720, ",colorimetry=(string)1:4:0:0", (Matrix.BT601, 1, Site.NONE, 1)),
         (480, ",colorimetry=bt2020,chroma-site=cosited,pixel-aspect-ratio=3/2", (Matrix.BT2020, 2, Site.COSITED, 1.5)),
     ],

@@ -8,6 +8,7 @@ use gst::prelude::*;
 
 use super::avi;
 use super::nvcodec::{self, Fault, device_of};
+use super::range;
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -70,6 +71,12 @@ fn is_passed_over(factory: &gst::ElementFactory, caps: &gst::Caps, device: i32) 
     let takes_it = |other: &gst::ElementFactory| device_of(other) == Some(device) && other.can_sink_all_caps(caps);
     let has_rival = || gst::ElementFactory::factories_with_type(kind, gst::Rank::MARGINAL).iter().any(takes_it);
     device_of(factory).map_or_else(has_rival, |own| own != device)
+}
+
+/// GStreamer 1.22's libde265dec accepts every profile, and overruns its buffers in those with more than 4:2:0 of 8 bits.
+fn would_crash(factory: &gst::ElementFactory, caps: &gst::Caps) -> bool {
+    let profile = caps.structure(0).and_then(|fields| fields.get::<&str>("profile").ok());
+    factory.name() == "libde265dec" && !matches!(profile, Some("main" | "main-still-picture"))
 }
 
 /// Takes the first video, by way of a converter if no tensor has its layout.
@@ -163,7 +170,8 @@ impl Contents {
             let _ = self.fault.set(fault);
         }
         let avoids_gpu = fault.is_some() || self.avoids_gpu.load(Relaxed);
-        let is_admitted = if avoids_gpu { !is_on_gpu } else { !is_passed_over(factory, caps, device) };
+        let is_skipped = if avoids_gpu { is_on_gpu } else { is_passed_over(factory, caps, device) };
+        let is_admitted = !is_skipped && !would_crash(factory, caps);
         self.has_container.fetch_or(factory.klass().contains("Demux"), Relaxed);
         self.uses_gpu.fetch_or(is_admitted && is_on_gpu, Relaxed);
         is_admitted
@@ -209,6 +217,9 @@ impl Decoding {
             }
             if is("Demux") || is("Parse") {
                 tap_errors(added, on_error.clone());
+            }
+            if is("Decoder/Video") {
+                range::keep_through(added);
             }
             if added.factory().as_ref().and_then(device_of).is_some() {
                 let (contents, fail) = (of_elements.clone(), on_error.clone());

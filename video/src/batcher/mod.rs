@@ -5,6 +5,7 @@ mod decoding;
 mod headers;
 mod nvcodec;
 mod object;
+mod range;
 mod source;
 
 pub use object::{Batcher, Delivery};

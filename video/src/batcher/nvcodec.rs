@@ -2,7 +2,7 @@
 
 use gst::prelude::*;
 
-use super::headers::{NalCodec, vp8_size};
+use super::headers::{sequences, vp8_size, with_key_frame};
 
 /// The GPU that one of nvcodec's decoders uses, as in nvh264device1dec.
 pub(super) fn device_of(factory: &gst::ElementFactory) -> Option<i32> {
@@ -30,8 +30,11 @@ fn fault_of_size(coded: &gst::StructureRef, [width, height]: [i32; 2]) -> Option
 /// What the caps of a compressed video show, together with a key frame, which may be empty.
 pub(super) fn fault_of(coded: &gst::Caps, frame: &[u8]) -> Option<Fault> {
     let coded = coded.structure(0)?;
-    let record = coded.get::<gst::Buffer>("codec_data").ok().and_then(|data| data.into_mapped_buffer_readable().ok());
-    if NalCodec::of(coded).is_some_and(|codec| codec.crops_corner(record.as_deref(), frame)) {
+    if coded.name() == "image/jpeg" {
+        // Its full range is called a limited one, and a frame can be lost where the size changes.
+        return Some("JPEG");
+    }
+    if sequences(coded, frame).iter().any(|sequence| sequence.crops_corner) {
         return Some("pictures that are cropped at the left or the top");
     }
     // No parser updates the caps of VP8, and GStreamer 1.22's decoder rounds its size down.
@@ -78,10 +81,8 @@ pub(super) fn guard(decoder: &gst::Element, report: impl Fn(Fault) + Clone + Sen
     if glib::Type::from_name("GstNvDec").is_some_and(|base| decoder.type_().is_a(base)) {
         drain_before_new_caps(&inlet);
     }
-    let of_key_frame = |inlet: &gst::Pad, frame: &gst::Buffer| {
-        let is_key = !frame.flags().contains(gst::BufferFlags::DELTA_UNIT);
-        fault_of(&is_key.then(|| inlet.current_caps())??, &frame.map_readable().ok()?).inspect(|_| drain(inlet))
-    };
+    let of_key_frame =
+        |inlet: &gst::Pad, buffer: &gst::Buffer| with_key_frame(inlet, buffer, fault_of).inspect(|_| drain(inlet));
     stop_at_fault(&inlet, of_key_frame, report.clone());
     // Without a parser, or between key frames, only the decoder knows of a new size.
     let of_picture = move |outlet: &gst::Pad, _: &gst::Buffer| {
