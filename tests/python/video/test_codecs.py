@@ -59,9 +59,7 @@ def decode(context, stream, videos):
     return decode
 
 
-@pytest.mark.parametrize(
-    "kind", ["h264.h264", "h265.h265", "vp8.mkv", "vp9.mkv", "mpeg1.m1v", "mpeg2.m2v"]
-)
+@pytest.mark.parametrize("kind", ["h264.h264", "h265.h265", "vp8.mkv", "vp9.mkv", "mpeg1.m1v", "mpeg2.m2v"])
 def test_a_change_of_size_loses_no_frame(decode, kind):
     assert decode(kind.replace(".", "_320x242_400x300_256x192.")) == (3, {"GPU"}, None)
 
