@@ -5,6 +5,7 @@ import socket
 import threading
 import time
 
+import numpy as np
 import pytest
 from gi.repository import Gio, GLib
 from support import ROOT, fails, needs_gpu
@@ -97,6 +98,17 @@ def test_a_failure_comes_after_the_sources_last_frame(context, stream, tmp_path)
         with pytest.raises(GLib.Error, match="cut short"):
             batcher.pull(stream)
         assert batcher.pull(stream) == []
+
+
+def test_a_photographs_sharp_edges_are_kept(batcher, stream, tmp_path):
+    need_elements("jpegdec")
+    image = pytest.importorskip("PIL.Image")
+    dots = np.random.default_rng(0).integers(2, size=(65, 97), dtype="u1") * 255
+    image.fromarray(dots).convert("RGB").save(path := tmp_path / "dots.jpg", quality=100)
+    batcher.add_uri(str(path))
+    (frame,) = batcher.pull(stream)
+    assert frame.get_color_range() == GstVideo.VideoColorRange(1)
+    assert abs(frame.get_plane(0).numpy(stream).astype(int) - dots).max() <= 2
 
 
 def test_a_missing_decoder_is_named(batcher, stream):

@@ -71,9 +71,13 @@ def test_a_picture_that_ends_inside_a_macroblock_stays_on_the_gpu(decode, name):
 
 @pytest.mark.parametrize(
     "name",
-    ["vp9_full.mkv"]
+    ["vp9_full.mkv", "vp9_full.mp4"]
     + [f"{codec}_full601.mp4" for codec in ("h264", "h265")]
-    + [f"{codec}_{parts}.{codec}" for codec in ("h264", "h265") for parts in ("full", "400x300_full_256x192")],
+    + [
+        f"{codec}_{parts}.{codec}"
+        for codec in ("h264", "h265")
+        for parts in ("full", "400x300_full_256x192", "320x240_full_320x240")
+    ],
 )
 def test_a_full_range_is_kept_though_little_else_is_stated(decode, name):
     assert decode(name) == (name.count("_"), {"GPU"}, None)
@@ -82,6 +86,14 @@ def test_a_full_range_is_kept_though_little_else_is_stated(decode, name):
 @pytest.mark.parametrize("name", ["jpeg_320x242.mp4", "jpeg_320x242_320x243.mkv"])
 def test_jpeg_is_left_to_the_cpu(decode, name):
     assert decode(name) == (name.count("_"), {"CPU"}, None)
+
+
+def test_vp8_has_one_matrix_at_any_size(decode):
+    assert decode("vp8_320x600.mkv") == (1, {"GPU"}, None)
+
+
+def test_a_file_that_starts_late_is_whole(decode):
+    assert decode("vp9_full.late.mkv") == (1, {"GPU"}, None)
 
 
 def test_a_profile_that_would_crash_a_decoder_is_not_given_to_it(decode):
@@ -99,7 +111,7 @@ def test_a_profile_that_would_crash_a_decoder_is_not_given_to_it(decode):
 def test_what_the_gpu_would_get_wrong_is_left_to_the_cpu(decode, name, cause):
     parts, places, failure = decode(name)
     if parts == 0 and cause in failure and "GStreamer has no other" in failure:
-        pytest.skip(f"it is refused, as it must be with no decoder for the CPU: {failure.split(': ')[-1]}")
+        pytest.skip(f"it is refused, as it must be with no decoder for the CPU: {failure.split(', and ')[-1]}")
     assert (parts, places, failure) == (1, {"CPU"}, None)
 
 

@@ -6,9 +6,8 @@ use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
 
-use super::avi;
 use super::nvcodec::{self, Fault, device_of};
-use super::range;
+use super::{avi, colours};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -219,7 +218,11 @@ impl Decoding {
                 tap_errors(added, on_error.clone());
             }
             if is("Decoder/Video") {
-                range::keep_through(added);
+                colours::keep_through(added);
+            }
+            // Its fast transform overflows at sharp edges, and turns white pixels black.
+            if added.factory().is_some_and(|factory| factory.name() == "jpegdec") {
+                added.set_property_from_str("idct-method", "islow");
             }
             if added.factory().as_ref().and_then(device_of).is_some() {
                 let (contents, fail) = (of_elements.clone(), on_error.clone());
@@ -227,7 +230,7 @@ impl Decoding {
                     let _ = contents.fault.set(fault);
                     fail(error!(
                         NOT_SUPPORTED,
-                        "it changes to {fault}, which the GPU decodes wrongly; decode it in software, and use add_sink"
+                        "it changes to {fault}, which the GPU decodes wrongly; decode it on the CPU, and use add_sink"
                     ));
                 });
             }
@@ -256,6 +259,13 @@ impl Decoding {
         }
     }
 
+    /// The timestamp from which the stream's time counts.
+    fn start_time(&self) -> Option<gst::ClockTime> {
+        let event = self.sink.static_pad("sink")?.sticky_event::<gst::event::Segment>(0)?;
+        let segment = event.segment().downcast_ref::<gst::ClockTime>()?;
+        segment.start()?.checked_sub(segment.time()?)
+    }
+
     /// A demuxer takes a file that has been cut short for a whole one. `reached` is where its last frame ended.
     pub(super) fn check_is_whole(&self, reached: gst::ClockTime) -> Result<()> {
         if let Some((length, stated)) = self.file.as_ref().and_then(avi::shortfall) {
@@ -269,9 +279,12 @@ impl Decoding {
         // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.
         let Contents { streams, last_start, last_end, .. } = &*self.contents;
         let [start, end] = [last_start, last_end].map(|time| gst::ClockTime::from_nseconds(time.load(Relaxed)));
-        let is_whole = duration.saturating_sub(reached) < SLACK
-            || streams.load(Relaxed) > 1
-                && (duration.saturating_sub(end) < SLACK || start.saturating_sub(reached) > INTERLEAVING);
+        // FFmpeg counts a Matroska file's duration from time 0, even if its first frame is later.
+        let late = self.start_time().unwrap_or_default();
+        let is_end =
+            |time| duration.saturating_sub(time) < SLACK || duration.absdiff(late.saturating_add(time)) < SLACK;
+        let is_whole = is_end(reached)
+            || streams.load(Relaxed) > 1 && (is_end(end) || start.saturating_sub(reached) > INTERLEAVING);
         ensure!(is_whole, ILLEGAL_STATE, "it ends at {reached:.1} of its {duration:.1}, so it is cut short or damaged");
         Ok(())
     }
@@ -294,15 +307,16 @@ impl Decoding {
         if has_other_streams.load(Relaxed) && !has_video.load(Relaxed) {
             return error!(NOT_SUPPORTED, "it has no video");
         }
-        let (other, remedy) =
-            (if fault.get().is_some() { "other " } else { "" }, "gst-plugins-good, gst-plugins-bad or gst-libav");
-        let lack = missing.get().map(|name| error!(NOT_SUPPORTED, "GStreamer has no {other}{name}; install {remedy}"));
-        match fault.get() {
-            Some(fault) => lack.unwrap_or(failure).with_prefix(format_args!("the GPU decodes {fault} wrongly")),
-            None if uses_gpu.load(Relaxed) => {
+        let remedy = "install gst-plugins-good, gst-plugins-bad or gst-libav";
+        match (missing.get(), fault.get()) {
+            (Some(name), Some(fault)) => {
+                error!(NOT_SUPPORTED, "the GPU decodes {fault} wrongly, and GStreamer has no other {name}; {remedy}")
+            }
+            _ if uses_gpu.load(Relaxed) => {
                 failure.with_prefix("the GPU could not decode it, and neither could the CPU")
             }
-            None => lack.unwrap_or(failure),
+            (Some(name), None) => error!(NOT_SUPPORTED, "GStreamer has no {name}; {remedy}"),
+            (None, _) => failure,
         }
     }
 

@@ -4,17 +4,10 @@ use std::io::BufRead;
 
 use gst::prelude::*;
 use h264_reader::annexb::AnnexBReader;
-use h264_reader::nal::sps::SeqParameterSet;
 use h264_reader::nal::{Nal, RefNal};
 use h264_reader::push::NalInterest;
-use h264_reader::rbsp::{BitReader, ByteReader};
 
-/// From a sequence parameter set of H.264 or H.265.
-pub(super) struct Sequence {
-    /// Whether the picture starts to the right of, or below, the corner of the coded one.
-    pub(super) crops_corner: bool,
-    pub(super) is_full_range: bool,
-}
+use super::sps::{self, Sequence};
 
 #[derive(Clone, Copy)]
 enum Codec {
@@ -27,6 +20,28 @@ pub(super) fn vp8_size(frame: &[u8]) -> Option<[i32; 2]> {
     let &[_, _, _, 0x9d, 0x01, 0x2a, a, b, c, d, ..] = frame else { return None };
     // The top two bits ask a player to scale.
     Some([[a, b], [c, d]].map(|side| i32::from(u16::from_le_bytes(side) & 0x3fff)))
+}
+
+/// From a key frame of VP9, whose header is in section 6.2 of its specification.
+fn vp9_is_full_range(frame: &[u8]) -> Option<bool> {
+    const SYNC_CODE: u64 = 0x49_8342;
+    let header = u64::from_be_bytes(*frame.first_chunk()?);
+    let field = |start: u64, width: u64| header << start >> (64 - width);
+    let profile = field(2, 1) + 2 * field(3, 1);
+    let sync_code = 8 + u64::from(profile == 3);
+    // Past the depth, which only the higher profiles have, and the colour space.
+    let range = sync_code + 24 + u64::from(profile >= 2) + 3;
+    let is_key = field(sync_code - 4, 2) == 0 && field(sync_code, 24) == SYNC_CODE;
+    is_key.then(|| field(range, 1) == 1)
+}
+
+/// `None` if this key frame does not tell.
+pub(super) fn is_full_range(caps: &gst::StructureRef, key_frame: &[u8]) -> Option<bool> {
+    match caps.name().as_str() {
+        "video/x-vp8" => Some(false),
+        "video/x-vp9" => vp9_is_full_range(key_frame),
+        _ => Some(sequences(caps, key_frame).last()?.is_full_range),
+    }
 }
 
 /// Those in the caps' `codec_data`, and then those in the frame. One that cannot be read is left to the decoder.
@@ -75,35 +90,19 @@ fn read_record(codec: Codec, record: &[u8]) -> Option<(usize, Vec<&[u8]>)> {
 }
 
 fn read_sequence(codec: Codec, unit: &[u8]) -> Option<Sequence> {
-    match (codec, unit) {
-        (Codec::H264, [header, ..]) if header & 0x1f == 7 => {
-            let set = SeqParameterSet::from_bits(BitReader::new(ByteReader::skipping_h264_header(unit))).ok()?;
-            let signal = set.vui_parameters.and_then(|usability| usability.video_signal_type);
-            Some(Sequence {
-                crops_corner: set.frame_cropping.is_some_and(|crop| crop.left_offset > 0 || crop.top_offset > 0),
-                is_full_range: signal.is_some_and(|signal| signal.video_full_range_flag),
-            })
-        }
-        // Type 33, in the base layer.
-        (Codec::H265, [0x42, 0..8, ..]) => {
-            // The parser panics at a damaged scaling list.
-            let set = std::panic::catch_unwind(|| scuffle_h265::SpsNALUnit::parse(unit)).ok()?.ok()?.rbsp;
-            let window = set.conformance_window;
-            Some(Sequence {
-                crops_corner: window.conf_win_left_offset > 0 || window.conf_win_top_offset > 0,
-                is_full_range: set.vui_parameters.is_some_and(|it| it.video_signal_type.video_full_range_flag),
-            })
-        }
-        _ => None,
+    match codec {
+        Codec::H264 => sps::read_h264(unit),
+        Codec::H265 => sps::read_h265(unit),
     }
 }
 
-/// Calls `inspect` with the caps and the bytes of a buffer that is entering a decoder, if it is a key frame.
+/// Calls `inspect` with a buffer's bytes and the caps that it was sent with, if it is a key frame.
 pub(super) fn with_key_frame<T>(
     inlet: &gst::Pad,
     buffer: &gst::Buffer,
     inspect: impl FnOnce(&gst::Caps, &[u8]) -> Option<T>,
 ) -> Option<T> {
     let is_key = !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT);
-    inspect(&is_key.then(|| inlet.current_caps())??, &buffer.map_readable().ok()?)
+    // The inlet's own caps may be ones that we have restated.
+    inspect(&is_key.then(|| inlet.peer())??.current_caps()?, &buffer.map_readable().ok()?)
 }

@@ -1,11 +1,12 @@
 //! Frames from many sources, a batch at a time.
 
 mod avi;
+mod colours;
 mod decoding;
 mod headers;
 mod nvcodec;
 mod object;
-mod range;
 mod source;
+mod sps;
 
 pub use object::{Batcher, Delivery};

@@ -1,0 +1,162 @@
+//! Reads a sequence parameter set (SPS) of H.264 or H.265 as far as its range flag.
+//!
+//! The crates that parse whole sets refuse one for a flaw further on, which cameras' often have, and some abort at a
+//! damaged one. Here nothing is allocated, and each turn of a loop takes at least one bit.
+
+use std::num::NonZeroUsize;
+
+use h264_reader::rbsp::{BitRead, BitReader, ByteReader};
+
+pub(super) struct Sequence {
+    /// Whether the picture starts to the right of, or below, the corner of the coded one.
+    pub(super) crops_corner: bool,
+    pub(super) is_full_range: bool,
+}
+
+struct Bits<'a>(BitReader<ByteReader<&'a [u8]>>);
+
+impl<'a> Bits<'a> {
+    fn after_header(unit: &'a [u8], length: usize) -> Option<Self> {
+        Some(Self(BitReader::new(ByteReader::skipping_bytes(unit, NonZeroUsize::new(length)?))))
+    }
+
+    fn flag(&mut self) -> Option<bool> {
+        self.0.read_bit("").ok()
+    }
+
+    fn fixed(&mut self, width: u32) -> Option<u32> {
+        self.0.read_var(width, "").ok()
+    }
+
+    fn golomb(&mut self) -> Option<u32> {
+        self.0.read_ue("").ok()
+    }
+
+    fn skip(&mut self, width: u32) -> Option<()> {
+        self.0.skip(width, "").ok()
+    }
+
+    /// Signed and unsigned codes are of one length.
+    fn skip_golombs(&mut self, count: u32) -> Option<()> {
+        (0..count).try_for_each(|_| self.golomb().map(drop))
+    }
+
+    /// The crop, whose offsets are the left, right, top and bottom ones.
+    fn crops_corner(&mut self) -> Option<bool> {
+        if !self.flag()? {
+            return Some(false);
+        }
+        let [left, _, top, _] = [self.golomb()?, self.golomb()?, self.golomb()?, self.golomb()?];
+        Some(left > 0 || top > 0)
+    }
+
+    /// The start of the video usability information, which the two codecs share.
+    fn is_full_range(&mut self) -> Option<bool> {
+        const OWN_ASPECT_RATIO: u32 = 255;
+        if !self.flag()? {
+            return Some(false);
+        }
+        if self.flag()? && self.fixed(8)? == OWN_ASPECT_RATIO {
+            self.skip(32)?;
+        }
+        // Overscan.
+        if self.flag()? {
+            self.skip(1)?;
+        }
+        Some(self.flag()? && self.fixed(4)? & 1 == 1)
+    }
+}
+
+/// The syntax is in section 7.3.2.1.1 of H.264.
+pub(super) fn read_h264(unit: &[u8]) -> Option<Sequence> {
+    const WITH_CHROMA_FORMAT: [u32; 13] = [44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244];
+    let mut bits = Bits::after_header(unit, 1).filter(|_| unit.first().is_some_and(|header| header & 0x1f == 7))?;
+    let (profile, _level, _id) = (bits.fixed(8)?, bits.skip(16)?, bits.golomb()?);
+    if WITH_CHROMA_FORMAT.contains(&profile) {
+        let is_444 = bits.golomb()? == 3;
+        let (_planes, _depths, _bypass) = (bits.skip(is_444.into())?, bits.skip_golombs(2)?, bits.skip(1)?);
+        if bits.flag()? {
+            skip_h264_scaling_lists(&mut bits, if is_444 { 12 } else { 8 })?;
+        }
+    }
+    let (_frame_numbers, order_type) = (bits.golomb()?, bits.golomb()?);
+    if order_type == 0 {
+        bits.golomb()?;
+    } else if order_type == 1 {
+        let (_is_zero, _offsets, cycle) = (bits.skip(1)?, bits.skip_golombs(2)?, bits.golomb()?);
+        bits.skip_golombs(cycle)?;
+    }
+    let (_references, _gaps, _size) = (bits.golomb()?, bits.skip(1)?, bits.skip_golombs(2)?);
+    let has_no_fields = bits.flag()?;
+    bits.skip(if has_no_fields { 1 } else { 2 })?;
+    Some(Sequence { crops_corner: bits.crops_corner()?, is_full_range: bits.is_full_range() == Some(true) })
+}
+
+fn skip_h264_scaling_lists(bits: &mut Bits, count: u32) -> Option<()> {
+    for list in 0..count {
+        let (mut left, mut scale) = (u32::from(bits.flag()?) * if list < 6 { 16 } else { 64 }, 8u8);
+        // A scale of zero ends a list early.
+        while left > 0 && scale != 0 {
+            (left, scale) = (left - 1, scale.wrapping_add(bits.0.read_se("").ok()? as u8));
+        }
+    }
+    Some(())
+}
+
+/// The syntax is in section 7.3.2.2.1 of H.265.
+pub(super) fn read_h265(unit: &[u8]) -> Option<Sequence> {
+    const PROFILE: u32 = 88;
+    const LEVEL: u32 = 8;
+    // Type 33, in the base layer.
+    let mut bits = Bits::after_header(unit, 2).filter(|_| matches!(unit, [0x42, 0..8, ..]))?;
+    let (_parent, sub_layers, _general) = (bits.skip(4)?, bits.fixed(3)?, bits.skip(1 + PROFILE + LEVEL)?);
+    if sub_layers > 0 {
+        // Two flags for each, padded to eight pairs, say whether it has a profile and a level of its own.
+        let flags = bits.fixed(16)? >> (16 - 2 * sub_layers);
+        bits.skip((flags & 0xaaaa).count_ones() * PROFILE + (flags & 0x5555).count_ones() * LEVEL)?;
+    }
+    let (_id, is_444) = (bits.golomb()?, bits.golomb()? == 3);
+    let (_planes, _size, crops_corner) = (bits.skip(is_444.into())?, bits.skip_golombs(2)?, bits.crops_corner()?);
+    let range = skip_h265_coding_tools(&mut bits, sub_layers).and_then(|()| bits.is_full_range());
+    Some(Sequence { crops_corner, is_full_range: range == Some(true) })
+}
+
+/// All that lies between the crop and the usability information.
+fn skip_h265_coding_tools(bits: &mut Bits, sub_layers: u32) -> Option<()> {
+    let (_depths, order_width) = (bits.skip_golombs(2)?, bits.golomb()?.checked_add(4)?);
+    let orderings = if bits.flag()? { sub_layers + 1 } else { 1 };
+    let (_orderings, _block_sizes) = (bits.skip_golombs(3 * orderings)?, bits.skip_golombs(6)?);
+    if bits.flag()? && bits.flag()? {
+        // For each size of block, how many scaling lists there are, and the codes in one that is not a copy.
+        for (lists, codes) in [(6, 16), (6, 64), (6, 65), (2, 65)] {
+            for _ in 0..lists {
+                let is_own = bits.flag()?;
+                bits.skip_golombs(if is_own { codes } else { 1 })?;
+            }
+        }
+    }
+    let (_partitions_and_offsets, has_pcm) = (bits.skip(2)?, bits.flag()?);
+    if has_pcm {
+        let (_depths, _sizes, _filter) = (bits.skip(8)?, bits.skip_golombs(2)?, bits.skip(1)?);
+    }
+    skip_h265_short_term_references(bits)?;
+    if bits.flag()? {
+        (0..bits.golomb()?).try_for_each(|_| bits.skip(order_width).and(bits.skip(1)))?;
+    }
+    bits.skip(2)
+}
+
+fn skip_h265_short_term_references(bits: &mut Bits) -> Option<()> {
+    let mut pictures = 0;
+    for set in 0..bits.golomb()? {
+        if set > 0 && bits.flag()? {
+            // It is the set before, shifted, and keeps some of its pictures and of one more.
+            let (_sign, _shift) = (bits.skip(1)?, bits.golomb()?);
+            pictures = (0..=pictures).map(|_| Some(u32::from(bits.flag()? || bits.flag()?))).sum::<Option<u32>>()?;
+        } else {
+            pictures = bits.golomb()?.checked_add(bits.golomb()?)?;
+            (0..pictures).try_for_each(|_| bits.golomb().and(bits.skip(1)))?;
+        }
+    }
+    Some(())
+}
