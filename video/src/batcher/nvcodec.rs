@@ -3,6 +3,7 @@
 use gst::prelude::*;
 
 use super::headers::{sequences, vp8_size, with_key_frame};
+use crate::ffi::gst_cuda::CudaMemory;
 
 /// The GPU that one of nvcodec's decoders uses, as in nvh264device1dec.
 pub(super) fn device_of(factory: &gst::ElementFactory) -> Option<i32> {
@@ -61,6 +62,17 @@ fn drain_before_new_caps(inlet: &gst::Pad) {
     });
 }
 
+/// The other decoders only queue a frame's copy out of their surface, and do not wait for it before they set that surface
+/// up for a new size. Which frame is the last of its size is known too late, so each is waited for.
+fn finish_each_copy(outlet: &gst::Pad) {
+    outlet.add_probe(gst::PadProbeType::BUFFER, |_, info| {
+        if let Some(memory) = info.buffer().and_then(|buffer| CudaMemory::first_in(buffer)) {
+            memory.synchronize();
+        }
+        gst::PadProbeReturn::Ok
+    });
+}
+
 /// Ends the stream at the first buffer that has a fault.
 fn stop_at_fault(
     pad: &gst::Pad,
@@ -80,6 +92,8 @@ pub(super) fn guard(decoder: &gst::Element, report: impl Fn(Fault) + Clone + Sen
     let Some((inlet, outlet)) = decoder.static_pad("sink").zip(decoder.static_pad("src")) else { return };
     if glib::Type::from_name("GstNvDec").is_some_and(|base| decoder.type_().is_a(base)) {
         drain_before_new_caps(&inlet);
+    } else {
+        finish_each_copy(&outlet);
     }
     let of_key_frame =
         |inlet: &gst::Pad, buffer: &gst::Buffer| with_key_frame(inlet, buffer, fault_of).inspect(|_| drain(inlet));

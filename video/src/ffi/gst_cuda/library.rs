@@ -44,6 +44,7 @@ table!(Since1_24 {
     gst_cuda_stream_new(*mut GstObject) -> *mut GstMiniObject;
     gst_cuda_stream_get_handle(*mut GstMiniObject) -> *mut c_void;
     gst_cuda_memory_get_stream(*mut GstMemory) -> *mut GstMiniObject;
+    gst_cuda_memory_sync(*mut GstMemory);
     gst_cuda_allocator_alloc_wrapped(gpointer, *mut GstObject, *mut GstMiniObject, *const GstVideoInfo, u64, gpointer, Release) -> *mut GstMemory;
     gst_buffer_pool_config_get_cuda_stream(*mut GstStructure) -> *mut GstMiniObject;
     gst_buffer_pool_config_set_cuda_stream(*mut GstStructure, *mut GstMiniObject);

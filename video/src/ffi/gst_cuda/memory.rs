@@ -9,6 +9,7 @@ use gst_video::ffi::GstVideoInfo;
 use super::library::{Library, library};
 use super::{CudaContext, CudaStream};
 use crate::ffi::MemoryMap;
+use crate::ffi::cudagst::RelaxedCaptureMode;
 use crate::types::Result;
 
 /// The public fields of a `GstCudaMemory`.
@@ -77,6 +78,15 @@ impl<'a> CudaMemory<'a> {
         // SAFETY: it is CUDA memory, which keeps its stream while we take a reference.
         let stream = NonNull::new(unsafe { (calls.gst_cuda_memory_get_stream)(self.0.as_mut_ptr()) })?;
         Some(CudaStream::clone(&std::mem::ManuallyDrop::new(CudaStream(stream, calls))))
+    }
+
+    /// Waits for the work that its writer left unfinished. Before 1.24, writers leave none.
+    pub(crate) fn synchronize(self) {
+        let Some(calls) = &self.1.new else { return };
+        // The wait must not spoil another thread's capture.
+        let _relaxed = RelaxedCaptureMode::new();
+        // SAFETY: it is CUDA memory.
+        unsafe { (calls.gst_cuda_memory_sync)(self.0.as_mut_ptr()) }
     }
 
     /// Mapping uploads what the host has written, and waits for nothing.
