@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import tarfile
 import time
 
 import cudagst
@@ -62,6 +63,13 @@ def clip(name):
     need_elements("nvh264dec", "nvh265dec")
     path = ROOT / "clips" / name
     return path if path.exists() else pytest.skip("FFmpeg was not there to make the clips")
+
+
+def unpacked(path, folder):
+    with tarfile.open(path) as archive:
+        for member in filter(tarfile.TarInfo.isfile, archive):
+            (folder / member.name).write_bytes(archive.extractfile(member).read())
+    return folder
 
 
 def decoding(name, options=""):

@@ -1,12 +1,10 @@
 """What a batcher gives for each codec that the GPU decodes, against FFmpeg's pictures."""
 
-import tarfile
-
 import numpy as np
 import pytest
 from gi.repository import GLib
 from support import needs_gpu
-from support.gstreamer import CudaGstVideo, GstVideo, clip, download, need_elements
+from support.gstreamer import CudaGstVideo, GstVideo, clip, download, need_elements, unpacked
 
 pytestmark = needs_gpu
 PART = 12
@@ -16,11 +14,7 @@ DECODERS = {"mpeg1": "nvmpegvideodec", "mpeg2": "nvmpeg2videodec", "mpeg4": "nvm
 
 @pytest.fixture(scope="module")
 def videos(tmp_path_factory):
-    with tarfile.open(clip("codecs.tar.gz")) as archive:
-        folder = tmp_path_factory.mktemp("codecs")
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
+    return unpacked(clip("codecs.tar.gz"), tmp_path_factory.mktemp("codecs"))
 
 
 def in_order(planes):

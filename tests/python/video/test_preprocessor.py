@@ -1,13 +1,12 @@
 """The preprocessor's geometry, and on a GPU its pixels beside FFmpeg's and torchvision's."""
 
 import itertools
-import tarfile
 
 import numpy as np
 import pytest
 from support import ROOT, CudaGst, fails, last_launch, needs_gpu, needs_stand_in, rest_needs_gpu
 from support.analytics import TURNS, Orientation, converted, difference, frame_of, smooth
-from support.gstreamer import CudaGstVideo, GstVideo, need_elements
+from support.gstreamer import CudaGstVideo, GstVideo, need_elements, unpacked
 
 Preprocessor, Fit, Interpolation = CudaGstVideo.Preprocessor, CudaGstVideo.Fit, CudaGstVideo.Interpolation
 Tensor, DataType = CudaGst.Tensor, CudaGst.DataType
@@ -27,11 +26,7 @@ def planes_of_nv12(width, height):
 def pictures(tmp_path_factory):
     if not (path := ROOT / "clips/pictures.tar.gz").exists():
         pytest.skip("FFmpeg was not there to make the pictures")
-    with tarfile.open(path) as archive:
-        folder = tmp_path_factory.mktemp("pictures")
-        for member in filter(tarfile.TarInfo.isfile, archive):
-            (folder / member.name).write_bytes(archive.extractfile(member).read())
-    return folder
+    return unpacked(path, tmp_path_factory.mktemp("pictures"))
 
 
 @pytest.mark.parametrize(

@@ -145,6 +145,35 @@ fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'stat
     element.set_bus(Some(&tap));
 }
 
+/// For each element that the decoder plugs in.
+fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error) + Clone + Send + Sync + 'static) {
+    let Some(factory) = element.factory() else { return };
+    let is = |kind| factory.klass().contains(kind);
+    if is("Demux") {
+        follow_streams(element, contents.clone());
+    }
+    if is("Demux") || is("Parse") {
+        tap_errors(element, fail.clone());
+    }
+    if is("Decoder/Video") {
+        colours::keep_through(element);
+    }
+    // Its fast transform overflows at sharp edges, and turns white pixels black.
+    if factory.name() == "jpegdec" {
+        element.set_property_from_str("idct-method", "islow");
+    }
+    if device_of(&factory).is_some() {
+        let contents = contents.clone();
+        nvcodec::guard(element, move |fault| {
+            let _ = contents.fault.set(fault);
+            fail(error!(
+                NOT_SUPPORTED,
+                "it changes to {fault}, which the GPU decodes wrongly; decode it on the CPU, and use add_sink"
+            ));
+        });
+    }
+}
+
 /// Where a buffer starts and ends, on the scale of the stream's duration.
 pub(super) fn times_of(
     segment: &gst::Segment,
@@ -209,32 +238,7 @@ impl Decoding {
             ring();
         };
         let (of_elements, on_error) = (contents.clone(), fail.clone());
-        pipeline.connect_deep_element_added(move |_, _, added| {
-            let is = |kind| added.factory().is_some_and(|factory| factory.klass().contains(kind));
-            if is("Demux") {
-                follow_streams(added, of_elements.clone());
-            }
-            if is("Demux") || is("Parse") {
-                tap_errors(added, on_error.clone());
-            }
-            if is("Decoder/Video") {
-                colours::keep_through(added);
-            }
-            // Its fast transform overflows at sharp edges, and turns white pixels black.
-            if added.factory().is_some_and(|factory| factory.name() == "jpegdec") {
-                added.set_property_from_str("idct-method", "islow");
-            }
-            if added.factory().as_ref().and_then(device_of).is_some() {
-                let (contents, fail) = (of_elements.clone(), on_error.clone());
-                nvcodec::guard(added, move |fault| {
-                    let _ = contents.fault.set(fault);
-                    fail(error!(
-                        NOT_SUPPORTED,
-                        "it changes to {fault}, which the GPU decodes wrongly; decode it on the CPU, and use add_sink"
-                    ));
-                });
-            }
-        });
+        pipeline.connect_deep_element_added(move |_, _, added| set_up(added, &of_elements, on_error.clone()));
         let weak = sink.downgrade();
         decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink)));
         let of_messages = contents.clone();
