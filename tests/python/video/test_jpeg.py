@@ -6,20 +6,10 @@ import struct
 import numpy as np
 import pytest
 from gi.repository import GLib
-from support.gstreamer import CudaGstVideo, Gst, all_frames, download, need_elements, playing, pop
+from support.gstreamer import CudaGstVideo, all_frames, download
+from support.pictures import Image, jpeg, muxed, pillows, turns
 
-Image = pytest.importorskip("PIL.Image")
 FRAME_HEADER = b"\xff\xc0"
-
-
-def jpeg(size=(64, 32), mode="RGB", turn=None, seed=0, **options):
-    """Noise, which has the sharpest edges."""
-    pixels = np.random.default_rng(seed).integers(2, size=(size[1], size[0], 3), dtype="u1") * 255
-    if turn is not None:
-        (tags := Image.Exif())[0x0112] = turn
-        options["exif"] = tags
-    Image.fromarray(pixels).convert(mode).save(file := io.BytesIO(), **{"format": "JPEG", "quality": 100} | options)
-    return file.getvalue()
 
 
 def patched(picture, offset, new):
@@ -32,17 +22,8 @@ def with_gain_map(**options):
     return jpeg(format="MPO", save_all=True, append_images=[Image.new("L", (16, 8))], **options)
 
 
-def pillows(picture, mode="YCbCr"):
-    (image := Image.open(io.BytesIO(picture))).draft(mode, image.size)
-    return np.atleast_3d(image.convert(mode))
-
-
 def widths(frames):
     return [frame.get_width() for frame in frames]
-
-
-def turns(frames):
-    return [frame.get_orientation().value_nick for frame in frames]
 
 
 @pytest.fixture
@@ -54,26 +35,6 @@ def read(stream, tmp_path):
             return all_frames(batcher, stream)
 
     return read
-
-
-@pytest.fixture
-def mux(tmp_path):
-    def mux(pictures, height=32, fields="", muxer="matroskamux"):
-        need_elements(muxer)
-        caps, path = f"image/jpeg,width=64,height={height},framerate=10/1{fields}", tmp_path / "written"
-        description = f"appsrc name=source format=time caps={caps} ! image/jpeg ! {muxer} ! filesink location={path}"
-        with playing(description, None) as line:
-            source = line.get_by_name("source")
-            for index, picture in enumerate(pictures):
-                buffer = Gst.Buffer.new_wrapped(picture)
-                buffer.pts = buffer.dts = index * Gst.SECOND // 10
-                buffer.duration = Gst.SECOND // 10
-                source.emit("push-buffer", buffer)
-            source.emit("end-of-stream")
-            assert pop(line, Gst.MessageType.EOS)
-        return path.read_bytes()
-
-    return mux
 
 
 @pytest.mark.parametrize("is_progressive", [False, True])
@@ -137,9 +98,9 @@ def test_a_listed_attachment_is_no_frame(read):
     assert (widths(frames), turns(frames)) == ([64, 48] * 2, ["90r", "identity"] * 2)
 
 
-def test_an_attachment_that_was_removed_costs_no_frame(read, mux):
+def test_an_attachment_that_was_removed_costs_no_frame(read):
     edited = (whole := with_gain_map())[: whole.rindex(b"\xff\xd8\xff")]
-    assert len(read(edited + 3 * jpeg(), "joined.mjpeg")) == len(read(mux([edited] + 3 * [jpeg()]), "video.mkv")) == 4
+    assert len(read(edited + 3 * jpeg(), "joined.mjpeg")) == len(read(muxed([edited] + 3 * [jpeg()]), "video.mkv")) == 4
 
 
 def test_a_picture_needs_no_end_marker(read, stream):
@@ -193,23 +154,16 @@ def test_a_photograph_that_cannot_be_read_says_why(read, picture, cause):
         read(picture)
 
 
-def test_a_containers_times_and_shape_are_kept(read, mux):
-    frames = read(mux(3 * [jpeg()], fields=",pixel-aspect-ratio=2/1"), "video.mkv")
+def test_a_containers_times_and_shape_are_kept(read):
+    frames = read(muxed(3 * [jpeg()], fields=",pixel-aspect-ratio=2/1"), "video.mkv")
     assert [(it.get_pts(), it.get_pixel_aspect_ratio()) for it in frames] == [(n * 10**8, 2) for n in range(3)]
 
 
-def test_a_picture_with_no_orientation_has_its_containers(read, mux):
-    movie = bytearray(mux([jpeg(), jpeg(turn=3), jpeg()], muxer="qtmux"))
+def test_a_picture_with_no_orientation_has_its_containers(read):
+    movie = bytearray(muxed([jpeg(), jpeg(turn=3), jpeg()], muxer="qtmux"))
     # The track's matrix, for a quarter turn.
     struct.pack_into(">5i", movie, movie.rindex(b"tkhd") + 44, 0, 1 << 16, 0, -1 << 16, 0)
     assert turns(read(movie, "turned.mov")) == ["90r", "180", "90r"]
-
-
-def test_two_fields_make_one_frame(read, mux, stream):
-    top, bottom = (jpeg((64, 17), seed=seed, subsampling="4:2:2") for seed in range(2))
-    [frame] = read(mux([top + bottom], height=34), "video.mkv")
-    luma = download(frame, stream)[0]
-    assert np.array_equal(luma[0::2], pillows(top)[..., 0]) and np.array_equal(luma[1::2], pillows(bottom)[..., 0])
 
 
 def test_pictures_with_no_container_have_no_times(read):

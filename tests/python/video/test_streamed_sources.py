@@ -5,6 +5,7 @@ import http.server
 import io
 import os
 import threading
+import time
 
 import pytest
 from support import fails
@@ -20,7 +21,7 @@ def part(picture=PICTURE, kind=b"image/jpeg"):
     return b"--part\r\nContent-Type: %b\r\nContent-Length: %d\r\n\r\n%b\r\n" % (kind, len(picture), picture)
 
 
-TEXT = part(b"motion", b"text/plain")
+TEXT, END = part(b"motion", b"text/plain"), b"--part--\r\n"
 
 
 @pytest.fixture
@@ -31,27 +32,28 @@ def batcher(context):
 
 @pytest.fixture
 def serve():
-    """Gives the URI of a multipart body that has a length, or else stays open. For None, there is no answer."""
+    """Gives the URI of a multipart body that stays open unless it has its end. For None, there is no answer."""
     need_elements("souphttpsrc", "multipartdemux")
     bodies, over = {}, threading.Event()
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            body, has_length = bodies[self.path]
+            body, has_length, kind = bodies[self.path]
             with contextlib.suppress(ConnectionError):
                 if body is not None:
                     self.send_response(200)
-                    self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=part")
+                    self.send_header("Content-Type", f"{kind}; boundary=part")
                     if has_length:
                         self.send_header("Content-Length", len(body))
                     self.end_headers(), self.wfile.write(body)
-            over.wait()
+            if not (body or b"").endswith(END):
+                over.wait()
 
     class Server(http.server.ThreadingHTTPServer):
         request_queue_size = 4 * MOST_OPEN
 
-    def serve(body, has_length=False):
-        bodies[path := f"/{len(bodies)}.jpg"] = body, has_length
+    def serve(body, has_length=False, kind="multipart/x-mixed-replace"):
+        bodies[path := f"/{len(bodies)}.jpg"] = body, has_length, kind
         return f"http://127.0.0.1:{server.server_port}{path}"
 
     with Server(("127.0.0.1", 0), Handler) as server:
@@ -76,14 +78,15 @@ def test_a_web_camera_starts_at_once_and_is_live(batcher, stream, serve, parts):
 
 
 def test_a_cameras_recording_loses_no_frame(batcher, stream, serve, tmp_path):
-    (path := tmp_path / "recording").write_bytes(body := 30 * (part() + TEXT) + b"--part--\r\n")
-    for uri in (serve(body, has_length=True), str(path)):
+    (path := tmp_path / "recording").write_bytes(body := 30 * (part() + TEXT) + END)
+    for uri in (serve(body, has_length=True), serve(body, kind="application/octet-stream"), str(path)):
         source = batcher.add_uri(uri)
+        time.sleep(0.2)  # a slow reader
         assert len(all_frames(batcher, stream)) == 30 and batcher.get_dropped_count(source) == 0
 
 
 def test_parts_with_no_picture_are_no_video(batcher, stream, serve):
-    batcher.add_uri(serve(30 * TEXT + b"--part--\r\n", has_length=True))
+    batcher.add_uri(serve(30 * TEXT + END, has_length=True))
     with fails("NOT_SUPPORTED", "no video"):
         next_source(batcher, stream)
 

@@ -6,7 +6,8 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use gst::prelude::*;
 
 use super::nvcodec::{self, Fault, device_of};
-use super::pictures;
+use super::tracks::{Track, Tracks};
+use super::{multipart, pictures};
 use crate::types::{Error, ErrorCode, error};
 
 /// These give wrong frames with no error. openh264dec spoils B-frames, mpeg2dec drops the last two frames, and
@@ -21,6 +22,9 @@ pub(super) struct Contents {
     kind: OnceLock<String>,
     /// The first kind of picture in it that is not read.
     refused: OnceLock<String>,
+    pub(super) tracks: Tracks,
+    /// The one that is decoded.
+    pub(super) video: OnceLock<Track>,
     /// A web camera, which GStreamer does not know to be live.
     pub(super) is_camera: AtomicBool,
     pub(super) has_container: AtomicBool,
@@ -85,8 +89,9 @@ impl Contents {
         self.has_other_streams.fetch_or(kind.starts_with("audio/") || is_inside && !is_picture(kind), Relaxed);
     }
 
-    /// Notes what a `missing-plugin` message asks for, if the video needs that.
+    /// Notes what a `missing-plugin` message asks for, if the video needs that, and what a web server answers.
     pub(super) fn hear(&self, message: &gst::Message) {
+        self.is_camera.fetch_or(multipart::announces_camera(message), Relaxed);
         if let Some(fields) = message.structure().filter(|fields| fields.name() == "missing-plugin")
             && fields.get::<gst::Caps>("detail").is_ok_and(|caps| is_picture(kind_of(&caps)))
             && let Ok(name) = fields.get("name")

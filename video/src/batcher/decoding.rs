@@ -48,10 +48,11 @@ pub(super) fn usable_caps() -> gst::Caps {
 }
 
 /// Takes the first video, by way of our decoder if it is JPEG, or of a converter if no tensor has its layout.
-fn link(pad: &gst::Pad, sink: &gst::Element, is_photograph: bool) -> Option<()> {
+fn link(pad: &gst::Pad, sink: &gst::Element, contents: &Contents, is_photograph: bool) -> Option<()> {
     let inlet = sink.static_pad("sink").filter(|inlet| !inlet.is_linked())?;
+    let track = contents.video.get_or_init(|| contents.tracks.of(pad));
     let between = match pad.current_caps() {
-        Some(caps) if is_jpeg(kind_of(&caps)) => jpeg::Decoder::new(is_photograph).upcast(),
+        Some(caps) if is_jpeg(kind_of(&caps)) => jpeg::Decoder::new(is_photograph, track.is_bottom_first).upcast(),
         Some(caps) if read_caps(&caps).is_err() => element("videoconvert").ok()?,
         _ => return pad.link(&inlet).ok().map(drop),
     };
@@ -121,6 +122,7 @@ fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'stat
 fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error) + Clone + Send + Sync + 'static) {
     let Some(factory) = element.factory() else { return };
     let is = |kind| factory.klass().contains(kind);
+    contents.tracks.watch(element, &factory.name());
     if is("Demux") {
         follow_streams(element, contents.clone());
     }
@@ -134,7 +136,7 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
         crop::finish(element);
     }
     if factory.name() == "multipartdemux" {
-        multipart::guard(element, contents.clone(), fail.clone());
+        multipart::guard(element, fail.clone());
     }
     if factory.name() == "pngdec" {
         pictures::guard_png(element, fail.clone());
@@ -198,8 +200,10 @@ impl Decoding {
         };
         let (of_elements, on_error) = (contents.clone(), fail.clone());
         pipeline.connect_deep_element_added(move |_, _, added| set_up(added, &of_elements, on_error.clone()));
-        let (weak, is_photograph) = (sink.downgrade(), location.names_photograph());
-        decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph)));
+        let (weak, of_pads, is_photograph) = (sink.downgrade(), contents.clone(), location.names_photograph());
+        decoder.connect_pad_added(move |_, pad| {
+            _ = weak.upgrade().and_then(|sink| link(pad, &sink, &of_pads, is_photograph))
+        });
         let of_messages = contents.clone();
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {

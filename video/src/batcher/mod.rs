@@ -5,6 +5,7 @@ mod colours;
 mod contents;
 mod crop;
 mod decoding;
+mod exif;
 mod headers;
 mod jpeg;
 mod location;
@@ -16,5 +17,6 @@ mod pictures;
 mod source;
 mod sources;
 mod sps;
+mod tracks;
 
 pub use object::{Batcher, Delivery};

@@ -1,34 +1,27 @@
 //! The stream of a web camera, which has a MIME part for each picture.
 
-use std::sync::Arc;
-use std::sync::atomic::Ordering::Relaxed;
-
 use gst::prelude::*;
 
-use super::contents::{Contents, is_picture, kind_of};
+use super::contents::{is_picture, kind_of};
 use crate::types::{Error, error};
 
 /// It has the demuxer say that no more streams will come. Decodebin would else wait for 8 MB of pictures.
 const HAS_PICTURES: &str = "single-stream";
 
-/// A recording on a server has a length, and must lose no frame.
-fn is_camera(inlet: &gst::Pad) -> bool {
-    let mut query = gst::query::Uri::new();
-    inlet.peer_query(&mut query)
-        && query.uri().is_some_and(|uri| uri.starts_with("http"))
-        && inlet.peer_query_duration::<gst::format::Bytes>().is_none()
+/// Whether a server says that each part replaces the one before, with no end. Anything else must lose no frame.
+pub(super) fn announces_camera(message: &gst::Message) -> bool {
+    let fields = message.structure().filter(|fields| fields.name() == "http-headers");
+    let Some(headers) = fields.and_then(|it| it.get::<gst::Structure>("response-headers").ok()) else { return false };
+    let header = |name| headers.iter().find(|(given, _)| given.eq_ignore_ascii_case(name)).map(|(_, value)| value);
+    let kind = header("content-type").and_then(|kind| kind.get::<&str>().ok()).unwrap_or_default();
+    kind.to_ascii_lowercase().starts_with("multipart/x-mixed-replace") && header("content-length").is_none()
 }
 
 /// Shows decodebin only the demuxer's first stream of pictures, since sound or text beside it would stall that.
-pub(super) fn guard(
-    demuxer: &gst::Element,
-    contents: Arc<Contents>,
-    fail: impl Fn(Error) + Clone + Send + Sync + 'static,
-) {
+pub(super) fn guard(demuxer: &gst::Element, fail: impl Fn(Error) + Clone + Send + Sync + 'static) {
     demuxer.connect_pad_added(move |demuxer, pad| {
         if !demuxer.property::<bool>(HAS_PICTURES) && pad.current_caps().is_some_and(|caps| is_picture(kind_of(&caps)))
         {
-            contents.is_camera.store(demuxer.static_pad("sink").is_some_and(|inlet| is_camera(&inlet)), Relaxed);
             return demuxer.set_property(HAS_PICTURES, true);
         }
         demuxer.stop_signal_emission_by_name("pad-added");

@@ -26,9 +26,10 @@ glib::wrapper! {
 }
 
 impl Decoder {
-    pub(in crate::batcher) fn new(is_photograph: bool) -> Self {
+    pub(in crate::batcher) fn new(is_photograph: bool, is_bottom_first: bool) -> Self {
         let decoder: Self = glib::Object::new();
-        decoder.imp().state.lock().frames_left = if is_photograph { 1 } else { u64::MAX };
+        let frames_left = if is_photograph { 1 } else { u64::MAX };
+        *decoder.imp().state.lock() = State { frames_left, is_bottom_first, ..State::default() };
         decoder
     }
 }
@@ -37,6 +38,7 @@ impl Decoder {
 struct State {
     splitter: Splitter,
     frames_left: u64,
+    is_bottom_first: bool,
     /// Of the pictures that the latest index says are attached.
     attachments: Vec<usize>,
     /// What was wrong with the first picture that was skipped.
@@ -140,11 +142,13 @@ impl Instance {
         splitter.push(bytes);
         let Some(picture) = splitter.next(true) else { return Ok(gst::FlowSuccess::Ok) };
         // Interlaced video has a picture for each field.
-        let decoded = Raster::decode(&picture).and_then(|top| {
-            let is_half = self.stated::<i32>("height").is_some_and(|all| all.unsigned_abs() > top.layout.height());
+        let is_bottom_first = self.state.lock().is_bottom_first;
+        let decoded = Raster::decode(&picture).and_then(|first| {
+            let is_half = self.stated::<i32>("height").is_some_and(|all| all.unsigned_abs() > first.layout.height());
             match splitter.next(true).filter(|_| is_half) {
-                Some(bottom) => top.weave(Raster::decode(&bottom)?),
-                None => Ok(top),
+                Some(second) if is_bottom_first => Raster::decode(&second)?.weave(first),
+                Some(second) => first.weave(Raster::decode(&second)?),
+                None => Ok(first),
             }
         });
         self.give(&picture, decoded, Some(buffer))

@@ -2,6 +2,8 @@
 
 use gst_video::VideoOrientationMethod as Orientation;
 
+use crate::batcher::exif::{self, Tiff};
+
 pub(super) const START: u8 = 0xd8;
 pub(super) const END: u8 = 0xd9;
 const APP1: u8 = 0xe1;
@@ -9,37 +11,17 @@ const APP2: u8 = 0xe2;
 pub(super) const COMMENT: u8 = 0xfe;
 pub(super) const SCAN: u8 = 0xda;
 
-/// All that follows `prefix` in the first segment of that kind that has it.
+/// What follows `prefix` in the first segment of that kind that has it.
 fn after<'a>(picture: &'a [u8], kind: u8, prefix: &[u8]) -> Option<&'a [u8]> {
     let mut rest = picture.strip_prefix(&[0xff, START])?;
     loop {
         // Any marker may have fill bytes before it.
         rest = &rest[rest.windows(2).position(|pair| pair[0] == 0xff && pair[1] != 0xff)?..];
         let &[0xff, marker, high, low] = rest.split_off(..4).filter(|start| start[1] != SCAN)? else { return None };
-        if let Some(found) = rest.strip_prefix(prefix).filter(|_| marker == kind) {
+        let segment = rest.split_off(..usize::from(u16::from_be_bytes([high, low])).checked_sub(2)?)?;
+        if let Some(found) = segment.strip_prefix(prefix).filter(|_| marker == kind) {
             return Some(found);
         }
-        rest = rest.get(usize::from(u16::from_be_bytes([high, low])).checked_sub(2)?..)?;
-    }
-}
-
-/// EXIF and the Multi-Picture Format (CIPA DC-007) keep their fields as TIFF does.
-struct Tiff<'a>(&'a [u8]);
-
-impl Tiff<'_> {
-    fn number(&self, at: usize, width: usize) -> Option<usize> {
-        let (bytes, add) = (self.0.get(at..)?.get(..width)?.iter(), |sum, byte: &u8| sum << 8 | usize::from(*byte));
-        Some(if self.0.starts_with(b"II") { bytes.rev().fold(0, add) } else { bytes.fold(0, add) })
-    }
-
-    /// From the first directory. A field that is too long for its entry gives its offset.
-    fn field(&self, tag: usize) -> Option<usize> {
-        const ENTRY: usize = 12;
-        const SHORT: usize = 3;
-        let directory = self.number(4, 4)?;
-        let mut entries = (0..self.number(directory, 2)?).map(|index| directory + 2 + ENTRY * index);
-        let entry = entries.find(|&entry| self.number(entry, 2) == Some(tag))?;
-        self.number(entry + 8, if self.number(entry + 2, 2)? == SHORT { 2 } else { 4 })
     }
 }
 
@@ -53,10 +35,7 @@ pub(super) fn is_arithmetic(picture: &[u8]) -> bool {
 }
 
 pub(super) fn orientation(picture: &[u8]) -> Option<Orientation> {
-    use Orientation::{_90l, _90r, _180, Horiz, Identity, UlLr, UrLl, Vert};
-    const ORIENTATION: usize = 0x0112;
-    let number = Tiff(after(picture, APP1, b"Exif\0\0")?).field(ORIENTATION)?;
-    [Identity, Horiz, _180, Vert, UlLr, _90r, UrLl, _90l].get(number.checked_sub(1)?).copied()
+    exif::orientation(after(picture, APP1, exif::PREFIX), after(picture, APP1, b"http://ns.adobe.com/xap/1.0/\0"))
 }
 
 /// The bytes in each picture that this one's index lists after it, such as a gain map or a preview.

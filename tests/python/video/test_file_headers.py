@@ -1,0 +1,216 @@
+"""What a file's header says of its orientation and its fields, from a file, a pipe and a web server.
+
+The expected values are FFmpeg's for videos, and Pillow's for photographs.
+"""
+
+import contextlib
+import http.server
+import io
+import os
+import struct
+import threading
+
+import numpy as np
+import pytest
+from support.gstreamer import CudaGstVideo, all_frames, download, need_elements
+from support.pictures import Image, jpeg, muxed, pillows, turns
+
+PngImagePlugin = pytest.importorskip("PIL.PngImagePlugin")
+BY_EXIF = dict(enumerate(["identity", "horiz", "180", "vert", "ul-lr", "90r", "ur-ll", "90l"], start=1))
+MATRICES = {
+    "identity": (1, 0, 0, 1),
+    "90r": (0, 1, -1, 0),
+    "180": (-1, 0, 0, -1),
+    "90l": (0, -1, 1, 0),
+    "horiz": (-1, 0, 0, 1),
+    "vert": (1, 0, 0, -1),
+    "ul-lr": (0, 1, 1, 0),
+    "ur-ll": (0, -1, -1, 0),
+}
+FIELDS = [jpeg((64, 17), seed=seed, subsampling="4:2:2") for seed in range(2)]
+
+
+@contextlib.contextmanager
+def as_file(contents, path):
+    path.write_bytes(contents)
+    yield str(path)
+
+
+@contextlib.contextmanager
+def as_pipe(contents, path):
+    def write():
+        with contextlib.suppress(BrokenPipeError):
+            path.write_bytes(contents)
+
+    os.mkfifo(path)
+    (writer := threading.Thread(target=write)).start()
+    yield str(path)
+    writer.join(), path.unlink()
+
+
+@contextlib.contextmanager
+def as_download(contents, _):
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            start = int(self.headers.get("Range", "bytes=0-")[6:].split("-")[0])
+            with contextlib.suppress(ConnectionError):
+                self.send_response(206 if start else 200)
+                self.send_header("Content-Length", len(contents) - start)
+                self.send_header("Content-Range", f"bytes {start}-{len(contents) - 1}/{len(contents)}")
+                self.end_headers(), self.wfile.write(contents[start:])
+
+    need_elements("souphttpsrc")
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=[0.01]).start()
+        try:
+            yield f"http://127.0.0.1:{server.server_port}/file"
+        finally:
+            server.shutdown()
+
+
+@pytest.fixture(params=[as_file, as_pipe, as_download])
+def read(request, stream, tmp_path):
+    def read(contents):
+        source = request.param(bytes(contents), tmp_path / "file")
+        with source as uri, CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
+            batcher.add_uri(uri)
+            return all_frames(batcher, stream)
+
+    return read
+
+
+def element(number, *contents):
+    body = b"".join(it.to_bytes(2, "big") if isinstance(it, int) else it for it in contents)
+    return number.to_bytes((number.bit_length() + 7) // 8, "big") + (1 << 56 | len(body)).to_bytes(8, "big") + body
+
+
+def matroska(*video, picture=None, height=32, codec=None):
+    """Its video is the second track, and a long gap comes before the list of those."""
+    need_elements("matroskademux")
+    text = element(0xAE, element(0xD7, 1), element(0x73C5, 1), element(0x83, 17), element(0x86, b"S_TEXT/UTF8"))
+    size = element(0xB0, 64), element(0xBA, height)
+    named = element(0xD7, 12), element(0x73C5, 2), element(0x83, 1), codec or element(0x86, b"V_MJPEG")
+    tracks = element(0x1654AE6B, text, element(0xAE, *named, element(0xE0, *size, *video)))
+    blocks = [element(0xA3, struct.pack(">BhB", 0x80 | 12, 100 * n, 0x80), picture or jpeg()) for n in range(2)]
+    info, gap = element(0x1549A966, element(0x2AD7B1, (10**6).to_bytes(3, "big"))), element(0xEC, bytes(200_000))
+    segment = element(0x18538067, info, gap, tracks, element(0x1F43B675, element(0xE7, 0), *blocks))
+    return element(0x1A45DFA3, element(0x4282, b"matroska")) + segment
+
+
+def projection(yaw=0, roll=0, kind=0, packing=">d"):
+    pose = element(0x7673, struct.pack(packing, yaw)), element(0x7675, struct.pack(packing, roll))
+    return element(0x7670, element(0x7671, kind), *pose)
+
+
+def set_matrix(movie, box, matrix, scale=1 << 16):
+    a, b, c, d = (it * scale for it in matrix)
+    struct.pack_into(">5i", movie, movie.rindex(box) + {b"tkhd": 44, b"mvhd": 40}[box], a, b, 0, c, d)
+
+
+@pytest.mark.parametrize(
+    ("yaw", "roll", "turn"),
+    [
+        *zip(4 * [0], [0, 90, 180, -90], ["identity", "90l", "180", "90r"], strict=True),
+        *zip(4 * [180], [0, 90, -180, -90], ["horiz", "ul-lr", "vert", "ur-ll"], strict=True),
+    ],
+)
+def test_matroska_has_its_pose(read, yaw, roll, turn):
+    assert turns(read(matroska(projection(yaw, roll)))) == 2 * [turn]
+
+
+def test_a_pose_may_be_in_single_precision(read):
+    assert turns(read(matroska(projection(-180, 90, packing=">f")))) == 2 * ["ul-lr"]
+
+
+@pytest.mark.parametrize(
+    "video",
+    [projection(roll=90, kind=1), projection(roll=float("nan")), projection(roll=30)],
+    ids=["panorama", "no number", "slanted"],
+)
+def test_a_pose_that_is_no_quarter_turn_is_ignored(read, video):
+    assert turns(read(matroska(video))) == 2 * ["identity"]
+
+
+@pytest.mark.parametrize("turn", MATRICES)
+@pytest.mark.parametrize("muxer", ["qtmux", "qtmux faststart=true"], ids=["header last", "header first"])
+def test_mp4_has_its_matrix(read, muxer, turn):
+    set_matrix(movie := bytearray(muxed(40 * [jpeg()], muxer=muxer)), b"tkhd", MATRICES[turn])
+    assert turns(read(movie)) == 40 * [turn]
+
+
+def test_the_movies_matrix_applies_after_the_tracks(read):
+    set_matrix(movie := bytearray(muxed([jpeg()], muxer="qtmux")), b"tkhd", MATRICES["90r"], scale=3 << 15)
+    set_matrix(movie, b"mvhd", MATRICES["vert"])
+    assert turns(read(movie)) == ["ur-ll"]
+
+
+def quicktime_fields(order):
+    movie = bytearray(muxed([b"".join(FIELDS)], 34, ",interlace-mode=interleaved", "qtmux"))
+    movie[movie.rindex(b"fiel\2") + 5] = order
+    return movie
+
+
+def matroska_fields(*video, **options):
+    return matroska(*video, picture=b"".join(FIELDS), height=34, **options)
+
+
+def from_avi():
+    header = struct.pack("<3i2h4s5i", 40, 64, 34, 1, 24, b"MJPG", *5 * [0])
+    return element(0x86, b"V_MS/VFW/FOURCC") + element(0x63A2, header)
+
+
+@pytest.mark.parametrize(
+    ("make", "is_bottom_first"),
+    [
+        pytest.param(matroska_fields, False, id="Matroska, unstated"),
+        pytest.param(lambda: matroska_fields(element(0x9D, 1)), False, id="Matroska, top"),
+        pytest.param(lambda: matroska_fields(element(0x9D, 6)), True, id="Matroska, bottom"),
+        pytest.param(lambda: matroska_fields(codec=from_avi()), True, id="Matroska from AVI"),
+        pytest.param(lambda: quicktime_fields(1), False, id="QuickTime, top"),
+        pytest.param(lambda: quicktime_fields(6), True, id="QuickTime, bottom"),
+        pytest.param(lambda: muxed([b"".join(FIELDS)], 34, muxer="avimux"), True, id="AVI"),
+    ],
+)
+def test_two_fields_make_one_frame_in_the_stated_order(read, stream, make, is_bottom_first):
+    luma = download(read(make())[0], stream)[0]
+    for row, field in enumerate(FIELDS[::-1] if is_bottom_first else FIELDS):
+        assert np.array_equal(luma[row::2], pillows(field)[..., 0])
+
+
+def photograph(kind, turn=None, xmp=None):
+    need_elements(*{"JPEG": [], "PNG": ["pngdec"], "WEBP": ["webpdec"]}[kind])
+    if kind == "WEBP":
+        return jpeg((200, 100), format=kind, turn=turn, xmp=(xmp or "").encode())
+    if kind == "PNG":
+        (chunks := PngImagePlugin.PngInfo()).add_itxt("XML:com.adobe.xmp", xmp or "")
+        return jpeg((200, 100), format=kind, turn=turn, pnginfo=chunks)
+    picture, packet = jpeg(turn=turn), b"http://ns.adobe.com/xap/1.0/\0" + (xmp or "").encode()
+    return picture[:2] + b"\xff\xe1" + struct.pack(">H", 2 + len(packet)) + packet + picture[2:]
+
+
+@pytest.mark.parametrize("kind", ["PNG", "WEBP"])
+def test_a_picture_has_its_exif_orientation(read, kind):
+    assert {number: turns(read(photograph(kind, number)))[0] for number in BY_EXIF} == BY_EXIF
+
+
+def test_exif_may_follow_a_pngs_pixels(read):
+    picture = photograph("PNG", 6)
+    start = picture.index(b"eXIf") - 4
+    end = start + 12 + struct.unpack_from(">I", picture, start)[0]
+    moved = picture[:start] + picture[end:-12] + picture[start:end] + picture[-12:]
+    assert Image.open(io.BytesIO(moved)).getexif()[0x0112] == 6
+    assert turns(read(moved)) == ["90r"]
+
+
+@pytest.mark.parametrize("kind", ["JPEG", "PNG", "WEBP"])
+@pytest.mark.parametrize(
+    ("exif", "xmp", "turn"),
+    [
+        (None, "<rdf:Description tiff:Orientation='6'/>", "90r"),
+        (None, "<tiff:Orientation>8</tiff:Orientation>", "90l"),
+        (None, '<rdf:Description tiff:Orientation="60"/>', "identity"),
+        (1, '<rdf:Description tiff:Orientation="6"/>', "identity"),
+    ],
+)
+def test_xmp_counts_where_exif_has_no_orientation(read, kind, exif, xmp, turn):
+    assert turns(read(photograph(kind, exif, xmp))) == [turn]
