@@ -3,15 +3,12 @@
 The expected values are FFmpeg's for videos, and Pillow's for photographs.
 """
 
-import contextlib
-import http.server
 import io
-import os
 import struct
-import threading
 
 import numpy as np
 import pytest
+from support.delivery import WAYS
 from support.gstreamer import CudaGstVideo, all_frames, download, need_elements
 from support.pictures import Image, jpeg, muxed, pillows, turns
 
@@ -28,47 +25,10 @@ MATRICES = {
     "ur-ll": (0, -1, -1, 0),
 }
 FIELDS = [jpeg((64, 17), seed=seed, subsampling="4:2:2") for seed in range(2)]
+AVID_NTSC = b"\xff\xd8\xff\xfe\0\x12AVID" + bytes(8) + b"\1" + bytes(3)
 
 
-@contextlib.contextmanager
-def as_file(contents, path):
-    path.write_bytes(contents)
-    yield str(path)
-
-
-@contextlib.contextmanager
-def as_pipe(contents, path):
-    def write():
-        with contextlib.suppress(BrokenPipeError):
-            path.write_bytes(contents)
-
-    os.mkfifo(path)
-    (writer := threading.Thread(target=write)).start()
-    yield str(path)
-    writer.join(), path.unlink()
-
-
-@contextlib.contextmanager
-def as_download(contents, _):
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_GET(self):
-            start = int(self.headers.get("Range", "bytes=0-")[6:].split("-")[0])
-            with contextlib.suppress(ConnectionError):
-                self.send_response(206 if start else 200)
-                self.send_header("Content-Length", len(contents) - start)
-                self.send_header("Content-Range", f"bytes {start}-{len(contents) - 1}/{len(contents)}")
-                self.end_headers(), self.wfile.write(contents[start:])
-
-    need_elements("souphttpsrc")
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=[0.01]).start()
-        try:
-            yield f"http://127.0.0.1:{server.server_port}/file"
-        finally:
-            server.shutdown()
-
-
-@pytest.fixture(params=[as_file, as_pipe, as_download])
+@pytest.fixture(params=WAYS)
 def read(request, stream, tmp_path):
     def read(contents):
         source = request.param(bytes(contents), tmp_path / "file")
@@ -84,8 +44,13 @@ def element(number, *contents):
     return number.to_bytes((number.bit_length() + 7) // 8, "big") + (1 << 56 | len(body)).to_bytes(8, "big") + body
 
 
-def matroska(*video, picture=None, height=32, codec=None):
-    """Its video is the second track, and a long gap comes before the list of those."""
+def index_of_tracks(position):
+    entry = element(0x53AB, b"\x16\x54\xae\x6b"), element(0x53AC, position.to_bytes(4, "big"))
+    return element(0x114D9B74, element(0x4DBB, *entry))
+
+
+def matroska(*video, picture=None, height=32, codec=None, is_edited=False):
+    """Its video is the second track, and a long gap comes before the list of those. Editing moves that to the end."""
     need_elements("matroskademux")
     text = element(0xAE, element(0xD7, 1), element(0x73C5, 1), element(0x83, 17), element(0x86, b"S_TEXT/UTF8"))
     size = element(0xB0, 64), element(0xBA, height)
@@ -93,8 +58,12 @@ def matroska(*video, picture=None, height=32, codec=None):
     tracks = element(0x1654AE6B, text, element(0xAE, *named, element(0xE0, *size, *video)))
     blocks = [element(0xA3, struct.pack(">BhB", 0x80 | 12, 100 * n, 0x80), picture or jpeg()) for n in range(2)]
     info, gap = element(0x1549A966, element(0x2AD7B1, (10**6).to_bytes(3, "big"))), element(0xEC, bytes(200_000))
-    segment = element(0x18538067, info, gap, tracks, element(0x1F43B675, element(0xE7, 0), *blocks))
-    return element(0x1A45DFA3, element(0x4282, b"matroska")) + segment
+    cluster = element(0x1F43B675, element(0xE7, 0), *blocks)
+    parts = [info, gap, tracks, cluster]
+    if is_edited:
+        parts = [info, cluster, gap, element(0x1F43B675, element(0xE7, 200)), gap, tracks]
+        parts.insert(0, index_of_tracks(len(index_of_tracks(0)) + sum(map(len, parts[:-1]))))
+    return element(0x1A45DFA3, element(0x4282, b"matroska")) + element(0x18538067, *parts)
 
 
 def projection(yaw=0, roll=0, kind=0, packing=">d"):
@@ -118,6 +87,11 @@ def test_matroska_has_its_pose(read, yaw, roll, turn):
     assert turns(read(matroska(projection(yaw, roll)))) == 2 * [turn]
 
 
+@pytest.mark.parametrize("read", WAYS[:1], indirect=True)
+def test_matroska_may_have_its_tracks_at_the_end(read):
+    assert turns(read(matroska(projection(roll=90), is_edited=True))) == 2 * ["90l"]
+
+
 def test_a_pose_may_be_in_single_precision(read):
     assert turns(read(matroska(projection(-180, 90, packing=">f")))) == 2 * ["ul-lr"]
 
@@ -138,10 +112,12 @@ def test_mp4_has_its_matrix(read, muxer, turn):
     assert turns(read(movie)) == 40 * [turn]
 
 
-def test_the_movies_matrix_applies_after_the_tracks(read):
-    set_matrix(movie := bytearray(muxed([jpeg()], muxer="qtmux")), b"tkhd", MATRICES["90r"], scale=3 << 15)
-    set_matrix(movie, b"mvhd", MATRICES["vert"])
-    assert turns(read(movie)) == ["ur-ll"]
+@pytest.mark.parametrize("scale", [1 << 16, 3 << 15])
+@pytest.mark.parametrize(("track", "whole", "turn"), [("90r", "vert", "ur-ll"), ("vert", "vert", "identity")])
+def test_the_movies_matrix_applies_after_the_tracks(read, scale, track, whole, turn):
+    set_matrix(movie := bytearray(muxed([jpeg()], muxer="qtmux")), b"tkhd", MATRICES[track], scale)
+    set_matrix(movie, b"mvhd", MATRICES[whole])
+    assert turns(read(movie)) == [turn]
 
 
 def quicktime_fields(order):
@@ -154,9 +130,9 @@ def matroska_fields(*video, **options):
     return matroska(*video, picture=b"".join(FIELDS), height=34, **options)
 
 
-def from_avi():
+def from_avi(more=b""):
     header = struct.pack("<3i2h4s5i", 40, 64, 34, 1, 24, b"MJPG", *5 * [0])
-    return element(0x86, b"V_MS/VFW/FOURCC") + element(0x63A2, header)
+    return element(0x86, b"V_MS/VFW/FOURCC") + element(0x63A2, header, more)
 
 
 @pytest.mark.parametrize(
@@ -166,6 +142,8 @@ def from_avi():
         pytest.param(lambda: matroska_fields(element(0x9D, 1)), False, id="Matroska, top"),
         pytest.param(lambda: matroska_fields(element(0x9D, 6)), True, id="Matroska, bottom"),
         pytest.param(lambda: matroska_fields(codec=from_avi()), True, id="Matroska from AVI"),
+        pytest.param(lambda: matroska_fields(codec=from_avi(struct.pack("<4i", 44, 24, 0, 2))), False, id="Avid, PAL"),
+        pytest.param(lambda: matroska(picture=AVID_NTSC + b"".join(FIELDS)[2:], height=34), True, id="Avid, NTSC"),
         pytest.param(lambda: quicktime_fields(1), False, id="QuickTime, top"),
         pytest.param(lambda: quicktime_fields(6), True, id="QuickTime, bottom"),
         pytest.param(lambda: muxed([b"".join(FIELDS)], 34, muxer="avimux"), True, id="AVI"),
@@ -191,6 +169,11 @@ def photograph(kind, turn=None, xmp=None):
 @pytest.mark.parametrize("kind", ["PNG", "WEBP"])
 def test_a_picture_has_its_exif_orientation(read, kind):
     assert {number: turns(read(photograph(kind, number)))[0] for number in BY_EXIF} == BY_EXIF
+
+
+def test_each_png_of_a_sequence_has_its_own_orientation(read):
+    need_elements("pngparse")
+    assert turns(read(b"".join(photograph("PNG", turn) for turn in (6, None, 3)))) == ["90r", "identity", "180"]
 
 
 def test_exif_may_follow_a_pngs_pixels(read):

@@ -44,6 +44,12 @@ def test_half_a_png_is_named(pull):
         pull(saved("PNG")[:300])
 
 
+def test_an_animated_webp_is_named(pull):
+    need_elements("webpdec")
+    with fails("NOT_SUPPORTED", "animated WebP"):
+        pull(saved("WEBP", save_all=True, append_images=[Image.fromarray(~PIXELS)]))
+
+
 def test_gif_is_read_or_refused_and_never_hangs(pull, stream):
     need_elements("avdemux_gif")
     animation = saved("GIF", save_all=True, append_images=[Image.fromarray(~PIXELS)], duration=100)

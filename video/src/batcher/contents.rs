@@ -6,7 +6,6 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use gst::prelude::*;
 
 use super::nvcodec::{self, Fault, device_of};
-use super::tracks::{Track, Tracks};
 use super::{multipart, pictures};
 use crate::types::{Error, ErrorCode, error};
 
@@ -22,9 +21,6 @@ pub(super) struct Contents {
     kind: OnceLock<String>,
     /// The first kind of picture in it that is not read.
     refused: OnceLock<String>,
-    pub(super) tracks: Tracks,
-    /// The one that is decoded.
-    pub(super) video: OnceLock<Track>,
     /// A web camera, which GStreamer does not know to be live.
     pub(super) is_camera: AtomicBool,
     pub(super) has_container: AtomicBool,
@@ -152,7 +148,8 @@ impl Contents {
             // Our own decoder and guards name the cause.
             _ if is_jpeg(kind) || failure.code() == ErrorCode::NOT_SUPPORTED => failure,
             _ if kind == "video/quicktime" && self.streams.load(Relaxed) == 0 => {
-                failure.with_prefix("it has no track, as in an MP4 that is cut short, or a HEIC or AVIF photograph")
+                failure.with_prefix("no track was found, as in a HEIC or AVIF photograph, an MP4 that is cut short, or one that has its header \
+                 last and comes from a source that cannot seek")
             }
             _ => failure.with_prefix(format_args!("GStreamer could not read it as {kind}")),
         }

@@ -9,7 +9,7 @@ use gst::prelude::*;
 use super::contents::{Contents, is_jpeg, kind_of};
 use super::location::Location;
 use super::nvcodec::{self, device_of};
-use super::{avi, colours, crop, jpeg, multipart, pictures};
+use super::{avi, colours, crop, jpeg, multipart, pictures, tracks};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -48,11 +48,10 @@ pub(super) fn usable_caps() -> gst::Caps {
 }
 
 /// Takes the first video, by way of our decoder if it is JPEG, or of a converter if no tensor has its layout.
-fn link(pad: &gst::Pad, sink: &gst::Element, contents: &Contents, is_photograph: bool) -> Option<()> {
+fn link(pad: &gst::Pad, sink: &gst::Element, is_photograph: bool) -> Option<()> {
     let inlet = sink.static_pad("sink").filter(|inlet| !inlet.is_linked())?;
-    let track = contents.video.get_or_init(|| contents.tracks.of(pad));
     let between = match pad.current_caps() {
-        Some(caps) if is_jpeg(kind_of(&caps)) => jpeg::Decoder::new(is_photograph, track.is_bottom_first).upcast(),
+        Some(caps) if is_jpeg(kind_of(&caps)) => jpeg::Decoder::new(is_photograph).upcast(),
         Some(caps) if read_caps(&caps).is_err() => element("videoconvert").ok()?,
         _ => return pad.link(&inlet).ok().map(drop),
     };
@@ -73,6 +72,8 @@ fn cause_of(failure: &gst::message::Error) -> Error {
         error!(FILE_NOT_FOUND, "{text}")
     } else if cause.matches(gst::StreamError::TypeNotFound) || is_text {
         error!(NOT_SUPPORTED, "it is no picture or video that GStreamer knows: {text}")
+    } else if cause.matches(gst::ResourceError::Seek) && failure.src().is_some_and(|it| it.is::<gst_base::PushSrc>()) {
+        error!(ILLEGAL_STATE, "the download stopped, and the server cannot resume it")
     } else {
         error!(ILLEGAL_STATE, "{text}")
     }
@@ -122,7 +123,7 @@ fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'stat
 fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error) + Clone + Send + Sync + 'static) {
     let Some(factory) = element.factory() else { return };
     let is = |kind| factory.klass().contains(kind);
-    contents.tracks.watch(element, &factory.name());
+    tracks::watch(element, &factory.name());
     if is("Demux") {
         follow_streams(element, contents.clone());
     }
@@ -135,11 +136,18 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
     }
+    if factory.name() == "avdec_h265" {
+        // With a thread for each frame, it can lose one where a stream starts in an open group of pictures.
+        element.set_property_from_str("thread-type", "slice");
+    }
     if factory.name() == "multipartdemux" {
         multipart::guard(element, fail.clone());
     }
     if factory.name() == "pngdec" {
         pictures::guard_png(element, fail.clone());
+    }
+    if factory.name() == "webpdec" {
+        pictures::guard_webp(element, fail.clone());
     }
     if device_of(&factory).is_some() {
         let contents = contents.clone();
@@ -200,10 +208,8 @@ impl Decoding {
         };
         let (of_elements, on_error) = (contents.clone(), fail.clone());
         pipeline.connect_deep_element_added(move |_, _, added| set_up(added, &of_elements, on_error.clone()));
-        let (weak, of_pads, is_photograph) = (sink.downgrade(), contents.clone(), location.names_photograph());
-        decoder.connect_pad_added(move |_, pad| {
-            _ = weak.upgrade().and_then(|sink| link(pad, &sink, &of_pads, is_photograph))
-        });
+        let (weak, is_photograph) = (sink.downgrade(), location.names_photograph());
+        decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph)));
         let of_messages = contents.clone();
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {

@@ -13,8 +13,9 @@ pub(super) fn announces_camera(message: &gst::Message) -> bool {
     let fields = message.structure().filter(|fields| fields.name() == "http-headers");
     let Some(headers) = fields.and_then(|it| it.get::<gst::Structure>("response-headers").ok()) else { return false };
     let header = |name| headers.iter().find(|(given, _)| given.eq_ignore_ascii_case(name)).map(|(_, value)| value);
-    let kind = header("content-type").and_then(|kind| kind.get::<&str>().ok()).unwrap_or_default();
-    kind.to_ascii_lowercase().starts_with("multipart/x-mixed-replace") && header("content-length").is_none()
+    // A header that is sent twice is an array.
+    let kind = header("content-type").and_then(|kind| kind.serialize().ok()).unwrap_or_default();
+    kind.to_ascii_lowercase().contains("multipart/x-mixed-replace") && header("content-length").is_none()
 }
 
 /// Shows decodebin only the demuxer's first stream of pictures, since sound or text beside it would stall that.

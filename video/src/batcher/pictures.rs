@@ -46,3 +46,14 @@ pub(super) fn guard_png(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sy
     };
     stop_at_fault(&outlet, find, fail);
 }
+
+/// webpdec fails on an animation, and does not say why.
+pub(super) fn guard_webp(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync + 'static) {
+    const IS_ANIMATED: u8 = 2;
+    let Some(inlet) = decoder.static_pad("sink") else { return };
+    let find = |_: &gst::Pad, buffer: &gst::Buffer| {
+        let bytes = buffer.map_readable().ok()?;
+        (bytes.get(8..16)? == b"WEBPVP8X" && bytes.get(20)? & IS_ANIMATED != 0).then(|| refusal("an animated WebP"))
+    };
+    stop_at_fault(&inlet, find, fail);
+}

@@ -7,14 +7,12 @@ use std::thread::Thread;
 use std::time::{Duration, Instant};
 
 use gst::prelude::*;
-use gst_video::VideoOrientationMethod as Orientation;
 
 use super::contents::Contents;
 use super::decoding::{Decoding, times_of, usable_caps};
 use super::location::{Location, Queue};
 use crate::failures::Failures;
 use crate::ffi::cudagst::Context;
-use crate::frame::Frame;
 use crate::layout::is_gap;
 use crate::orientation;
 use crate::sync::{Inbox as InboxRank, Mutex};
@@ -172,16 +170,6 @@ impl Source {
     /// Whether the sample that it has just given was its last.
     pub(super) fn is_spent(&self) -> bool {
         self.queue.is_some() && self.sink.property::<bool>("eos")
-    }
-
-    /// The file's orientation counts where GStreamer's tags give none.
-    pub(super) fn label(&self, frame: &Frame) -> Result<()> {
-        if let Some(turn) = self.decoding.as_ref().and_then(|it| it.contents.video.get()?.orientation)
-            && frame.get_orientation() == Orientation::Identity
-        {
-            frame.set_orientation(turn)?;
-        }
-        frame.set_source(self.number)
     }
 
     pub(super) fn dropped(&self) -> u64 {

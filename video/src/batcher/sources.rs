@@ -108,7 +108,7 @@ impl Sources {
             let mut source = self.running.pop_front()?;
             let outcome = match source.next() {
                 Ok(Next::Sample(sample)) => Frame::of_sink(stream, &source.sink, &sample, is_writable)
-                    .and_then(|frame| source.label(&frame).map(|()| frame)),
+                    .and_then(|frame| frame.set_source(source.number).map(|()| frame)),
                 Ok(Next::Nothing) => {
                     self.running.push_back(source);
                     continue;

@@ -7,9 +7,10 @@ use gst_video::{
     VideoTransferFunction,
 };
 
-use super::headers::{attachment_sizes, has_limited_range, orientation};
+use super::headers::{attachment_sizes, has_limited_range, is_bottom_first, orientation};
 use super::raster::{Failure, Raster};
 use super::splitter::{Picture, Splitter};
+use crate::batcher::tracks::IS_BOTTOM_FIRST;
 use crate::look::tags_with;
 use crate::orientation::latest_at;
 use crate::sync::Mutex;
@@ -26,10 +27,9 @@ glib::wrapper! {
 }
 
 impl Decoder {
-    pub(in crate::batcher) fn new(is_photograph: bool, is_bottom_first: bool) -> Self {
+    pub(in crate::batcher) fn new(is_photograph: bool) -> Self {
         let decoder: Self = glib::Object::new();
-        let frames_left = if is_photograph { 1 } else { u64::MAX };
-        *decoder.imp().state.lock() = State { frames_left, is_bottom_first, ..State::default() };
+        decoder.imp().state.lock().frames_left = if is_photograph { 1 } else { u64::MAX };
         decoder
     }
 }
@@ -38,7 +38,6 @@ impl Decoder {
 struct State {
     splitter: Splitter,
     frames_left: u64,
-    is_bottom_first: bool,
     /// Of the pictures that the latest index says are attached.
     attachments: Vec<usize>,
     /// What was wrong with the first picture that was skipped.
@@ -142,11 +141,11 @@ impl Instance {
         splitter.push(bytes);
         let Some(picture) = splitter.next(true) else { return Ok(gst::FlowSuccess::Ok) };
         // Interlaced video has a picture for each field.
-        let is_bottom_first = self.state.lock().is_bottom_first;
+        let is_swapped = || is_bottom_first(&picture.bytes).or_else(|| self.stated(IS_BOTTOM_FIRST)) == Some(true);
         let decoded = Raster::decode(&picture).and_then(|first| {
             let is_half = self.stated::<i32>("height").is_some_and(|all| all.unsigned_abs() > first.layout.height());
             match splitter.next(true).filter(|_| is_half) {
-                Some(second) if is_bottom_first => Raster::decode(&second)?.weave(first),
+                Some(second) if is_swapped() => Raster::decode(&second)?.weave(first),
                 Some(second) => first.weave(Raster::decode(&second)?),
                 None => Ok(first),
             }

@@ -30,6 +30,11 @@ pub(super) fn has_limited_range(picture: &[u8]) -> bool {
     after(picture, COMMENT, b"CS=ITU601").is_some()
 }
 
+/// Avid's comment names the television standard, and NTSC is 1.
+pub(super) fn is_bottom_first(picture: &[u8]) -> Option<bool> {
+    after(picture, COMMENT, b"AVID")?.get(8).filter(|standard| matches!(standard, 1 | 2)).map(|standard| *standard == 1)
+}
+
 pub(super) fn is_arithmetic(picture: &[u8]) -> bool {
     (0xc9..=0xcb).any(|frame_header| after(picture, frame_header, b"").is_some())
 }

@@ -1,18 +1,24 @@
 //! The tracks of AVI.
 
 use super::tape::Tape;
-use super::{Numbered, Track, riff};
+use super::{Track, riff};
 
-/// From a `BITMAPINFOHEADER`. AVI states no order, and FFmpeg takes this one for that codec.
+/// From a `BITMAPINFOHEADER` and what follows it. AVI states no order, so these are FFmpeg's rules.
 pub(super) fn is_bottom_first(format: &[u8]) -> bool {
-    format.get(16..20) == Some(b"MJPG")
+    const NTSC: u8 = 1;
+    match format.get(40..53) {
+        // Avid names the television standard.
+        Some(&[0x2c, 0, 0, 0, 0x18, 0, 0, 0, .., standard @ (1 | 2)]) => standard == NTSC,
+        _ => format.get(16..20) == Some(b"MJPG"),
+    }
 }
 
-pub(super) fn tracks(tape: &Tape) -> Option<Numbered> {
+pub(super) fn tracks(tape: &Tape) -> Option<Vec<Track>> {
     let streams = riff::lists(riff::lists(riff::body(tape.at(0)), b"hdrl").next()?, b"strl");
-    let read = |stream| Track {
-        orientation: None,
+    let read = |(number, stream)| Track {
+        number,
         is_bottom_first: riff::chunk(stream, b"strf").is_some_and(is_bottom_first),
+        ..Track::default()
     };
-    Some((1..).zip(streams.map(read)).collect())
+    Some((1..).zip(streams).map(read).collect())
 }

@@ -3,9 +3,12 @@
 use gst_video::VideoOrientationMethod as Orientation;
 
 use super::tape::Tape;
-use super::{BOTTOM_FIRST, Numbered, Track, avi};
+use super::{BOTTOM_FIRST, Track, avi};
 
 const SEGMENT: u64 = 0x1853_8067;
+const SEEK_HEAD: u64 = 0x114d_9b74;
+const SEEK_ID: u64 = 0x53ab;
+const SEEK_POSITION: u64 = 0x53ac;
 const TRACKS: u64 = 0x1654_ae6b;
 const TRACK_ENTRY: u64 = 0xae;
 const TRACK_NUMBER: u64 = 0xd7;
@@ -63,20 +66,46 @@ fn orientation(projection: &[u8]) -> Option<Orientation> {
     }
 }
 
-fn track((_, entry): (u64, &[u8])) -> Option<(u64, Track)> {
+fn track((_, entry): (u64, &[u8])) -> Option<Track> {
     let is_bottom_first = match inside(entry, &[VIDEO, FIELD_ORDER]).map(unsigned) {
         // A track that came from AVI may have kept its format.
         None | Some(UNDETERMINED) => inside(entry, &[CODEC_PRIVATE]).is_some_and(avi::is_bottom_first),
         Some(order) => order == u64::from(BOTTOM_FIRST),
     };
     let orientation = inside(entry, &[VIDEO, PROJECTION]).and_then(orientation);
-    Some((unsigned(inside(entry, &[TRACK_NUMBER])?), Track { orientation, is_bottom_first }))
+    Some(Track { number: unsigned(inside(entry, &[TRACK_NUMBER])?), orientation, is_bottom_first, ..Track::default() })
 }
 
-pub(super) fn tracks(tape: &Tape) -> Option<Numbered> {
-    let mut offset = 0u64;
-    while let Some((id, start, end)) = header(tape.at(offset)).filter(|(id, ..)| *id != TRACKS) {
-        offset = offset.checked_add(if id == SEGMENT { start } else { end } as u64)?;
+/// The offset of a segment's first element.
+fn segment_start(tape: &Tape) -> Option<u64> {
+    let offset = in_order(tape, 0, SEGMENT)?;
+    Some(offset + header(tape.at(offset))?.1 as u64)
+}
+
+fn in_order(tape: &Tape, mut offset: u64, wanted: u64) -> Option<u64> {
+    loop {
+        match header(tape.at(offset))? {
+            (id, ..) if id == wanted => return Some(offset),
+            (_, _, length) => offset = offset.checked_add(length as u64)?,
+        }
     }
-    Some(elements(inside(tape.at(offset), &[TRACKS])?).filter(|(id, _)| *id == TRACK_ENTRY).filter_map(track).collect())
+}
+
+/// An editor moves the tracks to the end if they grow, and then only an index leads there, perhaps by way of a second one.
+fn find_tracks(tape: &Tape) -> Option<u64> {
+    let start = segment_start(tape)?;
+    let listed = |index, wanted| {
+        let mut entries = elements(inside(tape.at(index), &[SEEK_HEAD])?).map(|(_, entry)| entry);
+        let entry = entries.find(|entry| inside(entry, &[SEEK_ID]).map(unsigned) == Some(wanted))?;
+        start.checked_add(unsigned(inside(entry, &[SEEK_POSITION])?))
+    };
+    in_order(tape, start, TRACKS).or_else(|| {
+        let index = in_order(tape, start, SEEK_HEAD)?;
+        listed(index, TRACKS).or_else(|| listed(listed(index, SEEK_HEAD)?, TRACKS))
+    })
+}
+
+pub(super) fn tracks(tape: &Tape) -> Option<Vec<Track>> {
+    let entries = elements(inside(tape.at(find_tracks(tape)?), &[TRACKS])?);
+    Some(entries.filter(|(id, _)| *id == TRACK_ENTRY).filter_map(track).collect())
 }

@@ -1,83 +1,128 @@
-//! What a file says of its video that GStreamer does not pass on.
+//! What a file says of its video that GStreamer does not pass on, or gets wrong.
 //!
 //! It is read from the bytes that the demuxer or decoder takes, so it works for a pipe or a server as for a file.
 
 mod avi;
 mod matroska;
 mod mp4;
+mod qtdemux;
 mod riff;
 mod stills;
 mod tape;
 
-use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
 use gst_video::VideoOrientationMethod as Orientation;
 
-use crate::sync::Mutex;
+use super::contents::{is_jpeg, kind_of};
+use crate::look::tags_with;
+use crate::orientation::latest_at;
 use tape::{Recorder, Tape};
 
+/// A field that we add to caps, for the two pictures in a frame of interlaced Motion JPEG.
+pub(super) const IS_BOTTOM_FIRST: &str = "cudagst-bottom-first";
 /// QuickTime and Matroska share this value, for a bottom field that is stored whole before the top one.
 const BOTTOM_FIRST: u8 = 6;
+/// A demuxer may search all of a damaged file for its header.
+const MOST_BEFORE_TRACKS: usize = 32 << 20;
 
 #[derive(Clone, Copy, Default)]
-pub(super) struct Track {
-    pub(super) orientation: Option<Orientation>,
-    /// Of the two pictures in a frame of interlaced Motion JPEG.
-    pub(super) is_bottom_first: bool,
+struct Track {
+    /// The one that its demuxer puts in the stream's ID.
+    number: u64,
+    orientation: Option<Orientation>,
+    is_bottom_first: bool,
+    /// With no edit list, reordered frames end after the duration, and a decoder would drop them.
+    shows_all: bool,
+    /// Only where the demuxer does not know it.
+    duration: Option<gst::ClockTime>,
 }
 
-/// Each under the number that its demuxer puts in the stream's ID.
-type Numbered = Vec<(u64, Track)>;
-
-/// By the IDs of their streams, which stay the same through a decoder.
-#[derive(Clone, Default)]
-pub(super) struct Tracks(Arc<Mutex<HashMap<glib::GString, Track>>>);
-
-/// An ID ends in the track's number, which matroskademux follows with a colon and another.
-fn number_in(id: &str) -> Option<u64> {
-    id.rsplit('/').next()?.split(':').next()?.parse().ok()
-}
-
-impl Tracks {
-    pub(super) fn of(&self, pad: &gst::Pad) -> Track {
-        pad.stream_id().and_then(|id| self.0.lock().get(&id).copied()).unwrap_or_default()
+impl Track {
+    /// An ID ends in the track's number, which matroskademux follows with a colon and another.
+    fn is_at(&self, pad: &gst::Pad) -> bool {
+        pad.stream_id().and_then(|id| id.rsplit('/').next()?.split(':').next()?.parse().ok()) == Some(self.number)
     }
 
-    pub(super) fn watch(&self, element: &gst::Element, factory: &str) {
-        match factory {
-            "qtdemux" => self.watch_demuxer(element, mp4::tracks),
-            "matroskademux" => self.watch_demuxer(element, matroska::tracks),
-            "avidemux" => self.watch_demuxer(element, avi::tracks),
-            "pngdec" => self.watch_decoder(element, stills::png_orientation),
-            "webpdec" => self.watch_decoder(element, stills::webp_orientation),
+    fn corrected(&self, event: &gst::Event) -> Option<gst::Event> {
+        match event.view() {
+            gst::EventView::Tag(event) if event.tag().scope() == gst::TagScope::Stream => {
+                Some(gst::event::Tag::new(event.tag().merge(&tags_with(self.orientation?), gst::TagMergeMode::Replace)))
+            }
+            gst::EventView::Caps(event) if self.is_bottom_first && is_jpeg(kind_of(&event.caps_owned())) => {
+                let mut caps = event.caps_owned();
+                caps.make_mut().set(IS_BOTTOM_FIRST, true);
+                Some(gst::event::Caps::new(&caps))
+            }
+            gst::EventView::Segment(event) if self.shows_all => {
+                let mut segment = event.segment().downcast_ref::<gst::ClockTime>()?.clone();
+                segment.set_stop(gst::ClockTime::NONE);
+                Some(gst::event::Segment::new(&segment))
+            }
             _ => None,
+        }
+    }
+
+    fn correct(self, outlet: &gst::Pad) {
+        outlet.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, move |_, info| {
+            if let Some(corrected) = info.event().and_then(|event| self.corrected(event)) {
+                info.event_mut().into_iter().for_each(|event| *event = corrected.clone());
+            }
+            gst::PadProbeReturn::Ok
+        });
+    }
+}
+
+/// A demuxer asks its source for the duration first, and passes on a pipe's "unknown" even if the file states one.
+fn answer_duration(inlet: &gst::Pad, own: impl Fn() -> Option<gst::ClockTime> + Send + Sync + 'static) {
+    inlet.add_probe(gst::PadProbeType::QUERY_UPSTREAM, move |_, info| {
+        let is_answered = info.mask.contains(gst::PadProbeType::PULL);
+        let Some(gst::QueryViewMut::Duration(query)) = info.query_mut().map(|query| query.view_mut()) else {
+            return gst::PadProbeReturn::Ok;
         };
-    }
-
-    /// It has read its header by the time of its first pad.
-    fn watch_demuxer(&self, demuxer: &gst::Element, read: fn(&Tape) -> Option<Numbered>) -> Option<()> {
-        let (tracks, recorder, all) = (self.clone(), Recorder::on(&demuxer.static_pad("sink")?), OnceLock::new());
-        demuxer.connect_pad_added(move |_, pad| {
-            let all = all.get_or_init(|| read(&recorder.stop()?));
-            if let Some(id) = pad.stream_id()
-                && let Some((_, track)) = all.iter().flatten().find(|(number, _)| Some(*number) == number_in(&id))
-            {
-                tracks.0.lock().insert(id, *track);
+        match (query.result(), own()) {
+            (gst::GenericFormattedValue::Time(_), Some(duration)) => {
+                query.set(duration);
+                gst::PadProbeReturn::Handled
             }
-        });
-        Some(())
-    }
+            (gst::GenericFormattedValue::Time(None), None) if is_answered => gst::PadProbeReturn::Drop,
+            _ => gst::PadProbeReturn::Ok,
+        }
+    });
+}
 
-    /// It has taken a whole picture by the time of its first caps.
-    fn watch_decoder(&self, decoder: &gst::Element, read: fn(&[u8]) -> Option<Orientation>) -> Option<()> {
-        let (tracks, recorder) = (self.clone(), Recorder::on(&decoder.static_pad("sink")?));
-        decoder.static_pad("src")?.connect_caps_notify(move |outlet| {
-            if let Some((id, turn)) = outlet.stream_id().zip(recorder.stop().and_then(|tape| read(tape.at(0)))) {
-                tracks.0.lock().entry(id).or_default().orientation = Some(turn);
-            }
-        });
-        Some(())
+/// It has read its header by the time of its first pad.
+fn watch_demuxer(demuxer: &gst::Element, inlet: &gst::Pad, recorder: Recorder, read: fn(&Tape) -> Option<Vec<Track>>) {
+    let tracks = Arc::new(OnceLock::<Vec<Track>>::new());
+    let known = tracks.clone();
+    answer_duration(inlet, move || known.get()?.iter().find_map(|track| track.duration));
+    demuxer.connect_pad_added(move |_, pad| {
+        let tracks = tracks.get_or_init(|| recorder.stop().and_then(|tape| read(&tape)).unwrap_or_default());
+        tracks.iter().filter(|track| track.is_at(pad)).for_each(|track| track.correct(pad));
+    });
+}
+
+/// It has taken a whole picture by the time that it gives one.
+fn watch_decoder(decoder: &gst::Element, inlet: gst::Pad, read: fn(&[u8]) -> Option<Orientation>) {
+    let (Some(outlet), recorder) = (decoder.static_pad("src"), Recorder::on(&inlet, usize::MAX)) else { return };
+    outlet.add_probe(gst::PadProbeType::BUFFER, move |outlet, _| {
+        let turn = recorder.restart().and_then(|tape| read(tape.at(0))).unwrap_or_else(|| latest_at(&inlet));
+        if turn != latest_at(outlet) {
+            outlet.push_event(gst::event::Tag::new(tags_with(turn)));
+        }
+        gst::PadProbeReturn::Ok
+    });
+}
+
+pub(super) fn watch(element: &gst::Element, factory: &str) {
+    let Some(inlet) = element.static_pad("sink") else { return };
+    match factory {
+        "qtdemux" => watch_demuxer(element, &inlet, qtdemux::intercept(&inlet), mp4::tracks),
+        "matroskademux" => watch_demuxer(element, &inlet, Recorder::on(&inlet, MOST_BEFORE_TRACKS), matroska::tracks),
+        "avidemux" => watch_demuxer(element, &inlet, Recorder::on(&inlet, MOST_BEFORE_TRACKS), avi::tracks),
+        "pngdec" => watch_decoder(element, inlet, stills::png_orientation),
+        "webpdec" => watch_decoder(element, inlet, stills::webp_orientation),
+        _ => {}
     }
 }

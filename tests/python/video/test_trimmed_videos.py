@@ -1,0 +1,45 @@
+"""The videos of `tests/make-trimmed` give the frames that FFmpeg shows, wherever they come from."""
+
+import hashlib
+
+import pytest
+from support import ON_STAND_IN, fails
+from support.delivery import WAYS
+from support.gstreamer import CudaGstVideo, built_clip, need_elements, unpacked
+
+NAMES = [f"{codec}-{kind}.mp4" for codec in ("h264", "h265") for kind in ("start", "both-ends")]
+NAMES += ["h265-open-group.mkv", "h264-no-edit-list.mp4", "h264-fragments.mp4", "h264-longer-sound.mp4"]
+
+
+@pytest.fixture(scope="module")
+def videos(tmp_path_factory):
+    need_elements(*["avdec_h264", "avdec_h265"] if ON_STAND_IN else ["nvh264dec", "nvh265dec"])
+    return unpacked(built_clip("trimmed.tar.gz"), tmp_path_factory.mktemp("trimmed"))
+
+
+@pytest.fixture(params=WAYS)
+def sums_of(request, stream, tmp_path):
+    def sums_of(contents):
+        source, sums = request.param(contents, tmp_path / "file"), []
+        with source as uri, CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
+            batcher.add_uri(uri)
+            while frames := batcher.pull(stream):
+                with frames[0] as frame:
+                    sums.append(hashlib.md5(frame.get_plane(0).numpy(stream)).hexdigest())
+        return sums
+
+    return sums_of
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_no_frame_is_lost(sums_of, videos, name):
+    found, expected = sums_of((videos / name).read_bytes()), (videos / f"{name}.md5").read_text().split()
+    # GStreamer 1.28 may guess a longer frame, so that the one before the cut reaches past it.
+    assert expected in (found, found[1:] if "both-ends" in name else found)
+
+
+@pytest.mark.parametrize("name", ["h264-both-ends.mp4", "h264-whole.mkv"])
+def test_a_file_that_is_cut_short_is_reported(sums_of, videos, name):
+    contents = (videos / name).read_bytes()
+    with fails("ILLEGAL_STATE", "cut short"):
+        sums_of(contents[: len(contents) * 3 // 4])
