@@ -8,6 +8,7 @@ import struct
 
 import numpy as np
 import pytest
+from support import fails
 from support.delivery import WAYS
 from support.gstreamer import CudaGstVideo, all_frames, download, need_elements
 from support.pictures import Image, jpeg, muxed, pillows, turns
@@ -118,6 +119,33 @@ def test_the_movies_matrix_applies_after_the_tracks(read, scale, track, whole, t
     set_matrix(movie := bytearray(muxed([jpeg()], muxer="qtmux")), b"tkhd", MATRICES[track], scale)
     set_matrix(movie, b"mvhd", MATRICES[whole])
     assert turns(read(movie)) == [turn]
+
+
+def with_edits(*edits):
+    """Ten frames of a tenth of a second. An edit is its length and its start in frames, with -1 for a pause."""
+    movie = bytearray(muxed(10 * [jpeg()], muxer="qtmux movie-timescale=10 trak-timescale=10"))
+    entries = b"".join(struct.pack(">3i", *edit, 1 << 16) for edit in edits)
+    at = movie.rindex(b"elst") + 8
+    movie[at : at + 16] = struct.pack(">I", len(edits)) + entries
+    for box in (b"elst", b"edts", b"trak", b"moov"):
+        at = movie.rindex(box) - 4
+        struct.pack_into(">I", movie, at, struct.unpack_from(">I", movie, at)[0] + len(entries) - 12)
+    return movie
+
+
+def test_an_edit_list_may_end_in_a_pause(read):
+    assert len(read(with_edits((4, 5), (20, -1)))) == 4
+
+
+@pytest.mark.parametrize("read", WAYS[:1], indirect=True)
+def test_several_edits_are_followed_in_a_file(read):
+    assert len(read(with_edits((2, 0), (3, 6)))) == 5
+
+
+@pytest.mark.parametrize("read", WAYS[1:], indirect=True)
+def test_several_edits_are_refused_in_a_stream(read):
+    with fails("NOT_SUPPORTED", "several parts", "local file"):
+        read(with_edits((2, 0), (3, 6)))
 
 
 def quicktime_fields(order):

@@ -38,13 +38,13 @@ def serve():
 
     class Handler(http.server.BaseHTTPRequestHandler):
         def do_GET(self):
-            body, has_length, kind = bodies[self.path]
+            body, length, kind = bodies[self.path]
             with contextlib.suppress(ConnectionError):
                 if body is not None:
                     self.send_response(200)
                     self.send_header("Content-Type", f"{kind}; boundary=part")
-                    if has_length:
-                        self.send_header("Content-Length", len(body))
+                    if length:
+                        self.send_header("Content-Length", length)
                     self.end_headers(), self.wfile.write(body)
             if not (body or b"").endswith(END):
                 over.wait()
@@ -52,8 +52,8 @@ def serve():
     class Server(http.server.ThreadingHTTPServer):
         request_queue_size = 4 * MOST_OPEN
 
-    def serve(body, has_length=False, kind="multipart/x-mixed-replace"):
-        bodies[path := f"/{len(bodies)}.jpg"] = body, has_length, kind
+    def serve(body, length=None, kind="multipart/x-mixed-replace"):
+        bodies[path := f"/{len(bodies)}.jpg"] = body, length, kind
         return f"http://127.0.0.1:{server.server_port}{path}"
 
     with Server(("127.0.0.1", 0), Handler) as server:
@@ -79,14 +79,20 @@ def test_a_web_camera_starts_at_once_and_is_live(batcher, stream, serve, parts):
 
 def test_a_cameras_recording_loses_no_frame(batcher, stream, serve, tmp_path):
     (path := tmp_path / "recording").write_bytes(body := 30 * (part() + TEXT) + END)
-    for uri in (serve(body, has_length=True), serve(body, kind="application/octet-stream"), str(path)):
+    for uri in (serve(body, len(body)), serve(body, kind="application/octet-stream"), str(path)):
         source = batcher.add_uri(uri)
         time.sleep(0.2)  # a slow reader
         assert len(all_frames(batcher, stream)) == 30 and batcher.get_dropped_count(source) == 0
 
 
+def test_a_download_that_breaks_off_is_named(batcher, stream, serve):
+    batcher.add_uri(serve(PICTURE[:-40] + END, 10**6, "image/jpeg"))
+    with fails("ILLEGAL_STATE", "download stopped"):
+        next_source(batcher, stream)
+
+
 def test_parts_with_no_picture_are_no_video(batcher, stream, serve):
-    batcher.add_uri(serve(30 * TEXT + END, has_length=True))
+    batcher.add_uri(serve(body := 30 * TEXT + END, len(body)))
     with fails("NOT_SUPPORTED", "no video"):
         next_source(batcher, stream)
 

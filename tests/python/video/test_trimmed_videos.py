@@ -9,6 +9,7 @@ from support.gstreamer import CudaGstVideo, built_clip, need_elements, unpacked
 
 NAMES = [f"{codec}-{kind}.mp4" for codec in ("h264", "h265") for kind in ("start", "both-ends")]
 NAMES += ["h265-open-group.mkv", "h264-no-edit-list.mp4", "h264-fragments.mp4", "h264-longer-sound.mp4"]
+NAMES += ["h264-gap.mp4", "h264-long-last-frame.mp4", "h264-piped.avi"]
 
 
 @pytest.fixture(scope="module")
@@ -33,6 +34,7 @@ def sums_of(request, stream, tmp_path):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_no_frame_is_lost(sums_of, videos, name):
+    need_elements(*["avidemux"] * name.endswith(".avi"))
     found, expected = sums_of((videos / name).read_bytes()), (videos / f"{name}.md5").read_text().split()
     # GStreamer 1.28 may guess a longer frame, so that the one before the cut reaches past it.
     assert expected in (found, found[1:] if "both-ends" in name else found)

@@ -34,6 +34,8 @@ pub(super) struct Contents {
     remedy: OnceLock<String>,
     /// The first element that GStreamer lacked for the video, as in "H.264 (High Profile) decoder".
     missing: OnceLock<String>,
+    /// It replaces the demuxer's.
+    pub(super) duration: OnceLock<gst::ClockTime>,
     pub(super) streams: AtomicU64,
     /// The latest start and the latest end of a buffer in any of those, in nanoseconds. A subtitle's can be far apart.
     pub(super) last_start: AtomicU64,

@@ -123,7 +123,7 @@ fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'stat
 fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error) + Clone + Send + Sync + 'static) {
     let Some(factory) = element.factory() else { return };
     let is = |kind| factory.klass().contains(kind);
-    tracks::watch(element, &factory.name());
+    tracks::watch(element, contents, fail.clone());
     if is("Demux") {
         follow_streams(element, contents.clone());
     }
@@ -243,7 +243,8 @@ impl Decoding {
         }
         // The duration of a bare stream is a guess.
         let has_container = self.contents.has_container.load(Relaxed);
-        let Some(duration) = self.pipeline.query_duration::<gst::ClockTime>().filter(|_| has_container) else {
+        let stated = self.contents.duration.get().copied().or_else(|| self.pipeline.query_duration());
+        let Some(duration) = stated.filter(|_| has_container) else {
             return Ok(());
         };
         // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.
@@ -253,7 +254,9 @@ impl Decoding {
         let late = self.start_time().unwrap_or_default();
         let is_end =
             |time| duration.saturating_sub(time) < SLACK || duration.absdiff(late.saturating_add(time)) < SLACK;
+        // A decoder may not pass on how long the last frame stays.
         let is_whole = is_end(reached)
+            || is_end(end) && reached >= start
             || streams.load(Relaxed) > 1 && (is_end(end) || start.saturating_sub(reached) > INTERLEAVING);
         ensure!(is_whole, ILLEGAL_STATE, "it ends at {reached:.1} of its {duration:.1}, so it is cut short or damaged");
         Ok(())

@@ -3,21 +3,24 @@
 //! It is read from the bytes that the demuxer or decoder takes, so it works for a pipe or a server as for a file.
 
 mod avi;
+mod boxes;
 mod matroska;
 mod mp4;
 mod qtdemux;
 mod riff;
 mod stills;
 mod tape;
+mod timeline;
 
 use std::sync::{Arc, OnceLock};
 
 use gst::prelude::*;
 use gst_video::VideoOrientationMethod as Orientation;
 
-use super::contents::{is_jpeg, kind_of};
+use super::contents::{Contents, is_jpeg, kind_of};
 use crate::look::tags_with;
 use crate::orientation::latest_at;
+use crate::types::Error;
 use tape::{Recorder, Tape};
 
 /// A field that we add to caps, for the two pictures in a frame of interlaced Motion JPEG.
@@ -27,6 +30,8 @@ const BOTTOM_FIRST: u8 = 6;
 /// A demuxer may search all of a damaged file for its header.
 const MOST_BEFORE_TRACKS: usize = 32 << 20;
 
+type ReadTracks = fn(&Tape) -> Option<Vec<Track>>;
+
 #[derive(Clone, Copy, Default)]
 struct Track {
     /// The one that its demuxer puts in the stream's ID.
@@ -35,7 +40,7 @@ struct Track {
     is_bottom_first: bool,
     /// With no edit list, reordered frames end after the duration, and a decoder would drop them.
     shows_all: bool,
-    /// Only where the demuxer does not know it.
+    /// The least that a whole file gives, where the demuxer does not know that.
     duration: Option<gst::ClockTime>,
 }
 
@@ -75,31 +80,26 @@ impl Track {
 }
 
 /// A demuxer asks its source for the duration first, and passes on a pipe's "unknown" even if the file states one.
-fn answer_duration(inlet: &gst::Pad, own: impl Fn() -> Option<gst::ClockTime> + Send + Sync + 'static) {
-    inlet.add_probe(gst::PadProbeType::QUERY_UPSTREAM, move |_, info| {
-        let is_answered = info.mask.contains(gst::PadProbeType::PULL);
-        let Some(gst::QueryViewMut::Duration(query)) = info.query_mut().map(|query| query.view_mut()) else {
-            return gst::PadProbeReturn::Ok;
-        };
-        match (query.result(), own()) {
-            (gst::GenericFormattedValue::Time(_), Some(duration)) => {
-                query.set(duration);
-                gst::PadProbeReturn::Handled
+fn refuse_unknown_duration(inlet: &gst::Pad) {
+    inlet.add_probe(gst::PadProbeType::QUERY_UPSTREAM | gst::PadProbeType::PULL, |_, info| {
+        match info.query().map(|query| query.view()) {
+            Some(gst::QueryView::Duration(query)) if query.result() == gst::GenericFormattedValue::Time(None) => {
+                gst::PadProbeReturn::Drop
             }
-            (gst::GenericFormattedValue::Time(None), None) if is_answered => gst::PadProbeReturn::Drop,
             _ => gst::PadProbeReturn::Ok,
         }
     });
 }
 
 /// It has read its header by the time of its first pad.
-fn watch_demuxer(demuxer: &gst::Element, inlet: &gst::Pad, recorder: Recorder, read: fn(&Tape) -> Option<Vec<Track>>) {
-    let tracks = Arc::new(OnceLock::<Vec<Track>>::new());
-    let known = tracks.clone();
-    answer_duration(inlet, move || known.get()?.iter().find_map(|track| track.duration));
+fn watch_demuxer(demuxer: &gst::Element, contents: Arc<Contents>, recorder: Recorder, read: ReadTracks) {
+    let tracks = OnceLock::new();
     demuxer.connect_pad_added(move |_, pad| {
         let tracks = tracks.get_or_init(|| recorder.stop().and_then(|tape| read(&tape)).unwrap_or_default());
-        tracks.iter().filter(|track| track.is_at(pad)).for_each(|track| track.correct(pad));
+        if let Some(track) = tracks.iter().find(|track| track.is_at(pad)) {
+            let _ = track.duration.map(|duration| contents.duration.set(duration));
+            track.correct(pad);
+        }
     });
 }
 
@@ -115,14 +115,16 @@ fn watch_decoder(decoder: &gst::Element, inlet: gst::Pad, read: fn(&[u8]) -> Opt
     });
 }
 
-pub(super) fn watch(element: &gst::Element, factory: &str) {
-    let Some(inlet) = element.static_pad("sink") else { return };
-    match factory {
-        "qtdemux" => watch_demuxer(element, &inlet, qtdemux::intercept(&inlet), mp4::tracks),
-        "matroskademux" => watch_demuxer(element, &inlet, Recorder::on(&inlet, MOST_BEFORE_TRACKS), matroska::tracks),
-        "avidemux" => watch_demuxer(element, &inlet, Recorder::on(&inlet, MOST_BEFORE_TRACKS), avi::tracks),
-        "pngdec" => watch_decoder(element, inlet, stills::png_orientation),
-        "webpdec" => watch_decoder(element, inlet, stills::webp_orientation),
-        _ => {}
-    }
+pub(super) fn watch(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error) + Send + Sync + 'static) {
+    let Some((inlet, factory)) = element.static_pad("sink").zip(element.factory()) else { return };
+    let (recorder, read): (_, ReadTracks) = match factory.name().as_str() {
+        "qtdemux" => (qtdemux::intercept(&inlet, fail), mp4::tracks),
+        "matroskademux" => (Recorder::on(&inlet, MOST_BEFORE_TRACKS), matroska::tracks),
+        "avidemux" => (Recorder::on(&inlet, MOST_BEFORE_TRACKS), avi::tracks),
+        "pngdec" => return watch_decoder(element, inlet, stills::png_orientation),
+        "webpdec" => return watch_decoder(element, inlet, stills::webp_orientation),
+        _ => return,
+    };
+    refuse_unknown_duration(&inlet);
+    watch_demuxer(element, contents.clone(), recorder, read);
 }

@@ -6,41 +6,65 @@
 
 use gst::prelude::*;
 
-use super::mp4::{edits, find_movie};
+use super::boxes::{boxes, inside};
+use super::mp4::{find_movie, only_video};
 use super::tape::{Recorder, Tape};
+use super::timeline::{edit_list, edits_in};
+use crate::types::{Error, error};
 
 /// qtdemux refuses a larger one.
 const LARGEST_HEADER: usize = 200 << 20;
 /// The samples that it keeps while it waits for a header from a source that cannot seek.
 const MOST_BEFORE_HEADER: usize = 16 << 20;
 
-/// The bytes that are due, if they are not just the latest buffer. `Err` holds that back.
-fn edited(tape: &Tape, may_hold: bool) -> Result<Option<Vec<u8>>, ()> {
-    let Some((offset, length)) = find_movie(tape) else { return Ok(None) };
-    let Some(movie) = tape.at(offset).get(..length) else {
-        return if may_hold && length <= LARGEST_HEADER { Err(()) } else { Ok(None) };
-    };
-    let (start, mut bytes) = (tape.due.start, tape.due_bytes().to_vec());
-    for (at, new) in edits(movie).into_iter().flatten() {
-        for (place, byte) in (offset + at as u64..).zip(new) {
-            place.checked_sub(start).and_then(|at| bytes.get_mut(at as usize)).into_iter().for_each(|old| *old = *byte);
-        }
-    }
-    Ok(Some(bytes))
+/// Each part of the movie that is to change, with its new bytes.
+fn patches(movie: &[u8]) -> Option<Vec<(&[u8], Vec<u8>)>> {
+    let (video, own) = (only_video(movie)?, inside(movie, &[b"mvhd"])?);
+    let duration = own.get(if *own.first()? == 0 { 16..20 } else { 24..32 })?;
+    let others = boxes(movie).filter(|(kind, track)| *kind == b"trak" && !std::ptr::eq(*track, video));
+    let hidden = others.map(|(kind, _)| (kind, b"free".into()));
+    // A pause at the end of the list makes it abort.
+    let count =
+        edit_list(video).and_then(|list| Some((list.get(4..8)?, (edits_in(list).len() as u32).to_be_bytes().into())));
+    Some(hidden.chain(count).chain([(duration, vec![0; duration.len()])]).collect())
 }
 
-pub(super) fn intercept(inlet: &gst::Pad) -> Recorder {
-    Recorder::with_filter(inlet, LARGEST_HEADER + MOST_BEFORE_HEADER, |inlet, tape, buffer| {
-        // Fragments from HLS or DASH come with times, and need no edits.
+fn has_several_parts(movie: &[u8]) -> bool {
+    let edits = edits_in(only_video(movie).and_then(edit_list).unwrap_or_default());
+    edits.iter().filter(|edit| edit.start.is_some()).count() > 1
+}
+
+/// `header` is what the tape has at `offset`, and holds `movie`.
+fn patched(tape: &Tape, offset: u64, header: &[u8], movie: &[u8]) -> Vec<u8> {
+    let mut bytes = tape.due_bytes().to_vec();
+    for (part, new) in patches(movie).into_iter().flatten() {
+        for (place, byte) in (offset + (part.as_ptr().addr() - header.as_ptr().addr()) as u64..).zip(new) {
+            if let Some(old) = place.checked_sub(tape.due.start).and_then(|at| bytes.get_mut(at as usize)) {
+                *old = byte;
+            }
+        }
+    }
+    bytes
+}
+
+pub(super) fn intercept(inlet: &gst::Pad, fail: impl Fn(Error) + Send + Sync + 'static) -> Recorder {
+    Recorder::with_filter(inlet, LARGEST_HEADER + MOST_BEFORE_HEADER, move |inlet, tape, buffer| {
+        // Fragments from HLS or DASH come with times, and need no patches.
         let segment = inlet.sticky_event::<gst::event::Segment>(0);
-        if segment.is_some_and(|event| event.segment().format() == gst::Format::Time) {
-            return true;
+        let has_times = segment.is_some_and(|event| event.segment().format() == gst::Format::Time);
+        let Some((offset, length)) = find_movie(tape).filter(|_| !has_times) else { return true };
+        let (header, is_pushed) = (tape.at(offset), inlet.mode() == gst::PadMode::Push);
+        match inside(header, &[b"moov"]) {
+            // It is held back until it is whole.
+            None => !is_pushed || length > LARGEST_HEADER,
+            Some(movie) if is_pushed && has_several_parts(movie) => {
+                fail(error!(NOT_SUPPORTED, "its edit list has several parts, which are followed only in a local file"));
+                false
+            }
+            Some(movie) => {
+                *buffer = gst::Buffer::from_mut_slice(patched(tape, offset, header, movie));
+                true
+            }
         }
-        let edited = edited(tape, inlet.mode() == gst::PadMode::Push);
-        let is_passed = edited.is_ok();
-        if let Ok(Some(bytes)) = edited {
-            *buffer = gst::Buffer::from_mut_slice(bytes);
-        }
-        is_passed
     })
 }

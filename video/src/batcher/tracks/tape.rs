@@ -71,7 +71,7 @@ impl Recorder {
     pub(super) fn with_filter(
         inlet: &gst::Pad,
         limit: usize,
-        pass: fn(&gst::Pad, &Tape, &mut gst::Buffer) -> bool,
+        pass: impl Fn(&gst::Pad, &Tape, &mut gst::Buffer) -> bool + Send + Sync + 'static,
     ) -> Self {
         let shared = Arc::new(Mutex::new(Some(Tape::default())));
         let recorder = Self(shared.clone());
