@@ -16,6 +16,8 @@ ranks! {
     Inbox,
     /// One frame's state.
     OneFrame,
+    /// The copy of what a demuxer has read, whose filter may report a failure.
+    Recording,
 }
 
 /// For work that lasts as long as one asynchronous call.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use gst::prelude::*;
 
-use crate::sync::Mutex;
+use crate::sync::{Mutex, Recording};
 
 #[derive(Default)]
 pub(super) struct Tape {
@@ -60,7 +60,7 @@ impl Tape {
 }
 
 /// It gives up, and frees its tape, once more than its limit of bytes has come.
-pub(super) struct Recorder(Arc<Mutex<Option<Tape>>>);
+pub(super) struct Recorder(Arc<Mutex<Option<Tape>, Recording>>);
 
 impl Recorder {
     pub(super) fn on(inlet: &gst::Pad, limit: usize) -> Self {
