@@ -4,11 +4,19 @@ use gst::prelude::*;
 use gst_video::VideoOrientationMethod as Orientation;
 
 use crate::ffi::marks::Marker;
-use crate::look::orientation_in;
+use crate::look::{orientation_in, tags_with};
 
-pub(crate) fn latest_at(pad: &gst::Pad) -> Orientation {
+fn latest_at(pad: &gst::Pad) -> Orientation {
     let mut events = (0..).map_while(|index| pad.sticky_event::<gst::event::Tag>(index));
     events.find_map(|event| orientation_in(event.tag())).unwrap_or(Orientation::Identity)
+}
+
+/// Tags a decoder's next picture with its own orientation, or else with the stream's.
+pub(crate) fn announce(own: Option<Orientation>, inlet: &gst::Pad, outlet: &gst::Pad) {
+    let turn = own.unwrap_or_else(|| latest_at(inlet));
+    if turn != latest_at(outlet) {
+        outlet.push_event(gst::event::Tag::new(tags_with(turn)));
+    }
 }
 
 /// Marks each buffer that reaches `sink` from now on.

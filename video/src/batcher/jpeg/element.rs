@@ -11,8 +11,6 @@ use super::headers::{attachment_sizes, has_limited_range, is_bottom_first, orien
 use super::raster::{Failure, Raster};
 use super::splitter::{Picture, Splitter};
 use crate::batcher::tracks::IS_BOTTOM_FIRST;
-use crate::look::tags_with;
-use crate::orientation::latest_at;
 use crate::sync::Mutex;
 
 /// The size that an index gives for an attached picture may count padding after it.
@@ -109,10 +107,7 @@ impl Instance {
             let from_zero = || gst::event::Segment::new(&gst::FormattedSegment::<gst::ClockTime>::new());
             self.outlet.push_event(self.container_segment().map_or_else(from_zero, Into::into));
         }
-        let turn = orientation(&picture.bytes).unwrap_or_else(|| latest_at(&self.inlet));
-        if turn != latest_at(&self.outlet) {
-            self.outlet.push_event(gst::event::Tag::new(tags_with(turn)));
-        }
+        crate::orientation::announce(orientation(&picture.bytes), &self.inlet, &self.outlet);
     }
 
     fn fail(&self, cause: &str) -> Flow {

@@ -2,6 +2,7 @@
 
 use gst_video::VideoOrientationMethod as Orientation;
 
+use crate::batcher::avi::avid_is_bottom_first;
 use crate::batcher::exif::{self, Tiff};
 
 pub(super) const START: u8 = 0xd8;
@@ -30,9 +31,8 @@ pub(super) fn has_limited_range(picture: &[u8]) -> bool {
     after(picture, COMMENT, b"CS=ITU601").is_some()
 }
 
-/// Avid's comment names the television standard, and NTSC is 1.
 pub(super) fn is_bottom_first(picture: &[u8]) -> Option<bool> {
-    after(picture, COMMENT, b"AVID")?.get(8).filter(|standard| matches!(standard, 1 | 2)).map(|standard| *standard == 1)
+    avid_is_bottom_first(*after(picture, COMMENT, b"AVID")?.get(8)?)
 }
 
 pub(super) fn is_arithmetic(picture: &[u8]) -> bool {

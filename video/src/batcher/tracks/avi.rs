@@ -2,21 +2,21 @@
 
 use super::tape::Tape;
 use super::{Track, riff};
+use crate::batcher::avi::{avid_is_bottom_first, stated_size};
 
 /// From a `BITMAPINFOHEADER` and what follows it. AVI states no order, so these are FFmpeg's rules.
 pub(super) fn is_bottom_first(format: &[u8]) -> bool {
-    const NTSC: u8 = 1;
-    match format.get(40..53) {
-        // Avid names the television standard.
-        Some(&[0x2c, 0, 0, 0, 0x18, 0, 0, 0, .., standard @ (1 | 2)]) => standard == NTSC,
-        _ => format.get(16..20) == Some(b"MJPG"),
-    }
+    let by_avid = match format.get(40..53) {
+        Some(&[0x2c, 0, 0, 0, 0x18, 0, 0, 0, .., standard]) => avid_is_bottom_first(standard),
+        _ => None,
+    };
+    by_avid.unwrap_or(format.get(16..20) == Some(b"MJPG"))
 }
 
 pub(super) fn tracks(tape: &Tape) -> Option<Vec<Track>> {
     let streams = riff::lists(riff::lists(riff::body(tape.at(0)), b"hdrl").next()?, b"strl");
-    // A writer that cannot seek leaves the size open, and states a duration of days.
-    let is_open = matches!(tape.at(0).get(4..8)?, [0, 0, 0, 0] | [0xff, 0xff, 0xff, 0xff]);
+    // Beside an open size, the stated duration is one of days.
+    let is_open = stated_size(*tape.at(0).get(4..)?.first_chunk()?).is_none();
     let read = |(number, stream)| Track {
         number,
         is_bottom_first: riff::chunk(stream, b"strf").is_some_and(is_bottom_first),

@@ -3,7 +3,7 @@
 use gst_video::VideoOrientationMethod as Orientation;
 
 use super::tape::Tape;
-use super::{BOTTOM_FIRST, Track, avi};
+use super::{BOTTOM_FIRST, Track, avi, unsigned};
 
 const SEGMENT: u64 = 0x1853_8067;
 const SEEK_HEAD: u64 = 0x114d_9b74;
@@ -20,10 +20,6 @@ const PROJECTION_TYPE: u64 = 0x7671;
 /// Yaw, pitch and roll.
 const POSE: [u64; 3] = [0x7673, 0x7674, 0x7675];
 const UNDETERMINED: u64 = 2;
-
-fn unsigned(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
-}
 
 fn float(bytes: &[u8]) -> f64 {
     let bits = unsigned(bytes);

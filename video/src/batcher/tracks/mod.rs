@@ -19,7 +19,7 @@ use gst_video::VideoOrientationMethod as Orientation;
 
 use super::contents::{Contents, is_jpeg, kind_of};
 use crate::look::tags_with;
-use crate::orientation::latest_at;
+use crate::orientation;
 use crate::types::Error;
 use tape::{Recorder, Tape};
 
@@ -71,12 +71,19 @@ impl Track {
 
     fn correct(self, outlet: &gst::Pad) {
         outlet.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, move |_, info| {
-            if let Some(corrected) = info.event().and_then(|event| self.corrected(event)) {
-                info.event_mut().into_iter().for_each(|event| *event = corrected.clone());
+            if let Some(event) = info.event_mut()
+                && let Some(corrected) = self.corrected(event)
+            {
+                *event = corrected;
             }
             gst::PadProbeReturn::Ok
         });
     }
+}
+
+/// Big-endian, of any length.
+fn unsigned(bytes: &[u8]) -> u64 {
+    bytes.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
 }
 
 /// A demuxer asks its source for the duration first, and passes on a pipe's "unknown" even if the file states one.
@@ -107,10 +114,7 @@ fn watch_demuxer(demuxer: &gst::Element, contents: Arc<Contents>, recorder: Reco
 fn watch_decoder(decoder: &gst::Element, inlet: gst::Pad, read: fn(&[u8]) -> Option<Orientation>) {
     let (Some(outlet), recorder) = (decoder.static_pad("src"), Recorder::on(&inlet, usize::MAX)) else { return };
     outlet.add_probe(gst::PadProbeType::BUFFER, move |outlet, _| {
-        let turn = recorder.restart().and_then(|tape| read(tape.at(0))).unwrap_or_else(|| latest_at(&inlet));
-        if turn != latest_at(outlet) {
-            outlet.push_event(gst::event::Tag::new(tags_with(turn)));
-        }
+        orientation::announce(recorder.restart().and_then(|tape| read(tape.at(0))), &inlet, outlet);
         gst::PadProbeReturn::Ok
     });
 }

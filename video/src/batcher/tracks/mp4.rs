@@ -62,7 +62,7 @@ pub(super) fn find_movie(tape: &Tape) -> Option<(u64, usize)> {
 
 pub(super) fn tracks(tape: &Tape) -> Option<Vec<Track>> {
     let movie = inside(tape.at(find_movie(tape)?.0), &[b"moov"])?;
-    let video = only_video(movie);
+    let duration = only_video(movie).and_then(|video| shown_duration(video, movie));
     let read = |track| {
         let own = inside(track, &[b"tkhd"])?;
         Some(Track {
@@ -70,7 +70,7 @@ pub(super) fn tracks(tape: &Tape) -> Option<Vec<Track>> {
             orientation: orientation(own, inside(movie, &[b"mvhd"])?),
             is_bottom_first: fields_of(track) == Some(&[2, BOTTOM_FIRST]),
             shows_all: edit_list(track).is_none(),
-            duration: video.and_then(|video| shown_duration(video, movie)),
+            duration,
         })
     };
     Some(tracks_in(movie).filter_map(read).collect())

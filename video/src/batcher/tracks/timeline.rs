@@ -1,16 +1,13 @@
 //! Which of an MP4 track's samples are shown, and for how long.
 
 use super::boxes::{field, inside};
+use super::unsigned;
 
 pub(super) struct Edit {
     /// In the movie's ticks.
     duration: u64,
     /// In the track's ticks. `None` for a pause.
     pub(super) start: Option<u64>,
-}
-
-fn unsigned(bytes: &[u8]) -> u64 {
-    bytes.iter().fold(0, |sum, byte| sum << 8 | u64::from(*byte))
 }
 
 pub(super) fn edit_list(track: &[u8]) -> Option<&[u8]> {
