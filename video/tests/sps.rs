@@ -1,5 +1,7 @@
 //! The reader of sequence parameter sets, on sets that no clip has.
 
+#[path = "../src/batcher/bits.rs"]
+mod bits;
 #[path = "../src/batcher/sps.rs"]
 mod sps;
 
@@ -64,4 +66,12 @@ fn no_damaged_byte_causes_a_panic() {
             assert!(std::panic::catch_unwind(|| read(&damaged)).is_ok(), "{damaged:02x?}");
         }
     }
+}
+
+#[test]
+fn a_set_of_h264_says_how_its_slices_start() {
+    let syntax = |hex| sps::read_h264(&bytes(hex)).unwrap().slices.unwrap();
+    let found = [SETS[0].0, SETS[2].0].map(syntax);
+    let found = found.map(|it| (it.has_separate_planes, it.has_fields, it.number_width, it.order_width));
+    assert_eq!(found, [(false, false, 4, 6), (false, true, 4, 6)]);
 }

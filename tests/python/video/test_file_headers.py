@@ -133,6 +133,12 @@ def with_edits(*edits):
     return movie
 
 
+def test_a_frame_that_is_shown_at_the_cut_is_kept(read):
+    movie = bytearray(muxed(10 * [jpeg()], muxer="qtmux movie-timescale=100 trak-timescale=100"))
+    struct.pack_into(">2i", movie, movie.rindex(b"elst") + 12, 25, 75)
+    assert len(read(movie)) == 3
+
+
 def test_an_edit_list_may_end_in_a_pause(read):
     assert len(read(with_edits((4, 5), (20, -1)))) == 4
 
@@ -225,3 +231,37 @@ def test_exif_may_follow_a_pngs_pixels(read):
 )
 def test_xmp_counts_where_exif_has_no_orientation(read, kind, exif, xmp, turn):
     assert turns(read(photograph(kind, exif, xmp))) == [turn]
+
+
+def raw_profile(name, contents):
+    return f"Raw profile type {name}", f"\n{name}\n{len(contents):8}\n{contents.hex(chr(10), -36)}\n"
+
+
+def exif_of(turn):
+    (exif := Image.Exif()).update({0x010E: 100 * "a", 0x0112: turn})
+    return exif.tobytes()
+
+
+XMP = "<rdf:Description tiff:Orientation='6'/>"
+TEXTS = [raw_profile("exif", exif_of(6)), raw_profile("APP1", exif_of(6)), raw_profile("xmp", XMP.encode())]
+
+
+def png_with(add, keyword, text, **options):
+    need_elements("pngdec")
+    getattr(chunks := PngImagePlugin.PngInfo(), add)(keyword, text, **options)
+    return jpeg((200, 100), format="PNG", pnginfo=chunks)
+
+
+@pytest.mark.parametrize("read", WAYS[:1], indirect=True)
+@pytest.mark.parametrize("is_compressed", [False, True])
+@pytest.mark.parametrize("add", ["add_text", "add_itxt"])
+@pytest.mark.parametrize("text", [*TEXTS, ("XML:com.adobe.xmp", XMP)], ids=lambda text: text[0])
+def test_png_may_have_its_orientation_in_text(read, text, add, is_compressed):
+    assert turns(read(png_with(add, *text, zip=is_compressed))) == ["90r"]
+
+
+@pytest.mark.parametrize("read", WAYS[:1], indirect=True)
+def test_only_the_start_of_a_huge_text_is_read(read):
+    padding = (17 << 20) * " "
+    pictures = [png_with("add_itxt", "XML:com.adobe.xmp", text, zip=True) for text in (XMP + padding, padding + XMP)]
+    assert [turns(read(picture)) for picture in pictures] == [["90r"], ["identity"]]

@@ -10,6 +10,9 @@ from support.gstreamer import CudaGstVideo, built_clip, need_elements, unpacked
 NAMES = [f"{codec}-{kind}.mp4" for codec in ("h264", "h265") for kind in ("start", "both-ends")]
 NAMES += ["h265-open-group.mkv", "h264-no-edit-list.mp4", "h264-fragments.mp4", "h264-longer-sound.mp4"]
 NAMES += ["h264-gap.mp4", "h264-long-last-frame.mp4", "h264-piped.avi"]
+NAMES += [f"h264-open-group{kind}" for kind in (".mkv", ".h264", ".ts", ".mp4", "-hidden.mp4")]
+NAMES += [f"h264-{kind}.mkv" for kind in ("many-references", "open-interlaced", "refresh", "no-key-frame-first")]
+NAMES += ["h265-open-group.mov"]
 
 
 @pytest.fixture(scope="module")
@@ -33,11 +36,17 @@ def sums_of(request, stream, tmp_path):
 
 
 @pytest.mark.parametrize("name", NAMES)
-def test_no_frame_is_lost(sums_of, videos, name):
-    need_elements(*["avidemux"] * name.endswith(".avi"))
-    found, expected = sums_of((videos / name).read_bytes()), (videos / f"{name}.md5").read_text().split()
-    # GStreamer 1.28 may guess a longer frame, so that the one before the cut reaches past it.
-    assert expected in (found, found[1:] if "both-ends" in name else found)
+def test_no_frame_is_lost_spoilt_or_added(sums_of, videos, name):
+    need_elements(*["avidemux"] * name.endswith(".avi"), *["tsdemux"] * name.endswith(".ts"))
+    assert sums_of((videos / name).read_bytes()) == (videos / f"{name}.md5").read_text().split()
+
+
+@pytest.mark.parametrize("name", ["mpeg4-late.mkv", "mpeg4-open-group.mkv", "mpeg2-open-group.ts"])
+def test_older_codecs_give_as_many_frames(sums_of, videos, name):
+    """Their decoders may round differently."""
+    need_elements(*["avdec_mpeg4", "avdec_mpeg2video"] if ON_STAND_IN else ["nvmpeg4videodec", "nvmpeg2videodec"])
+    need_elements(*["tsdemux"] * name.endswith(".ts"))
+    assert len(sums_of((videos / name).read_bytes())) == len((videos / f"{name}.md5").read_text().split())
 
 
 @pytest.mark.parametrize("name", ["h264-both-ends.mp4", "h264-whole.mkv"])

@@ -102,6 +102,10 @@ impl Contents {
         self.kind.get().map(String::as_str)
     }
 
+    pub(super) fn is_mp4(&self) -> bool {
+        self.kind() == Some("video/quicktime")
+    }
+
     pub(super) fn admits(&self, factory: &gst::ElementFactory, caps: &gst::Caps, device: i32) -> bool {
         if self.kind() == Some(H263) || !pictures::admits(factory, kind_of(caps)) {
             return false;
@@ -149,7 +153,7 @@ impl Contents {
             },
             // Our own decoder and guards name the cause.
             _ if is_jpeg(kind) || failure.code() == ErrorCode::NOT_SUPPORTED => failure,
-            _ if kind == "video/quicktime" && self.streams.load(Relaxed) == 0 => {
+            _ if self.is_mp4() && self.streams.load(Relaxed) == 0 => {
                 failure.with_prefix("no track was found, as in a HEIC or AVIF photograph, an MP4 that is cut short, or one that has its header \
                  last and comes from a source that cannot seek")
             }

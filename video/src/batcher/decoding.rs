@@ -9,7 +9,7 @@ use gst::prelude::*;
 use super::contents::{Contents, is_jpeg, kind_of};
 use super::location::Location;
 use super::nvcodec::{self, device_of};
-use super::{avi, colours, crop, jpeg, multipart, pictures, tracks};
+use super::{avi, colours, crop, display, jpeg, mpeg4, multipart, pads, pictures, recovery, tracks, trim};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -130,8 +130,16 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if is("Demux") || is("Parse") {
         tap_errors(element, fail.clone());
     }
+    if is("Video") && (is("Parse") || is("Decoder")) {
+        pads::drop_gaps(element);
+    }
+    if factory.name() == "avdec_h264" && !factory.check_version(1, 28, 2) {
+        recovery::prime(element);
+    }
     if is("Decoder/Video") {
         colours::keep_through(element);
+        recovery::hide_spoilt(element);
+        display::follow(element);
     }
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
@@ -139,6 +147,9 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if factory.name() == "avdec_h265" {
         // With a thread for each frame, it can lose one where a stream starts in an open group of pictures.
         element.set_property_from_str("thread-type", "slice");
+    }
+    if factory.name() == "mpeg4videoparse" {
+        mpeg4::guard(element);
     }
     if factory.name() == "multipartdemux" {
         multipart::guard(element, fail.clone());
@@ -209,7 +220,13 @@ impl Decoding {
         let (of_elements, on_error) = (contents.clone(), fail.clone());
         pipeline.connect_deep_element_added(move |_, _, added| set_up(added, &of_elements, on_error.clone()));
         let (weak, is_photograph) = (sink.downgrade(), location.names_photograph());
-        decoder.connect_pad_added(move |_, pad| _ = weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph)));
+        let of_pads = contents.clone();
+        decoder.connect_pad_added(move |_, pad| {
+            if of_pads.is_mp4() {
+                trim::drop_hidden(pad);
+            }
+            weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph));
+        });
         let of_messages = contents.clone();
         // Nobody reads the bus, so nothing may stay on it.
         let note = move |_: &gst::Bus, message: &gst::Message| {

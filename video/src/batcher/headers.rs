@@ -1,18 +1,7 @@
 //! What a compressed video's own headers say about its picture, and its caps do not.
 
-use std::io::BufRead;
-
-use h264_reader::annexb::AnnexBReader;
-use h264_reader::nal::{Nal, RefNal};
-use h264_reader::push::NalInterest;
-
 use super::sps::{self, Sequence};
-
-#[derive(Clone, Copy)]
-enum Codec {
-    H264,
-    H265,
-}
+use super::units::{Codec, read_each};
 
 /// The width and height in a key frame of VP8.
 pub(super) fn vp8_size(frame: &[u8]) -> Option<[i32; 2]> {
@@ -44,53 +33,9 @@ pub(super) fn is_full_range(caps: &gst::StructureRef, key_frame: &[u8]) -> Optio
 }
 
 /// Those in the caps' `codec_data`, and then those in the frame. One that cannot be read is left to the decoder.
-pub(super) fn sequences(caps: &gst::StructureRef, mut frame: &[u8]) -> Vec<Sequence> {
-    let codec = match caps.name().as_str() {
-        "video/x-h264" => Codec::H264,
-        "video/x-h265" => Codec::H265,
-        _ => return Vec::new(),
-    };
-    let record = caps.get::<gst::Buffer>("codec_data").ok().and_then(|data| data.into_mapped_buffer_readable().ok());
-    if let Some((width, sets)) = record.as_deref().and_then(|record| read_record(codec, record)) {
-        let in_frame = std::iter::from_fn(|| take_unit(&mut frame, width));
-        return sets.into_iter().chain(in_frame).filter_map(|unit| read_sequence(codec, unit)).collect();
-    }
-    let mut found = Vec::new();
-    AnnexBReader::accumulate(|unit: RefNal| {
-        // The frame is pushed whole, so a unit comes in one piece.
-        found.extend(unit.reader().fill_buf().ok().and_then(|unit| read_sequence(codec, unit)));
-        NalInterest::Ignore
-    })
-    .push(frame);
-    found
-}
-
-/// Takes a NAL unit off the front of `data`, where its length comes first in `width` bytes.
-fn take_unit<'a>(data: &mut &'a [u8], width: usize) -> Option<&'a [u8]> {
-    let length = data.split_off(..width)?.iter().fold(0, |length, &byte| length << 8 | usize::from(byte));
-    data.split_off(..length)
-}
-
-/// From an avcC or hvcC record, how many bytes a unit's length takes in a frame, and the parameter sets.
-fn read_record(codec: Codec, record: &[u8]) -> Option<(usize, Vec<&[u8]>)> {
-    let start = if matches!(codec, Codec::H264) { 4 } else { 21 };
-    let (&[width, count], mut rest) = record.get(start..)?.split_first_chunk()?;
-    let mut sets = Vec::new();
-    match codec {
-        Codec::H264 => sets.extend((0..count & 0x1f).map_while(|_| take_unit(&mut rest, 2))),
-        Codec::H265 => {
-            for _ in 0..count {
-                let &[_kind, high, low] = rest.split_off(..3)? else { return None };
-                sets.extend((0..u16::from_be_bytes([high, low])).map_while(|_| take_unit(&mut rest, 2)));
-            }
-        }
-    }
-    Some((usize::from(width & 3) + 1, sets))
-}
-
-fn read_sequence(codec: Codec, unit: &[u8]) -> Option<Sequence> {
-    match codec {
+pub(super) fn sequences(caps: &gst::StructureRef, frame: &[u8]) -> Vec<Sequence> {
+    read_each(caps, frame, |codec, unit| match codec {
         Codec::H264 => sps::read_h264(unit),
         Codec::H265 => sps::read_h265(unit),
-    }
+    })
 }

@@ -1,4 +1,4 @@
-//! What the probes on a decoder's pads have in common.
+//! What the probes on the pads of decoders and parsers have in common.
 
 use gst::prelude::*;
 
@@ -16,15 +16,40 @@ pub(super) fn restate(inlet: &gst::Pad, caps: &gst::Caps) {
     }
 }
 
-/// Calls `inspect` with a buffer's bytes and the caps that it was sent with, if it is a key frame.
+/// A gap before the first frame has a parser or a decoder make up caps, which may have no size, and a batcher needs none.
+pub(super) fn drop_gaps(element: &gst::Element) {
+    let Some(inlet) = element.static_pad("sink") else { return };
+    inlet.add_probe(gst::PadProbeType::EVENT_DOWNSTREAM, |_, info| {
+        let is_gap = info.event().is_some_and(|event| event.type_() == gst::EventType::Gap);
+        if is_gap { gst::PadProbeReturn::Handled } else { gst::PadProbeReturn::Ok }
+    });
+}
+
+pub(super) fn is_key(buffer: &gst::Buffer) -> bool {
+    !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT)
+}
+
+/// Calls `inspect` with a buffer's bytes and the caps that it was sent with.
+pub(super) fn with_frame<T>(
+    inlet: &gst::Pad,
+    buffer: &gst::Buffer,
+    inspect: impl FnOnce(&gst::Caps, &[u8]) -> Option<T>,
+) -> Option<T> {
+    // The inlet's own caps may be ones that we have restated.
+    inspect(&inlet.peer()?.current_caps()?, &buffer.map_readable().ok()?)
+}
+
 pub(super) fn with_key_frame<T>(
     inlet: &gst::Pad,
     buffer: &gst::Buffer,
     inspect: impl FnOnce(&gst::Caps, &[u8]) -> Option<T>,
 ) -> Option<T> {
-    let is_key = !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT);
-    // The inlet's own caps may be ones that we have restated.
-    inspect(&is_key.then(|| inlet.peer())??.current_caps()?, &buffer.map_readable().ok()?)
+    with_frame(inlet, Some(buffer).filter(|buffer| is_key(buffer))?, inspect)
+}
+
+/// The timestamp before which a decoder shows nothing.
+pub(super) fn segment_start(pad: &gst::Pad) -> Option<gst::ClockTime> {
+    pad.sticky_event::<gst::event::Segment>(0)?.segment().downcast_ref::<gst::ClockTime>()?.start()
 }
 
 /// Ends the stream at the first buffer that has a fault.

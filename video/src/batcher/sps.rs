@@ -3,9 +3,7 @@
 //! The crates that parse whole sets refuse one for a flaw further on, which cameras' often have, and some abort at a
 //! damaged one. Here nothing is allocated, and each turn of a loop takes at least one bit.
 
-use std::num::NonZeroUsize;
-
-use h264_reader::rbsp::{BitRead, BitReader, ByteReader};
+use super::bits::Bits;
 
 const CHROMA_420: u32 = 1;
 const CHROMA_422: u32 = 2;
@@ -17,36 +15,20 @@ pub(super) struct Sequence {
     /// In pixels, after the crop.
     pub(super) width: u32,
     pub(super) is_full_range: bool,
+    /// Only for H.264 whose slices state their place in the order of display.
+    pub(super) slices: Option<SliceSyntax>,
 }
 
-struct Bits<'a>(BitReader<ByteReader<&'a [u8]>>);
+#[derive(Clone, Copy)]
+pub(super) struct SliceSyntax {
+    pub(super) has_separate_planes: bool,
+    pub(super) has_fields: bool,
+    /// In bits, as is the next.
+    pub(super) number_width: u32,
+    pub(super) order_width: u32,
+}
 
-impl<'a> Bits<'a> {
-    fn after_header(unit: &'a [u8], length: usize) -> Option<Self> {
-        Some(Self(BitReader::new(ByteReader::skipping_bytes(unit, NonZeroUsize::new(length)?))))
-    }
-
-    fn flag(&mut self) -> Option<bool> {
-        self.0.read_bit("").ok()
-    }
-
-    fn fixed(&mut self, width: u32) -> Option<u32> {
-        self.0.read_var(width, "").ok()
-    }
-
-    fn golomb(&mut self) -> Option<u32> {
-        self.0.read_ue("").ok()
-    }
-
-    fn skip(&mut self, width: u32) -> Option<()> {
-        self.0.skip(width, "").ok()
-    }
-
-    /// Signed and unsigned codes are of one length.
-    fn skip_golombs(&mut self, count: u32) -> Option<()> {
-        (0..count).try_for_each(|_| self.golomb().map(drop))
-    }
-
+impl Bits<'_> {
     /// Whether the crop moves the corner, and the width that it leaves. It counts in samples of chroma.
     fn crop(&mut self, coded_width: u32, chroma_format: u32) -> Option<(bool, u32)> {
         if !self.flag()? {
@@ -80,27 +62,29 @@ pub(super) fn read_h264(unit: &[u8]) -> Option<Sequence> {
     const WITH_CHROMA_FORMAT: [u32; 13] = [44, 83, 86, 100, 110, 118, 122, 128, 134, 135, 138, 139, 244];
     let mut bits = Bits::after_header(unit, 1).filter(|_| unit.first().is_some_and(|header| header & 0x1f == 7))?;
     let (profile, _level, _id) = (bits.fixed(8)?, bits.skip(16)?, bits.golomb()?);
-    let mut chroma_format = CHROMA_420;
+    let (mut chroma_format, mut has_separate_planes) = (CHROMA_420, false);
     if WITH_CHROMA_FORMAT.contains(&profile) {
         chroma_format = bits.golomb()?;
         let is_444 = chroma_format == CHROMA_444;
-        let (_planes, _depths, _bypass) = (bits.skip(is_444.into())?, bits.skip_golombs(2)?, bits.skip(1)?);
+        has_separate_planes = is_444 && bits.flag()?;
+        let (_depths, _bypass) = (bits.skip_golombs(2)?, bits.skip(1)?);
         if bits.flag()? {
             skip_h264_scaling_lists(&mut bits, if is_444 { 12 } else { 8 })?;
         }
     }
-    let (_frame_numbers, order_type) = (bits.golomb()?, bits.golomb()?);
-    if order_type == 0 {
-        bits.golomb()?;
-    } else if order_type == 1 {
+    let (number_width, order_type) = (bits.golomb()?.checked_add(4)?, bits.golomb()?);
+    let order_width = if order_type == 0 { bits.golomb()?.checked_add(4) } else { None };
+    if order_type == 1 {
         let (_is_zero, _offsets, cycle) = (bits.skip(1)?, bits.skip_golombs(2)?, bits.golomb()?);
         bits.skip_golombs(cycle)?;
     }
     let (_references, _gaps, last_column, _last_row) = (bits.golomb()?, bits.skip(1)?, bits.golomb()?, bits.golomb()?);
-    let has_no_fields = bits.flag()?;
-    bits.skip(if has_no_fields { 1 } else { 2 })?;
+    let has_fields = !bits.flag()?;
+    bits.skip(if has_fields { 2 } else { 1 })?;
     let (crops_corner, width) = bits.crop(last_column.checked_add(1)?.checked_mul(MACROBLOCK)?, chroma_format)?;
-    Some(Sequence { crops_corner, width, is_full_range: bits.is_full_range() == Some(true) })
+    let slices = order_width.filter(|width| number_width.max(*width) <= 16);
+    let slices = slices.map(|order_width| SliceSyntax { has_separate_planes, has_fields, number_width, order_width });
+    Some(Sequence { crops_corner, width, is_full_range: bits.is_full_range() == Some(true), slices })
 }
 
 fn skip_h264_scaling_lists(bits: &mut Bits, count: u32) -> Option<()> {
@@ -108,7 +92,7 @@ fn skip_h264_scaling_lists(bits: &mut Bits, count: u32) -> Option<()> {
         let (mut left, mut scale) = (u32::from(bits.flag()?) * if list < 6 { 16 } else { 64 }, 8u8);
         // A scale of zero ends a list early.
         while left > 0 && scale != 0 {
-            (left, scale) = (left - 1, scale.wrapping_add(bits.0.read_se("").ok()? as u8));
+            (left, scale) = (left - 1, scale.wrapping_add(bits.signed_golomb()? as u8));
         }
     }
     Some(())
@@ -132,7 +116,7 @@ pub(super) fn read_h265(unit: &[u8]) -> Option<Sequence> {
     let (coded_width, _coded_height) = (bits.golomb()?, bits.golomb()?);
     let (crops_corner, width) = bits.crop(coded_width, chroma_format)?;
     let range = skip_h265_coding_tools(&mut bits, sub_layers).and_then(|()| bits.is_full_range());
-    Some(Sequence { crops_corner, width, is_full_range: range == Some(true) })
+    Some(Sequence { crops_corner, width, is_full_range: range == Some(true), slices: None })
 }
 
 /// All that lies between the crop and the usability information.

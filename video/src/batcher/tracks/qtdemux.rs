@@ -9,7 +9,8 @@ use gst::prelude::*;
 use super::boxes::{boxes, inside};
 use super::mp4::{find_movie, only_video};
 use super::tape::{Recorder, Tape};
-use super::timeline::{edit_list, edits_in};
+use super::timeline::{edit_list, edits_in, stored_ticks};
+use super::unsigned;
 use crate::types::{Error, error};
 
 /// qtdemux refuses a larger one.
@@ -17,16 +18,27 @@ const LARGEST_HEADER: usize = 200 << 20;
 /// The samples that it keeps while it waits for a header from a source that cannot seek.
 const MOST_BEFORE_HEADER: usize = 16 << 20;
 
+/// Its bytes in a movie's or a medium's header.
+fn duration_in(header: &[u8]) -> Option<&[u8]> {
+    header.get(if *header.first()? == 0 { 16..20 } else { 24..32 })
+}
+
+/// qtdemux also ends a track at its stated duration, which FFmpeg understates if it starts in an open group of pictures.
+fn lengthened(track: &[u8]) -> Option<(&[u8], Vec<u8>)> {
+    let (stated, stored) = (duration_in(inside(track, &[b"mdia", b"mdhd"])?)?, stored_ticks(track)?);
+    let bytes = stored.to_be_bytes()[8 - stated.len()..].to_vec();
+    (unsigned(stated) < unsigned(&bytes)).then_some((stated, bytes))
+}
+
 /// Each part of the movie that is to change, with its new bytes.
 fn patches(movie: &[u8]) -> Option<Vec<(&[u8], Vec<u8>)>> {
-    let (video, own) = (only_video(movie)?, inside(movie, &[b"mvhd"])?);
-    let duration = own.get(if *own.first()? == 0 { 16..20 } else { 24..32 })?;
+    let (video, duration) = (only_video(movie)?, duration_in(inside(movie, &[b"mvhd"])?)?);
     let others = boxes(movie).filter(|(kind, track)| *kind == b"trak" && !std::ptr::eq(*track, video));
     let hidden = others.map(|(kind, _)| (kind, b"free".into()));
     // A pause at the end of the list makes it abort.
     let count =
         edit_list(video).and_then(|list| Some((list.get(4..8)?, (edits_in(list).len() as u32).to_be_bytes().into())));
-    Some(hidden.chain(count).chain([(duration, vec![0; duration.len()])]).collect())
+    Some(hidden.chain(count).chain(lengthened(video)).chain([(duration, vec![0; duration.len()])]).collect())
 }
 
 fn has_several_parts(movie: &[u8]) -> bool {

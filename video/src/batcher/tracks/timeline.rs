@@ -32,10 +32,16 @@ fn time(ticks: f64, header: &[u8]) -> Option<gst::ClockTime> {
     gst::ClockTime::try_from_seconds_f64(ticks / f64::from(field(header, 12, 2)?)).ok()
 }
 
+/// How long all the samples last, in the track's ticks.
+pub(super) fn stored_ticks(track: &[u8]) -> Option<u64> {
+    let runs = inside(track, &[b"mdia", b"minf", b"stbl", b"stts"])?.get(8..)?.chunks_exact(8);
+    // A last sample of no length would start at the end.
+    Some(runs.map(|run| unsigned(&run[..4]) * unsigned(&run[4..]).max(1)).fold(0, u64::saturating_add))
+}
+
 /// It goes by the samples, since FFmpeg overstates the headers' durations for a variable frame rate.
 pub(super) fn shown_duration(track: &[u8], movie: &[u8]) -> Option<gst::ClockTime> {
-    let runs = inside(track, &[b"mdia", b"minf", b"stbl", b"stts"])?.get(8..)?.chunks_exact(8);
-    let stored: f64 = runs.map(|run| unsigned(&run[..4]) as f64 * unsigned(&run[4..]) as f64).sum();
+    let stored = stored_ticks(track)? as f64;
     let edits = edits_in(edit_list(track).unwrap_or_default());
     let skipped = edits.iter().find_map(|edit| edit.start).unwrap_or(0) as f64;
     let listed = Some(edits.iter().map(|edit| edit.duration as f64).sum()).filter(|sum| *sum > 0.0);
