@@ -6,7 +6,7 @@ use gst_video::VideoOrientationMethod as Orientation;
 use crate::ffi::marks::Marker;
 use crate::look::{orientation_in, tags_with};
 
-fn latest_at(pad: &gst::Pad) -> Orientation {
+pub(crate) fn latest_at(pad: &gst::Pad) -> Orientation {
     let mut events = (0..).map_while(|index| pad.sticky_event::<gst::event::Tag>(index));
     events.find_map(|event| orientation_in(event.tag())).unwrap_or(Orientation::Identity)
 }

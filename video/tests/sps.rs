@@ -73,5 +73,5 @@ fn a_set_of_h264_says_how_its_slices_start() {
     let syntax = |hex| sps::read_h264(&bytes(hex)).unwrap().slices.unwrap();
     let found = [SETS[0].0, SETS[2].0].map(syntax);
     let found = found.map(|it| (it.has_separate_planes, it.has_fields, it.number_width, it.order_width));
-    assert_eq!(found, [(false, false, 4, 6), (false, true, 4, 6)]);
+    assert_eq!(found, [(false, false, 4, Some(6)), (false, true, 4, Some(6))]);
 }

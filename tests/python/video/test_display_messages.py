@@ -52,9 +52,9 @@ def turns_with(request, videos, stream, tmp_path):
     codec = request.param
     need_elements(f"avdec_{codec}" if ON_STAND_IN else f"nv{codec}dec")
 
-    def turns_with(messages):
+    def turns_with(messages, first=None):
         path, bare = tmp_path / "video", (videos / f"bare.{codec}").read_bytes()
-        path.write_bytes(with_messages(codec, bare, messages))
+        path.write_bytes((unit_of(codec, first) if first else b"") + with_messages(codec, bare, messages))
         with CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
             batcher.add_uri(str(path))
             return turns(all_frames(batcher, stream))
@@ -67,8 +67,12 @@ def test_each_flip_and_turn_is_read(turns_with, flips):
     assert [turns_with({0: display(quarters, flips)})[0] for quarters in range(4)] == TURNS[flips]
 
 
-def test_a_message_lasts_until_the_next_sequence(turns_with):
-    assert turns_with({0: display(1)}) == 4 * ["90l"] + 4 * ["identity"]
+def test_a_message_lasts_until_the_next(turns_with):
+    assert turns_with({0: display(1)}) == 8 * ["90l"]
+
+
+def test_a_message_may_come_before_the_parameter_sets(turns_with):
+    assert turns_with({}, first=display(1)) == 8 * ["90l"]
 
 
 def test_a_message_may_be_for_its_own_frame_alone(turns_with):

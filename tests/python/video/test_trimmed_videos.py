@@ -5,14 +5,15 @@ import hashlib
 import pytest
 from support import ON_STAND_IN, fails
 from support.delivery import WAYS
-from support.gstreamer import CudaGstVideo, built_clip, need_elements, unpacked
+from support.fields import coded_in_fields
+from support.gstreamer import CudaGstVideo, Gst, all_frames, built_clip, need_elements, unpacked
 
 NAMES = [f"{codec}-{kind}.mp4" for codec in ("h264", "h265") for kind in ("start", "both-ends")]
 NAMES += ["h265-open-group.mkv", "h264-no-edit-list.mp4", "h264-fragments.mp4", "h264-longer-sound.mp4"]
 NAMES += ["h264-gap.mp4", "h264-long-last-frame.mp4", "h264-piped.avi"]
 NAMES += [f"h264-open-group{kind}" for kind in (".mkv", ".h264", ".ts", ".mp4", "-hidden.mp4")]
 NAMES += [f"h264-{kind}.mkv" for kind in ("many-references", "open-interlaced", "refresh", "no-key-frame-first")]
-NAMES += ["h265-open-group.mov"]
+NAMES += ["h264-refresh-reordered.mkv", "h265-open-group.mov"]
 
 
 @pytest.fixture(scope="module")
@@ -54,3 +55,49 @@ def test_a_file_that_is_cut_short_is_reported(sums_of, videos, name):
     contents = (videos / name).read_bytes()
     with fails("ILLEGAL_STATE", "cut short"):
         sums_of(contents[: len(contents) * 3 // 4])
+
+
+@pytest.mark.parametrize(("codec", "from_key"), [("mpeg4", "late"), ("h265", "open-group")])
+def test_frames_before_the_first_key_frame_are_left_out(sums_of, videos, codec, from_key):
+    """FFmpeg gives those, spoilt."""
+    need_elements("avdec_mpeg4" if ON_STAND_IN else "nvmpeg4videodec")
+    paths = [videos / f"{codec}-{kind}.mkv" for kind in ("no-key-frame-first", from_key)]
+    found, expected = (sums_of(path.read_bytes()) for path in paths)
+    assert found == expected
+
+
+@pytest.mark.parametrize("sums_of", WAYS[:1], indirect=True)
+def test_a_camera_that_marks_no_start_is_shown_in_the_end(sums_of, videos):
+    found = sums_of((videos / "camera-joined.mkv").read_bytes())
+    assert found == (videos / "camera.mkv.md5").read_text().split()[625:]
+
+
+@pytest.mark.usefixtures("videos")
+def test_fields_start_at_their_first_whole_frame_or_are_refused(sums_of):
+    frames = coded_in_fields()
+    whole, cut = sums_of(b"".join(frames)), b"".join(frames[13:])
+    assert len(set(whole)) == len(frames)
+    libav = Gst.ElementFactory.find("avdec_h264")
+    if ON_STAND_IN and libav.check_version(1, 24, 0) and not libav.check_version(1, 28, 2):
+        with fails("NOT_SUPPORTED", "coded in fields", "1.28.2"):
+            sums_of(cut)
+    else:
+        assert sums_of(cut) == whole[15:]
+
+
+def test_lost_packets_are_reported(sums_of, videos):
+    need_elements("tsdemux")
+    contents = (videos / "h264-open-group.ts").read_bytes()
+    # Packets of the video that start no frame.
+    inner = {at for at in range(0, len(contents), 188) if contents[at + 1 : at + 3] == b"\1\0"}
+    lost = max(at for at in inner if at + 188 in inner)
+    with fails("ILLEGAL_STATE", "dropout"):
+        sums_of(contents[:lost] + contents[lost + 188 :])
+
+
+@pytest.mark.parametrize(("name", "start"), [("h264-start.mp4", 0), ("h264-whole.mkv", 0), ("h264-late.mp4", 3)])
+def test_times_count_from_the_start_of_the_file(videos, stream, name, start):
+    with CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
+        batcher.add_uri(str(videos / name))
+        times = [frame.get_pts() / Gst.SECOND for frame in all_frames(batcher, stream)]
+    assert times == pytest.approx([start + number / 10 for number in range(len(times))], abs=0.03)

@@ -6,7 +6,9 @@ use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 use gst::prelude::*;
 
 use super::nvcodec::{self, Fault, device_of};
+use super::sei::Display;
 use super::{multipart, pictures};
+use crate::sync::Mutex;
 use crate::types::{Error, ErrorCode, error};
 
 /// These give wrong frames with no error. openh264dec spoils B-frames, mpeg2dec drops the last two frames, and
@@ -36,6 +38,10 @@ pub(super) struct Contents {
     missing: OnceLock<String>,
     /// It replaces the demuxer's.
     pub(super) duration: OnceLock<gst::ClockTime>,
+    /// The latest message about the orientation in the video itself.
+    pub(super) display: Mutex<Option<Display>>,
+    /// Whether tsdemux has dropped some of the video.
+    pub(super) lacks_packets: AtomicBool,
     pub(super) streams: AtomicU64,
     /// The latest start and the latest end of a buffer in any of those, in nanoseconds. A subtitle's can be far apart.
     pub(super) last_start: AtomicU64,
@@ -87,9 +93,14 @@ impl Contents {
         self.has_other_streams.fetch_or(kind.starts_with("audio/") || is_inside && !is_picture(kind), Relaxed);
     }
 
-    /// Notes what a `missing-plugin` message asks for, if the video needs that, and what a web server answers.
+    /// Notes what a `missing-plugin` message asks for, if the video needs that, what a web server answers, and what is lost.
     pub(super) fn hear(&self, message: &gst::Message) {
         self.is_camera.fetch_or(multipart::announces_camera(message), Relaxed);
+        if let gst::MessageView::Warning(warning) = message.view()
+            && let Some(details) = warning.details().filter(|it| it.get("warning-type") == Ok("continuity-mismatch"))
+        {
+            self.lacks_packets.fetch_or(details.get("pad-name").is_ok_and(|it: &str| it.starts_with("video")), Relaxed);
+        }
         if let Some(fields) = message.structure().filter(|fields| fields.name() == "missing-plugin")
             && fields.get::<gst::Caps>("detail").is_ok_and(|caps| is_picture(kind_of(&caps)))
             && let Ok(name) = fields.get("name")

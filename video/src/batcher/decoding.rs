@@ -133,13 +133,10 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if is("Video") && (is("Parse") || is("Decoder")) {
         pads::drop_gaps(element);
     }
-    if factory.name() == "avdec_h264" && !factory.check_version(1, 28, 2) {
-        recovery::prime(element);
-    }
     if is("Decoder/Video") {
         colours::keep_through(element);
-        recovery::hide_spoilt(element);
-        display::follow(element);
+        recovery::guard(element, fail.clone());
+        display::follow(element, contents.clone());
     }
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
@@ -147,6 +144,9 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if factory.name() == "avdec_h265" {
         // With a thread for each frame, it can lose one where a stream starts in an open group of pictures.
         element.set_property_from_str("thread-type", "slice");
+    }
+    if matches!(factory.name().as_str(), "h264parse" | "h265parse") {
+        display::read_ahead(element, contents.clone());
     }
     if factory.name() == "mpeg4videoparse" {
         mpeg4::guard(element);
@@ -258,6 +258,11 @@ impl Decoding {
         if let Some((length, stated)) = self.file.as_ref().and_then(avi::shortfall) {
             return Err(error!(ILLEGAL_STATE, "it has {length} of its {stated} bytes, so it is cut short"));
         }
+        ensure!(
+            !self.contents.lacks_packets.load(Relaxed),
+            ILLEGAL_STATE,
+            "its count of packets jumps, as after a dropout or where files were joined, so frames there are missing or spoilt"
+        );
         // The duration of a bare stream is a guess.
         let has_container = self.contents.has_container.load(Relaxed);
         let stated = self.contents.duration.get().copied().or_else(|| self.pipeline.query_duration());

@@ -24,6 +24,7 @@ mod slices;
 mod source;
 mod sources;
 mod sps;
+mod start;
 mod tracks;
 mod trim;
 mod units;

@@ -25,10 +25,6 @@ pub(super) fn drop_gaps(element: &gst::Element) {
     });
 }
 
-pub(super) fn is_key(buffer: &gst::Buffer) -> bool {
-    !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT)
-}
-
 /// Calls `inspect` with a buffer's bytes and the caps that it was sent with.
 pub(super) fn with_frame<T>(
     inlet: &gst::Pad,
@@ -44,7 +40,7 @@ pub(super) fn with_key_frame<T>(
     buffer: &gst::Buffer,
     inspect: impl FnOnce(&gst::Caps, &[u8]) -> Option<T>,
 ) -> Option<T> {
-    with_frame(inlet, Some(buffer).filter(|buffer| is_key(buffer))?, inspect)
+    with_frame(inlet, Some(buffer).filter(|it| !it.flags().contains(gst::BufferFlags::DELTA_UNIT))?, inspect)
 }
 
 /// The timestamp before which a decoder shows nothing.

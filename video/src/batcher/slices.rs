@@ -3,40 +3,31 @@
 use super::bits::Bits;
 use super::sps::SliceSyntax;
 
-/// Where a picture comes in the order of decoding and in the order of display. Both counts wrap around.
 #[derive(Clone, Copy)]
-pub(super) struct Place {
-    /// The two fields of a frame share it.
-    pub(super) number: u32,
-    /// Shifted to the top bits.
-    order: u32,
-}
-
-impl Place {
-    pub(super) fn is_shown_before(self, other: Self) -> bool {
-        self.order.wrapping_sub(other.order).cast_signed() < 0
-    }
-}
-
 pub(super) struct Slice {
     pub(super) is_idr: bool,
+    pub(super) is_intra: bool,
     pub(super) is_reference: bool,
-    pub(super) place: Option<Place>,
+    pub(super) is_field: bool,
+    /// It counts reference frames, and wraps around. The two fields of a frame share it.
+    pub(super) number: u32,
+    /// Its place in the order of display, shifted to the top bits so that it wraps around as a `u32` does.
+    pub(super) order: Option<u32>,
 }
 
-fn read_place(unit: &[u8], syntax: SliceSyntax) -> Option<Place> {
-    let mut bits = Bits::after_header(unit, 1)?;
-    let (_start_type_and_set, _plane) = (bits.skip_golombs(3)?, bits.skip(2 * u32::from(syntax.has_separate_planes))?);
-    let number = bits.fixed(syntax.number_width)?;
-    if syntax.has_fields && bits.flag()? {
-        bits.skip(1)?;
-    }
-    Some(Place { number, order: bits.fixed(syntax.order_width)? << (32 - syntax.order_width) })
+/// False unless both are known.
+pub(super) fn is_shown_before(order: Option<u32>, other: Option<u32>) -> bool {
+    order.zip(other).is_some_and(|(order, other)| order.wrapping_sub(other).cast_signed() < 0)
 }
 
 /// `None` for a unit that is no slice.
-pub(super) fn read(unit: &[u8], syntax: Option<SliceSyntax>) -> Option<Slice> {
-    let (kind, is_reference) = unit.first().map(|header| (header & 0x1f, header >> 5 != 0))?;
-    let place = syntax.filter(|_| kind != 5).and_then(|syntax| read_place(unit, syntax));
-    matches!(kind, 1 | 2 | 5).then_some(Slice { is_idr: kind == 5, is_reference, place })
+pub(super) fn read(unit: &[u8], syntax: SliceSyntax) -> Option<Slice> {
+    let header = unit.first().filter(|header| matches!(*header & 0x1f, 1 | 2 | 5))?;
+    let (is_idr, is_reference, mut bits) = (header & 0x1f == 5, header >> 5 != 0, Bits::after_header(unit, 1)?);
+    let (_start, kind, _set) = (bits.golomb()?, bits.golomb()?, bits.golomb()?);
+    bits.skip(2 * u32::from(syntax.has_separate_planes))?;
+    let (number, is_field) = (bits.fixed(syntax.number_width)?, syntax.has_fields && bits.flag()?);
+    let (_is_bottom, _idr_number) = (bits.skip(is_field.into())?, bits.skip_golombs(is_idr.into())?);
+    let order = syntax.order_width.and_then(|width| Some(bits.fixed(width)? << (32 - width)));
+    Some(Slice { is_idr, is_intra: kind % 5 == 2, is_reference, is_field, number, order })
 }

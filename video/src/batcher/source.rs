@@ -172,6 +172,11 @@ impl Source {
         self.queue.is_some() && self.sink.property::<bool>("eos")
     }
 
+    /// Our own pipelines count time as a player does. A timestamp starts wherever the file's encoder left it.
+    pub(super) fn time_of(&self, sample: &gst::Sample) -> Option<gst::ClockTime> {
+        self.decoding.as_ref().and_then(|_| times_of(sample.segment()?, sample.buffer()?)).map(|(start, _)| start)
+    }
+
     pub(super) fn dropped(&self) -> u64 {
         self.inbox.dropped.load(Relaxed)
     }
@@ -179,7 +184,11 @@ impl Source {
     fn check(&self, has_ended: bool) -> Result<()> {
         let Some(decoding) = &self.decoding else { return Failures::of(&self.sink).check(&self.sink, true) };
         decoding.check()?;
-        ensure!(self.has_given || !has_ended, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
+        ensure!(
+            self.has_given || !has_ended,
+            ILLEGAL_STATE,
+            "it ended before its first frame, so it is damaged or has no key frame"
+        );
         self.reached.filter(|_| has_ended).map_or(Ok(()), |reached| decoding.check_is_whole(reached))
     }
 

@@ -107,8 +107,12 @@ impl Sources {
         for _ in 0..self.running.len() {
             let mut source = self.running.pop_front()?;
             let outcome = match source.next() {
-                Ok(Next::Sample(sample)) => Frame::of_sink(stream, &source.sink, &sample, is_writable)
-                    .and_then(|frame| frame.set_source(source.number).map(|()| frame)),
+                Ok(Next::Sample(sample)) => {
+                    Frame::of_sink(stream, &source.sink, &sample, is_writable).and_then(|frame| {
+                        frame.set_times(source.time_of(&sample).or(frame.get_pts()), frame.get_duration())?;
+                        frame.set_source(source.number).map(|()| frame)
+                    })
+                }
                 Ok(Next::Nothing) => {
                     self.running.push_back(source);
                     continue;

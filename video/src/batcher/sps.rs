@@ -15,7 +15,7 @@ pub(super) struct Sequence {
     /// In pixels, after the crop.
     pub(super) width: u32,
     pub(super) is_full_range: bool,
-    /// Only for H.264 whose slices state their place in the order of display.
+    /// Only for H.264.
     pub(super) slices: Option<SliceSyntax>,
 }
 
@@ -23,9 +23,10 @@ pub(super) struct Sequence {
 pub(super) struct SliceSyntax {
     pub(super) has_separate_planes: bool,
     pub(super) has_fields: bool,
-    /// In bits, as is the next.
+    /// In bits.
     pub(super) number_width: u32,
-    pub(super) order_width: u32,
+    /// `None` if slices do not state their place in the order of display.
+    pub(super) order_width: Option<u32>,
 }
 
 impl Bits<'_> {
@@ -82,8 +83,8 @@ pub(super) fn read_h264(unit: &[u8]) -> Option<Sequence> {
     let has_fields = !bits.flag()?;
     bits.skip(if has_fields { 2 } else { 1 })?;
     let (crops_corner, width) = bits.crop(last_column.checked_add(1)?.checked_mul(MACROBLOCK)?, chroma_format)?;
-    let slices = order_width.filter(|width| number_width.max(*width) <= 16);
-    let slices = slices.map(|order_width| SliceSyntax { has_separate_planes, has_fields, number_width, order_width });
+    let slices = Some(SliceSyntax { has_separate_planes, has_fields, number_width, order_width })
+        .filter(|_| number_width.max(order_width.unwrap_or(0)) <= 16);
     Some(Sequence { crops_corner, width, is_full_range: bits.is_full_range() == Some(true), slices })
 }
 

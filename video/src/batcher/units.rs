@@ -21,12 +21,8 @@ impl Codec {
         }
     }
 
-    /// Whether the unit is a slice of an IDR frame, or of H.265's BLA. Nothing that came before those applies after them.
-    pub(super) fn starts_sequence(self, unit: &[u8]) -> bool {
-        unit.first().is_some_and(|header| match self {
-            Self::H264 => header & 0x1f == 5,
-            Self::H265 => (16..=20).contains(&(header >> 1)),
-        })
+    pub(super) fn is_sequence_set(self, unit: &[u8]) -> bool {
+        unit.first().is_some_and(|header| if self == Self::H264 { header & 0x1f == 7 } else { header >> 1 == 33 })
     }
 }
 

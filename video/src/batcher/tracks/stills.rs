@@ -43,6 +43,7 @@ fn raw_profile(file: &[u8], name: &str) -> Option<Vec<u8>> {
 pub(super) fn png_orientation(file: &[u8]) -> Option<Orientation> {
     let own = png_chunks(file).find(|(kind, _)| kind == b"eXIf").map(|(_, contents)| contents.to_vec());
     let exif = own.or_else(|| raw_profile(file, "exif")).or_else(|| raw_profile(file, "APP1"));
+    let exif = exif.or_else(|| png_text(file, "exif"));
     let xmp = png_text(file, "XML:com.adobe.xmp").or_else(|| raw_profile(file, "xmp"));
     exif::orientation(exif.as_deref(), xmp.as_deref())
 }
