@@ -42,11 +42,11 @@ def test_no_frame_is_lost_spoilt_or_added(sums_of, videos, name):
     assert sums_of((videos / name).read_bytes()) == (videos / f"{name}.md5").read_text().split()
 
 
-@pytest.mark.parametrize("name", ["mpeg4-late.mkv", "mpeg4-open-group.mkv", "mpeg2-open-group.ts"])
+@pytest.mark.parametrize("name", ["mpeg4-late.mkv", "mpeg4-open-group.mkv", "mpeg4-gap.avi", "mpeg2-open-group.ts"])
 def test_older_codecs_give_as_many_frames(sums_of, videos, name):
     """Their decoders may round differently."""
     need_elements(*["avdec_mpeg4", "avdec_mpeg2video"] if ON_STAND_IN else ["nvmpeg4videodec", "nvmpeg2videodec"])
-    need_elements(*["tsdemux"] * name.endswith(".ts"))
+    need_elements(*["avidemux"] * name.endswith(".avi"), *["tsdemux"] * name.endswith(".ts"))
     assert len(sums_of((videos / name).read_bytes())) == len((videos / f"{name}.md5").read_text().split())
 
 

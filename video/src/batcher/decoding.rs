@@ -85,10 +85,15 @@ fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
         let contents = contents.clone();
         contents.streams.fetch_add(1, Relaxed);
         pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
-            let given = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer());
-            if let Some((start, end)) = given.and_then(|(event, buffer)| times_of(event.segment(), buffer)) {
+            let Some((event, buffer)) = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer()) else {
+                return gst::PadProbeReturn::Ok;
+            };
+            if let Some((start, end)) = times_of(event.segment(), buffer) {
                 contents.last_start.fetch_max(start.nseconds(), Relaxed);
                 contents.last_end.fetch_max(end.unwrap_or(start).nseconds(), Relaxed);
+            } else if let Some(decoded) = buffer.dts().filter(|_| buffer.pts().is_none()) {
+                // AVI has no other time, and a decoder's guesses fall behind where it skips frames.
+                contents.last_end.fetch_max(decoded.nseconds(), Relaxed);
             }
             gst::PadProbeReturn::Ok
         });

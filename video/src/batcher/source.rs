@@ -187,7 +187,7 @@ impl Source {
         ensure!(
             self.has_given || !has_ended,
             ILLEGAL_STATE,
-            "it ended before its first frame, so it is damaged or has no key frame"
+            "it ended before its first frame, so it may be damaged or have no key frame"
         );
         self.reached.filter(|_| has_ended).map_or(Ok(()), |reached| decoding.check_is_whole(reached))
     }
