@@ -11,6 +11,7 @@ mod exif;
 mod headers;
 mod jpeg;
 mod location;
+mod mpeg;
 mod mpeg4;
 mod multipart;
 mod notes;

@@ -1,6 +1,7 @@
-//! Keeps back the spoilt pictures that decoders give where a video starts with no IDR frame.
+//! Keeps back the spoilt pictures that decoders give where a video was cut from a longer one.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gst::prelude::*;
 
@@ -44,14 +45,18 @@ pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync +
     // The FFmpeg that 1.22 is built with fails only if it has one thread.
     let (may_fail, seldom_fails) = (is_libav_before(28, 2), is_libav_before(24, 0));
     let start = Arc::new(Mutex::<Start>::new(Start::new()));
-    let judge = start.clone();
+    let (judge, is_first) = (start.clone(), AtomicBool::new(true));
     inlet.add_probe(gst::PadProbeType::BUFFER, move |inlet, info| {
         let Some(buffer) = info.buffer_mut().filter(|it| !is_hidden(it)) else { return gst::PadProbeReturn::Ok };
         let is_key = !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT);
         let verdict =
             with_frame(inlet, buffer, |caps, frame| Some(judge.lock().judge(caps.structure(0)?, frame, is_key)));
+        // nvcodec reads MPEG-4's headers from the caps only at a discontinuity, and the first may have been skipped.
+        if !matches!(verdict, Some(Verdict::Skip)) && is_first.swap(false, Relaxed) {
+            buffer.make_mut().set_flags(gst::BufferFlags::DISCONT);
+        }
         let entry = judge.lock().entry.take().filter(|_| may_fail);
-        match entry.map(|slice| slice.is_field) {
+        match entry.map(|slice| slice.is_bottom.is_some()) {
             Some(false) => prime(inlet, buffer),
             // Copies of a field would spoil its frame.
             Some(true) if !seldom_fails => {

@@ -8,7 +8,8 @@ pub(super) struct Slice {
     pub(super) is_idr: bool,
     pub(super) is_intra: bool,
     pub(super) is_reference: bool,
-    pub(super) is_field: bool,
+    /// `None` unless it is of a field.
+    pub(super) is_bottom: Option<bool>,
     /// It counts reference frames, and wraps around. The two fields of a frame share it.
     pub(super) number: u32,
     /// Its place in the order of display, shifted to the top bits so that it wraps around as a `u32` does.
@@ -27,7 +28,8 @@ pub(super) fn read(unit: &[u8], syntax: SliceSyntax) -> Option<Slice> {
     let (_start, kind, _set) = (bits.golomb()?, bits.golomb()?, bits.golomb()?);
     bits.skip(2 * u32::from(syntax.has_separate_planes))?;
     let (number, is_field) = (bits.fixed(syntax.number_width)?, syntax.has_fields && bits.flag()?);
-    let (_is_bottom, _idr_number) = (bits.skip(is_field.into())?, bits.skip_golombs(is_idr.into())?);
+    let is_bottom = if is_field { Some(bits.flag()?) } else { None };
+    bits.skip_golombs(is_idr.into())?;
     let order = syntax.order_width.and_then(|width| Some(bits.fixed(width)? << (32 - width)));
-    Some(Slice { is_idr, is_intra: kind % 5 == 2, is_reference, is_field, number, order })
+    Some(Slice { is_idr, is_intra: kind % 5 == 2, is_reference, is_bottom, number, order })
 }

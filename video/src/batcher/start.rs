@@ -1,10 +1,10 @@
 //! Finds the first whole picture of a video that has no key frame first, or no IDR frame, as in a cut from a broadcast or a camera.
 
 use super::headers::sequences;
-use super::sei;
 use super::slices::{self, Slice, is_shown_before};
 use super::sps::SliceSyntax;
 use super::units::{Codec, read_each};
+use super::{mpeg, sei};
 
 /// A camera may refresh its picture a stripe at a time, and mark no frame as a start. This many frames are waited for
 /// one, and as many again for the refresh.
@@ -14,11 +14,11 @@ const PATIENCE: u32 = 300;
 enum Stage {
     /// With the frames that have gone by.
     Waiting(u32),
-    /// The picture is whole after `left` more reference frames than the one of that number.
-    Refreshing { left: u32, number: u32 },
-    /// Pictures that are shown before this first whole one may still follow it.
-    Whole(Slice),
-    /// The same for H.265, which names those.
+    /// The picture is whole after this many more reference frames.
+    Refreshing(u32),
+    /// With the first whole picture's place in the order of display. Earlier pictures may still follow it.
+    Whole(Option<u32>),
+    /// The same for the other codecs, which tell those by their kind.
     AtEntry,
 }
 
@@ -34,30 +34,28 @@ pub(super) enum Verdict {
 pub(super) struct Start {
     stage: Stage,
     syntax: Option<SliceSyntax>,
+    /// The last picture of H.264, if it started a reference frame.
+    reference: Option<Slice>,
     /// Set where H.264 is first decoded, if that is no IDR frame.
     pub(super) entry: Option<Slice>,
 }
 
 impl Start {
     pub(super) fn new() -> Self {
-        Self { stage: Stage::Waiting(0), syntax: None, entry: None }
+        Self { stage: Stage::Waiting(0), syntax: None, reference: None, entry: None }
     }
 
     /// For a picture that was hidden with that place.
     pub(super) fn shows(&self, order: u32) -> bool {
-        matches!(self.stage, Stage::Whole(first) if is_shown_before(first.order, Some(order)))
+        matches!(self.stage, Stage::Whole(first) if is_shown_before(first, Some(order)))
     }
 
     pub(super) fn judge(&mut self, caps: &gst::StructureRef, frame: &[u8], is_key: bool) -> Verdict {
         match Codec::of(caps) {
             Some(Codec::H264) => self.judge_h264(caps, frame),
             Some(Codec::H265) => self.judge_h265(caps, frame),
-            None => match self.stage {
-                Stage::Waiting(gone @ ..PATIENCE) if !is_key && caps.name() == "video/mpeg" => {
-                    self.pass_over(gone, caps, frame)
-                }
-                _ => Verdict::ShowTheRest,
-            },
+            None if caps.name() == "video/mpeg" => self.judge_mpeg(caps, frame, is_key),
+            None => Verdict::ShowTheRest,
         }
     }
 
@@ -74,6 +72,9 @@ impl Start {
         let Some(&slice) = read_each(caps, frame, |_, unit| slices::read(unit, syntax)).first() else {
             return Verdict::Show;
         };
+        let is_second_field =
+            self.reference.take().is_some_and(|last| last.number == slice.number && last.is_bottom != slice.is_bottom);
+        self.reference = Some(slice).filter(|_| slice.is_reference && !is_second_field);
         let left = match self.stage {
             _ if slice.is_idr => return Verdict::ShowTheRest,
             Stage::Waiting(gone) => {
@@ -83,16 +84,28 @@ impl Start {
                 self.entry = Some(slice);
                 left
             }
-            Stage::Refreshing { number, .. } if !slice.is_reference || slice.number == number => {
-                return Verdict::Hide(slice.order);
+            // It goes with its first field.
+            _ if is_second_field => return Verdict::Show,
+            Stage::Refreshing(_) if !slice.is_reference => return Verdict::Skip,
+            Stage::Refreshing(left) => left - 1,
+            Stage::Whole(first) if is_shown_before(slice.order, first) => {
+                return if slice.is_reference { Verdict::Hide(None) } else { Verdict::Skip };
             }
-            Stage::Refreshing { left, .. } => left - 1,
-            Stage::Whole(first) if is_shown_before(slice.order, first.order) => return Verdict::Hide(None),
-            Stage::Whole(first) if slice.number == first.number => return Verdict::Show,
             _ => return Verdict::ShowTheRest,
         };
-        self.stage = if left == 0 { Stage::Whole(slice) } else { Stage::Refreshing { left, number: slice.number } };
+        self.stage = if left == 0 { Stage::Whole(slice.order) } else { Stage::Refreshing(left) };
         if left == 0 { Verdict::Show } else { Verdict::Hide(slice.order) }
+    }
+
+    fn judge_mpeg(&mut self, caps: &gst::StructureRef, frame: &[u8], is_key: bool) -> Verdict {
+        let picture = mpeg::read(caps, frame);
+        match self.stage {
+            Stage::Waiting(_) if is_key && !picture.starts_closed_group => self.stage = Stage::AtEntry,
+            Stage::Waiting(gone @ ..PATIENCE) if !is_key => return self.pass_over(gone, caps, frame),
+            Stage::AtEntry if picture.is_bidirectional => return Verdict::Skip,
+            _ => return Verdict::ShowTheRest,
+        }
+        Verdict::Show
     }
 
     /// The types of its units are in table 7-1 of H.265.
