@@ -1,6 +1,7 @@
 """The videos of `tests/make-trimmed` give the frames that FFmpeg shows, wherever they come from."""
 
 import hashlib
+import re
 
 import pytest
 from support import ON_STAND_IN, fails
@@ -85,14 +86,30 @@ def test_fields_start_at_their_first_whole_frame_or_are_refused(sums_of):
         assert sums_of(cut) == whole[15:]
 
 
-def test_lost_packets_are_reported(sums_of, videos):
-    need_elements("tsdemux")
-    contents = (videos / "h264-open-group.ts").read_bytes()
-    # Packets of the video that start no frame.
-    inner = {at for at in range(0, len(contents), 188) if contents[at + 1 : at + 3] == b"\1\0"}
+def without_a_packet(contents, pid):
+    # Those that start no frame.
+    inner = {at for at in range(0, len(contents), 188) if contents[at + 1 : at + 3] == pid.to_bytes(2, "big")}
     lost = max(at for at in inner if at + 188 in inner)
+    return contents[:lost] + contents[lost + 188 :]
+
+
+def test_lost_packets_are_reported_if_they_are_of_the_first_video(sums_of, videos):
+    need_elements("tsdemux")
+    contents = (videos / "two-videos.ts").read_bytes()
+    assert sums_of(without_a_packet(contents, 0x101)) == (videos / "two-videos.ts.md5").read_text().split()
     with fails("ILLEGAL_STATE", "dropout"):
-        sums_of(contents[:lost] + contents[lost + 188 :])
+        sums_of(without_a_packet(contents, 0x100))
+
+
+def test_an_avi_whose_later_frames_are_blank_is_reported(sums_of, videos):
+    need_elements("avidemux")
+    contents = bytearray((videos / "h264.avi").read_bytes())
+    chunks = list(re.finditer(b"00dc", contents[: contents.rindex(b"idx1")]))
+    for start in [chunk.end() for chunk in chunks[-15:]]:
+        size = int.from_bytes(contents[start : start + 4], "little")
+        contents[start + 4 : start + 4 + size] = bytes(size)
+    with fails("ILLEGAL_STATE", "cut short or damaged"):
+        sums_of(bytes(contents))
 
 
 @pytest.mark.parametrize(("name", "start"), [("h264-start.mp4", 0), ("h264-whole.mkv", 0), ("h264-late.mp4", 3)])
@@ -100,4 +117,5 @@ def test_times_count_from_the_start_of_the_file(videos, stream, name, start):
     with CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
         batcher.add_uri(str(videos / name))
         times = [frame.get_pts() / Gst.SECOND for frame in all_frames(batcher, stream)]
-    assert times == pytest.approx([start + number / 10 for number in range(len(times))], abs=0.03)
+    assert times[0] == pytest.approx(start, abs=0.03)
+    assert times == pytest.approx([times[0] + number / 10 for number in range(len(times))], abs=0.002)

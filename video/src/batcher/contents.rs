@@ -1,5 +1,6 @@
 //! What decodebin meets in a source: which elements it may plug in, and why a source gave no frame.
 
+use std::collections::BTreeSet;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
@@ -40,8 +41,8 @@ pub(super) struct Contents {
     pub(super) duration: OnceLock<gst::ClockTime>,
     /// The latest message about the orientation in the video itself.
     pub(super) display: Mutex<Option<Display>>,
-    /// Whether tsdemux has dropped some of the video.
-    pub(super) lacks_packets: AtomicBool,
+    /// The PIDs of the streams in MPEG-TS that have lost packets.
+    broken: Mutex<BTreeSet<u32>>,
     pub(super) streams: AtomicU64,
     /// The latest start and the latest end of a buffer in any of those, in nanoseconds. A subtitle's can be far apart.
     pub(super) last_start: AtomicU64,
@@ -99,7 +100,7 @@ impl Contents {
         if let gst::MessageView::Warning(warning) = message.view()
             && let Some(details) = warning.details().filter(|it| it.get("warning-type") == Ok("continuity-mismatch"))
         {
-            self.lacks_packets.fetch_or(details.get("pad-name").is_ok_and(|it: &str| it.starts_with("video")), Relaxed);
+            self.broken.lock().extend(details.get::<u32>("pid"));
         }
         if let Some(fields) = message.structure().filter(|fields| fields.name() == "missing-plugin")
             && fields.get::<gst::Caps>("detail").is_ok_and(|caps| is_picture(kind_of(&caps)))
@@ -107,6 +108,11 @@ impl Contents {
         {
             let _ = self.missing.set(name);
         }
+    }
+
+    /// tsdemux ends a stream's ID with its PID.
+    pub(super) fn lacks_packets(&self, stream_id: &str) -> bool {
+        self.broken.lock().iter().any(|pid| stream_id.ends_with(&format!("/{pid:08x}")))
     }
 
     fn kind(&self) -> Option<&str> {

@@ -85,18 +85,24 @@ fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
         let contents = contents.clone();
         contents.streams.fetch_add(1, Relaxed);
         pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
-            let Some((event, buffer)) = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer()) else {
-                return gst::PadProbeReturn::Ok;
-            };
-            if let Some((start, end)) = times_of(event.segment(), buffer) {
+            let given = pad.sticky_event::<gst::event::Segment>(0).zip(info.buffer());
+            if let Some((start, end)) = given.and_then(|(event, buffer)| times_of(event.segment(), buffer)) {
                 contents.last_start.fetch_max(start.nseconds(), Relaxed);
                 contents.last_end.fetch_max(end.unwrap_or(start).nseconds(), Relaxed);
-            } else if let Some(decoded) = buffer.dts().filter(|_| buffer.pts().is_none()) {
-                // AVI has no other time, and a decoder's guesses fall behind where it skips frames.
-                contents.last_end.fetch_max(decoded.nseconds(), Relaxed);
             }
             gst::PadProbeReturn::Ok
         });
+    });
+}
+
+/// AVI has only decoding times, and a decoder's guesses of the others fall behind where the file skips frames.
+fn follow_decoding(decoder: &gst::Element, contents: Arc<Contents>) {
+    let Some(inlet) = decoder.static_pad("sink") else { return };
+    inlet.add_probe(gst::PadProbeType::BUFFER, move |_, info| {
+        if let Some(time) = info.buffer().filter(|buffer| buffer.pts().is_none()).and_then(|buffer| buffer.dts()) {
+            contents.last_end.fetch_max(time.nseconds(), Relaxed);
+        }
+        gst::PadProbeReturn::Ok
     });
 }
 
@@ -139,6 +145,7 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
         pads::drop_gaps(element);
     }
     if is("Decoder/Video") {
+        follow_decoding(element, contents.clone());
         colours::keep_through(element);
         recovery::guard(element, fail.clone());
         display::follow(element, contents.clone());
@@ -264,7 +271,11 @@ impl Decoding {
             return Err(error!(ILLEGAL_STATE, "it has {length} of its {stated} bytes, so it is cut short"));
         }
         ensure!(
-            !self.contents.lacks_packets.load(Relaxed),
+            !self
+                .sink
+                .static_pad("sink")
+                .and_then(|inlet| inlet.stream_id())
+                .is_some_and(|id| self.contents.lacks_packets(&id)),
             ILLEGAL_STATE,
             "its count of packets jumps, as after a dropout or where files were joined, so frames there are missing or spoilt"
         );

@@ -172,9 +172,10 @@ impl Source {
         self.queue.is_some() && self.sink.property::<bool>("eos")
     }
 
-    /// Our own pipelines count time as a player does. A timestamp starts wherever the file's encoder left it.
+    /// An MP4's timestamps are its track's, and only the segment has what its edit list makes of them.
     pub(super) fn time_of(&self, sample: &gst::Sample) -> Option<gst::ClockTime> {
-        self.decoding.as_ref().and_then(|_| times_of(sample.segment()?, sample.buffer()?)).map(|(start, _)| start)
+        self.decoding.as_ref().filter(|it| it.contents.is_mp4())?;
+        times_of(sample.segment()?, sample.buffer()?).map(|(start, _)| start)
     }
 
     pub(super) fn dropped(&self) -> u64 {

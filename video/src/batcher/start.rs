@@ -7,7 +7,7 @@ use super::units::{Codec, read_each};
 use super::{mpeg, sei};
 
 /// A camera may refresh its picture a stripe at a time, and mark no frame as a start. This many frames are waited for
-/// one, and as many again for the refresh.
+/// one, and as many again for the refresh. H.265 gets twice that, since x265's refresh can take over 500.
 const PATIENCE: u32 = 300;
 
 #[derive(Clone, Copy)]
@@ -115,7 +115,7 @@ impl Start {
             (_, None) => return Verdict::Show,
             (Stage::Waiting(_), Some(16..=21)) => self.stage = Stage::AtEntry,
             (Stage::Waiting(gone @ ..PATIENCE), _) => return self.pass_over(gone, caps, frame),
-            (Stage::Waiting(gone), _) if gone < 2 * PATIENCE => {
+            (Stage::Waiting(gone), _) if gone < 3 * PATIENCE => {
                 self.stage = Stage::Waiting(gone + 1);
                 return Verdict::Hide(None);
             }
