@@ -16,10 +16,17 @@ def aligned(bits):
     return bits + "0" * (-len(bits) % 8)
 
 
-def unit(header, bits):
+def with_stop_bit(bits):
     bits = aligned(bits + "1")
-    body = int(bits, 2).to_bytes(len(bits) // 8, "big")
-    return b"\0\0\0\1" + bytes([header]) + re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", body)
+    return int(bits, 2).to_bytes(len(bits) // 8, "big")
+
+
+def escaped(body):
+    return re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", body)
+
+
+def unit(header, bits):
+    return b"\0\0\0\1" + bytes([header]) + escaped(with_stop_bit(bits))
 
 
 def parameter_sets():

@@ -4,6 +4,7 @@ import re
 
 import pytest
 from support import ON_STAND_IN
+from support.fields import escaped, with_stop_bit
 from support.gstreamer import CudaGstVideo, all_frames, built_clip, need_elements, unpacked
 from support.pictures import turns
 
@@ -25,11 +26,10 @@ def unit_of(codec, message):
     bits = CANCEL
     if message != CANCEL:
         bits = message[0] + {"h264": ["10", "0100"], "h265": ["0", "1"]}[codec][message[1]]
-    bits += "1" + "0" * (-(len(bits) + 1) % 8)
+    payload = with_stop_bit(bits)
     # Another message comes first, as an encoder's name often does.
-    body = b"\5\xff\1" + 256 * b"a" + bytes([47, len(bits) // 8]) + int(bits, 2).to_bytes(len(bits) // 8, "big")
-    escaped = re.sub(b"\0\0(?=[\0-\3])", b"\0\0\3", body)
-    return b"\0\0\1" + {"h264": b"\6", "h265": b"\x4e\1"}[codec] + escaped + b"\x80"
+    body = b"\5\xff\1" + 256 * b"a" + bytes([47, len(payload)]) + payload
+    return b"\0\0\1" + {"h264": b"\6", "h265": b"\x4e\1"}[codec] + escaped(body) + b"\x80"
 
 
 def with_messages(codec, video, messages):

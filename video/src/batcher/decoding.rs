@@ -270,12 +270,9 @@ impl Decoding {
         if let Some((length, stated)) = self.file.as_ref().and_then(avi::shortfall) {
             return Err(error!(ILLEGAL_STATE, "it has {length} of its {stated} bytes, so it is cut short"));
         }
+        let stream = self.sink.static_pad("sink").and_then(|inlet| inlet.stream_id());
         ensure!(
-            !self
-                .sink
-                .static_pad("sink")
-                .and_then(|inlet| inlet.stream_id())
-                .is_some_and(|id| self.contents.lacks_packets(&id)),
+            !stream.is_some_and(|id| self.contents.lacks_packets(&id)),
             ILLEGAL_STATE,
             "its count of packets jumps, as after a dropout or where files were joined, so frames there are missing or spoilt"
         );

@@ -35,12 +35,16 @@ pub(super) fn with_frame<T>(
     inspect(&inlet.peer()?.current_caps()?, &buffer.map_readable().ok()?)
 }
 
+pub(super) fn is_key(buffer: &gst::Buffer) -> bool {
+    !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT)
+}
+
 pub(super) fn with_key_frame<T>(
     inlet: &gst::Pad,
     buffer: &gst::Buffer,
     inspect: impl FnOnce(&gst::Caps, &[u8]) -> Option<T>,
 ) -> Option<T> {
-    with_frame(inlet, Some(buffer).filter(|it| !it.flags().contains(gst::BufferFlags::DELTA_UNIT))?, inspect)
+    with_frame(inlet, Some(buffer).filter(|it| is_key(it))?, inspect)
 }
 
 /// The timestamp before which a decoder shows nothing.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use gst::prelude::*;
 
 use super::notes;
-use super::pads::with_frame;
+use super::pads::{is_key, with_frame};
 use super::start::{Start, Verdict};
 use crate::sync::Mutex;
 use crate::types::{Error, error};
@@ -48,7 +48,7 @@ pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync +
     let (judge, is_first) = (start.clone(), AtomicBool::new(true));
     inlet.add_probe(gst::PadProbeType::BUFFER, move |inlet, info| {
         let Some(buffer) = info.buffer_mut().filter(|it| !is_hidden(it)) else { return gst::PadProbeReturn::Ok };
-        let is_key = !buffer.flags().contains(gst::BufferFlags::DELTA_UNIT);
+        let is_key = is_key(buffer);
         let verdict =
             with_frame(inlet, buffer, |caps, frame| Some(judge.lock().judge(caps.structure(0)?, frame, is_key)));
         // nvcodec reads MPEG-4's headers from the caps only at a discontinuity, and the first may have been skipped.

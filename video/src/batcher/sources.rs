@@ -109,7 +109,9 @@ impl Sources {
             let outcome = match source.next() {
                 Ok(Next::Sample(sample)) => {
                     Frame::of_sink(stream, &source.sink, &sample, is_writable).and_then(|frame| {
-                        frame.set_times(source.time_of(&sample).or(frame.get_pts()), frame.get_duration())?;
+                        if let Some(time) = source.time_of(&sample) {
+                            frame.set_times(Some(time), frame.get_duration())?;
+                        }
                         frame.set_source(source.number).map(|()| frame)
                     })
                 }
