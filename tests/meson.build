@@ -32,7 +32,7 @@ foreach clip : ffmpeg.found() ? clips : []
   )
 endforeach
 
-foreach archive : ffmpeg.found() ? ['codecs', 'pictures', 'trimmed'] : []
+foreach archive : ffmpeg.found() ? ['codecs', 'pictures', 'timed', 'trimmed'] : []
   custom_target(
     output: archive + '.tar.gz',
     command: [find_program('make-' + archive), ffmpeg, '@OUTPUT@'],

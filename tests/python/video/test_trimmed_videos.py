@@ -67,10 +67,17 @@ def test_frames_before_the_first_key_frame_are_left_out(sums_of, videos, codec, 
     assert found == expected
 
 
-@pytest.mark.parametrize("sums_of", WAYS[:1], indirect=True)
-def test_a_camera_that_marks_no_start_is_shown_in_the_end(sums_of, videos):
-    found = sums_of((videos / "camera-joined.mkv").read_bytes())
-    assert found == (videos / "camera.mkv.md5").read_text().split()[625:]
+@pytest.mark.parametrize("codec", ["h264", "h265"])
+def test_a_video_that_marks_no_start_is_refused(sums_of, videos, codec):
+    with fails("ILLEGAL_STATE", "no key frame"):
+        sums_of((videos / f"{codec}-no-start.mkv").read_bytes())
+
+
+def test_the_wait_for_a_start_is_long_but_has_an_end(sums_of, videos):
+    found = sums_of((videos / "long-group-joined.mkv").read_bytes())
+    assert found == (videos / "long-group.mkv.md5").read_text().split()[1000:]
+    with fails("ILLEGAL_STATE", "no key frame", "3600 frames"):
+        sums_of((videos / "h264-long-wait.mkv").read_bytes())
 
 
 @pytest.mark.usefixtures("videos")

@@ -31,6 +31,8 @@ pub(super) struct Contents {
     has_other_streams: AtomicBool,
     pub(super) uses_gpu: AtomicBool,
     pub(super) avoids_gpu: AtomicBool,
+    /// Whether every frame so far has needed earlier ones that are gone.
+    pub(super) awaits_start: AtomicBool,
     /// Why the GPU's decoder was not used, or was stopped.
     pub(super) fault: OnceLock<Fault>,
     /// What to install in place of a faulty element that was passed over.
@@ -123,6 +125,10 @@ impl Contents {
         self.kind() == Some("video/quicktime")
     }
 
+    pub(super) fn is_avi(&self) -> bool {
+        self.kind() == Some("video/x-msvideo")
+    }
+
     pub(super) fn admits(&self, factory: &gst::ElementFactory, caps: &gst::Caps, device: i32) -> bool {
         if self.kind() == Some(H263) || !pictures::admits(factory, kind_of(caps)) {
             return false;
@@ -148,6 +154,9 @@ impl Contents {
         let Some(kind) = self.kind() else { return failure };
         if self.has_other_streams.load(Relaxed) && !self.has_video.load(Relaxed) {
             return error!(NOT_SUPPORTED, "it has no video");
+        }
+        if self.awaits_start.load(Relaxed) {
+            return failure.with_prefix("no key frame or other place to start was found");
         }
         if let Some(refused) = self.refused.get() {
             return pictures::refusal(refused);

@@ -8,8 +8,9 @@ use gst::prelude::*;
 
 use super::contents::{Contents, is_jpeg, kind_of};
 use super::location::Location;
+use super::messages::{bus_with, tap};
 use super::nvcodec::{self, device_of};
-use super::{avi, colours, crop, display, jpeg, mpeg4, multipart, pads, pictures, recovery, tracks, trim};
+use super::{avi, colours, crop, display, jpeg, mpeg4, multipart, pads, pictures, recovery, times, tracks, trim};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -95,39 +96,18 @@ fn follow_streams(demuxer: &gst::Element, contents: Arc<Contents>) {
     });
 }
 
-/// AVI has only decoding times, and a decoder's guesses of the others fall behind where the file skips frames.
-fn follow_decoding(decoder: &gst::Element, contents: Arc<Contents>) {
-    let Some(inlet) = decoder.static_pad("sink") else { return };
-    inlet.add_probe(gst::PadProbeType::BUFFER, move |_, info| {
-        if let Some(time) = info.buffer().filter(|buffer| buffer.pts().is_none()).and_then(|buffer| buffer.dts()) {
-            contents.last_end.fetch_max(time.nseconds(), Relaxed);
-        }
-        gst::PadProbeReturn::Ok
-    });
-}
-
-/// A bus that nobody polls needs no file descriptors.
-fn bus_with(handler: impl Fn(&gst::Bus, &gst::Message) -> gst::BusSyncReply + Send + Sync + 'static) -> gst::Bus {
-    let bus = glib::Object::builder::<gst::Bus>().property("enable-async", false).build();
-    bus.set_sync_handler(handler);
-    bus
-}
-
 /// Decodebin drops an element's errors while it plugs that in, even those of a thread that the element has already started.
 /// Nothing would then end the stream, so `note` gets them straight from the element.
 fn tap_errors(element: &gst::Element, note: impl Fn(Error) + Send + Sync + 'static) {
-    let (Some(onward), plugging) = (element.bus(), std::thread::current().id()) else { return };
-    let tap = bus_with(move |_, message| {
+    let plugging = std::thread::current().id();
+    tap(element, move |message| {
         // After an error on its own thread, decodebin tries another element.
         if let gst::MessageView::Error(failure) = message.view()
             && std::thread::current().id() != plugging
         {
             note(cause_of(failure));
         }
-        let _ = onward.post(message.clone());
-        gst::BusSyncReply::Drop
     });
-    element.set_bus(Some(&tap));
 }
 
 /// For each element that the decoder plugs in.
@@ -145,11 +125,12 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
         pads::drop_gaps(element);
     }
     if is("Decoder/Video") {
-        follow_decoding(element, contents.clone());
         colours::keep_through(element);
-        recovery::guard(element, fail.clone());
+        recovery::guard(element, contents.clone(), fail.clone());
         display::follow(element, contents.clone());
     }
+    // After the guard, so that it does not count the frames that that keeps back.
+    times::follow(element, &factory, contents);
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
     }
@@ -240,13 +221,11 @@ impl Decoding {
             weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph));
         });
         let of_messages = contents.clone();
-        // Nobody reads the bus, so nothing may stay on it.
-        let note = move |_: &gst::Bus, message: &gst::Message| {
+        let note = move |message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
                 fail(cause_of(failure));
             }
             of_messages.hear(message);
-            gst::BusSyncReply::Drop
         };
         pipeline.set_bus(Some(&bus_with(note)));
         Ok(Self { pipeline, file, sink, failure, contents })
@@ -299,8 +278,8 @@ impl Decoding {
 
     /// The GPU's decoders take on some streams that they cannot decode. Returns whether it has started again without them.
     pub(super) fn retry(&self) -> bool {
-        let Contents { uses_gpu, avoids_gpu, .. } = &*self.contents;
-        let may_help = uses_gpu.load(Relaxed) && !avoids_gpu.swap(true, Relaxed);
+        let Contents { uses_gpu, avoids_gpu, awaits_start, .. } = &*self.contents;
+        let may_help = uses_gpu.load(Relaxed) && !awaits_start.load(Relaxed) && !avoids_gpu.swap(true, Relaxed);
         if may_help {
             let _ = self.pipeline.set_state(gst::State::Null);
             // What `link` put before the sink would keep the new stream from it.

@@ -16,6 +16,12 @@ pub(super) fn add(buffer: &mut gst::Buffer, field: &str, value: impl Into<glib::
     }
 }
 
+pub(super) fn clear(buffer: &mut gst::Buffer) {
+    if let Ok(notes) = CustomMeta::from_mut_buffer(buffer.make_mut(), NAME) {
+        let _ = notes.remove();
+    }
+}
+
 pub(super) fn get<T: for<'a> glib::value::FromValue<'a>>(buffer: &gst::Buffer, field: &str) -> Option<T> {
     CustomMeta::from_buffer(buffer, NAME).ok()?.structure().get(field).ok()
 }

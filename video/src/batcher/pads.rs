@@ -25,6 +25,13 @@ pub(super) fn drop_gaps(element: &gst::Element) {
     });
 }
 
+pub(super) fn edit_buffers(pad: &gst::Pad, edit: impl Fn(&gst::Pad, &mut gst::Buffer) + Send + Sync + 'static) {
+    pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
+        info.buffer_mut().into_iter().for_each(|buffer| edit(pad, buffer));
+        gst::PadProbeReturn::Ok
+    });
+}
+
 /// Calls `inspect` with a buffer's bytes and the caps that it was sent with.
 pub(super) fn with_frame<T>(
     inlet: &gst::Pad,
@@ -52,6 +59,12 @@ pub(super) fn segment_start(pad: &gst::Pad) -> Option<gst::ClockTime> {
     pad.sticky_event::<gst::event::Segment>(0)?.segment().downcast_ref::<gst::ClockTime>()?.start()
 }
 
+/// Ends the stream at this buffer.
+pub(super) fn stop(info: &mut gst::PadProbeInfo) -> gst::PadProbeReturn {
+    info.flow_res = Err(gst::FlowError::Error);
+    gst::PadProbeReturn::Handled
+}
+
 /// Ends the stream at the first buffer that has a fault.
 pub(super) fn stop_at_fault<Fault>(
     pad: &gst::Pad,
@@ -61,7 +74,6 @@ pub(super) fn stop_at_fault<Fault>(
     pad.add_probe(gst::PadProbeType::BUFFER, move |pad, info| {
         let Some(fault) = info.buffer().and_then(|buffer| find(pad, buffer)) else { return gst::PadProbeReturn::Ok };
         report(fault);
-        info.flow_res = Err(gst::FlowError::Error);
-        gst::PadProbeReturn::Handled
+        stop(info)
     });
 }

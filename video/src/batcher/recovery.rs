@@ -5,9 +5,10 @@ use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use gst::prelude::*;
 
+use super::contents::Contents;
 use super::notes;
-use super::pads::{is_key, with_frame};
-use super::start::{Start, Verdict};
+use super::pads::{is_key, stop, with_frame};
+use super::start::{PATIENCE, Start, Verdict};
 use crate::sync::Mutex;
 use crate::types::{Error, error};
 
@@ -37,7 +38,7 @@ fn prime(inlet: &gst::Pad, first: &gst::Buffer) {
     let _ = (0..MOST_REFERENCES).try_for_each(|_| inlet.chain(copy.clone()).map(drop));
 }
 
-pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync + 'static) {
+pub(super) fn guard(decoder: &gst::Element, contents: Arc<Contents>, fail: impl Fn(Error) + Send + Sync + 'static) {
     let Some((inlet, outlet)) = decoder.static_pad("sink").zip(decoder.static_pad("src")) else { return };
     let is_libav_before = |minor, micro| {
         decoder.factory().is_some_and(|it| it.name() == "avdec_h264" && !it.check_version(1, minor, micro))
@@ -55,6 +56,8 @@ pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync +
         if !matches!(verdict, Some(Verdict::Skip)) && is_first.swap(false, Relaxed) {
             buffer.make_mut().set_flags(gst::BufferFlags::DISCONT);
         }
+        let is_started = matches!(verdict, Some(Verdict::ShowTheRest) | None) || !judge.lock().is_awaited();
+        contents.awaits_start.store(!is_started, Relaxed);
         let entry = judge.lock().entry.take().filter(|_| may_fail);
         match entry.map(|slice| slice.is_bottom.is_some()) {
             Some(false) => prime(inlet, buffer),
@@ -62,8 +65,7 @@ pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync +
             Some(true) if !seldom_fails => {
                 let kind = "H.264 that is coded in fields and starts with no IDR frame";
                 fail(error!(NOT_SUPPORTED, "this gst-libav decodes {kind} wrongly; install 1.28.2 or later"));
-                info.flow_res = Err(gst::FlowError::Error);
-                return gst::PadProbeReturn::Handled;
+                return stop(info);
             }
             _ => {}
         }
@@ -71,6 +73,11 @@ pub(super) fn guard(decoder: &gst::Element, fail: impl Fn(Error) + Send + Sync +
             // With `Drop` on a sink pad, GStreamer 1.22 would free the buffer again.
             Some(Verdict::Skip) => return gst::PadProbeReturn::Handled,
             Some(Verdict::Hide(order)) => hide(buffer, order),
+            Some(Verdict::GiveUp) => {
+                let remedy = "have the encoder send key frames, or decode the video yourself and use add_sink";
+                fail(error!(ILLEGAL_STATE, "the search ends after {PATIENCE} frames; {remedy}"));
+                return stop(info);
+            }
             Some(Verdict::Show) => {}
             Some(Verdict::ShowTheRest) | None => return gst::PadProbeReturn::Remove,
         }

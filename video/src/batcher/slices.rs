@@ -21,15 +21,25 @@ pub(super) fn is_shown_before(order: Option<u32>, other: Option<u32>) -> bool {
     order.zip(other).is_some_and(|(order, other)| order.wrapping_sub(other).cast_signed() < 0)
 }
 
-/// `None` for a unit that is no slice.
+/// Its first byte, its type, and the bits that follow that. `None` for a unit that is no slice.
+fn open(unit: &[u8]) -> Option<(u8, u32, Bits<'_>)> {
+    let (header, mut bits) =
+        (*unit.first().filter(|header| matches!(*header & 0x1f, 1 | 2 | 5))?, Bits::after_header(unit, 1)?);
+    let (_start, kind) = (bits.golomb()?, bits.golomb()?);
+    Some((header, kind % 5, bits))
+}
+
+pub(super) fn is_bidirectional(unit: &[u8]) -> Option<bool> {
+    open(unit).map(|(_, kind, _)| kind == 1)
+}
+
 pub(super) fn read(unit: &[u8], syntax: SliceSyntax) -> Option<Slice> {
-    let header = unit.first().filter(|header| matches!(*header & 0x1f, 1 | 2 | 5))?;
-    let (is_idr, is_reference, mut bits) = (header & 0x1f == 5, header >> 5 != 0, Bits::after_header(unit, 1)?);
-    let (_start, kind, _set) = (bits.golomb()?, bits.golomb()?, bits.golomb()?);
+    let (header, kind, mut bits) = open(unit)?;
+    let (is_idr, is_reference, _set) = (header & 0x1f == 5, header >> 5 != 0, bits.golomb()?);
     bits.skip(2 * u32::from(syntax.has_separate_planes))?;
     let (number, is_field) = (bits.fixed(syntax.number_width)?, syntax.has_fields && bits.flag()?);
     let is_bottom = if is_field { Some(bits.flag()?) } else { None };
     bits.skip_golombs(is_idr.into())?;
     let order = syntax.order_width.and_then(|width| Some(bits.fixed(width)? << (32 - width)));
-    Some(Slice { is_idr, is_intra: kind % 5 == 2, is_reference, is_bottom, number, order })
+    Some(Slice { is_idr, is_intra: kind == 2, is_reference, is_bottom, number, order })
 }

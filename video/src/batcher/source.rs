@@ -11,6 +11,7 @@ use gst::prelude::*;
 use super::contents::Contents;
 use super::decoding::{Decoding, times_of, usable_caps};
 use super::location::{Location, Queue};
+use super::times;
 use crate::failures::Failures;
 use crate::ffi::cudagst::Context;
 use crate::layout::is_gap;
@@ -172,10 +173,11 @@ impl Source {
         self.queue.is_some() && self.sink.property::<bool>("eos")
     }
 
-    /// An MP4's timestamps are its track's, and only the segment has what its edit list makes of them.
     pub(super) fn time_of(&self, sample: &gst::Sample) -> Option<gst::ClockTime> {
-        self.decoding.as_ref().filter(|it| it.contents.is_mp4())?;
-        times_of(sample.segment()?, sample.buffer()?).map(|(start, _)| start)
+        match &self.decoding {
+            Some(decoding) => times::of_sample(sample, &decoding.contents),
+            None => sample.buffer()?.pts(),
+        }
     }
 
     pub(super) fn dropped(&self) -> u64 {
@@ -185,11 +187,7 @@ impl Source {
     fn check(&self, has_ended: bool) -> Result<()> {
         let Some(decoding) = &self.decoding else { return Failures::of(&self.sink).check(&self.sink, true) };
         decoding.check()?;
-        ensure!(
-            self.has_given || !has_ended,
-            ILLEGAL_STATE,
-            "it ended before its first frame, so it may be damaged or have no key frame"
-        );
+        ensure!(self.has_given || !has_ended, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
         self.reached.filter(|_| has_ended).map_or(Ok(()), |reached| decoding.check_is_whole(reached))
     }
 

@@ -109,9 +109,7 @@ impl Sources {
             let outcome = match source.next() {
                 Ok(Next::Sample(sample)) => {
                     Frame::of_sink(stream, &source.sink, &sample, is_writable).and_then(|frame| {
-                        if let Some(time) = source.time_of(&sample) {
-                            frame.set_times(Some(time), frame.get_duration())?;
-                        }
+                        frame.set_times(source.time_of(&sample), frame.get_duration())?;
                         frame.set_source(source.number).map(|()| frame)
                     })
                 }

@@ -6,9 +6,9 @@ use super::sps::SliceSyntax;
 use super::units::{Codec, read_each};
 use super::{mpeg, sei};
 
-/// A camera may refresh its picture a stripe at a time, and mark no frame as a start. This many frames are waited for
-/// one, and as many again for the refresh. H.265 gets twice that, since x265's refresh can take over 500.
-const PATIENCE: u32 = 300;
+/// How many frames are waited for a place to start. A camera that refreshes its picture a stripe at a time may never mark one,
+/// and a live source would then give neither a frame nor an error.
+pub(super) const PATIENCE: u32 = 3600;
 
 #[derive(Clone, Copy)]
 enum Stage {
@@ -29,6 +29,7 @@ pub(super) enum Verdict {
     Hide(Option<u32>),
     Show,
     ShowTheRest,
+    GiveUp,
 }
 
 pub(super) struct Start {
@@ -43,6 +44,10 @@ pub(super) struct Start {
 impl Start {
     pub(super) fn new() -> Self {
         Self { stage: Stage::Waiting(0), syntax: None, reference: None, entry: None }
+    }
+
+    pub(super) fn is_awaited(&self) -> bool {
+        matches!(self.stage, Stage::Waiting(1..))
     }
 
     /// For a picture that was hidden with that place.
@@ -60,7 +65,10 @@ impl Start {
     }
 
     fn pass_over(&mut self, gone: u32, caps: &gst::StructureRef, frame: &[u8]) -> Verdict {
-        self.stage = Stage::Waiting(gone.saturating_add(1));
+        if gone == PATIENCE {
+            return Verdict::GiveUp;
+        }
+        self.stage = Stage::Waiting(gone + 1);
         // A parser may put the only parameter sets in the first frame.
         let has_sets = !caps.has_field("codec_data") && !sequences(caps, frame).is_empty();
         if has_sets { Verdict::Hide(None) } else { Verdict::Skip }
@@ -69,9 +77,8 @@ impl Start {
     fn judge_h264(&mut self, caps: &gst::StructureRef, frame: &[u8]) -> Verdict {
         self.syntax = sequences(caps, frame).pop().map_or(self.syntax, |sequence| sequence.slices);
         let Some(syntax) = self.syntax else { return Verdict::ShowTheRest };
-        let Some(&slice) = read_each(caps, frame, |_, unit| slices::read(unit, syntax)).first() else {
-            return Verdict::Show;
-        };
+        let slices = read_each(caps, frame, |_, unit| slices::read(unit, syntax));
+        let Some(&slice) = slices.first() else { return Verdict::Show };
         let is_second_field =
             self.reference.take().is_some_and(|last| last.number == slice.number && last.is_bottom != slice.is_bottom);
         self.reference = Some(slice).filter(|_| slice.is_reference && !is_second_field);
@@ -79,8 +86,9 @@ impl Start {
             _ if slice.is_idr => return Verdict::ShowTheRest,
             Stage::Waiting(gone) => {
                 let stated = read_each(caps, frame, |_, unit| sei::recovery_count(unit)).pop();
-                let guessed = if slice.is_intra { Some(0) } else { (gone >= PATIENCE).then_some(PATIENCE) };
-                let Some(left) = stated.or(guessed) else { return self.pass_over(gone, caps, frame) };
+                // A camera may code just the stripe that it refreshes as an intra slice.
+                let of_intra = slices.iter().all(|slice| slice.is_intra).then_some(0);
+                let Some(left) = stated.or(of_intra) else { return self.pass_over(gone, caps, frame) };
                 self.entry = Some(slice);
                 left
             }
@@ -98,11 +106,10 @@ impl Start {
     }
 
     fn judge_mpeg(&mut self, caps: &gst::StructureRef, frame: &[u8], is_key: bool) -> Verdict {
-        let picture = mpeg::read(caps, frame);
         match self.stage {
-            Stage::Waiting(_) if is_key && !picture.starts_closed_group => self.stage = Stage::AtEntry,
-            Stage::Waiting(gone @ ..PATIENCE) if !is_key => return self.pass_over(gone, caps, frame),
-            Stage::AtEntry if picture.is_bidirectional => return Verdict::Skip,
+            Stage::Waiting(gone) if !is_key => return self.pass_over(gone, caps, frame),
+            Stage::Waiting(_) if !mpeg::starts_closed_group(caps, frame) => self.stage = Stage::AtEntry,
+            Stage::AtEntry if mpeg::is_bidirectional(caps, frame) => return Verdict::Skip,
             _ => return Verdict::ShowTheRest,
         }
         Verdict::Show
@@ -114,11 +121,7 @@ impl Start {
         match (self.stage, kinds.first()) {
             (_, None) => return Verdict::Show,
             (Stage::Waiting(_), Some(16..=21)) => self.stage = Stage::AtEntry,
-            (Stage::Waiting(gone @ ..PATIENCE), _) => return self.pass_over(gone, caps, frame),
-            (Stage::Waiting(gone), _) if gone < 3 * PATIENCE => {
-                self.stage = Stage::Waiting(gone + 1);
-                return Verdict::Hide(None);
-            }
+            (Stage::Waiting(gone), _) => return self.pass_over(gone, caps, frame),
             // These leading pictures need frames from before the entry, and those of types 6 and 7 do not.
             (Stage::AtEntry, Some(8 | 9)) => return Verdict::Skip,
             (Stage::AtEntry, Some(6 | 7)) => {}

@@ -1,0 +1,90 @@
+//! Finds the times of AVI's frames.
+//!
+//! The file has a slot for each frame in the order of decoding, and an empty one where a frame was skipped. A player shows
+//! what its decoder gives in each slot, which with B-frames is a frame or two behind. That delay is taken off.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use gst::ClockTime;
+use gst::prelude::*;
+
+use crate::batcher::contents::{is_jpeg, kind_of};
+use crate::batcher::pads::{edit_buffers, with_frame};
+use crate::batcher::units::{Codec, read_each};
+use crate::batcher::{mpeg, notes, slices};
+use crate::sync::Mutex;
+
+const SLOT: &str = "slot";
+
+#[derive(Default)]
+struct Slots {
+    /// Those that a frame has gone in at, and that none has been shown in.
+    free: BTreeSet<ClockTime>,
+    /// The shortest time between two.
+    step: Option<ClockTime>,
+    /// In frames. Slots that are passed over beyond the most are those of frames that the decoder dropped.
+    delay: u64,
+    most_delay: u64,
+    last_shown: Option<ClockTime>,
+}
+
+impl Slots {
+    fn add(&mut self, slot: ClockTime) {
+        let step = self.free.last().or(self.last_shown.as_ref()).and_then(|last| slot.checked_sub(*last));
+        self.step = self.step.into_iter().chain(step.filter(|step| !step.is_zero())).min();
+        self.free.insert(slot);
+    }
+
+    /// The time of the next frame in the order of display, which went in at that slot.
+    fn show(&mut self, own: Option<ClockTime>) -> Option<ClockTime> {
+        let passed = self.free.extract_if(..own.unwrap_or_default(), |_| true).count() as u64;
+        if self.last_shown.is_some() {
+            self.delay = self.most_delay.min(self.delay + passed);
+        }
+        let step = self.step.unwrap_or_default();
+        self.last_shown = self.free.pop_first().or(self.last_shown.map(|last| last.saturating_add(step)));
+        self.last_shown.map(|slot| slot.saturating_sub(step.saturating_mul(self.delay)))
+    }
+}
+
+/// By how many frames this one may put the decoder behind.
+fn most_delay(caps: &gst::StructureRef, frame: &[u8]) -> u64 {
+    match Codec::of(caps) {
+        Some(Codec::H264) if read_each(caps, frame, |_, unit| slices::is_bidirectional(unit)).contains(&true) => 2,
+        Some(Codec::H265) => 2,
+        None if caps.name() == "video/mpeg" => mpeg::is_bidirectional(caps, frame).into(),
+        _ => 0,
+    }
+}
+
+pub(super) fn follow(decoder: &gst::Element) {
+    let Some((inlet, outlet)) = decoder.static_pad("sink").zip(decoder.static_pad("src")) else { return };
+    let slots = Arc::new(Mutex::<Slots>::new(Slots::default()));
+    let of_inlet = slots.clone();
+    edit_buffers(&inlet, move |inlet, buffer| {
+        let (Some(slot), mut slots) = (buffer.dts(), of_inlet.lock()) else { return };
+        slots.add(slot);
+        if slots.most_delay == 0 {
+            let most = with_frame(inlet, buffer, |caps, frame| Some(most_delay(caps.structure(0)?, frame)));
+            slots.most_delay = most.unwrap_or(0);
+        }
+        notes::add(buffer, SLOT, slot);
+    });
+    edit_buffers(&outlet, move |_, frame| {
+        let time = slots.lock().show(notes::get(frame, SLOT));
+        frame.make_mut().set_pts(time);
+    });
+}
+
+/// These pass through none of GStreamer's decoders, and from a pipe they have only their slots.
+pub(super) fn time_pictures(demuxer: &gst::Element) {
+    demuxer.connect_pad_added(|_, outlet| {
+        if outlet.current_caps().is_some_and(|caps| is_jpeg(kind_of(&caps)) || kind_of(&caps) == "video/x-raw") {
+            edit_buffers(outlet, |_, picture| {
+                let slot = picture.dts();
+                picture.make_mut().set_pts(slot);
+            });
+        }
+    });
+}
