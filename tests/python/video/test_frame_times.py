@@ -1,5 +1,7 @@
 """The frames of the videos of `tests/make-timed` have the times that their files store, wherever they come from."""
 
+import re
+
 import pytest
 from support import ON_STAND_IN
 from support.delivery import WAYS
@@ -7,7 +9,7 @@ from support.gstreamer import CudaGstVideo, Gst, built_clip, need_elements, unpa
 
 WHOLE = [number / 25 for number in range(200)]
 WITH_GAP = WHOLE[:50] + WHOLE[150:]
-DEMUXERS = {"ts": "tsdemux", "vob": "mpegpsdemux", "avi": "avidemux"}
+DEMUXERS = {"ts": "tsdemux", "vob": "mpegpsdemux", "avi": "avidemux", "mkv": "matroskademux"}
 
 
 @pytest.fixture(scope="module")
@@ -19,14 +21,14 @@ def videos(tmp_path_factory):
 
 @pytest.fixture(params=WAYS)
 def times_of(request, videos, stream, tmp_path):
-    def times_of(name, copies=1):
+    def times_of(name, edit=bytes):
         need_elements(DEMUXERS[name.split(".")[1]])
-        source, times = request.param((videos / name).read_bytes() * copies, tmp_path / "file"), []
+        source, times = request.param(edit((videos / name).read_bytes()), tmp_path / "file"), []
         with source as uri, CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
             batcher.add_uri(uri)
             while frames := batcher.pull(stream):
                 with frames[0] as frame:
-                    times.append(frame.get_pts() / Gst.SECOND)
+                    times.append(frame.get_pts() / Gst.SECOND if frame.has_pts() else None)
         return times
 
     return times_of
@@ -53,11 +55,70 @@ def test_times_go_on_evenly_from_the_first_that_is_stored(times_of, videos, name
     assert times_of(name) == starting_at(first_stored_time((videos / name).read_bytes()), WHOLE)
 
 
+@pytest.mark.parametrize(
+    ("name", "times"), [("h264-pause.ts", WHOLE[:50] + [10 + it for it in WHOLE[50:]]), ("h264-slow.ts", range(60))]
+)
+def test_frames_may_be_far_apart(times_of, videos, name, times):
+    assert times_of(name) == starting_at(first_stored_time((videos / name).read_bytes()), times)
+
+
+@pytest.mark.parametrize("times_of", WAYS[:1], indirect=True)
+def test_a_video_that_was_joined_late_has_right_times_or_none(times_of):
+    whole, untimed = times_of("mpeg2-small.vob"), 0
+    for pack in range(1, 15):
+        found = times_of("mpeg2-small.vob", lambda contents, pack=pack: contents[pack * 2048 :])
+        timed = found[found.count(None) :]
+        assert len(timed) > 25 and timed == pytest.approx(whole[-len(timed) :], abs=0.001)
+        untimed += found.count(None)
+    assert untimed
+
+
+def test_frames_before_the_first_stored_time_have_none(times_of):
+    def untimed(contents):
+        contents = bytearray(contents)
+        for header in list(re.finditer(b"\0\0\1\xe0", contents))[:30]:
+            contents[header.start() + 7] = 0
+        return contents
+
+    assert times_of("h264.ts", untimed) == [None] * 30 + times_of("h264.ts")[30:]
+
+
+def test_the_first_frame_lasts_for_its_repeated_fields(times_of):
+    def repeated(contents):
+        at = contents.index(b"\0\0\1\xb5\x8f") + 7
+        return contents[:at] + bytes([contents[at] | 2]) + contents[at + 1 :]
+
+    first, second, *_ = times_of("mpeg2-short.vob", repeated)
+    assert second - first == pytest.approx(2 / 25)
+
+
+def test_a_broadcast_may_replace_its_streams(times_of, videos):
+    first, second = ((videos / f"h264-{kind}.ts").read_bytes() for kind in ("late", "other-streams"))
+    found = times_of("h264-late.ts", lambda contents: contents + second)
+    assert found[:200] == starting_at(first_stored_time(first), WHOLE)
+    assert found[200:] == starting_at(first_stored_time(second), WHOLE)
+
+
+def test_a_broadcast_may_list_sound_that_it_does_not_have(times_of):
+    def silenced(contents):
+        packets = [contents[at : at + 188] for at in range(0, len(contents), 188)]
+        return b"".join(packet for packet in packets if int.from_bytes(packet[1:3], "big") & 0x1FFF != 0x100)
+
+    assert times_of("h264-late.ts", silenced) == times_of("h264-late.ts")
+
+
 def test_times_start_again_where_files_were_joined(times_of, videos):
     first = first_stored_time((videos / "mpeg2.vob").read_bytes())
-    assert times_of("mpeg2.vob", copies=2) == starting_at(first, WHOLE * 2)
+    assert times_of("mpeg2.vob", lambda contents: contents * 2) == starting_at(first, WHOLE * 2)
 
 
 @pytest.mark.parametrize("kind", ["h264", "h264-reordered", "mpeg4", "mpeg4-reordered", "jpeg", "raw"])
 def test_an_avi_keeps_the_time_of_the_frames_that_it_skips(times_of, kind):
     assert times_of(f"{kind}-gap.avi") == starting_at(0, WITH_GAP)
+
+
+def test_packed_frames_come_once_each(times_of):
+    """The encoder keeps the last two frames to itself."""
+    found = times_of("xvid.avi")
+    assert found == starting_at(0, WHOLE[:198])
+    assert len(times_of("xvid.mkv")) == len(found)

@@ -14,7 +14,7 @@ NAMES += ["h265-open-group.mkv", "h264-no-edit-list.mp4", "h264-fragments.mp4", 
 NAMES += ["h264-gap.mp4", "h264-long-last-frame.mp4", "h264-piped.avi"]
 NAMES += [f"h264-open-group{kind}" for kind in (".mkv", ".h264", ".ts", ".mp4", "-hidden.mp4")]
 NAMES += [f"h264-{kind}.mkv" for kind in ("many-references", "open-interlaced", "refresh", "no-key-frame-first")]
-NAMES += ["h264-refresh-reordered.mkv", "h265-open-group.mov"]
+NAMES += ["h264-refresh-reordered.mkv", "h265-open-group.mov", "h264-second-has-no-start.mkv"]
 
 
 @pytest.fixture(scope="module")

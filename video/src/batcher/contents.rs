@@ -8,6 +8,7 @@ use gst::prelude::*;
 
 use super::nvcodec::{self, Fault, device_of};
 use super::sei::Display;
+use super::unread::Unread;
 use super::{multipart, pictures};
 use crate::sync::Mutex;
 use crate::types::{Error, ErrorCode, error};
@@ -31,6 +32,8 @@ pub(super) struct Contents {
     has_other_streams: AtomicBool,
     pub(super) uses_gpu: AtomicBool,
     pub(super) avoids_gpu: AtomicBool,
+    /// Whether frames have their times in notes.
+    pub(super) notes_times: AtomicBool,
     /// Whether every frame so far has needed earlier ones that are gone.
     pub(super) awaits_start: AtomicBool,
     /// Why the GPU's decoder was not used, or was stopped.
@@ -45,6 +48,7 @@ pub(super) struct Contents {
     pub(super) display: Mutex<Option<Display>>,
     /// The PIDs of the streams in MPEG-TS that have lost packets.
     broken: Mutex<BTreeSet<u32>>,
+    pub(super) unread: Unread,
     pub(super) streams: AtomicU64,
     /// The latest start and the latest end of a buffer in any of those, in nanoseconds. A subtitle's can be far apart.
     pub(super) last_start: AtomicU64,
@@ -125,6 +129,10 @@ impl Contents {
         self.kind() == Some("video/quicktime")
     }
 
+    pub(super) fn is_transport_stream(&self) -> bool {
+        self.kind() == Some("video/mpegts")
+    }
+
     pub(super) fn is_avi(&self) -> bool {
         self.kind() == Some("video/x-msvideo")
     }
@@ -156,7 +164,7 @@ impl Contents {
             return error!(NOT_SUPPORTED, "it has no video");
         }
         if self.awaits_start.load(Relaxed) {
-            return failure.with_prefix("no key frame or other place to start was found");
+            return failure.with_prefix("no key frame was found");
         }
         if let Some(refused) = self.refused.get() {
             return pictures::refusal(refused);

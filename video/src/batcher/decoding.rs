@@ -10,7 +10,9 @@ use super::contents::{Contents, is_jpeg, kind_of};
 use super::location::Location;
 use super::messages::{bus_with, tap};
 use super::nvcodec::{self, device_of};
-use super::{avi, colours, crop, display, jpeg, mpeg4, multipart, pads, pictures, recovery, times, tracks, trim};
+use super::{
+    avi, colours, crop, display, jpeg, mpeg4, multipart, packed, pads, pictures, recovery, times, tracks, trim,
+};
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
 use crate::layout::{format_names, read_caps};
@@ -53,6 +55,7 @@ fn link(pad: &gst::Pad, sink: &gst::Element, is_photograph: bool) -> Option<()> 
     let inlet = sink.static_pad("sink").filter(|inlet| !inlet.is_linked())?;
     let between = match pad.current_caps() {
         Some(caps) if is_jpeg(kind_of(&caps)) => jpeg::Decoder::new(is_photograph).upcast(),
+        Some(caps) if kind_of(&caps) != "video/x-raw" => return None,
         Some(caps) if read_caps(&caps).is_err() => element("videoconvert").ok()?,
         _ => return pad.link(&inlet).ok().map(drop),
     };
@@ -67,12 +70,14 @@ fn cause_of(failure: &gst::message::Error) -> Error {
     let shorten = |text: &str| text.chars().take(160).collect::<String>().replace('\n', " ");
     let details = failure.debug().and_then(|text| Some(format!(" ({})", shorten(text.split_once('\n')?.1))));
     let text = format!("{}{}", cause.message().trim_end_matches('.'), details.unwrap_or_default());
-    // A parser gives that code for damage.
-    let is_text = cause.matches(gst::StreamError::WrongType) && failure.src().is_some_and(|it| it.is::<gst::Bin>());
+    let is_wrong_type = cause.matches(gst::StreamError::WrongType);
+    let is_text = is_wrong_type && failure.src().is_some_and(|it| it.is::<gst::Bin>());
     if cause.matches(gst::ResourceError::NotFound) {
         error!(FILE_NOT_FOUND, "{text}")
     } else if cause.matches(gst::StreamError::TypeNotFound) || is_text {
         error!(NOT_SUPPORTED, "it is no picture or video that GStreamer knows: {text}")
+    } else if is_wrong_type && failure.src().is_some_and(|it| it.is::<gst_base::BaseParse>()) {
+        error!(ILLEGAL_STATE, "it has no key frame, is damaged, or has another codec than its container says: {text}")
     } else if cause.matches(gst::ResourceError::Seek) && failure.src().is_some_and(|it| it.is::<gst_base::PushSrc>()) {
         error!(ILLEGAL_STATE, "the download stopped, and the server cannot resume it")
     } else {
@@ -117,6 +122,7 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     tracks::watch(element, contents, fail.clone());
     if is("Demux") {
         follow_streams(element, contents.clone());
+        contents.unread.find_in(element);
     }
     if is("Demux") || is("Parse") {
         tap_errors(element, fail.clone());
@@ -131,6 +137,10 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     }
     // After the guard, so that it does not count the frames that that keeps back.
     times::follow(element, &factory, contents);
+    if is("Decoder/Video") {
+        // After that, since a placeholder has a slot of its own in an AVI.
+        packed::drop_placeholders(element);
+    }
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
     }
@@ -197,7 +207,8 @@ impl Decoding {
         let (of_factories, of_streams) = (contents.clone(), contents.clone());
         decoder.connect("autoplug-continue", false, move |values| {
             let caps = values[2].get::<gst::Caps>().ok().inspect(|caps| of_streams.meet(caps));
-            Some(caps.is_none_or(|caps| !is_jpeg(kind_of(&caps))).to_value())
+            let is_unread = values[1].get().is_ok_and(|pad| of_streams.unread.contains(&pad));
+            Some((!is_unread && caps.is_none_or(|caps| !is_jpeg(kind_of(&caps)))).to_value())
         });
         decoder.connect("autoplug-select", false, move |values| {
             let given = values[3].get().ok().zip(values[2].get().ok());
@@ -255,10 +266,10 @@ impl Decoding {
             ILLEGAL_STATE,
             "its count of packets jumps, as after a dropout or where files were joined, so frames there are missing or spoilt"
         );
-        // The duration of a bare stream is a guess.
-        let has_container = self.contents.has_container.load(Relaxed);
+        // The duration of a bare stream, or of MPEG-TS, is a guess.
+        let is_stated = self.contents.has_container.load(Relaxed) && !self.contents.is_transport_stream();
         let stated = self.contents.duration.get().copied().or_else(|| self.pipeline.query_duration());
-        let Some(duration) = stated.filter(|_| has_container) else {
+        let Some(duration) = stated.filter(|_| is_stated) else {
             return Ok(());
         };
         // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.

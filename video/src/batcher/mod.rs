@@ -18,6 +18,7 @@ mod multipart;
 mod notes;
 mod nvcodec;
 mod object;
+mod packed;
 mod pads;
 mod pictures;
 mod recovery;
@@ -31,5 +32,6 @@ mod times;
 mod tracks;
 mod trim;
 mod units;
+mod unread;
 
 pub use object::{Batcher, Delivery};

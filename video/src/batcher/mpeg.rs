@@ -2,8 +2,10 @@
 
 /// That many bits, from that bit on, of the first header with that start code.
 fn field(frame: &[u8], code: u8, start: u32, width: u32) -> Option<u32> {
-    let header = frame.windows(8).find_map(|bytes| bytes.strip_prefix(&[0, 0, 1, code]))?;
-    Some(u32::from_be_bytes(*header.first_chunk()?) << start >> (32 - width))
+    let at = frame.windows(4).position(|bytes| bytes == [0, 0, 1, code])? + 4;
+    // A B-frame in which nothing moves can be shorter.
+    let header = std::array::from_fn(|index| frame.get(at + index).copied().unwrap_or(0));
+    Some(u32::from_be_bytes(header) << start >> (32 - width))
 }
 
 pub(super) fn is_bidirectional(caps: &gst::StructureRef, frame: &[u8]) -> bool {
@@ -19,4 +21,20 @@ pub(super) fn starts_closed_group(caps: &gst::StructureRef, frame: &[u8]) -> boo
         Ok(4) => field(frame, 0xb3, 18, 1) == Some(1),
         _ => field(frame, 0xb8, 25, 1) == Some(1),
     }
+}
+
+/// Whether a picture of MPEG-1 or 2 starts before the first sequence header. `None` if there is no such header.
+pub(super) fn sequence_follows_picture(bytes: &[u8]) -> Option<bool> {
+    let header = bytes.windows(4).position(|code| code == [0, 0, 1, 0xb3])?;
+    Some(bytes[..header].windows(4).any(|code| code == [0, 0, 1, 0]))
+}
+
+/// For how many fields the first frame of a sequence of MPEG-2 is shown. `None` unless it repeats some.
+pub(super) fn fields_with_repeats(frame: &[u8]) -> Option<u64> {
+    let flag = |extension: u8, bit: u32| {
+        let start = frame.windows(5).position(|code| code[..4] == [0, 0, 1, 0xb5] && code[4] >> 4 == extension)?;
+        Some(field(&frame[start..], 0xb5, bit, 1)? == 1)
+    };
+    let (is_progressive, is_top_first, repeats) = (flag(1, 12)?, flag(8, 24)?, flag(8, 30)?);
+    repeats.then_some(if is_progressive { 4 + 2 * u64::from(is_top_first) } else { 3 })
 }

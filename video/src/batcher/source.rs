@@ -187,7 +187,11 @@ impl Source {
     fn check(&self, has_ended: bool) -> Result<()> {
         let Some(decoding) = &self.decoding else { return Failures::of(&self.sink).check(&self.sink, true) };
         decoding.check()?;
-        ensure!(self.has_given || !has_ended, ILLEGAL_STATE, "it ended before its first frame, so it may be damaged");
+        ensure!(
+            self.has_given || !has_ended,
+            ILLEGAL_STATE,
+            "it ended before a whole picture came, so it is too short or damaged"
+        );
         self.reached.filter(|_| has_ended).map_or(Ok(()), |reached| decoding.check_is_whole(reached))
     }
 

@@ -87,7 +87,7 @@ impl Start {
             Stage::Waiting(gone) => {
                 let stated = read_each(caps, frame, |_, unit| sei::recovery_count(unit)).pop();
                 // A camera may code just the stripe that it refreshes as an intra slice.
-                let of_intra = slices.iter().all(|slice| slice.is_intra).then_some(0);
+                let of_intra = slices.iter().all(|it| it.is_intra || it.is_bottom != slice.is_bottom).then_some(0);
                 let Some(left) = stated.or(of_intra) else { return self.pass_over(gone, caps, frame) };
                 self.entry = Some(slice);
                 left

@@ -1,8 +1,11 @@
 //! Gives frames the times that their file stores, where GStreamer would smooth, shift or guess those.
 
+mod mpeg2;
 mod slots;
 mod stored;
 mod transport;
+
+use std::sync::atomic::Ordering::Relaxed;
 
 use gst::prelude::*;
 
@@ -10,14 +13,23 @@ use super::contents::Contents;
 use super::decoding::times_of;
 
 pub(super) fn follow(element: &gst::Element, factory: &gst::ElementFactory, contents: &Contents) {
-    let is = |kind| factory.klass().contains(kind);
-    match factory.name().as_str() {
+    let (name, is) = (factory.name(), |kind| factory.klass().contains(kind));
+    let has_notes = contents.notes_times.fetch_or(matches!(name.as_str(), "tsdemux" | "mpegpsdemux"), Relaxed)
+        && !contents.is_avi();
+    if name == "mpegvideoparse" && has_notes {
+        mpeg2::mend_first_duration(element);
+        mpeg2::forget_skipped_times(element);
+    }
+    match name.as_str() {
         "tsdemux" => transport::note_times(element),
         "mpegpsdemux" => stored::note_program_times(element),
         "avidemux" => slots::time_pictures(element),
-        _ if is("Decoder/Video") && contents.is_avi() => slots::follow(element),
-        _ if is("Decoder/Video") => stored::fill_in(element),
-        _ if is("Video") && is("Parse") => stored::keep_through(element),
+        _ if is("Decoder/Video") && contents.is_avi() => {
+            contents.notes_times.store(true, Relaxed);
+            slots::follow(element);
+        }
+        _ if is("Decoder/Video") && has_notes => stored::fill_in(element),
+        _ if is("Video") && is("Parse") && has_notes => stored::keep_through(element),
         _ => {}
     }
 }
@@ -28,5 +40,5 @@ pub(super) fn of_sample(sample: &gst::Sample, contents: &Contents) -> Option<gst
     if contents.is_mp4() {
         return times_of(sample.segment()?, &buffer).map(|(start, _)| start);
     }
-    stored::noted(&buffer).unwrap_or(buffer.pts())
+    if contents.notes_times.load(Relaxed) { stored::noted(&buffer) } else { buffer.pts() }
 }

@@ -9,6 +9,7 @@ use std::sync::Arc;
 use gst::ClockTime;
 use gst::prelude::*;
 
+use super::stored;
 use crate::batcher::contents::{is_jpeg, kind_of};
 use crate::batcher::pads::{edit_buffers, with_frame};
 use crate::batcher::units::{Codec, read_each};
@@ -24,8 +25,11 @@ struct Slots {
     /// The shortest time between two.
     step: Option<ClockTime>,
     /// In frames. Slots that are passed over beyond the most are those of frames that the decoder dropped.
-    delay: u64,
-    most_delay: u64,
+    delay: usize,
+    most_delay: usize,
+    /// The same delay as a time.
+    lag: ClockTime,
+    shown: u64,
     last_shown: Option<ClockTime>,
 }
 
@@ -36,20 +40,28 @@ impl Slots {
         self.free.insert(slot);
     }
 
-    /// The time of the next frame in the order of display, which went in at that slot.
+    /// The slot that shows the decoder's next frame, which went in at `own`.
     fn show(&mut self, own: Option<ClockTime>) -> Option<ClockTime> {
-        let passed = self.free.extract_if(..own.unwrap_or_default(), |_| true).count() as u64;
-        if self.last_shown.is_some() {
-            self.delay = self.most_delay.min(self.delay + passed);
+        let passed: Vec<_> = self.free.extract_if(..own.unwrap_or_default(), |_| true).collect();
+        let (step, added) = (self.step.unwrap_or_default(), passed.len().min(self.most_delay - self.delay));
+        if let Some(last) = self.last_shown.filter(|_| added > 0) {
+            self.delay += added;
+            // An encoder leaves slots empty after the first frame while it looks ahead.
+            let lag = if self.shown == 1 {
+                passed[added - 1].saturating_sub(last)
+            } else {
+                step.saturating_mul(added as u64)
+            };
+            self.lag = self.lag.saturating_add(lag);
         }
-        let step = self.step.unwrap_or_default();
+        self.shown += 1;
         self.last_shown = self.free.pop_first().or(self.last_shown.map(|last| last.saturating_add(step)));
-        self.last_shown.map(|slot| slot.saturating_sub(step.saturating_mul(self.delay)))
+        self.last_shown
     }
 }
 
 /// By how many frames this one may put the decoder behind.
-fn most_delay(caps: &gst::StructureRef, frame: &[u8]) -> u64 {
+fn most_delay(caps: &gst::StructureRef, frame: &[u8]) -> usize {
     match Codec::of(caps) {
         Some(Codec::H264) if read_each(caps, frame, |_, unit| slices::is_bidirectional(unit)).contains(&true) => 2,
         Some(Codec::H265) => 2,
@@ -72,8 +84,11 @@ pub(super) fn follow(decoder: &gst::Element) {
         notes::add(buffer, SLOT, slot);
     });
     edit_buffers(&outlet, move |_, frame| {
-        let time = slots.lock().show(notes::get(frame, SLOT));
-        frame.make_mut().set_pts(time);
+        let mut slots = slots.lock();
+        let slot = slots.show(notes::get(frame, SLOT));
+        // The last frame's slot tells whether the file is whole.
+        frame.make_mut().set_pts(slot);
+        stored::note(frame, slot.map(|slot| slot.saturating_sub(slots.lag)));
     });
 }
 

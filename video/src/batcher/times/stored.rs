@@ -18,9 +18,8 @@ pub(super) fn note(buffer: &mut gst::Buffer, time: Option<gst::ClockTime>) {
     notes::add(buffer, TIME, time);
 }
 
-/// `None` for a frame of another container.
-pub(super) fn noted(buffer: &gst::Buffer) -> Option<Option<gst::ClockTime>> {
-    notes::get(buffer, TIME)
+pub(super) fn noted(buffer: &gst::Buffer) -> Option<gst::ClockTime> {
+    notes::get::<Option<gst::ClockTime>>(buffer, TIME).flatten()
 }
 
 /// mpegpsdemux takes a second between two packs for a restart of the clock, unless it ignores that clock.
@@ -46,23 +45,30 @@ struct Packet {
     time: gst::ClockTime,
 }
 
+#[derive(Default)]
+struct Packets {
+    waiting: VecDeque<Packet>,
+    last_label: Option<gst::ClockTime>,
+}
+
 /// A parser cuts packets into frames, and gives a packet's timestamp to the first frame that starts in it.
 pub(super) fn keep_through(parser: &gst::Element) {
     let Some((inlet, outlet)) = parser.static_pad("sink").zip(parser.static_pad("src")) else { return };
-    // It is `None` until a packet has a note.
-    let packets = Arc::new(Mutex::<Option<VecDeque<Packet>>>::new(None));
+    let packets = Arc::new(Mutex::<Packets>::new(Packets::default()));
     let of_inlet = packets.clone();
     edit_buffers(&inlet, move |_, buffer| {
-        let (Some(time), timestamp) = (noted(buffer), buffer.pts()) else { return };
+        let (time, timestamp, mut packets) = (noted(buffer), buffer.pts(), of_inlet.lock());
         notes::clear(buffer);
-        buffer.make_mut().set_pts(timestamp.or(time));
-        let packet =
-            buffer.pts().zip(time).map(|(label, time)| Packet { label, had_timestamp: timestamp.is_some(), time });
-        of_inlet.lock().get_or_insert_default().extend(packet);
+        let Some(time) = time else { return };
+        // A parser ignores a timestamp that is the same as the one before.
+        let label = timestamp.unwrap_or(time);
+        let label = label.saturating_add(gst::ClockTime::from_nseconds((packets.last_label == Some(label)).into()));
+        buffer.make_mut().set_pts(label);
+        packets.last_label = Some(label);
+        packets.waiting.push_back(Packet { label, had_timestamp: timestamp.is_some(), time });
     });
     edit_buffers(&outlet, move |_, frame| {
-        let mut packets = packets.lock();
-        let Some(packets) = packets.as_mut() else { return };
+        let packets = &mut packets.lock().waiting;
         let found = packets.iter().position(|packet| frame.pts() == Some(packet.label));
         let packet = found.and_then(|at| packets.drain(..=at).next_back());
         // A decoder would drop the frame if its label were outside the segment.
@@ -79,8 +85,7 @@ pub(super) fn fill_in(decoder: &gst::Element) {
     let Some(outlet) = decoder.static_pad("src") else { return };
     let last_end = Mutex::<Option<gst::ClockTime>>::new(None);
     edit_buffers(&outlet, move |_, frame| {
-        let Some(stated) = noted(frame) else { return };
-        let mut last_end = last_end.lock();
+        let (stated, mut last_end) = (noted(frame), last_end.lock());
         if stated.is_none() {
             note(frame, *last_end);
         }
