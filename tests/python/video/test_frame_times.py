@@ -2,8 +2,9 @@
 
 import re
 
+import numpy as np
 import pytest
-from support import ON_STAND_IN
+from support import ON_STAND_IN, fails
 from support.delivery import WAYS
 from support.gstreamer import CudaGstVideo, Gst, built_clip, need_elements, unpacked
 
@@ -50,7 +51,9 @@ def test_a_gap_is_not_closed(times_of, videos, name):
     assert times_of(name) == starting_at(first_stored_time((videos / name).read_bytes()), WITH_GAP)
 
 
-@pytest.mark.parametrize("name", ["h264.ts", "h264-late.ts", "h264-wrap.ts", "mpeg2.vob"])
+@pytest.mark.parametrize(
+    "name", ["h264.ts", "h264-late.ts", "h264-very-late.ts", "h264-wrap.ts", "mpeg2.vob", "mpeg2-longer-sound.vob"]
+)
 def test_times_go_on_evenly_from_the_first_that_is_stored(times_of, videos, name):
     assert times_of(name) == starting_at(first_stored_time((videos / name).read_bytes()), WHOLE)
 
@@ -99,12 +102,25 @@ def test_a_broadcast_may_replace_its_streams(times_of, videos):
     assert found[200:] == starting_at(first_stored_time(second), WHOLE)
 
 
-def test_a_broadcast_may_list_sound_that_it_does_not_have(times_of):
-    def silenced(contents):
+def without(pid):
+    def edit(contents):
         packets = [contents[at : at + 188] for at in range(0, len(contents), 188)]
-        return b"".join(packet for packet in packets if int.from_bytes(packet[1:3], "big") & 0x1FFF != 0x100)
+        return b"".join(packet for packet in packets if int.from_bytes(packet[1:3], "big") & 0x1FFF != pid)
 
-    assert times_of("h264-late.ts", silenced) == times_of("h264-late.ts")
+    return edit
+
+
+def test_a_broadcast_may_list_sound_that_it_does_not_have(times_of):
+    assert times_of("h264-late.ts", without(0x100)) == times_of("h264-late.ts")
+
+
+@pytest.mark.parametrize(
+    ("name", "code", "cause"),
+    [("sound.ts", "NOT_SUPPORTED", "no video"), ("h264-late.ts", "ILLEGAL_STATE", "no frames")],
+)
+def test_a_broadcast_with_no_pictures_fails(times_of, name, code, cause):
+    with fails(code, cause):
+        times_of(name, without(0x101))
 
 
 def test_times_start_again_where_files_were_joined(times_of, videos):
@@ -122,3 +138,15 @@ def test_packed_frames_come_once_each(times_of):
     found = times_of("xvid.avi")
     assert found == starting_at(0, WHOLE[:198])
     assert len(times_of("xvid.mkv")) == len(found)
+
+
+def test_packed_frames_come_in_their_order(videos, stream):
+    def first_pictures(name):
+        with CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
+            batcher.add_uri(str(videos / name))
+            return np.array([batcher.pull(stream)[0].get_plane(0).numpy(stream) for _ in range(50)], int)
+
+    need_elements("avidemux")
+    plain = first_pictures("h264-gap.avi")
+    nearest = [abs(plain - picture).reshape(50, -1).sum(1).argmin() for picture in first_pictures("xvid.avi")]
+    assert nearest == list(range(50))

@@ -129,8 +129,10 @@ impl Contents {
         self.kind() == Some("video/quicktime")
     }
 
-    pub(super) fn is_transport_stream(&self) -> bool {
-        self.kind() == Some("video/mpegts")
+    /// For the others, a demuxer's or a parser's duration is a guess.
+    pub(super) fn states_duration(&self) -> bool {
+        let is_stream = matches!(self.kind(), Some("video/mpegts" | "video/mpeg" | "video/ogg" | "application/ogg"));
+        self.has_container.load(Relaxed) && !is_stream
     }
 
     pub(super) fn is_avi(&self) -> bool {

@@ -231,6 +231,13 @@ impl Decoding {
             }
             weak.upgrade().and_then(|sink| link(pad, &sink, is_photograph));
         });
+        let (inlet, on_no_video) = (sink.static_pad("sink"), fail.clone());
+        // With only unread streams, no end would reach the sink.
+        decoder.connect_no_more_pads(move |_| {
+            if inlet.as_ref().is_some_and(|inlet| !inlet.is_linked()) {
+                on_no_video(error!(ILLEGAL_STATE, "its first video is missing or has no frames"));
+            }
+        });
         let of_messages = contents.clone();
         let note = move |message: &gst::Message| {
             if let gst::MessageView::Error(failure) = message.view() {
@@ -266,10 +273,8 @@ impl Decoding {
             ILLEGAL_STATE,
             "its count of packets jumps, as after a dropout or where files were joined, so frames there are missing or spoilt"
         );
-        // The duration of a bare stream, or of MPEG-TS, is a guess.
-        let is_stated = self.contents.has_container.load(Relaxed) && !self.contents.is_transport_stream();
         let stated = self.contents.duration.get().copied().or_else(|| self.pipeline.query_duration());
-        let Some(duration) = stated.filter(|_| is_stated) else {
+        let Some(duration) = stated.filter(|_| self.contents.states_duration()) else {
             return Ok(());
         };
         // The duration is that of the longest stream, and a demuxer may end the video while it still reads the sound.

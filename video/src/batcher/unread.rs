@@ -16,6 +16,20 @@ use crate::sync::Mutex;
 #[derive(Default)]
 pub(super) struct Unread(Arc<Mutex<BTreeSet<glib::GString>>>);
 
+/// Until the video starts, decodebin holds the other streams back, and a full queue would stop the demuxer. One buffer goes
+/// through, from which the queue learns that nobody reads it.
+fn silence(pad: &gst::Pad) {
+    let has_sent = AtomicBool::new(false);
+    pad.add_probe(gst::PadProbeType::DATA_DOWNSTREAM, move |_, info| {
+        let is_dropped = match info.event() {
+            Some(event) => event.type_() == gst::EventType::Gap,
+            None => has_sent.swap(true, Relaxed),
+        };
+        // With `Drop`, GStreamer 1.22 would free an event again.
+        if is_dropped { gst::PadProbeReturn::Handled } else { gst::PadProbeReturn::Ok }
+    });
+}
+
 impl Unread {
     pub(super) fn find_in(&self, demuxer: &gst::Element) {
         let (unread, has_video) = (self.0.clone(), Arc::new(AtomicBool::new(false)));
@@ -34,6 +48,7 @@ impl Unread {
             let Some(id) = pad.stream_id() else { return };
             if is_other || is_video && has_video.swap(true, Relaxed) {
                 unread.lock().insert(id);
+                silence(pad);
             } else {
                 unread.lock().remove(&id);
             }
