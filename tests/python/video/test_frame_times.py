@@ -128,7 +128,9 @@ def test_times_start_again_where_files_were_joined(times_of, videos):
     assert times_of("mpeg2.vob", lambda contents: contents * 2) == starting_at(first, WHOLE * 2)
 
 
-@pytest.mark.parametrize("kind", ["h264", "h264-reordered", "mpeg4", "mpeg4-reordered", "jpeg", "raw"])
+@pytest.mark.parametrize(
+    "kind", ["h264", "h264-reordered", "h264-key-after", "mpeg4", "mpeg4-reordered", "jpeg", "raw"]
+)
 def test_an_avi_keeps_the_time_of_the_frames_that_it_skips(times_of, kind):
     assert times_of(f"{kind}-gap.avi") == starting_at(0, WITH_GAP)
 

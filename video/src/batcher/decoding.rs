@@ -135,12 +135,6 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
         recovery::guard(element, contents.clone(), fail.clone());
         display::follow(element, contents.clone());
     }
-    // After the guard, so that it does not count the frames that that keeps back.
-    times::follow(element, &factory, contents);
-    if is("Decoder/Video") {
-        // After that, since a placeholder has a slot of its own in an AVI.
-        packed::drop_placeholders(element);
-    }
     if matches!(factory.name().as_str(), "avdec_h264" | "avdec_h265") {
         crop::finish(element);
     }
@@ -172,6 +166,12 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
                 "it changes to {fault}, which the GPU decodes wrongly; decode it on the CPU, and use add_sink"
             ));
         });
+    }
+    // These come last: the first must not count frames that a guard keeps back, and may itself hold one back from later probes.
+    times::follow(element, &factory, contents);
+    if is("Decoder/Video") {
+        // A placeholder has a slot of its own in an AVI, so that is counted first.
+        packed::drop_placeholders(element);
     }
 }
 

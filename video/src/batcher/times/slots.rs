@@ -37,7 +37,7 @@ impl Slots {
     fn add(&mut self, slot: ClockTime) {
         let step = self.free.last().or(self.last_shown.as_ref()).and_then(|last| slot.checked_sub(*last));
         self.step = self.step.into_iter().chain(step.filter(|step| !step.is_zero())).min();
-        self.free.insert(slot);
+        self.free.extend(Some(slot).filter(|slot| Some(*slot) > self.last_shown));
     }
 
     /// The slot that shows the decoder's next frame, which went in at `own`.
@@ -57,6 +57,13 @@ impl Slots {
         self.shown += 1;
         self.last_shown = self.free.pop_first().or(self.last_shown.map(|last| last.saturating_add(step)));
         self.last_shown
+    }
+
+    fn stamp(&mut self, frame: &mut gst::Buffer) {
+        let slot = self.show(notes::get(frame, SLOT));
+        // The last frame's slot tells whether the file is whole.
+        frame.make_mut().set_pts(slot);
+        stored::note(frame, slot.map(|slot| slot.saturating_sub(self.lag)));
     }
 }
 
@@ -83,12 +90,29 @@ pub(super) fn follow(decoder: &gst::Element) {
         }
         notes::add(buffer, SLOT, slot);
     });
-    edit_buffers(&outlet, move |_, frame| {
-        let mut slots = slots.lock();
-        let slot = slots.show(notes::get(frame, SLOT));
-        // The last frame's slot tells whether the file is whole.
-        frame.make_mut().set_pts(slot);
-        stored::note(frame, slot.map(|slot| slot.saturating_sub(slots.lag)));
+    stamp_frames(&outlet, slots);
+}
+
+/// A decoder may catch up at a key frame, and give a frame whose slot has not come yet. That one waits for the next.
+fn stamp_frames(outlet: &gst::Pad, slots: Arc<Mutex<Slots>>) {
+    let held = Mutex::<Option<gst::Buffer>>::new(None);
+    outlet.add_probe(gst::PadProbeType::BUFFER | gst::PadProbeType::EVENT_DOWNSTREAM, move |outlet, info| {
+        if info.event().is_some_and(|event| !event.is_serialized() || event.type_() == gst::EventType::Tag) {
+            return gst::PadProbeReturn::Ok;
+        }
+        let early = held.lock().take();
+        if let Some((mut frame, next)) = early.zip(outlet.peer()) {
+            slots.lock().stamp(&mut frame);
+            // A failure comes again with what follows.
+            let _ = next.chain(frame);
+        }
+        let Some(frame) = info.buffer_mut() else { return gst::PadProbeReturn::Ok };
+        if slots.lock().free.is_empty() {
+            *held.lock() = Some(frame.clone());
+            return gst::PadProbeReturn::Drop;
+        }
+        slots.lock().stamp(frame);
+        gst::PadProbeReturn::Ok
     });
 }
 
