@@ -7,7 +7,7 @@ use gst::prelude::*;
 use gst_video::{VideoColorMatrix, VideoColorRange, VideoColorimetry};
 
 use super::headers::is_full_range;
-use super::pads::{restate, with_key_frame};
+use super::pads::{edit_buffers, restate, with_key_frame};
 use crate::look::{matrix_of, stated_colours};
 
 /// The caps that a decoder needs from this frame on, or `None` if nothing here tells the range.
@@ -31,10 +31,9 @@ fn restated(caps: &gst::Caps, key_frame: &[u8]) -> Option<gst::Caps> {
 
 pub(super) fn keep_through(decoder: &gst::Element) {
     let Some(inlet) = decoder.static_pad("sink") else { return };
-    inlet.add_probe(gst::PadProbeType::BUFFER, |inlet, info| {
-        if let Some(caps) = info.buffer().and_then(|buffer| with_key_frame(inlet, buffer, restated)) {
+    edit_buffers(&inlet, |inlet, buffer| {
+        if let Some(caps) = with_key_frame(inlet, buffer, restated) {
             restate(inlet, &caps);
         }
-        gst::PadProbeReturn::Ok
     });
 }

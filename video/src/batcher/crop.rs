@@ -7,7 +7,7 @@ use gst::prelude::*;
 use gst_video::{VideoFrameFlags, VideoInfo, VideoMeta};
 
 use super::headers::sequences;
-use super::pads::{drain, restate, with_key_frame};
+use super::pads::{drain, edit_buffers, restate, with_key_frame};
 
 /// Has a buffer of planar video start `excess` pixels further to the right.
 fn drop_columns(buffer: &mut gst::BufferRef, info: &VideoInfo, excess: u32) -> Option<()> {
@@ -42,9 +42,9 @@ pub(super) fn finish(decoder: &gst::Element) {
     // It is 0 unless the corner is cropped.
     let width = Arc::new(AtomicU32::new(0));
     let latest = width.clone();
-    inlet.add_probe(gst::PadProbeType::BUFFER, move |inlet, info| {
+    edit_buffers(&inlet, move |inlet, buffer| {
         let read = |caps: &gst::Caps, frame: &[u8]| sequences(caps.structure(0)?, frame).pop();
-        if let Some(sequence) = info.buffer().and_then(|buffer| with_key_frame(inlet, buffer, read)) {
+        if let Some(sequence) = with_key_frame(inlet, buffer, read) {
             let new = if sequence.crops_corner { sequence.width } else { 0 };
             if new != latest.load(Relaxed) {
                 // The frames that the decoder holds have the old width.
@@ -52,14 +52,12 @@ pub(super) fn finish(decoder: &gst::Element) {
                 latest.store(new, Relaxed);
             }
         }
-        gst::PadProbeReturn::Ok
     });
-    outlet.add_probe(gst::PadProbeType::BUFFER, move |outlet, info| {
-        if let Some(((next, caps), buffer)) = outlet.peer().zip(outlet.current_caps()).zip(info.buffer_mut())
+    edit_buffers(&outlet, move |outlet, buffer| {
+        if let Some((next, caps)) = outlet.peer().zip(outlet.current_caps())
             && let Some(caps) = narrow(buffer, caps, width.load(Relaxed))
         {
             restate(&next, &caps);
         }
-        gst::PadProbeReturn::Ok
     });
 }

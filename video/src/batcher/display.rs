@@ -9,7 +9,7 @@ use gst::prelude::*;
 use gst_video::VideoOrientationMethod as Orientation;
 
 use super::contents::Contents;
-use super::pads::with_frame;
+use super::pads::{edit_buffers, with_frame};
 use super::sei::{self, Display};
 use super::{notes, units};
 use crate::orientation;
@@ -44,20 +44,17 @@ pub(super) fn read_ahead(parser: &gst::Element, contents: Arc<Contents>) {
 pub(super) fn follow(decoder: &gst::Element, contents: Arc<Contents>) {
     let Some((inlet, outlet)) = decoder.static_pad("sink").zip(decoder.static_pad("src")) else { return };
     let of_inlet = contents.clone();
-    inlet.add_probe(gst::PadProbeType::BUFFER, move |inlet, info| {
-        let Some(buffer) = info.buffer_mut() else { return gst::PadProbeReturn::Ok };
+    edit_buffers(&inlet, move |inlet, buffer| {
         let (own, mut latest) = (stated_in(inlet, buffer), of_inlet.display.lock());
         *latest = own.or(latest.map(|old| if old.persists { old } else { Display::default() }));
         if let Some(turn) = latest.and_then(|display| display.turn) {
             notes::add(buffer, NOTE, turn);
         }
-        gst::PadProbeReturn::Ok
     });
-    outlet.add_probe(gst::PadProbeType::BUFFER, move |outlet, info| {
+    edit_buffers(&outlet, move |outlet, buffer| {
         // Players go by a container's turn.
         if contents.display.lock().is_some() && orientation::latest_at(&inlet) == Orientation::Identity {
-            orientation::announce(info.buffer().and_then(|buffer| notes::get(buffer, NOTE)), &inlet, outlet);
+            orientation::announce(notes::get(buffer, NOTE), &inlet, outlet);
         }
-        gst::PadProbeReturn::Ok
     });
 }

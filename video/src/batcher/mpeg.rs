@@ -1,8 +1,14 @@
 //! Reads the headers of a picture of MPEG-1, 2 or 4.
 
+use memchr::memmem;
+
+fn find_header(bytes: &[u8], code: u8) -> Option<usize> {
+    memmem::find(bytes, &[0, 0, 1, code])
+}
+
 /// That many bits, from that bit on, of the first header with that start code.
 fn field(frame: &[u8], code: u8, start: u32, width: u32) -> Option<u32> {
-    let at = frame.windows(4).position(|bytes| bytes == [0, 0, 1, code])? + 4;
+    let at = find_header(frame, code)? + 4;
     // A B-frame in which nothing moves can be shorter.
     let header = std::array::from_fn(|index| frame.get(at + index).copied().unwrap_or(0));
     Some(u32::from_be_bytes(header) << start >> (32 - width))
@@ -25,8 +31,8 @@ pub(super) fn starts_closed_group(caps: &gst::StructureRef, frame: &[u8]) -> boo
 
 /// Whether a picture of MPEG-1 or 2 starts before the first sequence header. `None` if there is no such header.
 pub(super) fn sequence_follows_picture(bytes: &[u8]) -> Option<bool> {
-    let header = bytes.windows(4).position(|code| code == [0, 0, 1, 0xb3])?;
-    Some(bytes[..header].windows(4).any(|code| code == [0, 0, 1, 0]))
+    let header = find_header(bytes, 0xb3)?;
+    Some(find_header(&bytes[..header], 0).is_some())
 }
 
 /// For how many fields the first frame of a sequence of MPEG-2 is shown. `None` unless it repeats some.

@@ -32,6 +32,11 @@ pub(super) fn edit_buffers(pad: &gst::Pad, edit: impl Fn(&gst::Pad, &mut gst::Bu
     });
 }
 
+/// Whether a frame that a probe holds back must be sent on before this buffer or event.
+pub(super) fn must_follow_frames(info: &gst::PadProbeInfo) -> bool {
+    info.event().is_none_or(|event| event.is_serialized() && event.type_() != gst::EventType::Tag)
+}
+
 /// Calls `inspect` with a buffer's bytes and the caps that it was sent with.
 pub(super) fn with_frame<T>(
     inlet: &gst::Pad,

@@ -56,8 +56,8 @@ pub(super) fn guard(decoder: &gst::Element, contents: Arc<Contents>, fail: impl 
         if !matches!(verdict, Some(Verdict::Skip)) && is_first.swap(false, Relaxed) {
             buffer.make_mut().set_flags(gst::BufferFlags::DISCONT);
         }
-        let is_started = matches!(verdict, Some(Verdict::ShowTheRest) | None) || !judge.lock().is_awaited();
-        contents.awaits_start.store(!is_started, Relaxed);
+        let goes_on_judging = !matches!(verdict, Some(Verdict::ShowTheRest) | None);
+        contents.awaits_start.store(goes_on_judging && judge.lock().is_awaited(), Relaxed);
         let entry = judge.lock().entry.take().filter(|_| may_fail);
         match entry.map(|slice| slice.is_bottom.is_some()) {
             Some(false) => prime(inlet, buffer),

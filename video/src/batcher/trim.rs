@@ -5,7 +5,7 @@
 
 use gst::prelude::*;
 
-use super::pads::segment_start;
+use super::pads::{must_follow_frames, segment_start};
 use crate::sync::Mutex;
 
 pub(super) fn drop_hidden(outlet: &gst::Pad) {
@@ -17,7 +17,7 @@ pub(super) fn drop_hidden(outlet: &gst::Pad) {
             let _hidden = held.lock().replace(buffer.clone());
             return gst::PadProbeReturn::Drop;
         }
-        if info.event().is_none_or(|event| event.is_serialized() && event.type_() != gst::EventType::Tag) {
+        if must_follow_frames(info) {
             let shown = held.lock().take();
             // A failure comes again with what follows.
             let _ = shown.zip(outlet.peer()).map(|(buffer, next)| next.chain(buffer));

@@ -13,23 +13,31 @@ use super::contents::Contents;
 use super::decoding::times_of;
 
 pub(super) fn follow(element: &gst::Element, factory: &gst::ElementFactory, contents: &Contents) {
-    let (name, is) = (factory.name(), |kind| factory.klass().contains(kind));
-    let has_notes = contents.notes_times.fetch_or(matches!(name.as_str(), "tsdemux" | "mpegpsdemux"), Relaxed)
-        && !contents.is_avi();
-    if name == "mpegvideoparse" && has_notes {
-        mpeg2::mend_first_duration(element);
-        mpeg2::forget_skipped_times(element);
-    }
-    match name.as_str() {
-        "tsdemux" => transport::note_times(element),
-        "mpegpsdemux" => stored::note_program_times(element),
+    let is = |kind| factory.klass().contains(kind);
+    let use_notes = || contents.notes_times.store(true, Relaxed);
+    match factory.name().as_str() {
         "avidemux" => slots::time_pictures(element),
-        _ if is("Decoder/Video") && contents.is_avi() => {
-            contents.notes_times.store(true, Relaxed);
+        _ if contents.is_avi() && is("Decoder/Video") => {
+            use_notes();
             slots::follow(element);
         }
-        _ if is("Decoder/Video") && has_notes => stored::fill_in(element),
-        _ if is("Video") && is("Parse") && has_notes => stored::keep_through(element),
+        "tsdemux" => {
+            use_notes();
+            transport::note_times(element);
+        }
+        "mpegpsdemux" => {
+            use_notes();
+            stored::note_program_times(element);
+        }
+        // The rest is for the parsers and decoders behind those two.
+        _ if contents.is_avi() || !contents.notes_times.load(Relaxed) => {}
+        "mpegvideoparse" => {
+            mpeg2::mend_first_duration(element);
+            mpeg2::forget_skipped_times(element);
+            stored::keep_through(element);
+        }
+        _ if is("Decoder/Video") => stored::fill_in(element),
+        _ if is("Video") && is("Parse") => stored::keep_through(element),
         _ => {}
     }
 }

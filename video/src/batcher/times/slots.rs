@@ -11,7 +11,7 @@ use gst::prelude::*;
 
 use super::stored;
 use crate::batcher::contents::{is_jpeg, kind_of};
-use crate::batcher::pads::{edit_buffers, with_frame};
+use crate::batcher::pads::{edit_buffers, must_follow_frames, with_frame};
 use crate::batcher::units::{Codec, read_each};
 use crate::batcher::{mpeg, notes, slices};
 use crate::sync::Mutex;
@@ -97,7 +97,7 @@ pub(super) fn follow(decoder: &gst::Element) {
 fn stamp_frames(outlet: &gst::Pad, slots: Arc<Mutex<Slots>>) {
     let held = Mutex::<Option<gst::Buffer>>::new(None);
     outlet.add_probe(gst::PadProbeType::BUFFER | gst::PadProbeType::EVENT_DOWNSTREAM, move |outlet, info| {
-        if info.event().is_some_and(|event| !event.is_serialized() || event.type_() == gst::EventType::Tag) {
+        if !must_follow_frames(info) {
             return gst::PadProbeReturn::Ok;
         }
         let early = held.lock().take();

@@ -6,6 +6,7 @@ use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
 use gst::prelude::*;
+use memchr::memmem;
 
 use super::stored;
 use crate::batcher::messages::tap;
@@ -80,7 +81,8 @@ struct FarTimes {
 impl FarTimes {
     fn search(&mut self, bytes: &[u8]) {
         self.unread.extend_from_slice(bytes);
-        let stated = self.unread.windows(HEADER).filter_map(times_in);
+        let stated =
+            memmem::find_iter(&self.unread, &[0, 0, 1]).filter_map(|at| times_in(self.unread.get(at..at + HEADER)?));
         self.found.extend(stated.filter(|(decoding, display)| shortest_step(*decoding, *display).abs() > FAR));
         self.found.drain(..self.found.len().saturating_sub(MOST_FAR));
         self.unread.drain(..self.unread.len().saturating_sub(HEADER - 1));
