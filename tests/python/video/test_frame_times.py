@@ -76,6 +76,21 @@ def test_a_video_that_was_joined_late_has_right_times_or_none(times_of):
     assert untimed
 
 
+def test_packets_are_not_decoded_as_a_bare_stream(times_of):
+    def without_packs(contents):
+        packets = contents.replace(b"\0\0\1\xba", b"\0\0\1\xb2")
+        return packets[packets.index(b"\0\0\1\xb3") :]
+
+    with fails("NOT_SUPPORTED", "MPEG-PS whose start is gone"):
+        times_of("mpeg2.vob", without_packs)
+
+
+@pytest.mark.parametrize("codec", ["png", "mjpeg"])
+def test_a_poster_in_the_first_track_is_passed_over(times_of, codec):
+    found = times_of(f"{codec}-poster.mkv")
+    assert found == starting_at(found[0], WHOLE)
+
+
 def test_frames_before_the_first_stored_time_have_none(times_of):
     def untimed(contents):
         contents = bytearray(contents)
@@ -100,6 +115,14 @@ def test_a_broadcast_may_replace_its_streams(times_of, videos):
     found = times_of("h264-late.ts", lambda contents: contents + second)
     assert found[:200] == starting_at(first_stored_time(first), WHOLE)
     assert found[200:] == starting_at(first_stored_time(second), WHOLE)
+
+
+def test_a_video_is_read_though_sound_takes_over_its_packets_later(videos, stream, tmp_path):
+    need_elements("tsdemux")
+    (path := tmp_path / "file").write_bytes((videos / "h264.ts").read_bytes() + (videos / "sound.ts").read_bytes())
+    with CudaGstVideo.Batcher.new(stream.get_context(), 1, 0) as batcher:
+        batcher.add_uri(str(path))
+        assert sum(len(batcher.pull(stream)) for _ in WHOLE) == len(WHOLE)
 
 
 def without(pid):

@@ -11,7 +11,7 @@ use super::location::Location;
 use super::messages::{bus_with, tap};
 use super::nvcodec::{self, device_of};
 use super::{
-    avi, colours, crop, display, jpeg, mpeg4, multipart, packed, pads, pictures, recovery, times, tracks, trim,
+    avi, colours, crop, display, jpeg, mpeg, mpeg4, multipart, packed, pads, pictures, recovery, times, tracks, trim,
 };
 use crate::ffi::cudagst::Context;
 use crate::ffi::gst_cuda::{CAPS_FEATURE, CudaContext};
@@ -148,6 +148,9 @@ fn set_up(element: &gst::Element, contents: &Arc<Contents>, fail: impl Fn(Error)
     if factory.name() == "mpeg4videoparse" {
         mpeg4::guard(element);
     }
+    if factory.name() == "mpegvideoparse" && !contents.has_container.load(Relaxed) {
+        mpeg::refuse_packets(element, fail.clone());
+    }
     if factory.name() == "multipartdemux" {
         multipart::guard(element, fail.clone());
     }
@@ -207,7 +210,8 @@ impl Decoding {
         let (of_factories, of_streams) = (contents.clone(), contents.clone());
         decoder.connect("autoplug-continue", false, move |values| {
             let caps = values[2].get::<gst::Caps>().ok().inspect(|caps| of_streams.meet(caps));
-            let is_unread = values[1].get().is_ok_and(|pad| of_streams.unread.contains(&pad));
+            let pad = values[1].get::<gst::GhostPad>().ok().and_then(|pad| pad.target());
+            let is_unread = pad.is_some_and(|pad| of_streams.unread.contains(&pad));
             Some((!is_unread && caps.is_none_or(|caps| !is_jpeg(kind_of(&caps)))).to_value())
         });
         decoder.connect("autoplug-select", false, move |values| {
@@ -226,6 +230,9 @@ impl Decoding {
         let (weak, is_photograph) = (sink.downgrade(), location.names_photograph());
         let of_pads = contents.clone();
         decoder.connect_pad_added(move |_, pad| {
+            if of_pads.unread.is_poster(pad) {
+                return;
+            }
             if of_pads.is_mp4() {
                 trim::drop_hidden(pad);
             }

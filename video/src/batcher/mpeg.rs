@@ -1,6 +1,10 @@
 //! Reads the headers of a picture of MPEG-1, 2 or 4.
 
+use gst::prelude::*;
 use memchr::memmem;
+
+use super::pads::stop_at_fault;
+use crate::types::{Error, error};
 
 fn find_header(bytes: &[u8], code: u8) -> Option<usize> {
     memmem::find(bytes, &[0, 0, 1, code])
@@ -43,4 +47,17 @@ pub(super) fn fields_with_repeats(frame: &[u8]) -> Option<u64> {
     };
     let (is_progressive, is_top_first, repeats) = (flag(1, 12)?, flag(8, 24)?, flag(8, 30)?);
     repeats.then_some(if is_progressive { 4 + 2 * u64::from(is_top_first) } else { 3 })
+}
+
+/// GStreamer can take MPEG-PS whose start is gone for a bare stream, and would then decode its packets' headers as pictures.
+pub(super) fn refuse_packets(parser: &gst::Element, fail: impl Fn(Error) + Send + Sync + 'static) {
+    const VIDEO_PACKET: u8 = 0xe0;
+    let Some(outlet) = parser.static_pad("src") else { return };
+    let cause =
+        "it is MPEG-PS whose start is gone, which GStreamer took for a bare stream; copy it into MP4 with FFmpeg";
+    stop_at_fault(
+        &outlet,
+        |_, frame| find_header(&frame.map_readable().ok()?, VIDEO_PACKET),
+        move |_| fail(error!(NOT_SUPPORTED, "{cause}")),
+    );
 }

@@ -1,9 +1,9 @@
 //! Finds the streams that decodebin should give out as they are, to be left unread.
 //!
-//! Those are the videos after a file's first, so that a fault in one cannot stop the source. In MPEG-TS they are all other
-//! streams too: where a broadcast replaces its streams, decodebin would wait for ever for the end of one that it had discarded.
+//! Those are the videos after a file's first, so that a fault in one cannot stop the source, and a poster beside a video.
+//! In MPEG-TS they are all other streams too: where a broadcast replaces its streams, decodebin would wait for ever for the
+//! end of one that it had discarded.
 
-use std::collections::BTreeSet;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
@@ -12,9 +12,17 @@ use gst::prelude::*;
 use super::contents::{is_picture, kind_of};
 use crate::sync::Mutex;
 
-/// By the IDs of their streams.
 #[derive(Default)]
-pub(super) struct Unread(Arc<Mutex<BTreeSet<glib::GString>>>);
+pub(super) struct Unread {
+    /// A demuxer's own. Their streams' IDs would not do, since a broadcast may give a video's to the sound that replaces it.
+    pads: Arc<Mutex<Vec<glib::WeakRef<gst::Pad>>>>,
+    /// The IDs of their streams. They are known only once decodebin has begun to decode them.
+    posters: Arc<Mutex<Vec<glib::GString>>>,
+}
+
+fn has_kind(pad: &gst::Pad, prefix: &str) -> bool {
+    pad.current_caps().is_some_and(|caps| kind_of(&caps).starts_with(prefix))
+}
 
 /// Until the video starts, decodebin holds the other streams back, and a full queue would stop the demuxer. One buffer goes
 /// through, from which the queue learns that nobody reads it.
@@ -32,31 +40,40 @@ fn silence(pad: &gst::Pad) {
 
 impl Unread {
     pub(super) fn find_in(&self, demuxer: &gst::Element) {
-        let (unread, has_video) = (self.0.clone(), Arc::new(AtomicBool::new(false)));
-        let of_group = has_video.clone();
+        let (unread, has_video) = (self.pads.clone(), Arc::new(AtomicBool::new(false)));
+        let (posters, of_group) = (self.posters.clone(), has_video.clone());
         let is_broadcast = demuxer.factory().is_some_and(|factory| factory.name() == "tsdemux");
         demuxer.connect_no_more_pads(move |demuxer| {
-            of_group.store(false, Relaxed);
+            if of_group.swap(false, Relaxed) {
+                let ids: Vec<_> = demuxer
+                    .src_pads()
+                    .iter()
+                    .filter(|pad| has_kind(pad, "image/"))
+                    .filter_map(|pad| pad.stream_id())
+                    .collect();
+                posters.lock().extend(ids);
+            }
             // Decodebin gives out no stream until each has sent something, and one may have no packets.
             for pad in demuxer.src_pads().iter().filter(|_| is_broadcast) {
                 pad.sticky_event::<gst::event::Caps>(0).map(|caps| pad.push_event(caps));
             }
         });
         demuxer.connect_pad_added(move |_, pad| {
-            let is_video = pad.current_caps().is_some_and(|caps| kind_of(&caps).starts_with("video/"));
             let is_other = is_broadcast && pad.current_caps().is_some_and(|caps| !is_picture(kind_of(&caps)));
-            let Some(id) = pad.stream_id() else { return };
-            if is_other || is_video && has_video.swap(true, Relaxed) {
-                unread.lock().insert(id);
+            if is_other || has_kind(pad, "video/") && has_video.swap(true, Relaxed) {
                 silence(pad);
-            } else {
-                unread.lock().remove(&id);
+                let mut unread = unread.lock();
+                unread.retain(|pad| pad.upgrade().is_some());
+                unread.push(pad.downgrade());
             }
         });
     }
 
-    /// For a pad that decodebin asks about.
-    pub(super) fn contains(&self, pad: &gst::GhostPad) -> bool {
-        pad.target().and_then(|pad| pad.stream_id()).is_some_and(|id| self.0.lock().contains(&id))
+    pub(super) fn contains(&self, pad: &gst::Pad) -> bool {
+        self.pads.lock().iter().any(|unread| unread.upgrade().as_ref() == Some(pad))
+    }
+
+    pub(super) fn is_poster(&self, pad: &gst::Pad) -> bool {
+        pad.stream_id().is_some_and(|id| self.posters.lock().contains(&id))
     }
 }
